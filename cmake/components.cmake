@@ -1,0 +1,28 @@
+# wavelane_component(NAME LIBRARY...): the static library wl_NAME, of the sources in the current folder.
+function(wavelane_component name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(wl_${name} STATIC ${sources})
+  target_include_directories(wl_${name} PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(wl_${name} PUBLIC ${ARGN})
+endfunction()
+
+# wavelane_tests(NAME LIBRARY...): the GoogleTest program NAME_tests, of the sources in the current folder.
+function(wavelane_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${name}_tests ${sources})
+  target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  # Test bodies take far longer to optimise than to run.
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock_main)
+  add_test(NAME ${name} COMMAND ${name}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+# Adds every folder matching the patterns that has a CMakeLists.txt.
+function(wavelane_add_folders)
+  list(TRANSFORM ARGN APPEND /CMakeLists.txt)
+  file(GLOB lists CONFIGURE_DEPENDS ${ARGN})
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

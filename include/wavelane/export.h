@@ -1,0 +1,3 @@
+#pragma once
+
+#define WAVELANE_API __attribute__((visibility("default")))

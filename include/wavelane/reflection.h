@@ -1,0 +1,99 @@
+// What a compiled shader says about itself, as plain data.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wavelane/sampler.h"
+
+namespace wavelane {
+
+using Size3 = std::array<uint32_t, 3>;
+
+/// In memory a Bool takes four bytes.
+enum class ScalarType : uint8_t { Bool, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float16, Float32, Float64 };
+
+struct Member;
+
+/// A type with its layout in memory. Offsets, strides and sizes are in bytes.
+struct DataType {
+  enum class Kind : uint8_t { Scalar, Vector, Matrix, Array, Struct };
+
+  Kind kind = Kind::Scalar;
+  ScalarType scalar = ScalarType::UInt32;
+  uint32_t rows = 1;
+  uint32_t columns = 1;  ///< Also a vector's length.
+  bool rowMajor = false;
+  uint32_t count = 0;   ///< An array's length.
+  uint32_t stride = 0;  ///< Between an array's elements, or a matrix's stored rows or columns.
+  uint32_t size = 0;
+  std::string name;             ///< A struct's name.
+  std::vector<Member> members;  ///< A struct's members. An array has one, without a name: its element.
+};
+
+struct Member {
+  std::string name;
+  uint32_t offset = 0;
+  DataType type;
+  bool used = false;               ///< For a constant: the entry point reads it.
+  std::vector<std::byte> initial;  ///< For a constant: its default initialiser, laid out, or nothing.
+};
+
+enum class ResourceKind : uint8_t {
+  ConstantBuffer,
+  StructuredBuffer,  ///< Append and consume buffers too.
+  RawBuffer,
+  TypedBuffer,
+  Texture1D,
+  Texture1DArray,
+  Texture2D,
+  Texture2DArray,
+  Texture3D,
+  TextureCube,
+  TextureCubeArray,
+  Sampler,
+};
+
+/// A resource that a shader declares.
+struct ResourceInfo {
+  static constexpr uint32_t kUnbounded = UINT32_MAX;
+
+  std::string name;
+  ResourceKind kind = ResourceKind::StructuredBuffer;
+  /// A constant buffer's struct, a structured buffer's element, or a texel's scalar or vector.
+  DataType element;
+  bool used = false;
+  bool writable = false;
+  bool coherent = false;    ///< `globallycoherent`
+  bool hasCounter = false;  ///< The entry point appends, consumes or counts.
+  bool comparison = false;  ///< A SamplerComparisonState.
+  uint32_t arraySize = 0;   ///< 0 for a single resource.
+
+  uint32_t slot = 0;  ///< The register's number, assigned where the source gives none.
+  uint32_t space = 0;
+  std::optional<uint32_t> vulkanBinding;
+  std::optional<uint32_t> vulkanSet;
+  bool pushConstant = false;
+
+  std::optional<Sampler> defaultSampler;  ///< From a state block, or a Unity sampler's name.
+};
+
+struct EntryPointInfo {
+  std::string name;
+  Size3 groupSize = {1, 1, 1};
+  uint32_t groupSharedBytes = 0;
+  uint32_t waveSize = 0;  ///< From `[WaveSize]`; 0 leaves it to the device.
+  std::vector<ResourceInfo> resources;
+};
+
+/// An Effects technique. Each pass names an entry point.
+struct TechniqueInfo {
+  std::string name;
+  std::vector<std::string> passes;
+};
+
+}  // namespace wavelane

@@ -1,0 +1,1 @@
+wavelane_add_folders(* */*)

@@ -1,0 +1,60 @@
+// The CPU back end: shader threads in SIMD lanes, and groups on all cores.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "back/host.h"
+#include "ir/ir.h"
+
+namespace wavelane::cpu {
+
+struct Options {
+  /// 128, 256 or 512 forces vectors no wider than that, and the instruction set that goes with them. 0 is the widest.
+  unsigned vectorBits = 0;
+  unsigned waveSize = host::kDefaultWaveSize;
+  /// Where machine code is kept between processes. Empty keeps none.
+  std::string cacheFolder;
+};
+
+/// The threads that run groups. The caller of a dispatch is one of them.
+class Workers {
+ public:
+  /// 0 means one for each core that the process may use.
+  explicit Workers(unsigned threads);
+  ~Workers();
+  unsigned count() const;
+
+ private:
+  friend class Executable;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Machine code for a kernel whose textures and debug output have been lowered.
+class Executable {
+ public:
+  Executable(ir::Kernel kernel, const Options& options);
+  ~Executable();
+
+  /// Returns when every group has ended or the dispatch is cancelled. Calls that share Workers take turns.
+  void run(const host::Dispatch& dispatch, Workers& workers) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+enum class Listing : uint8_t {
+  Wave,
+  Llvm,
+  Assembly,
+  Advice,  ///< By source line: where gathers, divergence and spills remain.
+};
+
+std::string list(ir::Kernel kernel, const Options& options, Listing listing);
+
+/// The processor and the instruction set in use, such as "znver4, AVX-512".
+std::string describeTarget(const Options& options);
+
+}  // namespace wavelane::cpu

@@ -1,0 +1,52 @@
+// What the runtime hands to the back ends that run in host memory: the CPU's and the interpreter.
+// Generated code reads these structs directly.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "wavelane/reflection.h"
+
+namespace wavelane::host {
+
+/// So that every byte offset fits a signed 32-bit gather index.
+inline constexpr size_t kMaxResourceBytes = (size_t{1} << 31) - 4096;
+inline constexpr uint32_t kMaxMips = 15;
+inline constexpr uint32_t kDefaultWaveSize = 32;
+
+/// Texel (x, y, z) starts at Descriptor::data + offset + z * slicePitch + y * rowPitch + x * its size.
+/// A dimension that the kind lacks is 1. A mip past the view's last is all zeros.
+struct Mip {
+  uint32_t width = 0;
+  uint32_t height = 0;
+  uint32_t depth = 0;  ///< Or layers.
+  uint32_t offset = 0;
+  uint32_t rowPitch = 0;
+  uint32_t slicePitch = 0;
+};
+
+/// A view of a resource. No byte outside the view is ever touched, so it may be the caller's own memory.
+struct Descriptor {
+  std::byte* data = nullptr;  ///< Aligned to its scalars.
+  uint32_t* counter = nullptr;
+  uint32_t size = 0;  ///< A structured buffer's elements; a raw or constant buffer's bytes.
+  uint32_t mipCount = 0;
+  Mip mips[kMaxMips + 1];  ///< A typed buffer is one row of mip 0.
+};
+
+/// The descriptors of one declared resource: one, or an array's. Samplers and unused resources need none.
+struct Binding {
+  const Descriptor* descriptors = nullptr;
+  uint32_t count = 0;
+};
+
+/// A view that the kernel only reads overlaps none that it writes.
+struct Dispatch {
+  const Binding* bindings = nullptr;  ///< In the order of the kernel's resources.
+  Size3 groups = {1, 1, 1};
+  /// Never null. Any thread or signal handler may set it; the dispatch then ends soon, even from an endless loop.
+  const std::atomic<bool>* cancel = nullptr;
+};
+
+}  // namespace wavelane::host

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ir/ir.h"
+#include "wavelane/error.h"
+#include "wavelane/reflection.h"
+
+namespace wavelane::front {
+
+/// A checked source file in any language. Each front end has one function that makes it, or throws CompileError.
+class Module {
+ public:
+  virtual ~Module() = default;
+
+  /// Entry points, Unity kernels, and the passes of techniques.
+  virtual std::vector<std::string> entryPoints() const = 0;
+  virtual std::vector<TechniqueInfo> techniques() const { return {}; }
+  /// The unoptimised IR of one of entryPoints(), whose `entry` lists every declared resource. Throws CompileError.
+  virtual ir::Kernel lower(const std::string& entryPoint) = 0;
+  /// From checking the file, and from each lower() so far.
+  virtual std::vector<Diagnostic> warnings() const = 0;
+  /// The files that were read, for depfiles and reloading.
+  virtual std::vector<std::string> dependencies() const = 0;
+};
+
+}  // namespace wavelane::front

@@ -1,0 +1,1 @@
+wavelane_component(ir wl_support)

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace wavelane::ir {
+
+enum class Op : uint8_t {
+#define OP(name, text, signature, traits) name,
+#include "ir/ops.def"
+#undef OP
+};
+
+enum Trait : uint16_t {
+  kPure = 1 << 0,  ///< For one thread, the results depend only on the operands; it may move or vanish.
+  kCommutative = 1 << 1,
+  kPerThread = 1 << 2,  ///< Differs between threads though its operands do not.
+  kReads = 1 << 3,
+  kWrites = 1 << 4,  ///< Has an effect, so it stays even when its results are unused.
+  kAtomic = 1 << 5,
+  kVariable = 1 << 6,  ///< `object` indexes Kernel::variables.
+  kResource = 1 << 7,  ///< `object` indexes the kernel's resources.
+  kSampler = 1 << 8,   ///< So does `sampler`.
+  kWave = 1 << 9,
+  kConvergent = 1 << 10,  ///< Depends on which threads execute it, so it never moves into or out of a construct.
+  kConstruct = 1 << 11,
+  kTerminator = 1 << 12,
+};
+
+struct OpInfo {
+  std::string_view text;
+  std::string_view signature;
+  unsigned traits;
+};
+
+inline constexpr OpInfo kOps[] = {
+#define OP(name, text, signature, traits) {text, signature, traits},
+#include "ir/ops.def"
+#undef OP
+};
+
+constexpr const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
+/// Whether the operation has any of the traits.
+constexpr bool has(Op op, unsigned traits) { return (info(op).traits & traits) != 0; }
+
+/// How an atomic, WaveReduce or WavePrefix combines values. Add, Mul, Min and Max serve floats too; for integers
+/// Min and Max are signed.
+enum class Combine : uint8_t { Add, Mul, Min, Max, UMin, UMax, And, Or, Xor, Exchange, CompareExchange };
+
+enum BarrierFlags : uint32_t { kFenceGroupShared = 1, kFenceDevice = 2, kSyncGroup = 4 };
+
+}  // namespace wavelane::ir

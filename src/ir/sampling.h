@@ -1,0 +1,20 @@
+// The operands of Sample, SampleGrad and Gather. Those that a texture's kind lacks are 0.
+#pragma once
+
+#include <cstddef>
+
+namespace wavelane::ir::sampling {
+
+enum Operand : size_t {
+  kTextureIndex = 0,
+  kSamplerIndex = 1,
+  kCoordinates = 2,  ///< u, v, w; a cube's direction.
+  kLayer = 5,
+  kOffsets = 6,     ///< Three, in texels.
+  kReference = 9,   ///< Compared with the red channel when the sampler is a comparison sampler.
+  kLevel = 10,      ///< Sample only.
+  kGradientX = 10,  ///< SampleGrad only: three each.
+  kGradientY = 13,
+};
+
+}  // namespace wavelane::ir::sampling

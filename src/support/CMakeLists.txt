@@ -1,0 +1,1 @@
+wavelane_component(support fmt::fmt)
