@@ -1,0 +1,1 @@
+wavelane_component(front wl_ir)
