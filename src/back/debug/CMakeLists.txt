@@ -1,0 +1,1 @@
+wavelane_component(debug wl_ir)
