@@ -1,0 +1,43 @@
+// Arrays of numbers in files: .npy and CSV.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/file.h"
+
+namespace wavelane::io {
+
+enum class Number : uint8_t { Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float16, Float32, Float64 };
+
+size_t sizeOf(Number type);
+/// NumPy's name, as in "float32".
+std::string_view nameOf(Number type);
+constexpr bool isFloat(Number type) { return type >= Number::Float16; }
+
+/// Little-endian, with the last axis varying fastest.
+struct Array {
+  Number type = Number::Float32;
+  std::vector<size_t> shape;
+  Bytes bytes;
+  std::vector<std::string> columns;  ///< A CSV file's header, or nothing.
+
+  size_t count() const { return bytes.size() / sizeOf(type); }
+};
+
+/// .npy or CSV, by the path's extension. A CSV file gives rows x columns of Float64, or of Int64 or UInt64 where it
+/// has only integers. NumPy's bool gives UInt8.
+Array readArray(const std::string& path);
+/// The same for a file's contents; `path` is for its extension and for messages.
+Array decodeArray(const std::string& path, std::span<const std::byte> contents);
+
+/// The contents of a .npy, CSV or .bin file. A row of CSV is the last axis, or one number where there is one axis.
+Bytes encodeArray(const std::string& path, const Array& array);
+
+/// By value: floats round to nearest, and a value that an integer type cannot hold exactly is an InputError.
+Array convert(Array array, Number type);
+
+}  // namespace wavelane::io

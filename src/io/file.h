@@ -1,0 +1,53 @@
+// Whole files. Every failure is an InputError that names the file and the cause.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wavelane::io {
+
+using Bytes = std::vector<std::byte>;
+
+/// The most that a file, or the picture or array in it, may hold.
+inline constexpr size_t kMaxBytes = size_t{1} << 31;
+
+Bytes readFile(const std::string& path, size_t maxBytes = kMaxBytes);
+std::string readText(const std::string& path, size_t maxBytes = kMaxBytes);
+
+/// In lower case, with its dot; empty where there is none.
+std::string extensionOf(std::string_view path);
+
+/// Files that are written together or not at all. Nothing at their paths changes before `commit`, so an output may
+/// replace an input, and a full disk or a kill damages no existing file.
+class OutputFiles {
+ public:
+  OutputFiles() = default;
+  OutputFiles(const OutputFiles&) = delete;
+  OutputFiles& operator=(const OutputFiles&) = delete;
+  /// Removes what was staged and not committed.
+  ~OutputFiles();
+
+  /// Writes a temporary file beside `path`, and makes missing folders. A device or a pipe is written at `commit`.
+  void stage(const std::string& path, std::span<const std::byte> contents);
+  void stage(const std::string& path, std::string_view text) { stage(path, std::as_bytes(std::span(text))); }
+  void commit();
+
+ private:
+  struct Staged {
+    std::string path;
+    std::string temporary;  ///< Empty for a device or a pipe.
+    Bytes contents;         ///< Of a device or a pipe.
+  };
+  std::vector<Staged> staged_;
+};
+
+/// One file, whole or not at all.
+void writeFile(const std::string& path, std::span<const std::byte> contents);
+inline void writeFile(const std::string& path, std::string_view text) {
+  writeFile(path, std::as_bytes(std::span(text)));
+}
+
+}  // namespace wavelane::io

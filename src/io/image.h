@@ -1,0 +1,55 @@
+// Pictures and textures in files: PNG, JPEG, EXR, HDR, TGA, BMP, DDS and .npy.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "io/array.h"
+#include "io/file.h"
+#include "wavelane/format.h"
+
+namespace wavelane::io {
+
+struct Image {
+  Format format = Format::Unknown;
+  ResourceKind kind = ResourceKind::Texture2D;
+  Size3 size = {1, 1, 1};  ///< Width, height, and depth or layers (six for each cube).
+  uint32_t mips = 1;
+  /// Mip after mip, each with all of its layers or slices, rows from the top, and no padding.
+  Bytes bytes;
+  /// The channels that a picture file has, or is to have: 1 grey, 2 grey and alpha, 3 colour, 4 colour and alpha.
+  /// 0 leaves it to the format.
+  uint32_t fileChannels = 0;
+
+  /// Where a mip starts in `bytes`; for `mips` itself, their whole size.
+  size_t mipOffset(uint32_t mip) const;
+  std::span<const std::byte> mip(uint32_t mip) const;
+};
+
+/// Whether the path's extension is that of a picture or of DDS. Not so for .npy.
+bool isPicturePath(std::string_view path);
+
+/// Pictures are read as RGBA, with grey in all three colours: R8G8B8A8_UNORM, R16G16B16A16_UNORM for 16-bit PNG, and
+/// R32G32B32A32_FLOAT for EXR and HDR. DDS keeps its own format, and .npy is `toImage` of its array.
+Image readImage(const std::string& path);
+/// The same for a file's contents; `path` is for its extension and for messages.
+Image decodeImage(const std::string& path, std::span<const std::byte> contents);
+
+/// The contents of a file of the type that `path` names. DDS and .bin hold everything, .npy and CSV mip 0, and a
+/// picture mip 0 with its layers or slices one under another.
+Bytes encodeImage(const std::string& path, const Image& image);
+
+/// Every mip in another, uncompressed format. Between sRGB and UNORM the stored codes are kept, not the light, as
+/// picture files do not say which they hold.
+Image convert(Image image, Format format);
+
+/// Mip 0 as height x width x channels, after an axis for layers or depth where the kind has them. Formats whose
+/// channels are whole 8, 16 or 32-bit numbers give those, red first; the others give the values that a shader loads.
+Array toArray(const Image& image);
+
+/// The reverse; one channel needs no axis. Without a format, uint8 and uint16 become UNORM, int8 and int16 SNORM, and
+/// three channels become four. With one, numbers of the channels' own type are stored as they are, and others by value.
+Image toImage(const Array& array, ResourceKind kind = ResourceKind::Texture2D, std::optional<Format> format = {});
+
+}  // namespace wavelane::io

@@ -1,0 +1,1 @@
+wavelane_component(texel wl_ir)

@@ -1,0 +1,40 @@
+// Turns format conversion and sampling into plain arithmetic, for the devices that have no texture unit.
+#pragma once
+
+#include <compare>
+#include <vector>
+
+#include "ir/ir.h"
+#include "wavelane/format.h"
+#include "wavelane/sampler.h"
+
+namespace wavelane::texel {
+
+struct BoundView {
+  /// Unknown when nothing is bound. Never compressed: bind a copy in the format's `decoded`.
+  Format format = Format::Unknown;
+  bool hasMips = false;  ///< More than one.
+
+  auto operator<=>(const BoundView&) const = default;
+};
+
+/// What is bound to a texture, a typed buffer or a sampler: one entry, or one for each element of an array.
+/// Past the entries, a view is unbound and a sampler is the null sampler.
+struct BoundResource {
+  std::vector<BoundView> views;
+  std::vector<Sampler> samplers;
+
+  auto operator<=>(const BoundResource&) const = default;
+};
+
+/// In the order of the kernel's resources. The entries of other kinds, and of unused resources, are empty.
+using Specialization = std::vector<BoundResource>;
+
+/// For listing a kernel's code before anything is bound: 32-bit channels, one mip, and each sampler's default.
+Specialization typicalSpecialization(const EntryPointInfo& entry);
+
+/// Replaces TextureLoad, TextureStore, Sample, SampleGrad and Gather with TexelLoad, TexelStore, TextureSize and
+/// arithmetic. Optimise afterwards: unused channels and repeated size queries are left to the passes.
+void lowerTextures(ir::Kernel& kernel, const Specialization& specialization);
+
+}  // namespace wavelane::texel
