@@ -73,7 +73,8 @@ struct ResourceInfo {
   bool comparison = false;  ///< A SamplerComparisonState.
   uint32_t arraySize = 0;   ///< 0 for a single resource.
 
-  uint32_t slot = 0;  ///< The register's number, assigned where the source gives none.
+  uint32_t slot = 0;         ///< The register's number, assigned where the source gives none.
+  bool hasRegister = false;  ///< The source gives the register's number.
   uint32_t space = 0;
   std::optional<uint32_t> vulkanBinding;
   std::optional<uint32_t> vulkanSet;
