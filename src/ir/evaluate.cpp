@@ -1,0 +1,29 @@
+#include "ir/evaluate.h"
+
+#include "ir/meaning.h"
+
+namespace wavelane::ir {
+
+uint64_t evaluate(Op op, Type resultType, Type operandType, std::span<const uint64_t> operands) {
+  std::array<uint64_t, 3> in{};
+  std::ranges::copy(operands, in.begin());
+  uint64_t result = 0;
+  withMeaning(op, resultType, operandType, [&]<Op code, Type to, Type from> {
+    using Operand = Word<from>;
+    result = meaning<code, to, from>(Operand(in[0]), Operand(in[1]), Operand(in[2]));
+  });
+  return result;
+}
+
+uint64_t floatBits(Type type, double value) {
+  if (type == Type::F16) return halfNearest(value);
+  return type == Type::F32 ? std::bit_cast<uint32_t>(static_cast<float>(value)) : std::bit_cast<uint64_t>(value);
+}
+
+double floatValue(Type type, uint64_t bits) {
+  const auto low = static_cast<uint32_t>(bits);
+  if (type == Type::F16) return halfToFloat(low);
+  return type == Type::F32 ? std::bit_cast<float>(low) : std::bit_cast<double>(bits);
+}
+
+}  // namespace wavelane::ir

@@ -1,0 +1,23 @@
+// The IR as text; docs/ir.md describes it.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "ir/ir.h"
+
+namespace wavelane::ir {
+
+/// Gives the comment at the end of an instruction's line, or nothing.
+using Annotator = std::function<std::string(const Inst&)>;
+
+/// Values are numbered in order of appearance, so equal kernels print alike.
+std::string print(const Kernel& kernel, const Annotator& annotate = {});
+
+/// Throws CompileError. The kernel's locations point into the text. It is not validated.
+Kernel parse(std::string text, std::string name = "<ir>");
+
+std::string_view nameOf(Type type);
+
+}  // namespace wavelane::ir
