@@ -1,0 +1,69 @@
+// Reading and writing memory that is laid out as a shader's types are.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "wavelane/export.h"
+#include "wavelane/reflection.h"
+
+namespace wavelane {
+
+/// Holds any scalar exactly.
+class WAVELANE_API Number {
+ public:
+  Number(std::signed_integral auto value) : value_(int64_t{value}) {}
+  Number(std::unsigned_integral auto value) : value_(uint64_t{value}) {}
+  Number(float value) : value_(value) {}
+  Number(double value) : value_(value) {}
+
+  /// Decimal or hexadecimal, `true`, `false`, `inf` or `nan`.
+  static std::optional<Number> parse(std::string_view text);
+  static Number load(ScalarType type, const std::byte* from);
+  /// Throws InputError for a fraction or an excess that an integer type cannot hold.
+  void store(ScalarType type, std::byte* to) const;
+
+  double toDouble() const;
+  std::string toString() const;
+  const auto& value() const { return value_; }
+
+ private:
+  std::variant<int64_t, uint64_t, float, double> value_;
+};
+
+/// One scalar of a type.
+struct Field {
+  uint32_t offset = 0;
+  ScalarType scalar = ScalarType::UInt32;
+};
+
+/// In the order of an HLSL initialiser: a matrix goes row by row, however it is stored.
+WAVELANE_API std::vector<Field> fieldsOf(const DataType& type);
+/// The name of each of those, such as "lights[1].colour.x". A lone scalar's is empty.
+WAVELANE_API std::vector<std::string> fieldNames(const DataType& type);
+
+/// As HLSL spells it.
+WAVELANE_API std::string_view nameOf(ScalarType type);
+WAVELANE_API std::string nameOf(const DataType& type);
+/// Such as "RWTexture2D<float4>".
+WAVELANE_API std::string typeNameOf(const ResourceInfo& resource);
+
+/// b, t, s or u.
+WAVELANE_API char registerClassOf(const ResourceInfo& resource);
+
+constexpr uint32_t sizeOf(ScalarType type) {
+  using enum ScalarType;
+  if (type == Int16 || type == UInt16 || type == Float16) return 2;
+  return type == Int64 || type == UInt64 || type == Float64 ? 8 : 4;
+}
+
+constexpr bool isFloat(ScalarType type) { return type >= ScalarType::Float16; }
+constexpr bool isTexture(ResourceKind kind) { return kind >= ResourceKind::Texture1D && kind != ResourceKind::Sampler; }
+
+}  // namespace wavelane

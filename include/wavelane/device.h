@@ -1,0 +1,82 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wavelane/export.h"
+#include "wavelane/finding.h"
+
+namespace wavelane {
+
+namespace runtime {
+struct DeviceState;
+}
+
+/// A setting left at 0 or empty comes from the environment variable beside it, or else is chosen for you.
+struct DeviceOptions {
+  /// WAVELANE_THREADS: for `cpu` and `check`. One for each core by default.
+  unsigned threads = 0;
+  /// WAVELANE_VECTOR_BITS: 128, 256 or 512 keeps `cpu` to vectors no wider than that.
+  unsigned vectorBits = 0;
+  /// WAVELANE_WAVE_SIZE: a power of two from 4 to 128. 32 by default on `cpu` and `check`.
+  unsigned waveSize = 0;
+  /// WAVELANE_CACHE: where machine code is kept between processes. An empty string keeps none.
+  std::optional<std::string> cacheFolder;
+  CheckOptions check;
+};
+
+struct DeviceInfo {
+  std::string name;  ///< "cpu", "check" or "gpu:0"
+  std::string description;
+};
+
+/// Runs kernels and holds their resources. Copies refer to one device, which lives until they and everything made
+/// from it are gone.
+///
+/// Work takes effect in the order of the calls, though a GPU may still be at it when a call returns. Any thread may
+/// use a device and its resources; their calls take turns.
+class WAVELANE_API Device {
+ public:
+  /// "cpu", "check", "gpu" or "gpu:N". With no name: WAVELANE_DEVICE, or else "cpu".
+  explicit Device(std::string_view name = {}, const DeviceOptions& options = {});
+  explicit Device(std::shared_ptr<runtime::DeviceState> state) : state_(std::move(state)) {}
+
+  static std::vector<DeviceInfo> list();
+  DeviceInfo info() const;
+
+  /// Waits for all work so far. Reading a resource does so too.
+  void finish() const;
+  /// Milliseconds that the device takes over what `work` gives it. A GPU measures them by its own timestamps.
+  double time(const std::function<void()>& work) const;
+
+  /// Findings and printed text since the last call.
+  Report takeReport() const;
+
+  /// Makes the running dispatch, or else the next, throw Cancelled. Safe in a signal handler.
+  void cancel() const noexcept;
+
+  const std::shared_ptr<runtime::DeviceState>& state() const { return state_; }
+
+ private:
+  std::shared_ptr<runtime::DeviceState> state_;
+};
+
+/// Cancels a device's work if it is still alive when the time is up.
+class WAVELANE_API Timeout {
+ public:
+  Timeout(const Device& device, std::chrono::duration<double> limit);
+  ~Timeout();
+  bool expired() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace wavelane

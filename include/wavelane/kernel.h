@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "wavelane/data.h"
+#include "wavelane/device.h"
+#include "wavelane/program.h"
+#include "wavelane/resources.h"
+#include "wavelane/sampler.h"
+
+namespace wavelane {
+
+using Resource = std::variant<Buffer, Texture, Sampler>;
+
+/// Where a name leads among an entry point's resources.
+struct Slot {
+  uint32_t resource = 0;
+  uint32_t element = 0;  ///< In an array of resources.
+};
+
+/// A variable's name; a register such as "t0" or "u1,space2"; or a Vulkan set and binding such as "0.3". Any of them
+/// may end in an index, as in "gTextures[2]".
+WAVELANE_API std::optional<Slot> findSlot(const EntryPointInfo& entryPoint, std::string_view name);
+
+/// Where a constant lies among an entry point's constant buffers.
+struct Constant {
+  uint32_t resource = 0;
+  uint32_t offset = 0;
+  const DataType* type = nullptr;
+};
+
+/// A member of a constant buffer or a part of one: "gScale", "Settings.gScale", "gLights[2].colour".
+WAVELANE_API std::optional<Constant> findConstant(const EntryPointInfo& entryPoint, std::string_view name);
+
+/// An entry point on a device, with its bindings and constants, which stay until they are replaced. Kernels of one
+/// entry point share their machine code, so keep one for each set of bindings.
+///
+/// One thread at a time may use a kernel.
+class WAVELANE_API Kernel {
+ public:
+  Kernel(const Device& device, const Program& program, std::string_view entryPoint = {});
+  Kernel(Kernel&&) noexcept;
+  Kernel& operator=(Kernel&&) noexcept;
+  ~Kernel();
+
+  const EntryPointInfo& info() const;
+
+  /// A buffer may also stand for a whole constant buffer.
+  Kernel& bind(std::string_view name, const Resource& resource);
+  Kernel& bind(Slot slot, const Resource& resource);
+  /// Replaces all the elements of an array of resources.
+  Kernel& bind(std::string_view name, const std::vector<Resource>& resources);
+  /// Forgets every binding and constant, and keeps the machine code.
+  void reset();
+
+  /// Packs one value for each of the constant's scalars, in the order of fieldsOf().
+  Kernel& set(std::string_view name, std::span<const Number> values);
+  Kernel& set(const Constant& constant, std::span<const Number> values);
+  Kernel& set(std::string_view name, std::initializer_list<Number> values) { return set(name, std::span(values)); }
+  Kernel& set(std::string_view name, Number value) { return set(name, {value}); }
+
+  /// Checks the bindings and makes the machine code, which the first dispatch would otherwise do.
+  void prepare();
+
+  void dispatch(const Size3& groups);
+  /// Rounds up to whole groups, all of whose threads run.
+  void dispatchThreads(const Size3& threads);
+  /// The group counts are three words of a buffer, read when the dispatch runs.
+  void dispatchIndirect(const Buffer& arguments, size_t offset = 0);
+
+  /// For the formats and samplers that are bound.
+  std::string list(Listing listing);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace wavelane
