@@ -12,7 +12,8 @@ namespace wavelane::ir {
 /// Gives the comment at the end of an instruction's line, or nothing.
 using Annotator = std::function<std::string(const Inst&)>;
 
-/// Values are numbered in order of appearance, so equal kernels print alike.
+/// Values are numbered in order of appearance, so equal kernels print alike. Of a resource it shows what its
+/// instructions depend on: no registers, and no members of structs.
 std::string print(const Kernel& kernel, const Annotator& annotate = {});
 
 /// Throws CompileError. The kernel's locations point into the text. It is not validated.

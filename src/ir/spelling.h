@@ -1,0 +1,23 @@
+// The words of the text form that are not in the operation table, each list in the order of its enum.
+#pragma once
+
+#include <string_view>
+
+namespace wavelane::ir::spelling {
+
+inline constexpr std::string_view kTypes[] = {"bool", "i16", "i32", "i64", "f16", "f32", "f64"};
+inline constexpr std::string_view kScalars[] = {"bool", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"};
+inline constexpr std::string_view kSpaces[] = {"private", "groupshared", "constant"};
+inline constexpr std::string_view kHints[] = {"", "unroll", "dontunroll", "flatten", "branch"};
+inline constexpr std::string_view kCombines[] = {"add", "mul", "min", "max",      "umin",           "umax",
+                                                 "and", "or",  "xor", "exchange", "compareexchange"};
+inline constexpr std::string_view kResourceKinds[] = {
+    "cbuffer",   "structured",     "raw",       "typed",       "texture1d",        "texture1darray",
+    "texture2d", "texture2darray", "texture3d", "texturecube", "texturecubearray", "sampler"};
+
+/// The characters that end a word.
+inline constexpr std::string_view kDelimiters = " \t\r\n,:=(){}\";";
+/// Follows a name that an earlier declaration has too, with a number.
+inline constexpr char kRepeatMark = '\'';
+
+}  // namespace wavelane::ir::spelling

@@ -1,0 +1,181 @@
+#include "ir/validate.h"
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "ir/evaluate.h"
+#include "ir/text.h"
+#include "support/check.h"
+
+namespace wavelane::ir {
+namespace {
+
+constexpr size_t kContextBytes = 1500;
+
+bool sameTypes(const Values& a, const Values& b) { return std::ranges::equal(a, b, {}, &Value::type, &Value::type); }
+
+bool allOf(std::span<Value* const> values, Type type) {
+  return std::ranges::all_of(values, [&](const Value* value) { return value->type == type; });
+}
+
+/// Matches one side of a signature. `shared` is the type of its capital letter.
+bool matches(std::string_view letters, const Values& values, std::optional<Type>& shared) {
+  const bool open = letters.ends_with('*');
+  if (open) letters.remove_suffix(1);
+  if (open ? values.size() < letters.size() : values.size() != letters.size()) return false;
+  for (size_t i = 0; i < letters.size(); ++i) {
+    const Type type = values[i]->type;
+    if (!allows(letters[i], type)) return false;
+    if (letters[i] < 'a' && std::exchange(shared, type).value_or(type) != type) return false;
+  }
+  return true;
+}
+
+/// What a load gives or a store writes, or what an atomic works with.
+std::span<Value* const> payload(const Inst& inst) {
+  if (!has(inst.op, kWrites)) return inst.results;
+  return std::span(inst.operands).subspan(info(inst.op).signature.find_first_not_of('u'));
+}
+
+bool suits(Op op, const ResourceInfo& resource) {
+  using enum Op;
+  const bool buffer = op == BufferLoad || op == BufferStore || op == BufferAtomic || op == BufferSize;
+  if (op == Increment || op == Decrement) return resource.kind == ResourceKind::StructuredBuffer;
+  return resource.kind != ResourceKind::Sampler && buffer == (resource.kind <= ResourceKind::RawBuffer);
+}
+
+class Validator {
+ public:
+  explicit Validator(const Kernel& kernel)
+      : kernel_(kernel), visible_(kernel.valueCount()), seen_(kernel.instCount()), open_(kernel.instCount()) {}
+
+  void run() {
+    current_ = kernel_.root;
+    for (const Variable& variable : kernel_.variables) {
+      const size_t size = variable.space == Space::Constant ? size_t{variable.count()} * variable.components : 0;
+      check(variable.contents.size() == size, "a variable's contents do not match its size");
+    }
+    check(kernel_.root->op == Op::Block && kernel_.root->results.empty(), "the root is not a Block without results");
+    construct(*kernel_.root);
+  }
+
+ private:
+  void check(bool holds, const char* breach) const {
+    if (holds) return;
+    const std::string mark = std::string("<<< ") + breach;
+    const std::string text = print(kernel_, [&](const Inst& inst) { return &inst == current_ ? mark : ""; });
+    const size_t at = text.find(mark);
+    const size_t first = at == std::string::npos || at < kContextBytes ? 0 : text.rfind('\n', at - kContextBytes) + 1;
+    internalError(std::string("invalid IR: ") + breach + "\n" + text.substr(first, text.find('\n', at) - first));
+  }
+
+  void show(const Values& values, const Inst& def, bool visible) {
+    for (const Value* value : values) {
+      check(value->def == &def && value->id < visible_.size(), "a value belongs to another instruction");
+      visible_[value->id] = visible ? value : nullptr;
+    }
+  }
+
+  void construct(const Inst& inst) {
+    check(inst.regions.size() == (inst.op == Op::If ? 2U : 1U), "wrong number of regions");
+    check(inst.op == Op::Loop ? sameTypes(inst.parameters, inst.operands) : inst.parameters.empty(),
+          "the parameters do not match the operands");
+    open_[inst.id] = true;
+    show(inst.parameters, inst, true);
+    for (const Region& region : inst.regions) {
+      current_ = &inst;
+      check(!region.empty(), "a region is empty");
+      for (const Inst* nested : region) instruction(*nested, inst, nested == region.back());
+      for (const Inst* nested : region) show(nested->results, *nested, false);
+    }
+    show(inst.parameters, inst, false);
+    open_[inst.id] = false;
+    current_ = &inst;
+  }
+
+  void instruction(const Inst& inst, const Inst& owner, bool last) {
+    current_ = &inst;
+    check(inst.id < seen_.size() && !seen_[inst.id], "an instruction stands twice, or is another kernel's");
+    seen_[inst.id] = true;
+    check(has(inst.op, kTerminator) == last, "a region must end in its only terminator");
+    for (const Value* operand : inst.operands) {
+      check(operand != nullptr && operand->id < visible_.size(), "an operand is missing, or is another kernel's");
+      check(operand->isConstant() || visible_[operand->id] == operand, "an operand is not visible here");
+    }
+    types(inst);
+    if (has(inst.op, kConstruct)) construct(inst);
+    if (has(inst.op, kTerminator)) terminator(inst, owner);
+    if (has(inst.op, kVariable)) variableAccess(inst);
+    if (has(inst.op, kResource)) resourceAccess(inst);
+    if (inst.op == Op::Print || inst.op == Op::AssertFailed)
+      check(inst.object < kernel_.messages.size(), "no such message");
+    if (inst.op == Op::LocalId || inst.op == Op::GroupId || inst.op == Op::GroupCount)
+      check(inst.immediate < 3, "no such axis");
+    show(inst.results, inst, true);
+  }
+
+  void types(const Inst& inst) const {
+    const std::string_view signature = info(inst.op).signature;
+    const size_t colon = signature.find(':');
+    std::optional<Type> shared;
+    check(matches(signature.substr(0, colon), inst.operands, shared), "the operands do not match the signature");
+    check(matches(signature.substr(colon + 1), inst.results, shared), "the results do not match the signature");
+    if (isArithmetic(inst.op)) {
+      check(accepts(inst.op, inst.result()->type, inst.operands.back()->type), "the widths do not suit the conversion");
+    }
+    if (has(inst.op, kAtomic) && shared) {
+      const size_t count = inst.combine == Combine::CompareExchange ? 2 : 1;
+      check(payload(inst).size() == count && allOf(payload(inst), *shared), "wrong operands for this atomic");
+    }
+  }
+
+  void terminator(const Inst& inst, const Inst& owner) const {
+    check(inst.target != nullptr && inst.target->id < open_.size() && open_[inst.target->id],
+          "the target is not around this instruction");
+    if (inst.op == Op::Continue) {
+      check(inst.target == &owner && owner.op == Op::Loop, "only a loop's own region may continue it");
+    }
+    check(sameTypes(inst.operands, inst.op == Op::Break ? inst.target->results : inst.target->parameters),
+          "the operands do not match the target");
+  }
+
+  void variableAccess(const Inst& inst) const {
+    check(inst.object < kernel_.variables.size(), "no such variable");
+    const Variable& variable = kernel_.variables[inst.object];
+    check(variable.space != Space::Constant || !has(inst.op, kWrites), "a constant variable is written");
+    if (inst.op == Op::Declare) return check(variable.space == Space::Private, "only a private variable is declared");
+    check(allOf(payload(inst), variable.type()), "the type is not the variable's");
+    const size_t count = inst.op == Op::Atomic ? 1 : payload(inst).size();
+    check(inst.immediate + count <= variable.components, "the variable has too few components");
+  }
+
+  void resourceAccess(const Inst& inst) const {
+    const std::vector<ResourceInfo>& resources = kernel_.entry.resources;
+    check(inst.object < resources.size(), "no such resource");
+    check(suits(inst.op, resources[inst.object]), "wrong kind of resource");
+    check(resources[inst.object].writable || !has(inst.op, kWrites), "a read-only resource is written");
+    if (has(inst.op, kSampler)) {
+      check(inst.sampler < resources.size() && resources[inst.sampler].kind == ResourceKind::Sampler,
+            "no such sampler");
+    }
+    if (inst.op == Op::BufferLoad || inst.op == Op::BufferStore || inst.op == Op::TextureLoad ||
+        inst.op == Op::TextureStore) {
+      const auto scalars = payload(inst);
+      check(scalars.size() <= 4 && scalars[0]->type != Type::Bool && allOf(scalars, scalars[0]->type),
+            "an access is of one to four scalars of one type, never bool");
+    }
+  }
+
+  const Kernel& kernel_;
+  const Inst* current_ = nullptr;
+  std::vector<const Value*> visible_;
+  std::vector<bool> seen_;
+  std::vector<bool> open_;
+};
+
+}  // namespace
+
+void validate(const Kernel& kernel) { Validator(kernel).run(); }
+
+}  // namespace wavelane::ir
