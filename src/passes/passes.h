@@ -25,8 +25,14 @@ void optimize(ir::Kernel& kernel, const Options& options = {});
 /// Turns private variables that are only indexed by constants into values. What was never written reads as 0.
 bool promoteVariables(ir::Kernel& kernel);
 /// Folds constants, applies identities, and removes needless control flow. A constant ends up as the second operand
-/// of a commutative operation, and as the outermost term of an integer sum.
+/// of a commutative operation, and as the outermost term of an integer sum. Shl by a constant becomes IMul.
 bool simplify(ir::Kernel& kernel);
+/// Turns Breaks of outer constructs into plain Ifs, where no code need be copied.
+bool structureExits(ir::Kernel& kernel);
+/// Makes Constant variables of private arrays that hold only constants.
+bool findTables(ir::Kernel& kernel);
+/// Gives the accesses to very short arrays constant indices.
+bool indexBySelects(ir::Kernel& kernel);
 /// Reuses the results of equal instructions, loads among them.
 bool numberValues(ir::Kernel& kernel);
 /// Also drops the variables that nothing uses, and renumbers the rest.

@@ -1,0 +1,1 @@
+wavelane_component(passes wl_ir)

@@ -1,0 +1,187 @@
+// SSA construction. Each component of each element is a slot. A slot becomes a result of a construct, or a parameter
+// of a loop, only if it is stored inside and a load may see that store afterwards.
+#include <unordered_map>
+
+#include "passes/passes.h"
+#include "passes/rewrite.h"
+
+namespace wavelane::passes {
+namespace {
+
+using namespace ir;
+
+class Promoter {
+ public:
+  explicit Promoter(Kernel& kernel) : kernel_(kernel), slotsOf_(kernel.variables.size()) {}
+
+  bool run() {
+    if (!choose()) return false;
+    scopes_.resize(kernel_.instCount());
+    survey(*kernel_.root, nullptr);
+    markCarried();
+    for (uint32_t slot = 0; slot < slots_.size(); ++slot) current_.push_back(zero(slot));
+    construct(*kernel_.root);
+    return true;
+  }
+
+ private:
+  /// Times count instructions in program order.
+  struct Scope {
+    Scope* parent = nullptr;
+    uint32_t start = 0;
+    uint32_t end = 0;
+    std::vector<uint32_t> carried;
+  };
+  struct Slot {
+    Type type;
+    uint32_t lastLoad = 0;
+    Scope* lastLoop = nullptr;  ///< The last to end, of the loops whose earlier iterations a load may see.
+    uint32_t definite = 0;      ///< The latest store that every path to here passes.
+    uint32_t marked = 0;
+  };
+  struct Write {
+    uint32_t slot;
+    uint32_t time;
+    Scope* scope;
+  };
+
+  bool promoted(const Inst& inst) const { return has(inst.op, kVariable) && promotable_[inst.object]; }
+  Value* zero(uint32_t slot) const { return kernel_.constant(slots_[slot].type, 0); }
+
+  static uint64_t key(const Inst& access, size_t offset) {
+    return access.operands[0]->bits << 32 | (access.immediate + offset);
+  }
+
+  /// Only what some load reads gets a slot.
+  bool choose() {
+    for (const Variable& variable : kernel_.variables) promotable_.push_back(variable.space == Space::Private);
+    std::vector<const Inst*> accesses;
+    walk(kernel_.body(), [&](const Inst& inst) {
+      if (!has(inst.op, kVariable) || inst.op == Op::Declare) return;
+      if (inst.op == Op::Atomic || !inst.operands[0]->isConstant()) promotable_[inst.object] = false;
+      accesses.push_back(&inst);
+    });
+    std::erase_if(accesses, [&](const Inst* access) { return !promoted(*access); });
+    for (const Inst* access : accesses) {
+      const Variable& variable = kernel_.variables[access->object];
+      if (access->operands[0]->bits >= variable.count()) continue;
+      for (size_t i = 0; i < access->results.size(); ++i) {
+        if (slotsOf_[access->object].emplace(key(*access, i), slots_.size()).second)
+          slots_.push_back({variable.type()});
+      }
+    }
+    return !accesses.empty();
+  }
+
+  /// Calls `visit(slot, i)` for the access's i-th component.
+  template <class Visitor>
+  void forSlots(const Inst& inst, Visitor&& visit) const {
+    const auto& slots = slotsOf_[inst.object];
+    if (inst.op == Op::Declare) {
+      for (const auto& [where, slot] : slots) visit(slot, 0);
+      return;
+    }
+    const size_t count = inst.op == Op::Load ? inst.results.size() : inst.operands.size() - 1;
+    for (size_t i = 0; i < count; ++i) {
+      if (const auto found = slots.find(key(inst, i)); found != slots.end()) visit(found->second, i);
+    }
+  }
+
+  void survey(const Inst& owner, Scope* parent) {
+    Scope& scope = scopes_[owner.id] = {parent, time_};
+    if (owner.op == Op::Loop) loops_.push_back(&scope);
+    for (const Region& region : owner.regions) {
+      std::vector<std::pair<uint32_t, uint32_t>> undo;
+      for (const Inst* inst : region) {
+        ++time_;
+        if (!inst->regions.empty()) survey(*inst, &scope);
+        if (!promoted(*inst)) continue;
+        forSlots(*inst, [&](uint32_t slot, size_t) {
+          if (inst->op == Op::Load) return noteLoad(slots_[slot]);
+          undo.emplace_back(slot, std::exchange(slots_[slot].definite, time_));
+          writes_.push_back({slot, time_, &scope});
+        });
+      }
+      for (; !undo.empty(); undo.pop_back()) slots_[undo.back().first].definite = undo.back().second;
+    }
+    if (owner.op == Op::Loop) loops_.pop_back();
+    scope.end = ++time_;
+  }
+
+  void noteLoad(Slot& slot) const {
+    slot.lastLoad = time_;
+    const auto loop = std::ranges::upper_bound(loops_, slot.definite, {}, &Scope::start);
+    if (loop == loops_.end()) return;
+    const bool insideLast =
+        slot.lastLoop != nullptr && slot.lastLoop->end == 0 && slot.lastLoop->start < (*loop)->start;
+    if (!insideLast) slot.lastLoop = *loop;
+  }
+
+  void markCarried() {
+    for (const Write& write : writes_) {
+      Slot& slot = slots_[write.slot];
+      const uint32_t liveUntil = std::max(slot.lastLoad, slot.lastLoop != nullptr ? slot.lastLoop->end : 0);
+      // A scope that began before the slot's previous write has been dealt with.
+      for (Scope* scope = write.scope; scope->end <= liveUntil && scope->start > slot.marked; scope = scope->parent) {
+        scope->carried.push_back(write.slot);
+      }
+      slot.marked = write.time;
+    }
+  }
+
+  void assign(uint32_t slot, Value* value) { trail_.emplace_back(slot, std::exchange(current_[slot], value)); }
+
+  void define(Values& values, Inst& owner) {
+    for (uint32_t slot : scopes_[owner.id].carried) {
+      values.push_back(kernel_.newValue(slots_[slot].type, &owner));
+      assign(slot, values.back());
+    }
+  }
+
+  void passCarried(Inst& inst, const Inst& target) const {
+    for (uint32_t slot : scopes_[target.id].carried) inst.operands.push_back(current_[slot]);
+  }
+
+  void construct(Inst& owner) {
+    if (owner.op == Op::Loop) passCarried(owner, owner);
+    for (Region& region : owner.regions) {
+      const size_t mark = trail_.size();
+      if (owner.op == Op::Loop) define(owner.parameters, owner);
+      std::erase_if(region, [&](Inst* inst) { return rewrite(*inst); });
+      for (; trail_.size() > mark; trail_.pop_back()) current_[trail_.back().first] = trail_.back().second;
+    }
+    define(owner.results, owner);
+  }
+
+  /// Whether the instruction goes.
+  bool rewrite(Inst& inst) {
+    substitution_.apply(inst);
+    if (has(inst.op, kConstruct)) construct(inst);
+    if (has(inst.op, kTerminator)) passCarried(inst, *inst.target);
+    if (!promoted(inst)) return false;
+    for (const Value* result : inst.results) substitution_.set(result, kernel_.constant(result->type, 0));
+    forSlots(inst, [&](uint32_t slot, size_t i) {
+      if (inst.op == Op::Load) return substitution_.set(inst.results[i], current_[slot]);
+      assign(slot, inst.op == Op::Store ? inst.operands[i + 1] : zero(slot));
+    });
+    return true;
+  }
+
+  Kernel& kernel_;
+  std::vector<bool> promotable_;
+  std::vector<std::unordered_map<uint64_t, uint32_t>> slotsOf_;
+  std::vector<Slot> slots_;
+  std::vector<Scope> scopes_;
+  std::vector<Scope*> loops_;
+  std::vector<Write> writes_;
+  uint32_t time_ = 0;
+  Values current_;
+  std::vector<std::pair<uint32_t, Value*>> trail_;
+  Substitution substitution_;
+};
+
+}  // namespace
+
+bool promoteVariables(Kernel& kernel) { return Promoter(kernel).run(); }
+
+}  // namespace wavelane::passes

@@ -1,0 +1,61 @@
+#include "passes/rewrite.h"
+
+namespace wavelane::passes {
+
+using namespace ir;
+
+bool expandEach(Kernel& kernel, const std::function<bool(const Inst&)>& applies,
+                const std::function<Values(Builder&, const Inst&)>& expand) {
+  Substitution substitution;
+  bool changed = false;
+  const std::function<void(Region&)> rebuild = [&](Region& region) {
+    Builder builder(kernel, region);
+    for (Inst* inst : std::exchange(region, {})) {
+      substitution.apply(*inst);
+      for (Region& nested : inst->regions) rebuild(nested);
+      if (applies(*inst)) {
+        builder.location = inst->location;
+        substitution.set(inst->results, expand(builder, *inst));
+        changed = true;
+      } else {
+        region.push_back(inst);
+      }
+    }
+  };
+  rebuild(kernel.body());
+  return changed;
+}
+
+bool isMovable(const Kernel& kernel, const Inst& inst) {
+  if (has(inst.op, kPure)) return true;
+  if (!has(inst.op, kReads) || has(inst.op, kWrites)) return false;
+  if (inst.op == Op::Load) return kernel.variables[inst.object].space == Space::Constant;
+  return !kernel.resource(inst).writable && !kernel.resource(inst).coherent;
+}
+
+uint32_t weight(const Kernel& kernel, const Inst& inst) {
+  using enum Op;
+  switch (inst.op) {
+    case Sample:
+    case SampleGrad:
+    case Gather: return 48;
+    case Exp2:
+    case Log2:
+    case Sin:
+    case Cos: return 12;
+    case UDiv:
+    case URem:
+    case SDiv:
+    case SRem:
+    case FDiv:
+    case Sqrt:
+    case Rsqrt: return 4;
+    case Break:
+    case Continue: return 0;
+    default: break;
+  }
+  const bool constant = inst.op == BufferLoad && kernel.resource(inst).kind == ResourceKind::ConstantBuffer;
+  return has(inst.op, kResource) && !has(inst.op, kPure) && !constant ? 4 : 1;
+}
+
+}  // namespace wavelane::passes

@@ -1,0 +1,1 @@
+wavelane_tests(ir wl_ir)

@@ -1,0 +1,1 @@
+wavelane_tests(passes wl_passes)
