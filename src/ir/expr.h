@@ -32,6 +32,7 @@ class Expr {
 
   Expr(Builder& builder, Value* value) : builder_(&builder), value_(value) {}
 
+  Builder& builder() const { return *builder_; }
   Value* value() const { return value_; }
   Type type() const { return value_->type; }
   /// The operand as an Expr of this one's type.

@@ -1,0 +1,13 @@
+# Debian's Imath reports at length on its Python bindings, which we do not use.
+set(CMAKE_MESSAGE_LOG_LEVEL NOTICE)
+find_package(OpenEXR REQUIRED)
+find_package(ZLIB REQUIRED)
+
+# Each shared library costs every run of the program its loading, so these are linked statically.
+foreach(library png16 deflate turbojpeg stb)
+  find_library(WAVELANE_${library}_ARCHIVE lib${library}.a REQUIRED)
+  list(APPEND archives ${WAVELANE_${library}_ARCHIVE})
+endforeach()
+
+wavelane_component(io wl_texel fmt::fmt)
+target_link_libraries(wl_io PRIVATE ${archives} OpenEXR::OpenEXR ZLIB::ZLIB)

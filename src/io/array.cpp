@@ -1,0 +1,82 @@
+#include "io/array.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "io/codecs.h"
+
+namespace wavelane::io {
+namespace {
+
+template <class To, class From>
+bool fits(From value) {
+  using Limits = std::numeric_limits<To>;
+  if constexpr (!std::is_integral_v<To>) {
+    return true;
+  } else if constexpr (std::is_integral_v<From>) {
+    return std::in_range<To>(value);
+  } else {
+    return value == std::trunc(value) && value >= From(Limits::min()) && value < std::ldexp(1.0, Limits::digits);
+  }
+}
+
+template <class To, class From>
+void convertNumbers(std::span<const From> from, Array& to) {
+  // Widening first leaves three kinds of source for the check.
+  using Wide = std::conditional_t<std::is_integral_v<From>,
+                                  std::conditional_t<std::is_signed_v<From>, int64_t, uint64_t>, double>;
+  const std::span<To> numbers = numbersIn<To>(to.bytes);
+  size_t index = 0;
+  for (; index < from.size() && fits<To>(Wide(from[index])); ++index) numbers[index] = static_cast<To>(from[index]);
+  if (index < from.size()) {
+    throw InputError(fmt::format("{} at index {} does not fit {}", Wide(from[index]), index, nameOf(to.type)));
+  }
+}
+
+}  // namespace
+
+size_t sizeOf(Number type) {
+  return withType(type, [](auto zero) { return sizeof(zero); });
+}
+
+std::string_view nameOf(Number type) {
+  return std::array{"int8",  "uint8",  "int16",   "uint16",  "int32",  "uint32",
+                    "int64", "uint64", "float16", "float32", "float64"}[static_cast<size_t>(type)];
+}
+
+Array readArray(const std::string& path) { return decodeArray(path, readFile(path)); }
+
+Array decodeArray(const std::string& path, std::span<const std::byte> contents) {
+  return naming("read", path, [&] {
+    const std::string extension = extensionOf(path);
+    if (extension == ".npy") return decodeNpy(contents);
+    if (extension == ".csv") return decodeCsv(contents);
+    throw InputError("a file of numbers must end in .npy, .csv or .bin");
+  });
+}
+
+Bytes encodeArray(const std::string& path, const Array& array) {
+  return naming("write", path, [&] {
+    const std::string extension = extensionOf(path);
+    if (extension == ".npy") return encodeNpy(array);
+    if (extension == ".csv") return encodeCsv(array);
+    if (extension == ".bin") return array.bytes;
+    throw InputError("a file of numbers must end in .npy, .csv or .bin");
+  });
+}
+
+Array convert(Array array, Number type) {
+  if (array.type == type) return array;
+  Array converted{type, std::move(array.shape), Bytes(array.count() * sizeOf(type)), std::move(array.columns)};
+  withType(array.type, [&]<class From>(From) {
+    withType(type, [&]<class To>(To) { convertNumbers<To>(numbersIn<From>(std::as_const(array.bytes)), converted); });
+  });
+  return converted;
+}
+
+}  // namespace wavelane::io

@@ -1,0 +1,253 @@
+// DirectDraw Surface files, with or without the DX10 header.
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "io/codecs.h"
+
+namespace wavelane::io {
+namespace {
+
+constexpr uint32_t fourCc(std::string_view name) { return name[0] | name[1] << 8 | name[2] << 16 | name[3] << 24; }
+
+using Masks = std::array<uint32_t, 4>;
+
+struct PixelFormat {
+  enum Flags : uint32_t {
+    kAlphaPixels = 1,
+    kAlphaOnly = 2,
+    kFourCc = 4,
+    kRgb = 0x40,
+    kLuminance = 0x20000,
+    kSigned = 0x80000
+  };
+
+  uint32_t size = sizeof(PixelFormat);
+  uint32_t flags = kFourCc;
+  uint32_t code = fourCc("DX10");
+  uint32_t bits = 0;
+  Masks masks{};
+};
+
+struct Header {
+  enum Flags : uint32_t {
+    kRequired = 0x1007,
+    kPitch = 8,
+    kMipCount = 0x20000,
+    kLinearSize = 0x80000,
+    kDepth = 0x800000
+  };
+  enum Caps : uint32_t { kComplex = 8, kTexture = 0x1000, kMipmap = 0x400000 };
+  enum Caps2 : uint32_t { kCube = 0x200, kAllFaces = 0xfc00, kVolume = 0x200000 };
+
+  uint32_t magic = fourCc("DDS ");
+  uint32_t size = sizeof(Header) - sizeof(magic);
+  uint32_t flags = 0;
+  uint32_t height = 0;
+  uint32_t width = 0;
+  uint32_t pitch = 0;
+  uint32_t depth = 0;
+  uint32_t mips = 0;
+  std::array<uint32_t, 11> reserved{};
+  PixelFormat pixels;
+  uint32_t caps = 0;
+  uint32_t caps2 = 0;
+  std::array<uint32_t, 3> unused{};
+};
+
+struct Dx10Header {
+  enum Dimension : uint32_t { k1D = 2, k2D = 3, k3D = 4 };
+  static constexpr uint32_t kCube = 4;
+
+  uint32_t format = 0;
+  uint32_t dimension = k2D;
+  uint32_t flags = 0;
+  uint32_t arraySize = 1;
+  uint32_t alphaMode = 0;
+};
+
+/// The small numbers are those of Direct3D 9's formats.
+constexpr std::pair<uint32_t, Format> kCodes[] = {
+    {fourCc("DXT1"), Format::BC1_UNORM},
+    {fourCc("DXT2"), Format::BC2_UNORM},
+    {fourCc("DXT3"), Format::BC2_UNORM},
+    {fourCc("DXT4"), Format::BC3_UNORM},
+    {fourCc("DXT5"), Format::BC3_UNORM},
+    {fourCc("ATI1"), Format::BC4_UNORM},
+    {fourCc("BC4U"), Format::BC4_UNORM},
+    {fourCc("BC4S"), Format::BC4_SNORM},
+    {fourCc("ATI2"), Format::BC5_UNORM},
+    {fourCc("BC5U"), Format::BC5_UNORM},
+    {fourCc("BC5S"), Format::BC5_SNORM},
+    {fourCc("RGBG"), Format::R8G8_B8G8_UNORM},
+    {fourCc("GRGB"), Format::G8R8_G8B8_UNORM},
+    {36, Format::R16G16B16A16_UNORM},
+    {110, Format::R16G16B16A16_SNORM},
+    {111, Format::R16_FLOAT},
+    {112, Format::R16G16_FLOAT},
+    {113, Format::R16G16B16A16_FLOAT},
+    {114, Format::R32_FLOAT},
+    {115, Format::R32G32_FLOAT},
+    {116, Format::R32G32B32A32_FLOAT},
+};
+
+Format formatOfDxgi(uint32_t number) {
+  // RGBA8 and the BC formats, each just before its UNORM form.
+  constexpr uint32_t kTypeless[] = {27, 70, 73, 76, 79, 82, 94, 97};
+  if (std::ranges::count(kTypeless, number) != 0) ++number;
+  if (number > UINT8_MAX) throw InputError("it has the unknown DXGI format " + std::to_string(number));
+  return formatInfo(static_cast<Format>(number)).format;
+}
+
+Masks masksOf(const PixelFormat& pixels) {
+  Masks masks = pixels.masks;
+  if ((pixels.flags & PixelFormat::kLuminance) != 0) masks[1] = masks[2] = 0;
+  if ((pixels.flags & (PixelFormat::kAlphaPixels | PixelFormat::kAlphaOnly | PixelFormat::kSigned)) == 0) masks[3] = 0;
+  return masks;
+}
+
+/// Unknown where the texels must be widened to RGBA8.
+Format formatOfLegacy(const PixelFormat& pixels) {
+  if ((pixels.flags & PixelFormat::kFourCc) != 0) {
+    const auto* found = std::ranges::find(kCodes, pixels.code, &std::pair<uint32_t, Format>::first);
+    if (found == std::end(kCodes)) throw InputError("its FourCC code names no format that Direct3D 11 reads");
+    return found->second;
+  }
+  const Encoding encoding = (pixels.flags & PixelFormat::kSigned) != 0 ? Encoding::Snorm : Encoding::Unorm;
+  for (const FormatInfo& info : allFormats()) {
+    if (info.compressed() || info.encoding != encoding || info.bytes * 8 != pixels.bits || info.bytes > 4) continue;
+    Masks masks{};
+    std::ranges::transform(info.channels, masks.begin(), [](Channel c) { return ((1U << c.bits) - 1) << c.shift; });
+    if (masks == masksOf(pixels)) return info.format;
+  }
+  const bool isPlain = (pixels.flags & (PixelFormat::kRgb | PixelFormat::kLuminance)) != 0;
+  if (!isPlain || pixels.bits == 0 || pixels.bits > 32 || pixels.bits % 8 != 0) {
+    throw InputError("its pixel format is not one that Direct3D 11 reads");
+  }
+  return Format::Unknown;
+}
+
+Bytes widenToRgba8(const PixelFormat& pixels, Contents data) {
+  Masks masks = masksOf(pixels);
+  if ((pixels.flags & PixelFormat::kLuminance) != 0) masks[1] = masks[2] = masks[0];
+  const size_t bytes = pixels.bits / 8;
+  Bytes widened;
+  for (; data.size() >= bytes; data = data.subspan(bytes)) {
+    uint32_t word = 0;
+    std::memcpy(&word, data.data(), bytes);
+    for (size_t channel = 0; channel < 4; ++channel) {
+      const uint64_t mask = masks[channel];
+      widened.push_back(std::byte(mask != 0 ? ((word & mask) * 255 + mask / 2) / mask : channel == 3 ? 255 : 0));
+    }
+  }
+  return widened;
+}
+
+void takeDx10Shape(Contents& contents, const Header& header, Image& image) {
+  using enum ResourceKind;
+  const auto dx10 = take<Dx10Header>(contents);
+  const uint32_t count = std::clamp(dx10.arraySize, 1U, UINT32_MAX / 6);
+  image.format = formatOfDxgi(dx10.format);
+  image.size[2] = count;
+  if (dx10.dimension == Dx10Header::k1D) {
+    image.kind = count > 1 ? Texture1DArray : Texture1D;
+    image.size[1] = 1;
+  } else if (dx10.dimension == Dx10Header::k3D) {
+    image.kind = Texture3D;
+    image.size[2] = header.depth;
+  } else if ((dx10.flags & Dx10Header::kCube) != 0) {
+    image.kind = count > 1 ? TextureCubeArray : TextureCube;
+    image.size[2] = count * 6;
+  } else {
+    image.kind = count > 1 ? Texture2DArray : Texture2D;
+  }
+}
+
+void setLegacyShape(const Header& header, Image& image) {
+  image.format = formatOfLegacy(header.pixels);
+  if ((header.caps2 & Header::kVolume) != 0) {
+    image.kind = ResourceKind::Texture3D;
+    image.size[2] = header.depth;
+  } else if ((header.caps2 & Header::kCube) != 0) {
+    if ((header.caps2 & Header::kAllFaces) != Header::kAllFaces) throw InputError("its cube lacks some faces");
+    image.kind = ResourceKind::TextureCube;
+    image.size[2] = 6;
+  }
+}
+
+/// Calls `visit(offset, size)` for the parts of `image.bytes` in the file's order: layer by layer, each with its mips.
+template <class Visitor>
+void forEachSurface(const Image& image, const Visitor& visit) {
+  const size_t layers = image.kind == ResourceKind::Texture3D ? 1 : image.size[2];
+  for (size_t layer = 0; layer < layers; ++layer) {
+    for (uint32_t mip = 0; mip < image.mips; ++mip) {
+      const size_t size = image.mip(mip).size() / layers;
+      visit(image.mipOffset(mip) + layer * size, size);
+    }
+  }
+}
+
+}  // namespace
+
+Image decodeDds(Contents contents) {
+  const auto header = take<Header>(contents);
+  if (header.size != Header().size) throw InputError("its DDS header is damaged");
+  Image image{.size = {header.width, header.height, 1}, .mips = std::max(header.mips, 1U)};
+  if ((header.pixels.flags & PixelFormat::kFourCc) != 0 && header.pixels.code == fourCc("DX10")) {
+    takeDx10Shape(contents, header, image);
+  } else {
+    setLegacyShape(header, image);
+  }
+  const bool widens = image.format == Format::Unknown;
+  if (widens) image.format = Format::R8G8B8A8_UNORM;
+  checkSize(image);
+
+  const size_t total = image.mipOffset(image.mips);
+  const size_t stored = widens ? total / 4 * (header.pixels.bits / 8) : total;
+  if (contents.size() < stored) throw InputError(kTruncated);
+  Bytes widened;
+  if (widens) contents = widened = widenToRgba8(header.pixels, contents.first(stored));
+  image.bytes.resize(total);
+  forEachSurface(image, [&](size_t offset, size_t size) {
+    std::memcpy(&image.bytes[offset], contents.data(), size);
+    contents = contents.subspan(size);
+  });
+  return image;
+}
+
+Bytes encodeDds(const Image& image) {
+  using enum ResourceKind;
+  const FormatInfo& info = formatInfo(image.format);
+  const auto [width, height, depth] = image.size;
+  Header header{
+      .flags = Header::kRequired | Header::kMipCount | (info.compressed() ? Header::kLinearSize : Header::kPitch),
+      .height = height,
+      .width = width,
+      .pitch = static_cast<uint32_t>(info.byteCount({width, info.compressed() ? height : 1, 1})),
+      .mips = image.mips,
+      .caps = Header::kTexture | (image.mips > 1 ? Header::kMipmap | Header::kComplex : 0)};
+  Dx10Header dx10{.format = static_cast<uint32_t>(image.format), .arraySize = depth};
+  if (image.kind == Texture1D || image.kind == Texture1DArray) {
+    dx10.dimension = Dx10Header::k1D;
+  } else if (image.kind == Texture3D) {
+    header.flags |= Header::kDepth;
+    header.depth = depth;
+    header.caps2 = Header::kVolume;
+    dx10.dimension = Dx10Header::k3D;
+    dx10.arraySize = 1;
+  } else if (image.kind == TextureCube || image.kind == TextureCubeArray) {
+    header.caps |= Header::kComplex;
+    header.caps2 = Header::kCube | Header::kAllFaces;
+    dx10.flags = Dx10Header::kCube;
+    dx10.arraySize = depth / 6;
+  }
+
+  Bytes file;
+  file.reserve(sizeof(header) + sizeof(dx10) + image.bytes.size());
+  append(file, &header, sizeof(header));
+  append(file, &dx10, sizeof(dx10));
+  forEachSurface(image, [&](size_t offset, size_t size) { append(file, &image.bytes[offset], size); });
+  return file;
+}
+
+}  // namespace wavelane::io

@@ -1,0 +1,210 @@
+#include "io/image.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/codecs.h"
+#include "wavelane/texels.h"
+
+namespace wavelane::io {
+namespace {
+
+/// The numbers that a type of file can hold.
+enum class Depth : uint8_t { Eight, EightOrSixteen, Float, HalfOrFloat };
+
+struct PictureType {
+  std::string_view extension;
+  std::string_view signature;  ///< Empty for TGA, which has none.
+  Image (*decode)(Contents);
+  Bytes (*encode)(const Pixels&);  ///< Null for DDS, which takes the whole image.
+  Depth depth = Depth::Eight;
+  bool hasAlpha = true;
+  bool hasGreyWithAlpha = true;
+};
+
+constexpr PictureType kPictureTypes[] = {
+    {".png", "\x89PNG", decodePng, encodePng, Depth::EightOrSixteen},
+    {".jpg", "\xff\xd8\xff", decodeJpeg, encodeJpeg, Depth::Eight, false},
+    {".jpeg", "\xff\xd8\xff", decodeJpeg, encodeJpeg, Depth::Eight, false},
+    {".exr", "v/1\x01", decodeExr, encodeExr, Depth::HalfOrFloat},
+    {".hdr", "#?", decodeWithStb, encodeHdr, Depth::Float, false},
+    {".bmp", "BM", decodeWithStb, encodeBmp, Depth::Eight, true, false},
+    {".tga", "", decodeWithStb, encodeTga},
+    {".dds", "DDS ", decodeDds, nullptr},
+};
+
+constexpr const char* kKnownTypes =
+    "a texture's file must end in .png, .jpg, .exr, .hdr, .tga, .bmp, .dds, .npy, .csv or .bin";
+
+const PictureType* typeNamed(std::string_view path) {
+  const auto* found = std::ranges::find(kPictureTypes, extensionOf(path), &PictureType::extension);
+  return found != std::end(kPictureTypes) ? found : nullptr;
+}
+
+/// Pictures often have the wrong extension, so their first bytes count for more.
+Image decodePicture(const PictureType* named, Contents contents) {
+  for (const PictureType& type : kPictureTypes) {
+    if (!type.signature.empty() && textOf(contents).starts_with(type.signature)) return type.decode(contents);
+  }
+  if (named == nullptr) throw InputError(kKnownTypes);
+  if (contents.empty()) throw InputError("the file is empty");
+  if (named->signature.starts_with(textOf(contents))) throw InputError(kTruncated);
+  if (!named->signature.empty()) throw InputError(fmt::format("it does not start as a {} file does", named->extension));
+  return named->decode(contents);
+}
+
+/// The format with the same bits whose values are the stored codes rather than the light.
+Format withoutSrgb(Format format) {
+  const FormatInfo& info = formatInfo(format);
+  if (info.encoding != Encoding::Srgb) return format;
+  return *findFormat(info.name.substr(0, info.name.rfind("_SRGB")));
+}
+
+/// Mip 0 as RGBA of the type that suits the file.
+Array rgbaFor(Depth depth, const Image& image) {
+  const FormatInfo& info = formatInfo(image.format);
+  const auto as = [&](Format from, Format to, Number type) {
+    return Array{.type = type, .bytes = convertTexels(from, to, image.size, image.mip(0))};
+  };
+  const bool isWide = info.channels[0].bits > 8;
+  if (depth == Depth::HalfOrFloat && info.encoding == Encoding::Float && info.channels[0].bits <= 16) {
+    return as(image.format, Format::R16G16B16A16_FLOAT, Number::Float16);
+  }
+  if (depth >= Depth::Float) return as(image.format, Format::R32G32B32A32_FLOAT, Number::Float32);
+
+  const bool sixteen = depth == Depth::EightOrSixteen && isWide;
+  if (info.integer()) {
+    const Array values = info.encoding == Encoding::UInt ? as(image.format, Format::R32G32B32A32_UINT, Number::UInt32)
+                                                         : as(image.format, Format::R32G32B32A32_SINT, Number::Int32);
+    return convert(values, sixteen ? Number::UInt16 : Number::UInt8);
+  }
+  if (sixteen && (info.encoding == Encoding::Unorm || info.encoding == Encoding::Snorm)) {
+    return as(image.format, Format::R16G16B16A16_UNORM, Number::UInt16);
+  }
+  return as(withoutSrgb(image.format), Format::R8G8B8A8_UNORM, Number::UInt8);
+}
+
+Pixels pixelsFor(const PictureType& type, const Image& image) {
+  const FormatInfo& info = formatInfo(image.format);
+  uint32_t channels = image.fileChannels;
+  if (channels == 0) channels = info.channels[3].bits != 0 ? 4 : info.channelCount() == 1 ? 1 : 3;
+  if (channels % 2 == 0 && !type.hasAlpha) --channels;
+  if (channels == 2 && !type.hasGreyWithAlpha) channels = 4;
+
+  Array rgba = rgbaFor(type.depth, image);
+  const size_t size = sizeOf(rgba.type);
+  std::vector<size_t> offsets = {0, channels == 2 ? 3 * size : size, 2 * size, 3 * size};
+  offsets.resize(channels);
+  return {image.size[0], image.size[1] * image.size[2], channels, rgba.type,
+          channels == 4 ? std::move(rgba.bytes) : pickBytes(rgba.bytes, 4 * size, offsets, size)};
+}
+
+}  // namespace
+
+size_t Image::mipOffset(uint32_t mip) const {
+  size_t offset = 0;
+  for (uint32_t before = 0; before < mip; ++before) offset += formatInfo(format).byteCount(mipSize(kind, size, before));
+  return offset;
+}
+
+std::span<const std::byte> Image::mip(uint32_t mip) const {
+  return std::span(bytes).subspan(mipOffset(mip), mipOffset(mip + 1) - mipOffset(mip));
+}
+
+void checkSize(const Image& image) {
+  const auto [width, height, depth] = image.size;
+  const std::string size =
+      depth == 1 ? fmt::format("{} x {}", width, height) : fmt::format("{} x {} x {}", width, height, depth);
+  if (width == 0 || height == 0 || depth == 0) throw InputError(fmt::format("its size is {}", size));
+  if (width > kMaxSide || height > kMaxSide || depth > kMaxLayers) {
+    throw InputError(
+        fmt::format("its size, {}, is over the limit of {} a side and {} layers", size, kMaxSide, kMaxLayers));
+  }
+  if (image.mips > fullMipCount(image.kind, image.size)) {
+    throw InputError(fmt::format("a size of {} cannot have {} mips", size, image.mips));
+  }
+  if (image.mipOffset(image.mips) > kMaxBytes) {
+    throw InputError(fmt::format("{} texels of {} are over the limit of 2 GiB", size, formatInfo(image.format).name));
+  }
+}
+
+Image blankPicture(Format format, uint32_t width, uint32_t height, uint32_t fileChannels) {
+  Image image{.format = format, .size = {width, height, 1}, .fileChannels = fileChannels};
+  checkSize(image);
+  image.bytes.resize(image.mipOffset(1));
+  return image;
+}
+
+Bytes pickBytes(Contents from, size_t stride, const std::vector<size_t>& offsets, size_t size) {
+  if (offsets.size() * size == stride && std::ranges::is_sorted(offsets)) return {from.begin(), from.end()};
+  std::vector<size_t> sources;
+  for (const size_t offset : offsets) {
+    for (size_t byte = 0; byte < size; ++byte) sources.push_back(offset + byte);
+  }
+  Bytes picked(from.size() / stride * sources.size());
+  std::byte* to = picked.data();
+  for (size_t start = 0; start < from.size(); start += stride) {
+    for (const size_t source : std::span(sources)) *to++ = from[start + source];
+  }
+  return picked;
+}
+
+bool isPicturePath(std::string_view path) { return typeNamed(path) != nullptr; }
+
+Image readImage(const std::string& path) { return decodeImage(path, readFile(path)); }
+
+Image decodeImage(const std::string& path, std::span<const std::byte> contents) {
+  return naming("read", path, [&] {
+    const std::string extension = extensionOf(path);
+    if (extension == ".npy") return toImage(decodeNpy(contents));
+    if (extension == ".csv") return toImage(convert(decodeCsv(contents), Number::Float32));
+    return decodePicture(typeNamed(path), contents);
+  });
+}
+
+Bytes encodeImage(const std::string& path, const Image& image) {
+  return naming("write", path, [&] {
+    const std::string extension = extensionOf(path);
+    if (extension == ".bin") return image.bytes;
+    if (extension == ".npy") return encodeNpy(toArray(image));
+    if (extension == ".csv") {
+      Array array = toArray(image);
+      if (array.shape.back() == 1) array.shape.pop_back();
+      return encodeCsv(array);
+    }
+    const PictureType* type = typeNamed(path);
+    if (type == nullptr) throw InputError(kKnownTypes);
+    return type->encode != nullptr ? type->encode(pixelsFor(*type, image)) : encodeDds(image);
+  });
+}
+
+Image convert(Image image, Format format) {
+  if (image.format == format) return image;
+  const FormatInfo& source = formatInfo(image.format);
+  const FormatInfo& target = formatInfo(format);
+  Format from = image.format;
+  Format to = format;
+  if (source.encoding != Encoding::Float && target.encoding != Encoding::Float) {
+    from = withoutSrgb(from);
+    to = withoutSrgb(to);
+  }
+  // An integer texture takes a picture's codes.
+  if (target.integer() && (from == Format::R8G8B8A8_UNORM || from == Format::R16G16B16A16_UNORM)) {
+    from = *findFormat(Encoding::UInt, source.channels[0].bits, 4);
+  }
+  Bytes converted;
+  for (uint32_t mip = 0; mip < image.mips; ++mip) {
+    Bytes texels = convertTexels(from, to, mipSize(image.kind, image.size, mip), image.mip(mip));
+    if (mip == 0)
+      converted = std::move(texels);
+    else
+      append(converted, texels.data(), texels.size());
+  }
+  if (target.channelCount() < 3) image.fileChannels = 0;
+  image.format = format;
+  image.bytes = std::move(converted);
+  return image;
+}
+
+}  // namespace wavelane::io

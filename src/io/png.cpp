@@ -1,0 +1,135 @@
+// libpng reads. Writing goes straight to libdeflate, which is several times as fast as zlib.
+#include <libdeflate.h>
+#include <png.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <memory>
+
+#include "io/codecs.h"
+
+namespace wavelane::io {
+namespace {
+
+struct PngReader {
+  explicit PngReader(Contents contents) : rest(contents) {
+    png_set_read_fn(png, this, [](png_structp png, png_bytep to, size_t count) {
+      Contents& rest = static_cast<PngReader*>(png_get_io_ptr(png))->rest;
+      if (count > rest.size()) throw InputError(kTruncated);
+      std::memcpy(to, rest.data(), count);
+      rest = rest.subspan(count);
+    });
+  }
+  PngReader(const PngReader&) = delete;
+  ~PngReader() { png_destroy_read_struct(&png, &info, nullptr); }
+
+  static void fail(png_structp, const char* cause) { throw InputError(std::string("the PNG is damaged: ") + cause); }
+
+  Contents rest;
+  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, fail, [](png_structp, const char*) {});
+  png_infop info = png_create_info_struct(png);
+};
+
+using BigEndian = std::array<uint8_t, 4>;
+
+BigEndian bigEndian(uint32_t value) {
+  return {uint8_t(value >> 24), uint8_t(value >> 16), uint8_t(value >> 8), uint8_t(value)};
+}
+
+void appendChunk(Bytes& file, std::string_view name, const void* data, size_t size) {
+  append(file, bigEndian(size).data(), 4);
+  const size_t start = file.size();
+  append(file, name.data(), name.size());
+  append(file, data, size);
+  append(file, bigEndian(libdeflate_crc32(0, &file[start], file.size() - start)).data(), 4);
+}
+
+/// Each row has `step` zeros before it. Sixteen-bit arithmetic lets the loop vectorise.
+void filterPaeth(const uint8_t* row, const uint8_t* above, size_t step, size_t count, uint8_t* __restrict out) {
+  const auto magnitude = [](int16_t value) { return std::max(value, int16_t(-value)); };
+  for (size_t index = 0; index < count; ++index) {
+    const int16_t left = row[index];
+    const int16_t up = above[index + step];
+    const int16_t corner = above[index];
+    const int16_t toLeft = magnitude(int16_t(up - corner));
+    const int16_t toUp = magnitude(int16_t(left - corner));
+    const int16_t toCorner = magnitude(int16_t(left + up - 2 * corner));
+    const int16_t other = toUp <= toCorner ? up : corner;
+    out[index] = row[index + step] - (toLeft <= std::min(toUp, toCorner) ? left : other);
+  }
+}
+
+std::vector<uint8_t> filterRows(const Pixels& pixels) {
+  constexpr uint8_t kPaeth = 4;
+  const size_t step = pixels.channels * sizeOf(pixels.type);
+  const size_t rowBytes = pixels.width * step;
+  std::vector<uint8_t> filtered((rowBytes + 1) * pixels.height, kPaeth);
+  std::vector<uint8_t> row(step + rowBytes);
+  std::vector<uint8_t> above(row);
+  for (size_t y = 0; y < pixels.height; ++y) {
+    std::memcpy(&row[step], &pixels.bytes[y * rowBytes], rowBytes);
+    for (size_t at = step; pixels.type == Number::UInt16 && at < row.size(); at += 2) std::swap(row[at], row[at + 1]);
+    filterPaeth(row.data(), above.data(), step, rowBytes, &filtered[y * (rowBytes + 1) + 1]);
+    row.swap(above);
+  }
+  return filtered;
+}
+
+}  // namespace
+
+Image decodePng(Contents contents) {
+  PngReader reader(contents);
+  png_structp png = reader.png;
+  png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
+  png_read_info(png, reader.info);
+
+  const int colourType = png_get_color_type(png, reader.info);
+  const bool hasAlpha = (colourType & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png, reader.info, PNG_INFO_tRNS) != 0;
+  Image image =
+      blankPicture(png_get_bit_depth(png, reader.info) == 16 ? Format::R16G16B16A16_UNORM : Format::R8G8B8A8_UNORM,
+                   png_get_image_width(png, reader.info), png_get_image_height(png, reader.info),
+                   ((colourType & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1) + (hasAlpha ? 1 : 0));
+  png_set_expand(png);
+  png_set_gray_to_rgb(png);
+  png_set_add_alpha(png, 0xffff, PNG_FILLER_AFTER);
+  png_set_swap(png);
+  png_set_interlace_handling(png);
+
+  const size_t rowBytes = image.bytes.size() / image.size[1];
+  std::vector<png_bytep> rows;
+  for (size_t y = 0; y < image.size[1]; ++y) rows.push_back(&numbersIn<png_byte>(image.bytes)[y * rowBytes]);
+  png_read_image(png, rows.data());
+  png_read_end(png, nullptr);
+  return image;
+}
+
+Bytes encodePng(const Pixels& pixels) {
+  constexpr int kFastest = 1;
+  constexpr size_t kChunkBytes = 1 << 20;
+  constexpr uint8_t kColourTypes[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGBA};
+  const std::vector<uint8_t> filtered = filterRows(pixels);
+  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> compressor(
+      libdeflate_alloc_compressor(kFastest), libdeflate_free_compressor);
+  if (!compressor) throw std::bad_alloc();
+  const size_t bound = libdeflate_zlib_compress_bound(compressor.get(), filtered.size());
+  const auto stream = std::make_unique_for_overwrite<uint8_t[]>(bound);
+  const size_t size = libdeflate_zlib_compress(compressor.get(), filtered.data(), filtered.size(), stream.get(), bound);
+
+  const struct {
+    BigEndian width, height;
+    uint8_t bits, colourType, compression = 0, filter = 0, interlace = 0;
+  } header = {bigEndian(pixels.width), bigEndian(pixels.height), uint8_t(sizeOf(pixels.type) * 8),
+              kColourTypes[pixels.channels - 1]};
+  Bytes file;
+  file.reserve(size + size / 1024 + 1024);
+  append(file, "\x89PNG\r\n\x1a\n", 8);
+  appendChunk(file, "IHDR", &header, sizeof(header));
+  for (size_t at = 0; at < size; at += kChunkBytes)
+    appendChunk(file, "IDAT", &stream[at], std::min(kChunkBytes, size - at));
+  appendChunk(file, "IEND", "", 0);
+  return file;
+}
+
+}  // namespace wavelane::io

@@ -1,0 +1,82 @@
+#include "texel/addressing.h"
+
+namespace wavelane::texel {
+namespace {
+
+using enum ir::Op;
+using ir::Expr;
+using ir::Type;
+
+/// Further out than any size plus any offset. Bounds by constants let the back end convert without saturating.
+constexpr float kFar = 1 << 20;
+
+Expr toFloat(const Expr& integer) { return integer.to(SToF, Type::F32); }
+Expr toInteger(const Expr& real) { return real.to(FToS, Type::I32); }
+Expr boundedFloat(const Expr& size) { return toFloat(size).apply(FMin, kFar).apply(FMax, 0); }
+
+/// In texels, such that its floor is the first tap.
+Expr positionOf(Footprint footprint, const Expr& coordinate, const Expr& size) {
+  const Expr scaled = coordinate * boundedFloat(size);
+  return footprint == Footprint::Point ? scaled : scaled - 0.5;
+}
+
+Expr plus(const Expr& position, const Expr& offset) {
+  return offset.value()->is(0) ? position : position + toFloat(offset);
+}
+
+Taps split(const Expr& position) {
+  const Expr floor = position.apply(Floor);
+  const Expr first = toInteger(floor);
+  return {first, first + 1, position - floor};
+}
+
+template <class Map>
+Taps mapped(const Taps& taps, Map map) {
+  return {map(taps.first), map(taps.second), taps.weight};
+}
+
+/// Taps in a pattern that repeats every `period` texels and every unit of the coordinate.
+Taps repeat(Footprint footprint, const Expr& coordinate, const Expr& period, const Expr& offset) {
+  // Dropping whole periods first keeps precision far from the origin. Saturate turns NaN into 0.
+  Taps taps = split(positionOf(footprint, (coordinate - coordinate.apply(Floor)).apply(Saturate), period));
+  const Expr last = period - 1;
+  if (!offset.value()->is(0)) {
+    const Expr moved = taps.first.apply(SMin, last) + offset;
+    const Expr periods = ((toFloat(moved) + 0.5) / toFloat(period)).apply(Floor);
+    taps.first = moved - toInteger(periods.apply(FMax, -kFar).apply(FMin, kFar)) * period;
+    taps.second = taps.first + 1;
+  }
+  // As unsigned numbers, the minimum takes -1 to the last texel, and one past the last to 0.
+  return {taps.first.apply(UMin, last), taps.second.apply(UMin, taps.second - period), taps.weight};
+}
+
+/// Clamping the position costs less than clamping each tap, and gives the same blend.
+Taps clampPosition(const Expr& position, const Expr& size) {
+  const Expr inside = position.apply(FMax, 0).apply(FMin, boundedFloat(size - 1));
+  const Expr first = toInteger(inside);
+  return {first, first + 1, inside - toFloat(first)};
+}
+
+}  // namespace
+
+Taps address(AddressMode mode, Footprint footprint, const Expr& coordinate, const Expr& size, const Expr& offset) {
+  if (mode == AddressMode::Wrap) return repeat(footprint, coordinate, size, offset);
+  if (mode == AddressMode::Mirror) {
+    const Expr period = size + size;
+    return mapped(repeat(footprint, coordinate * 0.5, period, offset),
+                  [&](const Expr& tap) { return tap.apply(UMin, period - 1 - tap); });
+  }
+  // Direct3D takes NaN as 0. Under Clamp that is where FMax puts it anyway.
+  const bool clamps = mode == AddressMode::Clamp;
+  const Expr number = clamps ? coordinate : coordinate.unless(coordinate.differs(coordinate), 0);
+  const Expr position = plus(positionOf(footprint, number, size), offset);
+  if (clamps && footprint != Footprint::Gather) return clampPosition(position, size);
+
+  const Taps taps = split(position.apply(FMax, -kFar).apply(FMin, kFar));
+  if (mode == AddressMode::Border) return taps;
+  return mapped(taps, [&](const Expr& tap) {
+    return (clamps ? tap.apply(SMax, 0) : tap ^ tap.apply(AShr, 31)).apply(SMin, size - 1);
+  });
+}
+
+}  // namespace wavelane::texel

@@ -1,0 +1,26 @@
+// From a normalised coordinate to texel indices, along one axis.
+#pragma once
+
+#include "ir/expr.h"
+#include "wavelane/sampler.h"
+
+namespace wavelane::texel {
+
+enum class Footprint : uint8_t {
+  Point,   ///< One tap.
+  Linear,  ///< Two; one whose weight is zero may lie out of range.
+  Gather,  ///< Two, both of which count.
+};
+
+/// Under AddressMode::Border a tap that is out of range stays so.
+struct Taps {
+  ir::Expr first;
+  ir::Expr second;
+  ir::Expr weight;  ///< Of the second.
+};
+
+/// `size` and `offset` are integers, in texels.
+Taps address(AddressMode mode, Footprint footprint, const ir::Expr& coordinate, const ir::Expr& size,
+             const ir::Expr& offset);
+
+}  // namespace wavelane::texel

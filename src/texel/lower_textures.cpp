@@ -1,0 +1,151 @@
+#include "texel/lower_textures.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "ir/sampling.h"
+#include "texel/sampling.h"
+#include "wavelane/data.h"
+
+namespace wavelane::texel {
+namespace {
+
+using enum ir::Op;
+using ir::Type;
+using ir::Values;
+
+class Lowering {
+ public:
+  Lowering(ir::Kernel& kernel, const Specialization& specialization)
+      : kernel_(kernel), specialization_(specialization), replacements_(kernel.valueCount()) {}
+
+  void lower(ir::Region& region) {
+    const ir::Region original = std::exchange(region, {});
+    ir::Builder builder(kernel_, region);
+    for (ir::Inst* inst : original) {
+      for (ir::Value*& operand : inst->operands) {
+        if (ir::Value* replacement = replacements_[operand->id]) operand = replacement;
+      }
+      for (ir::Region& nested : inst->regions) lower(nested);
+      if (inst->op != TextureLoad && inst->op != TextureStore && !has(inst->op, ir::kSampler)) {
+        region.push_back(inst);
+        continue;
+      }
+      builder.location = inst->location;
+      const Values results = lowerAccess(builder, *inst);
+      for (size_t index = 0; index < results.size(); ++index) replacements_[inst->results[index]->id] = results[index];
+    }
+  }
+
+ private:
+  Values lowerAccess(ir::Builder& builder, const ir::Inst& inst) {
+    ir::Value* index = inst.operands[0];
+    return forEachState(builder, index, specialization_.at(inst.object).views, [&](const BoundView& bound) {
+      if (bound.format == Format::Unknown) return zerosFor(inst);
+      const TextureView view(builder, inst.object, index, bound);
+      if (!has(inst.op, ir::kSampler)) return loadOrStore(view, inst);
+      return forEachState(builder, inst.operands[ir::sampling::kSamplerIndex],
+                          specialization_.at(inst.sampler).samplers,
+                          [&](const Sampler& sampler) { return resultsOf(inst, sample(view, sampler, inst)); });
+    });
+  }
+
+  Values zerosFor(const ir::Inst& inst) {
+    Values zeros;
+    for (const ir::Value* result : inst.results) zeros.push_back(kernel_.constant(result->type, 0));
+    return zeros;
+  }
+
+  static Values resultsOf(const ir::Inst& inst, const Texel& texel) {
+    if (inst.results[0]->type == Type::I64) {
+      const auto word = [&](size_t channel) { return texel[channel].to(Bitcast, Type::I32).to(ZExt, Type::I64); };
+      const Expr low = word(0);
+      return {(low | word(1) << 32).value()};
+    }
+    Values results;
+    for (const ir::Value* result : inst.results)
+      results.push_back(texel[results.size()].to(Bitcast, result->type).value());
+    return results;
+  }
+
+  static Values loadOrStore(const TextureView& view, const ir::Inst& inst) {
+    const std::vector<Expr> operands = exprsOf(view.builder(), inst.operands);
+    const Position position = {operands[1], operands[2], operands[3]};
+    if (inst.op == TextureLoad) return resultsOf(inst, view.scale(view.fetch(position, operands[4])));
+
+    Texel texel(operands.begin() + 4, operands.end());
+    if (texel[0].type() == Type::I64) texel = {texel[0].to(ITrunc, Type::I32), (texel[0] >> 32).to(ITrunc, Type::I32)};
+    texel.resize(4, texel[0].like(0));
+    view.store(position, texel);
+    return {};
+  }
+
+  /// Emits `body` once for each distinct state that an array's element can have, and branches to the right one.
+  /// Past the array's end an element has the default state.
+  template <class State, class Body>
+  Values forEachState(ir::Builder& builder, ir::Value* index, const std::vector<State>& elements, const Body& body) {
+    if (index->isConstant()) return body(index->bits < elements.size() ? elements[index->bits] : State{});
+
+    std::vector<State> states = {State{}};
+    std::vector<uint64_t> stateOfElement;
+    for (const State& element : elements) {
+      stateOfElement.push_back(std::ranges::find(states, element) - states.begin());
+      if (stateOfElement.back() == states.size()) states.push_back(element);
+    }
+    if (states.size() == 1) return body(states[0]);
+
+    const Expr state = lookUp({builder, index}, std::move(stateOfElement));
+    return builder
+        .block([&](ir::Inst* block) {
+          for (size_t candidate = 1; candidate < states.size(); ++candidate) {
+            builder.when(state.equals(candidate).value(), [&] { builder.exit(block, body(states[candidate])); });
+          }
+          return body(states[0]);
+        })
+        ->results;
+  }
+
+  /// The table's entry, or 0 past its end.
+  static Expr lookUp(const Expr& index, std::vector<uint64_t> table) {
+    const auto count = static_cast<uint32_t>(table.size());
+    if (std::ranges::count(table, table[0]) == count) return index.like(0).unless(index < count, table[0]);
+    const uint32_t variable = index.builder().addVariable(
+        {.name = "bound state[]", .space = ir::Space::Constant, .dimensions = {count}, .contents = std::move(table)});
+    return index.like(index.builder().load(variable, index.apply(UMin, count - 1).value())[0])
+        .unless(index >= count, 0);
+  }
+
+  ir::Kernel& kernel_;
+  const Specialization& specialization_;
+  Values replacements_;  ///< By the id of an original value.
+};
+
+Format typicalFormat(const DataType& texel) {
+  const bool isSigned = texel.scalar == ScalarType::Int16 || texel.scalar == ScalarType::Int32;
+  const Encoding encoding = isFloat(texel.scalar) ? Encoding::Float : isSigned ? Encoding::SInt : Encoding::UInt;
+  const uint32_t words = texel.columns * (sizeOf(texel.scalar) == 8 ? 2 : 1);
+  return *findFormat(encoding, 32, words < 3 ? words : 4);
+}
+
+}  // namespace
+
+Specialization typicalSpecialization(const EntryPointInfo& entry) {
+  Specialization specialization;
+  for (const ResourceInfo& resource : entry.resources) {
+    BoundResource& bound = specialization.emplace_back();
+    const size_t count = resource.arraySize == ResourceInfo::kUnbounded ? 1 : std::max(resource.arraySize, 1U);
+    if (!resource.used) continue;
+    if (resource.kind == ResourceKind::Sampler) {
+      bound.samplers.assign(count, resource.defaultSampler.value_or(Sampler{}));
+    } else if (resource.kind >= ResourceKind::TypedBuffer) {
+      bound.views.assign(count, {typicalFormat(resource.element)});
+    }
+  }
+  return specialization;
+}
+
+void lowerTextures(ir::Kernel& kernel, const Specialization& specialization) {
+  Lowering(kernel, specialization).lower(kernel.body());
+}
+
+}  // namespace wavelane::texel

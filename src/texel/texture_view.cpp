@@ -1,0 +1,209 @@
+#include "texel/texture_view.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/check.h"
+#include "texel/srgb.h"
+
+namespace wavelane::texel {
+namespace {
+
+using enum ir::Op;
+using ir::Type;
+
+constexpr size_t kAlpha = 3;
+constexpr unsigned kHalfMagnitudeBits = 15;
+
+uint32_t largest(unsigned bits) { return UINT32_MAX >> (32 - bits); }
+unsigned shiftInWord(Channel channel) { return channel.shift % 32U; }
+
+/// Whether the channel holds the highest bits that its word can have set.
+bool isTopmost(const FormatInfo& format, Channel channel) {
+  return shiftInWord(channel) + channel.bits == std::min(format.bytes * 8, 32U);
+}
+
+/// How far from bit 0 a UNORM channel's code is left. Only masking it saves a shift, as the scale absorbs the rest.
+unsigned unormShift(const FormatInfo& format, Channel channel) {
+  return isTopmost(format, channel) ? 0 : shiftInWord(channel);
+}
+
+Expr shifted(ir::Op op, const Expr& word, unsigned count) { return count == 0 ? word : word.apply(op, count); }
+
+Expr unsignedField(const FormatInfo& format, Channel channel, const Expr& word) {
+  const Expr low = shifted(LShr, word, shiftInWord(channel));
+  return isTopmost(format, channel) ? low : low & largest(channel.bits);
+}
+
+Expr signedField(Channel channel, const Expr& word) {
+  return shifted(AShr, shifted(Shl, word, 32 - shiftInWord(channel) - channel.bits), 32 - channel.bits);
+}
+
+/// The nearest of `steps` + 1 codes from 0 to 1.
+Expr nearestCode(const Expr& value, uint32_t steps) {
+  return (value.apply(Saturate) * steps + 0.5).to(FToS, Type::I32);
+}
+
+}  // namespace
+
+ir::Values valuesOf(const std::vector<Expr>& exprs) {
+  ir::Values values;
+  for (const Expr& expr : exprs) values.push_back(expr.value());
+  return values;
+}
+
+std::vector<Expr> exprsOf(ir::Builder& builder, const ir::Values& values) {
+  std::vector<Expr> exprs;
+  for (ir::Value* value : values) exprs.emplace_back(builder, value);
+  return exprs;
+}
+
+TextureView::TextureView(ir::Builder& builder, uint32_t resource, ir::Value* index, BoundView bound)
+    : builder_(builder),
+      resource_(resource),
+      index_(index),
+      format_(formatInfo(bound.format)),
+      hasMips_(bound.hasMips) {
+  require(!format_.compressed(), "a compressed texture must be decoded before it is bound");
+}
+
+std::vector<Expr> TextureView::size() const {
+  ir::Inst* query = builder_.emit(TextureSize, {index_, builder_.u32(0)}, std::vector(4, Type::I32));
+  query->object = resource_;
+  return exprsOf(builder_, query->results);
+}
+
+ir::Inst* TextureView::access(ir::Op op, const Position& position, const ir::Values& rest, size_t results) const {
+  ir::Values operands = {index_, position[0].value(), position[1].value(), position[2].value()};
+  operands.insert(operands.end(), rest.begin(), rest.end());
+  ir::Inst* inst = builder_.emit(op, std::move(operands), std::vector(results, Type::I32));
+  inst->object = resource_;
+  inst->immediate = format_.bytes;
+  return inst;
+}
+
+Texel TextureView::fetch(const Position& position, const Expr& mip) const {
+  const ir::Values& words = access(TexelLoad, position, {mip.value()}, (format_.bytes + 3) / 4)->results;
+  Texel codes;
+  for (size_t channel = 0; channel < 4; ++channel) {
+    const Channel field = format_.channels[channel];
+    codes.push_back(field.bits == 0 ? codeOf(channel, 0) : unpack(channel, {builder_, words[field.shift / 32]}));
+  }
+  return codes;
+}
+
+Expr TextureView::unpack(size_t channel, const Expr& word) const {
+  const Channel field = format_.channels[channel];
+  switch (format_.encoding) {
+    case Encoding::UInt: return unsignedField(format_, field, word);
+    case Encoding::SInt: return signedField(field, word);
+    case Encoding::Snorm: return signedField(field, word).to(SToF, Type::F32).apply(FMax, -codeOfOne(channel));
+    case Encoding::Srgb:
+      if (channel != kAlpha) return decodeSrgb(unsignedField(format_, field, word));
+      [[fallthrough]];
+    case Encoding::Unorm: {
+      const unsigned shift = unormShift(format_, field);
+      const Expr code = shift != 0 ? word & largest(field.bits) << shift : unsignedField(format_, field, word);
+      return code.to(SToF, Type::F32);
+    }
+    case Encoding::Float:
+      if (field.bits == 32) return word.to(Bitcast, Type::F32);
+      if (field.bits == 16) return shifted(LShr, word, shiftInWord(field)).apply(UnpackHalf);
+      // The small floats are halves with no sign and a shorter fraction.
+      return (unsignedField(format_, field, word) << (kHalfMagnitudeBits - field.bits)).apply(UnpackHalf);
+    case Encoding::SharedExponent: {
+      // The exponent has a bias of 15, and the nine bits are all fraction.
+      const Expr power = (((word >> 27) + (127 - 15 - 9)) << 23).to(Bitcast, Type::F32);
+      return unsignedField(format_, field, word).to(SToF, Type::F32) * power;
+    }
+  }
+  internalError("unknown encoding");
+}
+
+Expr TextureView::decodeSrgb(const Expr& code) const {
+  constexpr std::string_view kName = "sRGB table[]";
+  const std::vector<ir::Variable>& variables = builder_.kernel().variables;
+  const auto table =
+      static_cast<uint32_t>(std::ranges::find(variables, kName, &ir::Variable::name) - variables.begin());
+  if (table == variables.size()) {
+    ir::Variable variable{
+        .name = std::string(kName), .space = ir::Space::Constant, .scalar = ScalarType::Float32, .dimensions = {256}};
+    for (const float light : srgbTable()) variable.contents.push_back(std::bit_cast<uint32_t>(light));
+    builder_.addVariable(std::move(variable));
+  }
+  return {builder_, builder_.load(table, code.value())[0]};
+}
+
+bool TextureView::isNormalized(size_t channel) const {
+  const Encoding encoding = format_.encoding;
+  return format_.channels[channel].bits != 0 && (encoding == Encoding::Unorm || encoding == Encoding::Snorm ||
+                                                 (encoding == Encoding::Srgb && channel == kAlpha));
+}
+
+double TextureView::codeOfOne(size_t channel) const {
+  const Channel field = format_.channels[channel];
+  if (!isNormalized(channel)) return 1;
+  if (format_.encoding == Encoding::Snorm) return largest(field.bits - 1);
+  return largest(field.bits) << unormShift(format_, field);
+}
+
+Expr TextureView::scale(size_t channel, const Expr& code) const {
+  if (codeOfOne(channel) == 1) return code;
+  // Fused with the shader's next addition, the product would not round to exactly 1, and 1 - white would be negative.
+  return ir::precisely(builder_, [&] { return code * (1 / codeOfOne(channel)); });
+}
+
+Texel TextureView::scale(Texel codes) const {
+  for (size_t channel = 0; channel < codes.size(); ++channel) codes[channel] = scale(channel, codes[channel]);
+  return codes;
+}
+
+Expr TextureView::codeOf(size_t channel, float value) const {
+  const Encoding encoding = format_.encoding;
+  const unsigned bits = format_.channels[channel].bits;
+  if (bits == 0) value = channel == kAlpha ? 1 : 0;
+  if (encoding == Encoding::Unorm || encoding == Encoding::Srgb) value = std::clamp(value, 0.0F, 1.0F);
+  if (encoding == Encoding::Snorm) value = std::clamp(value, -1.0F, 1.0F);
+  const Expr code(builder_, builder_.real(Type::F32, value * codeOfOne(channel)));
+  return format_.integer() ? code.to(encoding == Encoding::UInt ? FToU : FToS, Type::I32) : code;
+}
+
+Expr TextureView::quantized(const Expr& value) const {
+  if (!isNormalized(0)) return value;
+  return scale(0, unpack(0, shifted(Shl, pack(0, value), shiftInWord(format_.channels[0]))));
+}
+
+Expr TextureView::pack(size_t channel, const Expr& value) const {
+  const unsigned bits = format_.channels[channel].bits;
+  if (bits == 32) return value.to(Bitcast, Type::I32);
+  const Expr number = value.to(Bitcast, format_.integer() ? Type::I32 : Type::F32);
+  switch (format_.encoding) {
+    case Encoding::UInt: return number.apply(UMin, largest(bits));
+    case Encoding::SInt: return number.apply(SMax, ~largest(bits - 1)).apply(SMin, largest(bits - 1)) & largest(bits);
+    case Encoding::Unorm: return nearestCode(number, largest(bits));
+    case Encoding::Snorm: {
+      const Expr magnitude = nearestCode(number.apply(FAbs), largest(bits - 1));
+      return magnitude.unless(number < 0, -magnitude) & largest(bits);
+    }
+    case Encoding::Float:
+      if (bits == 16) return number.apply(PackHalf);
+      return (number.unless(number < 0, 0).apply(PackHalf) >> (kHalfMagnitudeBits - bits)) & largest(bits);
+    case Encoding::Srgb:
+    case Encoding::SharedExponent: break;
+  }
+  internalError("a store to a format that cannot be written");
+}
+
+void TextureView::store(const Position& position, const Texel& texel) const {
+  ir::Values words((format_.bytes + 3) / 4);
+  for (size_t channel = 0; channel < 4; ++channel) {
+    const Channel field = format_.channels[channel];
+    if (field.bits == 0) continue;
+    const Expr bits = shifted(Shl, pack(channel, texel[channel]), shiftInWord(field));
+    ir::Value*& word = words[field.shift / 32];
+    word = word == nullptr ? bits.value() : (bits | word).value();
+  }
+  access(TexelStore, position, words, 0);
+}
+
+}  // namespace wavelane::texel

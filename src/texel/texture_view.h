@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "ir/expr.h"
+#include "texel/lower_textures.h"
+
+namespace wavelane::texel {
+
+using ir::Expr;
+
+/// Red, green, blue and alpha.
+using Texel = std::vector<Expr>;
+
+/// The integer coordinates of a texel: x, y, and the slice or layer.
+using Position = std::array<Expr, 3>;
+
+ir::Values valuesOf(const std::vector<Expr>& exprs);
+std::vector<Expr> exprsOf(ir::Builder& builder, const ir::Values& values);
+
+/// Emits the accesses to one bound texture or typed buffer.
+///
+/// A load has two steps. `fetch` gives *codes*, which are proportional to the values that a shader sees, and `scale`
+/// makes them those values. A filter works on codes, and so scales once rather than at each tap.
+class TextureView {
+ public:
+  /// `index` is the element of an array of resources.
+  TextureView(ir::Builder& builder, uint32_t resource, ir::Value* index, BoundView bound);
+
+  ir::Builder& builder() const { return builder_; }
+  const FormatInfo& format() const { return format_; }
+  ResourceKind kind() const { return builder_.kernel().entry.resources[resource_].kind; }
+  bool hasMips() const { return hasMips_; }
+
+  /// The first mip's width, height, and depth or layers, and the number of mips.
+  std::vector<Expr> size() const;
+
+  /// Out of range, the stored bits are taken as zero.
+  Texel fetch(const Position& position, const Expr& mip) const;
+  Expr scale(size_t channel, const Expr& code) const;
+  Texel scale(Texel codes) const;
+  /// The code for a value, once it is clamped to the format's range. A missing channel keeps its default.
+  Expr codeOf(size_t channel, float value) const;
+  /// The value that red would have after a store of `value`.
+  Expr quantized(const Expr& value) const;
+
+  void store(const Position& position, const Texel& texel) const;
+
+ private:
+  bool isNormalized(size_t channel) const;
+  double codeOfOne(size_t channel) const;
+  Expr unpack(size_t channel, const Expr& word) const;
+  Expr pack(size_t channel, const Expr& value) const;
+  Expr decodeSrgb(const Expr& code) const;
+  ir::Inst* access(ir::Op op, const Position& position, const ir::Values& rest, size_t results) const;
+
+  ir::Builder& builder_;
+  uint32_t resource_;
+  ir::Value* index_;
+  const FormatInfo& format_;
+  bool hasMips_;
+};
+
+}  // namespace wavelane::texel
