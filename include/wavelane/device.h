@@ -29,6 +29,18 @@ struct DeviceOptions {
   /// WAVELANE_CACHE: where machine code is kept between processes. An empty string keeps none.
   std::optional<std::string> cacheFolder;
   CheckOptions check;
+  /// Called after each dispatch that has findings or printed text. Without it, the text goes to standard output,
+  /// warnings go to standard error, and errors are thrown as a FindingError.
+  std::function<void(Report)> onReport;
+};
+
+class WAVELANE_API FindingError : public Error {
+ public:
+  explicit FindingError(std::vector<Finding> findings);
+  const std::vector<Finding>& findings() const { return findings_; }
+
+ private:
+  std::vector<Finding> findings_;
 };
 
 struct DeviceInfo {
@@ -54,9 +66,6 @@ class WAVELANE_API Device {
   void finish() const;
   /// Milliseconds that the device takes over what `work` gives it. A GPU measures them by its own timestamps.
   double time(const std::function<void()>& work) const;
-
-  /// Findings and printed text since the last call.
-  Report takeReport() const;
 
   /// Makes the running dispatch, or else the next, throw Cancelled. Safe in a signal handler.
   void cancel() const noexcept;

@@ -30,6 +30,9 @@ struct Slot {
 /// may end in an index, as in "gTextures[2]".
 WAVELANE_API std::optional<Slot> findSlot(const EntryPointInfo& entryPoint, std::string_view name);
 
+/// The same, but a name that leads nowhere is an InputError that suggests the nearest.
+WAVELANE_API Slot slotNamed(const EntryPointInfo& entryPoint, std::string_view name);
+
 /// Where a constant lies among an entry point's constant buffers.
 struct Constant {
   uint32_t resource = 0;
@@ -39,6 +42,7 @@ struct Constant {
 
 /// A member of a constant buffer or a part of one: "gScale", "Settings.gScale", "gLights[2].colour".
 WAVELANE_API std::optional<Constant> findConstant(const EntryPointInfo& entryPoint, std::string_view name);
+WAVELANE_API Constant constantNamed(const EntryPointInfo& entryPoint, std::string_view name);
 
 /// An entry point on a device, with its bindings and constants, which stay until they are replaced. Kernels of one
 /// entry point share their machine code, so keep one for each set of bindings.
@@ -52,6 +56,8 @@ class WAVELANE_API Kernel {
   ~Kernel();
 
   const EntryPointInfo& info() const;
+  /// Whether the shader's results may depend on what the resource holds.
+  bool reads(Slot slot) const;
 
   /// A buffer may also stand for a whole constant buffer.
   Kernel& bind(std::string_view name, const Resource& resource);
@@ -63,8 +69,9 @@ class WAVELANE_API Kernel {
 
   /// Packs one value for each of the constant's scalars, in the order of fieldsOf().
   Kernel& set(std::string_view name, std::span<const Number> values);
-  Kernel& set(const Constant& constant, std::span<const Number> values);
-  Kernel& set(std::string_view name, std::initializer_list<Number> values) { return set(name, std::span(values)); }
+  Kernel& set(std::string_view name, std::initializer_list<Number> values) {
+    return set(name, std::span(values.begin(), values.size()));
+  }
   Kernel& set(std::string_view name, Number value) { return set(name, {value}); }
 
   /// Checks the bindings and makes the machine code, which the first dispatch would otherwise do.

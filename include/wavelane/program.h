@@ -18,6 +18,8 @@ namespace runtime {
 struct ProgramState;
 }
 
+/// Applies the compiler flag that `arguments` starts with, and gives how many of them it took: 0 if it is no such flag.
+WAVELANE_API size_t applyFlag(CompileOptions& options, std::span<const std::string> arguments);
 /// Adds flags such as {"-T", "cs_6_6", "-DRADIUS=5"} to `options`. Throws InputError for one that it does not know.
 WAVELANE_API void applyFlags(CompileOptions& options, std::span<const std::string> flags);
 

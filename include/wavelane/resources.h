@@ -11,11 +11,10 @@
 #include <vector>
 
 #include "wavelane/device.h"
+#include "wavelane/format.h"
 #include "wavelane/reflection.h"
 
 namespace wavelane {
-
-enum class Format : uint8_t;
 
 namespace runtime {
 struct View;
@@ -85,19 +84,32 @@ class WAVELANE_API Buffer {
 struct TextureShape {
   static constexpr uint32_t kAllMips = 0;
 
-  Format format{};
+  Format format = Format::Unknown;
   /// Width, height, and layers (six for each cube) or a 3D texture's depth.
   Size3 size = {1, 1, 1};
   uint32_t mips = 1;
   uint32_t dimensions = 2;  ///< 1, 2 or 3
 
   bool operator==(const TextureShape&) const = default;
-  WAVELANE_API Size3 mipSize(uint32_t mip) const;
+  /// The most general kind that it can be bound as.
+  ResourceKind kind() const {
+    using enum ResourceKind;
+    return dimensions == 1 ? Texture1DArray : dimensions == 2 ? Texture2DArray : Texture3D;
+  }
+  uint32_t layers() const { return dimensions == 3 ? 1 : size[2]; }
+  Size3 mipSize(uint32_t mip) const { return wavelane::mipSize(kind(), size, mip); }
   /// Of one tightly packed row of texels, or of compressed blocks.
-  WAVELANE_API size_t rowBytes(uint32_t mip) const;
-  WAVELANE_API uint32_t rowCount(uint32_t mip) const;
-  size_t mipBytes(uint32_t mip) const { return rowBytes(mip) * rowCount(mip) * mipSize(mip)[2]; }
+  size_t rowBytes(uint32_t mip) const { return formatInfo(format).rowBytes(mipSize(mip)[0]); }
+  uint32_t rowCount(uint32_t mip) const { return formatInfo(format).rowCount(mipSize(mip)[1]); }
+  size_t mipBytes(uint32_t mip) const { return formatInfo(format).byteCount(mipSize(mip)); }
 };
+
+constexpr uint32_t dimensionsOf(ResourceKind kind) {
+  return kind == ResourceKind::Texture3D ? 3 : kind <= ResourceKind::Texture1DArray ? 1 : 2;
+}
+
+/// The format that stores a texel type as it is, such as R32G32_FLOAT for float2. Three components take four's.
+WAVELANE_API Format naturalFormat(const DataType& texel);
 
 class WAVELANE_API Texture {
  public:
