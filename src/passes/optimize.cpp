@@ -12,10 +12,10 @@ void cleanUp(ir::Kernel& kernel, const Options& options) {
   simplify(kernel);
   for (int round = 0; round < kMaxPromotionRounds && promoteVariables(kernel); ++round) simplify(kernel);
   findTables(kernel);
+  numberValues(kernel);
   removeDeadCode(kernel);
   if (structureExits(kernel)) simplify(kernel);
   flattenBranches(kernel, options);
-  numberValues(kernel);
   if (simplify(kernel)) numberValues(kernel);
   removeDeadCode(kernel);
 }
