@@ -1,0 +1,108 @@
+#include <limits>
+
+#include "back/interp/machine.h"
+#include "back/interp/steps.h"
+#include "ir/evaluate.h"
+
+namespace wavelane::interp {
+namespace {
+
+using ir::Combine;
+using ir::Op;
+
+/// What an exclusive prefix starts with.
+uint64_t identityOf(Combine combine, ir::Type type) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const uint64_t ones = allBits(type);
+  const auto pick = [&](uint64_t integer, double real) { return isFloat(type) ? ir::floatBits(type, real) : integer; };
+  switch (combine) {
+    case Combine::Mul: return pick(1, 1);
+    case Combine::Min: return pick(ones >> 1, kInfinity);
+    case Combine::Max: return pick(ones ^ ones >> 1, -kInfinity);
+    case Combine::UMin:
+    case Combine::And: return ones;
+    default: return 0;
+  }
+}
+
+/// One instruction, for the active lanes of one wave.
+struct Wave {
+  Strand& strand;
+  const Site& site;
+  Lanes lanes;
+
+  uint64_t value(uint32_t lane) const { return strand.read(site.operands[0], lane); }
+  Taint taint(uint32_t lane) const { return strand.taintOf(strand[site.operands[0].low], lane); }
+  Taint anyTaint() const {
+    if (strand[site.operands[0].low].taint == 0) return 0;
+    const auto found = std::ranges::find_if(lanes, [&](uint32_t lane) { return taint(lane) != 0; });
+    return found != lanes.end() ? taint(*found) : 0;
+  }
+
+  void give(uint32_t lane, uint64_t bits, Taint why, size_t result = 0) const {
+    strand.write(site.results[result], lane, bits);
+    strand.setTaint(strand[site.results[result].low], lane, why);
+  }
+  void giveAll(uint64_t bits, Taint why, size_t result = 0) const {
+    for (uint32_t lane : lanes) give(lane, bits, why, result);
+  }
+
+  void ballot(uint32_t size) const {
+    std::array<uint32_t, 4> words{};
+    for (uint32_t lane : lanes)
+      words[(lane & (size - 1)) / 32] |= static_cast<uint32_t>(value(lane)) << (lane & (size - 1)) % 32;
+    for (size_t i = 0; i < words.size(); ++i) giveAll(words[i], i * 32 < size ? anyTaint() : 0, i);
+  }
+
+  void read(uint32_t size) const {
+    const Register& index = strand[site.operands[1].low];
+    for (uint32_t lane : lanes) {
+      const uint32_t source = (lane & -size) | (index[lane] & (size - 1));
+      const Taint ofIndex = strand.taintOf(index, lane);
+      if (strand.active.has(source)) {
+        give(lane, value(source), ofIndex != 0 ? ofIndex : taint(source));
+      } else {
+        give(lane, 0, taintAt(site.origin, source & (size - 1)));
+      }
+    }
+  }
+
+  void reduce() const {
+    uint64_t total = value(lanes[0]);
+    for (uint32_t lane : lanes.subspan(1)) total = site.meaning(total, value(lane), 0);
+    giveAll(total, anyTaint());
+  }
+
+  void prefix() const {
+    uint64_t total = identityOf(site.inst->combine, site.inst->result()->type);
+    Taint why = 0;
+    for (uint32_t lane : lanes) {
+      give(lane, total, why);
+      total = site.meaning(total, value(lane), 0);
+      if (why == 0) why = taint(lane);
+    }
+  }
+};
+
+}  // namespace
+
+const Step* waveOperation(Strand& strand, const Step* step) {
+  const Site& site = *step->site;
+  const uint32_t size = strand.group.program.waveSize;
+  for (const Slot result : site.results) strand.overwrite(result);
+  for (Lanes rest = strand.lanes(); !rest.empty();) {
+    const auto end = std::ranges::upper_bound(rest, rest[0] | (size - 1));
+    const Wave wave{strand, site, {rest.begin(), end}};
+    rest = {end, rest.end()};
+    switch (site.inst->op) {
+      case Op::WaveBallot: wave.ballot(size); break;
+      case Op::WaveFirst: wave.giveAll(wave.value(wave.lanes[0]), wave.taint(wave.lanes[0])); break;
+      case Op::WaveRead: wave.read(size); break;
+      case Op::WaveReduce: wave.reduce(); break;
+      default: wave.prefix();
+    }
+  }
+  return step + 1;
+}
+
+}  // namespace wavelane::interp
