@@ -101,7 +101,11 @@ Format formatOfDxgi(uint32_t number) {
 
 Masks masksOf(const PixelFormat& pixels) {
   Masks masks = pixels.masks;
-  if ((pixels.flags & PixelFormat::kLuminance) != 0) masks[1] = masks[2] = 0;
+  if ((pixels.flags & PixelFormat::kLuminance) != 0) {
+    masks[1] = masks[2] = 0;
+    // Pillow writes masks that lie outside its 8-bit grey and alpha.
+    if (pixels.bits <= 16 && (masks[0] | masks[3]) > 0xffff) masks = {0xff, 0, 0, 0xff00};
+  }
   if ((pixels.flags & (PixelFormat::kAlphaPixels | PixelFormat::kAlphaOnly | PixelFormat::kSigned)) == 0) masks[3] = 0;
   return masks;
 }

@@ -90,6 +90,8 @@ Image decodeJpeg(Contents contents) {
   int subsampling = 0;
   int colours = 0;
   check(tjDecompressHeader3(handle.get(), data, contents.size(), &width, &height, &subsampling, &colours));
+  // A file that ends before its frame passes as one of tables alone.
+  if (width == 0) throw InputError(kTruncated);
 
   const bool isCmyk = colours == TJCS_CMYK || colours == TJCS_YCCK;
   Image image = blankPicture(Format::R8G8B8A8_UNORM, width, height, colours == TJCS_GRAY ? 1 : 3);

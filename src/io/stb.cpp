@@ -58,7 +58,7 @@ Image decodeWithStb(Contents contents) {
   int width = 0;
   int height = 0;
   int channels = 0;
-  if (stbi_info_from_memory(data, size, &width, &height, &channels) == 0) {
+  if (stbi_info_from_memory(data, size, &width, &height, &channels) == 0 || width == 0) {
     throw InputError("its header is damaged or truncated, or it is compressed in a rare way");
   }
   const uint64_t rows = std::abs(int64_t{height});

@@ -1,0 +1,272 @@
+#include <gmock/gmock.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <cstring>
+#include <filesystem>
+#include <functional>
+
+#include "io/image.h"
+#include "wavelane/error.h"
+
+namespace wavelane::io {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::string_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+std::span<const std::byte> asBytes(const std::string& text) { return std::as_bytes(std::span(text)); }
+std::string asText(const Bytes& bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+template <class T>
+std::string raw(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+template <class T>
+std::vector<T> numbers(const Bytes& bytes) {
+  std::vector<T> values(bytes.size() / sizeof(T));
+  std::memcpy(values.data(), bytes.data(), bytes.size());
+  return values;
+}
+
+template <class T>
+Array arrayOf(Number type, std::vector<size_t> shape, const std::vector<T>& values) {
+  const auto bytes = std::as_bytes(std::span(values));
+  return {type, std::move(shape), Bytes(bytes.begin(), bytes.end())};
+}
+
+std::string errorOf(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+Image patterned(Format format, Size3 size, ResourceKind kind = ResourceKind::Texture2D, uint32_t mips = 1) {
+  Image image{format, kind, size, mips};
+  for (size_t index = 0; index < image.mipOffset(mips); ++index)
+    image.bytes.push_back(std::byte(index * index / 7 % 61));
+  return image;
+}
+
+class Files : public testing::Test {
+ protected:
+  Files() { fs::create_directories(folder_); }
+  ~Files() override { fs::remove_all(folder_); }
+  std::string path(const std::string& name) const { return folder_ / name; }
+  auto fileCount() const { return std::distance(fs::directory_iterator(folder_), {}); }
+
+ private:
+  fs::path folder_ = fs::temp_directory_path() / ("wavelane io 测试 " + std::to_string(getpid()));
+};
+
+TEST_F(Files, ChangeOnlyAtCommit) {
+  writeFile(path("a"), "old");
+  {
+    OutputFiles files;
+    files.stage(path("a"), "new");
+    EXPECT_THAT(errorOf([&] { files.stage(path("a/b"), "new"); }), HasSubstr("cannot write"));
+  }
+  EXPECT_EQ(readText(path("a")), "old");
+  EXPECT_EQ(fileCount(), 1);
+}
+
+TEST_F(Files, KeepLinksAndPermissions) {
+  writeFile(path("made/a"), "old");
+  fs::permissions(path("made/a"), fs::perms::owner_all);
+  fs::create_symlink("made/a", path("link"));
+  writeFile(path("link"), "new");
+  EXPECT_EQ(readText(path("made/a")), "new");
+  EXPECT_EQ(fs::status(path("made/a")).permissions(), fs::perms::owner_all);
+}
+
+TEST_F(Files, NameTheCause) {
+  writeFile(path("a"), "four");
+  EXPECT_EQ(readText(path("a"), 4), "four");
+  EXPECT_THAT(errorOf([&] { readFile(path("a"), 3); }), HasSubstr("limit"));
+  EXPECT_THAT(errorOf([&] { readFile(path("b")); }), HasSubstr("No such file"));
+  EXPECT_THAT(errorOf([&] { readFile(path("")); }), HasSubstr("Is a directory"));
+}
+
+TEST(Pictures, SurviveWritingAndReading) {
+  const std::pair<const char*, Format> cases[] = {
+      {"a.png", Format::R8G8B8A8_UNORM}, {"a.PNG", Format::R16G16B16A16_UNORM}, {"a.tga", Format::R8G8B8A8_UNORM},
+      {"a.bmp", Format::R8G8B8A8_UNORM}, {"a.exr", Format::R32G32B32A32_FLOAT}, {"a.dds", Format::BC7_UNORM},
+      {"a.npy", Format::R16G16_FLOAT}};
+  for (const auto& [name, format] : cases) {
+    const Image image = patterned(format, {19, 5, 1});
+    const Image back = decodeImage(name, encodeImage(name, image));
+    EXPECT_EQ(back.format, format) << name;
+    EXPECT_EQ(back.size, image.size) << name;
+    EXPECT_EQ(back.bytes, image.bytes) << name;
+  }
+}
+
+TEST(Pictures, AreRefusedWhereverTheyAreCut) {
+  for (const char* name : {"a.png", "a.jpg", "a.exr", "a.hdr", "a.tga", "a.bmp", "a.dds", "a.npy"}) {
+    const Bytes file = encodeImage(name, patterned(Format::R8G8B8A8_UNORM, {9, 4, 1}));
+    for (size_t size = 1; size < file.size(); ++size) {
+      ASSERT_THAT(errorOf([&] { decodeImage(name, std::span(file).first(size)); }), HasSubstr("truncated"))
+          << name << " at " << size << " of " << file.size();
+    }
+  }
+}
+
+TEST(Pictures, TakeOtherFormatsByValue) {
+  const Image grey = toImage(arrayOf<float>(Number::Float32, {1, 2}, {0.2F, 7}));
+  const Image png = decodeImage("named wrongly.jpg", encodeImage("a.png", grey));
+  EXPECT_EQ(png.fileChannels, 1);
+  EXPECT_THAT(numbers<uint32_t>(png.bytes), ElementsAre(0xff333333, 0xffffffff));
+  EXPECT_THAT(numbers<float>(decodeImage("a.hdr", encodeImage("a.hdr", grey)).bytes)[4], 7);
+  EXPECT_EQ(convert(png, Format::R8G8B8A8_UNORM_SRGB).bytes, png.bytes);
+  EXPECT_THAT(numbers<uint32_t>(convert(png, Format::R32_UINT).bytes), ElementsAre(0x33, 0xff));
+  const Image counts = toImage(arrayOf<uint32_t>(Number::UInt32, {1, 1}, {70000}));
+  EXPECT_THAT(errorOf([&] { encodeImage("a.png", counts); }), HasSubstr("70000"));
+}
+
+std::string bigEndian(uint32_t value) { return {char(value >> 24), char(value >> 16), char(value >> 8), char(value)}; }
+
+std::string pngOf(uint32_t width, uint32_t height, const std::string& kind, const std::string& rows,
+                  const std::vector<std::string>& extras = {}) {
+  const auto chunk = [](const std::string& body) {
+    return bigEndian(body.size() - 4) + body +
+           bigEndian(crc32(0, reinterpret_cast<const Bytef*>(body.data()), body.size()));
+  };
+  std::string data(compressBound(rows.size()), '\0');
+  uLongf size = data.size();
+  compress(reinterpret_cast<Bytef*>(data.data()), &size, reinterpret_cast<const Bytef*>(rows.data()), rows.size());
+  std::string file = "\x89PNG\r\n\x1a\n" + chunk("IHDR" + bigEndian(width) + bigEndian(height) + kind);
+  for (const std::string& extra : extras) file += chunk(extra);
+  return file + chunk("IDAT" + data.substr(0, size)) + chunk("IEND");
+}
+
+TEST(Png, ReadsPalettesInterlacingAndSixteenBits) {
+  const auto texels = [](const std::string& file) { return decodeImage("a.png", asBytes(file)).bytes; };
+  EXPECT_THAT(numbers<uint32_t>(texels(pngOf(2, 1, "\1\3\0\0\0"s, "\0\x80"s, {"PLTE\1\2\3\4\5\6", "tRNS\7"}))),
+              ElementsAre(0xff060504, 0x07030201));
+  EXPECT_THAT(numbers<uint32_t>(texels(pngOf(2, 2, "\x08\0\0\0\1"s, "\0\1\0\2\0\3\4"s))),
+              ElementsAre(0xff010101, 0xff020202, 0xff030303, 0xff040404));
+  EXPECT_THAT(numbers<uint16_t>(texels(pngOf(1, 1, "\x10\0\0\0\0"s, "\0\1\2"s))),
+              ElementsAre(0x102, 0x102, 0x102, 0xffff));
+  EXPECT_THAT(errorOf([&] { texels(pngOf(100000, 100000, "\x08\0\0\0\0"s, "")); }), HasSubstr("limit"));
+}
+
+TEST(Jpeg, TurnsUpright) {
+  // White in the top left quarter of 32 x 16 texels.
+  std::vector<uint8_t> grey(512);
+  for (size_t y = 0; y < 8; ++y) std::fill_n(&grey[y * 32], 16, 255);
+  const std::string plain = asText(encodeImage("a.jpg", toImage(arrayOf(Number::UInt8, {16, 32}, grey))));
+  // For each orientation: whether that corner ends up at the right, and at the bottom.
+  const std::pair<bool, bool> corners[] = {{0, 0}, {1, 0}, {1, 1}, {0, 1}, {0, 0}, {1, 0}, {1, 1}, {0, 1}};
+  for (char orientation = 1; orientation <= 8; ++orientation) {
+    const std::string exif =
+        "\xff\xe1\0\x1e"s + "Exif\0\0II*\0\x08\0\0\0\1\0\x12\1\3\0\1\0\0\0"s + orientation + "\0\0\0"s;
+    const Image image = decodeImage("a.jpg", asBytes(plain.substr(0, 2) + exif + plain.substr(2)));
+    const auto [width, height, depth] = image.size;
+    const auto [right, bottom] = corners[orientation - 1];
+    EXPECT_EQ(width, orientation < 5 ? 32 : 16);
+    EXPECT_GT(numbers<uint8_t>(image.bytes)[((bottom ? height - 1 : 0) * width + (right ? width - 1 : 0)) * size_t{4}],
+              250);
+  }
+}
+
+TEST(Dds, KeepsEveryKind) {
+  using enum ResourceKind;
+  const std::pair<ResourceKind, Size3> shapes[] = {{Texture1D, {8, 1, 1}},      {Texture1DArray, {8, 1, 3}},
+                                                   {Texture2DArray, {5, 4, 2}}, {Texture3D, {3, 4, 5}},
+                                                   {TextureCube, {4, 4, 6}},    {TextureCubeArray, {4, 4, 12}}};
+  for (const auto& [kind, size] : shapes) {
+    const Image image = patterned(Format::R8G8_SNORM, size, kind, 3);
+    const Image back = decodeImage("a.dds", encodeImage("a.dds", image));
+    EXPECT_EQ(std::tie(back.kind, back.size, back.mips, back.bytes), std::tie(kind, size, image.mips, image.bytes));
+  }
+}
+
+TEST(Dds, ReadsAnOldCubeOfBgr) {
+  std::vector<uint32_t> header = {0x20534444, 124, 0x21007, 2, 2, 0, 0, 2};
+  header.resize(19);
+  header.insert(header.end(), {32, 0x40, 0, 24, 0xff0000, 0xff00, 0xff, 0, 0x401008, 0xfe00, 0, 0, 0});
+  std::string file = raw(header);
+  for (char face = 0; face < 6; ++face) file += std::string(12, '\0') + std::string{face, 1, 2};
+  const Image image = decodeImage("a.dds", asBytes(file));
+  EXPECT_EQ(image.kind, ResourceKind::TextureCube);
+  EXPECT_THAT(numbers<uint32_t>(Bytes(image.mip(1).begin(), image.mip(1).end())),
+              ElementsAre(0xff000102, 0xff010102, 0xff020102, 0xff030102, 0xff040102, 0xff050102));
+}
+
+Array npy(const std::string& type, const std::string& order, const std::string& shape, const std::string& data) {
+  const std::string header = "{'descr': " + type + ", 'fortran_order': " + order + ", 'shape': " + shape + ", }\n";
+  return decodeArray("a.npy", asBytes("\x93NUMPY\1\0"s + char(header.size()) + '\0' + header + data));
+}
+
+TEST(Npy, ReadsAnyOrder) {
+  const Array array = npy("'>u2'", "True", "(2, 3)", "\0\1\0\4\0\2\0\5\0\3\1\6"s);
+  EXPECT_THAT(array.shape, ElementsAre(2, 3));
+  EXPECT_THAT(numbers<uint16_t>(array.bytes), ElementsAre(1, 2, 3, 4, 5, 0x106));
+}
+
+TEST(Npy, FlattensRecords) {
+  const Array array =
+      npy("[('a', '|i1', (2,)), ('', '|V2'), ('b', '<f4')]", "False", "(1,)", "\xff\2.."s + raw<float>({0.5}));
+  EXPECT_THAT(array.shape, ElementsAre(1, 3));
+  EXPECT_THAT(numbers<double>(array.bytes), ElementsAre(-1, 2, 0.5));
+}
+
+TEST(Npy, NamesWhatItCannotRead) {
+  EXPECT_THAT(errorOf([] { npy("'<c8'", "False", "()", "12345678"); }), HasSubstr("dtype 'c8'"));
+  EXPECT_THAT(errorOf([] { npy("'<f4'", "False", "(65536, 65536)", ""); }), HasSubstr("limit"));
+  EXPECT_THAT(errorOf([] { npy("'<f4'", "False", "(-1,)", ""); }), HasSubstr("malformed"));
+}
+
+TEST(Npy, HoldsTexturesRedFirst) {
+  const Image image =
+      toImage(arrayOf<uint8_t>(Number::UInt8, {1, 1, 3}, {1, 2, 3}), ResourceKind::Texture2D, Format::B8G8R8A8_UNORM);
+  EXPECT_THAT(numbers<uint8_t>(image.bytes), ElementsAre(3, 2, 1, 255));
+  EXPECT_THAT(numbers<uint8_t>(toArray(image).bytes), ElementsAre(1, 2, 3, 255));
+  const Array values = arrayOf<double>(Number::Float64, {2, 1, 1, 3}, {1, 0, 0, 0, 1, 0});
+  const Image packed = toImage(values, ResourceKind::Texture3D, Format::B5G6R5_UNORM);
+  EXPECT_THAT(numbers<uint16_t>(packed.bytes), ElementsAre(0xf800, 0x07e0));
+  EXPECT_EQ(toArray(packed).shape, values.shape);
+  EXPECT_THAT(errorOf([&] { toImage(values); }), HasSubstr("height x width"));
+}
+
+TEST(Csv, ReadsWhatSpreadsheetsSave) {
+  std::string utf16 = "\xff\xfe";
+  for (const char c : "x\ty\r\n1,5\t-2\r\n3\t4"s) utf16 += {c, '\0'};
+  for (const std::string& text : {"1.5,-2\n3,4"s, "\xEF\xBB\xBFx,\"y, z\"\r\n\"1.5\", -2,\r\n+3,4E0,\r\n,,\r\n"s,
+                                  "1,5;-2\r3;4\r"s, "sep=|\n1.5|-2\n\n3|4\n"s, utf16}) {
+    const Array array = decodeArray("a.csv", asBytes(text));
+    EXPECT_THAT(array.shape, ElementsAre(2, 2)) << text;
+    EXPECT_THAT(numbers<double>(array.bytes), ElementsAre(1.5, -2, 3, 4)) << text;
+  }
+  EXPECT_THAT(numbers<uint64_t>(decodeArray("a.csv", asBytes("18446744073709551615,TRUE")).bytes),
+              ElementsAre(UINT64_MAX, 1));
+}
+
+TEST(Csv, NamesTheLine) {
+  EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("1,2\n3")); }), HasSubstr("line 2 has 1 cells"));
+  EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("1,2\r\n3,$4")); }), HasSubstr("line 2, column 2: '$4'"));
+}
+
+TEST(Csv, WritesShortestDigits) {
+  Array array = arrayOf<float>(Number::Float32, {2, 2}, {0.1F, 2, -3, 1e20F});
+  array.columns = {"a", "b,c"};
+  EXPECT_EQ(asText(encodeArray("a.csv", array)), "a,\"b,c\"\n0.1,2\n-3,1e+20\n");
+}
+
+TEST(Arrays, ConvertOnlyWhatFits) {
+  EXPECT_THAT(numbers<int8_t>(convert(arrayOf<double>(Number::Float64, {2}, {-128, 127}), Number::Int8).bytes),
+              ElementsAre(-128, 127));
+  for (const double value : {0.5, -1.0, 0x1p32}) {
+    EXPECT_THAT(errorOf([&] { convert(arrayOf<double>(Number::Float64, {1}, {value}), Number::UInt32); }),
+                HasSubstr("does not fit uint32"));
+  }
+}
+
+}  // namespace
+}  // namespace wavelane::io

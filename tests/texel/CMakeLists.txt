@@ -1,0 +1,1 @@
+wavelane_tests(texel wl_texel)
