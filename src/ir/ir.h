@@ -53,7 +53,8 @@ struct Value {
 using Values = std::vector<Value*>;
 using Region = std::vector<Inst*>;
 
-enum class Hint : uint8_t { None, Unroll, DontUnroll, Flatten, Branch };
+/// Tap marks a TexelLoad that a sampler makes, which may be out of range on purpose.
+enum class Hint : uint8_t { None, Unroll, DontUnroll, Flatten, Branch, Tap };
 
 struct Inst {
   Op op = Op::Block;

@@ -206,7 +206,7 @@ class SampleEmitter {
   }
 
   Texel fetchOrBorder(const Position& position, const Expr& mip) const {
-    Texel codes = view_.fetch(position, mip);
+    Texel codes = view_.fetch(position, mip, ir::Hint::Tap);
     std::optional<Expr> outside;
     for (size_t axis = 0; axis < filteredAxes(view_.kind()); ++axis) {
       if (sampler_.address[axis] != AddressMode::Border) continue;
@@ -229,7 +229,7 @@ class SampleEmitter {
     const Taps x = address(mode, footprint, (at.s * scale + 0.5).apply(Saturate), size, zero_);
     const Taps y = address(mode, footprint, (at.t * scale + 0.5).apply(Saturate), size, zero_);
     const auto fetch = [&](const Expr& column, const Expr& row, const Expr& face) {
-      return needed(view_.fetch({column, row, layer_ + face}, mip));
+      return needed(view_.fetch({column, row, layer_ + face}, mip, ir::Hint::Tap));
     };
     if (footprint == Footprint::Point) return {{fetch(x.first, y.first, face_->index())}, {}};
 

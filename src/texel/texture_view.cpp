@@ -82,8 +82,10 @@ ir::Inst* TextureView::access(ir::Op op, const Position& position, const ir::Val
   return inst;
 }
 
-Texel TextureView::fetch(const Position& position, const Expr& mip) const {
-  const ir::Values& words = access(TexelLoad, position, {mip.value()}, (format_.bytes + 3) / 4)->results;
+Texel TextureView::fetch(const Position& position, const Expr& mip, ir::Hint hint) const {
+  ir::Inst* load = access(TexelLoad, position, {mip.value()}, (format_.bytes + 3) / 4);
+  load->hint = hint;
+  const ir::Values& words = load->results;
   Texel codes;
   for (size_t channel = 0; channel < 4; ++channel) {
     const Channel field = format_.channels[channel];

@@ -37,7 +37,7 @@ class TextureView {
   std::vector<Expr> size() const;
 
   /// Out of range, the stored bits are taken as zero.
-  Texel fetch(const Position& position, const Expr& mip) const;
+  Texel fetch(const Position& position, const Expr& mip, ir::Hint hint = ir::Hint::None) const;
   Expr scale(size_t channel, const Expr& code) const;
   Texel scale(Texel codes) const;
   /// The code for a value, once it is clamped to the format's range. A missing channel keeps its default.

@@ -237,6 +237,7 @@ class ViewAccess {
   }
 
   [[gnu::noinline]] void stray(uint32_t lane, Place place, uint32_t weight) {
+    if (site_.inst->hint == ir::Hint::Tap) return;
     if (!place.undefined) {
       if (outside_ == 0) firstOutside_ = lane;
       outside_ += weight;
