@@ -25,9 +25,10 @@ class Workers {
   ~Workers();
   unsigned count() const;
 
+  struct State;
+
  private:
   friend class Executable;
-  struct State;
   std::unique_ptr<State> state_;
 };
 

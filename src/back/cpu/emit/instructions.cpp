@@ -1,0 +1,206 @@
+#include "back/cpu/emit/instructions.h"
+
+#include <llvm/IR/Module.h>
+
+#include "back/cpu/emit/arithmetic.h"
+#include "back/cpu/emit/atomics.h"
+#include "back/cpu/emit/waves.h"
+#include "back/cpu/wave/queries.h"
+#include "ir/evaluate.h"
+#include "support/check.h"
+
+namespace wavelane::cpu {
+namespace {
+
+using ir::Inst;
+using ir::Op;
+
+/// Stands in for an unbound descriptor, and for an element that is out of range.
+Val addZeros(llvm::Module& module) {
+  auto* type = llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()), sizeof(host::Descriptor));
+  auto* zeros = new llvm::GlobalVariable(module, type, true, llvm::GlobalValue::PrivateLinkage,
+                                         llvm::Constant::getNullValue(type), "zeros");
+  zeros->setAlignment(llvm::Align(alignof(host::Descriptor)));
+  return zeros;
+}
+
+}  // namespace
+
+Instructions::Instructions(Lanes& lanes, llvm::Function& function, const WaveForm& form, Report& report)
+    : l_(lanes),
+      function_(function),
+      form_(form),
+      report_(report),
+      ranges_(form.kernel, form.uniformity, form.layout.lanes),
+      uses_(countUses(form.kernel)),
+      zeros_(addZeros(*function.getParent())),
+      variables_(lanes, form.kernel, function.getArg(kScratchArgument), zeros_),
+      resources_(lanes, form, function.getArg(kBindingsArgument), zeros_),
+      values_(form.kernel.valueCount()) {
+  report.scratchBytes = variables_.scratchBytes();
+}
+
+const Terms& Instructions::operator[](const ir::Value* value) {
+  Terms& terms = values_[value->id];
+  if (terms.empty() && value->isConstant()) terms = {l_.term(constantOf(l_, value->type, value->bits))};
+  require(!terms.empty(), "a value is used before it is defined");
+  return terms;
+}
+
+llvm::SmallVector<Term, 8> Instructions::operandsOf(const Inst& inst, unsigned index) {
+  llvm::SmallVector<Term, 8> operands;
+  for (const ir::Value* operand : inst.operands) operands.push_back(part((*this)[operand], index));
+  return operands;
+}
+
+Variables::Access Instructions::accessOf(const Inst& inst, unsigned component, unsigned index, Val mask) {
+  return {inst.object,
+          inst.immediate + component,
+          index,
+          part((*this)[inst.operands[0]], index),
+          ranges_.ofOperand(inst, 0),
+          mask};
+}
+
+bool Instructions::hasVaryingOperand(const Inst& inst) const {
+  return std::ranges::any_of(inst.operands, [&](const ir::Value* operand) { return form_.uniformity.varies(operand); });
+}
+
+Val Instructions::launchValue(const Inst& inst) {
+  const size_t offset = inst.op == Op::RunEnd    ? offsetof(Run, end)
+                        : inst.op == Op::GroupId ? offsetof(Run, first)
+                                                 : offsetof(Run, groups);
+  return l_.atEntry([&] {
+    Val pointer = l_.CreateConstGEP1_64(l_.getInt8Ty(), function_.getArg(kRunArgument),
+                                        offset + sizeof(uint32_t) * inst.immediate);
+    return l_.CreateLoad(l_.getInt32Ty(), pointer);
+  });
+}
+
+Route Instructions::load(const Inst& inst, const Vals& masks) {
+  Route worst = Route::Scalar;
+  for (unsigned i = 0; i < partsOf(inst.result()); ++i) {
+    if (inst.op == Op::Load) {
+      for (unsigned c = 0; c < inst.results.size(); ++c) {
+        worst = std::max(worst,
+                         variables_.load(accessOf(inst, c, i, masks[i]), values_[inst.results[c]->id].emplace_back()));
+      }
+      continue;
+    }
+    Vals words;
+    worst = std::max(worst, emitLoad(l_, resources_.site(inst, operandsOf(inst, i), ranges_.ofOperand(inst, 2)),
+                                     masks[i], zeros_, words));
+    for (size_t c = 0; c < words.size(); ++c) {
+      llvm::Type* type = Lanes::like(words[c], l_.scalarType(inst.results[c]->type));
+      values_[inst.results[c]->id].push_back(l_.term(l_.CreateZExtOrBitCast(words[c], type)));
+    }
+  }
+  return worst;
+}
+
+Route Instructions::store(const Inst& inst, const Vals& masks) {
+  // Some lane is always active, so a store that is the same for all needs no mask.
+  const bool perGroup = l_.layout.groups > 1 && isIn(form_.kernel, inst, ir::Space::GroupShared);
+  const bool once = !hasVaryingOperand(inst) && !perGroup && !isIn(form_.kernel, inst, ir::Space::Private);
+  Route worst = Route::Scalar;
+  for (unsigned i = 0; i < (once ? 1 : masks.size()); ++i) {
+    Val mask = once ? l_.allOn() : masks[i];
+    auto operands = operandsOf(inst, i);
+    if (inst.op == Op::Store) {
+      for (unsigned c = 1; c < operands.size(); ++c)
+        worst = std::max(worst, variables_.store(accessOf(inst, c - 1, i, mask), operands[c]));
+      continue;
+    }
+    const Site site = resources_.site(inst, operands, ranges_.ofOperand(inst, 2));
+    if (inst.op == Op::TexelStore && site.bytes < 4) {
+      Val word = l_.valueOf(operands.back());
+      operands.back() = l_.term(l_.CreateTrunc(word, Lanes::like(word, l_.getIntNTy(site.bytes * 8))));
+    }
+    worst = std::max(worst, emitStore(l_, site, mask, llvm::ArrayRef(operands).take_back(site.count)));
+  }
+  return worst;
+}
+
+Route Instructions::atomic(const Inst& inst, const Vals& masks) {
+  const bool counts = inst.op == Op::Increment || inst.op == Op::Decrement;
+  llvm::SmallVector<Site, 4> sites;
+  for (unsigned i = 0; i < masks.size(); ++i) {
+    if (i != 0 && (counts || (inst.op != Op::Atomic && !hasVaryingAddress(inst)))) {
+      sites.push_back(sites.front());
+    } else if (counts) {
+      sites.push_back(resources_.counterSite(inst, (*this)[inst.operands[0]][0]));
+    } else {
+      sites.push_back(inst.op == Op::Atomic ? variables_.checkedSite(accessOf(inst, 0, i, masks[i]))
+                                            : resources_.site(inst, operandsOf(inst, i), ranges_.ofOperand(inst, 2)));
+    }
+  }
+  llvm::SmallVector<Terms, 2> operands;
+  if (counts) operands.push_back({Term{.offset = inst.op == Op::Increment ? 1U : -1U}});
+  for (size_t i = inst.op == Op::Atomic ? 1 : Resources::firstDataOperand(inst.op); i < inst.operands.size(); ++i) {
+    operands.push_back((*this)[inst.operands[i]]);
+  }
+  const Atomic atomic = {counts ? ir::Combine::Add : inst.combine, inst.result()->type, operands,
+                         uses_[inst.result()->id] != 0};
+  Terms& old = values_[inst.result()->id];
+  const Route route = emitAtomic(l_, atomic, sites, masks, zeros_, old);
+  for (Term& term : old) term.offset -= inst.op == Op::Decrement ? 1 : 0;
+  return route;
+}
+
+bool Instructions::hasVaryingAddress(const Inst& inst) const {
+  const auto address = std::span(inst.operands).first(Resources::firstDataOperand(inst.op));
+  return std::ranges::any_of(address, [&](const ir::Value* operand) { return form_.uniformity.varies(operand); });
+}
+
+void Instructions::emit(const Inst& inst, const Vals& masks) {
+  if (isArithmetic(inst.op)) {
+    const Operation operation = {inst.op,
+                                 inst.result()->type,
+                                 inst.operands.back()->type,
+                                 inst.precise,
+                                 {ranges_.ofOperand(inst, 0), ranges_.ofOperand(inst, 1)}};
+    for (unsigned i = 0; i < partsOf(inst.result()); ++i)
+      values_[inst.result()->id].push_back(emitArithmetic(l_, operation, operandsOf(inst, i)));
+    return;
+  }
+  if (has(inst.op, ir::kWave)) {
+    llvm::SmallVector<Terms, 2> operands;
+    for (const ir::Value* operand : inst.operands) operands.push_back((*this)[operand]);
+    const auto results = emitWave(l_, inst, operands, masks);
+    for (size_t i = 0; i < results.size(); ++i) define(inst.results[i], results[i]);
+    return;
+  }
+  Route route = Route::Scalar;
+  switch (inst.op) {
+    case Op::Declare: break;
+    case Op::GroupId:
+    case Op::GroupCount:
+    case Op::RunEnd: define(inst.result(), {l_.term(launchValue(inst))}); break;
+    case Op::BufferSize:
+    case Op::TextureSize: {
+      const Vals sizes = resources_.sizes(inst, operandsOf(inst, 0));
+      for (size_t i = 0; i < inst.results.size(); ++i) define(inst.results[i], {l_.term(sizes[i])});
+      break;
+    }
+    case Op::Barrier:
+      // Only coherent memory orders one group against another.
+      if ((inst.immediate & ir::kFenceDevice) != 0 &&
+          std::ranges::any_of(form_.kernel.entry.resources, &ResourceInfo::coherent)) {
+        l_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
+      }
+      break;
+    case Op::Load:
+    case Op::BufferLoad:
+    case Op::TexelLoad: route = load(inst, masks); break;
+    case Op::Store:
+    case Op::BufferStore:
+    case Op::TexelStore: route = store(inst, masks); break;
+    default:
+      require(has(inst.op, ir::kAtomic), "an operation reached the CPU's emitter without being lowered");
+      route = atomic(inst, masks);
+  }
+  if (route >= Route::Guessed)
+    report_.remarks.push_back({&inst, route == Route::Guessed ? Remark::Guessed : Remark::Scattered});
+}
+
+}  // namespace wavelane::cpu

@@ -1,0 +1,216 @@
+#include "back/cpu/emit/shuffles.h"
+#include "back/cpu/emit/site.h"
+
+namespace wavelane::cpu {
+namespace {
+
+using Odds = Lanes::Odds;
+
+// A load never needs its mask for safety: idle lanes may read whatever is in range.
+class Load {
+ public:
+  Load(Lanes& lanes, const Site& site, Val mask, Val zeros)
+      : l_(lanes), site_(site), at_(lanes, site), mask_(mask), zeros_(zeros) {}
+
+  Route emit(Vals& results) {
+    if (at_.varying.empty()) {
+      results = scalars();
+      return Route::Scalar;
+    }
+    if (const auto run = denseRun()) {
+      results = l_.choose(
+          run->inRange(overhang(*run)), Odds::Likely, [&] { return dense(*run); }, [&] { return atEdge(*run); });
+      return Route::Dense;
+    }
+    if (!site_.coherent && (tryWindow(results) || tryGuess(results))) return Route::Guessed;
+    results = scattered();
+    return Route::Scattered;
+  }
+
+ private:
+  llvm::Align alignment() const { return llvm::Align(std::min(site_.bytes, 4U)); }
+  llvm::Type* vectorType() const { return l_.vectorType(at_.scalarType()); }
+  Val zero() const { return llvm::Constant::getNullValue(vectorType()); }
+  Val read(llvm::Type* type, Val pointer) { return l_.CreateAlignedLoad(type, pointer, alignment(), site_.coherent); }
+  Val readVector(Val start, unsigned index) {
+    return read(vectorType(), at_.advance(start, int64_t{index} * l_.width * site_.bytes));
+  }
+
+  Vals scalars() {
+    Vals results;
+    for (unsigned i = 0; i < site_.count; ++i) {
+      Val inside = at_.uniformInRange(at_.mayStraddle() ? i + 1 : site_.count);
+      Val start = Lanes::isAllOn(inside) ? at_.base : l_.CreateSelect(inside, at_.base, zeros_);
+      results.push_back(read(at_.scalarType(), at_.advance(start, int64_t{i} * site_.bytes)));
+    }
+    return results;
+  }
+
+  // ---- Whole vectors
+
+  unsigned vectorsFor(const Address::Run& run) const { return (run.span(site_.count) + l_.width - 1) / l_.width; }
+  unsigned overhang(const Address::Run& run) const { return vectorsFor(run) * l_.width - run.span(site_.count); }
+
+  std::optional<Address::Run> denseRun() const {
+    std::optional<Address::Run> run = at_.knownRun();
+    // Past this, loading each lane on its own takes fewer instructions.
+    const unsigned mostVectors = std::min(std::max(l_.width / 2, 2 * site_.count), l_.width == 16 ? 32U : 12U);
+    if (run && vectorsFor(*run) > mostVectors) return {};
+    return run;
+  }
+
+  Vals dense(const Address::Run& run) {
+    Vals vectors;
+    for (unsigned i = 0; i < vectorsFor(run); ++i) vectors.push_back(readVector(run.start, i));
+    Vals results;
+    Pattern positions = run.positions;
+    for (unsigned i = 0; i < site_.count; ++i) {
+      results.push_back(pick(l_, vectors, positions));
+      for (int& position : positions) ++position;
+    }
+    return results;
+  }
+
+  Vals atEdge(const Address::Run& run) {
+    if (site_.count != 1 || run.step() != 1 || site_.coherent ||
+        !(l_.target.maskRegisters || (l_.target.gather && site_.bytes >= 4))) {
+      return careful();
+    }
+    return {l_.CreateMaskedLoad(vectorType(), run.start, alignment(), l_.toFlags(at_.inRange(1)), zero())};
+  }
+
+  // Clamped, repeated and halved coordinates all stay within a short window that starts at the first lane.
+  bool tryWindow(Vals& results) {
+    const unsigned span = permuteSpan(l_);
+    const Axis& axis = at_.varying[0];
+    const unsigned perScalar = axis.inBytes ? site_.bytes : 1;
+    if (span == 0 || site_.count != 1 || site_.bytes > 4 || axis.limit == nullptr ||
+        at_.fixedStride() * perScalar != site_.bytes)
+      return false;
+    if (std::any_of(at_.varying.begin() + 1, at_.varying.end(),
+                    [](const Axis& other) { return llvm::isa<llvm::Constant>(other.index.vector); }))
+      return false;
+    if (at_.varying.size() == 1 && llvm::isa<llvm::Constant>(axis.index.vector)) return false;
+
+    Site fixed = site_;
+    Val agree = at_.agreeWithFirstLane(fixed);
+    Val length = l_.getInt32(span * perScalar);
+    Val lastStart = l_.CreateAnd(l_.CreateSub(axis.limit, length), ~(perScalar - 1));
+    Val start = l_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, at_.firstLane(axis), lastStart);
+    Val distances = l_.CreateAdd(axis.index.vector, l_.splat(l_.CreateSub(l_.scalarOf(axis.index), start)));
+    agree = l_.both(agree, l_.toMask(l_.CreateICmpULT(distances, l_.splat(length))));
+    std::ranges::find_if(fixed.axes, [](const Axis& candidate) { return !candidate.index.isUniform(); })->index =
+        l_.term(start);
+    const Address window(l_, fixed);
+    Val fits = l_.CreateAnd({l_.all(l_.CreateOr(agree, l_.CreateNot(mask_))), l_.CreateICmpUGE(axis.limit, length),
+                             window.uniformInRange(1)});
+    const auto near = [&] {
+      Vals vectors;
+      for (unsigned i = 0; i < span / l_.width; ++i)
+        vectors.push_back(l_.CreateZExt(readVector(window.base, i), distances->getType()));
+      return Vals{l_.CreateTrunc(permute(l_, vectors, l_.CreateUDiv(distances, l_.splat(l_.getInt32(perScalar)))),
+                                 vectorType())};
+    };
+    results = l_.choose(fits, Odds::Even, near, [&] { return scattered(); });
+    return true;
+  }
+
+  bool tryGuess(Vals& results) {
+    const std::optional<Address::Guess> guess = at_.guessRun(mask_);
+    if (!guess) return false;
+    Load guessed(l_, guess->site, mask_, zeros_);
+    const std::optional<Address::Run> run = guessed.denseRun();
+    if (!run) return false;
+    Val holds = l_.CreateAnd(guess->holds, run->inRange(overhang(*run)));
+    results = l_.choose(holds, Odds::Even, [&] { return dense(*run); }, [&] { return scattered(); });
+    return true;
+  }
+
+  // ---- Lane by lane
+
+  bool hasGather() const { return l_.target.gather && site_.bytes >= 4 && !site_.coherent; }
+
+  /// Right for any indices, and small.
+  Vals careful() {
+    Vals results;
+    if (!hasGather() && !at_.mayStraddle()) {
+      Val inside = l_.both(mask_, at_.inRange(site_.count));
+      results = l_.forEachLane(inside, {at_.offsets()}, [&](const Vals& offset) {
+        Vals words;
+        Val start = l_.CreatePtrAdd(at_.base, offset[0]);
+        for (unsigned i = 0; i < site_.count; ++i)
+          words.push_back(read(at_.scalarType(), at_.advance(start, int64_t{i} * site_.bytes)));
+        return words;
+      });
+      for (Val& result : results) result = l_.blend(inside, result, zero());
+      return results;
+    }
+    for (unsigned i = 0; i < site_.count; ++i) {
+      Val inside = l_.both(mask_, at_.inRange(at_.mayStraddle() ? i + 1 : site_.count));
+      if (hasGather()) {
+        results.push_back(
+            l_.CreateMaskedGather(vectorType(), at_.pointers(i), alignment(), l_.toFlags(inside), zero()));
+        continue;
+      }
+      Val words = l_.forEachLane(inside, {at_.pointers(i)},
+                                 [&](const Vals& pointer) { return Vals{read(at_.scalarType(), pointer[0])}; })[0];
+      results.push_back(l_.blend(inside, words, zero()));
+    }
+    return results;
+  }
+
+  // A gather instruction fetches one scalar for each lane, where a plain load fetches four in the same time.
+  Vals scattered() {
+    if (site_.coherent || (hasGather() && (site_.count == 1 || site_.bytes == 8))) return careful();
+    // Idle lanes read offset 0, which is in range if any lane is.
+    Val inside = l_.both(mask_, at_.inRange(site_.count));
+    Val usual = l_.CreateAnd(l_.all(l_.CreateOr(inside, l_.CreateNot(mask_))), l_.any(inside));
+    const auto eachLane = [&] { return unrolled(l_.blend(mask_, at_.offsets(), l_.splat(l_.getInt32(0)))); };
+    return l_.choose(usual, Odds::Likely, eachLane, [&] { return careful(); });
+  }
+
+  Vals unrolled(Val offsets) {
+    Vals starts;
+    for (Val offset : l_.lanesOf(offsets))
+      starts.push_back(l_.CreatePtrAdd(at_.base, l_.CreateZExt(offset, l_.getInt64Ty())));
+    Vals results;
+    while (results.size() < site_.count) {
+      const unsigned left = site_.count - results.size();
+      const auto offset = static_cast<int64_t>(results.size() * site_.bytes);
+      if (site_.bytes == 4 && left >= 2) {
+        // A short last quad overlaps the one before.
+        const unsigned words = std::min(site_.count, 4U);
+        const unsigned repeated = left < words ? words - left : 0;
+        Vals quads;
+        for (Val start : starts) {
+          Val loaded = read(llvm::FixedVectorType::get(at_.scalarType(), words),
+                            at_.advance(start, offset - int64_t{repeated} * 4));
+          quads.push_back(l_.CreateShuffleVector(loaded, {0, 1, words > 2 ? 2 : -1, words > 3 ? 3 : -1}));
+        }
+        const Vals columns = transposeQuads(l_, quads);
+        results.append(columns.begin() + repeated, columns.begin() + words);
+        continue;
+      }
+      Val vector = llvm::PoisonValue::get(vectorType());
+      for (unsigned lane = 0; lane < l_.width; ++lane) {
+        vector = l_.CreateInsertElement(vector, read(at_.scalarType(), at_.advance(starts[lane], offset)), lane);
+      }
+      results.push_back(vector);
+    }
+    return results;
+  }
+
+  Lanes& l_;
+  const Site& site_;
+  const Address at_;
+  Val mask_;
+  Val zeros_;
+};
+
+}  // namespace
+
+Route emitLoad(Lanes& lanes, const Site& site, Val mask, Val zeros, Vals& results) {
+  return Load(lanes, site, mask, zeros).emit(results);
+}
+
+}  // namespace wavelane::cpu

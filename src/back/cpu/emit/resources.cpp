@@ -1,0 +1,119 @@
+#include "back/cpu/emit/resources.h"
+
+#include "back/cpu/emit/arithmetic.h"
+#include "back/host.h"
+
+namespace wavelane::cpu {
+namespace {
+
+using host::Binding;
+using host::Descriptor;
+using host::Mip;
+using ir::Op;
+using ir::Type;
+
+constexpr size_t kMips = offsetof(Descriptor, mips);
+
+bool isNumber(const Term& term) { return term.scalar == nullptr; }
+bool isTexel(Op op) { return op == Op::TexelLoad || op == Op::TexelStore; }
+
+bool isBatched(const WaveForm& form, const ir::Inst& inst, bool asReduction) {
+  return std::ranges::any_of(form.batches, [&](const Batch& batch) {
+    return batch.resource == inst.object && (batch.kind == Batch::Kind::Reduce) == asReduction;
+  });
+}
+
+}  // namespace
+
+size_t Resources::firstDataOperand(Op op) { return op == Op::BufferStore || op == Op::BufferAtomic ? 3 : 4; }
+
+Val Resources::descriptor(uint32_t resource, Val arrayIndex) {
+  const auto member = [&](size_t offset, llvm::Type* type) {
+    return l_.CreateLoad(type, l_.CreateConstGEP1_64(l_.getInt8Ty(), bindings_, resource * sizeof(Binding) + offset));
+  };
+  Val first = member(offsetof(Binding, descriptors), l_.getPtrTy());
+  Val bound = l_.CreateICmpULT(arrayIndex, member(offsetof(Binding, count), l_.getInt32Ty()));
+  Val own =
+      l_.CreatePtrAdd(first, l_.CreateMul(l_.CreateZExt(arrayIndex, l_.getInt64Ty()), l_.getInt64(sizeof(Descriptor))));
+  return l_.CreateSelect(bound, own, zeros_);
+}
+
+Val Resources::field(uint32_t resource, const Term& arrayIndex, size_t offset, llvm::Type* type, const Term& mip) {
+  const auto load = [&] {
+    Val level = l_.CreateSelect(l_.CreateICmpULT(l_.scalarOf(mip), l_.getInt32(host::kMaxMips)), l_.scalarOf(mip),
+                                l_.getInt32(host::kMaxMips));
+    Val distance = l_.CreateAdd(l_.CreateMul(level, l_.getInt32(sizeof(Mip))), l_.getInt32(offset));
+    return l_.CreateLoad(type, l_.CreatePtrAdd(descriptor(resource, l_.scalarOf(arrayIndex)), distance));
+  };
+  if (!isNumber(arrayIndex) || !isNumber(mip)) return load();
+  Val& value = atEntry_[{resource, arrayIndex.offset, mip.offset, offset}];
+  if (value == nullptr) value = l_.atEntry(load);
+  return value;
+}
+
+Site Resources::site(const ir::Inst& inst, llvm::ArrayRef<Term> operands, const Range& offsetRange) {
+  const ResourceInfo& resource = form_.kernel.resource(inst);
+  const bool stores = inst.results.empty();
+  const size_t firstData = firstDataOperand(inst.op);
+  Site site;
+  site.base = field(inst.object, operands[0], offsetof(Descriptor, data), l_.getPtrTy());
+  site.count = stores ? inst.operands.size() - firstData : inst.results.size();
+  site.bytes = isTexel(inst.op) ? std::min(inst.immediate, 4U)
+                                : byteSize((stores ? inst.operands[firstData] : inst.result())->type);
+  site.owned = isBatched(form_, inst, true);
+  site.coherent = resource.coherent;
+  return resource.kind < ResourceKind::TypedBuffer ? bufferSite(inst, operands, site, offsetRange)
+                                                   : textureSite(inst, operands, site);
+}
+
+Site Resources::bufferSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, Site site, const Range& offsetRange) {
+  const ResourceInfo& resource = form_.kernel.resource(inst);
+  const uint32_t alignment = std::min(site.bytes, 4U);
+  const Term offset = emitArithmetic(l_, {Op::And, Type::I32, Type::I32}, {operands[2], Term{.offset = -alignment}});
+  const bool withinDeclaration =
+      offset.isUniform() && offsetRange.within(0, static_cast<double>(resource.element.size) - site.count * site.bytes);
+  Val size = field(inst.object, operands[0], offsetof(Descriptor, size), l_.getInt32Ty());
+  Val limit = size;
+  if (resource.kind == ResourceKind::StructuredBuffer) {
+    limit = withinDeclaration ? nullptr : l_.getInt32(resource.element.size);
+    site.axes.push_back({operands[1], size, l_.getInt32(resource.element.size)});
+  } else if (resource.kind == ResourceKind::ConstantBuffer && resource.arraySize == 0 && withinDeclaration) {
+    limit = nullptr;
+  }
+  site.axes.push_back({offset, limit, l_.getInt32(1), true});
+  return site;
+}
+
+Site Resources::textureSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, Site site) {
+  const Term mip = inst.op == Op::TexelLoad ? operands[4] : Term{};
+  const auto ofMip = [&](size_t offset) {
+    return field(inst.object, operands[0], kMips + offset, l_.getInt32Ty(), mip);
+  };
+  site.base = l_.CreatePtrAdd(site.base, ofMip(offsetof(Mip, offset)));
+  site.axes.push_back(
+      {operands[1], ofMip(offsetof(Mip, width)), l_.getInt32(isTexel(inst.op) ? inst.immediate : site.bytes)});
+  // A mip that has any width has a first row and a first slice.
+  const auto isZero = [](const Term& term) { return term.isUniform() && isNumber(term) && term.offset == 0; };
+  if (!isZero(operands[2]))
+    site.axes.push_back({operands[2], ofMip(offsetof(Mip, height)), ofMip(offsetof(Mip, rowPitch))});
+  if (!isZero(operands[3]))
+    site.axes.push_back({operands[3], ofMip(offsetof(Mip, depth)), ofMip(offsetof(Mip, slicePitch))});
+  return site;
+}
+
+Site Resources::counterSite(const ir::Inst& inst, const Term& arrayIndex) {
+  Val counter = field(inst.object, arrayIndex, offsetof(Descriptor, counter), l_.getPtrTy());
+  Val exists = l_.CreateZExt(l_.CreateIsNotNull(counter), l_.getInt32Ty());
+  return {.base = counter, .axes = {{Term{}, exists, l_.getInt32(4)}}, .owned = isBatched(form_, inst, false)};
+}
+
+Vals Resources::sizes(const ir::Inst& inst, llvm::ArrayRef<Term> operands) {
+  const auto word = [&](size_t offset, const Term& mip = {}) {
+    return field(inst.object, operands[0], offset, l_.getInt32Ty(), mip);
+  };
+  if (inst.op == Op::BufferSize) return {word(offsetof(Descriptor, size))};
+  return {word(kMips + offsetof(Mip, width), operands[1]), word(kMips + offsetof(Mip, height), operands[1]),
+          word(kMips + offsetof(Mip, depth), operands[1]), word(offsetof(Descriptor, mipCount))};
+}
+
+}  // namespace wavelane::cpu

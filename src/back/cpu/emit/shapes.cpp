@@ -1,0 +1,103 @@
+#include "back/cpu/emit/shapes.h"
+
+#include <bit>
+
+namespace wavelane::cpu {
+namespace {
+
+using ir::Op;
+
+bool isNumber(const Term& term) { return term.isUniform() && term.scalar == nullptr; }
+
+Term add(Lanes& l, const Term& a, const Term& b) {
+  const auto plus = [&](Val x, Val y) { return x == nullptr ? y : y == nullptr ? x : l.CreateAdd(x, y); };
+  return l.sum(plus(a.scalar, b.scalar), plus(a.vector, b.vector), a.offset + b.offset);
+}
+
+Term subtract(Lanes& l, const Term& a, const Term& b) {
+  const auto minus = [&](Val x, Val y) -> Val {
+    return y == nullptr ? x : x == y ? nullptr : x == nullptr ? l.CreateNeg(y) : l.CreateSub(x, y);
+  };
+  return l.sum(minus(a.scalar, b.scalar), minus(a.vector, b.vector), a.offset - b.offset);
+}
+
+Term scale(Lanes& l, const Term& a, uint32_t factor) {
+  const auto times = [&](Val x) -> Val {
+    if (x == nullptr) return nullptr;
+    return std::has_single_bit(factor) ? l.CreateShl(x, std::countr_zero(factor))
+                                       : l.CreateMul(x, llvm::ConstantInt::get(x->getType(), factor));
+  };
+  return l.sum(times(a.scalar), times(a.vector), a.offset * factor);
+}
+
+/// Drops a scalar whose bits are all known, which later shapes depend on.
+Term settled(Lanes& l, Val scalar, Val vector) {
+  const llvm::KnownBits known = l.knownBits(scalar);
+  return l.sum(known.isConstant() ? l.getInt(known.getConstant()) : scalar, vector, 0);
+}
+
+/// A Term whose scalar and vector have no bit in common, so that each bit of the sum comes from one of them.
+struct Disjoint {
+  Val high;
+  Val low;
+  uint32_t lowMask;
+};
+
+std::optional<Disjoint> split(Lanes& l, const Term& a) {
+  const unsigned lowBits = l.knownBits(a.vector).countMaxActiveBits();
+  const unsigned alignment = std::min<unsigned>(
+      a.scalar != nullptr ? l.knownBits(a.scalar).countMinTrailingZeros() : 32, std::countr_zero(a.offset));
+  if (lowBits > 16 || alignment < lowBits) return {};
+  return Disjoint{l.scalarOf(a), a.vector, (1U << lowBits) - 1};
+}
+
+std::optional<Term> bitwise(Lanes& l, Op op, const Term& a, const Term& b) {
+  // Rounding down leaves alone the bits that vary.
+  if (op == Op::And && isNumber(b) && std::has_single_bit(-b.offset) &&
+      l.knownBits(a.vector).countMinTrailingZeros() >= static_cast<unsigned>(std::countr_zero(b.offset))) {
+    return l.sum(l.CreateAnd(l.scalarOf(a), b.offset), a.vector, 0);
+  }
+  const std::optional<Disjoint> parts = split(l, a);
+  if (!parts) return {};
+  const auto code = op == Op::And  ? llvm::Instruction::And
+                    : op == Op::Or ? llvm::Instruction::Or
+                                   : llvm::Instruction::Xor;
+  Val other = l.scalarOf(b);
+  return settled(l, l.CreateBinOp(code, parts->high, l.CreateAnd(other, ~parts->lowMask)),
+                 l.CreateBinOp(code, parts->low, l.splat(l.CreateAnd(other, parts->lowMask))));
+}
+
+std::optional<Term> byNumber(Lanes& l, Op op, const Term& a, uint32_t number) {
+  const std::optional<Disjoint> parts = split(l, a);
+  if (!parts) return {};
+  if (op == Op::LShr) return settled(l, l.CreateLShr(parts->high, number % 32), l.CreateLShr(parts->low, number % 32));
+  if (op == Op::AShr) return settled(l, l.CreateAShr(parts->high, number % 32), l.CreateLShr(parts->low, number % 32));
+  // No multiple of the divisor falls among the lanes.
+  if (number == 0 || (number & parts->lowMask) != 0) return {};
+  if (op == Op::UDiv) return l.term(l.CreateUDiv(parts->high, l.getInt32(number)));
+  return l.sum(l.CreateURem(parts->high, l.getInt32(number)), parts->low, 0);
+}
+
+}  // namespace
+
+std::optional<Term> keepShape(Lanes& l, Op op, Term a, Term b) {
+  if (has(op, ir::kCommutative) && (isNumber(a) || (a.isUniform() && !b.isUniform()))) std::swap(a, b);
+  if (op == Op::IAdd) return add(l, a, b);
+  if (op == Op::ISub) return subtract(l, a, b);
+  if (op == Op::IMul && isNumber(b)) return scale(l, a, b.offset);
+  if (op == Op::Shl && isNumber(b)) return scale(l, a, 1U << b.offset % 32);
+  // What is already constant in every lane folds as a whole.
+  if (a.isUniform() || !b.isUniform() || (a.scalar == nullptr && isNumber(b))) return {};
+  switch (op) {
+    case Op::And:
+    case Op::Or:
+    case Op::Xor: return bitwise(l, op, a, b);
+    case Op::LShr:
+    case Op::AShr:
+    case Op::UDiv:
+    case Op::URem: return isNumber(b) ? byNumber(l, op, a, b.offset) : std::nullopt;
+    default: return {};
+  }
+}
+
+}  // namespace wavelane::cpu

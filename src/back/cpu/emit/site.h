@@ -1,0 +1,94 @@
+// Where the lanes of one register access memory, and the ways of getting there.
+#pragma once
+
+#include <functional>
+
+#include "back/cpu/emit/lanes.h"
+
+namespace wavelane::cpu {
+
+struct Axis {
+  Term index;
+  Val limit;   ///< An i32 below 2^31; null where the index is known to be safe, in idle lanes too.
+  Val stride;  ///< In bytes.
+  /// The index is a byte offset, so each scalar of the access must end within the limit.
+  bool inBytes = false;
+};
+
+/// A lane is in range when each index is below its limit. It then accesses `count` consecutive integers of `bytes`
+/// each, at base + the sum of index * stride.
+struct Site {
+  Val base = nullptr;
+  llvm::SmallVector<Axis, 3> axes;
+  unsigned bytes = 4;
+  unsigned count = 1;
+  bool owned = false;     ///< No other core touches this memory, so a store may rewrite what its idle lanes find.
+  bool coherent = false;  ///< Another core may change it at any time, so no access is dropped or merged.
+};
+
+/// How an access came out, best first.
+enum class Route : uint8_t {
+  Scalar,
+  Dense,
+  Guessed,  ///< Dense if a test at run time finds the lanes close together.
+  Scattered,
+};
+
+/// A Site with its uniform axes added to the base.
+class Address {
+ public:
+  Address(Lanes& lanes, const Site& site);
+
+  Lanes& l;
+  const Site& site;
+  llvm::SmallVector<Axis, 2> varying;
+  Val base;
+
+  llvm::Type* scalarType() const { return l.getIntNTy(site.bytes * 8); }
+  /// Whether a lane's scalars can be in range and out of it at once.
+  bool mayStraddle() const;
+  /// Of the uniform axes, for the access's first `scalars` scalars.
+  Val uniformInRange(unsigned scalars) const;
+  /// The mask of the lanes whose first `scalars` scalars are in range.
+  Val inRange(unsigned scalars) const;
+  /// Each lane's distance from the base in bytes, and its pointer.
+  Val offsets() const;
+  Val pointers(unsigned scalar) const;
+  Val advance(Val pointer, int64_t bytes) const { return l.CreateConstGEP1_64(l.getInt8Ty(), pointer, bytes); }
+
+  /// For one varying axis whose pattern is known: where lane i's first scalar is, in scalars from `start`.
+  struct Run {
+    Pattern positions;
+    Val start;
+    /// Whether every lane is in range, and also the `beyond` scalars after the last that is accessed.
+    std::function<Val(unsigned beyond)> inRange;
+
+    unsigned span(unsigned count) const { return static_cast<unsigned>(std::ranges::max(positions)) + count; }
+    /// The distance between lanes, if it is even; else 0.
+    unsigned step() const;
+  };
+  std::optional<Run> knownRun() const;
+
+  /// Guesses that the lanes lie side by side along the first varying axis, and agree on the others.
+  struct Guess {
+    Val holds;
+    Site site;
+  };
+  std::optional<Guess> guessRun(Val mask) const;
+  /// Of the varying axes after the first: fixes them at lane 0's index in `fixed`, and gives the lanes that agree.
+  Val agreeWithFirstLane(Site& fixed) const;
+  Val firstLane(const Axis& axis) const;
+  /// The first varying axis's stride in bytes, or 0 if that is unknown.
+  unsigned fixedStride() const;
+
+ private:
+  /// By the part of the index that all lanes share.
+  Val advance(Val pointer, const Axis& axis) const;
+  Val limitFor(const Axis& axis, unsigned scalars) const;
+};
+
+/// Gives zeros for what is out of range, and anything in idle lanes.
+Route emitLoad(Lanes& lanes, const Site& site, Val mask, Val zeros, Vals& results);
+Route emitStore(Lanes& lanes, const Site& site, Val mask, llvm::ArrayRef<Term> values);
+
+}  // namespace wavelane::cpu

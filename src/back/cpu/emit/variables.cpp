@@ -1,0 +1,206 @@
+#include "back/cpu/emit/variables.h"
+
+#include <llvm/IR/Module.h>
+
+#include <cstring>
+
+#include "back/cpu/emit/shuffles.h"
+
+namespace wavelane::cpu {
+namespace {
+
+using ir::Space;
+using ir::Type;
+
+constexpr unsigned kLongestDenseSpan = 64;
+constexpr unsigned kPadding = kLongestDenseSpan + 48;
+constexpr size_t kCacheLine = 64;
+
+// Up to these lengths, trying every element of a private array beats a gather or a scatter.
+constexpr unsigned kLongestSelectedLoad = 8;
+constexpr unsigned kLongestSelectedStore = 12;
+
+}  // namespace
+
+Variables::Variables(Lanes& lanes, const ir::Kernel& kernel, Val scratch, Val zeros)
+    : l_(lanes), kernel_(kernel), zeros_(zeros) {
+  for (const ir::Variable& variable : kernel.variables) {
+    const size_t bytes = byteSize(variable.type());
+    const bool isPrivate = variable.space == Space::Private;
+    const unsigned copies = isPrivate ? l_.width : variable.space == Space::GroupShared ? l_.layout.groups : 1;
+    const size_t padding = llvm::alignTo(kPadding * bytes, kCacheLine);
+    const size_t arrayBytes = llvm::alignTo(bytes * variable.count() * copies, kCacheLine) + padding;
+    const size_t total = padding + arrayBytes * variable.components * (isPrivate ? l_.layout.parts() : 1);
+    if (variable.space != Space::Constant) {
+      placements_.push_back({scratch, scratchBytes_ + padding, arrayBytes, copies});
+      scratchBytes_ += total;
+      continue;
+    }
+    std::vector<uint8_t> image(total);
+    for (size_t i = 0; i < variable.contents.size(); ++i) {
+      std::memcpy(&image[padding + i % variable.components * arrayBytes + i / variable.components * bytes],
+                  &variable.contents[i], bytes);
+    }
+    llvm::Constant* contents = llvm::ConstantDataArray::get(l_.getContext(), image);
+    auto* table = new llvm::GlobalVariable(*l_.GetInsertBlock()->getModule(), contents->getType(), true,
+                                           llvm::GlobalValue::PrivateLinkage, contents);
+    table->setAlignment(llvm::Align(kCacheLine));
+    placements_.push_back({table, padding, arrayBytes, copies});
+  }
+}
+
+Val Variables::arrayOf(const Access& access) {
+  const ir::Variable& variable = kernel_.variables[access.variable];
+  const Placement& place = placements_[access.variable];
+  const size_t array = access.component + (variable.space == Space::Private ? access.part * variable.components : 0);
+  return l_.CreateConstGEP1_64(l_.getInt8Ty(), place.memory, place.offset + array * place.arrayBytes);
+}
+
+Pattern Variables::copyOfEachLane(const Access& access) const {
+  const Space space = kernel_.variables[access.variable].space;
+  Pattern copies = l_.sequence();
+  for (int& lane : copies) {
+    if (space != Space::Private)
+      lane = space == Space::Constant ? 0 : static_cast<int>(l_.layout.groupOf(access.part * l_.width + lane));
+  }
+  return copies;
+}
+
+Site Variables::checkedSite(const Access& access) {
+  const ir::Variable& variable = kernel_.variables[access.variable];
+  const unsigned copies = placements_[access.variable].copies;
+  const unsigned bytes = byteSize(variable.type());
+  Term index = access.index;
+  if (copies > 1) {
+    Val element = l_.vectorOf(index);
+    if (!access.range.within(0, variable.count()))
+      element = l_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, element, l_.splat(l_.getInt32(variable.count())));
+    index = l_.term(
+        l_.CreateAdd(l_.CreateMul(element, l_.splat(l_.getInt32(copies))), l_.constant(copyOfEachLane(access))));
+  }
+  return {.base = arrayOf(access),
+          .axes = {{index, l_.getInt32(variable.count() * copies), l_.getInt32(bytes)}},
+          .bytes = bytes,
+          .owned = true};
+}
+
+std::optional<Site> Variables::paddedSite(const Access& access, Val& inRange) {
+  const ir::Variable& variable = kernel_.variables[access.variable];
+  const unsigned copies = placements_[access.variable].copies;
+  std::optional<Pattern> pattern = l_.patternOf(access.index);
+  if (!pattern) return {};
+  const unsigned length = std::ranges::max(*pattern) + 1;
+  if (length * copies > kLongestDenseSpan) return {};
+
+  Term first = {.scalar = access.index.scalar, .offset = access.index.offset};
+  inRange = l_.allOn();
+  if (!access.range.within(0, variable.count() - 1)) {
+    Val inside = l_.CreateICmpULT(l_.valueOf(access.index),
+                                  llvm::ConstantInt::get(l_.valueOf(access.index)->getType(), variable.count()));
+    inRange = access.index.isUniform() ? l_.vectorOf({.scalar = inside}) : l_.toMask(inside);
+    first.offset += length;
+    Val end = l_.getInt32(variable.count() + length);
+    first =
+        l_.sum(l_.CreateSelect(l_.CreateICmpULT(l_.scalarOf(first), end), l_.scalarOf(first), end), nullptr, -length);
+  }
+  const Pattern copyOf = copyOfEachLane(access);
+  for (unsigned lane = 0; lane < l_.width; ++lane)
+    (*pattern)[lane] = (*pattern)[lane] * static_cast<int>(copies) + copyOf[lane];
+  const unsigned bytes = byteSize(variable.type());
+  return Site{.base = arrayOf(access),
+              .axes = {{first, nullptr, l_.getInt32(bytes * copies)},
+                       {l_.term(l_.constant(*pattern)), nullptr, l_.getInt32(bytes)}},
+              .bytes = bytes,
+              .owned = true};
+}
+
+// Where the whole array, or all that the lanes' part of the index can reach, fits a permutation.
+Val Variables::loadNearby(const Access& access) {
+  const ir::Variable& variable = kernel_.variables[access.variable];
+  if (placements_[access.variable].copies != 1 || byteSize(variable.type()) != 4) return nullptr;
+  const uint32_t count = variable.count();
+  const auto lesser = [&](Val value, uint32_t most) {
+    return l_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, value, llvm::ConstantInt::get(value->getType(), most));
+  };
+  const bool safe = access.range.within(0, count - 1);
+  Val start = arrayOf(access);
+  Val indices = access.index.vector;
+  uint64_t length = l_.knownBits(indices).getMaxValue().getZExtValue() + 1;
+  if (length <= permuteSpan(l_)) {
+    Val first = lesser(l_.CreateAdd(l_.scalarOf(access.index), l_.getInt32(length)), count + length);
+    start = l_.CreateConstGEP1_64(l_.getInt32Ty(),
+                                  l_.CreateGEP(l_.getInt32Ty(), start, l_.CreateZExt(first, l_.getInt64Ty())), -length);
+  } else if (length = count + (safe ? 0 : 1); length <= permuteSpan(l_)) {
+    indices = safe ? l_.vectorOf(access.index) : lesser(l_.vectorOf(access.index), count);
+  } else {
+    return nullptr;
+  }
+  Vals vectors;
+  for (uint64_t at = 0; at < length; at += l_.width) {
+    vectors.push_back(
+        l_.CreateAlignedLoad(indices->getType(), l_.CreateConstGEP1_64(l_.getInt32Ty(), start, at), llvm::Align(4)));
+  }
+  return permute(l_, vectors, indices);
+}
+
+bool Variables::isShortAndPrivate(const Access& access, unsigned mostElements) const {
+  const ir::Variable& variable = kernel_.variables[access.variable];
+  return variable.space == Space::Private && variable.count() <= mostElements * l_.width / 16 + 2;
+}
+
+Val Variables::elementVector(const Access& access, unsigned element) {
+  return l_.CreateConstGEP1_64(l_.getIntNTy(8 * byteSize(kernel_.variables[access.variable].type())), arrayOf(access),
+                               uint64_t{element} * l_.width);
+}
+
+Route Variables::load(const Access& access, Term& result) {
+  const ir::Variable& variable = kernel_.variables[access.variable];
+  Val inRange = nullptr;
+  Vals words;
+  Route route = Route::Dense;
+  if (const std::optional<Site> site = paddedSite(access, inRange)) {
+    route = emitLoad(l_, *site, l_.allOn(), zeros_, words);
+  } else if (Val nearby = loadNearby(access)) {
+    words = {nearby};
+  } else if (isShortAndPrivate(access, kLongestSelectedLoad)) {
+    llvm::Type* type = l_.vectorType(l_.getIntNTy(8 * byteSize(variable.type())));
+    words = {llvm::Constant::getNullValue(type)};
+    for (unsigned i = 0; i < variable.count(); ++i) {
+      Val chosen = l_.CreateICmpEQ(l_.vectorOf(access.index), l_.splat(l_.getInt32(i)));
+      words[0] =
+          l_.CreateSelect(chosen, l_.CreateAlignedLoad(type, elementVector(access, i), llvm::Align(2)), words[0]);
+    }
+  } else {
+    route = emitLoad(l_, checkedSite(access), access.mask, zeros_, words);
+  }
+  if (variable.type() != Type::Bool) {
+    result = l_.term(l_.CreateBitCast(words[0], Lanes::like(words[0], l_.scalarType(variable.type()))));
+  } else {
+    Val flag = l_.toMask(l_.CreateIsNotNull(words[0]));
+    result = flag->getType()->isVectorTy() ? Term{.vector = flag} : Term{.scalar = flag};
+  }
+  return route;
+}
+
+Route Variables::store(const Access& access, const Term& value) {
+  const ir::Variable& variable = kernel_.variables[access.variable];
+  Term stored = value;
+  if (variable.type() == Type::Bool)
+    stored = l_.term(l_.CreateSExt(l_.valueOf(value), Lanes::like(l_.valueOf(value), l_.getInt32Ty())));
+  Val inRange = nullptr;
+  if (const std::optional<Site> site = paddedSite(access, inRange))
+    return emitStore(l_, *site, l_.both(access.mask, inRange), {stored});
+  if (!isShortAndPrivate(access, kLongestSelectedStore))
+    return emitStore(l_, checkedSite(access), access.mask, {stored});
+  for (unsigned i = 0; i < variable.count(); ++i) {
+    Access element = access;
+    element.mask =
+        l_.both(access.mask, l_.toMask(l_.CreateICmpEQ(l_.vectorOf(access.index), l_.splat(l_.getInt32(i)))));
+    element.index = {.offset = i};
+    element.range = {0, 0, false};
+    store(element, value);
+  }
+  return Route::Dense;
+}
+
+}  // namespace wavelane::cpu

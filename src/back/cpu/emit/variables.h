@@ -1,0 +1,57 @@
+#pragma once
+
+#include <vector>
+
+#include "back/cpu/emit/site.h"
+#include "back/cpu/wave/ranges.h"
+
+namespace wavelane::cpu {
+
+/// Groupshared, private and constant arrays. Each component is an array of its own, so that neighbouring lanes read
+/// neighbouring words. The copies that a step sees are interleaved: the pack's groups', or the lanes' own.
+/// Zeros pad each array, so a dense load that is out of range is just moved there.
+class Variables {
+ public:
+  /// `scratch` is the worker's memory, zeroed once.
+  Variables(Lanes& lanes, const ir::Kernel& kernel, Val scratch, Val zeros);
+
+  size_t scratchBytes() const { return scratchBytes_; }
+
+  /// One register's access to one component.
+  struct Access {
+    uint32_t variable;
+    unsigned component;
+    unsigned part;
+    Term index;
+    Range range;
+    Val mask;
+  };
+  Route load(const Access& access, Term& result);
+  Route store(const Access& access, const Term& value);
+  /// With full checks.
+  Site checkedSite(const Access& access);
+
+ private:
+  struct Placement {
+    Val memory;
+    size_t offset;
+    size_t arrayBytes;
+    unsigned copies;
+  };
+
+  Val arrayOf(const Access& access);
+  Pattern copyOfEachLane(const Access& access) const;
+  /// For an index with a known pattern: a site that needs no checks, and the lanes that are really in range.
+  std::optional<Site> paddedSite(const Access& access, Val& inRange);
+  Val loadNearby(const Access& access);
+  bool isShortAndPrivate(const Access& access, unsigned mostElements) const;
+  Val elementVector(const Access& access, unsigned element);
+
+  Lanes& l_;
+  const ir::Kernel& kernel_;
+  Val zeros_;
+  std::vector<Placement> placements_;
+  size_t scratchBytes_ = 0;
+};
+
+}  // namespace wavelane::cpu

@@ -1,0 +1,88 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "back/cpu/cpu.h"
+#include "back/cpu/machine_code.h"
+#include "back/cpu/prepared.h"
+#include "back/cpu/wave/queries.h"
+#include "support/diagnostics.h"
+
+namespace wavelane::cpu {
+namespace {
+
+using ir::Inst;
+using ir::Op;
+
+// Listings show the code for a wide dispatch of whole packs.
+constexpr uint32_t kTypicalGroups = 55440 * 16;
+
+std::string describeAccess(const ir::Kernel& kernel, const Inst& inst, Remark remark) {
+  const std::string& name =
+      has(inst.op, ir::kVariable) ? kernel.variables[inst.object].name : kernel.resource(inst).name;
+  const char* slowWay = has(inst.op, ir::kAtomic) ? "one atomic for each lane"
+                        : inst.results.empty()    ? "a scatter"
+                                                  : "a gather";
+  if (remark == Remark::Scattered)
+    return fmt::format("'{}' takes {}: neighbouring threads do not use neighbouring elements", name, slowWay);
+  return fmt::format("'{}' takes {} unless a test finds that neighbouring threads use neighbouring elements", name,
+                     slowWay);
+}
+
+size_t occurrences(std::string_view text, std::string_view word) {
+  size_t count = 0;
+  for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) ++count;
+  return count;
+}
+
+std::string advise(const WaveForm& form, const Target& target) {
+  const ir::Kernel& kernel = form.kernel;
+  Report report;
+  const std::string assembly = listAssembly(form, target, report);
+  std::set<std::pair<Location, std::string>> notes;
+  for (const auto& [inst, remark] : report.remarks)
+    notes.emplace(inst->location, describeAccess(kernel, *inst, remark));
+  ir::walk(kernel.body(), [&](const Inst& inst) {
+    if (!inst.location || !form.uniformity.diverges(&inst)) return;
+    if (inst.op == Op::Loop) notes.emplace(inst.location, "this loop diverges: it runs until its slowest lane is done");
+    if (inst.op == Op::If && inst.regions[0].size() + inst.regions[1].size() > 2)
+      notes.emplace(inst.location, "this branch diverges: lanes idle through the arm that they do not take");
+  });
+  for (const ir::Variable& variable : kernel.variables) {
+    if (variable.space != ir::Space::Private || !variable.location) continue;
+    notes.emplace(variable.location,
+                  variable.name.starts_with("kept")
+                      ? "a value is spilled to memory to outlive a barrier"
+                      : fmt::format("'{}' is in memory, as its index is not constant", variable.name));
+  }
+  const Layout& layout = form.layout;
+  std::string text =
+      fmt::format("{}: {} x {} lanes of {}, {} group(s) side by side, {} bytes of scratch, {} register spill(s)\n",
+                  kernel.entry.name, layout.parts(), layout.width, target.name, layout.groups, report.scratchBytes,
+                  occurrences(assembly, "-byte Spill"));
+  for (const auto& [location, note] : notes) {
+    if (kernel.sources) text += describe(*kernel.sources, Severity::Note, location, note).text;
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string list(ir::Kernel kernel, const Options& options, Listing listing) {
+  const Prepared prepared(std::move(kernel), options);
+  const WaveForm form = prepared.waveForm(prepared.layouts.choose(kTypicalGroups), true);
+  Report report;
+  switch (listing) {
+    case Listing::Wave: return print(form);
+    case Listing::Llvm: return listLlvm(form, prepared.target);
+    case Listing::Assembly: return listAssembly(form, prepared.target, report);
+    default: return advise(form, prepared.target);
+  }
+}
+
+std::string describeTarget(const Options& options) {
+  const Target& target = hostTarget(options.vectorBits);
+  return target.processor + ", " + target.name;
+}
+
+}  // namespace wavelane::cpu

@@ -1,0 +1,119 @@
+#include "back/cpu/machine_code.h"
+
+#include <fmt/core.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/Transforms/Scalar.h>
+#include <llvm/Transforms/Utils.h>
+
+#include "back/cpu/code_cache.h"
+#include "back/cpu/loader.h"
+#include "support/check.h"
+#include "wavelane/error.h"
+
+namespace wavelane::cpu {
+namespace {
+
+std::unique_ptr<llvm::TargetMachine> createMachine(const Target& target) {
+  static const llvm::Target* const native = [] {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+    std::string error;
+    const llvm::Target* found = llvm::TargetRegistry::lookupTarget(llvm::sys::getProcessTriple(), error);
+    if (found == nullptr) throw DeviceError("LLVM cannot make code for this machine: " + error);
+    return found;
+  }();
+  // The features alone say what may be used, so that a narrower setting really is narrower.
+  return std::unique_ptr<llvm::TargetMachine>(
+      native->createTargetMachine(llvm::sys::getProcessTriple(), "generic", target.features, {}, llvm::Reloc::PIC_,
+                                  llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+}
+
+/// One kernel on its way through LLVM.
+struct Compilation {
+  Compilation(const WaveForm& form, const Target& target)
+      : machine(createMachine(target)), name("wavelane." + form.kernel.entry.name) {
+    module.setTargetTriple(machine->getTargetTriple().str());
+    module.setDataLayout(machine->createDataLayout());
+    report = emitKernel(module, name, form, target);
+    std::string problems;
+    llvm::raw_string_ostream stream(problems);
+    if (llvm::verifyModule(module, &stream)) internalError("the CPU's emitter made bad code: " + problems);
+  }
+
+  std::string text() const {
+    std::string listing;
+    llvm::raw_string_ostream(listing) << module;
+    return listing;
+  }
+
+  // The emitter's output is finished vector code that only needs tidying.
+  void tidy() {
+    llvm::legacy::PassManager passes;
+    passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
+    passes.add(llvm::createPromoteMemoryToRegisterPass());
+    passes.add(llvm::createEarlyCSEPass());
+    passes.add(llvm::createCFGSimplificationPass());
+    passes.add(llvm::createDeadCodeEliminationPass());
+    passes.add(llvm::createLICMPass());
+    passes.run(module);
+  }
+
+  std::string generate(llvm::CodeGenFileType type) {
+    tidy();
+    llvm::SmallVector<char, 0> bytes;
+    llvm::raw_svector_ostream stream(bytes);
+    llvm::legacy::PassManager passes;
+    require(!machine->addPassesToEmitFile(passes, stream, nullptr, type), "LLVM cannot write object files");
+    passes.run(module);
+    return {bytes.begin(), bytes.end()};
+  }
+
+  llvm::LLVMContext context;
+  llvm::Module module{"kernel", context};
+  std::unique_ptr<llvm::TargetMachine> machine;
+  std::string name;
+  Report report;
+};
+
+}  // namespace
+
+MachineCode::MachineCode(const WaveForm& form, const Target& target, const std::string& cacheFolder) {
+  Compilation compilation(form, target);
+  const auto generate = [&] { return compilation.generate(llvm::CodeGenFileType::ObjectFile); };
+  // The key is all that LLVM is given, so it also covers every change to Wavelane's own passes.
+  const std::string object = cacheFolder.empty()
+                                 ? generate()
+                                 : cached(cacheFolder,
+                                          fmt::format("{} {} {}\n{}", LLVM_VERSION_STRING, WAVELANE_VERSION,
+                                                      target.features, compilation.text()),
+                                          generate);
+  loaded_ = std::make_unique<LoadedObject>(object, compilation.name);
+  function = reinterpret_cast<KernelFunction*>(loaded_->address());
+  scratchBytes = compilation.report.scratchBytes;
+}
+
+MachineCode::~MachineCode() = default;
+
+std::string listLlvm(const WaveForm& form, const Target& target) {
+  Compilation compilation(form, target);
+  compilation.tidy();
+  return compilation.text();
+}
+
+std::string listAssembly(const WaveForm& form, const Target& target, Report& report) {
+  Compilation compilation(form, target);
+  report = compilation.report;
+  compilation.machine->Options.MCOptions.AsmVerbose = true;
+  return compilation.generate(llvm::CodeGenFileType::AssemblyFile);
+}
+
+}  // namespace wavelane::cpu

@@ -1,0 +1,98 @@
+#include "back/cpu/target.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <algorithm>
+#include <array>
+
+#include "wavelane/error.h"
+
+#if defined(__x86_64__)
+#include <xmmintrin.h>
+#endif
+
+namespace wavelane::cpu {
+namespace {
+
+#if defined(__x86_64__)
+
+constexpr unsigned long kDefaultFloatControl = 0x1F80;
+constexpr unsigned long kFlushDenormals = 0x8040;
+unsigned long floatControl() { return _mm_getcsr(); }
+void setFloatControl(unsigned long bits) { _mm_setcsr(static_cast<unsigned>(bits)); }
+
+Target detect(unsigned bits) {
+  static const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
+  const auto all = [](std::initializer_list<const char*> names) {
+    return std::ranges::all_of(names, [](const char* name) { return host.lookup(name); });
+  };
+  const bool avx2 = bits >= 256 && all({"avx2", "fma", "f16c", "bmi", "bmi2", "lzcnt"});
+  const bool avx512 = avx2 && bits >= 512 && all({"avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512cd"});
+  if (!all({"sse4.2", "popcnt"})) throw DeviceError("the cpu device needs a processor with SSE4.2");
+
+  Target target{.processor = llvm::sys::getHostCPUName().str(), .features = "+sse4.2,+popcnt", .name = "SSE4"};
+  target.x86 = true;
+  if (avx2) {
+    target.name = "AVX2";
+    target.features += ",+avx2,+fma,+f16c,+bmi,+bmi2,+lzcnt,+fast-gather";
+    target.width = 8;
+    target.gather = target.permute = target.fma = target.halfConversion = true;
+  }
+  if (avx512) {
+    target.name = "AVX-512";
+    target.features += ",+avx512f,+avx512vl,+avx512bw,+avx512dq,+avx512cd,+evex512";
+    for (const char* extra : {"avx512vbmi", "avx512vbmi2", "avx512vpopcntdq", "gfni"}) {
+      if (host.lookup(extra)) target.features += fmt::format(",+{}", extra);
+    }
+    target.width = 16;
+    target.registers = 32;
+    target.maskRegisters = true;
+  }
+  return target;
+}
+
+#elif defined(__aarch64__)
+
+constexpr unsigned long kDefaultFloatControl = 0;
+constexpr unsigned long kFlushDenormals = 1UL << 24;
+unsigned long floatControl() {
+  unsigned long bits = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(bits));
+  return bits;
+}
+void setFloatControl(unsigned long bits) { asm volatile("msr fpcr, %0" : : "r"(bits)); }
+
+Target detect(unsigned /*bits*/) {
+  return {.processor = llvm::sys::getHostCPUName().str(),
+          .features = "+neon",
+          .name = "NEON",
+          .registers = 32,
+          .fma = true};
+}
+
+#else
+#error "The CPU device knows x86-64 and AArch64."
+#endif
+
+}  // namespace
+
+const Target& hostTarget(unsigned vectorBits) {
+  static const std::array<Target, 3> targets = {detect(128), detect(256), detect(512)};
+  switch (vectorBits) {
+    case 128: return targets[0];
+    case 256: return targets[1];
+    case 0:
+    case 512: return targets[2];
+    default: throw InputError(fmt::format("vectors have 128, 256 or 512 bits, not {}", vectorBits));
+  }
+}
+
+FloatMode::FloatMode(bool flushDenormals) : saved_(floatControl()) {
+  setFloatControl(kDefaultFloatControl | (flushDenormals ? kFlushDenormals : 0));
+}
+
+FloatMode::~FloatMode() { setFloatControl(saved_); }
+
+}  // namespace wavelane::cpu

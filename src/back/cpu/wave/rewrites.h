@@ -1,0 +1,23 @@
+// Small rewrites on the way to the wave form.
+#pragma once
+
+#include "back/cpu/wave/uniformity.h"
+
+namespace wavelane::cpu {
+
+/// Where only one arm of an If reaches its end, moves that arm's contents after the If. Their values then stay
+/// uniform, as they pass through no divergent merge.
+void liftSurvivingArms(ir::Kernel& kernel);
+
+/// Joins the loads, and the stores, of neighbouring fields of one structured element, so that a step transposes the
+/// elements once. The results are wider than the validator allows, and mix types of 32 bits.
+void mergeFieldAccesses(ir::Kernel& kernel);
+
+/// Makes every resource index and mip uniform, by a loop that serves one distinct value at a time.
+bool serialiseDescriptorChoices(ir::Kernel& kernel, const Uniformity& uniformity);
+
+/// The processor flushes the denormals of all float types or of none. In a kernel that computes with doubles, this
+/// flushes those of f32 in code, and returns true.
+bool flushDenormalsInCode(ir::Kernel& kernel);
+
+}  // namespace wavelane::cpu

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "back/cpu/wave/layout.h"
+
+namespace wavelane::cpu {
+
+/// Turns a kernel for one thread into one for the lanes of a step, with loops over the packs of a run and over the
+/// steps of each stage (see stages.h). Thread ids become arithmetic on those loops' counters and on WaveLane.
+void splitStages(ir::Kernel& kernel, const Layout& layout);
+
+}  // namespace wavelane::cpu

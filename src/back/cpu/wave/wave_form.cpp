@@ -1,0 +1,72 @@
+#include "back/cpu/wave/wave_form.h"
+
+#include <fmt/core.h>
+
+#include "back/cpu/wave/queries.h"
+#include "back/cpu/wave/rewrites.h"
+#include "back/cpu/wave/split_stages.h"
+#include "ir/text.h"
+#include "passes/passes.h"
+
+namespace wavelane::cpu {
+namespace {
+
+using namespace ir;
+
+// Making machine code takes most of the compile time, so loops unroll only where that buys speed.
+constexpr passes::Options kThreadOptions{.unrollBudget = 256, .eagerUnrollBudget = 1536};
+constexpr passes::Options kStepOptions{.unrollBudget = 48, .eagerUnrollBudget = 48};
+
+Uniformity laneUniformity(const Kernel& kernel, const Layout& layout) {
+  return {kernel, [&](const Inst& inst) {
+            using Rule = Uniformity::Rule;
+            if (has(inst.op, kPerThread | kAtomic) || inst.op == Op::WavePrefix) return Rule::Varying;
+            if (isIn(kernel, inst, Space::Private)) return Rule::Varying;
+            if (layout.groups > 1 && isIn(kernel, inst, Space::GroupShared)) return Rule::Varying;
+            const bool broadcasts = has(inst.op, kWave) && (inst.op != Op::WaveRead || inst.operands[1]->isConstant());
+            return broadcasts ? Rule::Uniform : Rule::Operands;
+          }};
+}
+
+void fixWaveSize(Kernel& kernel, unsigned waveSize) {
+  ir::walk(kernel.body(), [&](Inst& inst) {
+    for (Value*& operand : inst.operands) {
+      if (isFrom(operand, Op::WaveSize)) operand = kernel.constant(Type::I32, waveSize);
+    }
+  });
+}
+
+}  // namespace
+
+Kernel prepare(Kernel kernel, unsigned waveSize) {
+  fixWaveSize(kernel, waveSize);
+  passes::optimize(kernel, kThreadOptions);
+  passes::lowerMath(kernel);
+  liftSurvivingArms(kernel);
+  return kernel;
+}
+
+WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, std::vector<Batch> batches) {
+  Kernel kernel = prepared.clone();
+  splitStages(kernel, layout);
+  passes::optimize(kernel, kStepOptions);
+  liftSurvivingArms(kernel);
+  const bool flushesInCode = flushDenormalsInCode(kernel);
+  mergeFieldAccesses(kernel);
+  Uniformity uniformity = laneUniformity(kernel, layout);
+  while (serialiseDescriptorChoices(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
+  return {std::move(kernel), layout, std::move(uniformity), std::move(batches), flushesInCode};
+}
+
+std::string print(const WaveForm& form) {
+  const Layout& layout = form.layout;
+  const std::string heading =
+      fmt::format("; a pack is {} group(s) in {} row(s) of {} slots: {} step(s) of {} x {} lanes\n", layout.groups,
+                  layout.rows, layout.rowSlots, layout.steps(), layout.parts(), layout.width);
+  return heading + ir::print(form.kernel, [&](const Inst& inst) {
+           if (has(inst.op, kConstruct)) return form.uniformity.diverges(&inst) ? "masked" : "";
+           return !inst.results.empty() && form.uniformity.varies(inst.result()) ? "varying" : "";
+         });
+}
+
+}  // namespace wavelane::cpu

@@ -1,0 +1,30 @@
+// The wave form is the IR of a function that runs groups GroupId(0) to RunEnd of one row of a dispatch. Its threads
+// are the lanes of a step, in lockstep, and WaveLane tells them apart. Barriers remain only as fences.
+#pragma once
+
+#include <string>
+
+#include "back/cpu/wave/batching.h"
+#include "back/cpu/wave/layout.h"
+#include "back/cpu/wave/uniformity.h"
+
+namespace wavelane::cpu {
+
+struct WaveForm {
+  ir::Kernel kernel;
+  Layout layout;
+  Uniformity uniformity;
+  /// What a worker has to itself, and so updates without a lock.
+  std::vector<Batch> batches;
+  bool flushesInCode = false;
+};
+
+/// The part of the pipeline that holds for every layout.
+ir::Kernel prepare(ir::Kernel kernel, unsigned waveSize);
+
+WaveForm toWaveForm(const ir::Kernel& prepared, const Layout& layout, std::vector<Batch> batches);
+
+/// The IR's text, with the layout and with what varies and diverges.
+std::string print(const WaveForm& form);
+
+}  // namespace wavelane::cpu

@@ -1,0 +1,38 @@
+#include "back/cpu/workers.h"
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+
+#include <optional>
+
+namespace wavelane::cpu {
+
+struct Workers::State::Arena {
+  explicit Arena(unsigned threads) : arena(static_cast<int>(threads)) {
+    if (threads > static_cast<unsigned>(tbb::info::default_concurrency()))
+      moreThanCores.emplace(tbb::global_control::max_allowed_parallelism, threads);
+  }
+
+  std::optional<tbb::global_control> moreThanCores;
+  tbb::task_arena arena;
+};
+
+Workers::State::State(unsigned threads) : threads(threads != 0 ? threads : tbb::info::default_concurrency()) {}
+Workers::State::~State() = default;
+
+void Workers::State::share(unsigned workers, const std::function<void(unsigned)>& work) {
+  if (!arena_) arena_ = std::make_unique<Arena>(threads);
+  arena_->arena.execute([&] {
+    tbb::task_group group;
+    for (unsigned worker = 1; worker < workers; ++worker) group.run([&work, worker] { work(worker); });
+    group.run_and_wait([&] { work(0); });
+  });
+}
+
+Workers::Workers(unsigned threads) : state_(std::make_unique<State>(threads)) {}
+Workers::~Workers() = default;
+unsigned Workers::count() const { return state_->threads; }
+
+}  // namespace wavelane::cpu
