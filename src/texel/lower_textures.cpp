@@ -27,7 +27,8 @@ class Lowering {
         if (ir::Value* replacement = replacements_[operand->id]) operand = replacement;
       }
       for (ir::Region& nested : inst->regions) lower(nested);
-      if (inst->op != TextureLoad && inst->op != TextureStore && !has(inst->op, ir::kSampler)) {
+      const bool converts = inst->op == TextureLoad || inst->op == TextureStore || has(inst->op, ir::kSampler);
+      if (!converts || specialization_.at(inst->object).leftToHardware) {
         region.push_back(inst);
         continue;
       }

@@ -23,6 +23,7 @@ struct BoundView {
 struct BoundResource {
   std::vector<BoundView> views;
   std::vector<Sampler> samplers;
+  bool leftToHardware = false;  ///< Its instructions stay as they are.
 
   auto operator<=>(const BoundResource&) const = default;
 };

@@ -1,0 +1,45 @@
+// The types of a module's resources.
+#pragma once
+
+#include <optional>
+
+#include "back/spirv/assembler.h"
+#include "wavelane/format.h"
+
+namespace wavelane::spirv {
+
+/// A constant buffer's declared size in whole rows. Past it a shader reads 0.
+inline uint32_t constantBytes(const ResourceInfo& resource) {
+  return std::max((resource.element.size + 15) / 16 * 16, 16U);
+}
+
+/// A buffer's block, with the source's names and Direct3D's offsets.
+Id declareBlock(Assembler& out, const ResourceInfo& resource);
+/// A block of one array, with a length of 0 for a run-time array.
+Id declareArrayBlock(Assembler& out, Id element, uint32_t stride, uint32_t length);
+
+/// A scalar or a vector in the struct or the element of a buffer that declareBlock has declared.
+struct Leaf {
+  Words path;  ///< Literal indices.
+  ScalarType scalar = ScalarType::UInt32;
+  uint32_t components = 1;
+  uint32_t component = 0;  ///< The one at the offset.
+};
+
+/// Nothing where no scalar starts at the offset.
+std::optional<Leaf> findLeaf(const DataType& type, uint32_t offset);
+
+struct ImageType {
+  Id id = 0;
+  ScalarType scalar = ScalarType::Float32;
+  spv::ImageFormat format = spv::ImageFormatUnknown;
+  unsigned dimensions = 2;  ///< Of its size, without layers.
+  bool layered = false;
+  bool cube = false;
+  bool hasMips = false;
+};
+
+/// With Unknown for the view's format, a storage image needs one only for atomics.
+ImageType declareImage(Assembler& out, const ResourceInfo& resource, Format format, bool hasAtomics);
+
+}  // namespace wavelane::spirv

@@ -1,0 +1,97 @@
+#include <algorithm>
+
+#include "back/spirv/declarations.h"
+#include "back/spirv/target.h"
+#include "ir/math.h"
+
+namespace wavelane::spirv {
+namespace {
+
+struct Match {
+  Format format;
+  spv::ImageFormat image;
+  bool extended;
+};
+
+// Only the formats that Vulkan stores as Direct3D does, and those that hold any texel's bits.
+constexpr Match kFormats[] = {
+    {Format::R32G32B32A32_FLOAT, spv::ImageFormatRgba32f, false},
+    {Format::R32G32B32A32_UINT, spv::ImageFormatRgba32ui, false},
+    {Format::R32G32B32A32_SINT, spv::ImageFormatRgba32i, false},
+    {Format::R32G32_FLOAT, spv::ImageFormatRg32f, true},
+    {Format::R32G32_UINT, spv::ImageFormatRg32ui, true},
+    {Format::R32G32_SINT, spv::ImageFormatRg32i, true},
+    {Format::R32_FLOAT, spv::ImageFormatR32f, false},
+    {Format::R32_UINT, spv::ImageFormatR32ui, false},
+    {Format::R32_SINT, spv::ImageFormatR32i, false},
+    {Format::R16G16B16A16_UNORM, spv::ImageFormatRgba16, true},
+    {Format::R16G16_UNORM, spv::ImageFormatRg16, true},
+    {Format::R16_UNORM, spv::ImageFormatR16, true},
+    {Format::R16_UINT, spv::ImageFormatR16ui, true},
+    {Format::R10G10B10A2_UNORM, spv::ImageFormatRgb10A2, true},
+    {Format::R8G8B8A8_UNORM, spv::ImageFormatRgba8, false},
+    {Format::R8G8_UNORM, spv::ImageFormatRg8, true},
+    {Format::R8_UNORM, spv::ImageFormatR8, true},
+    {Format::R8_UINT, spv::ImageFormatR8ui, true},
+};
+
+const Match* matchOf(Format format) {
+  const auto* found = std::ranges::find(kFormats, format, &Match::format);
+  return found != std::end(kFormats) ? found : nullptr;
+}
+
+ScalarType sampledScalar(ScalarType declared, Format format) {
+  const ir::Type type = ir::typeOf(declared);
+  if (type == ir::Type::I64) return ScalarType::UInt64;
+  const Encoding encoding = format != Format::Unknown      ? formatInfo(format).encoding
+                            : isFloat(type)                ? Encoding::Float
+                            : ir::math::isSigned(declared) ? Encoding::SInt
+                                                           : Encoding::UInt;
+  if (encoding == Encoding::SInt) return ScalarType::Int32;
+  return encoding == Encoding::UInt ? ScalarType::UInt32 : ScalarType::Float32;
+}
+
+spv::ImageFormat storageFormat(Assembler& out, ScalarType scalar, Format format, bool hasAtomics) {
+  if (scalar == ScalarType::UInt64) return spv::ImageFormatR64ui;
+  if (hasAtomics) return scalar == ScalarType::Int32 ? spv::ImageFormatR32i : spv::ImageFormatR32ui;
+  const Match* match = matchOf(format);
+  if (match == nullptr) return spv::ImageFormatUnknown;
+  if (match->extended) out.need(spv::CapabilityStorageImageExtendedFormats);
+  return match->image;
+}
+
+spv::Dim shape(Assembler& out, const ResourceInfo& resource, ImageType& type) {
+  using enum ResourceKind;
+  const ResourceKind kind = resource.kind;
+  type.layered = kind == Texture1DArray || kind == Texture2DArray || kind == TextureCubeArray;
+  type.cube = kind == TextureCube || kind == TextureCubeArray;
+  type.dimensions = kind <= Texture1DArray ? 1 : kind == Texture3D ? 3 : 2;
+  type.hasMips = kind != TypedBuffer && !resource.writable;
+  if (kind == TypedBuffer) {
+    out.need(resource.writable ? spv::CapabilityImageBuffer : spv::CapabilitySampledBuffer);
+    return spv::DimBuffer;
+  }
+  if (type.dimensions == 1) out.need(resource.writable ? spv::CapabilityImage1D : spv::CapabilitySampled1D);
+  if (kind == TextureCubeArray) out.need(spv::CapabilitySampledCubeArray);
+  return type.cube ? spv::DimCube : std::array{spv::Dim1D, spv::Dim2D, spv::Dim3D}[type.dimensions - 1];
+}
+
+}  // namespace
+
+bool hasImageFormat(Format format) { return matchOf(format) != nullptr; }
+
+ImageType declareImage(Assembler& out, const ResourceInfo& resource, Format format, bool hasAtomics) {
+  ImageType type{.scalar = sampledScalar(resource.element.scalar, format)};
+  if (type.scalar == ScalarType::UInt64) {
+    out.needExtension("SPV_EXT_shader_image_int64");
+    out.need(spv::CapabilityInt64ImageEXT);
+  }
+  if (resource.writable) type.format = storageFormat(out, type.scalar, format, hasAtomics);
+  const spv::Dim dim = shape(out, resource, type);
+  constexpr uint32_t kMaybeDepth = 2;
+  type.id = out.type(spv::OpTypeImage, {out.type(type.scalar), dim, kMaybeDepth, type.layered ? 1U : 0U, 0,
+                                        resource.writable ? 2U : 1U, type.format});
+  return type;
+}
+
+}  // namespace wavelane::spirv

@@ -1,0 +1,313 @@
+#include <algorithm>
+#include <bit>
+
+#include "back/spirv/memory.h"
+#include "back/spirv/ranges.h"
+#include "front/layout.h"
+
+namespace wavelane::spirv {
+namespace {
+
+using ir::Op;
+using ir::Type;
+
+enum Operand : size_t { kIndex, kElement, kOffset, kPayload };
+constexpr uint32_t kRowBytes = 16;
+
+bool isConstants(const ResourceInfo& resource) { return resource.kind == ResourceKind::ConstantBuffer; }
+bool isStructured(const ResourceInfo& resource) { return resource.kind == ResourceKind::StructuredBuffer; }
+
+spv::StorageClass storageOf(const ResourceInfo& resource) {
+  if (!isConstants(resource)) return spv::StorageClassStorageBuffer;
+  return resource.pushConstant ? spv::StorageClassPushConstant : spv::StorageClassUniform;
+}
+
+bool hasHalves(const DataType& type) {
+  if (type.members.empty()) return type.size != 0 && front::scalarSize(type.scalar) == 2;
+  return std::ranges::any_of(type.members, hasHalves, &Member::type);
+}
+
+void needHalves(Assembler& out, const ResourceInfo& resource) {
+  out.need(resource.pushConstant   ? spv::CapabilityStoragePushConstant16
+           : isConstants(resource) ? spv::CapabilityUniformAndStorageBuffer16BitAccess
+                                   : spv::CapabilityStorageBuffer16BitAccess);
+}
+
+/// The leaf of each scalar of an access, or nothing unless all of them are of its width.
+std::vector<Leaf> leavesOf(const ResourceInfo& resource, const ir::Inst& inst, Type type, uint32_t count) {
+  if (!inst.operands[kOffset]->isConstant()) return {};
+  std::vector<Leaf> leaves;
+  for (uint32_t i = 0; i < count; ++i) {
+    const auto leaf =
+        findLeaf(resource.element, static_cast<uint32_t>(inst.operands[kOffset]->bits) + i * byteSize(type));
+    if (!leaf || front::scalarSize(leaf->scalar) != byteSize(type)) return {};
+    leaves.push_back(*leaf);
+  }
+  return leaves;
+}
+
+}  // namespace
+
+Buffers::Buffers(Function& function) : f_(function) {
+  for (const ResourceInfo& resource : f_.kernel.entry.resources) {
+    const bool laidOut = isStructured(resource) || (isConstants(resource) && !resource.element.members.empty());
+    buffers_.push_back({.hasType = laidOut && resource.element.size != 0 && f_.target.scalarLayout});
+  }
+  // An entry point has only one variable of push constants, so it cannot have a view beside it.
+  ir::walk(f_.kernel.body(), [&](const ir::Inst& inst) {
+    if (inst.op != Op::BufferLoad || !f_.kernel.resource(inst).pushConstant) return;
+    if (leavesOf(f_.kernel.resource(inst), inst, inst.results[0]->type, inst.results.size()).empty()) {
+      buffers_[inst.object].hasType = false;
+    }
+  });
+}
+
+Id Buffers::declare(uint32_t resource, Id block, std::string_view suffix) {
+  const ResourceInfo& info = f_.kernel.entry.resources[resource];
+  const Id variable = f_.declareResource(resource, storageOf(info), block, suffix);
+  blockPointers_[variable] = f_.out.pointer(storageOf(info), block);
+  if (!info.writable && !isConstants(info)) {
+    f_.out.decorateMember(block, 0, spv::DecorationNonWritable);
+    f_.out.decorate(variable, spv::DecorationRestrict);
+  }
+  return variable;
+}
+
+Id Buffers::typed(uint32_t resource) {
+  const ResourceInfo& info = f_.kernel.entry.resources[resource];
+  Id& variable = buffers_[resource].typed;
+  if (variable != 0) return variable;
+  if (hasHalves(info.element)) needHalves(f_.out, info);
+  return variable = declare(resource, declareBlock(f_.out, info));
+}
+
+Id Buffers::view(uint32_t resource, ScalarType scalar, uint32_t count) {
+  const ResourceInfo& info = f_.kernel.entry.resources[resource];
+  Buffer& buffer = buffers_[resource];
+  if (buffer.hasType) typed(resource);
+  const uint32_t bytes = front::scalarSize(scalar) * count;
+  const bool first = !buffer.hasType && buffer.views.empty();
+  Id& variable = buffer.views[{scalar, count}];
+  if (variable != 0) return variable;
+  if (bytes == 2) needHalves(f_.out, info);
+  const uint32_t length = isConstants(info) ? constantBytes(info) / bytes : 0;
+  const Id block = declareArrayBlock(f_.out, f_.out.type(scalar, count), bytes, length);
+  return variable = declare(resource, block, first ? "" : ".view" + std::to_string(bytes));
+}
+
+std::vector<Buffers::Piece> Buffers::typedPieces(const ir::Inst& inst, Type type, uint32_t count) {
+  if (!buffers_[inst.object].hasType) return {};
+  Assembler& out = f_.out;
+  const ResourceInfo& info = f_.kernel.resource(inst);
+  const std::vector<Leaf> leaves = leavesOf(info, inst, type, count);
+  std::vector<Piece> pieces;
+  for (size_t i = 0; i < leaves.size(); i += pieces.back().count) {
+    const Leaf& leaf = leaves[i];
+    const bool whole = leaf.component == 0 && i + leaf.components <= count;
+    Words path = isStructured(info) ? Words{out.u32(0), f_.id(inst.operands[kElement])} : Words{};
+    for (const uint32_t index : leaf.path) path.push_back(out.u32(index));
+    if (!whole) path.push_back(out.u32(leaf.component));
+    const uint32_t scalars = whole ? leaf.components : 1;
+    const Id pointer = out.pointer(storageOf(info), out.type(leaf.scalar, scalars));
+    pieces.push_back(
+        {{f_.chain(typed(inst.object), inst.object, inst.operands[kIndex], pointer, path), leaf.scalar}, scalars});
+  }
+  return pieces;
+}
+
+uint32_t Buffers::alignmentOf(const ir::Inst& inst) const {
+  const ResourceInfo& info = f_.kernel.resource(inst);
+  const uint32_t ofStride = 1U << std::countr_zero(isStructured(info) ? info.element.size | kRowBytes : kRowBytes);
+  return std::min(knownAlignment(inst.operands[kOffset]), ofStride);
+}
+
+/// The access's address in units, which divide the stride, plus some more.
+Id Buffers::indexInView(const ir::Inst& inst, uint32_t unit, uint32_t plus) {
+  Assembler& out = f_.out;
+  const Id u32 = out.type(Type::I32);
+  const ir::Value* offset = inst.operands[kOffset];
+  Id index = 0;
+  if (offset->isConstant()) {
+    index = out.u32(static_cast<uint32_t>(offset->bits) / unit + plus);
+  } else {
+    index = out.value(spv::OpShiftRightLogical, u32, {f_.id(offset), out.u32(std::countr_zero(unit))});
+    if (plus != 0) index = out.value(spv::OpIAdd, u32, {index, out.u32(plus)});
+  }
+  const ResourceInfo& info = f_.kernel.resource(inst);
+  if (!isStructured(info)) return index;
+  const Id first = out.value(spv::OpIMul, u32, {f_.id(inst.operands[kElement]), out.u32(info.element.size / unit)});
+  return out.value(spv::OpIAdd, u32, {first, index});
+}
+
+std::vector<Buffers::Piece> Buffers::viewPieces(const ir::Inst& inst, ScalarType scalar, uint32_t count) {
+  Assembler& out = f_.out;
+  const ResourceInfo& info = f_.kernel.resource(inst);
+  const uint32_t size = front::scalarSize(scalar);
+  const uint32_t alignment = alignmentOf(inst);
+  const bool rows = storageOf(info) == spv::StorageClassUniform;
+  std::vector<Piece> pieces;
+  for (uint32_t done = 0; done < count; done += pieces.back().count) {
+    uint32_t width = size == 4 && !info.pushConstant ? std::bit_floor(std::clamp(alignment / 4, 1U, count - done)) : 1;
+    if (rows && width != 4) width = 1;
+    Words path = {out.u32(0)};
+    if (!rows || width == 4) {
+      path.push_back(indexInView(inst, size * width, done / width));
+    } else if (alignment == kRowBytes) {
+      path.insert(path.end(), {indexInView(inst, kRowBytes, done / 4), out.u32(done % 4)});
+    } else {
+      const Id word = indexInView(inst, 4, done);
+      path.push_back(out.value(spv::OpShiftRightLogical, out.type(Type::I32), {word, out.u32(2)}));
+      path.push_back(out.value(spv::OpBitwiseAnd, out.type(Type::I32), {word, out.u32(3)}));
+    }
+    const Id variable = view(inst.object, scalar, rows ? 4 : width);
+    const Id pointer = out.pointer(storageOf(info), out.type(scalar, width));
+    pieces.push_back({{f_.chain(variable, inst.object, inst.operands[kIndex], pointer, path), scalar}, width});
+  }
+  return pieces;
+}
+
+Words Buffers::load(const std::vector<Piece>& pieces, Type as) {
+  Assembler& out = f_.out;
+  Words scalars;
+  for (const auto& [pointer, count] : pieces) {
+    const Id stored = out.type(pointer.scalar, count);
+    const Id loaded = f_.bitcast(out.value(spv::OpLoad, stored, {pointer.id}), stored, out.type(as, count));
+    for (const Id scalar : split(out, loaded, out.type(as), count)) scalars.push_back(scalar);
+  }
+  return scalars;
+}
+
+void Buffers::store(const std::vector<Piece>& pieces, const Words& values, Type type) {
+  Assembler& out = f_.out;
+  auto next = values.begin();
+  for (const auto& [pointer, count] : pieces) {
+    const Id given = out.type(type, count);
+    const Id value = f_.bitcast(join(out, given, {next, next + count}), given, out.type(pointer.scalar, count));
+    out.statement(spv::OpStore, {pointer.id, value});
+    next += count;
+  }
+}
+
+Words Buffers::emitLoad(const ir::Inst& inst) {
+  Assembler& out = f_.out;
+  const Type type = inst.results[0]->type;
+  const auto count = static_cast<uint32_t>(inst.results.size());
+  if (const auto pieces = typedPieces(inst, type, count); !pieces.empty()) return load(pieces, type);
+  if (byteSize(type) == 4) return load(viewPieces(inst, ScalarType::UInt32, count), type);
+  if (byteSize(type) == 2) {
+    if (isConstants(f_.kernel.resource(inst))) return loadHalvesFromRows(inst);
+    return load(viewPieces(inst, ScalarType::UInt16, count), type);
+  }
+  const Words words = load(viewPieces(inst, ScalarType::UInt32, 2 * count), Type::I32);
+  Words scalars;
+  for (size_t i = 0; i < words.size(); i += 2) {
+    const Id pair = join(out, out.type(Type::I32, 2), {words[i], words[i + 1]});
+    scalars.push_back(out.value(spv::OpBitcast, out.type(type), {pair}));
+  }
+  return scalars;
+}
+
+Words Buffers::loadHalvesFromRows(const ir::Inst& inst) {
+  Assembler& out = f_.out;
+  const ResourceInfo& info = f_.kernel.resource(inst);
+  const Id u32 = out.type(Type::I32);
+  const Type type = inst.results[0]->type;
+  Words scalars;
+  for (uint32_t i = 0; i < inst.results.size(); ++i) {
+    const Id half = indexInView(inst, 2, i);
+    const auto field = [&](uint32_t first, uint32_t bits) {
+      return out.value(spv::OpBitFieldUExtract, u32, {half, out.u32(first), out.u32(bits)});
+    };
+    const Words path =
+        info.pushConstant ? Words{out.u32(0), field(1, 31)} : Words{out.u32(0), field(3, 29), field(1, 2)};
+    const Id variable = view(inst.object, ScalarType::UInt32, info.pushConstant ? 1 : 4);
+    const Id pointer = f_.chain(variable, inst.object, inst.operands[kIndex], out.pointer(storageOf(info), u32), path);
+    const Id pair = out.value(spv::OpBitcast, out.type(type, 2), {out.value(spv::OpLoad, u32, {pointer})});
+    scalars.push_back(out.value(spv::OpVectorExtractDynamic, out.type(type), {pair, field(0, 1)}));
+  }
+  return scalars;
+}
+
+void Buffers::emitStore(const ir::Inst& inst) {
+  Assembler& out = f_.out;
+  const Type type = inst.operands[kPayload]->type;
+  const Words values = f_.idsOf(std::span(inst.operands).subspan(kPayload));
+  const auto count = static_cast<uint32_t>(values.size());
+  if (const auto pieces = typedPieces(inst, type, count); !pieces.empty()) return store(pieces, values, type);
+  if (byteSize(type) != 8) {
+    return store(viewPieces(inst, byteSize(type) == 2 ? ScalarType::UInt16 : ScalarType::UInt32, count), values, type);
+  }
+  Words words;
+  for (const Id value : values) {
+    const Id pair = out.value(spv::OpBitcast, out.type(Type::I32, 2), {value});
+    for (const Id word : split(out, pair, out.type(Type::I32), 2)) words.push_back(word);
+  }
+  store(viewPieces(inst, ScalarType::UInt32, 2 * count), words, Type::I32);
+}
+
+void Buffers::emitAtomic(const ir::Inst& inst) {
+  const Type type = inst.result()->type;
+  std::vector<Piece> pieces = typedPieces(inst, type, 1);
+  if (pieces.empty() || isFloat(ir::typeOf(pieces[0].pointer.scalar))) {
+    pieces = viewPieces(inst, type == Type::I64 ? ScalarType::UInt64 : ScalarType::UInt32, 1);
+  }
+  f_.emitAtomic(inst, pieces[0].pointer, spv::ScopeDevice);
+}
+
+Id Buffers::emitSize(const ir::Inst& inst) {
+  Assembler& out = f_.out;
+  const ResourceInfo& info = f_.kernel.resource(inst);
+  if (isConstants(info)) return out.u32(constantBytes(info));
+  if (isStructured(info) && info.element.size == 0) return out.u32(0);
+
+  const bool hasType = buffers_[inst.object].hasType;
+  const ScalarType unit = isStructured(info) && info.element.size % 4 != 0 ? ScalarType::UInt16 : ScalarType::UInt32;
+  const Id variable = hasType ? typed(inst.object) : view(inst.object, unit, 1);
+  const Id block = f_.chain(variable, inst.object, inst.operands[kIndex], blockPointers_[variable], {});
+  const Id u32 = out.type(Type::I32);
+  const Id length = out.value(spv::OpArrayLength, u32, {block, 0});
+  if (hasType) return length;
+  if (!isStructured(info)) return out.value(spv::OpIMul, u32, {length, out.u32(4)});
+  return out.value(spv::OpUDiv, u32, {length, out.u32(info.element.size / front::scalarSize(unit))});
+}
+
+Id Buffers::emitCount(const ir::Inst& inst) {
+  Assembler& out = f_.out;
+  const Id u32 = out.type(Type::I32);
+  Id& counter = buffers_[inst.object].counter;
+  if (counter == 0) {
+    const Id block = out.distinctType(spv::OpTypeStruct, {u32});
+    out.decorate(block, spv::DecorationBlock);
+    out.decorateMember(block, 0, spv::DecorationOffset, {0});
+    out.nameMember(block, 0, "counter");
+    counter = f_.declareCounter(inst.object, block);
+  }
+  const Id pointer = f_.chain(counter, inst.object, inst.operands[kIndex],
+                              out.pointer(spv::StorageClassStorageBuffer, u32), {out.u32(0)});
+  const Id step = out.u32(inst.op == Op::Increment ? 1 : UINT32_MAX);
+  const Id old = out.value(spv::OpAtomicIAdd, u32,
+                           {pointer, out.u32(spv::ScopeDevice), out.u32(spv::MemorySemanticsMaskNone), step});
+  return inst.op == Op::Increment ? old : out.value(spv::OpIAdd, u32, {old, step});
+}
+
+void Buffers::emit(const ir::Inst& inst) {
+  switch (inst.op) {
+    case Op::BufferLoad: return f_.define(inst.results, emitLoad(inst));
+    case Op::BufferStore: return emitStore(inst);
+    case Op::BufferAtomic: return emitAtomic(inst);
+    case Op::BufferSize: return f_.define(inst.result(), emitSize(inst));
+    default: return f_.define(inst.result(), emitCount(inst));
+  }
+}
+
+void Buffers::finish() {
+  for (size_t resource = 0; resource < buffers_.size(); ++resource) {
+    Words variables;
+    if (buffers_[resource].typed != 0) variables.push_back(buffers_[resource].typed);
+    for (const auto& [key, variable] : buffers_[resource].views) variables.push_back(variable);
+    if (variables.size() < 2 || !f_.kernel.entry.resources[resource].writable) continue;
+    for (const Id variable : variables) f_.out.decorate(variable, spv::DecorationAliased);
+  }
+}
+
+}  // namespace wavelane::spirv

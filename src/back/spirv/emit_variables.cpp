@@ -1,0 +1,88 @@
+#include "back/spirv/memory.h"
+
+namespace wavelane::spirv {
+namespace {
+
+using ir::Op;
+
+/// Three components stay scalars, or a driver would pad them and overrun groupshared memory.
+uint32_t vectorWidth(const ir::Variable& variable) {
+  return variable.components == 2 || variable.components == 4 ? variable.components : 1;
+}
+
+spv::StorageClass storageOf(const ir::Variable& variable) {
+  return variable.space == ir::Space::GroupShared ? spv::StorageClassWorkgroup : spv::StorageClassPrivate;
+}
+
+Id contentsOf(Assembler& out, const ir::Variable& variable, Id arrayType) {
+  const uint32_t width = vectorWidth(variable);
+  Words elements;
+  Words scalars;
+  for (const uint64_t bits : variable.contents) {
+    scalars.push_back(out.constant(variable.type(), bits));
+    if (scalars.size() < width) continue;
+    elements.push_back(width == 1 ? scalars[0] : out.composite(out.type(variable.type(), width), scalars));
+    scalars.clear();
+  }
+  return out.composite(arrayType, elements);
+}
+
+}  // namespace
+
+Id Variables::declare(uint32_t index) {
+  if (ids_[index] != 0) return ids_[index];
+  Assembler& out = f_.out;
+  const ir::Variable& variable = f_.kernel.variables[index];
+  const uint32_t width = vectorWidth(variable);
+  const Id length = out.u32(variable.count() * variable.components / width);
+  const Id array = out.type(spv::OpTypeArray, {out.type(variable.type(), width), length});
+  const bool constant = variable.space == ir::Space::Constant;
+  ids_[index] = out.variable(storageOf(variable), array, constant ? contentsOf(out, variable, array) : 0);
+  out.name(ids_[index], variable.name);
+  if (constant) out.decorate(ids_[index], spv::DecorationNonWritable);
+  return ids_[index];
+}
+
+/// `count` is one, or the whole vector.
+Id Variables::pointTo(const ir::Inst& inst, uint32_t component, uint32_t count) {
+  Assembler& out = f_.out;
+  const ir::Variable& variable = f_.kernel.variables[inst.object];
+  Words path = {declare(inst.object), f_.id(inst.operands[0])};
+  if (vectorWidth(variable) != variable.components) {
+    const Id u32 = out.type(ir::Type::I32);
+    const Id first = out.value(spv::OpIMul, u32, {path[1], out.u32(variable.components)});
+    path[1] = out.value(spv::OpIAdd, u32, {first, out.u32(component)});
+  } else if (count != variable.components) {
+    path.push_back(out.u32(component));
+  }
+  return out.value(spv::OpAccessChain, out.pointer(storageOf(variable), out.type(variable.type(), count)), path);
+}
+
+void Variables::emit(const ir::Inst& inst) {
+  if (inst.op == Op::Declare) return;
+  Assembler& out = f_.out;
+  const ir::Variable& variable = f_.kernel.variables[inst.object];
+  if (inst.op == Op::Atomic) {
+    const ScalarType bits = variable.type() == ir::Type::I64 ? ScalarType::UInt64 : ScalarType::UInt32;
+    return f_.emitAtomic(inst, {pointTo(inst, inst.immediate, 1), bits}, spv::ScopeWorkgroup);
+  }
+
+  // The values' type is not the variable's where lowerAtomics has changed that.
+  const auto values = inst.op == Op::Load ? std::span(inst.results) : std::span(inst.operands).subspan(1);
+  const uint32_t step = values.size() == vectorWidth(variable) ? vectorWidth(variable) : 1;
+  const Id stored = out.type(variable.type(), step);
+  const Id given = out.type(values[0]->type, step);
+  for (uint32_t first = 0; first < values.size(); first += step) {
+    const Id pointer = pointTo(inst, inst.immediate + first, step);
+    if (inst.op == Op::Store) {
+      const Id value = join(out, given, f_.idsOf(values.subspan(first, step)));
+      out.statement(spv::OpStore, {pointer, f_.bitcast(value, given, stored)});
+      continue;
+    }
+    const Id loaded = f_.bitcast(out.value(spv::OpLoad, stored, {pointer}), stored, given);
+    const Words scalars = split(out, loaded, out.type(values[0]->type), step);
+    for (uint32_t i = 0; i < step; ++i) f_.define(values[first + i], scalars[i]);
+  }
+}
+
+}  // namespace wavelane::spirv

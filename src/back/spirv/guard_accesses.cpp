@@ -1,0 +1,196 @@
+#include <algorithm>
+
+#include "back/spirv/declarations.h"
+#include "back/spirv/lowering.h"
+#include "back/spirv/ranges.h"
+#include "ir/expr.h"
+#include "ir/sampling.h"
+
+namespace wavelane::spirv {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using ir::Type;
+using ir::Value;
+using ir::Values;
+
+/// No buffer reaches this far, and a driver's 32-bit address does not wrap here.
+constexpr uint32_t kBeyondAnyBuffer = 1U << 31;
+constexpr size_t kBufferPayload = 3;
+
+/// Guards one instruction.
+class Guard {
+ public:
+  Guard(ir::Builder& builder, ir::Inst inst, const Ranges& ranges, const Target& target)
+      : b_(builder), inst_(std::move(inst)), ranges_(ranges), target_(target) {}
+
+  Values variable() {
+    return ifSo(below(0, b_.kernel().variables[inst_.object].count()), [&] { return same(); });
+  }
+
+  Values resource(Format format) {
+    if (has(inst_.op, ir::kSampler)) {
+      clamp(ir::sampling::kSamplerIndex, elementsOf(b_.kernel().entry.resources[inst_.sampler]) - 1);
+    }
+    const uint32_t elements = elementsOf(info());
+    return ifSo(elements == ResourceInfo::kUnbounded ? b_.boolean(true) : below(0, elements), [&] {
+      switch (inst_.op) {
+        case Op::BufferLoad:
+        case Op::BufferStore:
+        case Op::BufferAtomic: return buffer();
+        case Op::TextureLoad:
+        case Op::TextureStore:
+        case Op::TextureAtomic:
+        case Op::TexelLoad:
+        case Op::TexelStore: return texel(format);
+        case Op::TextureSize: return sizeOfMip(inst_.operands[1]);
+        default: return same();
+      }
+    });
+  }
+
+ private:
+  const ResourceInfo& info() const { return b_.kernel().resource(inst_); }
+  static uint32_t elementsOf(const ResourceInfo& resource) { return std::max(resource.arraySize, 1U); }
+  Expr operand(size_t index) const { return {b_, inst_.operands[index]}; }
+  uint32_t most(size_t index) const { return ranges_.at(inst_, inst_.operands[index]).high; }
+  Values same() { return repeat(b_, inst_).results; }
+
+  Value* below(size_t index, uint32_t limit) {
+    return most(index) < limit ? b_.boolean(true) : (operand(index) < limit).value();
+  }
+
+  void clamp(size_t index, uint32_t highest) {
+    if (most(index) > highest) inst_.operands[index] = operand(index).apply(Op::UMin, highest).value();
+  }
+
+  Values ifSo(Value* condition, const std::function<Values()>& body) {
+    return onlyIf(b_, condition, body, [&] { return zerosFor(b_, inst_); });
+  }
+
+  Values query(Op op, const Values& operands, size_t results) {
+    ir::Inst* size = b_.emit(op, operands, std::vector(results, Type::I32));
+    size->object = inst_.object;
+    return size->results;
+  }
+
+  Expr bufferSize() { return {b_, query(Op::BufferSize, {inst_.operands[0]}, 1)[0]}; }
+
+  Type scalarType() const { return (inst_.results.empty() ? inst_.operands.back() : inst_.result())->type; }
+
+  uint32_t scalarCount() const {
+    return inst_.op == Op::BufferStore ? inst_.operands.size() - kBufferPayload : inst_.results.size();
+  }
+
+  /// An atomic out of range gives an undefined value even where the driver is robust.
+  bool driverChecks(bool robust) const { return robust && !has(inst_.op, ir::kAtomic); }
+
+  Values buffer() {
+    const uint32_t size = byteSize(scalarType());
+    if (info().kind == ResourceKind::StructuredBuffer) {
+      const uint32_t stride = info().element.size;
+      if (stride == 0) return zerosFor(b_, inst_);
+      if (!driverChecks(target_.robustBuffers) || stride % 4 != 0) {
+        return ifSo((operand(1) < bufferSize()).value(), [&] { return within(operand(2).like(stride)); });
+      }
+      clamp(1, kBeyondAnyBuffer / stride + 1);
+      return within(operand(2).like(stride));
+    }
+    return ifSo(below(1, 1), [&] {
+      if (info().kind == ResourceKind::ConstantBuffer) return within(operand(2).like(constantBytes(info())));
+      // A driver may treat a whole vector as out of range when a part is.
+      if (!driverChecks(target_.robustBuffers) || size * scalarCount() != 4) return within(bufferSize());
+      clamp(2, kBeyondAnyBuffer);
+      return same();
+    });
+  }
+
+  /// Accesses those of the scalars that end within `bytes`.
+  Values within(const Expr& bytes) {
+    const uint32_t size = byteSize(scalarType());
+    const uint32_t count = scalarCount();
+    if (bytes.value()->isConstant() && uint64_t{most(2)} + uint64_t{size} * count <= bytes.value()->bits) return same();
+
+    const uint32_t unit = std::min(size, 4U);
+    const Expr offset = knownAlignment(inst_.operands[2]) >= unit ? operand(2) : operand(2) & (0 - unit);
+    const Expr room = bytes - offset.apply(Op::UMin, bytes);
+    const auto oneByOne = [&] {
+      if (count == 1) return zerosFor(b_, inst_);
+      Values loaded;
+      for (uint32_t i = 0; i < count; ++i) {
+        const Values one = onlyIf(
+            b_, i + 1 < count ? (room >= size * (i + 1)).value() : b_.boolean(false),
+            [&] { return scalar(i, (offset + size * i).value()); },
+            [&] { return inst_.results.empty() ? Values{} : Values{b_.constant(scalarType(), 0)}; });
+        loaded.insert(loaded.end(), one.begin(), one.end());
+      }
+      return loaded;
+    };
+    return onlyIf(b_, (room >= size * count).value(), [&] { return same(); }, oneByOne);
+  }
+
+  Values scalar(uint32_t index, Value* offset) {
+    ir::Inst& one = repeat(b_, inst_);
+    one.operands = {inst_.operands[0], inst_.operands[1], offset};
+    if (inst_.op == Op::BufferStore) {
+      one.operands.push_back(inst_.operands[kBufferPayload + index]);
+    } else {
+      one.results.resize(1);
+    }
+    return one.results;
+  }
+
+  Values sizeOfMip(Value* mip) {
+    const auto sizeAt = [&](Value* level) { return query(Op::TextureSize, {inst_.operands[0], level}, 4); };
+    Values size = sizeAt(b_.u32(0));
+    if (mip->is(0)) return size;
+    const Expr missing = Expr(b_, mip) >= size[3];
+    const Values atMip = sizeAt(Expr(b_, mip).unless(missing, 0).value());
+    for (size_t axis = 0; axis < 3; ++axis) size[axis] = Expr(b_, atMip[axis]).unless(missing, 0).value();
+    return size;
+  }
+
+  Values texel(Format format) {
+    const bool loads = inst_.op == Op::TextureLoad || inst_.op == Op::TexelLoad;
+    Value* mip = loads ? inst_.operands[4] : b_.u32(0);
+    const bool typedBuffer = info().kind == ResourceKind::TypedBuffer;
+    if (driverChecks(typedBuffer ? target_.robustBuffers : target_.robustImages) && mip->is(0)) {
+      if (typedBuffer) clamp(1, kBeyondAnyBuffer / formatInfo(format).bytes);
+      return same();
+    }
+
+    const Values size = sizeOfMip(mip);
+    Expr inside = operand(1) < size[0];
+    for (size_t axis = 1; axis < 3; ++axis) {
+      if (!inst_.operands[1 + axis]->is(0)) inside = inside & (operand(1 + axis) < size[axis]);
+    }
+    const auto outside = [&] {
+      Values zeros = zerosFor(b_, inst_);
+      const bool lacksAlpha = format != Format::Unknown && formatInfo(format).channels[3].bits == 0;
+      if (inst_.op == Op::TextureLoad && zeros.size() == 4 && lacksAlpha) zeros[3] = Expr(b_, zeros[3]).like(1).value();
+      return zeros;
+    };
+    return onlyIf(b_, inside.value(), [&] { return same(); }, outside);
+  }
+
+  ir::Builder& b_;
+  ir::Inst inst_;
+  const Ranges& ranges_;
+  const Target& target_;
+};
+
+}  // namespace
+
+void guardAccesses(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats) {
+  const Ranges ranges(kernel);
+  const auto isAccess = [](const ir::Inst& inst) {
+    return inst.op != Op::Declare && has(inst.op, ir::kVariable | ir::kResource);
+  };
+  passes::expandEach(kernel, isAccess, [&](ir::Builder& b, const ir::Inst& inst) {
+    Guard guard(b, inst, ranges, target);
+    return has(inst.op, ir::kVariable) ? guard.variable() : guard.resource(formats[inst.object]);
+  });
+}
+
+}  // namespace wavelane::spirv

@@ -1,0 +1,107 @@
+#include <cmath>
+#include <numbers>
+
+#include "back/spirv/lowering.h"
+#include "ir/evaluate.h"
+#include "ir/expr.h"
+
+namespace wavelane::spirv {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using ir::Type;
+
+constexpr uint64_t kAllBits = UINT64_MAX;
+
+/// The divisor itself is made safe, since a driver may assume that it is and drop a later Select.
+Expr divideUnsigned(Op op, const Expr& x, const Expr& y) {
+  if (y.value()->isConstant()) return y.value()->is(0) ? x.like(kAllBits) : x.apply(op, y);
+  return x.apply(op, y.apply(Op::UMax, 1)).unless(y.equals(0), kAllBits);
+}
+
+Expr divideSigned(Op op, const Expr& x, const Expr& y) {
+  if (y.value()->isConstant() && ir::signExtend(y.type(), y.value()->bits) > 0) {
+    const Expr quotient = x.apply(Op::SDiv, y);
+    return op == Op::SDiv ? quotient : x - quotient * y;
+  }
+  const auto negatedIf = [](const Expr& value, const Expr& sign) {
+    return value.unless(sign.apply(Op::SLt, 0), -value);
+  };
+  const Expr magnitude = divideUnsigned(op == Op::SDiv ? Op::UDiv : Op::URem, negatedIf(x, x), negatedIf(y, y));
+  return negatedIf(magnitude, op == Op::SDiv ? x ^ y : x);
+}
+
+/// Vulkan has these only for 32 bits.
+Expr onWords(Op op, const Expr& x) {
+  if (x.type() == Type::I16) {
+    const Expr wide = x.to(Op::ZExt, Type::I32).apply(op);
+    return op == Op::ReverseBits ? (wide >> 16).to(Op::ITrunc, Type::I16) : wide;
+  }
+  const Expr low = x.to(Op::ITrunc, Type::I32).apply(op);
+  const Expr high = (x >> 32).to(Op::ITrunc, Type::I32).apply(op);
+  if (op == Op::CountBits) return low + high;
+  if (op == Op::ReverseBits) return low.to(Op::ZExt, Type::I64) << 32 | high.to(Op::ZExt, Type::I64);
+  // No bit is -1, which the `| 32` keeps.
+  return low.apply(op == Op::LowestBit ? Op::UMin : Op::SMax, high | 32);
+}
+
+Expr toInteger(Op op, Expr x, Type to) {
+  if (x.type() == Type::F16) x = x.to(Op::FConvert, Type::F32);
+  const bool isSigned = op == Op::FToS;
+  const double limit = std::ldexp(1.0, static_cast<int>(bitWidth(to)) - (isSigned ? 1 : 0));
+  const Expr whole = x.apply(Op::FMax, isSigned ? -limit : 0).to(op, to);
+  const Expr saturated = whole.unless(x >= limit, allBits(to) >> (isSigned ? 1 : 0));
+  return isSigned ? saturated.unless(x.differs(x), 0) : saturated;
+}
+
+/// However the driver rounds, one step back toward zero undoes it.
+Expr packTowardZero(const Expr& x) {
+  const Expr half = x.apply(Op::PackHalf);
+  return half.unless(half.apply(Op::UnpackHalf).apply(Op::FAbs) > x.apply(Op::FAbs), half - 1);
+}
+
+Expr reduceAngle(const Expr& x) {
+  constexpr double kTurn = 2 * std::numbers::pi;
+  constexpr double kCoarseTurn = 6.28125;  // Its multiples are exact.
+  const Expr turns = (x * (1 / kTurn)).apply(Op::Round);
+  return x - turns * kCoarseTurn - turns * (kTurn - kCoarseTurn);
+}
+
+bool needsLowering(const ir::Inst& inst, const Target& target) {
+  if (inst.op >= Op::CountBits && inst.op <= Op::ReverseBits) return inst.operands[0]->type != Type::I32;
+  if (inst.op == Op::Sin || inst.op == Op::Cos) return !target.wideAngles;
+  return (inst.op >= Op::UDiv && inst.op <= Op::SRem) || (inst.op >= Op::Shl && inst.op <= Op::AShr) ||
+         inst.op == Op::FToS || inst.op == Op::FToU || inst.op == Op::PackHalf || inst.op == Op::WaveRead;
+}
+
+Expr lower(ir::Builder& b, const ir::Inst& inst) {
+  const Expr x(b, inst.operands[0]);
+  const Expr y(b, inst.operands.back());
+  switch (inst.op) {
+    case Op::UDiv:
+    case Op::URem: return divideUnsigned(inst.op, x, y);
+    case Op::SDiv:
+    case Op::SRem: return divideSigned(inst.op, x, y);
+    case Op::Shl:
+    case Op::LShr:
+    case Op::AShr: return x.apply(inst.op, y & (bitWidth(y.type()) - 1));
+    case Op::FToS:
+    case Op::FToU: return toInteger(inst.op, x, inst.result()->type);
+    case Op::PackHalf: return packTowardZero(x);
+    case Op::Sin:
+    case Op::Cos: return precisely(b, [&] { return reduceAngle(x); }).apply(inst.op);
+    case Op::WaveRead: return x.apply(inst.op, y & (y.like(b.emit(Op::WaveSize, {}, {Type::I32})->result()) - 1));
+    default: return onWords(inst.op, x);
+  }
+}
+
+}  // namespace
+
+void lowerArithmetic(ir::Kernel& kernel, const Target& target) {
+  passes::expandEach(
+      kernel, [&](const ir::Inst& inst) { return needsLowering(inst, target); },
+      [](ir::Builder& b, const ir::Inst& inst) { return ir::Values{lower(b, inst).value()}; });
+}
+
+}  // namespace wavelane::spirv

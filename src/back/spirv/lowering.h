@@ -1,0 +1,33 @@
+// The passes that bring a kernel down to what SPIR-V defines, in the order that they run, and what they share.
+// They rely on guards that the optimiser would take for redundant, so only numberValues and removeDeadCode may follow.
+#pragma once
+
+#include <functional>
+
+#include "back/spirv/target.h"
+#include "passes/rewrite.h"
+
+namespace wavelane::spirv {
+
+/// Replaces the kernel's resources with one for each group of elements that can share a declaration. Accesses to
+/// unbound elements vanish. Each new resource gets a Descriptor, and its format.
+std::vector<Descriptor> splitResourceArrays(ir::Kernel& kernel, const Target& target, const Views& views,
+                                            std::vector<Format>& formats);
+
+/// Leaves atomics only on integers, and only those that SPIR-V has.
+void lowerAtomics(ir::Kernel& kernel);
+
+/// Afterwards no access is out of range, unless the target makes it harmless. `formats` has one for each resource.
+void guardAccesses(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats);
+
+/// Afterwards no result that is used depends on what SPIR-V leaves undefined.
+void lowerArithmetic(ir::Kernel& kernel, const Target& target);
+
+/// Appends a copy of an instruction, to be adjusted.
+ir::Inst& repeat(ir::Builder& builder, const ir::Inst& inst);
+ir::Values zerosFor(ir::Builder& builder, const ir::Inst& inst);
+/// The results of `body` where the condition holds, and `otherwise` elsewhere.
+ir::Values onlyIf(ir::Builder& builder, ir::Value* condition, const std::function<ir::Values()>& body,
+                  const std::function<ir::Values()>& otherwise);
+
+}  // namespace wavelane::spirv

@@ -1,0 +1,144 @@
+#include <algorithm>
+#include <utility>
+
+#include "back/spirv/lowering.h"
+#include "ir/expr.h"
+
+namespace wavelane::spirv {
+namespace {
+
+using ir::Expr;
+using ir::Op;
+using ir::Values;
+
+/// The new resources that an old one became. Their elements, laid end to end, are its places.
+struct Parts {
+  struct Part {
+    uint32_t resource = 0;
+    uint32_t firstPlace = 0;
+    uint32_t count = 0;
+  };
+  static constexpr uint32_t kUnbound = UINT32_MAX;
+
+  bool samplers = false;
+  std::vector<Part> parts;
+  std::vector<uint64_t> places;  ///< Of each old element.
+  std::optional<uint32_t> table;
+};
+
+class Splitter {
+ public:
+  Splitter(ir::Kernel& kernel, std::vector<Format>& formats) : kernel_(kernel), formats_(formats) {}
+
+  void split(const ResourceInfo& info, std::vector<std::optional<Format>> views, bool shareArrays) {
+    const auto resource = static_cast<uint32_t>(old_.size());
+    Parts& parts = old_.emplace_back();
+    parts.samplers = info.kind == ResourceKind::Sampler;
+    if (parts.samplers && info.arraySize != 0) views.emplace_back(Format::Unknown);
+
+    const size_t first = descriptors.size();
+    for (uint32_t element = 0; element < views.size(); ++element) {
+      if (!views[element]) continue;
+      const auto candidates = shareArrays ? formats_.begin() + static_cast<ptrdiff_t>(first) : formats_.end();
+      const size_t part = std::find(candidates, formats_.end(), *views[element]) - formats_.begin();
+      if (part == descriptors.size()) {
+        descriptors.push_back({.resource = resource});
+        formats_.push_back(*views[element]);
+      }
+      descriptors[part].elements.push_back(element);
+    }
+
+    parts.places.assign(views.size(), Parts::kUnbound);
+    uint32_t place = 0;
+    for (size_t part = first; part < descriptors.size(); ++part) {
+      const auto count = static_cast<uint32_t>(descriptors[part].elements.size());
+      parts.parts.push_back({static_cast<uint32_t>(part), place, count});
+      for (const uint32_t element : descriptors[part].elements) parts.places[element] = place++;
+      ResourceInfo& added = kernel_.entry.resources.emplace_back(info);
+      added.arraySize = count > 1 ? count : 0;
+      added.pushConstant = false;
+    }
+  }
+
+  Values redirect(ir::Builder& b, const ir::Inst& inst) {
+    const auto access = [&](uint32_t resource, ir::Value* index) -> ir::Inst& {
+      ir::Inst& copy = repeat(b, inst);
+      copy.object = resource;
+      copy.operands[0] = index;
+      return copy;
+    };
+    return choose(b, inst, old_[inst.object], inst.operands[0], [&](uint32_t resource, ir::Value* index) {
+      if (!has(inst.op, ir::kSampler)) return access(resource, index).results;
+      return choose(b, inst, old_[inst.sampler], inst.operands[1], [&](uint32_t sampler, ir::Value* samplerIndex) {
+        ir::Inst& copy = access(resource, index);
+        copy.sampler = sampler;
+        copy.operands[1] = samplerIndex;
+        return copy.results;
+      });
+    });
+  }
+
+  std::vector<Descriptor> descriptors;
+
+ private:
+  using Access = std::function<Values(uint32_t resource, ir::Value* index)>;
+
+  Values choose(ir::Builder& b, const ir::Inst& inst, Parts& parts, ir::Value* index, const Access& access) {
+    if (parts.parts.empty()) return zerosFor(b, inst);
+    const Expr place = placeOf(b, parts, Expr(b, index));
+    const Parts::Part& last = parts.parts.back();
+    return onlyIf(
+        b, (place < last.firstPlace + last.count).value(), [&] { return search(b, parts.parts, place, access); },
+        [&] { return zerosFor(b, inst); });
+  }
+
+  static Values search(ir::Builder& b, std::span<const Parts::Part> parts, const Expr& place, const Access& access) {
+    if (parts.size() == 1) {
+      return access(parts[0].resource, parts[0].count == 1 ? b.u32(0) : (place - parts[0].firstPlace).value());
+    }
+    const size_t half = parts.size() / 2;
+    return onlyIf(
+        b, (place < parts[half].firstPlace).value(), [&] { return search(b, parts.first(half), place, access); },
+        [&] { return search(b, parts.subspan(half), place, access); });
+  }
+
+  static Expr placeOf(ir::Builder& b, Parts& parts, Expr index) {
+    const auto count = static_cast<uint32_t>(parts.places.size());
+    if (parts.samplers) index = index.apply(Op::UMin, count - 1);
+    if (std::ranges::is_sorted(parts.places) && parts.places.back() == count - 1) return index;
+    const ir::Value* known = index.value();
+    if (known->isConstant()) return index.like(known->bits < count ? parts.places[known->bits] : Parts::kUnbound);
+    if (!parts.table) {
+      parts.table = b.addVariable(
+          {.name = "places[]", .space = ir::Space::Constant, .dimensions = {count}, .contents = parts.places});
+    }
+    return index.like(b.load(*parts.table, index.value())[0]).unless(index >= count, Parts::kUnbound);
+  }
+
+  ir::Kernel& kernel_;
+  std::vector<Format>& formats_;
+  std::vector<Parts> old_;
+};
+
+}  // namespace
+
+std::vector<Descriptor> splitResourceArrays(ir::Kernel& kernel, const Target& target, const Views& views,
+                                            std::vector<Format>& formats) {
+  const std::vector<ResourceInfo> resources = std::exchange(kernel.entry.resources, {});
+  std::vector<bool> accessed(resources.size());
+  ir::walk(kernel.body(), [&](const ir::Inst& inst) {
+    if (has(inst.op, ir::kResource)) accessed[inst.object] = true;
+    if (has(inst.op, ir::kSampler)) accessed[inst.sampler] = true;
+  });
+
+  Splitter splitter(kernel, formats);
+  for (size_t i = 0; i < resources.size(); ++i) {
+    splitter.split(resources[i], accessed[i] ? views[i] : Views::value_type(), target.indexesArrays);
+  }
+  passes::expandEach(
+      kernel, [](const ir::Inst& inst) { return has(inst.op, ir::kResource); },
+      [&](ir::Builder& b, const ir::Inst& inst) { return splitter.redirect(b, inst); });
+  return std::move(splitter.descriptors);
+}
+
+}  // namespace wavelane::spirv

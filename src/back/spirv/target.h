@@ -1,0 +1,51 @@
+// Modules for one Vulkan device and one set of bound formats, which are faster and more exact than portable ones.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "ir/ir.h"
+#include "wavelane/format.h"
+
+namespace wavelane::spirv {
+
+/// What a driver offers. The defaults are those of a portable module.
+struct Target {
+  bool robustBuffers = false;  ///< robustBufferAccess2
+  bool robustImages = false;   ///< robustImageAccess2
+  bool scalarLayout = true;    ///< Without it, buffers are declared as arrays of words.
+  bool indexesArrays = true;   ///< Of every kind of resource, with any index.
+  bool wideAngles = false;     ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
+
+  /// Each holds the widths of float, as a sum of 16, 32 and 64, for which the driver has the control.
+  uint32_t preservesSpecialValues = 32;
+  uint32_t preservesDenormals = 0;
+  uint32_t flushesDenormals = 0;
+  uint32_t roundsToEven = 0;
+};
+
+/// For each resource, each element's view: its format, Unknown where it needs none, or nothing if it is unbound.
+using Views = std::vector<std::vector<std::optional<Format>>>;
+
+/// One binding of set 0, whose number is its place in the list.
+struct Descriptor {
+  uint32_t resource = 0;
+  /// The elements of the resource that fill it. Among samplers, one past the last is the null sampler.
+  std::vector<uint32_t> elements;
+  bool counter = false;
+};
+
+struct Module {
+  std::vector<uint32_t> words;
+  std::vector<Descriptor> descriptors;
+  std::vector<uint32_t> capabilities;
+};
+
+/// Whether a storage image can be declared with the format.
+bool hasImageFormat(Format format);
+
+/// A push constant becomes a constant buffer, and the texel of a 64-bit texture is R64_UINT.
+Module specialize(ir::Kernel kernel, const Target& target, const Views& views);
+
+}  // namespace wavelane::spirv

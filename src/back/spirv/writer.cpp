@@ -1,0 +1,88 @@
+#include "back/spirv/writer.h"
+
+#include "back/spirv/function.h"
+#include "back/spirv/lowering.h"
+#include "passes/passes.h"
+
+namespace wavelane::spirv {
+namespace {
+
+/// Drivers unroll and flatten by their own measures. What is unrolled here frees private arrays and bounds checks.
+constexpr passes::Options kOptimization = {.unrollBudget = 128, .eagerUnrollBudget = 2048, .hoistInvariants = false};
+
+void dropDebugOutput(ir::Kernel& kernel) {
+  passes::expandEach(
+      kernel, [](const ir::Inst& inst) { return inst.op == ir::Op::Print || inst.op == ir::Op::AssertFailed; },
+      [](ir::Builder&, const ir::Inst&) { return ir::Values{}; });
+}
+
+void lower(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats) {
+  lowerAtomics(kernel);
+  guardAccesses(kernel, target, formats);
+  lowerArithmetic(kernel, target);
+  passes::numberValues(kernel);
+  passes::removeDeadCode(kernel);
+}
+
+void controlFloats(Assembler& out, const Target& target) {
+  const auto control = [&](uint32_t widths, spv::Capability capability, spv::ExecutionMode mode) {
+    for (const uint32_t width : {16U, 32U, 64U}) {
+      const bool used =
+          width == 32 || out.capabilities().contains(width == 16 ? spv::CapabilityFloat16 : spv::CapabilityFloat64);
+      if (!used || (widths & width) == 0) continue;
+      out.need(capability);
+      out.executionMode(mode, {width});
+    }
+  };
+  control(target.preservesSpecialValues, spv::CapabilitySignedZeroInfNanPreserve,
+          spv::ExecutionModeSignedZeroInfNanPreserve);
+  control(target.flushesDenormals & 32, spv::CapabilityDenormFlushToZero, spv::ExecutionModeDenormFlushToZero);
+  control(target.preservesDenormals & ~32U, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve);
+  control(target.roundsToEven & 16, spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE);
+}
+
+Words emit(Function& function) {
+  emitControlFlow(function);
+  const EntryPointInfo& entry = function.kernel.entry;
+  function.out.executionMode(spv::ExecutionModeLocalSize, {entry.groupSize.begin(), entry.groupSize.end()});
+  controlFloats(function.out, function.target);
+  return function.out.finish(entry.name);
+}
+
+}  // namespace
+
+std::vector<uint32_t> write(ir::Kernel kernel, const Options& options) {
+  const Target portable;
+  const std::vector formats(kernel.entry.resources.size(), Format::Unknown);
+  dropDebugOutput(kernel);
+  passes::optimize(kernel, kOptimization);
+  lower(kernel, portable, formats);
+
+  Function function(kernel, portable);
+  function.bindings = assignBindings(kernel.entry, options.bindingShifts);
+  function.formats = formats;
+  function.lineInformation = options.lineInformation;
+  return emit(function);
+}
+
+Module specialize(ir::Kernel kernel, const Target& target, const Views& views) {
+  passes::optimize(kernel, kOptimization);
+  std::vector<Format> formats;
+  Module module{.descriptors = splitResourceArrays(kernel, target, views, formats)};
+  lower(kernel, target, formats);
+
+  Function function(kernel, target);
+  function.formats = formats;
+  for (uint32_t resource = 0; resource < formats.size(); ++resource) {
+    Binding& binding = function.bindings.emplace_back(Binding{.binding = resource});
+    if (!kernel.entry.resources[resource].hasCounter) continue;
+    binding.counter = module.descriptors.size();
+    module.descriptors.push_back(module.descriptors[resource]);
+    module.descriptors.back().counter = true;
+  }
+  module.words = emit(function);
+  module.capabilities.assign(function.out.capabilities().begin(), function.out.capabilities().end());
+  return module;
+}
+
+}  // namespace wavelane::spirv
