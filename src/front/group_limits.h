@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ir/ir.h"
+#include "support/diagnostics.h"
+
+namespace wavelane::front {
+
+/// Reports a group size that is past Direct3D's limits.
+void checkGroupSize(const Size3& size, Location location, Diagnostics& diagnostics);
+
+/// Sets the entry point's `groupSharedBytes`, and reports the variable that takes it past Direct3D's limit.
+void measureGroupMemory(ir::Kernel& kernel, Diagnostics& diagnostics);
+
+}  // namespace wavelane::front

@@ -1,0 +1,199 @@
+#include "front/places.h"
+
+#include "front/layout.h"
+#include "ir/math.h"
+
+namespace wavelane::front {
+
+using ir::Op;
+using ir::Value;
+using ir::Values;
+using Kind = DataType::Kind;
+using Part = Place::Part;
+
+std::vector<ir::Type> flatten(const DataType& type) {
+  if (type.kind < Kind::Array) return std::vector(size_t{type.rows} * type.columns, ir::typeOf(type.scalar));
+  std::vector<ir::Type> all;
+  for (const Member& member : type.members) {
+    const std::vector<ir::Type> own = flatten(member.type);
+    for (uint32_t i = 0; i < (type.kind == Kind::Array ? type.count : 1); ++i)
+      all.insert(all.end(), own.begin(), own.end());
+  }
+  return all;
+}
+
+uint32_t variableCount(const DataType& type) {
+  uint32_t count = type.kind < Kind::Array ? 1 : 0;
+  for (const Member& member : type.members) count += variableCount(member.type);
+  return count;
+}
+
+void Places::addVariables(ir::Variable prototype, const DataType& type) {
+  if (type.kind == Kind::Array || type.kind == Kind::Matrix) {
+    prototype.name += "[]";
+    prototype.dimensions.push_back(type.kind == Kind::Array ? type.count : type.rows);
+  }
+  for (const Member& member : type.members) {
+    ir::Variable part = prototype;
+    if (type.kind == Kind::Struct) part.name += "." + member.name;
+    addVariables(std::move(part), member.type);
+  }
+  if (type.kind >= Kind::Array) return;
+  prototype.scalar = type.scalar;
+  prototype.components = type.columns;
+  const bool isPrivate = prototype.space == ir::Space::Private;
+  const uint32_t variable = b_.addVariable(std::move(prototype));
+  if (isPrivate) b_.emit(Op::Declare, {})->object = variable;
+}
+
+Place Places::allocate(const std::string& name, const DataType& type, ir::Space space) {
+  const Place place{.type = &type, .object = static_cast<uint32_t>(b_.kernel().variables.size()), .element = b_.u32(0)};
+  addVariables({.name = name, .space = space, .location = b_.location}, type);
+  return place;
+}
+
+/// Calls `visit(place, count)` for each run of scalars that one instruction can reach.
+template <class Visitor>
+void Places::forVectors(const Place& place, Visitor&& visit) {
+  const DataType& type = *place.type;
+  if (type.kind == Kind::Struct) {
+    for (uint32_t i = 0; i < type.members.size(); ++i) forVectors(member(place, i), visit);
+    return;
+  }
+  const bool matrix = type.kind == Kind::Matrix && place.part == Part::Whole;
+  const bool scattered = place.part == Part::Row && place.inBuffer() && !type.rowMajor;
+  if (type.kind != Kind::Array && !matrix && !scattered)
+    return visit(place, place.part == Part::Component ? 1 : type.columns);
+  const uint32_t count = matrix ? type.rows : scattered ? type.columns : type.count;
+  for (uint32_t i = 0; i < count; ++i) forVectors(element(place, b_.u32(i)), visit);
+}
+
+Place Places::table(const std::string& name, const DataType& type, std::span<const uint64_t> bits) {
+  const Place place = allocate(name, type, ir::Space::Constant);
+  auto next = bits.begin();
+  forVectors(place, [&](const Place& vector, uint32_t count) {
+    for (uint32_t i = 0; i < count; ++i) b_.kernel().variables[vector.object].contents.push_back(*next++);
+  });
+  return place;
+}
+
+Place Places::buffer(uint32_t resource, const DataType& type) const {
+  return {&type, Part::Whole, resource, b_.u32(0), b_.u32(0), b_.u32(0)};
+}
+
+Place Places::member(const Place& base, uint32_t index) {
+  const std::vector<Member>& members = base.type->members;
+  Place place = base;
+  place.type = &members[index].type;
+  if (base.inBuffer()) {
+    place.offset = b_(Op::IAdd, base.offset, b_.u32(members[index].offset));
+  } else {
+    for (const Member& earlier : std::span(members).first(index)) place.object += variableCount(earlier.type);
+  }
+  return place;
+}
+
+Place Places::element(const Place& base, Value* index) {
+  const auto scaled = [&](Value* value, uint32_t factor, Value* term) {
+    Value* product = b_(Op::IMul, value, b_.u32(factor));
+    return product->is(0) ? term : term->is(0) ? product : b_(Op::IAdd, product, term);
+  };
+  const DataType& type = *base.type;
+  const bool array = type.kind == Kind::Array;
+  const bool row = type.kind == Kind::Matrix && base.part == Part::Whole;
+  Place place = base;
+  if (array) place.type = &type.members[0].type;
+  if (!array) place.part = row ? Part::Row : Part::Component;
+  if (base.inBuffer()) {
+    place.offset = scaled(index, array ? type.stride : componentOffset(type, row ? 1 : 0, row ? 0 : 1), base.offset);
+  } else if (array || row) {
+    place.element = scaled(base.element, array ? type.count : type.rows, index);
+  } else {
+    place.offset = index;
+  }
+  return place;
+}
+
+ir::Inst* Places::access(Op op, const Place& place, const Values& operands, const std::vector<ir::Type>& results) {
+  Values all = place.inBuffer() ? Values{place.slot, place.element, place.offset} : Values{place.element};
+  all.resize(op == Op::BufferSize ? 1 : all.size());
+  all.insert(all.end(), operands.begin(), operands.end());
+  ir::Inst* inst = b_.emit(op, std::move(all), results);
+  inst->object = place.object;
+  if (place.inBuffer()) {
+    ResourceInfo& resource = b_.kernel().entry.resources[place.object];
+    resource.used = true;
+    resource.writable |= has(op, ir::kWrites);
+  }
+  return inst;
+}
+
+Value* Places::bufferSize(const Place& place) { return access(Op::BufferSize, place, {}, {ir::Type::I32})->result(); }
+
+Values Places::loadVector(const Place& place, uint32_t count) {
+  const ScalarType scalar = place.type->scalar;
+  if (place.inBuffer()) {
+    const ScalarType stored = scalar == ScalarType::Bool ? ScalarType::UInt32 : scalar;
+    Values values = access(Op::BufferLoad, place, {}, std::vector(count, ir::typeOf(stored)))->results;
+    for (Value*& value : values) value = ir::math::convert(b_, value, stored, scalar);
+    return values;
+  }
+  if (place.offset == nullptr) return b_.load(place.object, place.element, 0, count);
+  Value* chosen = b_.constant(ir::typeOf(scalar), 0);
+  for (uint32_t i = 0; i < place.type->columns; ++i) {
+    Value* hit = b_(Op::IEq, place.offset, b_.u32(i));
+    if (!hit->is(0)) chosen = b_(Op::Select, hit, b_.load(place.object, place.element, i)[0], chosen);
+  }
+  return {chosen};
+}
+
+void Places::storeVector(const Place& place, Values values) {
+  if (place.inBuffer()) {
+    for (Value*& value : values) {
+      if (value->type == ir::Type::Bool) value = ir::math::convert(b_, value, ScalarType::Bool, ScalarType::UInt32);
+    }
+    access(Op::BufferStore, place, values, {});
+  } else if (place.offset == nullptr) {
+    b_.store(place.object, place.element, values);
+  } else {
+    for (uint32_t i = 0; i < place.type->columns; ++i) {
+      Value* hit = b_(Op::IEq, place.offset, b_.u32(i));
+      const auto write = [&] { b_.store(place.object, place.element, values, i); };
+      if (hit->is(1)) write();
+      if (!hit->isConstant()) b_.when(hit, write);
+    }
+  }
+}
+
+Values Places::load(const Place& place) {
+  Values values;
+  forVectors(place, [&](const Place& vector, uint32_t count) {
+    for (Value* value : loadVector(vector, count)) values.push_back(value);
+  });
+  return values;
+}
+
+void Places::store(const Place& place, std::span<Value* const> values) {
+  forVectors(place, [&](const Place& vector, uint32_t count) {
+    storeVector(vector, {values.begin(), values.begin() + count});
+    values = values.subspan(count);
+  });
+}
+
+Value* Places::atomic(const Place& place, ir::Combine combine, const Values& operands) {
+  const auto apply = [&](uint32_t component) {
+    ir::Inst* inst = access(place.inBuffer() ? Op::BufferAtomic : Op::Atomic, place, operands, {operands[0]->type});
+    inst->combine = combine;
+    inst->immediate = component;
+    return inst->result();
+  };
+  if (place.inBuffer() || place.offset == nullptr) return apply(0);
+  Value* old = b_.constant(operands[0]->type, 0);
+  for (uint32_t i = 0; i < place.type->columns; ++i) {
+    const auto hit = [&](ir::Inst*) { return Values{apply(i)}; };
+    old = b_.branch(b_(Op::IEq, place.offset, b_.u32(i)), hit, [&](ir::Inst*) { return Values{old}; })->result();
+  }
+  return old;
+}
+
+}  // namespace wavelane::front

@@ -1,0 +1,67 @@
+// Addressing and copying values of any type, in variables or in buffers. A value in flight is a flat list of its
+// scalars, with a matrix row by row.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "ir/builder.h"
+#include "wavelane/reflection.h"
+
+namespace wavelane::front {
+
+/// A part of a buffer, or of a run of IR variables: one for each member that is not an array or a struct.
+struct Place {
+  enum class Part : uint8_t { Whole, Row, Component };
+
+  const DataType* type = nullptr;
+  Part part = Part::Whole;    ///< Of a matrix or a vector.
+  uint32_t object = 0;        ///< The resource, or the first variable.
+  ir::Value* slot = nullptr;  ///< Only in a buffer: its index in an array of resources.
+  ir::Value* element = nullptr;
+  ir::Value* offset = nullptr;  ///< In a buffer, bytes; in a variable, the component, if it is one.
+
+  bool inBuffer() const { return slot != nullptr; }
+};
+
+/// Types must outlive the places that refer to them. An access marks its resource as used, and as writable.
+class Places {
+ public:
+  explicit Places(ir::Builder& builder) : b_(builder) {}
+
+  Place allocate(const std::string& name, const DataType& type, ir::Space space);
+  /// A constant. `bits` holds each scalar.
+  Place table(const std::string& name, const DataType& type, std::span<const uint64_t> bits);
+  /// The start of a resource's first element.
+  Place buffer(uint32_t resource, const DataType& type) const;
+
+  Place member(const Place& base, uint32_t index);
+  /// Of an array, a matrix or a vector.
+  Place element(const Place& base, ir::Value* index);
+
+  ir::Values load(const Place& place);
+  void store(const Place& place, std::span<ir::Value* const> values);
+  ir::Value* atomic(const Place& place, ir::Combine combine, const ir::Values& operands);
+  /// What BufferSize gives.
+  ir::Value* bufferSize(const Place& place);
+  bool isIn(const Place& place, ir::Space space) const {
+    return !place.inBuffer() && b_.kernel().variables[place.object].space == space;
+  }
+
+ private:
+  void addVariables(ir::Variable prototype, const DataType& type);
+  template <class Visitor>
+  void forVectors(const Place& place, Visitor&& visit);
+  ir::Values loadVector(const Place& place, uint32_t count);
+  void storeVector(const Place& place, ir::Values values);
+  ir::Inst* access(ir::Op op, const Place& place, const ir::Values& operands, const std::vector<ir::Type>& results);
+
+  ir::Builder& b_;
+};
+
+/// The type of each scalar.
+std::vector<ir::Type> flatten(const DataType& type);
+/// How many IR variables hold the type.
+uint32_t variableCount(const DataType& type);
+
+}  // namespace wavelane::front

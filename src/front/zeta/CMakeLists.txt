@@ -1,0 +1,1 @@
+wavelane_component(zeta wl_front wl_passes)

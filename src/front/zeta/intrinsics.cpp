@@ -1,0 +1,239 @@
+#include "front/zeta/intrinsics.h"
+
+#include <algorithm>
+
+#include "ir/expr.h"
+#include "ir/math.h"
+
+namespace wavelane::zeta {
+namespace {
+
+using namespace ir;
+using Call = Intrinsic::Call;
+using Domain = Intrinsic::Domain;
+using Result = Intrinsic::Result;
+
+/// Applies an Op, or a function of math.h, to each component. The function may take `isSigned` last.
+template <auto function, size_t... argument>
+Values eachOf(const Call& call) {
+  Values results;
+  for (size_t i = 0; i < call.arguments[0].size(); ++i) {
+    if constexpr (std::is_same_v<decltype(function), Op>) {
+      results.push_back(call.b.op(function, {call.arguments[argument][i]...}));
+    } else if constexpr (requires { function(call.b, call.arguments[argument][i]..., true); }) {
+      results.push_back(function(call.b, call.arguments[argument][i]..., math::isSigned(call.scalar)));
+    } else {
+      results.push_back(function(call.b, call.arguments[argument][i]...));
+    }
+  }
+  return results;
+}
+
+template <auto function>
+constexpr Intrinsic unary(std::string_view name, Domain domain, Result result = Result::Same) {
+  return {name, 1, domain, result, eachOf<function, 0>};
+}
+template <auto function>
+constexpr Intrinsic binary(std::string_view name, Domain domain) {
+  return {name, 2, domain, Result::Same, eachOf<function, 0, 1>};
+}
+template <auto function>
+constexpr Intrinsic ternary(std::string_view name, Domain domain) {
+  return {name, 3, domain, Result::Same, eachOf<function, 0, 1, 2>};
+}
+
+Value* sign(Builder& b, Value* x, bool isSigned) {
+  Value* word = math::sign(b, x, isSigned);
+  return b.convert(isFloat(x->type) ? Op::SToF : Op::SExt, x->type, word);
+}
+Value* toBits(Builder& b, Value* x) { return b.convert(Op::Bitcast, math::integerOf(x->type), x); }
+Value* trailingZeros(Builder& b, Value* x) { return b(Op::UMin, b(Op::LowestBit, x), b.u32(bitWidth(x->type))); }
+Value* leadingZeros(Builder& b, Value* x) { return b(Op::ISub, b.u32(bitWidth(x->type) - 1), b(Op::HighestBit, x)); }
+
+Value* rotateLeft(Builder& b, Value* x, Value* count) {
+  const ir::Expr high = ir::Expr(b, x) << count;
+  return (high | ir::Expr(b, x) >> math::negate(b, count)).value();
+}
+Value* rotateRight(Builder& b, Value* x, Value* count) { return rotateLeft(b, x, math::negate(b, count)); }
+
+ir::Expr dotOf(Builder& b, const Values& x, const Values& y) {
+  ir::Expr sum = ir::Expr(b, x[0]) * y[0];
+  for (size_t i = 1; i < x.size(); ++i) sum = sum + ir::Expr(b, x[i]) * y[i];
+  return sum;
+}
+Value* lengthOf(Builder& b, const Values& x) { return dotOf(b, x, x).apply(Op::Sqrt).value(); }
+
+Values dot(const Call& call) { return {dotOf(call.b, call.arguments[0], call.arguments[1]).value()}; }
+Values length(const Call& call) { return {lengthOf(call.b, call.arguments[0])}; }
+Values distance(const Call& call) { return {lengthOf(call.b, eachOf<Op::FSub, 0, 1>(call))}; }
+
+Values normalize(const Call& call) {
+  Values vector = call.arguments[0];
+  Value* scale = math::rcp(call.b, lengthOf(call.b, vector));
+  for (Value*& component : vector) component = call.b(Op::FMul, component, scale);
+  return vector;
+}
+
+Values cross(const Call& call) {
+  Values product;
+  for (size_t i = 1; i <= 3; ++i) {
+    const ir::Expr first = ir::Expr(call.b, call.arguments[0][i % 3]) * call.arguments[1][(i + 1) % 3];
+    product.push_back((first - ir::Expr(call.b, call.arguments[0][(i + 1) % 3]) * call.arguments[1][i % 3]).value());
+  }
+  return product;
+}
+
+template <Op op>
+Values reduce(const Call& call) {
+  Value* result = call.arguments[0][0];
+  for (Value* component : std::span(call.arguments[0]).subspan(1)) result = call.b(op, result, component);
+  return {result};
+}
+
+template <Op op>
+Values ids(const Call& call) {
+  return {call.b.id(op, 0), call.b.id(op, 1), call.b.id(op, 2)};
+}
+Values globalId(const Call& call) { return {call.b.dispatchId(0), call.b.dispatchId(1), call.b.dispatchId(2)}; }
+Values localIndex(const Call& call) { return {call.b.op(Op::LocalIndex, {})}; }
+
+Values groupSize(const Call& call) {
+  const Size3& size = call.b.kernel().entry.groupSize;
+  return {call.b.u32(size[0]), call.b.u32(size[1]), call.b.u32(size[2])};
+}
+
+Values barrier(const Call& call) {
+  call.b.emit(Op::Barrier, {})->immediate = kFenceGroupShared | kFenceDevice | kSyncGroup;
+  return {};
+}
+
+constexpr Intrinsic kIntrinsics[] = {
+    {"spirv_local", 0, Domain::Thread, Result::Words3, ids<Op::LocalId>},
+    {"spirv_group", 0, Domain::Thread, Result::Words3, ids<Op::GroupId>},
+    {"spirv_global", 0, Domain::Thread, Result::Words3, globalId},
+    {"spirv_group_count", 0, Domain::Thread, Result::Words3, ids<Op::GroupCount>},
+    {"spirv_group_size", 0, Domain::Thread, Result::Words3, groupSize},
+    {"spirv_local_index", 0, Domain::Thread, Result::Word, localIndex},
+    {"barrier", 0, Domain::Thread, Result::Unit, barrier},
+
+    unary<math::abs>("abs", Domain::Number),
+    unary<sign>("sign", Domain::Number),
+    binary<math::min>("min", Domain::Number),
+    binary<math::max>("max", Domain::Number),
+    ternary<math::clamp>("clamp", Domain::Number),
+    {"dot", 2, Domain::Number, Result::Component, dot},
+    {"cross", 2, Domain::Number, Result::Same, cross},
+
+    unary<Op::Floor>("floor", Domain::Real),
+    unary<Op::Ceil>("ceil", Domain::Real),
+    unary<Op::Trunc>("trunc", Domain::Real),
+    unary<Op::Round>("round", Domain::Real),
+    unary<Op::Sqrt>("sqrt", Domain::Real),
+    unary<Op::Saturate>("saturate", Domain::Real),
+    unary<math::frac>("frac", Domain::Real),
+    unary<math::degrees>("degrees", Domain::Real),
+    unary<math::radians>("radians", Domain::Real),
+    binary<math::step>("step", Domain::Real),
+    ternary<Op::Fma>("fma", Domain::Real),
+    ternary<math::lerp>("lerp", Domain::Real),
+    ternary<math::smoothstep>("smoothstep", Domain::Real),
+    unary<math::isNan>("is_nan", Domain::Real, Result::Bools),
+    unary<math::isInf>("is_infinite", Domain::Real, Result::Bools),
+    unary<math::isFinite>("is_finite", Domain::Real, Result::Bools),
+    unary<toBits>("to_bits", Domain::Real, Result::Bits),
+    {"length", 1, Domain::Real, Result::Component, length},
+    {"distance", 2, Domain::Real, Result::Component, distance},
+    {"normalize", 1, Domain::Real, Result::Same, normalize},
+
+    unary<math::rsqrt>("rsqrt", Domain::Single),
+    unary<math::exp>("exp", Domain::Single),
+    unary<math::exp2>("exp2", Domain::Single),
+    unary<math::log>("ln", Domain::Single),
+    unary<math::log>("log", Domain::Single),
+    unary<math::log2>("log2", Domain::Single),
+    unary<math::log10>("log10", Domain::Single),
+    binary<math::pow>("pow", Domain::Single),
+    binary<math::pow>("powf", Domain::Single),
+    unary<math::sin>("sin", Domain::Single),
+    unary<math::cos>("cos", Domain::Single),
+    unary<math::tan>("tan", Domain::Single),
+    unary<math::asin>("asin", Domain::Single),
+    unary<math::acos>("acos", Domain::Single),
+    unary<math::atan>("atan", Domain::Single),
+    binary<math::atan2>("atan2", Domain::Single),
+    unary<math::sinh>("sinh", Domain::Single),
+    unary<math::cosh>("cosh", Domain::Single),
+    unary<math::tanh>("tanh", Domain::Single),
+
+    unary<Op::CountBits>("count_ones", Domain::Whole, Result::Words),
+    unary<leadingZeros>("leading_zeros", Domain::Whole, Result::Words),
+    unary<trailingZeros>("trailing_zeros", Domain::Whole, Result::Words),
+    unary<Op::ReverseBits>("reverse_bits", Domain::Whole),
+    binary<rotateLeft>("rotate_left", Domain::Whole),
+    binary<rotateRight>("rotate_right", Domain::Whole),
+    binary<math::mulHigh>("mul_high", Domain::Whole),
+
+    {"any", 1, Domain::Bool, Result::Component, reduce<Op::Or>},
+    {"all", 1, Domain::Bool, Result::Component, reduce<Op::And>},
+    ternary<Op::Select>("select", Domain::Choice),
+};
+
+constexpr std::pair<std::string_view, Atomic> kAtomics[] = {{"atomic_add", {Combine::Add}},
+                                                            {"atomic_sub", {Combine::Add, true}},
+                                                            {"atomic_min", {Combine::Min}},
+                                                            {"atomic_max", {Combine::Max}},
+                                                            {"atomic_and", {Combine::And}},
+                                                            {"atomic_or", {Combine::Or}},
+                                                            {"atomic_xor", {Combine::Xor}},
+                                                            {"atomic_exchange", {Combine::Exchange}},
+                                                            {"atomic_compare_exchange", {Combine::CompareExchange}}};
+
+struct Operator {
+  std::string_view text;
+  Op real;
+  Op withSign;
+  Op withoutSign;
+};
+
+constexpr Operator kOperators[] = {
+    {"+", Op::FAdd, Op::IAdd, Op::IAdd}, {"-", Op::FSub, Op::ISub, Op::ISub}, {"*", Op::FMul, Op::IMul, Op::IMul},
+    {"/", Op::FDiv, Op::SDiv, Op::UDiv}, {"%", {}, Op::SRem, Op::URem},       {"&", {}, Op::And, Op::And},
+    {"|", {}, Op::Or, Op::Or},           {"^", {}, Op::Xor, Op::Xor},         {"<<", {}, Op::Shl, Op::Shl},
+    {">>", {}, Op::AShr, Op::LShr},      {"==", Op::FEq, Op::IEq, Op::IEq},   {"!=", Op::FNe, Op::INe, Op::INe},
+    {"<", Op::FLt, Op::SLt, Op::ULt},    {"<=", Op::FLe, Op::SLe, Op::ULe}};
+
+}  // namespace
+
+const Intrinsic* findIntrinsic(std::string_view name) {
+  const auto* found = std::ranges::find(kIntrinsics, name, &Intrinsic::name);
+  return found != std::end(kIntrinsics) ? found : nullptr;
+}
+
+std::optional<Atomic> findAtomic(std::string_view name) {
+  for (const auto& [known, atomic] : kAtomics) {
+    if (known == name) return atomic;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> intrinsicNames() {
+  std::vector<std::string> names = {"len"};
+  for (const Intrinsic& intrinsic : kIntrinsics) names.emplace_back(intrinsic.name);
+  for (const auto& atomic : kAtomics) names.emplace_back(atomic.first);
+  return names;
+}
+
+bool isComparison(std::string_view op) { return op == "<" || op == ">" || op.ends_with('='); }
+
+Value* applyOperator(Builder& b, std::string_view op, Value* x, ScalarType xType, Value* y, ScalarType yType) {
+  if (op == ">" || op == ">=") return applyOperator(b, op == ">" ? "<" : "<=", y, yType, x, xType);
+  const Operator& row = *std::ranges::find(kOperators, op, &Operator::text);
+  if (isFloat(x->type)) return op == "%" ? math::fmod(b, x, y) : b(row.real, x, y);
+  const bool signedX = math::isSigned(xType);
+  if (signedX == math::isSigned(yType)) return b(signedX ? row.withSign : row.withoutSign, x, y);
+  // A negative operand is less than any unsigned one.
+  Value* negative = b(Op::SLt, signedX ? x : y, b.constant(x->type, 0));
+  return b(Op::Select, negative, b.boolean(op == "!=" || (op != "==" && signedX)), b(row.withoutSign, x, y));
+}
+
+}  // namespace wavelane::zeta
