@@ -81,6 +81,7 @@ struct ResourceInfo {
   bool pushConstant = false;
 
   std::optional<Sampler> defaultSampler;  ///< From a state block, or a Unity sampler's name.
+  std::vector<std::string> aliases;  ///< Other names to bind it by: a SPIR-V block's, or a Zeta parameter's position.
 };
 
 struct EntryPointInfo {

@@ -77,6 +77,19 @@ Place Places::table(const std::string& name, const DataType& type, std::span<con
   return place;
 }
 
+void Places::initialiseShared(const Place& shared, std::span<const uint64_t> bits) {
+  const Place contents = table("initial", *shared.type, bits);
+  for (uint32_t i = 0; contents.object + i < b_.kernel().variables.size(); ++i) {
+    const ir::Variable& variable = b_.kernel().variables[shared.object + i];
+    b_.loop({b_.op(Op::LocalIndex, {})}, [&](ir::Inst* loop) {
+      Value* element = loop->parameters[0];
+      b_.exitIf(b_(Op::ULe, b_.u32(variable.count()), element), loop);
+      b_.store(shared.object + i, element, b_.load(contents.object + i, element, 0, variable.components));
+      return Values{b_(Op::IAdd, element, b_.u32(b_.kernel().threadsPerGroup()))};
+    });
+  }
+}
+
 Place Places::buffer(uint32_t resource, const DataType& type) const {
   return {&type, Part::Whole, resource, b_.u32(0), b_.u32(0), b_.u32(0)};
 }

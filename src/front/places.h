@@ -32,6 +32,8 @@ class Places {
   Place allocate(const std::string& name, const DataType& type, ir::Space space);
   /// A constant. `bits` holds each scalar.
   Place table(const std::string& name, const DataType& type, std::span<const uint64_t> bits);
+  /// The threads of a group share the work of giving its memory first contents. A barrier must follow.
+  void initialiseShared(const Place& shared, std::span<const uint64_t> bits);
   /// The start of a resource's first element.
   Place buffer(uint32_t resource, const DataType& type) const;
 

@@ -144,31 +144,18 @@ class Lowerer {
     entry->second =
         item.shared ? places_.allocate(name, type, ir::Space::GroupShared) : places_.table(name, type, item.bits);
     if (item.shared && !item.bits.empty()) {
-      const Place initial = places_.table(name, type, item.bits);
-      for (uint32_t i = 0; i < item.type->leaves; ++i)
-        initialisers_.emplace_back(entry->second.object + i, initial.object + i);
+      ir::Builder early(kernel_, prologue_);
+      early.location = item.location;
+      front::Places(early).initialiseShared(entry->second, item.bits);
     }
     b_.location = use;
     return entry->second;
   }
 
-  /// The threads share the work, before anything else.
   void initialiseStatics() {
-    if (initialisers_.empty()) return;
-    ir::Region prologue;
-    ir::Builder b(kernel_, prologue);
-    for (const auto& initialiser : initialisers_) {
-      const ir::Variable& target = kernel_.variables[initialiser.first];
-      b.location = target.location;
-      b.loop({b.op(Op::LocalIndex, {})}, [&](Inst* loop) {
-        Value* element = loop->parameters[0];
-        b.exitIf(b(Op::ULe, b.u32(target.count()), element), loop);
-        b.store(initialiser.first, element, b.load(initialiser.second, element, 0, target.components));
-        return Values{b(Op::IAdd, element, b.u32(kernel_.threadsPerGroup()))};
-      });
-    }
-    b.emit(Op::Barrier, {})->immediate = ir::kFenceGroupShared | ir::kSyncGroup;
-    kernel_.body().insert(kernel_.body().begin(), prologue.begin(), prologue.end());
+    if (prologue_.empty()) return;
+    ir::Builder(kernel_, prologue_).emit(Op::Barrier, {})->immediate = ir::kFenceGroupShared | ir::kSyncGroup;
+    kernel_.body().insert(kernel_.body().begin(), prologue_.begin(), prologue_.end());
   }
 
   Place place(const Expr& expr) {
@@ -460,7 +447,7 @@ class Lowerer {
   std::unordered_map<Type*, DataType> layouts_;
   Frame frame_;
   std::unordered_map<const Global*, Place> globals_;
-  std::vector<std::pair<uint32_t, uint32_t>> initialisers_;  ///< A static's variable, and that of its first contents.
+  ir::Region prologue_;
   uint32_t depth_ = 0;
   size_t visited_ = 0;
 };
@@ -476,7 +463,8 @@ ir::Kernel lowerEntryPoint(const Instance& entryPoint, const Size3& groupSize, D
     kernel.entry.resources.push_back({.name = std::string(entryPoint.function->parameters[position].name),
                                       .element = dataTypeOf(type->is(Type::Kind::Vec) ? type->element() : type),
                                       .slot = position,
-                                      .hasRegister = true});
+                                      .hasRegister = true,
+                                      .aliases = {std::to_string(position)}});
   }
   Lowerer(kernel, diagnostics, false).entryPoint(entryPoint);
   return kernel;

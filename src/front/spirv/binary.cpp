@@ -1,0 +1,155 @@
+#define SPV_ENABLE_UTILITY_CODE
+#include "front/spirv/binary.h"
+
+#include <spirv-tools/libspirv.h>
+
+#include <cstring>
+
+#include "front/spirv/reader.h"
+#include "support/diagnostics.h"
+
+namespace wavelane::spirv_reader {
+namespace {
+
+constexpr size_t kHeaderWords = 5;
+
+}  // namespace
+
+bool isModule(std::string_view bytes) {
+  return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
+}
+
+std::string Instruction::string(size_t first) const {
+  const auto* start = reinterpret_cast<const char*>(from(first).data());
+  return {start, std::find(start, start + from(first).size_bytes(), '\0')};
+}
+
+std::string Instruction::name() const { return std::string("Op") + spvOpcodeString(op); }
+
+Binary::Binary(std::string fileName, std::string_view bytes) : file(std::move(fileName)), words_(bytes.size() / 4) {
+  if (!isModule(bytes)) fail({}, "this is not a SPIR-V binary: it does not start with the magic number");
+  if (bytes.size() % 4 != 0) fail({}, "the module is cut short: its size is not a multiple of four bytes");
+  std::memcpy(words_.data(), bytes.data(), bytes.size());
+  if (words_[0] != spv::MagicNumber) {
+    for (uint32_t& word : words_) word = __builtin_bswap32(word);
+  }
+  validate();
+  std::vector<Instruction> all = split();
+  locate(all, *sources);
+  std::erase_if(all, [&](const Instruction& inst) { return annotate(inst); });
+  structure(all);
+}
+
+void Binary::fail(Location location, const std::string& message) const {
+  throw CompileError({describe(*sources, Severity::Error, location, location ? message : file + ": " + message)});
+}
+
+void Binary::validate() const {
+  const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(spvContextCreate(SPV_ENV_UNIVERSAL_1_6),
+                                                                      spvContextDestroy);
+  const std::unique_ptr<spv_validator_options_t, void (*)(spv_validator_options)> options(spvValidatorOptionsCreate(),
+                                                                                          spvValidatorOptionsDestroy);
+  // Any explicit layout will do, Direct3D's among them.
+  spvValidatorOptionsSetSkipBlockLayout(options.get(), true);
+  spv_const_binary_t binary{words_.data(), words_.size()};
+  spv_diagnostic diagnostic = nullptr;
+  if (spvValidateWithOptions(context.get(), options.get(), &binary, &diagnostic) == SPV_SUCCESS) return;
+  std::string why = diagnostic != nullptr ? diagnostic->error : "";
+  spvDiagnosticDestroy(diagnostic);
+  why.erase(why.find_last_not_of('\n') + 1);
+  fail({}, "invalid SPIR-V: " + why);
+}
+
+std::vector<Instruction> Binary::split() {
+  std::vector<Instruction> all;
+  for (std::span<const uint32_t> rest = std::span(words_).subspan(kHeaderWords); !rest.empty();) {
+    const uint32_t length = rest[0] >> spv::WordCountShift;
+    Instruction& inst = all.emplace_back(Instruction{static_cast<spv::Op>(rest[0] & spv::OpCodeMask)});
+    bool hasResult = false;
+    bool hasType = false;
+    spv::HasResultAndType(inst.op, &hasResult, &hasType);
+    size_t next = 1;
+    if (hasType) inst.type = rest[next++];
+    if (hasResult) inst.result = rest[next++];
+    inst.operands = rest.subspan(next, length - next);
+    rest = rest.subspan(length);
+  }
+  return all;
+}
+
+/// Whether the instruction only describes the module.
+bool Binary::annotate(const Instruction& inst) {
+  switch (inst.op) {
+    case spv::OpName: names_[{inst[0], kWhole}] = inst.string(1); break;
+    case spv::OpMemberName: names_[{inst[0], inst[1]}] = inst.string(2); break;
+    case spv::OpDecorate:
+    case spv::OpDecorateId: decorations_[{inst[0], kWhole, inst[1]}] = inst[2]; break;
+    case spv::OpMemberDecorate: decorations_[{inst[0], inst[1], inst[2]}] = inst[3]; break;
+    case spv::OpExtInstImport: instructionSets[inst.result] = inst.string(0); break;
+    case spv::OpExecutionMode:
+    case spv::OpExecutionModeId: modes.push_back(inst); break;
+    case spv::OpSource: fromHlsl |= inst[0] == spv::SourceLanguageHLSL; break;
+    case spv::OpEntryPoint:
+      if (inst[0] == spv::ExecutionModelGLCompute) entryPoints.push_back({inst.string(2), inst[1]});
+      break;
+    case spv::OpMemoryModel:
+      if (inst[0] != spv::AddressingModelLogical) fail({}, "OpMemoryModel with physical addresses is not supported");
+      break;
+    case spv::OpExtInst:
+      return instructionSets[inst[0]].starts_with("NonSemantic.") ||
+             instructionSets[inst[0]].starts_with("OpenCL.DebugInfo");
+    case spv::OpNop:
+    case spv::OpCapability:
+    case spv::OpExtension:
+    case spv::OpString:
+    case spv::OpSourceContinued:
+    case spv::OpSourceExtension:
+    case spv::OpModuleProcessed:
+    case spv::OpDecorateString:
+    case spv::OpMemberDecorateString:
+    case spv::OpLine:
+    case spv::OpNoLine:
+    case spv::OpFunctionEnd: break;
+    default: return false;
+  }
+  return true;
+}
+
+void Binary::structure(const std::vector<Instruction>& all) {
+  Function* function = nullptr;
+  Block* block = nullptr;
+  for (const Instruction& inst : all) {
+    if (inst.op == spv::OpFunction) {
+      function = &functions[inst.result];
+    } else if (function == nullptr) {
+      declarations.push_back(inst);
+    } else if (inst.op == spv::OpFunctionParameter) {
+      function->parameters.push_back(inst.result);
+    } else if (inst.op == spv::OpLabel) {
+      block = &(blocks[inst.result] = {inst.result});
+      if (function->entry == 0) function->entry = inst.result;
+    } else if (inst.op == spv::OpPhi) {
+      block->phis.push_back(inst);
+    } else if (inst.op == spv::OpLoopMerge || inst.op == spv::OpSelectionMerge) {
+      block->merge = inst;
+    } else {
+      block->body.push_back(inst);
+    }
+  }
+  for (auto& [label, each] : blocks) {
+    each.terminator = each.body.back();
+    each.body.pop_back();
+  }
+}
+
+std::string Binary::nameOf(Id id, uint32_t member) const {
+  const auto found = names_.find({id, member});
+  return found != names_.end() ? found->second : "";
+}
+
+std::optional<uint32_t> Binary::decoration(Id id, spv::Decoration which, uint32_t member) const {
+  const auto found = decorations_.find({id, member, which});
+  return found != decorations_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace wavelane::spirv_reader

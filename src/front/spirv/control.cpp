@@ -1,0 +1,233 @@
+// Vulkan's control flow is already structured, so a walk along the branches meets the constructs in nesting order.
+// A branch to a merge block, a continue target or the next case is a Break. Each OpPhi is a variable.
+#include <fmt/core.h>
+
+#include <unordered_set>
+
+#include "front/spirv/translator.h"
+
+namespace wavelane::spirv_reader {
+namespace {
+
+using ir::Inst;
+using ir::Op;
+
+constexpr uint32_t kMaxDepth = 400;
+
+/// An OpSwitch's literals are as wide as its selector.
+std::vector<std::pair<uint64_t, Id>> casesOf(const Instruction& inst, bool wide) {
+  std::vector<std::pair<uint64_t, Id>> cases;
+  for (size_t i = 2; i < inst.size(); i += wide ? 3 : 2) {
+    cases.emplace_back(wide ? inst[i] | uint64_t{inst[i + 1]} << 32 : inst[i], inst[i + (wide ? 2 : 1)]);
+  }
+  return cases;
+}
+
+}  // namespace
+
+void Translator::call(const Instruction& inst) {
+  const Function& function = binary_.functions.at(inst[0]);
+  if (function.entry == 0) unsupported("a call to a function of another module");
+  for (size_t i = 0; i < function.parameters.size(); ++i) objects_[function.parameters[i]] = object(inst[i + 1]);
+  Frame caller = std::exchange(frame_, {});
+  const Inst* body = b_.block([&](Inst* block) {
+    frame_.function = block;
+    follow(function.entry);
+    return Values{};
+  });
+  frame_ = std::move(caller);
+  define(inst, body->results.empty() ? zeros(typeOf(inst.type)) : body->results);
+}
+
+/// Translates blocks until the current region ends.
+void Translator::follow(Id label, bool intoLoop) {
+  if (++depth_ > kMaxDepth)
+    fail(fmt::format("calls and control flow nest more than {} deep, or a function calls itself", kMaxDepth));
+  for (; label != 0; intoLoop = false) {
+    const Block& block = binary_.blocks.at(label);
+    if (Exit& exit = frame_.exits[label]; exit.construct != nullptr && !intoLoop) {
+      exit.taken = true;
+      b_.exit(exit.construct);
+      break;
+    }
+    if (block.merge.op == spv::OpLoopMerge && !intoLoop) {
+      label = loop(block);
+      continue;
+    }
+    for (const Instruction& phi : block.phis) define(phi, places_.load(phiVariable(phi)));
+    for (const Instruction& inst : block.body) translate(inst);
+    begin(block.terminator);
+    label = terminate(block);
+  }
+  --depth_;
+}
+
+void Translator::jump(const Block& from, Id to) {
+  passPhis(from, to);
+  follow(to);
+}
+
+const front::Place& Translator::phiVariable(const Instruction& phi) {
+  const auto [entry, isNew] = frame_.phis.try_emplace(phi.result);
+  if (isNew) {
+    // Its first store may be anywhere, so it is declared at the very start.
+    ir::Builder early(kernel_, prologue_);
+    entry->second =
+        front::Places(early).allocate(fmt::format("%{}", phi.result), layoutOf(typeOf(phi.type)), ir::Space::Private);
+  }
+  return entry->second;
+}
+
+void Translator::passPhis(const Block& from, Id to) {
+  for (const Instruction& phi : binary_.blocks.at(to).phis) {
+    for (size_t i = 0; i < phi.size(); i += 2) {
+      if (phi[i + 1] == from.label) places_.store(phiVariable(phi), data(phi[i]));
+    }
+  }
+}
+
+/// Runs `body` with branches to the label leaving the construct, and says whether there were any.
+bool Translator::leavingBy(Id label, Inst* construct, const std::function<void()>& body) {
+  const Exit outer = std::exchange(frame_.exits[label], {construct});
+  body();
+  return std::exchange(frame_.exits[label], outer).taken;
+}
+
+/// Where the walk goes on after a construct.
+Id Translator::after(Id merge, bool reached) {
+  if (!reached) b_.exit(kernel_.root);
+  return reached ? merge : 0;
+}
+
+Id Translator::loop(const Block& header) {
+  const Id merge = header.merge[0];
+  const Id continuing = header.merge[1];
+  const auto until = [&](Id end, Id start, bool intoLoop) {
+    bool reached = false;
+    b_.block([&](Inst* block) {
+      reached = leavingBy(end, block, [&] { follow(start, intoLoop); });
+      return Values{};
+    });
+    return after(end, reached) != 0;
+  };
+  bool left = false;
+  b_.location = header.merge.location;
+  Inst* made = b_.loop({}, [&](Inst* construct) {
+    left = leavingBy(merge, construct, [&] {
+      if (until(continuing, header.label, true) && continuing != header.label) until(header.label, continuing, false);
+    });
+    return Values{};
+  });
+  if ((header.merge[2] & spv::LoopControlUnrollMask) != 0) made->hint = ir::Hint::Unroll;
+  if ((header.merge[2] & spv::LoopControlDontUnrollMask) != 0) made->hint = ir::Hint::DontUnroll;
+  return after(merge, left);
+}
+
+/// Returns the label to go on with, or 0 if the region has ended.
+Id Translator::terminate(const Block& block) {
+  const Instruction& inst = block.terminator;
+  switch (inst.op) {
+    case spv::OpBranch: passPhis(block, inst[0]); return inst[0];
+    case spv::OpBranchConditional: return selection(block);
+    case spv::OpSwitch: return dispatch(block);
+    case spv::OpReturn: b_.exit(frame_.function); return 0;
+    case spv::OpReturnValue: b_.exit(frame_.function, data(inst[0])); return 0;
+    case spv::OpUnreachable: return after(0, false);
+    default: unsupported(inst.name());
+  }
+}
+
+Id Translator::selection(const Block& block) {
+  const Instruction& inst = block.terminator;
+  Value* condition = scalar(inst[0]);
+  if (block.merge.op != spv::OpSelectionMerge) {
+    // One side leaves a construct, or else is followed until it does.
+    const bool trueLeaves = frame_.exits[inst[1]].construct != nullptr;
+    if (inst[1] != inst[2])
+      b_.when(trueLeaves ? condition : b_(Op::Not, condition), [&] { jump(block, inst[trueLeaves ? 1 : 2]); });
+    passPhis(block, inst[trueLeaves ? 2 : 1]);
+    return inst[trueLeaves ? 2 : 1];
+  }
+  bool reached = false;
+  const auto arm = [&](Id target) {
+    return [&, target](Inst* construct) {
+      reached |= leavingBy(block.merge[0], construct, [&] { jump(block, target); });
+      return Values{};
+    };
+  };
+  Inst* made = b_.branch(condition, arm(inst[1]), arm(inst[2]));
+  if ((block.merge[1] & spv::SelectionControlFlattenMask) != 0) made->hint = ir::Hint::Flatten;
+  if ((block.merge[1] & spv::SelectionControlDontFlattenMask) != 0) made->hint = ir::Hint::Branch;
+  return after(block.merge[0], reached);
+}
+
+/// In each chain, a case may fall through to the next.
+std::vector<std::vector<Id>> Translator::chainsOfCases(const std::vector<Id>& cases) {
+  const std::unordered_set<Id> isCase(cases.begin(), cases.end());
+  std::unordered_map<Id, Id> fallsTo;
+  std::unordered_set<Id> seen;
+  std::unordered_set<Id> fallenInto;
+  for (Id start : cases) {
+    for (std::vector<Id> pending = {start}; !pending.empty(); ++work_) {
+      const Id label = pending.back();
+      pending.pop_back();
+      if (frame_.exits[label].construct != nullptr) continue;
+      if (label != start && isCase.contains(label)) {
+        fallenInto.insert(fallsTo[start] = label);
+      } else if (seen.insert(label).second) {
+        // Only through its merge block can an inner switch lead to a case of this one.
+        const Instruction& last = binary_.blocks.at(label).terminator;
+        if (last.op == spv::OpBranch) pending.push_back(last[0]);
+        if (last.op == spv::OpBranchConditional) pending.insert(pending.end(), {last[1], last[2]});
+        if (last.op == spv::OpSwitch) pending.push_back(binary_.blocks.at(label).merge[0]);
+      }
+    }
+  }
+  std::vector<std::vector<Id>> chains;
+  for (Id start : cases) {
+    if (fallenInto.contains(start)) continue;
+    chains.emplace_back();
+    for (Id label = start; label != 0; label = std::exchange(fallsTo[label], 0)) chains.back().push_back(label);
+  }
+  return chains;
+}
+
+Id Translator::dispatch(const Block& block) {
+  const Instruction& inst = block.terminator;
+  if (block.merge.op != spv::OpSelectionMerge) unsupported("OpSwitch without a merge block");
+  Value* selector = scalar(inst[0]);
+  std::vector<Id> cases;
+  std::unordered_map<Id, Value*> chosen;
+  const auto either = [&](Value* x, Value* y) { return x == nullptr || x->is(0) ? y : b_(Op::Or, x, y); };
+  const auto choose = [&](Id label, Value* condition) {
+    if (!chosen.contains(label)) cases.push_back(label);
+    chosen[label] = either(chosen[label], condition);
+  };
+  Value* matched = b_.boolean(false);
+  for (const auto& [literal, label] : casesOf(inst, selector->type == ir::Type::I64)) {
+    Value* equal = b_(Op::IEq, selector, b_.constant(selector->type, literal));
+    matched = either(matched, equal);
+    choose(label, equal);
+  }
+  choose(inst[1], b_(Op::Not, matched));
+  for (Id label : cases) passPhis(block, label);
+
+  const auto runChain = [&](const std::vector<Id>& chain) {
+    Value* running = nullptr;
+    for (size_t i = 0; i < chain.size(); ++i) {
+      const auto body = [&](Inst* construct) {
+        leavingBy(i + 1 < chain.size() ? chain[i + 1] : 0, construct, [&] { follow(chain[i]); });
+        return Values{};
+      };
+      b_.branch(running = either(running, chosen[chain[i]]), body, [](Inst*) { return Values{}; });
+    }
+  };
+  bool reached = false;
+  b_.block([&](Inst* whole) {
+    reached = leavingBy(block.merge[0], whole, [&] { std::ranges::for_each(chainsOfCases(cases), runChain); });
+    return Values{};
+  });
+  return after(block.merge[0], reached);
+}
+
+}  // namespace wavelane::spirv_reader

@@ -1,0 +1,41 @@
+#include "front/spirv/reader.h"
+
+#include "front/spirv/translator.h"
+
+namespace wavelane::spirv_reader {
+namespace {
+
+class SpirvModule : public front::Module {
+ public:
+  SpirvModule(std::string name, std::string_view bytes, const CompileOptions& options)
+      : binary_(std::move(name), bytes), options_(options) {
+    if (binary_.entryPoints.empty()) binary_.fail({}, "the module has no compute shader");
+  }
+
+  std::vector<std::string> entryPoints() const override {
+    std::vector<std::string> names;
+    for (const EntryPoint& entryPoint : binary_.entryPoints) names.push_back(entryPoint.name);
+    return names;
+  }
+
+  ir::Kernel lower(const std::string& entryPoint) override {
+    const auto found = std::ranges::find(binary_.entryPoints, entryPoint, &EntryPoint::name);
+    if (found == binary_.entryPoints.end()) binary_.fail({}, "there is no entry point '" + entryPoint + "'");
+    return Translator(binary_, options_).run(*found);
+  }
+
+  std::vector<Diagnostic> warnings() const override { return {}; }
+  std::vector<std::string> dependencies() const override { return {binary_.file}; }
+
+ private:
+  Binary binary_;
+  CompileOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<front::Module> load(std::string name, std::string_view bytes, const CompileOptions& options) {
+  return std::make_unique<SpirvModule>(std::move(name), bytes, options);
+}
+
+}  // namespace wavelane::spirv_reader

@@ -1,0 +1,19 @@
+// The SPIR-V front end; docs/spirv-input.md says what it accepts.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "front/module.h"
+#include "wavelane/compile_options.h"
+
+namespace wavelane::spirv_reader {
+
+/// Whether the bytes start as a module does, in either byte order.
+bool isModule(std::string_view bytes);
+
+/// Validates and indexes a module. Throws CompileError.
+std::unique_ptr<front::Module> load(std::string name, std::string_view bytes, const CompileOptions& options);
+
+}  // namespace wavelane::spirv_reader
