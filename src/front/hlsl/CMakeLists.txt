@@ -1,0 +1,1 @@
+wavelane_component(hlsl wl_front)

@@ -1,0 +1,52 @@
+// HLSL's scalar types, and what its operators do to them.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "front/hlsl/operators.h"
+#include "ir/builder.h"
+
+namespace wavelane::hlsl {
+
+/// In order of rank. The minimum-precision types, and Half, are computed in 32 bits; they differ only in overloading.
+/// Only a literal has a Literal type.
+enum class Scalar : uint8_t {
+  Bool,
+  LiteralInt,
+  MinInt,
+  Int16,
+  MinUInt,
+  UInt16,
+  Int,
+  UInt,
+  Int64,
+  UInt64,
+  LiteralFloat,
+  MinFloat,
+  Float16,
+  Half,
+  Float,
+  Double,
+};
+
+constexpr bool isFloat(Scalar scalar) { return scalar >= Scalar::LiteralFloat; }
+constexpr bool isLiteral(Scalar scalar) { return scalar == Scalar::LiteralInt || scalar == Scalar::LiteralFloat; }
+
+std::string_view nameOf(Scalar scalar);
+ScalarType storageOf(Scalar scalar);
+ir::Type irType(Scalar scalar);
+bool isSigned(Scalar scalar);
+/// The type in which a binary operator works.
+Scalar commonScalar(Scalar a, Scalar b);
+
+ir::Value* convert(ir::Builder& b, ir::Value* value, Scalar from, Scalar to);
+/// Between a 64-bit integer and its low and high words.
+ir::Value* joinWords(ir::Builder& b, ir::Value* low, ir::Value* high);
+std::pair<ir::Value*, ir::Value*> splitWords(ir::Builder& b, ir::Value* value);
+/// Both operands are of type `scalar`.
+ir::Value* apply(ir::Builder& b, Operator op, Scalar scalar, ir::Value* left, ir::Value* right);
+/// The same, for the bits of two integers.
+uint64_t fold(Operator op, Scalar scalar, uint64_t left, uint64_t right);
+
+}  // namespace wavelane::hlsl

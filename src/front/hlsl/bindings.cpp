@@ -1,0 +1,223 @@
+#include "front/hlsl/bindings.h"
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+
+#include "front/hlsl/bounds.h"
+#include "front/hlsl/constants.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+using front::Packing;
+
+DataType texelOf(const Type* element) {
+  const Type* leaf = element;
+  while (leaf->isAggregate()) leaf = leaf->isArray() ? leaf->element : leaf->fields[0].type;
+  DataType texel{.scalar = storageOf(leaf->scalar), .columns = element->size()};
+  if (front::scalarSize(texel.scalar) == 8 && Memory::texelTypes(element).size() == 4) {
+    texel = {.scalar = ScalarType::UInt32, .columns = 2 * texel.columns};
+  }
+  texel.kind = texel.columns == 1 ? DataType::Kind::Scalar : DataType::Kind::Vector;
+  front::layOut(texel, Packing::Structured);
+  return texel;
+}
+
+ResourceInfo describe(std::string name, const Type* type) {
+  ResourceInfo resource{.name = std::move(name),
+                        .kind = type->object->kind,
+                        .element = {.size = 4},
+                        .writable = type->isObject(kWritable),
+                        .coherent = type->coherent,
+                        .comparison = type->isObject(kComparison)};
+  if (type->isObject(kTexels)) resource.element = texelOf(type->element);
+  if (type->isObject(kRecords)) resource.element = layOut(type->element, Packing::Structured);
+  if (type->isObject(kConstants)) resource.element = layOut(type->element, Packing::ConstantBuffer);
+  return resource;
+}
+
+void writeBytes(const DataType& type, std::byte* out, const uint64_t*& next) {
+  if (type.kind == DataType::Kind::Array) {
+    for (size_t i = 0; i < type.count; ++i) writeBytes(type.members[0].type, out + i * type.stride, next);
+  } else if (type.kind == DataType::Kind::Struct) {
+    for (const Member& member : type.members) writeBytes(member.type, out + member.offset, next);
+  } else {
+    for (uint32_t i = 0; i < type.rows * type.columns; ++i) {
+      std::memcpy(out + front::componentOffset(type, i / type.columns, i % type.columns), next++,
+                  front::scalarSize(type.scalar));
+    }
+  }
+}
+
+char registerClass(const ResourceInfo& resource) {
+  if (resource.kind == ResourceKind::ConstantBuffer) return 'b';
+  return resource.kind == ResourceKind::Sampler ? 's' : resource.writable ? 'u' : 't';
+}
+
+}  // namespace
+
+Bindings::Bindings(Program& program, const std::vector<Variable*>& parameters, Constants& constants,
+                   std::vector<ResourceInfo>& resources)
+    : program_(program), constants_(constants), resources_(resources) {
+  std::unordered_map<const ConstantBuffer*, std::vector<Variable*>> members;
+  for (Variable* uniform : program.uniforms) members[uniform->buffer].push_back(uniform);
+  const auto addLoose = [&](const char* name, const std::vector<Variable*>& loose) {
+    const auto first = std::ranges::find_if(loose, [](const Variable* v) { return v->type->hasData(); });
+    if (first != loose.end()) addBuffer({name, (*first)->location}, loose);
+  };
+  const auto addObjectsOf = [&](const Variable& variable) {
+    Placement placement = variable.placement;
+    if (variable.type->extent.objects != 0) bindings_[&variable].firstObject = resources_.size() + 1;
+    addObjects(variable, variable.type, std::string(variable.name->text), 0, placement);
+  };
+  addLoose("$Globals", members[nullptr]);
+  addLoose("$Params", parameters);
+  auto buffer = program.buffers.begin();
+  for (size_t i = 0; i <= program.uniforms.size(); ++i) {
+    for (; buffer != program.buffers.end() && buffer->position == i; ++buffer) addBuffer(*buffer, members[&*buffer]);
+    if (i < program.uniforms.size()) addObjectsOf(*program.uniforms[i]);
+  }
+  for (const Variable* parameter : parameters) addObjectsOf(*parameter);
+}
+
+uint32_t Bindings::add(ResourceInfo resource, const Placement& placement, Source source) {
+  resource.slot = placement.slot.value_or(0);
+  resource.hasRegister = placement.slot.has_value();
+  resource.space = placement.space;
+  resource.vulkanBinding = placement.vulkanBinding;
+  resource.vulkanSet = placement.vulkanSet;
+  resource.pushConstant = placement.pushConstant;
+  resources_.push_back(std::move(resource));
+  sources_.push_back(source);
+  return resources_.size();
+}
+
+/// Members without a `packoffset` follow all that have one.
+void Bindings::addBuffer(const ConstantBuffer& buffer, const std::vector<Variable*>& members) {
+  DataType record{.kind = DataType::Kind::Struct, .name = buffer.name};
+  std::vector<std::pair<const Variable*, Binding*>> placed;
+  for (const Variable* variable : members) {
+    if (!variable->type->hasData()) continue;
+    Binding& binding = bindings_[variable];
+    binding.buffer = resources_.size() + 1;
+    binding.layout = layOut(variable->type, Packing::ConstantBuffer);
+    if (const auto offset = variable->placement.offset)
+      record.size = std::max(record.size, *offset + binding.layout.size);
+    placed.emplace_back(variable, &binding);
+  }
+  for (const auto& [variable, binding] : placed) {
+    const DataType& layout = binding->layout;
+    binding->offset =
+        variable->placement.offset.value_or(front::placeMember(record.size, layout, Packing::ConstantBuffer));
+    if (front::placeMember(binding->offset, layout, Packing::ConstantBuffer) != binding->offset) {
+      fail(variable->location, "'{}' cannot start at that offset, as it would straddle a row of 16 bytes",
+           variable->name->text);
+    }
+    record.size = std::max(record.size, binding->offset + layout.size);
+    if (record.size > kMaxSourceBytes) fail(buffer.location, "constant buffer '{}' is far too large", buffer.name);
+    record.members.push_back(
+        {std::string(variable->name->text), binding->offset, layout, false, initialBytes(*variable, layout)});
+  }
+  add({.name = buffer.name, .kind = ResourceKind::ConstantBuffer, .element = std::move(record)}, buffer.placement,
+      {buffer.location});
+}
+
+std::vector<std::byte> Bindings::initialBytes(const Variable& variable, const DataType& layout) {
+  if (variable.initializer == nullptr || !program_.dialect.appliesInitializers || variable.type->extent.objects != 0)
+    return {};
+  const std::optional<std::vector<uint64_t>> scalars = constants_.evaluate(*variable.initializer);
+  if (!scalars) return {};
+  std::vector<std::byte> bytes(layout.size);
+  const uint64_t* next = scalars->data();
+  writeBytes(layout, bytes.data(), next);
+  return bytes;
+}
+
+/// `count` is the product of the arrays around `type`, and 0 without any.
+void Bindings::addObjects(const Variable& variable, const Type* type, const std::string& name, uint64_t count,
+                          Placement& placement) {
+  if (type->extent.objects == 0) return;
+  if (type->isArray())
+    return addObjects(variable, type->element, name, std::max<uint64_t>(count, 1) * type->count, placement);
+  for (const Field& field : type->fields)
+    addObjects(variable, field.type, name + "." + std::string(field.name->text), count, placement);
+  if (!type->isObject(kBindable)) return;
+  ResourceInfo resource = describe(name, type);
+  resource.arraySize = std::min<uint64_t>(count, ResourceInfo::kUnbounded);
+  resource.defaultSampler = variable.sampler;
+  add(std::move(resource), placement, {variable.location, type});
+  placement = {.space = placement.space};
+}
+
+Place Bindings::placeOf(const Variable& uniform, Memory& memory, ir::Builder& b) const {
+  const Binding& binding = bindings_.at(&uniform);
+  Place place = memory.inBuffer(uniform.type, {b.u32(binding.buffer), b.u32(0)}, b.u32(0), b.u32(0), &binding.layout,
+                                binding.offset);
+  if (uniform.type->innermost().isObject(kBindable) || !uniform.type->innermost().isObject())
+    place.first = binding.firstObject;
+  place.readOnly = place.inConstants = true;
+  return place;
+}
+
+uint32_t Bindings::heap(const Type* type) {
+  if (!type->isObject(kBindable)) return 0;
+  const auto [entry, added] = heaps_.try_emplace(type);
+  if (added) {
+    ResourceInfo resource =
+        describe(type->isObject(kSampler) ? "SamplerDescriptorHeap" : "ResourceDescriptorHeap", type);
+    resource.arraySize = ResourceInfo::kUnbounded;
+    entry->second = add(std::move(resource), {}, {{}, type});
+  }
+  return entry->second;
+}
+
+void Bindings::finish() {
+  for (size_t i = 0; i < resources_.size(); ++i) {
+    const ResourceInfo& resource = resources_[i];
+    const auto [location, type] = sources_[i];
+    if (!resource.used) continue;
+    if (resource.kind == ResourceKind::ConstantBuffer && resource.element.size > kMaxConstantBufferBytes) {
+      fail(location, "constant buffer '{}' has {} bytes; Direct3D allows {}", resource.name, resource.element.size,
+           kMaxConstantBufferBytes);
+    }
+    if (type != nullptr && type->isObject(kMultisample) && type->isObject(kLayered)) {
+      fail(location, "'{}' is a Texture2DMSArray, which is not supported", resource.name);
+    }
+    if (resource.kind == ResourceKind::StructuredBuffer && resource.element.size == 0) {
+      fail(location, "the elements of '{}' are empty", resource.name);
+    }
+  }
+  assignRegisters();
+}
+
+/// Each takes the first free range, as in Direct3D, whose compilers give none to unused resources: those come last.
+void Bindings::assignRegisters() {
+  std::map<std::pair<char, uint32_t>, std::map<uint64_t, uint64_t>> taken;
+  const auto length = [](const ResourceInfo& r) {
+    return r.arraySize == ResourceInfo::kUnbounded ? 1 : std::max(r.arraySize, 1U);
+  };
+  for (const ResourceInfo& resource : resources_) {
+    if (!resource.hasRegister) continue;
+    uint64_t& end = taken[{registerClass(resource), resource.space}][resource.slot];
+    end = std::max(end, uint64_t{resource.slot} + length(resource));
+  }
+  for (const auto& [used, bounded] : {std::pair{true, true}, {true, false}, {false, true}, {false, false}}) {
+    for (ResourceInfo& resource : resources_) {
+      if (resource.hasRegister || resource.used != used || (resource.arraySize != ResourceInfo::kUnbounded) != bounded)
+        continue;
+      std::map<uint64_t, uint64_t>& ranges = taken[{registerClass(resource), resource.space}];
+      uint64_t first = 0;
+      uint64_t* previousEnd = nullptr;
+      for (auto& [start, end] : ranges) {
+        if (bounded && start >= first + length(resource)) break;
+        if (end > first) previousEnd = &end;
+        first = std::max(first, end);
+      }
+      (previousEnd != nullptr ? *previousEnd : ranges[first]) = first + length(resource);
+      resource.slot = static_cast<uint32_t>(first);
+    }
+  }
+}
+
+}  // namespace wavelane::hlsl

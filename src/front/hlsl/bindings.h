@@ -1,0 +1,53 @@
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+
+#include "front/hlsl/ast.h"
+#include "front/hlsl/memory.h"
+
+namespace wavelane::hlsl {
+
+class Constants;
+
+/// Turns a program's uniforms into an entry point's resources.
+class Bindings {
+ public:
+  /// `parameters` are those of the entry point that are uniforms.
+  Bindings(Program& program, const std::vector<Variable*>& parameters, Constants& constants,
+           std::vector<ResourceInfo>& resources);
+
+  Place placeOf(const Variable& uniform, Memory& memory, ir::Builder& b) const;
+  /// The number of the array that stands for a descriptor heap, seen as one type.
+  uint32_t heap(const Type* type);
+  /// Once it is known which resources are used: checks them, and gives registers to those without.
+  void finish();
+
+ private:
+  struct Binding {
+    uint32_t buffer = 0;
+    uint32_t offset = 0;
+    DataType layout;
+    uint32_t firstObject = 0;
+  };
+  struct Source {
+    Location location;
+    const Type* type = nullptr;
+  };
+
+  uint32_t add(ResourceInfo resource, const Placement& placement, Source source);
+  void addBuffer(const ConstantBuffer& buffer, const std::vector<Variable*>& members);
+  void addObjects(const Variable& variable, const Type* type, const std::string& name, uint64_t count,
+                  Placement& placement);
+  std::vector<std::byte> initialBytes(const Variable& variable, const DataType& layout);
+  void assignRegisters();
+
+  Program& program_;
+  Constants& constants_;
+  std::vector<ResourceInfo>& resources_;
+  std::vector<Source> sources_;
+  std::unordered_map<const Variable*, Binding> bindings_;
+  std::unordered_map<const Type*, uint32_t> heaps_;
+};
+
+}  // namespace wavelane::hlsl

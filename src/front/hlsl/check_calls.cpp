@@ -1,0 +1,213 @@
+// Checker: choosing among overloads.
+#include <algorithm>
+
+#include "front/hlsl/checker.h"
+#include "front/hlsl/conversions.h"
+#include "front/hlsl/intrinsics.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+using Kind = Expr::Kind;
+using Mode = Signature::Parameter::Mode;
+
+constexpr size_t kMaxCandidateNotes = 6;
+
+/// Of the candidates with the least cost.
+enum Preference : uint32_t { kIntrinsic = 0, kTemplate = 1 << 8, kOrdinary = 1 << 24 };
+
+std::optional<Signature> signatureOf(const Function& function, size_t arguments) {
+  const std::vector<Variable*>& parameters = function.parameters;
+  if (arguments > parameters.size()) return std::nullopt;
+  Signature signature{function.result};
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const Variable& parameter = *parameters[i];
+    if (i >= arguments && parameter.initializer == nullptr) return std::nullopt;
+    if (i < arguments)
+      signature.parameters.push_back({parameter.type, !parameter.out ? Mode::In
+                                                      : parameter.in ? Mode::InOut
+                                                                     : Mode::Out});
+  }
+  return signature;
+}
+
+template <class Items>
+std::string listTypes(const Items& items) {
+  std::string text;
+  for (const auto* item : items) text += (text.empty() ? "" : ", ") + nameOf(item->type);
+  return "(" + text + ")";
+}
+
+}  // namespace
+
+Callee Checker::method(Expr* object, const Token& name) {
+  object = opened(object);
+  const Type* type = object->type;
+  Callee callee{.name = name, .object = object, .mayBeIntrinsic = type->isObject()};
+  if (type->isObject(kOpaque)) {
+    const bool ray = type->object->name.starts_with("Ray");
+    throw Failure{name.location,
+                  ray ? "ray queries (RayQuery) are not supported" : fmt::format("'{}' is not supported", nameOf(type)),
+                  Failure::Kind::Unsupported};
+  }
+  const Symbol* symbol = type->isStruct() ? type->scope->member(name.name, &Symbol::isCallable) : nullptr;
+  if (symbol != nullptr) callee.symbols.push_back(symbol);
+  if (symbol == nullptr && (!type->isObject() || findIntrinsics(name.text(), type).empty())) {
+    failUndeclared(name, fmt::format("'{}' has no method", nameOf(type)),
+                   type->isStruct()   ? type->scope->names(false)
+                   : type->isObject() ? intrinsicNames(type)
+                                      : std::vector<std::string>());
+  }
+  return callee;
+}
+
+Expr* Checker::callOperator(std::string_view op, Location location, Exprs operands, Scope* scope) {
+  if (std::ranges::none_of(operands, &Type::isStruct, &Expr::type)) return nullptr;
+  const Token name{.location = location, .name = names_.intern(names_.keep("operator" + std::string(op)))};
+  Expr* first = operands[0];
+  if (first->type->isStruct() && first->type->scope->member(name.name) != nullptr) {
+    return call(method(first, name), Exprs(operands.begin() + 1, operands.end()));
+  }
+  const Symbol* free = scope != nullptr ? scope->find(name.name) : nullptr;
+  return free != nullptr ? call({name, {free}}, std::move(operands)) : nullptr;
+}
+
+std::optional<uint64_t> Checker::costOf(const Signature& signature, const Exprs& arguments) const {
+  constexpr uint32_t kRelabelCost = 1 << 28;
+  uint64_t total = 0;
+  size_t next = 0;
+  for (const auto& [type, mode] : signature.parameters) {
+    if (mode == Mode::Omitted) continue;
+    const Type* given = arguments[next++]->type;
+    std::optional<uint32_t> cost = mode == Mode::Out ? conversionCost(type, given) : conversionCost(given, type);
+    if (!cost && program_.dialect.rule != Dialect::Rule::New && haveSameLayout(given, type)) cost = kRelabelCost;
+    if (!cost || (mode == Mode::InOut && !conversionCost(type, given) && !derivesFrom(given, type)))
+      return std::nullopt;
+    total += *cost;
+  }
+  return total;
+}
+
+std::vector<Checker::Candidate> Checker::candidates(const Callee& callee, const Exprs& arguments) {
+  std::vector<Candidate> viable;
+  const auto consider = [&](Function* function, const Intrinsic* intrinsic, std::optional<Signature> signature,
+                            uint32_t preference) {
+    const std::optional<uint64_t> cost = signature ? costOf(*signature, arguments) : std::nullopt;
+    if (cost) viable.push_back({function, intrinsic, std::move(*signature), *cost, preference});
+  };
+  const TemplateArguments given = callee.templateArguments.value_or(TemplateArguments());
+  const bool constObject = callee.object != nullptr && whyFixed(*callee.object) != nullptr;
+  for (const Symbol* symbol : callee.symbols) {
+    for (Function* function : callee.templateArguments ? std::vector<Function*>() : symbol->functions) {
+      consider(function, nullptr, signatureOf(*function, arguments.size()),
+               kOrdinary + (function->isConst == constObject ? 1 : 0));
+    }
+    for (Template* generic : symbol->functionTemplates) {
+      const auto [function, specificity] = instantiator_.instantiate(*generic, given, arguments);
+      if (function != nullptr)
+        consider(function, nullptr, signatureOf(*function, arguments.size()), kTemplate + specificity);
+    }
+  }
+  if (!callee.mayBeIntrinsic || given.size() > 1) return viable;
+  const Type* object = callee.object != nullptr && callee.object->type->isObject() ? callee.object->type : nullptr;
+  const Type* explicitType =
+      given.empty()
+          ? nullptr
+          : types_.ordered(given[0].type, callee.name.rowMajor ? MatrixOrder::RowMajor : MatrixOrder::ColumnMajor);
+  for (const Intrinsic* intrinsic : findIntrinsics(callee.name.text(), object)) {
+    consider(nullptr, intrinsic, instantiate(*intrinsic, program_, object, explicitType, arguments), kIntrinsic);
+  }
+  return viable;
+}
+
+void Checker::failCall(const Callee& callee, const Exprs& arguments, std::string_view problem) {
+  Failure failure{callee.name.location,
+                  fmt::format("{} '{}' takes {}", problem, callee.name.text(), listTypes(arguments))};
+  for (const Symbol* symbol : callee.symbols) {
+    for (const Function* function : symbol->functions) {
+      failure.notes.emplace_back(function->location, "this one takes " + listTypes(function->parameters));
+    }
+    for (const Template* generic : symbol->functionTemplates)
+      failure.notes.emplace_back(generic->name.location, "this one is a template");
+  }
+  failure.notes.resize(std::min(failure.notes.size(), kMaxCandidateNotes));
+  throw failure;
+}
+
+Expr* Checker::call(const Callee& callee, Exprs arguments) {
+  const std::vector<Candidate> viable = candidates(callee, arguments);
+  if (viable.empty()) failCall(callee, arguments, "no overload of");
+  const auto rank = [](const Candidate& candidate) { return std::pair(candidate.cost, ~candidate.preference); };
+  const Candidate& best = *std::ranges::min_element(viable, {}, rank);
+  if (best.function == nullptr) return callIntrinsic(best, callee, arguments);
+  for (const Candidate& other : viable) {
+    if (other.function != best.function && rank(other) == rank(best))
+      failCall(callee, arguments, "the call is ambiguous: more than one");
+  }
+  return callFunction(*best.function, callee, std::move(arguments));
+}
+
+Expr* Checker::callFunction(Function& function, const Callee& callee, Exprs arguments) {
+  const Location location = callee.name.location;
+  instantiator_.define(function, location);
+  for (size_t i = 0; i < function.parameters.size(); ++i) {
+    const Variable& parameter = *function.parameters[i];
+    if (i == arguments.size()) arguments.push_back(parameter.initializer);
+    Expr*& argument = arguments[i];
+    if (!parameter.out || derivesFrom(argument->type, parameter.type)) argument = implicit(argument, parameter.type);
+    if (!parameter.out) continue;
+    noteAssignment(*argument);
+    if (Variable* root = rootOf(*argument); root != nullptr && root->out && parameter.byReference)
+      root->byReference = true;
+  }
+  if (function.self != nullptr) {
+    if (callee.object == nullptr || !derivesFrom(callee.object->type, function.self->type)) {
+      fail(location, "method '{}' needs an object", function.name);
+    }
+    if (whyFixed(*callee.object) == nullptr && rootOf(*callee.object) != nullptr)
+      loans_.emplace(function.self, rootOf(*callee.object));
+    arguments.insert(arguments.begin(), converted(callee.object, function.self->type));
+  }
+  Expr* expr = make(Kind::Call, function.result, location, std::move(arguments));
+  expr->function = &function;
+  return expr;
+}
+
+Expr* Checker::callIntrinsic(const Candidate& chosen, const Callee& callee, const Exprs& arguments) {
+  const Location location = callee.name.location;
+  Exprs operands;
+  if (chosen.intrinsic->objects != 0) operands.push_back(callee.object);
+  size_t next = 0;
+  for (const auto& [type, mode] : chosen.signature.parameters) {
+    Expr* argument = mode == Mode::Omitted ? literal(type, 0, location) : arguments[next++];
+    if (mode == Mode::Out || mode == Mode::Atomic) noteAssignment(*argument);
+    if (mode == Mode::Atomic) {
+      if (!argument->type->isScalar())
+        fail(argument->location, "an atomic acts on a scalar, not '{}'", nameOf(argument->type));
+      if (Variable* root = rootOf(*argument); root != nullptr && root->out) root->byReference = true;
+    }
+    operands.push_back(mode == Mode::Out ? make(Kind::Output, type, argument->location, {argument})
+                                         : implicit(argument, type));
+  }
+  // Findings point at the resource that a method is called on.
+  Expr* expr = make(Kind::Intrinsic, chosen.signature.result,
+                    chosen.intrinsic->objects != 0 ? callee.object->location : location, std::move(operands));
+  expr->intrinsic = chosen.intrinsic;
+  return expr;
+}
+
+void Checker::finish() {
+  std::vector<const Variable*> changed;
+  for (const Function& function : program_.functions) {
+    if (function.self != nullptr && function.self->assigned) changed.push_back(function.self);
+  }
+  while (!changed.empty()) {
+    const auto [first, last] = loans_.equal_range(changed.back());
+    changed.pop_back();
+    for (auto loan = first; loan != last; ++loan) {
+      if (!std::exchange(loan->second->assigned, true)) changed.push_back(loan->second);
+    }
+  }
+}
+
+}  // namespace wavelane::hlsl

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "wavelane/compile_options.h"
+
+namespace wavelane::hlsl {
+
+/// The rules on which FXC and the versions of DXC differ.
+struct Dialect {
+  /// `Either` accepts a program under both rules, and refuses it only where they give it different meanings.
+  enum class Rule : uint8_t { Old, New, Either };
+
+  /// Old: `&&`, `||` and `?:` evaluate every operand, and a `for` variable outlives its loop.
+  Rule rule = Rule::Either;
+  bool fxc = false;
+  bool appliesInitializers = true;
+  bool literalTypes = true;
+  bool has16BitTypes = false;
+  uint32_t version = 2021;
+  uint32_t modelMajor = 6;
+  uint32_t modelMinor = 8;
+
+  /// Lines of `#define`.
+  std::string predefinedMacros() const;
+};
+
+/// Throws InputError for a profile or version that does not exist.
+Dialect chooseDialect(std::string_view fileName, const CompileOptions& options);
+
+}  // namespace wavelane::hlsl

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "front/hlsl/ast.h"
+#include "ir/ir.h"
+
+namespace wavelane::hlsl {
+
+/// With `strict`, all of its arithmetic is precise. Throws Failure.
+ir::Kernel lowerEntryPoint(Program& program, const EntryPoint& entry, bool strict);
+
+}  // namespace wavelane::hlsl

@@ -1,0 +1,145 @@
+#include "front/hlsl/hlsl.h"
+
+#include <algorithm>
+#include <map>
+
+#include "front/hlsl/entry.h"
+#include "front/hlsl/lexer.h"
+#include "front/hlsl/parser.h"
+#include "front/hlsl/preprocessor.h"
+#include "front/hlsl/unity.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+/// The source map has views of macros' names.
+struct Texts {
+  SourceMap sources;
+  Names names;
+};
+
+/// The file, checked under one set of macros.
+struct Unit {
+  std::shared_ptr<Texts> texts = std::make_shared<Texts>();
+  Diagnostics diagnostics{texts->sources};
+  Program program;
+};
+
+template <class T>
+void addNew(std::vector<T>& items, T item) {
+  if (std::ranges::find(items, item) == items.end()) items.push_back(std::move(item));
+}
+
+class HlslModule final : public front::Module {
+ public:
+  HlslModule(std::string name, std::string text, const CompileOptions& options)
+      : name_(std::move(name)), text_(decodeSource(std::move(text))), options_(options) {
+    SourceMap sources;
+    Diagnostics diagnostics(sources);
+    if (text_.size() <= kMaxSourceBytes)
+      unity_ = readUnityPragmas(sources.addFile(name_, text_), options_, diagnostics);
+    if (unity_.usesDxc && options_.profile.empty() && options_.hlslVersion == 0) options_.hlslVersion = 2018;
+    dialect_ = chooseDialect(name_, options_);
+    first_ = &unit(unity_.kernels.empty() ? "" : unity_.kernels.front().macros);
+    const std::vector<std::string>& known = first_->program.specializationNames;
+    for (const auto& [key, value] : options_.specializations) {
+      if (std::ranges::count(known, key) == 0) {
+        throw InputError(fmt::format("{} has no specialisation constant '{}'{}", name_, key, suggestName(key, known)));
+      }
+    }
+  }
+
+  std::vector<std::string> entryPoints() const override {
+    std::vector<std::string> names;
+    for (const UnityKernel& kernel : unity_.kernels) names.push_back(kernel.name);
+    if (!names.empty()) return names;
+    for (const Function* shader : first_->program.shaders) addNew(names, shader->name);
+    for (const EntryPoint& pass : first_->program.passes) addNew(names, pass.name);
+    return names;
+  }
+
+  std::vector<TechniqueInfo> techniques() const override { return first_->program.techniques; }
+
+  ir::Kernel lower(const std::string& entryPoint) override {
+    const auto kernel = std::ranges::find(unity_.kernels, entryPoint, &UnityKernel::name);
+    const bool isKernel = kernel != unity_.kernels.end();
+    Unit& unit = isKernel ? this->unit(kernel->macros) : *first_;
+    try {
+      const EntryPoint entry = find(unit.program, entryPoint, isKernel ? kernel->function : entryPoint,
+                                    isKernel ? kernel->location : Location());
+      ir::Kernel lowered = lowerEntryPoint(unit.program, entry, options_.strictFloats);
+      lowered.sources = {unit.texts, &unit.texts->sources};
+      return lowered;
+    } catch (const Failure& failure) {
+      Diagnostics diagnostics(unit.texts->sources);
+      failure.report(diagnostics);
+      throw CompileError(diagnostics.all());
+    }
+  }
+
+  std::vector<Diagnostic> warnings() const override {
+    std::vector<Diagnostic> all;
+    for (const auto& [macros, unit] : units_) {
+      for (const Diagnostic& warning : unit->diagnostics.all()) {
+        if (std::ranges::count(all, warning.text, &Diagnostic::text) == 0) all.push_back(warning);
+      }
+    }
+    return all;
+  }
+
+  std::vector<std::string> dependencies() const override {
+    std::vector<std::string> paths = {name_};
+    for (const auto& [macros, unit] : units_) {
+      for (const SourceFile& file : unit->texts->sources.files()) {
+        if (file.includedFrom) addNew(paths, file.name);
+      }
+    }
+    return paths;
+  }
+
+ private:
+  Unit& unit(const std::string& macros) {
+    if (const auto known = units_.find(macros); known != units_.end()) return *known->second;
+    auto unit = std::make_unique<Unit>();
+    auto& [sources, names] = *unit->texts;
+    unit->program.dialect = dialect_;
+    const Tokens tokens = preprocess(sources.addFile(name_, text_), dialect_.predefinedMacros() + macros, options_,
+                                     sources, names, unit->diagnostics);
+    Parser(unit->program, names, unit->diagnostics, options_).parse(tokens);
+    unit->diagnostics.throwIfErrors();
+    for (Variable* uniform : unit->program.uniforms) {
+      if (!unity_.kernels.empty() && uniform->type->isObject(kSampler) && !uniform->sampler)
+        uniform->sampler = samplerFromName(uniform->name->text);
+    }
+    return *(units_[macros] = std::move(unit));
+  }
+
+  EntryPoint find(Program& program, const std::string& name, const std::string& function, Location location) const {
+    if (const auto pass = std::ranges::find(program.passes, name, &EntryPoint::name); pass != program.passes.end())
+      return *pass;
+    if (const auto shader = std::ranges::find(program.shaders, function, &Function::name);
+        shader != program.shaders.end())
+      return {name, *shader};
+    const auto other = std::ranges::find(program.functions, function, &Function::name);
+    if (other == program.functions.end())
+      fail(location, "{} has no function '{}'{}", name_, function,
+           location ? "" : suggestName(function, entryPoints()));
+    return {name, &*other};
+  }
+
+  std::string name_;
+  std::string text_;
+  CompileOptions options_;
+  Dialect dialect_;
+  UnityFile unity_;
+  std::map<std::string, std::unique_ptr<Unit>> units_;
+  Unit* first_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<front::Module> load(std::string name, std::string text, const CompileOptions& options) {
+  return std::make_unique<HlslModule>(std::move(name), std::move(text), options);
+}
+
+}  // namespace wavelane::hlsl

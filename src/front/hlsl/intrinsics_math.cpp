@@ -1,0 +1,347 @@
+// The intrinsics that only calculate.
+#include <tuple>
+#include <type_traits>
+
+#include "front/hlsl/intrinsics.h"
+#include "ir/math.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+namespace math = ir::math;
+using ir::Builder;
+using ir::Op;
+using enum Domain;
+
+/// Applies a scalar function to each component. If it asks, it is also told whether they are signed.
+template <class... Parameters>
+Values eachOf(Call& c, Value* (*function)(Builder&, Parameters...)) {
+  return componentwise(c[0].size(), [&](size_t i) {
+    size_t next = 0;
+    const auto take = [&]<class Parameter>() {
+      if constexpr (std::is_same_v<Parameter, bool>) {
+        return isSigned(c.scalar());
+      } else {
+        return c[next++][i];
+      }
+    };
+    return std::apply(function, std::tuple<Builder&, Parameters...>{c.b, take.template operator()<Parameters>()...});
+  });
+}
+
+Values eachOf(Call& c, Op op) {
+  return componentwise(c[0].size(), [&](size_t i) {
+    return c.b.op(op, componentwise(c.size(), [&](size_t argument) { return c[argument][i]; }));
+  });
+}
+
+template <auto operation>
+Values each(Call& c) {
+  return eachOf(c, operation);
+}
+
+/// For a function with a second result, which goes to the `out` argument.
+template <std::pair<Value*, Value*> (*function)(Builder&, Value*)>
+Values split(Call& c) {
+  return componentwise(c[0].size(), [&](size_t i) {
+    const auto [result, other] = function(c.b, c[0][i]);
+    c[1].push_back(ir::isFloat(other->type) ? other : c.b.convert(Op::SToF, result->type, other));
+    return result;
+  });
+}
+
+Value* add(Builder& b, Value* x, Value* y) { return b(ir::isFloat(x->type) ? Op::FAdd : Op::IAdd, x, y); }
+Value* subtract(Builder& b, Value* x, Value* y) { return b(ir::isFloat(x->type) ? Op::FSub : Op::ISub, x, y); }
+Value* multiply(Builder& b, Value* x, Value* y) { return b(ir::isFloat(x->type) ? Op::FMul : Op::IMul, x, y); }
+Value* mad(Builder& b, Value* x, Value* y, Value* z) { return add(b, multiply(b, x, y), z); }
+Value* like(Builder& b, const Value* model, double value) { return b.real(model->type, value); }
+
+Value* dot(Builder& b, const Values& x, const Values& y) {
+  Value* sum = multiply(b, x[0], y[0]);
+  for (size_t i = 1; i < x.size(); ++i) sum = mad(b, x[i], y[i], sum);
+  return sum;
+}
+
+Values scale(Builder& b, const Values& x, Value* factor) {
+  return componentwise(x.size(), [&](size_t i) { return multiply(b, x[i], factor); });
+}
+
+Values difference(Builder& b, const Values& x, const Values& y) {
+  return componentwise(x.size(), [&](size_t i) { return subtract(b, x[i], y[i]); });
+}
+
+Value* length(Builder& b, const Values& x) { return x.size() == 1 ? b(Op::FAbs, x[0]) : b(Op::Sqrt, dot(b, x, x)); }
+
+template <Op op>
+Values reduce(Call& c) {
+  Value* result = c[0][0];
+  for (size_t i = 1; i < c[0].size(); ++i) result = c.b(op, result, c[0][i]);
+  return {result};
+}
+
+Values bitcast(Call& c) {
+  return componentwise(c[0].size(),
+                       [&](size_t i) { return c.b.convert(Op::Bitcast, irType(c.result->scalar), c[0][i]); });
+}
+
+Value* asDouble(Builder& b, Value* low, Value* high) {
+  return b.convert(Op::Bitcast, ir::Type::F64, joinWords(b, low, high));
+}
+
+Values splitDouble(Call& c) {
+  for (Value* value : c[0]) {
+    const auto [low, high] = splitWords(c.b, c.b.convert(Op::Bitcast, ir::Type::I64, value));
+    c[1].push_back(low);
+    c[2].push_back(high);
+  }
+  return {};
+}
+
+Values sincos(Call& c) {
+  for (Value* angle : c[0]) {
+    c[1].push_back(math::sin(c.b, angle));
+    c[2].push_back(math::cos(c.b, angle));
+  }
+  return {};
+}
+
+Values cross(Call& c) {
+  return componentwise(3, [&](size_t i) {
+    Value* forward = multiply(c.b, c[0][(i + 1) % 3], c[1][(i + 2) % 3]);
+    return subtract(c.b, forward, multiply(c.b, c[0][(i + 2) % 3], c[1][(i + 1) % 3]));
+  });
+}
+
+Values reflect(Call& c) {
+  Value* along = dot(c.b, c[0], c[1]);
+  return difference(c.b, c[0], scale(c.b, c[1], add(c.b, along, along)));
+}
+
+Values refract(Call& c) {
+  Builder& b = c.b;
+  Value* eta = c[2][0];
+  Value* one = like(b, eta, 1);
+  Value* cosine = dot(b, c[0], c[1]);
+  Value* sineSquared = subtract(b, one, multiply(b, cosine, cosine));
+  Value* k = subtract(b, one, multiply(b, multiply(b, eta, eta), sineSquared));
+  const Values bent = scale(b, c[1], mad(b, eta, cosine, b(Op::Sqrt, k)));
+  const Values ray = difference(b, scale(b, c[0], eta), bent);
+  Value* passes = b(Op::FLe, like(b, k, 0), k);
+  return componentwise(ray.size(), [&](size_t i) { return b(Op::Select, passes, ray[i], like(b, k, 0)); });
+}
+
+Values faceForward(Call& c) {
+  Value* opposed = c.b(Op::FLt, dot(c.b, c[1], c[2]), like(c.b, c[0][0], 0));
+  return componentwise(c[0].size(),
+                       [&](size_t i) { return c.b(Op::Select, opposed, c[0][i], c.b(Op::FNeg, c[0][i])); });
+}
+
+Values lit(Call& c) {
+  Builder& b = c.b;
+  Value* zero = like(b, c[0][0], 0);
+  Value* one = like(b, zero, 1);
+  Value* behind = b(Op::FLt, c[0][0], zero);
+  Value* dark = b(Op::Or, behind, b(Op::FLt, c[1][0], zero));
+  return {one, b(Op::Select, behind, zero, c[0][0]), b(Op::Select, dark, zero, math::pow(b, c[1][0], c[2][0])), one};
+}
+
+Values distanceVector(Call& c) {
+  return {convert(c.b, c.b.u32(1), Scalar::UInt, c.scalar()), multiply(c.b, c[0][1], c[1][1]), c[0][2], c[1][3]};
+}
+
+Values product(Call& c) {
+  if (c.type(0)->isScalar()) return scale(c.b, c[1], c[0][0]);
+  if (c.type(1)->isScalar()) return scale(c.b, c[0], c[1][0]);
+  const size_t inner = c.type(0)->columns;
+  const size_t columns = c[1].size() / inner;
+  return componentwise(c.result->size(), [&](size_t i) {
+    return dot(c.b, componentwise(inner, [&](size_t k) { return c[0][i / columns * inner + k]; }),
+               componentwise(inner, [&](size_t k) { return c[1][k * columns + i % columns]; }));
+  });
+}
+
+Values transpose(Call& c) {
+  const Type& from = *c.type(0);
+  return componentwise(from.size(), [&](size_t i) { return c[0][i % from.rows * from.columns + i / from.rows]; });
+}
+
+Value* determinant(Builder& b, const Values& matrix, size_t order) {
+  if (order == 1) return matrix[0];
+  Value* sum = nullptr;
+  for (size_t column = 0; column < order; ++column) {
+    Values minor;
+    for (size_t i = order; i < matrix.size(); ++i) {
+      if (i % order != column) minor.push_back(matrix[i]);
+    }
+    Value* term = multiply(b, matrix[column], determinant(b, minor, order - 1));
+    sum = column == 0 ? term : column % 2 == 0 ? add(b, sum, term) : subtract(b, sum, term);
+  }
+  return sum;
+}
+
+Value* byteOf(Builder& b, Value* word, size_t index, bool isSigned) {
+  return b(isSigned ? Op::AShr : Op::LShr, b(Op::Shl, word, b.u32(24 - 8 * index)), b.u32(24));
+}
+
+Values maskedDifferences(Call& c) {
+  Builder& b = c.b;
+  return componentwise(4, [&](size_t shift) {
+    Value* sum = c[2][shift];
+    for (size_t i = 0; i < 4; ++i) {
+      Value* reference = byteOf(b, c[0][0], i, false);
+      Value* gap = math::abs(b, subtract(b, reference, byteOf(b, c[1][(shift + i) / 4], (shift + i) % 4, false)));
+      sum = add(b, sum, b(Op::Select, b(Op::IEq, reference, b.u32(0)), b.u32(0), gap));
+    }
+    return sum;
+  });
+}
+
+Values dotPacked(Call& c) {
+  Value* sum = c[2][0];
+  for (size_t i = 0; i < 4; ++i) {
+    Value* left = byteOf(c.b, c[0][0], i, isSigned(c.result->scalar));
+    sum = mad(c.b, left, byteOf(c.b, c[1][0], i, isSigned(c.result->scalar)), sum);
+  }
+  return {sum};
+}
+
+Values unpack(Call& c) {
+  const Scalar scalar = c.result->scalar;
+  return componentwise(
+      4, [&](size_t i) { return c.b.convert(Op::ITrunc, irType(scalar), byteOf(c.b, c[0][0], i, isSigned(scalar))); });
+}
+
+/// Clamps to [low, high] first, unless that is empty.
+template <int low = 0, int high = 0>
+Values pack(Call& c) {
+  Builder& b = c.b;
+  const Values bytes = componentwise(4, [&](size_t i) {
+    Value* value = low < high ? math::clamp(b, c[0][i], b.u32(low), b.u32(high)) : c[0][i];
+    return b(Op::Shl, b(Op::And, value, b.u32(0xFF)), b.u32(8 * i));
+  });
+  Value* lower = b(Op::Or, bytes[0], bytes[1]);
+  return {b(Op::Or, lower, b(Op::Or, bytes[2], bytes[3]))};
+}
+
+Values addWide(Call& c) {
+  Values sums;
+  for (size_t i = 0; i + 1 < c[0].size(); i += 2) {
+    Value* low = add(c.b, c[0][i], c[1][i]);
+    Value* carry = convert(c.b, c.b(Op::ULt, low, c[0][i]), Scalar::Bool, Scalar::UInt);
+    sums.insert(sums.end(), {low, add(c.b, add(c.b, c[0][i + 1], c[1][i + 1]), carry)});
+  }
+  return sums;
+}
+
+Values colorToBytes(Call& c) {
+  return componentwise(4, [&](size_t i) {
+    return c.b.convert(Op::FToS, ir::Type::I32, multiply(c.b, c[0][i == 3 ? 3 : 2 - i], c.b.f32(255.001953F)));
+  });
+}
+
+constexpr std::string_view kUnary = "T*: T*";
+constexpr std::string_view kBinary = "T*: T* T*";
+constexpr std::string_view kTernary = "T*: T* T* T*";
+
+constexpr Intrinsic kMath[] = {
+    {"abs", kUnary, each<math::abs>, Number},
+    {"acos", kUnary, each<math::acos>, Float},
+    {"AddUint64", "u2: u2 u2", addWide},
+    {"AddUint64", "u4: u4 u4", addWide},
+    {"all", "b1: b*", reduce<Op::And>},
+    {"and", "b*: b* b*", each<Op::And>},
+    {"any", "b1: b*", reduce<Op::Or>},
+    {"asdouble", "d*: u* u*", each<asDouble>},
+    {"asfloat", "f*: T*", bitcast, Bits32},
+    {"asfloat16", "h*: T*", bitcast, Bits16},
+    {"asin", kUnary, each<math::asin>, Float},
+    {"asint", "i*: T*", bitcast, Bits32},
+    {"asint16", "s*: T*", bitcast, Bits16},
+    {"asuint", "u*: T*", bitcast, Bits32},
+    {"asuint", "--: d* >u* >u*", splitDouble},
+    {"asuint16", "w*: T*", bitcast, Bits16},
+    {"atan", kUnary, each<math::atan>, Float},
+    {"atan2", kBinary, each<math::atan2>, Float},
+    {"ceil", kUnary, each<Op::Ceil>, Real},
+    {"clamp", kTernary, each<math::clamp>, Number},
+    {"cos", kUnary, each<math::cos>, Float},
+    {"cosh", kUnary, each<math::cosh>, Float},
+    {"countbits", "u*: T*", each<Op::CountBits>, Integer},
+    {"cross", "T3: T3 T3", cross, Real},
+    {"D3DCOLORtoUBYTE4", "i4: f4", colorToBytes},
+    {"degrees", kUnary, each<math::degrees>, Real},
+    {"determinant", "T1: Tm", [](Call& c) { return Values{determinant(c.b, c[0], c.type(0)->rows)}; }, Real},
+    {"distance", "T1: Tv Tv", [](Call& c) { return Values{length(c.b, difference(c.b, c[0], c[1]))}; }, Real},
+    {"dot", "T1: Tv Tv", [](Call& c) { return Values{dot(c.b, c[0], c[1])}; }, Number},
+    {"dot2add", "f1: f2 f2 f1", [](Call& c) { return Values{add(c.b, dot(c.b, c[0], c[1]), c[2][0])}; }},
+    {"dot4add_i8packed", "i1: u1 u1 i1", dotPacked},
+    {"dot4add_u8packed", "u1: u1 u1 u1", dotPacked},
+    {"dst", "T4: T4 T4", distanceVector, Number},
+    {"exp", kUnary, each<math::exp>, Float},
+    {"exp2", kUnary, each<math::exp2>, Float},
+    {"f16tof32", "f*: u*", each<Op::UnpackHalf>},
+    {"f32tof16", "u*: f*", each<Op::PackHalf>},
+    {"faceforward", "Tv: Tv Tv Tv", faceForward, Real},
+    {"firstbithigh", "u*: T*", each<math::firstBitHigh>, Integer},
+    {"firstbitlow", "u*: T*", each<Op::LowestBit>, Integer},
+    {"floor", kUnary, each<Op::Floor>, Real},
+    {"fma", kTernary, each<Op::Fma>, Real},
+    {"fmod", kBinary, each<math::fmod>, Real},
+    {"frac", kUnary, each<math::frac>, Real},
+    {"frexp", "T*: T* >T*", split<math::frexp>, Float},
+    {"isfinite", "b*: T*", each<math::isFinite>, Real},
+    {"isinf", "b*: T*", each<math::isInf>, Real},
+    {"isnan", "b*: T*", each<math::isNan>, Real},
+    {"isnormal", "b*: T*", each<math::isNormal>, Real},
+    {"ldexp", kBinary, each<math::ldexp>, Float},
+    {"length", "T1: Tv", [](Call& c) { return Values{length(c.b, c[0])}; }, Real},
+    {"lerp", kTernary, each<math::lerp>, Real},
+    {"lit", "T4: T1 T1 T1", lit, Float},
+    {"log", kUnary, each<math::log>, Float},
+    {"log10", kUnary, each<math::log10>, Float},
+    {"log2", kUnary, each<math::log2>, Float},
+    {"mad", kTernary, each<mad>, Number},
+    {"max", kBinary, each<math::max>, Number},
+    {"min", kBinary, each<math::min>, Number},
+    {"modf", "T*: T* >T*", split<math::modf>, Real},
+    {"msad4", "u4: u1 u2 u4", maskedDifferences},
+    {"mul", kProductSignature, product, Number},
+    {"NonUniformResourceIndex", kUnary, [](Call& c) { return c[0]; }},
+    {"normalize", "Tv: Tv", [](Call& c) { return scale(c.b, c[0], math::rsqrt(c.b, dot(c.b, c[0], c[0]))); }, Float},
+    {"or", "b*: b* b*", each<Op::Or>},
+    {"pack_clamp_s8", "u1: i4", pack<-128, 127>},
+    {"pack_clamp_u8", "u1: i4", pack<0, 255>},
+    {"pack_s8", "u1: i4", pack<>},
+    {"pack_u8", "u1: u4", pack<>},
+    {"pow", kBinary, each<math::pow>, Float},
+    {"radians", kUnary, each<math::radians>, Real},
+    {"rcp", kUnary, each<math::rcp>, Real},
+    {"reflect", "Tv: Tv Tv", reflect, Real},
+    {"refract", "Tv: Tv Tv T1", refract, Real},
+    {"reversebits", kUnary, each<Op::ReverseBits>, Integer},
+    {"round", kUnary, each<Op::Round>, Real},
+    {"rsqrt", kUnary, each<math::rsqrt>, Float},
+    {"saturate", kUnary, each<Op::Saturate>, Real},
+    {"select", "T*: b* T* T*", each<Op::Select>},
+    {"sign", "i*: T*", each<math::sign>, Number},
+    {"sin", kUnary, each<math::sin>, Float},
+    {"sincos", "--: T* >T* >T*", sincos, Float},
+    {"sinh", kUnary, each<math::sinh>, Float},
+    {"smoothstep", kTernary, each<math::smoothstep>, Real},
+    {"sqrt", kUnary, each<Op::Sqrt>, Real},
+    {"step", kBinary, each<math::step>, Real},
+    {"tan", kUnary, each<math::tan>, Float},
+    {"tanh", kUnary, each<math::tanh>, Float},
+    {"transpose", "Tt: Tm", transpose},
+    {"trunc", kUnary, each<Op::Trunc>, Real},
+    {"unpack_s8s16", "s4: u1", unpack},
+    {"unpack_s8s32", "i4: u1", unpack},
+    {"unpack_u8u16", "w4: u1", unpack},
+    {"unpack_u8u32", "u4: u1", unpack},
+};
+
+}  // namespace
+
+std::span<const Intrinsic> mathIntrinsics() { return kMath; }
+
+}  // namespace wavelane::hlsl

@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <utility>
+
+#include "front/hlsl/intrinsics.h"
+#include "front/hlsl/lexer.h"
+#include "front/hlsl/lowerer.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+bool overlap(const Place& a, const Place& b) {
+  return a.kind == Place::Kind::Variable && b.kind == a.kind && a.first < b.first + b.type->extent.variables &&
+         b.first < a.first + a.type->extent.variables;
+}
+
+}  // namespace
+
+void Lowerer::lowerEntry(const Function& function, std::vector<Place> arguments) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    places_[function.parameters[i]] = hold(*function.parameters[i], std::move(arguments[i]));
+  }
+  if (function.unsupported) throw *function.unsupported;
+  active_.insert(&function);
+  frame_ = {&function, kernel_.root};
+  run(*function.body);
+  b_.exit(kernel_.root);
+  kernel_.body().insert(kernel_.body().begin(), prologue_.begin(), prologue_.end());
+}
+
+/// Arguments are copied in and out, which can be skipped where the callee cannot tell. A groupshared array is never
+/// copied back, for that would undo other threads' writes.
+bool Lowerer::canShare(const Place& target, const Variable& parameter, const std::vector<Place>& arguments) const {
+  if (target.kind != Place::Kind::Variable || !same(target.type, parameter.type) || parameter.precise) return false;
+  if (target.type->isArray() && kernel_.variables[target.first].space == ir::Space::GroupShared) return true;
+  const auto clashes = [&](const Place& other) { return &other != &target && overlap(other, target); };
+  return (parameter.in || Memory::isLarge(target.type)) && isOwnVariable(target) &&
+         std::ranges::none_of(arguments, clashes);
+}
+
+Place Lowerer::call(const Expr& expr) {
+  const Function& function = *expr.function;
+  if (function.unsupported) throw *function.unsupported;
+  if (function.body == nullptr) fail(expr.location, "'{}' is declared, but never defined", function.name);
+  std::vector<const Variable*> parameters(function.parameters.begin(), function.parameters.end());
+  if (function.self != nullptr) parameters.insert(parameters.begin(), function.self);
+
+  std::vector<Place> arguments;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const Variable& parameter = *parameters[i];
+    Place place = evaluate(*expr.operands[i]);
+    const bool refers = parameter.out || (parameter.byReference && !(place.readOnly && parameter.assigned));
+    if (parameter.byReference && !same(place.type, parameter.type)) {
+      fail(expr.operands[i]->location, "'{}' is passed by reference, so this must be a '{}'", parameter.name->text,
+           nameOf(parameter.type));
+    }
+    arguments.push_back(refers ? std::move(place) : hold(parameter, std::move(place)));
+  }
+  if (!active_.insert(&function).second)
+    fail(expr.location, "'{}' calls itself, and HLSL has no recursion", function.name);
+  std::vector<size_t> copied;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const Variable& parameter = *parameters[i];
+    const bool copies = parameter.out && !parameter.byReference && !canShare(arguments[i], parameter, arguments);
+    const Place& place = places_[&parameter] = copies ? allocate(parameter) : arguments[i];
+    if (!copies) continue;
+    copied.push_back(i);
+    parameter.in ? memory_.copy(place, convert(arguments[i], parameter.type)) : memory_.declare(place);
+  }
+  Place result = inlined(function);
+  b_.location = expr.location;
+  active_.erase(&function);
+  for (size_t i : copied) memory_.copy(arguments[i], convert(places_[parameters[i]], arguments[i].type));
+  return result;
+}
+
+Place Lowerer::inlined(const Function& function) {
+  const Depth depth(depth_);
+  Frame outer = std::exchange(frame_, {&function});
+  Place result = runBody(function);
+  frame_ = std::move(outer);
+  if (function.precise && result.kind == Place::Kind::Scalars) {
+    Values& precise = memory_.origins.preciseValues;
+    precise.insert(precise.end(), result.values.begin(), result.values.end());
+  }
+  return result;
+}
+
+/// A body that returns only at its end needs no construct to leave.
+Place Lowerer::runBody(const Function& function) {
+  const std::span<Stmt* const> body = function.body->children;
+  const Type* type = function.result;
+  if (function.returns == 1 && body.back()->kind == Stmt::Kind::Return) {
+    run(body.first(body.size() - 1));
+    return body.back()->expr != nullptr ? memory_.snapshot(evaluate(*body.back()->expr)) : Place::of(type, {});
+  }
+  if (function.returns == 0 && type->isVoid()) {
+    run(body);
+    return Place::of(type, {});
+  }
+  if (Memory::isLarge(type))
+    memory_.declare(*(frame_.result = memory_.allocate(type, function.name + "()", ir::Space::Private)));
+  const ir::Inst* block = b_.block([&](ir::Inst* exit) {
+    frame_.exit = exit;
+    run(body);
+    if (frame_.result || type->isVoid() || b_.terminated()) return Values{};
+    return memory_.load({.kind = Place::Kind::Splat, .type = type, .values = {b_.u32(0)}});
+  });
+  if (!frame_.result) return Place::of(type, block->results);
+  frame_.result->readOnly = true;
+  return *frame_.result;
+}
+
+Place Lowerer::intrinsic(const Expr& expr) {
+  const Intrinsic& intrinsic = *expr.intrinsic;
+  if (intrinsic.lower == nullptr) fail(expr.location, "'{}' is not available in a compute shader", intrinsic.name);
+  Call call{b_, memory_, intrinsic, expr.type};
+  for (const Expr* operand : expr.operands) {
+    Argument argument{operand->type};
+    if (operand->kind == Expr::Kind::String) {
+      argument.text = unquote(operand->text->text);
+    } else if (operand->kind == Expr::Kind::Output) {
+      argument.place = evaluate(*operand->operands[0]);
+    } else if (call.size() == 0 && intrinsic.signature.find('&') != std::string_view::npos) {
+      argument.place = evaluate(*operand);
+    } else {
+      argument.values = value(*operand);
+    }
+    call.arguments.push_back(std::move(argument));
+  }
+  Values results = intrinsic.lower(call);
+  if (call.usesQuads && !quadUse_) quadUse_ = expr.location;
+  for (size_t i = 0; i < expr.operands.size(); ++i) {
+    if (expr.operands[i]->kind != Expr::Kind::Output) continue;
+    const Argument& output = call.arguments[i];
+    const Place made = Place::of(output.type, output.values.empty() ? Values{b_.u32(1)} : output.values);
+    memory_.copy(output.place, convert(made, output.place.type));
+  }
+  return Place::of(expr.type, std::move(results));
+}
+
+}  // namespace wavelane::hlsl

@@ -1,0 +1,56 @@
+// The built-in types that are not numbers: resources, samplers, and those of Effects and the other stages.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "wavelane/reflection.h"
+
+namespace wavelane::hlsl {
+
+/// An object has one of the first bits, and any of those from kWritable on.
+enum ObjectTrait : uint32_t {
+  kConstants = 1 << 0,
+  kStructured = 1 << 1,
+  kAppend = 1 << 2,
+  kConsume = 1 << 3,
+  kRaw = 1 << 4,
+  kTyped = 1 << 5,
+  k1D = 1 << 6,
+  k2D = 1 << 7,
+  k3D = 1 << 8,
+  kCube = 1 << 9,
+  kMultisample = 1 << 10,
+  kSampler = 1 << 11,
+  kStream = 1 << 12,
+  kHeap = 1 << 13,
+  kHeapEntry = 1 << 14,
+  kOpaque = 1 << 15,  ///< May be declared and passed around, and nothing more.
+
+  kWritable = 1 << 16,
+  kLayered = 1 << 17,
+  kComparison = 1 << 18,
+
+  kMipmapped = k1D | k2D | k3D | kCube,
+  kTexels = kTyped | kMipmapped | kMultisample,
+  kRecords = kStructured | kAppend | kConsume,
+  kHasElement = kConstants | kRecords | kTexels | kStream,
+  kBindable = kConstants | kRecords | kRaw | kTexels | kSampler,
+};
+
+struct ObjectInfo {
+  std::string_view name;
+  uint32_t traits;
+  ResourceKind kind = ResourceKind::RawBuffer;
+
+  bool is(uint32_t any) const { return (traits & any) != 0; }
+  /// How many numbers locate a point in one layer.
+  unsigned dimensions() const { return is(k3D | kCube) ? 3 : is(k2D | kMultisample) ? 2 : 1; }
+  unsigned coordinates() const { return dimensions() + (is(kLayered) ? 1 : 0); }
+};
+
+std::span<const ObjectInfo> allObjects();
+const ObjectInfo* findObject(std::string_view name);
+
+}  // namespace wavelane::hlsl

@@ -1,0 +1,31 @@
+// Two facts can be settled only once a kernel is whole, by following values back to where they came from: which
+// resource an instruction acts on, and which instructions feed a `precise` value.
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "ir/ir.h"
+
+namespace wavelane::hlsl {
+
+struct Origins {
+  struct Use {
+    ir::Value* resource = nullptr;  ///< The numbers, from 1, that the shader computes.
+    ir::Value* sampler = nullptr;
+    uint32_t fixedOffset = 0;  ///< Of a buffer load, with its array indices at 0.
+    bool isConstant = false;   ///< It reads a `cbuffer` at a fixed offset.
+  };
+
+  std::unordered_map<const ir::Inst*, Use> uses;
+  std::vector<uint32_t> preciseVariables;
+  ir::Values preciseValues;
+};
+
+/// Gives each instruction its resource and sampler, and marks them, and the constants that are read, as used. Where
+/// a number can be that of several resources, the instruction becomes a choice between copies. Throws Failure.
+void resolveResources(ir::Kernel& kernel, const Origins& origins);
+
+void spreadPrecise(ir::Kernel& kernel, const Origins& origins);
+
+}  // namespace wavelane::hlsl

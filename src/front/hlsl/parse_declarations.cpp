@@ -1,0 +1,306 @@
+// Parser: namespaces, constant buffers and variables.
+#include <algorithm>
+#include <charconv>
+
+#include "front/hlsl/lexer.h"
+#include "front/hlsl/parser.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+using Storage = Variable::Storage;
+
+/// The number in `t3` or `space1`.
+uint32_t numberAfter(const Token& word, size_t letters) {
+  const std::string_view digits = word.text().substr(std::min(letters, word.text().size()));
+  uint32_t number = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (error != std::errc() || end != digits.data() + digits.size())
+    fail(word.location, "'{}' is not a register, such as t0 or space1", word.text());
+  return number;
+}
+
+}  // namespace
+
+void Parser::declarationsUntil(std::string_view end) {
+  const Depth depth = nest();
+  while (!peek().is(end) && !peek().isEnd()) recovering([&] { declaration(); });
+  expect(end);
+}
+
+/// Those that may stand anywhere.
+bool Parser::typeDeclaration() {
+  if (accept(";")) return true;
+  if (peek().is("template") && peek(1).is("<")) {
+    templateDeclaration();
+  } else if (peek().is("using") && peek(1).isWord()) {
+    usingDeclaration();
+  } else if (peek().is("_Static_assert") || peek().is("static_assert")) {
+    staticAssertion();
+  } else {
+    return false;
+  }
+  return true;
+}
+
+void Parser::declaration() {
+  if (typeDeclaration() || effectDeclaration()) return;
+  if (accept("namespace")) return nameSpace();
+  const Token* start = state_.at;
+  const Attributes leading = attributes();
+  if (accept("cbuffer") || accept("tbuffer")) return constantBuffer(leading);
+  state_.at = start;
+  const Specifiers declared = specifiers();
+  if (declared.isTypedef) return aliases(declared);
+  startsFunction() ? function(declared) : variables(declared, nullptr);
+}
+
+void Parser::nameSpace() {
+  Scope* scope = state_.scope;
+  for (bool more = peek().isWord(); more; more = accept("::")) {
+    const Token& name = expectName("a namespace's name");
+    Symbol& symbol = scope->symbols[name.name];
+    if (accept("=")) {
+      const Path target = path();
+      const Symbol* found = lookUp(target, &Symbol::isScope);
+      if (found == nullptr || found->space == nullptr) undeclared(target, "unknown namespace");
+      symbol.space = found->space;
+      return void(expect(";"));
+    }
+    if (symbol.space == nullptr)
+      symbol.space = name.is("hlsl") && scope == globals_
+                         ? builtins_
+                         : newScope(scope, fmt::format("{}{}::", scope->prefix, name.text()));
+    scope = symbol.space;
+  }
+  const Excursion excursion = enter(scope);
+  expect("{");
+  declarationsUntil("}");
+}
+
+void Parser::usingDeclaration() {
+  take();
+  if (peek(1).is("=")) {
+    const Token& name = expectName("a type's name");
+    take();
+    const Type* target = type();
+    declare(name, &Symbol::isValue).type = target;
+  } else {
+    const bool whole = accept("namespace");
+    const Path target = path();
+    const Symbol* symbol = lookUp(target, whole ? &Symbol::isScope : &Symbol::isAnything);
+    if (symbol == nullptr || (whole && symbol->space == nullptr)) undeclared(target, "unknown name");
+    whole ? state_.scope->imports.push_back(symbol->space) : void(state_.scope->symbols[target.name.name] = *symbol);
+  }
+  expect(";");
+}
+
+void Parser::staticAssertion() {
+  const Location location = take().location;
+  const Exprs given = arguments();
+  expect(";");
+  if (given.empty()) fail(location, "a static assertion needs a condition");
+  if (check_.integerConstant(check_.condition(given[0]), "a static assertion") != 0) return;
+  fail(location, "static assertion failed{}",
+       given.back()->kind == Expr::Kind::String ? ": " + unquote(given.back()->text->text) : "");
+}
+
+void Parser::constantBuffer(const Attributes& attributes) {
+  const Token& name = expectName("a constant buffer's name");
+  ConstantBuffer& buffer = program_.buffers.emplace_back(
+      ConstantBuffer{std::string(name.text()), name.location, suffixes().placement, program_.uniforms.size()});
+  applyAttributes(attributes, buffer.placement);
+  annotations();
+  const Excursion excursion = enter(state_.scope);
+  state_.buffer = &buffer;
+  expect("{");
+  declarationsUntil("}");
+}
+
+void Parser::aliases(const Specifiers& specifiers) {
+  do {
+    const Token& name = expectName("a type's name");
+    const Type* type = dimensions(specifiers.type);
+    const Type* known = state_.scope->symbols[name.name].type;
+    if (known == nullptr || !same(known, type)) declare(name, &Symbol::isScope).type = type;
+  } while (accept(","));
+  expect(";");
+}
+
+/// `stmts` receives the declarations of locals.
+void Parser::variables(const Specifiers& specifiers, std::vector<Stmt*>* stmts) {
+  if (!specifiers.type->name.empty() && accept(";")) return;
+  do {
+    Variable* declared = variable(specifiers);
+    if (stmts != nullptr && (declared->storage == Storage::Local || declared->storage == Storage::StaticLocal)) {
+      stmts->emplace_back(newStmt(Stmt::Kind::Declare, declared->location))->variable = declared;
+    }
+  } while (accept(","));
+  expect(";");
+}
+
+void Parser::chooseStorage(Variable& variable, const Specifiers& specifiers) {
+  if (specifiers.groupShared) {
+    variable.storage = Storage::GroupShared;
+    if (variable.type->extent.objects != 0) fail(variable.location, "a resource cannot be groupshared");
+  } else if (state_.function != nullptr) {
+    variable.storage = specifiers.isStatic && !specifiers.isConst ? Storage::StaticLocal : Storage::Local;
+  } else {
+    variable.storage = specifiers.isStatic ? Storage::Static : Storage::Uniform;
+  }
+  if (variable.storage != Storage::Uniform) return;
+  applyAttributes(specifiers.attributes, variable.placement);
+  if (variable.placement.pushConstant && variable.type->isStruct()) {
+    variable.type = objectType(*findObject("ConstantBuffer"), {{variable.type}}, state_.at[-1]);
+  }
+  variable.type = stored(variable.type);
+  variable.buffer = state_.buffer;
+  if (!state_.scope->prefix.empty())
+    variable.name = names_.intern(names_.keep(state_.scope->prefix + std::string(variable.name->text)));
+}
+
+Variable* Parser::variable(const Specifiers& specifiers) {
+  const Path name = peek(1).is("::") ? path() : Path{expectName("a name")};
+  const Type* type = dimensions(specifiers.type);
+  if (name.qualifier != nullptr) {
+    const Symbol* member = lookUp(name, &Symbol::isValue);
+    if (member == nullptr || member->variable == nullptr) undeclared(name, "unknown static member");
+    const Excursion excursion = enter(name.qualifier);
+    initializer(*member->variable);
+    return member->variable;
+  }
+  if (type->isVoid() || !type->complete) fail(name.name.location, "a variable cannot have type '{}'", nameOf(type));
+  Variable& variable = program_.variables.emplace_back(Variable{.name = name.name.name,
+                                                                .type = type,
+                                                                .location = name.name.location,
+                                                                .isConst = specifiers.isConst,
+                                                                .precise = specifiers.precise,
+                                                                .placement = suffixes().placement});
+  if (state_.function == nullptr) annotations();
+  chooseStorage(variable, specifiers);
+  Symbol& symbol = declare(name.name, &Symbol::isValue);
+  // With FXC's rules, its initialiser still sees what the name meant before.
+  const bool hidesOuter =
+      program_.dialect.rule != Dialect::Rule::New && state_.scope->find(name.name.name, &Symbol::isValue) != nullptr;
+  if (!hidesOuter) symbol.variable = &variable;
+  initializer(variable);
+  symbol.variable = &variable;
+  for (const Attribute& attribute : specifiers.attributes) {
+    if (attribute.name == "vk::constant_id") specialize(variable, attribute);
+  }
+  if (variable.type->count == Type::kUnbounded && (variable.storage != Storage::Uniform || variable.type->hasData())) {
+    fail(variable.location, "array '{}' needs a size or an initialiser", name.name.text());
+  }
+  if (variable.storage == Storage::Uniform) program_.uniforms.push_back(&variable);
+  return &variable;
+}
+
+void Parser::initializer(Variable& variable) {
+  if (effectInitializer(variable) || !accept("=")) return;
+  if (variable.storage == Storage::GroupShared) {
+    diagnostics_.warning(variable.location, "groupshared memory starts undefined; the initialiser is ignored");
+  } else if (variable.storage == Storage::Uniform && !program_.dialect.appliesInitializers) {
+    diagnostics_.warning(variable.location,
+                         "with DXC's rules, the initialiser of a global that is not 'static' is ignored");
+  }
+  variable.initializer = initialValue(variable.type);
+  if (variable.type->count == Type::kUnbounded) {
+    const Type* given = variable.initializer->kind == Expr::Kind::Convert ? variable.initializer->operands[0]->type
+                                                                          : variable.initializer->type;
+    variable.type = types_.array(variable.type->element, given->count, variable.location);
+  }
+}
+
+Expr* Parser::initialValue(const Type* type) {
+  if (!peek().is("{")) return check_.implicit(assignment(), type);
+  const Location location = peek().location;
+  Exprs items;
+  listItems(items);
+  return check_.list(type, std::move(items), location);
+}
+
+/// Inner braces mean nothing.
+void Parser::listItems(Exprs& items) {
+  const Depth depth = nest();
+  expect("{");
+  while (!peek().is("}")) {
+    peek().is("{") ? listItems(items) : items.push_back(assignment());
+    if (!accept(",")) break;
+  }
+  expect("}");
+}
+
+void Parser::applyAttributes(const Attributes& attributes, Placement& placement) {
+  for (const Attribute& attribute : attributes) {
+    if (attribute.name == "vk::push_constant") placement.pushConstant = true;
+    if (attribute.name != "vk::binding") continue;
+    const std::vector<uint32_t> numbers = attributeNumbers(attribute, 1, 2);
+    placement.vulkanBinding = numbers[0];
+    placement.vulkanSet = numbers.size() > 1 ? numbers[1] : 0;
+  }
+}
+
+/// A specialisation constant is a static constant whose value the options may replace.
+void Parser::specialize(Variable& variable, const Attribute& attribute) {
+  if (!variable.type->isScalar() || variable.initializer == nullptr) {
+    fail(variable.location, "a specialisation constant must be a scalar with a default value");
+  }
+  variable.storage = Storage::Static;
+  variable.isConst = true;
+  for (std::string key : {std::to_string(attributeNumbers(attribute, 1, 1)[0]), std::string(variable.name->text)}) {
+    const auto given = options_.specializations.find(key);
+    program_.specializationNames.push_back(std::move(key));
+    if (given == options_.specializations.end()) continue;
+    const Tokens tokens = tokensOf(given->second, variable.location);
+    const Excursion excursion = visit(tokens.data(), builtins_);
+    variable.initializer = check_.implicit(conditional(), variable.type);
+    if (!peek().isEnd()) unexpected("one value for the specialisation constant");
+  }
+}
+
+Parser::Suffixes Parser::suffixes() {
+  Suffixes result;
+  while (accept(":")) {
+    const Token& word = expectName("a semantic or a register");
+    if (word.is("register") || word.is("packoffset")) {
+      registerClause(result.placement, word.is("packoffset"));
+    } else if (peek().is("(")) {
+      skipBrackets();
+    } else {
+      result.semantic = word;
+    }
+  }
+  return result;
+}
+
+void Parser::registerClause(Placement& placement, bool packOffset) {
+  constexpr uint32_t kRowBytes = 16;
+  expect("(");
+  do {
+    const Token& word = expectName("a register");
+    const bool profile =
+        word.text().find('_') != std::string_view::npos || (word.text().size() == 2 && word.text()[1] == 's');
+    if (profile && peek().is(",")) continue;
+    if (word.text().starts_with("space")) {
+      placement.space = numberAfter(word, 5);
+      continue;
+    }
+    uint64_t number = numberAfter(word, 1);
+    if (accept("[")) {
+      number += check_.integerConstant(assignment(), "a register's offset");
+      expect("]");
+    }
+    if (!packOffset && !equalIgnoringCase(word.text().substr(0, 1), "c")) {
+      placement.slot = number;
+      continue;
+    }
+    if (number >= kMaxConstantBufferBytes / kRowBytes)
+      fail(word.location, "'{}' is past the end of a constant buffer", word.text());
+    const size_t component =
+        accept(".") ? std::string_view("xyzwrgba").find(expectName("x, y, z or w").text()[0]) % 4 : 0;
+    if (packOffset || state_.buffer == nullptr) placement.offset = number * kRowBytes + component * 4;
+  } while (accept(","));
+  expect(")");
+}
+
+}  // namespace wavelane::hlsl

@@ -1,0 +1,209 @@
+// Parser: techniques, state blocks and annotations.
+#include <algorithm>
+#include <bit>
+
+#include "front/hlsl/lexer.h"
+#include "front/hlsl/parser.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+/// The position of `word` among `choices`, in any case and with any prefix such as `D3D11_TEXTURE_ADDRESS_`.
+size_t chooseWord(const Token& word, const std::vector<std::string>& choices) {
+  const std::string text = "_" + lowerCase(word.text());
+  size_t best = choices.size();
+  for (size_t i = 0; i < choices.size(); ++i) {
+    if (text.ends_with("_" + lowerCase(choices[i])) &&
+        (best == choices.size() || choices[i].size() > choices[best].size()))
+      best = i;
+  }
+  if (best == choices.size())
+    fail(word.location, "unknown sampler setting '{}'{}", word.text(), suggestName(word.text(), choices));
+  return best;
+}
+
+/// In a name such as MIN_MAG_LINEAR_MIP_POINT, each stage takes the next filter after it.
+void readFilter(const Token& word, Sampler& sampler) {
+  const std::string text = lowerCase(word.text());
+  if (text.find("minimum") != std::string::npos || text.find("maximum") != std::string::npos) {
+    fail(word.location, "minimum and maximum filters are not supported");
+  }
+  for (const auto& [stage, filter] :
+       {std::pair{"min", &sampler.minFilter}, {"mag", &sampler.magFilter}, {"mip", &sampler.mipFilter}}) {
+    const size_t at = text.ends_with("anisotropic") ? 0 : text.find(stage);
+    const size_t point = text.find("point", at);
+    const size_t smooth = std::min(text.find("linear", at), text.find("anisotropic", at));
+    if (point == smooth) fail(word.location, "unknown filter '{}'; one such is MIN_MAG_MIP_LINEAR", word.text());
+    *filter = point < smooth ? Filter::Point : Filter::Linear;
+  }
+}
+
+}  // namespace
+
+void Parser::annotations() {
+  if (!accept("<")) return;
+  while (!accept(">")) {
+    skipUntil(";");
+    take();
+  }
+}
+
+bool Parser::effectDeclaration(const std::string& group) {
+  if (!peek(1).isWord() && !peek(1).is("{")) return false;
+  const std::string keyword = peek().text().size() > 6 ? lowerCase(peek().text()) : "";
+  const bool isTechnique = keyword == "technique" || keyword == "technique10" || keyword == "technique11";
+  if ((!isTechnique && keyword != "fxgroup") || state_.scope->find(peek().name) != nullptr) return false;
+  const Depth depth = nest();
+  take();
+  if (isTechnique) {
+    technique(group);
+    return true;
+  }
+  const std::string inner = group + std::string(expectName("a group's name").text()) + ".";
+  annotations();
+  expect("{");
+  while (!accept("}")) {
+    if (!accept(";") && !effectDeclaration(inner)) unexpected("a technique");
+  }
+  return true;
+}
+
+/// One without a compute pass is of no use here, and is left out.
+void Parser::technique(const std::string& group) {
+  TechniqueInfo technique{
+      group + (peek().isWord() ? std::string(take().text()) : fmt::format("Technique{}", program_.techniques.size()))};
+  annotations();
+  expect("{");
+  for (size_t number = 0; !accept("}"); ++number) {
+    pass(technique, number);
+    accept(";");
+  }
+  if (!technique.passes.empty()) program_.techniques.push_back(std::move(technique));
+}
+
+void Parser::pass(TechniqueInfo& technique, size_t number) {
+  if (!equalIgnoringCase(peek().text(), "pass")) unexpected("'pass'");
+  take();
+  const std::string name = peek().isWord() ? std::string(take().text()) : fmt::format("P{}", number);
+  annotations();
+  expect("{");
+  std::optional<EntryPoint> shader;
+  while (!accept("}")) {
+    if (accept("SetComputeShader")) {
+      expect("(");
+      shader = compiledShader();
+      expect(")");
+    } else if (accept("ComputeShader")) {
+      expect("=");
+      shader = compiledShader();
+    } else {
+      skipUntil(";");
+    }
+    expect(";");
+  }
+  if (!shader) return;
+  shader->name = shader->arguments->empty() ? shader->function->name : technique.name + "." + name;
+  technique.passes.push_back(shader->name);
+  program_.passes.push_back(std::move(*shader));
+}
+
+/// `CompileShader(cs_5_0, F(...))`, `compile cs_5_0 F(...)`, a variable that holds one, or `NULL`.
+std::optional<EntryPoint> Parser::compiledShader() {
+  if (accept("NULL") || accept("0")) return std::nullopt;
+  const bool bracketed = accept("CompileShader");
+  if (!bracketed && !accept("compile")) {
+    const Path name = path();
+    const Symbol* symbol = lookUp(name, &Symbol::isValue);
+    if (symbol == nullptr || !compiledShaders_.contains(symbol->variable))
+      undeclared(name, "no compiled compute shader is named");
+    return compiledShaders_[symbol->variable];
+  }
+  if (bracketed) expect("(");
+  expectName("a profile");
+  if (bracketed) expect(",");
+  const Path name = path();
+  Exprs given = arguments();
+  if (bracketed) expect(")");
+  const Symbol* symbol = lookUp(name, &Symbol::isCallable);
+  if (symbol == nullptr || symbol->functions.empty()) undeclared(name, "unknown function");
+  const auto shader =
+      std::ranges::find_if(symbol->functions, [](const Function* f) { return f->groupSize.has_value(); });
+  Function* function = shader != symbol->functions.end() ? *shader : symbol->functions.front();
+  size_t next = 0;
+  for (const Variable* parameter : function->parameters) {
+    if (!parameter->uniform) continue;
+    if (next == given.size() && parameter->initializer == nullptr) {
+      fail(name.name.location, "'{}' needs an argument for its uniform parameter '{}'", function->name,
+           parameter->name->text);
+    }
+    if (next == given.size()) given.push_back(parameter->initializer);
+    given[next] = check_.implicit(given[next], parameter->type);
+    ++next;
+  }
+  if (next < given.size()) fail(given[next]->location, "'{}' has only {} uniform parameters", function->name, next);
+  return EntryPoint{.function = function, .arguments = std::move(given)};
+}
+
+bool Parser::effectInitializer(Variable& variable) {
+  const Type& type = variable.type->innermost();
+  if (!type.isObject(kSampler | kOpaque) || variable.storage != Variable::Storage::Uniform) return false;
+  const bool assigned = accept("=");
+  if (type.isObject(kSampler) && !variable.type->isArray() && (accept("sampler_state") || peek().is("{"))) {
+    variable.sampler = samplerState();
+  } else if (assigned && type.object->name == "ComputeShader" && !variable.type->isArray()) {
+    if (std::optional<EntryPoint> shader = compiledShader()) compiledShaders_[&variable] = std::move(*shader);
+  } else if (assigned) {
+    skipUntil(";,");
+  } else if (peek().is("{")) {
+    skipBrackets();
+  }
+  return true;
+}
+
+Sampler Parser::samplerState() {
+  Sampler sampler;
+  expect("{");
+  while (!accept("}")) {
+    samplerSetting(sampler);
+    if (!peek().is("}")) expect(";");
+  }
+  return sampler;
+}
+
+std::vector<float> Parser::floats(uint32_t count) {
+  const Expr* value = initialValue(types_.tuple(Scalar::Float, count));
+  const auto scalars = check_.constants.evaluate(*value);
+  if (!scalars) fail(value->location, "a sampler's setting must be a constant");
+  std::vector<float> result;
+  for (uint64_t bits : *scalars) result.push_back(std::bit_cast<float>(static_cast<uint32_t>(bits)));
+  return result;
+}
+
+void Parser::samplerSetting(Sampler& sampler) {
+  enum Key : size_t { kFilter = 3, kMinFilter, kMagFilter, kMipFilter, kComparison, kBorder, kBias, kMinLod, kMaxLod };
+  const size_t key =
+      chooseWord(expectName("a sampler's setting"),
+                 {"AddressU", "AddressV", "AddressW", "Filter", "MinFilter", "MagFilter", "MipFilter", "ComparisonFunc",
+                  "BorderColor", "MipLODBias", "MinLOD", "MaxLOD", "MaxAnisotropy", "Texture", "SRGBTexture"});
+  expect("=");
+  if (key < kFilter) {
+    sampler.address[key] =
+        static_cast<AddressMode>(chooseWord(take(), {"WRAP", "MIRROR", "CLAMP", "BORDER", "MIRROR_ONCE"}));
+  } else if (key == kFilter) {
+    readFilter(take(), sampler);
+  } else if (key <= kMipFilter) {
+    *std::array{&sampler.minFilter, &sampler.magFilter, &sampler.mipFilter}[key - kMinFilter] =
+        chooseWord(take(), {"NONE", "POINT", "LINEAR", "ANISOTROPIC"}) < 2 ? Filter::Point : Filter::Linear;
+  } else if (key == kComparison) {
+    sampler.comparison = static_cast<Comparison>(chooseWord(
+        take(), {"NEVER", "LESS", "EQUAL", "LESS_EQUAL", "GREATER", "NOT_EQUAL", "GREATER_EQUAL", "ALWAYS"}));
+  } else if (key == kBorder) {
+    std::ranges::copy(floats(4), sampler.border.begin());
+  } else if (key <= kMaxLod) {
+    *std::array{&sampler.lodBias, &sampler.minLod, &sampler.maxLod}[key - kBias] = floats(1)[0];
+  } else {
+    skipUntil(";}");
+  }
+}
+
+}  // namespace wavelane::hlsl

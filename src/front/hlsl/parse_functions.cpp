@@ -1,0 +1,171 @@
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "front/hlsl/parser.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+bool sameParameters(const Function& a, const Function& b) {
+  const auto alike = [](const Variable* x, const Variable* y) { return same(x->type, y->type) && x->out == y->out; };
+  return a.isConst == b.isConst && std::ranges::equal(a.parameters, b.parameters, alike);
+}
+
+}  // namespace
+
+bool Parser::startsFunction() {
+  size_t ahead = 0;
+  while (peek(ahead).isWord() && peek(ahead + 1).is("::")) ahead += 2;
+  return peek(ahead).isWord() && (peek(ahead + 1).is("(") || (peek(ahead).is("operator") && !peek(ahead + 1).is(";")));
+}
+
+Parser::Path Parser::functionName() {
+  Path name = peek(1).is("::") ? path() : Path{expectName("a function's name")};
+  if (!name.name.is("operator") || peek().isWord()) return name;
+  std::string text = "operator" + std::string(take().text());
+  while (!peek().is("(") && peek().kind == Token::Kind::Punctuator) text += take().text();
+  name.name.name = names_.intern(names_.keep(std::move(text)));
+  return name;
+}
+
+Variable* Parser::parameter() {
+  const Specifiers declared = specifiers();
+  if (declared.type == nullptr) unexpected("a parameter's type");
+  const Token unnamed{.location = peek().location, .name = names_.intern("")};
+  const Token& name = peek().isWord() ? expectName("a parameter's name") : unnamed;
+  const Type* type = dimensions(declared.type);
+  if (type->isVoid()) fail(name.location, "a parameter cannot be void");
+  Variable& parameter =
+      program_.variables.emplace_back(Variable{.name = name.name,
+                                               .type = declared.uniform ? stored(type) : type,
+                                               .location = name.location,
+                                               .isConst = declared.isConst,
+                                               .precise = declared.precise,
+                                               .in = declared.in || !declared.out,
+                                               .out = declared.out || (declared.groupShared && !declared.isConst),
+                                               .byReference = declared.groupShared,
+                                               .uniform = declared.uniform || type->innermost().isObject()});
+  const Suffixes after = suffixes();
+  parameter.semantic = after.semantic;
+  parameter.placement = after.placement;
+  if (accept("=")) parameter.initializer = initialValue(type);
+  return &parameter;
+}
+
+void Parser::functionAttributes(Function& function, const Attributes& attributes) {
+  for (const Attribute& attribute : attributes) {
+    if (attribute.name == "numthreads") {
+      const std::vector<uint32_t> size = attributeNumbers(attribute, 3, 3);
+      function.groupSize = {size[0], size[1], size[2]};
+      function.groupSizeLocation = attribute.location;
+    } else if (attribute.name == "wavesize") {
+      // One size; or a range, and perhaps the size preferred in it.
+      const std::vector<uint32_t> sizes = attributeNumbers(attribute, 1, 3);
+      for (uint32_t size : sizes) {
+        if (size < 4 || size > 128 || !std::has_single_bit(size) || size < sizes[0]) {
+          fail(attribute.location, "a wave size must be a power of two from 4 to 128, with the least first");
+        }
+      }
+      function.waveSize = sizes.size() == 2 ? std::clamp(32U, sizes[0], sizes[1]) : sizes.back();
+    } else if (attribute.name == "outputtopology" || (attribute.name == "shader" && attribute.arguments != nullptr &&
+                                                      !attribute.arguments[1].is("\"compute\""))) {
+      function.otherStage = true;
+    }
+  }
+}
+
+/// From after the name to past the body, which it leaves pending.
+Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
+  const Excursion excursion = enter(name.qualifier != nullptr ? name.qualifier : state_.scope);
+  Function& function =
+      program_.functions.emplace_back(Function{.name = state_.scope->prefix + std::string(name.name.text()),
+                                               .location = name.name.location,
+                                               .result = specifiers.type != nullptr ? specifiers.type : type(),
+                                               .precise = specifiers.precise,
+                                               .scope = state_.scope,
+                                               .instantiated = state_.inTemplate});
+  if (state_.scope->record != nullptr && !specifiers.isStatic) {
+    function.self = &program_.variables.emplace_back(Variable{.name = names_.intern("this"),
+                                                              .type = state_.scope->record,
+                                                              .location = function.location,
+                                                              .byReference = true});
+  }
+  expect("(");
+  if (peek().is("void") && peek(1).is(")")) take();
+  for (bool more = !peek().is(")"); more; more = accept(",")) function.parameters.push_back(parameter());
+  expect(")");
+  function.result = dimensions(function.result);
+  if (function.result->count == Type::kUnbounded) fail(function.location, "a returned array needs a size");
+  function.isConst = accept("const");
+  suffixes();
+  functionAttributes(function, specifiers.attributes);
+  if (accept(";")) return &function;
+  if (!peek().is("{")) unexpected("a function's body");
+  function.pending = state_.at;
+  skipBrackets();
+  return &function;
+}
+
+/// Calls that were checked before a definition must find it.
+Function* Parser::merge(Symbol& symbol, Function* function) {
+  const auto found = std::ranges::find_if(symbol.functions, [&](const Function* known) {
+    return sameParameters(*known, *function) &&
+           (!function->name.ends_with("operator") || same(known->result, function->result));
+  });
+  if (found == symbol.functions.end()) return symbol.functions.emplace_back(function);
+  Function& known = **found;
+  const bool redefined = function->pending != nullptr && (known.pending != nullptr || known.body != nullptr);
+  if (redefined || !same(known.result, function->result)) {
+    throw Failure{function->location,
+                  fmt::format("'{}' is already {}", known.name, redefined ? "defined" : "declared with another result"),
+                  Failure::Kind::Error,
+                  {{known.location, "it was declared here"}}};
+  }
+  if (function->pending == nullptr) return &known;
+  for (size_t i = 0; i < known.parameters.size(); ++i) {
+    if (function->parameters[i]->initializer == nullptr)
+      function->parameters[i]->initializer = known.parameters[i]->initializer;
+  }
+  function->self = known.self;
+  if (!function->groupSize) function->groupSize = known.groupSize;
+  known = std::exchange(*function, {});
+  return &known;
+}
+
+void Parser::function(const Specifiers& specifiers) {
+  const Path name = functionName();
+  Scope& home = name.qualifier != nullptr ? *name.qualifier : *state_.scope;
+  Symbol& symbol = home.symbols[specifiers.type == nullptr ? names_.intern(kConversionName) : name.name.name];
+  Function* function = merge(symbol, signature(specifiers, name));
+  if (function->pending == nullptr || function->instantiated) return;
+  if (function->groupSize && !function->otherStage) program_.shaders.push_back(function);
+  openRecords_ > 0 ? waitingMethods_.push_back(function) : body(*function, {});
+}
+
+void Parser::body(Function& function, Location use) {
+  const Depth depth = nest();
+  const Excursion excursion(*this, {.at = std::exchange(function.pending, nullptr),
+                                    .scope = newScope(function.scope),
+                                    .function = &function,
+                                    .inTemplate = function.instantiated,
+                                    .instantiatedAt = use});
+  try {
+    for (Variable* parameter : function.parameters) {
+      if (!parameter->name->text.empty())
+        declare({.location = parameter->location, .name = parameter->name}, &Symbol::isValue).variable = parameter;
+    }
+    const size_t errors = diagnostics_.all().size();
+    function.body = block();
+    if (!function.result->isVoid() && function.returns == 0 && errors == diagnostics_.all().size() &&
+        !function.body->children.empty()) {
+      diagnostics_.warning(function.location, fmt::format("'{}' returns no value", function.name));
+    }
+  } catch (const Failure& failure) {
+    if (failure.kind != Failure::Kind::Unsupported) failure.report(diagnostics_);
+    function.unsupported = failure;
+    function.body = newStmt(Stmt::Kind::Block, function.location);
+  }
+}
+
+}  // namespace wavelane::hlsl

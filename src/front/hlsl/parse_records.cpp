@@ -1,0 +1,159 @@
+// Parser: structs and enums.
+#include <utility>
+
+#include "front/hlsl/parser.h"
+
+namespace wavelane::hlsl {
+
+/// Whether a struct is declared here, and not merely named.
+bool Parser::startsRecord() const {
+  if (!peek().is("struct") && !peek().is("class") && !(peek().is("interface") && peek(1).isWord())) return false;
+  return !peek(1).isWord() || peek(2).is("{") || peek(2).is(":") || peek(2).is(";");
+}
+
+const Type* Parser::record() {
+  take();
+  attributes();
+  Type* type = nullptr;
+  if (peek().isWord()) {
+    const Token& name = expectName("a struct's name");
+    const Type* known = state_.scope->symbols[name.name].type;
+    if (known != nullptr && peek().is(";")) return known;
+    if (auto promised = incomplete_.extract(known)) {
+      type = promised.mapped();
+    } else {
+      Symbol& symbol = declare(name, &Symbol::isScope);
+      symbol.type = type = types_.newStruct(state_.scope->prefix + std::string(name.text()));
+      type->scope = newScope(state_.scope);
+    }
+    if (peek().is(";")) return incomplete_[type] = type;
+  } else {
+    type = types_.newStruct("unnamed struct");
+  }
+  recordBody(*type, state_.scope);
+  return type;
+}
+
+void Parser::inherit(Type& type) {
+  do {
+    accept("public");
+    const Location location = peek().location;
+    const Type* base = this->type();
+    if (!base->isStruct() || !base->complete) fail(location, "'{}' is not a struct that can be a base", nameOf(base));
+    if (type.base != nullptr && !base->fields.empty()) fail(location, "only the first base may have fields");
+    if (type.base == nullptr) type.base = base;
+    type.scope->imports.push_back(base->scope);
+    for (const Field& field : base->fields) Types::addField(type, field, location);
+  } while (accept(","));
+}
+
+void Parser::recordBody(Type& type, Scope* parent) {
+  const Depth depth = nest();
+  type.scope = newScope(parent, type.name + "::");
+  type.scope->record = &type;
+  {
+    const Excursion excursion = enter(type.scope);
+    const Depth open(openRecords_);
+    state_.function = nullptr;
+    state_.buffer = nullptr;
+    if (accept(":")) inherit(type);
+    expect("{");
+    while (!peek().is("}") && !peek().isEnd()) {
+      recovering([&] {
+        if ((peek().is("public") || peek().is("private") || peek().is("protected")) && peek(1).is(":"))
+          return void(state_.at += 2);
+        if (typeDeclaration()) return;
+        const Specifiers declared = specifiers();
+        if (declared.isTypedef) return aliases(declared);
+        if (startsFunction()) return function(declared);
+        declared.isStatic ? variables(declared, nullptr) : field(type, declared);
+      });
+    }
+    expect("}");
+  }
+  type.complete = true;
+  if (openRecords_ > 0) return;
+  for (Function* method : std::exchange(waitingMethods_, {})) body(*method, state_.instantiatedAt);
+}
+
+void Parser::field(Type& type, const Specifiers& specifiers) {
+  if (accept(";")) return;
+  do {
+    const Token* name = peek().is(":") ? nullptr : &expectName("a member's name");
+    const Type* declared = stored(dimensions(specifiers.type));
+    // What follows a colon is a semantic, unless it has a value.
+    const Symbol* width =
+        peek().is(":") && peek(1).isWord() ? state_.scope->find(peek(1).name, &Symbol::isValue) : nullptr;
+    const bool namesConstant =
+        width != nullptr && (width->constant != nullptr || (width->variable != nullptr && width->variable->isConst));
+    const bool integer = declared->isScalar() && !isFloat(declared->scalar);
+    if (name == nullptr || (peek().is(":") && (!peek(1).isWord() || (namesConstant && integer)))) {
+      bitField(type, name, declared);
+      continue;
+    }
+    Symbol& symbol = declare(*name, &Symbol::isValue);
+    Types::addField(
+        type, {.name = name->name, .type = declared, .precise = specifiers.precise, .semantic = suffixes().semantic},
+        name->location);
+    symbol.owner = &type;
+    symbol.field = type.fields.size() - 1;
+    if (peek().is("=")) fail(peek().location, "a struct's member cannot have an initialiser");
+  } while (accept(","));
+  expect(";");
+}
+
+/// Neighbours share an integer while they have its size and fit in it.
+void Parser::bitField(Type& type, const Token* name, const Type* declared) {
+  const Location location = expect(":").location;
+  if (!declared->isScalar() || isFloat(declared->scalar) || declared->scalar == Scalar::Bool) {
+    fail(location, "a bit-field must be an integer or an enum, not '{}'", nameOf(declared));
+  }
+  const int64_t width = check_.integerConstant(conditional(), "a bit-field's width");
+  const uint32_t capacity = ir::bitWidth(irType(declared->scalar));
+  if (width < (name != nullptr ? 1 : 0) || width > capacity)
+    fail(location, "'{}' cannot hold a bit-field of {} bits", nameOf(declared), width);
+  const bool inherited = type.fields.size() == (type.base != nullptr ? type.base->fields.size() : 0);
+  const BitField* last = inherited || type.fields.back().bits.empty() ? nullptr : &type.fields.back().bits.back();
+  const bool alike = last != nullptr && irType(last->type->scalar) == irType(declared->scalar);
+  uint32_t shift = alike ? last->shift + last->width : capacity;
+  if (width == 0 && !alike) return;
+  if (shift + width > capacity) {
+    const std::string& word = names_.keep(fmt::format("{}_bits", name != nullptr ? name->text() : "unnamed"));
+    Types::addField(type, {.name = names_.intern(word), .type = types_.scalar(declared->scalar)}, location);
+    shift = 0;
+  }
+  std::vector<BitField>& bits = type.fields.back().bits;
+  bits.push_back({name != nullptr ? name->name : nullptr, declared, shift,
+                  width == 0 ? capacity - shift : static_cast<uint32_t>(width)});
+  if (name == nullptr) return;
+  declare(*name, &Symbol::isValue) = {
+      .owner = &type, .field = static_cast<uint32_t>(type.fields.size() - 1), .bitField = bits.size() - 1};
+}
+
+const Type* Parser::enumeration() {
+  if (peek(1).isWord() && peek(2).isWord() && !peek(1).is("class") && !peek(1).is("struct")) return tryBareType();
+  take();
+  const bool scoped = accept("class") || accept("struct");
+  const Token* name = peek().isWord() ? &expectName("an enum's name") : nullptr;
+  const Location location = peek().location;
+  const Type* underlying = accept(":") ? type() : types_.scalar(Scalar::Int);
+  if (!underlying->isScalar() || isFloat(underlying->scalar)) fail(location, "an enum's type must be an integer");
+  Type* type = types_.newEnum(name != nullptr ? state_.scope->prefix + std::string(name->text()) : "unnamed enum",
+                              underlying->scalar);
+  type->scope = newScope(state_.scope);
+  if (name != nullptr) declare(*name, &Symbol::isScope).type = type;
+  Scope* outer = state_.scope;
+  const Excursion excursion = enter(type->scope);
+  expect("{");
+  for (uint64_t next = 0; !peek().is("}"); ++next) {
+    const Token& enumerator = expectName("an enumerator");
+    if (accept("=")) next = check_.integerConstant(conditional(), "an enumerator's value");
+    Expr* value = declare(enumerator, &Symbol::isValue).constant = check_.literal(type, next, enumerator.location);
+    if (!scoped) outer->symbols[enumerator.name].constant = value;
+    if (!accept(",")) break;
+  }
+  expect("}");
+  return type;
+}
+
+}  // namespace wavelane::hlsl

@@ -1,0 +1,240 @@
+#include <utility>
+
+#include "front/hlsl/parser.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+using Kind = Stmt::Kind;
+
+ir::Hint hintOf(std::string_view attribute) {
+  using enum ir::Hint;
+  return attribute == "unroll"    ? Unroll
+         : attribute == "loop"    ? DontUnroll
+         : attribute == "flatten" ? Flatten
+         : attribute == "branch"  ? Branch
+                                  : None;
+}
+
+}  // namespace
+
+Stmt* Parser::newStmt(Kind kind, Location location) {
+  return &program_.stmts.emplace_back(Stmt{.kind = kind, .location = location});
+}
+
+Stmt* Parser::block() {
+  Stmt* block = newStmt(Kind::Block, expect("{").location);
+  const Excursion excursion = enter(newScope(state_.scope));
+  while (!peek().is("}") && !peek().isEnd()) statementInto(block->children);
+  expect("}");
+  return block;
+}
+
+void Parser::statementInto(std::vector<Stmt*>& stmts) {
+  recovering([&] { stmts.push_back(statement()); });
+}
+
+Stmt* Parser::subStatement() {
+  if (peek().is("{")) return statement();
+  const Excursion excursion = enter(newScope(state_.scope));
+  return statement();
+}
+
+Stmt* Parser::statement() {
+  const Depth depth = nest();
+  ir::Hint hint = ir::Hint::None;
+  for (const Attribute& attribute : attributes()) hint = std::max(hint, hintOf(attribute.name));
+  const Token& first = peek();
+  if (first.is("{")) return block();
+  if (accept("if")) return ifStatement(first.location, hint);
+  if (accept("for")) return forStatement(first.location, hint);
+  if (accept("while") || accept("do")) return whileStatement(first, hint);
+  if (accept("switch")) return switchStatement(first.location, hint);
+  if (accept("return") || accept("break") || accept("continue") || accept("discard")) return jump(first);
+  if (first.is("case") || first.is("default"))
+    fail(first.location, "'{}' must be directly inside a switch", first.text());
+  return simpleStatement();
+}
+
+/// A declaration or an expression, with its semicolon.
+Stmt* Parser::simpleStatement() {
+  const Location location = peek().location;
+  if (typeDeclaration()) return newStmt(Kind::Block, location);
+  if (startsDeclaration()) {
+    Stmt* block = newStmt(Kind::Block, location);
+    const Specifiers declared = specifiers();
+    if (declared.type == nullptr) unexpected("a type");
+    declared.isTypedef ? aliases(declared) : variables(declared, &block->children);
+    return block;
+  }
+  Stmt* stmt = newStmt(Kind::Expression, location);
+  stmt->expr = expression();
+  expect(";");
+  return stmt;
+}
+
+bool Parser::startsDeclaration() {
+  if (peek().isWord() && peek(1).isWord()) return true;
+  if (startsRecord() || peek().is("enum")) return true;
+  if (!peek(1).is("<") && !peek(1).is("::") && !peek().is("::")) return false;
+  const Excursion excursion(*this, state_);
+  return tryType() != nullptr && peek().isWord();
+}
+
+/// It may declare a variable, which goes to `before`.
+Expr* Parser::bracketedCondition(std::vector<Stmt*>& before) {
+  expect("(");
+  Expr* condition = nullptr;
+  if (startsDeclaration()) {
+    const Specifiers declared = specifiers();
+    if (declared.type == nullptr) unexpected("a type");
+    Variable* tested = variable(declared);
+    before.emplace_back(newStmt(Kind::Declare, tested->location))->variable = tested;
+    condition = check_.variable(tested, tested->location);
+  } else {
+    condition = expression();
+  }
+  expect(")");
+  return condition;
+}
+
+Stmt* Parser::ifStatement(Location location, ir::Hint hint) {
+  const Excursion excursion = enter(newScope(state_.scope));
+  Stmt* whole = newStmt(Kind::Block, location);
+  Stmt* stmt = newStmt(Kind::If, location);
+  stmt->hint = hint;
+  stmt->expr = check_.condition(bracketedCondition(whole->children));
+  stmt->children.push_back(subStatement());
+  if (accept("else")) stmt->children.push_back(peek().is("if") ? statement() : subStatement());
+  whole->children.push_back(stmt);
+  return whole->children.size() == 1 ? stmt : whole;
+}
+
+void Parser::loopBody(Stmt& loop) {
+  const Excursion excursion = enter(state_.scope);
+  state_.loop = &loop;
+  state_.breakable = true;
+  loop.children.push_back(subStatement());
+}
+
+Stmt* Parser::forStatement(Location location, ir::Hint hint) {
+  Stmt* whole = newStmt(Kind::Block, location);
+  Stmt* loop = newStmt(Kind::Loop, location);
+  loop->hint = hint;
+  Scope* scope = newScope(state_.scope);
+  {
+    const Excursion excursion = enter(scope);
+    expect("(");
+    whole->children = {simpleStatement(), loop};
+    if (!peek().is(";")) loop->expr = check_.condition(expression());
+    expect(";");
+    if (!peek().is(")")) loop->step = expression();
+    expect(")");
+    loopBody(*loop);
+  }
+  if (program_.dialect.rule != Dialect::Rule::New) leakVariables(*scope);
+  return whole;
+}
+
+void Parser::leakVariables(const Scope& loop) {
+  for (const auto& [name, symbol] : loop.symbols) {
+    if (symbol.variable == nullptr) continue;
+    const Symbol* outer =
+        program_.dialect.rule == Dialect::Rule::Either ? state_.scope->find(name, &Symbol::isValue) : nullptr;
+    const Location hides = outer == nullptr             ? Location()
+                           : outer->leaked              ? outer->hides
+                           : outer->variable != nullptr ? outer->variable->location
+                                                        : symbol.variable->location;
+    state_.scope->symbols[name] = {.variable = symbol.variable, .leaked = true, .hides = hides};
+  }
+}
+
+Stmt* Parser::whileStatement(const Token& keyword, ir::Hint hint) {
+  Stmt* loop = newStmt(Kind::Loop, keyword.location);
+  loop->hint = hint;
+  loop->testsFirst = keyword.is("while");
+  if (!loop->testsFirst) {
+    loopBody(*loop);
+    expect("while");
+  }
+  expect("(");
+  loop->expr = check_.condition(expression());
+  expect(")");
+  loop->testsFirst ? loopBody(*loop) : void(expect(";"));
+  return loop;
+}
+
+Stmt* Parser::switchStatement(Location location, ir::Hint hint) {
+  const Excursion excursion = enter(newScope(state_.scope));
+  state_.breakable = true;
+  Stmt* whole = newStmt(Kind::Block, location);
+  Stmt* choice = newStmt(Kind::Switch, location);
+  choice->hint = hint;
+  Expr* selector = check_.settle(bracketedCondition(whole->children));
+  const Scalar scalar = selector->type->scalar;
+  choice->expr =
+      check_.implicit(selector, types_.scalar(isFloat(scalar) || scalar == Scalar::Bool ? Scalar::Int : scalar));
+  whole->children.push_back(choice);
+
+  Scope* scope = state_.scope = newScope(state_.scope);
+  std::unordered_set<uint64_t> seen;
+  std::vector<Stmt*> unreachable;
+  expect("{");
+  while (!peek().is("}") && !peek().isEnd()) {
+    if (peek().is("case") || peek().is("default")) {
+      recovering([&] { caseLabel(*choice, seen); });
+    } else {
+      statementInto(choice->children.empty() ? unreachable : choice->children.back()->children);
+    }
+  }
+  expect("}");
+  // A later section can see them, but not a value that an earlier one computed.
+  for (auto& [name, symbol] : scope->symbols) {
+    if (symbol.variable != nullptr) symbol.variable->assigned = true;
+  }
+  return whole;
+}
+
+void Parser::caseLabel(Stmt& choice, std::unordered_set<uint64_t>& seen) {
+  const Token& keyword = take();
+  if (choice.children.empty() || !choice.children.back()->children.empty())
+    choice.children.push_back(newStmt(Kind::Section, keyword.location));
+  Stmt& section = *choice.children.back();
+  if (keyword.is("default")) {
+    if (std::exchange(choice.isDefault, true)) fail(keyword.location, "the switch already has a default");
+    section.isDefault = true;
+  } else {
+    const int64_t value = check_.integerConstant(conditional(), "a case");
+    section.labels.push_back(value & ir::allBits(irType(choice.expr->type->scalar)));
+    if (!seen.insert(section.labels.back()).second) fail(keyword.location, "the switch already has case {}", value);
+  }
+  expect(":");
+}
+
+Stmt* Parser::jump(const Token& keyword) {
+  const Kind kind = keyword.is("return")     ? Kind::Return
+                    : keyword.is("break")    ? Kind::Break
+                    : keyword.is("continue") ? Kind::Continue
+                                             : Kind::Discard;
+  Stmt* stmt = newStmt(kind, keyword.location);
+  if ((kind == Kind::Break && !state_.breakable) || (kind == Kind::Continue && state_.loop == nullptr)) {
+    fail(keyword.location, "'{}' is outside a loop{}", keyword.text(), kind == Kind::Break ? " or a switch" : "");
+  }
+  if (kind == Kind::Continue) state_.loop->continued = true;
+  if (kind == Kind::Return) {
+    Function& function = *state_.function;
+    ++function.returns;
+    if (!peek().is(";")) {
+      stmt->expr = peek().is("{") ? initialValue(function.result) : expression();
+      if (function.result->isVoid() && !stmt->expr->type->isVoid())
+        fail(stmt->expr->location, "'{}' is void, and cannot return a value", function.name);
+      stmt->expr = check_.implicit(stmt->expr, function.result);
+    } else if (!function.result->isVoid()) {
+      fail(keyword.location, "'{}' must return a '{}'", function.name, nameOf(function.result));
+    }
+  }
+  expect(";");
+  return stmt;
+}
+
+}  // namespace wavelane::hlsl

@@ -1,0 +1,249 @@
+// Parses tokens into a checked Program, in one pass. A method's body is parsed when its struct is complete, and a
+// template when it is used, by going back to their tokens.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "front/hlsl/bounds.h"
+#include "front/hlsl/checker.h"
+#include "wavelane/compile_options.h"
+
+namespace wavelane::hlsl {
+
+class Parser final : Instantiator {
+ public:
+  Parser(Program& program, Names& names, Diagnostics& diagnostics, const CompileOptions& options);
+
+  /// Reports errors, and goes on after each.
+  void parse(const Tokens& tokens);
+
+ private:
+  /// Where the parser is, and in what.
+  struct State {
+    const Token* at = nullptr;
+    Scope* scope = nullptr;
+    Function* function = nullptr;
+    Stmt* loop = nullptr;
+    const ConstantBuffer* buffer = nullptr;
+    bool breakable = false;
+    bool inAngles = false;  ///< `>` ends the expression.
+    bool inTemplate = false;
+    Location instantiatedAt;
+  };
+  /// Changes the state while it lives. It puts all of it back, but for the position where `advances` is set.
+  class Excursion {
+   public:
+    Excursion(Parser& parser, State state, bool advances = false);
+    Excursion(const Excursion&) = delete;
+    ~Excursion();
+
+   private:
+    Parser& parser_;
+    State outer_;
+    bool advances_;
+  };
+  struct Attribute {
+    std::string name;  ///< In lower case.
+    Location location;
+    const Token* arguments = nullptr;
+  };
+  using Attributes = std::vector<Attribute>;
+  struct Specifiers {
+    Attributes attributes;
+    const Type* type = nullptr;
+    MatrixOrder order = MatrixOrder::Unstated;
+    bool isStatic = false;
+    bool isConst = false;
+    bool isTypedef = false;
+    bool groupShared = false;
+    bool uniform = false;
+    bool in = false;
+    bool out = false;
+    bool precise = false;
+    bool coherent = false;
+  };
+  /// A name, perhaps after `A::B::`.
+  struct Path {
+    Token name;
+    Scope* qualifier = nullptr;
+  };
+  struct Suffixes {
+    Token semantic;
+    Placement placement;
+  };
+  class Deduction;
+
+  // parser.cpp: tokens, scopes and recovery
+  static bool isReserved(const Token& token);
+  const Token& peek(size_t ahead = 0) const;
+  const Token& take();
+  bool accept(std::string_view text);
+  const Token& expect(std::string_view text);
+  const Token& expectName(std::string_view what);
+  [[noreturn]] void unexpected(std::string_view wanted) const;
+  void skipBrackets();
+  /// Tokens that are in no file, all at one location.
+  Tokens tokensOf(std::string text, Location location);
+  void skipUntil(std::string_view stops);
+  Depth nest();
+  Scope* newScope(Scope* parent, std::string prefix = {});
+  Excursion enter(Scope* scope);
+  Excursion visit(const Token* at, Scope* scope);
+  Symbol* lookUp(const Path& path, Scope::Filter filter);
+  Symbol& declare(const Token& name, Scope::Filter clashes);
+  void recovering(const std::function<void()>& parse);
+  void skipStatement();
+
+  // parse_builtins.cpp
+  void provideBuiltin(const Token& name);
+  const Type* builtinTemplate(const Token& name);
+  const Type* objectType(const ObjectInfo& object, const TemplateArguments& arguments, const Token& name);
+  [[noreturn]] void undeclared(const Path& path, std::string_view what);
+
+  // parse_types.cpp
+  Attributes attributes();
+  std::vector<uint32_t> attributeNumbers(const Attribute& attribute, size_t least, size_t most);
+  bool qualifier(Specifiers& specifiers);
+  Specifiers specifiers();
+  const Type* qualified(const Type* type, const Specifiers& specifiers);
+  const Type* stored(const Type* type);
+  Path path();
+  const Type* namedType(const Path& path);
+  const Type* tryBareType();
+  const Type* tryType();
+  const Type* type();
+  const Type* dimensions(const Type* element);
+  TemplateArguments templateArguments();
+  TemplateArgument templateArgument();
+
+  // parse_records.cpp
+  bool startsRecord() const;
+  const Type* record();
+  void recordBody(Type& type, Scope* parent);
+  void inherit(Type& type);
+  void field(Type& type, const Specifiers& specifiers);
+  void bitField(Type& type, const Token* name, const Type* declared);
+  const Type* enumeration();
+
+  // parse_declarations.cpp
+  void declarationsUntil(std::string_view end);
+  void declaration();
+  bool typeDeclaration();
+  void nameSpace();
+  void usingDeclaration();
+  void staticAssertion();
+  void constantBuffer(const Attributes& attributes);
+  void aliases(const Specifiers& specifiers);
+  void variables(const Specifiers& specifiers, std::vector<Stmt*>* stmts);
+  Variable* variable(const Specifiers& specifiers);
+  void chooseStorage(Variable& variable, const Specifiers& specifiers);
+  void initializer(Variable& variable);
+  Expr* initialValue(const Type* type);
+  void listItems(Exprs& items);
+  void applyAttributes(const Attributes& attributes, Placement& placement);
+  void specialize(Variable& variable, const Attribute& attribute);
+  Suffixes suffixes();
+  void registerClause(Placement& placement, bool packOffset);
+
+  // parse_functions.cpp
+  bool startsFunction();
+  void function(const Specifiers& specifiers);
+  Path functionName();
+  Function* signature(const Specifiers& specifiers, const Path& name);
+  Variable* parameter();
+  void functionAttributes(Function& function, const Attributes& attributes);
+  Function* merge(Symbol& symbol, Function* function);
+  void body(Function& function, Location use);
+
+  // parse_templates.cpp
+  void templateDeclaration();
+  std::vector<Template::Parameter> templateParameters();
+  void structTemplate(Template& generic);
+  void functionTemplate(Template& generic, bool specializes);
+  void specializeFunction(const Template& specialization);
+  void skipTemplateArgument();
+  void countInstance(Location use);
+  Scope* bind(const Template& generic, TemplateArguments& arguments, Location use);
+  const Type* instantiateType(Template& generic, TemplateArguments arguments, Location use);
+  std::pair<Template*, Scope*> chooseSpecialization(Template& generic, const TemplateArguments& arguments,
+                                                    Location use);
+  std::optional<TemplateArguments> deduceCall(Template& generic, const TemplateArguments& given,
+                                              const std::vector<const Expr*>& arguments, uint32_t& specificity);
+  Function* templateSignature(const Template& generic, Scope* scope);
+  Instance instantiate(Template& generic, const TemplateArguments& given, const Exprs& arguments) override;
+  void define(Function& function, Location use) override;
+
+  // parse_effects.cpp
+  bool effectDeclaration(const std::string& group = {});
+  void technique(const std::string& group);
+  void pass(TechniqueInfo& technique, size_t number);
+  std::optional<EntryPoint> compiledShader();
+  void annotations();
+  bool effectInitializer(Variable& variable);
+  Sampler samplerState();
+  void samplerSetting(Sampler& sampler);
+  std::vector<float> floats(uint32_t count);
+
+  // parse_statements.cpp
+  Stmt* newStmt(Stmt::Kind kind, Location location);
+  Stmt* block();
+  void statementInto(std::vector<Stmt*>& stmts);
+  Stmt* statement();
+  Stmt* subStatement();
+  Stmt* simpleStatement();
+  bool startsDeclaration();
+  Expr* bracketedCondition(std::vector<Stmt*>& before);
+  Stmt* ifStatement(Location location, ir::Hint hint);
+  Stmt* forStatement(Location location, ir::Hint hint);
+  Stmt* whileStatement(const Token& keyword, ir::Hint hint);
+  void loopBody(Stmt& loop);
+  void leakVariables(const Scope& loop);
+  Stmt* switchStatement(Location location, ir::Hint hint);
+  void caseLabel(Stmt& choice, std::unordered_set<uint64_t>& seen);
+  Stmt* jump(const Token& keyword);
+
+  // parse_expressions.cpp
+  Expr* expression();
+  Expr* assignment();
+  Expr* conditional();
+  Expr* binary(int precedence);
+  Expr* unary();
+  Expr* tryCast();
+  Expr* sizeOf(Location location);
+  Expr* postfix(Expr* expr);
+  Expr* memberAccess(Expr* object);
+  Expr* primary();
+  Expr* stringLiteral();
+  Expr* named();
+  Expr* valueOf(const Symbol& symbol, const Token& name);
+  Expr* namedCall(const Path& path, Symbol* symbol);
+  Expr* self(Location location);
+  Exprs arguments();
+
+  Program& program_;
+  Types& types_;
+  Names& names_;
+  Diagnostics& diagnostics_;
+  const CompileOptions& options_;
+  Checker check_;
+
+  State state_;
+  std::deque<Scope> scopes_;
+  Scope* builtins_;
+  Scope* globals_;
+  std::deque<Template> templates_;
+  std::unordered_set<const Name*> triedBuiltins_;
+  std::unordered_map<const Type*, Type*> incomplete_;
+  std::unordered_map<const Variable*, EntryPoint> compiledShaders_;
+  std::vector<Function*> waitingMethods_;
+  size_t openRecords_ = 0;
+  size_t depth_ = 0;
+  size_t taken_ = 0;
+  size_t instances_ = 0;
+};
+
+}  // namespace wavelane::hlsl

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <unordered_map>
+#include <vector>
+
+#include "front/hlsl/ast.h"
+
+namespace wavelane::hlsl {
+
+/// A template is kept as tokens, and parsed anew for each instance with its parameters bound in a scope.
+struct Template {
+  enum class Kind : uint8_t { Function, Struct, Alias };
+  struct Parameter {
+    Name* name = nullptr;
+    const Token* type = nullptr;  ///< Null for a parameter that is itself a type.
+    const Token* fallback = nullptr;
+  };
+
+  Kind kind = Kind::Function;
+  Token name;
+  std::vector<Parameter> parameters;
+  Scope* scope = nullptr;
+  const Token* declaration = nullptr;  ///< What follows `template<...>`.
+  /// The `(` of a function's parameters, or the `<` of a specialisation's arguments.
+  const Token* pattern = nullptr;
+  bool defined = false;
+  std::vector<Template*> specializations;
+  std::map<TemplateArguments, Function*> functions;
+  std::map<TemplateArguments, const Type*> types;
+};
+
+/// All that one name means in one scope.
+struct Symbol {
+  Variable* variable = nullptr;
+  Expr* constant = nullptr;     ///< An enumerator, or a template's argument.
+  const Type* owner = nullptr;  ///< Of a field, which is number `field`, and perhaps number `bitField` in that.
+  uint32_t field = 0;
+  std::optional<uint32_t> bitField;
+  const Type* type = nullptr;
+  Template* typeTemplate = nullptr;
+  Scope* space = nullptr;
+  std::vector<Function*> functions;
+  std::vector<Template*> functionTemplates;
+
+  bool leaked = false;  ///< `variable` is that of a `for` loop that has ended.
+  Location hides;       ///< The declaration that the name would mean, had it not leaked.
+
+  bool isValue() const { return variable != nullptr || constant != nullptr || owner != nullptr; }
+  bool isCallable() const { return !functions.empty() || !functionTemplates.empty(); }
+  bool isType() const { return type != nullptr || typeTemplate != nullptr; }
+  bool isScope() const { return isType() || space != nullptr; }
+  bool isAnything() const { return isValue() || isCallable() || isScope(); }
+};
+
+struct Scope {
+  using Filter = bool (Symbol::*)() const;
+
+  Scope* parent = nullptr;
+  const Type* record = nullptr;  ///< The struct whose members these are.
+  std::string prefix;            ///< Such as "Lighting::".
+  std::vector<Scope*> imports;   ///< Base structs, and `using namespace`.
+  std::unordered_map<const Name*, Symbol> symbols;
+
+  /// Here or in the imports.
+  Symbol* member(const Name* name, Filter filter = &Symbol::isAnything);
+  /// Here or further out.
+  Symbol* find(const Name* name, Filter filter = &Symbol::isAnything);
+  /// For suggestions.
+  std::vector<std::string> names(bool withParents) const;
+};
+
+}  // namespace wavelane::hlsl

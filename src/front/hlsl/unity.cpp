@@ -1,0 +1,100 @@
+#include "front/hlsl/unity.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "front/hlsl/lexer.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+constexpr std::string_view kPlatformMacros =
+    "#define SHADER_API_D3D11 1\n#define SHADER_API_DESKTOP 1\n#define SHADER_TARGET 50\n#define SHADER_STAGE_COMPUTE "
+    "1\n"
+    "#define UNITY_COMPILER_HLSL 1\n#define UNITY_VERSION 202230\n";
+
+/// The line's pieces between spaces, without a closing semicolon.
+std::vector<std::string> splitWords(const Tokens& line) {
+  std::vector<std::string> words;
+  for (const Token& token : line) {
+    if (token.is(";")) break;
+    const bool joins = !words.empty() && (!token.followsSpace || token.is("=") || words.back().back() == '=');
+    (joins ? words.back() : words.emplace_back()) += token.text();
+  }
+  return words;
+}
+
+std::string defineLine(const std::string& word) {
+  const size_t equals = word.find('=');
+  return fmt::format("#define {} {}\n", word.substr(0, equals),
+                     equals == std::string::npos ? "1" : word.substr(equals + 1));
+}
+
+std::string defaultKeyword(const std::vector<std::string>& words, const CompileOptions& options) {
+  const bool chosen = std::ranges::any_of(
+      options.defines, [&](const auto& define) { return std::ranges::count(words, define.first) != 0; });
+  // A lone keyword of `shader_feature` is off by default.
+  const size_t least = words[1].starts_with("shader_feature") ? 4 : 3;
+  return chosen || words.size() < least || words[2].find_first_not_of('_') == std::string::npos ? ""
+                                                                                                : defineLine(words[2]);
+}
+
+}  // namespace
+
+UnityFile readUnityPragmas(const SourceFile& file, const CompileOptions& options, Diagnostics& diagnostics) {
+  UnityFile unity;
+  if (file.text.find("kernel") == std::string::npos) return unity;
+  Names names;
+  Lexer lexer(file.text, file.start, names, diagnostics);
+  std::string shared(kPlatformMacros);
+  std::map<std::string, size_t> repeats;
+  for (Token token = lexer.next(); !token.isEnd(); token = lexer.next()) {
+    const Tokens line = token.startsLine && token.is("#") ? lexer.restOfLine() : Tokens();
+    const std::vector<std::string> words = splitWords(line);
+    if (words.size() < 2 || words[0] != "pragma") continue;
+    if (words[1] == "use_dxc") unity.usesDxc = true;
+    if (words[1].starts_with("multi_compile") || words[1].starts_with("shader_feature"))
+      shared += defaultKeyword(words, options);
+    if (words[1] != "kernel") continue;
+    if (words.size() < 3) diagnostics.fatal(line[1].location, "#pragma kernel needs a function's name");
+    const size_t count = ++repeats[words[2]];
+    UnityKernel& kernel = unity.kernels.emplace_back(
+        UnityKernel{count == 1 ? words[2] : fmt::format("{}#{}", words[2], count), words[2], {}, line[2].location});
+    for (size_t i = 3; i < words.size(); ++i) {
+      kernel.macros += defineLine(words[i]);
+      if (words[i].starts_with(words[2] + "=")) kernel.function = words[i].substr(words[2].size() + 1);
+    }
+  }
+  for (UnityKernel& kernel : unity.kernels) kernel.macros.insert(0, shared);
+  return unity;
+}
+
+std::optional<Sampler> samplerFromName(std::string_view name) {
+  const std::string text = lowerCase(name);
+  const auto has = [&](std::string_view word) { return text.find(word) != std::string::npos; };
+  if (!has("point") && !has("linear")) return std::nullopt;
+  const Filter filter = has("linear") ? Filter::Linear : Filter::Point;
+  Sampler sampler{filter, filter, has("trilinear") ? Filter::Linear : Filter::Point};
+  if (has("compare")) sampler.comparison = Comparison::GreaterEqual;
+  bool addressed = false;
+  using enum AddressMode;
+  // A mode holds for every axis, and then one that is followed by U, V or W for that axis alone.
+  for (bool perAxis : {false, true}) {
+    for (const auto& [word, mode] : {std::pair<std::string_view, AddressMode>{"clamp", Clamp},
+                                     {"repeat", Wrap},
+                                     {"mirror", Mirror},
+                                     {"mirroronce", MirrorOnce}}) {
+      for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+        addressed = true;
+        const size_t axis = std::string_view("uvw").find(text[at + word.size()]);
+        if (perAxis && axis < 3) sampler.address[axis] = mode;
+        if (!perAxis && axis >= 3 && !text.substr(at + word.size()).starts_with("once")) sampler.address.fill(mode);
+      }
+    }
+  }
+  return addressed ? std::optional(sampler) : std::nullopt;
+}
+
+}  // namespace wavelane::hlsl

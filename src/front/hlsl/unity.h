@@ -1,0 +1,33 @@
+// What Unity adds to HLSL in a `.compute` file.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/diagnostics.h"
+#include "wavelane/compile_options.h"
+
+namespace wavelane::hlsl {
+
+struct UnityKernel {
+  std::string name;      ///< A repeated one has "#2" and so on after it.
+  std::string function;  ///< Which the kernel's own macros may rename.
+  std::string macros;    ///< Lines of `#define`.
+  Location location;
+};
+
+struct UnityFile {
+  std::vector<UnityKernel> kernels;
+  bool usesDxc = false;
+};
+
+/// Reads the `#pragma kernel` lines, which come before preprocessing. Each `multi_compile` defines its first keyword,
+/// unless the options define one of them.
+UnityFile readUnityPragmas(const SourceFile& file, const CompileOptions& options, Diagnostics& diagnostics);
+
+/// The state that a name such as `sampler_linear_repeat` spells out.
+std::optional<Sampler> samplerFromName(std::string_view name);
+
+}  // namespace wavelane::hlsl
