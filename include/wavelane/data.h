@@ -63,6 +63,14 @@ constexpr uint32_t sizeOf(ScalarType type) {
   return type == Int64 || type == UInt64 || type == Float64 ? 8 : 4;
 }
 
+/// Of the integers.
+constexpr bool isSigned(ScalarType type) {
+  return type == ScalarType::Int16 || type == ScalarType::Int32 || type == ScalarType::Int64;
+}
+
+/// In whole rows of 16 bytes.
+inline uint32_t constantBufferBytes(const DataType& type) { return (type.size + 15) / 16 * 16; }
+
 constexpr bool isFloat(ScalarType type) { return type >= ScalarType::Float16; }
 constexpr bool isTexture(ResourceKind kind) { return kind >= ResourceKind::Texture1D && kind != ResourceKind::Sampler; }
 

@@ -24,6 +24,8 @@ using Resource = std::variant<Buffer, Texture, Sampler>;
 struct Slot {
   uint32_t resource = 0;
   uint32_t element = 0;  ///< In an array of resources.
+
+  bool operator==(const Slot&) const = default;
 };
 
 /// A variable's name; a register such as "t0" or "u1,space2"; or a Vulkan set and binding such as "0.3". Any of them

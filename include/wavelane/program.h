@@ -31,6 +31,13 @@ enum class Listing : uint8_t {
   Advice,  ///< By source line: where gathers, divergence and spills remain on `cpu`.
 };
 
+/// Where Vulkan finds a resource of the module that Program::spirv writes.
+struct VulkanBinding {
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  std::optional<uint32_t> counter;  ///< The binding of its counter, in the same set.
+};
+
 /// A checked shader file, for any device. Copies refer to one program, which any thread may use.
 ///
 /// Wherever an entry point is named, no name means the only one.
@@ -58,6 +65,8 @@ class WAVELANE_API Program {
   std::string list(std::string_view entryPoint, Listing listing, const DeviceOptions& options = {}) const;
   /// A module for Vulkan 1.2.
   std::vector<uint32_t> spirv(std::string_view entryPoint = {}, bool lineInformation = false) const;
+  /// One for each of reflect()'s resources.
+  std::vector<VulkanBinding> vulkanBindings(std::string_view entryPoint = {}) const;
 
   const std::shared_ptr<runtime::ProgramState>& state() const { return state_; }
 

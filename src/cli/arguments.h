@@ -1,0 +1,51 @@
+// The command line, parsed. Only arguments.cpp knows how it is spelled.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wavelane/device.h"
+
+namespace wavelane::cli {
+
+enum ExitStatus : int { kSuccess = 0, kFailure = 1, kBadInput = 2, kDeviceFailure = 3, kInterrupted = 130 };
+
+struct Arguments {
+  int (*command)(const Arguments&) = nullptr;  ///< Null when help was asked for, and given.
+  std::vector<std::string> paths;
+  bool json = false;
+
+  std::string entryPoint;
+  std::vector<std::string> compilerFlags;
+
+  std::string device;
+  DeviceOptions deviceOptions;
+  double timeout = 0;
+
+  /// Each is NAME=VALUE, but for `prints`.
+  std::vector<std::string> inputs, outputs, settings, sizes, counts, formats, samplers, prints;
+  std::string threads;
+  std::string groups;
+
+  std::vector<unsigned> waveSizes;
+  std::string junit;
+  unsigned runs = 0;
+  std::optional<double> warmUp;
+  bool explain = false;
+  std::vector<std::string> devices = {"cpu", "gpu"};
+  std::optional<double> tolerance;
+
+  std::string output;
+  std::string emit;
+  std::string header;
+  std::string variable;
+  std::string depfile;
+  bool lineInformation = false;
+  bool cppStructs = false;
+};
+
+/// Throws InputError.
+Arguments parseArguments(std::vector<std::string> words);
+
+}  // namespace wavelane::cli

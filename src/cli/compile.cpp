@@ -1,0 +1,85 @@
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/identifier.h"
+#include "cli/json.h"
+#include "cli/load_job.h"
+#include "cli/session.h"
+
+namespace wavelane::cli {
+namespace {
+
+std::string cHeader(const std::string& variable, std::span<const uint32_t> words) {
+  std::string text = fmt::format("#pragma once\n\n#include <stdint.h>\n\nstatic const uint32_t {}[] = {{", identifier(variable));
+  for (size_t i = 0; i < words.size(); ++i) text += fmt::format("{}0x{:08x},", i % 8 == 0 ? "\n    " : " ", words[i]);
+  return text + "\n};\n";
+}
+
+std::string forMake(const std::string& path) {
+  std::string text;
+  for (const char letter : path) {
+    if (letter == '\n') job::refuse("a depfile cannot name a path that has a line break");
+    if (letter == ' ' || letter == '#' || letter == ':') text += '\\';
+    text.append(letter == '$' ? 2 : 1, letter);
+  }
+  return text;
+}
+
+std::string depfile(const Arguments& arguments, const Program& program) {
+  if (arguments.output.empty() && arguments.header.empty()) job::refuse("a depfile needs -o or --header for its target");
+  std::string text = forMake(arguments.output.empty() ? arguments.header : arguments.output) + ":";
+  for (const std::string& path : program.dependencies()) text += " " + forMake(path);
+  return text + "\n";
+}
+
+/// Gives what is for standard output.
+std::string emitSpirv(const Arguments& arguments, const Program& program, const std::vector<std::string>& passes,
+                      io::OutputFiles& files) {
+  const bool toFile = !arguments.output.empty() || !arguments.header.empty();
+  const bool toStream = !toFile && !arguments.emit.empty() && !arguments.json;
+  if (toStream && isatty(STDOUT_FILENO) != 0) job::refuse("SPIR-V is binary; give -o FILE");
+  if (passes.size() > 1 && (toFile || toStream)) {
+    std::string names;
+    for (const std::string& pass : passes) names += (names.empty() ? "" : ", ") + pass;
+    job::refuse("a SPIR-V module holds one pass of a technique; with -E, name one of {}", names);
+  }
+  for (const std::string& pass : passes) {
+    const std::vector<uint32_t> words = program.spirv(pass, arguments.lineInformation);
+    const std::string_view bytes(reinterpret_cast<const char*>(words.data()), 4 * words.size());
+    if (toStream) return std::string(bytes);
+    if (!arguments.output.empty()) files.stage(arguments.output, bytes);
+    if (!arguments.header.empty()) files.stage(arguments.header, cHeader(arguments.variable.empty() ? "g_" + pass : arguments.variable, words));
+  }
+  return {};
+}
+
+std::string emitListing(const Arguments& arguments, const Program& program, const std::vector<std::string>& passes,
+                        io::OutputFiles& files) {
+  if (!arguments.header.empty()) job::refuse("a header holds SPIR-V, not {}", arguments.emit);
+  const Listing listing = arguments.emit == "ir"     ? Listing::Ir
+                          : arguments.emit == "wave" ? Listing::Wave
+                          : arguments.emit == "llvm" ? Listing::Llvm
+                                                     : Listing::Assembly;
+  std::string text;
+  for (const std::string& pass : passes) text += program.list(pass, listing, arguments.deviceOptions);
+  if (arguments.output.empty()) return text;
+  files.stage(arguments.output, text);
+  return {};
+}
+
+}  // namespace
+
+int compileCommand(const Arguments& arguments) {
+  const Program program = loadShader(arguments);
+  const std::vector<std::string> passes = program.passes(arguments.entryPoint);
+  const bool spirv = arguments.emit.empty() || arguments.emit == "spirv";
+  io::OutputFiles files;
+  const std::string text = (spirv ? emitSpirv : emitListing)(arguments, program, passes, files);
+  if (!arguments.depfile.empty()) files.stage(arguments.depfile, depfile(arguments, program));
+  files.commit();
+  printWarnings({&program, 1});
+  print(arguments.json ? compiledJson(program, passes, text) : text);
+  return kSuccess;
+}
+
+}  // namespace wavelane::cli

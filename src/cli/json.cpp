@@ -1,0 +1,130 @@
+#include "cli/json.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "cli/advice.h"
+#include "wavelane/data.h"
+
+namespace wavelane::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// Source lines need not be UTF-8.
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
+
+Json describe(const Diagnostic& diagnostic) {
+  constexpr const char* kSeverities[] = {"note", "warning", "error"};
+  return {{"severity", kSeverities[static_cast<size_t>(diagnostic.severity)]},
+          {"message", diagnostic.message},
+          {"file", diagnostic.file},
+          {"line", diagnostic.line},
+          {"column", diagnostic.column},
+          {"text", diagnostic.text}};
+}
+
+Json describe(const std::vector<Diagnostic>& diagnostics) {
+  Json list = Json::array();
+  for (const Diagnostic& diagnostic : diagnostics) list.push_back(describe(diagnostic));
+  return list;
+}
+
+Json describe(const Outcome& outcome) {
+  Json json = {{"ok", outcome.status() == kSuccess}, {"status", static_cast<int>(outcome.status())}};
+  if (!outcome.job.empty()) json["job"] = outcome.job;
+  if (!outcome.device.empty()) json["device"] = outcome.device;
+  if (outcome.errorStatus != kSuccess) json["error"] = outcome.summary();
+  json["findings"] = Json::array();
+  for (const Finding& finding : outcome.report.findings) {
+    Json& entry = json["findings"].emplace_back(Json{{"kind", nameOf(finding.kind)}, {"count", finding.count}});
+    entry.update(describe(finding));
+  }
+  json["failures"] = describe(outcome.failures);
+  json["printed"] = outcome.report.printed;
+  return json;
+}
+
+Json describe(const DataType& type) {
+  Json json = {{"type", nameOf(type)}, {"size", type.size}};
+  if (type.kind == DataType::Kind::Matrix) json.update({{"row_major", type.rowMajor}, {"stride", type.stride}});
+  if (type.kind == DataType::Kind::Array) {
+    json.update({{"count", type.count}, {"stride", type.stride}, {"element", describe(type.members[0].type)}});
+  }
+  if (type.kind != DataType::Kind::Struct) return json;
+  json["members"] = Json::array();
+  for (const Member& member : type.members) {
+    json["members"].emplace_back(Json{{"name", member.name}, {"offset", member.offset}}).update(describe(member.type));
+  }
+  return json;
+}
+
+Json describe(const ResourceInfo& resource, const VulkanBinding& binding) {
+  Json json = {{"name", resource.name},
+               {"type", typeNameOf(resource)},
+               {"used", resource.used},
+               {"writable", resource.writable},
+               {"register", fmt::format("{}{}", registerClassOf(resource), resource.slot)},
+               {"space", resource.space}};
+  json.update(resource.pushConstant ? Json{{"push_constant", true}} : Json{{"set", binding.set}, {"binding", binding.binding}});
+  if (binding.counter) json["counter_binding"] = *binding.counter;
+  if (resource.arraySize != 0) json["array_size"] = resource.arraySize == ResourceInfo::kUnbounded ? Json("unbounded") : Json(resource.arraySize);
+  if (resource.kind != ResourceKind::Sampler && resource.kind != ResourceKind::RawBuffer) json["element"] = describe(resource.element);
+  return json;
+}
+
+}  // namespace
+
+std::string toJson(const Outcome& outcome, const Timing* timing) {
+  Json json = describe(outcome);
+  if (timing != nullptr) {
+    json.update({{"median_ms", timing->medianMs}, {"min_ms", timing->minMs}, {"compile_ms", timing->compileMs}, {"runs", timing->runs}});
+    if (!timing->advice.empty()) json["advice"] = timing->advice;
+  }
+  return dump(json);
+}
+
+std::string toJson(std::span<const Outcome> tests) {
+  const auto passed = static_cast<size_t>(std::ranges::count(tests, kSuccess, &Outcome::status));
+  Json json = {{"ok", passed == tests.size()}, {"passed", passed}, {"failed", tests.size() - passed}, {"jobs", Json::array()}};
+  for (const Outcome& test : tests) json["jobs"].push_back(describe(test));
+  return dump(json);
+}
+
+std::string toJson(std::span<const DeviceInfo> devices) {
+  Json list = Json::array();
+  for (const DeviceInfo& device : devices) list.push_back({{"name", device.name}, {"description", device.description}});
+  return dump({{"devices", list}});
+}
+
+std::string toJson(const Program& program, std::span<const std::string> entryPoints) {
+  Json json = {{"entry_points", Json::array()}, {"techniques", Json::array()}};
+  for (const std::string& name : entryPoints) {
+    const EntryPointInfo& entry = program.reflect(name);
+    const std::vector<VulkanBinding> bindings = program.vulkanBindings(name);
+    Json resources = Json::array();
+    for (size_t i = 0; i < bindings.size(); ++i) resources.push_back(describe(entry.resources[i], bindings[i]));
+    json["entry_points"].push_back({{"name", name},
+                                    {"group_size", entry.groupSize},
+                                    {"groupshared_bytes", entry.groupSharedBytes},
+                                    {"wave_size", entry.waveSize},
+                                    {"resources", resources},
+                                    {"advice", adviceFor(entry)}});
+  }
+  for (const TechniqueInfo& technique : program.techniques()) {
+    json["techniques"].push_back({{"name", technique.name}, {"passes", technique.passes}});
+  }
+  return dump(json);
+}
+
+std::string compiledJson(const Program& program, std::span<const std::string> entryPoints, const std::string& listing) {
+  Json json = {{"ok", true}, {"entry_points", entryPoints}, {"dependencies", program.dependencies()}, {"warnings", describe(program.warnings())}};
+  if (!listing.empty()) json["listing"] = listing;
+  return dump(json);
+}
+
+std::string asUtf8(const std::string& text) { return Json::parse(dump(text)); }
+
+}  // namespace wavelane::cli

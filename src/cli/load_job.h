@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/arguments.h"
+#include "job/job.h"
+
+namespace wavelane::cli {
+
+bool isJobPath(const std::string& path);
+/// A job file with the command line's changes, or the job that runs a shader as the command line says.
+job::Job loadJob(const Arguments& arguments, const std::string& path);
+Program loadShader(const Arguments& arguments);
+
+}  // namespace wavelane::cli

@@ -1,0 +1,18 @@
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+
+#include "cli/session.h"
+
+int main(int count, char** pointers) {
+  using namespace wavelane::cli;
+  const std::vector<std::string> words(pointers + 1, pointers + count);
+  try {
+    const Arguments arguments = parseArguments(words);
+    const int status = arguments.command != nullptr ? arguments.command(arguments) : kSuccess;
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) wavelane::job::refuse("cannot write to standard output: {}", std::strerror(errno));
+    return status;
+  } catch (...) {
+    return conclude({.json = std::ranges::count(words, "--json") != 0}, Outcome::ofCurrentError());
+  }
+}

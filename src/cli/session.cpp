@@ -1,0 +1,98 @@
+#include "cli/session.h"
+
+#include <atomic>
+#include <csignal>
+#include <list>
+
+#include "cli/json.h"
+#include "job/results.h"
+
+namespace wavelane::cli {
+namespace {
+
+/// While one lives, Ctrl-C cancels the devices. A second Ctrl-C ends the process, as one does at any other time.
+class Interrupts {
+ public:
+  explicit Interrupts(std::vector<Device> devices) : devices_(std::move(devices)) {
+    current_ = this;
+    struct sigaction action {};
+    action.sa_handler = [](int) {
+      current_.load()->happened_ = true;
+      for (const Device& device : current_.load()->devices_) device.cancel();
+    };
+    action.sa_flags = SA_RESETHAND | SA_RESTART;
+    sigaction(SIGINT, &action, &previous_);
+  }
+  ~Interrupts() { sigaction(SIGINT, &previous_, nullptr); }
+
+  bool happened() const { return happened_; }
+
+ private:
+  static inline std::atomic<Interrupts*> current_;
+  std::vector<Device> devices_;
+  std::atomic<bool> happened_ = false;
+  struct sigaction previous_ {};
+};
+
+}  // namespace
+
+const Device& Session::device(const std::string& name, unsigned waveSize) {
+  DeviceOptions options = arguments_.deviceOptions;
+  if (waveSize != 0) options.waveSize = waveSize;
+  options.onReport = [this](Report report) { accept(std::move(report)); };
+  return devices_.try_emplace({name, waveSize}, name, options).first->second;
+}
+
+void Session::accept(Report report) {
+  if (live_) print(std::exchange(report.printed, {}));
+  report_.append(std::move(report));
+}
+
+void Session::guard(const std::function<void()>& work) {
+  std::vector<Device> devices;
+  std::list<Timeout> timeouts;
+  for (const auto& [key, device] : devices_) {
+    devices.push_back(device);
+    if (arguments_.timeout > 0) timeouts.emplace_back(device, std::chrono::duration<double>(arguments_.timeout));
+  }
+  const Interrupts interrupts(devices);
+  try {
+    work();
+    for (const Device& device : devices) device.finish();
+  } catch (const Cancelled&) {
+    if (interrupts.happened()) throw;
+    throw TimedOut(fmt::format("the job was stopped at its timeout of {} s", arguments_.timeout));
+  }
+  if (interrupts.happened()) throw Cancelled("interrupted");
+}
+
+Outcome Session::run(const job::Plan& plan, const std::string& deviceName) {
+  job::Runner runner(plan, device(deviceName, plan.job()));
+  runner.prepare();
+  guard([&] { runner.run(); });
+  Outcome outcome{.device = runner.device().info().name, .failures = job::checkExpectations(runner)};
+  std::string tables = job::printOutputs(runner);
+  job::saveOutputs(runner);
+  accept({.printed = std::move(tables)});
+  outcome.report = takeReport();
+  return outcome;
+}
+
+void printWarnings(std::span<const Program> programs) {
+  for (const Program& program : programs) {
+    for (const Diagnostic& warning : program.warnings()) print(warning.text, stderr);
+  }
+}
+
+void print(std::string_view text, FILE* stream) {
+  if (stream == stderr) std::fflush(stdout);
+  std::fwrite(text.data(), 1, text.size(), stream);
+}
+
+int conclude(const Arguments& arguments, const Outcome& outcome, const Timing* timing) {
+  if (arguments.json) print(toJson(outcome, timing));
+  if (!arguments.json || outcome.errorStatus != kSuccess) print(outcome.messages(Severity::Note), stderr);
+  return outcome.status();
+}
+
+}  // namespace wavelane::cli

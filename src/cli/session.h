@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdio>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+
+#include "cli/outcome.h"
+#include "job/plan.h"
+
+namespace wavelane::cli {
+
+/// The devices of one command, and what they report.
+class Session {
+ public:
+  /// With `live`, shaders' printed text goes straight to standard output.
+  Session(const Arguments& arguments, bool live) : arguments_(arguments), live_(live) {}
+
+  /// A wave size of 0 is the command line's.
+  const Device& device(const std::string& name, unsigned waveSize);
+  const Device& device(const std::string& name, const job::Job& job) {
+    return device(name, arguments_.deviceOptions.waveSize != 0 ? 0 : job.waveSize);
+  }
+
+  /// Does the work so that Ctrl-C or the time limit stops the devices.
+  void guard(const std::function<void()>& work);
+  /// Runs the steps, compares, prints and saves.
+  Outcome run(const job::Plan& plan, const std::string& deviceName);
+  Report takeReport() { return std::exchange(report_, {}); }
+
+ private:
+  void accept(Report report);
+
+  const Arguments& arguments_;
+  bool live_;
+  std::map<std::pair<std::string, unsigned>, Device> devices_;
+  Report report_;
+};
+
+void printWarnings(std::span<const Program> programs);
+void print(std::string_view text, FILE* stream = stdout);
+/// Prints an outcome in the form that was asked for, and gives its status.
+int conclude(const Arguments& arguments, const Outcome& outcome, const Timing* timing = nullptr);
+
+}  // namespace wavelane::cli

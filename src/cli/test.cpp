@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/commands.h"
+#include "cli/json.h"
+#include "cli/junit.h"
+#include "cli/load_job.h"
+#include "cli/session.h"
+#include "cli/stopwatch.h"
+
+namespace wavelane::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Hidden files and folders hold other tools' YAML.
+std::vector<std::string> jobsIn(const std::string& folder) {
+  std::vector<std::string> jobs;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (isJobPath(entry->path().string())) {
+      jobs.push_back(entry->path().string());
+    }
+  }
+  if (error) job::refuse("cannot read {}: {}", folder, error.message());
+  if (jobs.empty()) job::refuse("{} holds no job files, whose names end in .yaml", folder);
+  std::ranges::sort(jobs);
+  return jobs;
+}
+
+std::vector<std::string> findJobs(const std::vector<std::string>& paths) {
+  std::vector<std::string> jobs;
+  for (const std::string& path : paths) {
+    std::error_code error;
+    if (fs::is_directory(path, error)) {
+      std::ranges::move(jobsIn(path), std::back_inserter(jobs));
+    } else if (error) {
+      job::refuse("cannot read {}: {}", path, error.message());
+    } else if (isJobPath(path)) {
+      jobs.push_back(path);
+    } else {
+      job::refuse("{} is neither a folder nor a job file, whose name ends in .yaml", path);
+    }
+  }
+  return jobs;
+}
+
+Outcome test(const Arguments& arguments, Session& session, const std::string& path) {
+  const Stopwatch stopwatch;
+  Outcome outcome;
+  bool expects = true;
+  try {
+    const job::Job job = loadJob(arguments, path);
+    expects = !job.expectations.empty();
+    outcome = session.run(job::Plan(job), arguments.device);
+  } catch (const Cancelled&) {
+    throw;
+  } catch (...) {
+    outcome = Outcome::ofCurrentError();
+    outcome.report = session.takeReport();
+  }
+  outcome.job = path;
+  outcome.seconds = stopwatch.seconds();
+  if (!arguments.json) {
+    const bool passed = outcome.status() == kSuccess;
+    print(fmt::format("{} {}{}\n", passed ? "ok  " : "FAIL", path, passed && !expects ? " (expects nothing)" : ""));
+    print(outcome.messages(Severity::Warning), stderr);
+  }
+  return outcome;
+}
+
+}  // namespace
+
+int testCommand(const Arguments& arguments) {
+  const std::vector<std::string> jobs = findJobs(arguments.paths);
+  Session session(arguments, !arguments.json);
+  // A missing device is one error, not one for each job.
+  session.device(arguments.device, 0);
+  std::vector<Outcome> outcomes;
+  for (const std::string& path : jobs) outcomes.push_back(test(arguments, session, path));
+
+  if (!arguments.junit.empty()) io::writeFile(arguments.junit, toJunit(outcomes));
+  const auto passed = static_cast<size_t>(std::ranges::count(outcomes, kSuccess, &Outcome::status));
+  print(arguments.json ? toJson(outcomes) : fmt::format("{} passed, {} failed\n", passed, outcomes.size() - passed));
+  return std::ranges::max_element(outcomes, {}, &Outcome::status)->status();
+}
+
+}  // namespace wavelane::cli

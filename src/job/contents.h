@@ -1,0 +1,30 @@
+// What a resource holds, in host memory: from a job's words and files, and to and from a device.
+#pragma once
+
+#include <variant>
+
+#include "job/job.h"
+#include "job/table.h"
+
+namespace wavelane::job {
+
+/// A texture or a typed buffer is an Image, and any other buffer a Table. Without its bytes, it is a *form*.
+using Contents = std::variant<Table, io::Image>;
+
+io::Bytes& bytesOf(Contents& contents);
+Table tableOf(Contents contents);
+
+/// The form is the fallback for what the source does not say. Its image may lack a format, and a size.
+Contents load(const Source& source, const Contents& form);
+/// The bytes of a file of the type that the path names.
+io::Bytes encode(const std::string& path, const Contents& contents);
+
+/// These two set all the bytes that the contents have. The same seed gives the same bytes on any machine.
+void fillRandomly(Contents& contents, uint64_t seed);
+/// One value for everything, or one for each scalar of an element.
+void fill(Contents& contents, std::span<const Number> value);
+
+/// The numbers for Texture::clear.
+std::array<double, 4> colourOf(Format format, std::span<const Number> value);
+
+}  // namespace wavelane::job

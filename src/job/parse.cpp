@@ -1,0 +1,363 @@
+// From a job file's tree to a Job.
+#include <algorithm>
+#include <map>
+#include <unordered_map>
+
+#include "job/job.h"
+
+namespace wavelane::job {
+namespace {
+
+constexpr size_t kMaxFileBytes = size_t{16} << 20;
+
+constexpr std::string_view kSamplerKeys[] = {"filter",  "min_filter", "mag_filter", "mip_filter", "address",
+                                             "compare", "border",     "lod_bias",   "min_lod",    "max_lod"};
+
+io::Number parseType(const Node& node) {
+  constexpr std::string_view kNames[] = {"int8", "uint8", "int16", "uint16", "int", "uint",
+                                         "int64", "uint64", "half", "float", "double"};
+  const std::string_view name = node.string().ends_with("_t") ? std::string_view(node.text).substr(0, node.text.size() - 2) : node.text;
+  for (size_t index = 0; index < std::size(kNames); ++index) {
+    if (name == io::nameOf(static_cast<io::Number>(index))) return static_cast<io::Number>(index);
+  }
+  return static_cast<io::Number>(node.choice(kNames));
+}
+
+Format parseFormat(const Node& node) {
+  if (const auto format = findFormat(node.string())) return *format;
+  std::vector<std::string> names;
+  for (const FormatInfo& info : allFormats()) names.emplace_back(info.name);
+  node.place.fail("there is no format '{}'{}", node.text, suggestName(node.text, names));
+}
+
+Sampler parseSampler(const Node& node) {
+  constexpr std::string_view kFilters[] = {"point", "linear"};
+  constexpr std::string_view kModes[] = {"wrap", "mirror", "clamp", "border", "mirror_once"};
+  constexpr std::string_view kComparisons[] = {"never",   "less",      "equal",         "less_equal",
+                                               "greater", "not_equal", "greater_equal", "always"};
+  node.allow(kSamplerKeys);
+  Sampler sampler;
+  for (const auto& [key, filter] : {std::pair{"min_filter", &sampler.minFilter}, {"mag_filter", &sampler.magFilter},
+                                    {"mip_filter", &sampler.mipFilter}}) {
+    const Node* given = node.find(key) != nullptr ? node.find(key) : node.find("filter");
+    if (given != nullptr) *filter = static_cast<Filter>(given->choice(kFilters));
+  }
+  if (const Node* address = node.find("address")) {
+    const std::span<const Node> modes = address->list();
+    if (modes.empty() || modes.size() > 3) address->place.fail("'address' takes one mode, or one for each axis");
+    for (size_t axis = 0; axis < 3; ++axis) {
+      sampler.address[axis] = static_cast<AddressMode>(modes[std::min(axis, modes.size() - 1)].choice(kModes));
+    }
+  }
+  if (const Node* compare = node.find("compare")) sampler.comparison = static_cast<Comparison>(compare->choice(kComparisons));
+  if (const Node* border = node.find("border")) {
+    const std::vector<Number> colour = border->numbers();
+    if (colour.size() != 1 && colour.size() != 4) border->place.fail("'border' takes one number or four");
+    for (size_t i = 0; i < 4; ++i) sampler.border[i] = static_cast<float>(colour[i % colour.size()].toDouble());
+  }
+  for (const auto& [key, value] :
+       {std::pair{"lod_bias", &sampler.lodBias}, {"min_lod", &sampler.minLod}, {"max_lod", &sampler.maxLod}}) {
+    if (const Node* given = node.find(key)) *value = static_cast<float>(given->number().toDouble());
+  }
+  return sampler;
+}
+
+std::optional<uint32_t> wholeAt(const Node& map, std::string_view key, uint32_t least = 0) {
+  const Node* node = map.find(key);
+  return node != nullptr ? std::optional(node->whole(least)) : std::nullopt;
+}
+
+/// The one of the keys that the map has, if any.
+const Node* onlyOne(const Node& map, std::initializer_list<std::string_view> keys) {
+  const Node* found = nullptr;
+  for (const Node& entry : map.entries()) {
+    if (std::ranges::find(keys, entry.key) == keys.end()) continue;
+    if (found != nullptr) entry.keyPlace.fail("'{}' and '{}' cannot go together", found->key, entry.key);
+    found = &entry;
+  }
+  return found;
+}
+
+/// FNV-1a, so that resources differ from each other and stay the same everywhere.
+uint64_t seedFrom(std::string_view name) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char letter : name) hash = (hash ^ letter) * 0x100000001b3;
+  return hash;
+}
+
+/// A map sets a struct's members by name, and a list of maps those of an array's elements.
+void addSettings(const Node& node, const std::string& name, const Place& place, std::vector<Setting>& settings) {
+  if (node.kind == Node::Kind::Map) {
+    for (const Node& member : node.children) addSettings(member, name + "." + member.key, member.keyPlace, settings);
+  } else if (!node.children.empty() && node.children[0].kind == Node::Kind::Map) {
+    for (size_t i = 0; i < node.children.size(); ++i) {
+      addSettings(node.children[i], fmt::format("{}[{}]", name, i), node.children[i].place, settings);
+    }
+  } else {
+    settings.push_back({name, place, node.numbers()});
+  }
+}
+
+std::span<const Node> entriesAt(const Node& map, std::string_view key) {
+  const Node* node = map.find(key);
+  return node != nullptr ? node->entries() : std::span<const Node>();
+}
+
+std::span<const Node> listAt(const Node& map, std::string_view key) {
+  const Node* node = map.find(key);
+  return node != nullptr ? node->list() : std::span<const Node>();
+}
+
+std::vector<Setting> parseSettings(const Node& map) {
+  std::vector<Setting> settings;
+  for (const Node& entry : entriesAt(map, "set")) addSettings(entry, entry.key, entry.keyPlace, settings);
+  return settings;
+}
+
+/// Text in the job file, moved down and across to where it stands there, so that messages about it point there.
+std::string inPlace(const Node& text) {
+  if (text.place.sources == nullptr) return text.string();
+  const Position at = text.place.sources->position(text.place.location);
+  const std::string_view rest = std::string_view(at.file->text).substr(text.place.location.raw - at.file->start.raw);
+  if (!rest.starts_with('|')) return std::string(at.line - 1, '\n') + text.string();
+  const size_t first = rest.find_first_not_of(" \r\n", rest.find('\n'));
+  const size_t indent = first == std::string_view::npos ? 0 : first - rest.rfind('\n', first) - 1;
+  std::string source(at.line, '\n');
+  for (const char letter : text.string()) {
+    if (source.back() == '\n' && letter != '\n') source.append(std::min<size_t>(indent, 64), ' ');
+    source += letter;
+  }
+  return source;
+}
+
+class Parser {
+ public:
+  Parser(const Document& document, std::span<const std::string> flags)
+      : document_(document), root_(document.root), flags_(flags) {}
+
+  Job parse() {
+    if (root_.kind == Node::Kind::Null) root_.place.fail("the job file is empty");
+    root_.allow({"shader", "source", "language", "defines", "flags", "wave_size", "resources", "set", "steps", "save",
+                 "print", "expect"});
+    job_.sources = document_.sources;
+    job_.waveSize = wholeAt(root_, "wave_size").value_or(0);
+    for (const Node& entry : entriesAt(root_, "resources")) ids_.emplace(entry.key, ids_.size());
+    for (const Node& entry : entriesAt(root_, "resources")) job_.resources.push_back(resource(entry));
+    job_.settings = parseSettings(root_);
+    job_.steps = steps(root_.need("steps"));
+    for (const Node& entry : entriesAt(root_, "save")) {
+      for (const Node& file : entry.list()) job_.saves.push_back({id(entry.key, entry.keyPlace), file.place, path(file)});
+      if (entry.list().empty()) entry.place.fail("'{}' needs a file to be saved to", entry.key);
+    }
+    for (const Node& name : listAt(root_, "print")) job_.prints.push_back(id(name));
+    for (const Node& entry : entriesAt(root_, "expect")) job_.expectations.push_back(expectation(entry));
+    return std::move(job_);
+  }
+
+ private:
+  ResourceId id(const std::string& name, const Place& place) const {
+    if (const auto found = ids_.find(name); found != ids_.end()) return found->second;
+    std::vector<std::string> names;
+    for (const Node& entry : entriesAt(root_, "resources")) names.push_back(entry.key);
+    place.fail("the job has no resource '{}'{}", name, suggestName(name, names));
+  }
+
+  ResourceId id(const Node& name) const { return id(name.string(), name.place); }
+
+  std::string besideJob(const std::string& relative) const {
+    return relative.starts_with('/') ? relative : document_.path.substr(0, document_.path.rfind('/') + 1) + relative;
+  }
+
+  /// What the command line gives is relative to the working folder.
+  std::string path(const Node& node) const {
+    if (node.string().empty()) node.place.fail("the path is empty");
+    if (node.place.sources == nullptr) return node.text;
+    std::string portable = node.text;
+    std::ranges::replace(portable, '\\', '/');
+    return besideJob(portable);
+  }
+
+  Source source(const Node& map) const {
+    Source source;
+    if (const Node* file = map.find("file")) source.file = path(*file);
+    if (const Node* data = map.find("data")) source.data = data->numbers();
+    if (const Node* type = map.find("type")) source.type = parseType(*type);
+    return source;
+  }
+
+  ResourceSpec resource(const Node& node) const {
+    ResourceSpec spec{node.key, node.keyPlace};
+    if (std::ranges::any_of(kSamplerKeys, [&](std::string_view key) { return node.find(key) != nullptr; })) {
+      spec.sampler = parseSampler(node);
+      return spec;
+    }
+    if (const Node* parent = node.find("view")) {
+      node.allow({"view", "first", "count", "mip", "mips", "layer", "layers", "format", "counter"});
+      spec.view = {id(*parent), wholeAt(node, "first").value_or(0), wholeAt(node, "mip").value_or(0),
+                   wholeAt(node, "layer").value_or(0), wholeAt(node, "layers", 1)};
+      if (node.find("mip") != nullptr) spec.mips = 1;
+      if (node.find("layer") != nullptr && !spec.view->layers) spec.view->layers = 1;
+    } else {
+      node.allow({"file", "data", "type", "fill", "seed", "like", "format", "size", "dimensions", "mips", "count",
+                  "stride", "counter", "view", "filter", "address"});
+    }
+    onlyOne(node, {"file", "data", "fill"});
+    onlyOne(node, {"size", "count"});
+    spec.source = source(node);
+    if (const Node* like = node.find("like")) spec.like = id(*like);
+    if (const Node* format = node.find("format")) spec.format = parseFormat(*format);
+    if (const Node* size = node.find("size")) spec.size = size->sizes();
+    if (const Node* mips = node.find("mips")) spec.mips = mips->text == "all" ? TextureShape::kAllMips : mips->whole();
+    spec.dimensions = wholeAt(node, "dimensions", 1);
+    spec.count = wholeAt(node, "count");
+    spec.stride = wholeAt(node, "stride");
+    spec.counter = wholeAt(node, "counter").value_or(0);
+    if (const Node* fill = node.find("fill"); fill != nullptr && fill->text == "random") {
+      spec.seed = node.find("seed") != nullptr ? node.need("seed").whole() : seedFrom(spec.name);
+    } else if (fill != nullptr) {
+      spec.fill = fill->numbers();
+    }
+    return spec;
+  }
+
+  Expectation expectation(const Node& node) const {
+    node.allow({"data", "file", "type", "tolerance", "ulp", "unordered", "counter"});
+    if (onlyOne(node, {"data", "file"}) == nullptr && node.find("counter") == nullptr) {
+      node.keyPlace.fail("an expectation needs 'data', 'file' or 'counter'");
+    }
+    Expectation expectation{id(node.key, node.keyPlace), node.keyPlace, source(node)};
+    if (const Node* tolerance = node.find("tolerance")) {
+      expectation.tolerance = tolerance->number().toDouble();
+      if (!(*expectation.tolerance >= 0)) tolerance->place.fail("a tolerance cannot be below 0");
+    }
+    expectation.ulp = wholeAt(node, "ulp").value_or(0);
+    expectation.unordered = node.find("unordered") != nullptr && node.need("unordered").flag();
+    expectation.counter = wholeAt(node, "counter");
+    return expectation;
+  }
+
+  static void addFlags(const Node& map, std::vector<std::string>& flags) {
+    for (const Node& entry : entriesAt(map, "defines")) {
+      flags.push_back("-D" + entry.key + (entry.kind == Node::Kind::Null ? "" : "=" + entry.string()));
+    }
+    std::vector<std::string> own;
+    for (const Node& flag : listAt(map, "flags")) own.push_back(flag.string());
+    CompileOptions trial;
+    if (!own.empty()) map.need("flags").place.blame([&] { applyFlags(trial, own); });
+    flags.insert(flags.end(), own.begin(), own.end());
+  }
+
+  size_t shader(const Node& step) {
+    const Node* own = onlyOne(step, {"shader", "source"});
+    const Node* code = own != nullptr ? own : onlyOne(root_, {"shader", "source"});
+    if (code == nullptr) step.place.fail("neither the job nor this step has a 'shader' or a 'source'");
+    std::vector<std::string> identity;
+    addFlags(root_, identity);
+    addFlags(step, identity);
+    const std::vector<std::string> flags = identity;
+    identity.push_back(code->key == "shader" ? path(*code) : std::to_string(code->place.location.raw));
+    const auto [known, isNew] = shaders_.emplace(std::move(identity), job_.shaders.size());
+    if (!isNew) return known->second;
+
+    Shader& shader = job_.shaders.emplace_back(Shader{code->place, code->key == "shader" ? path(*code) : document_.path});
+    if (code->key == "source") shader.source = inPlace(*code);
+    if (const Node* language = (own != nullptr ? step : root_).find("language"); language != nullptr && shader.source) {
+      constexpr std::string_view kLanguages[] = {"hlsl", "fx", "compute", "zeta"};
+      if (const size_t index = language->choice(kLanguages)) shader.path += fmt::format(".{}", kLanguages[index]);
+    }
+    applyFlags(shader.options, flags);
+    for (std::string& folder : shader.options.includeFolders) folder = besideJob(folder);
+    for (auto& [prefix, folder] : shader.options.includePrefixes) folder = besideJob(folder);
+    applyFlags(shader.options, flags_);
+    return known->second;
+  }
+
+  Dispatch dispatch(const Node& node) {
+    const Node& name = node.need("dispatch");
+    Dispatch dispatch{dispatches_++, shader(node), name.kind == Node::Kind::Null ? "" : name.string()};
+    const Node* extent = onlyOne(node, {"groups", "threads", "indirect"});
+    if (extent == nullptr) node.place.fail("a dispatch needs 'groups', 'threads' or 'indirect'");
+    if (extent->key == "groups") {
+      dispatch.extent = Dispatch::Groups{extent->sizes()};
+    } else if (extent->key == "indirect") {
+      dispatch.extent = Dispatch::Indirect{id(*extent), wholeAt(node, "offset").value_or(0)};
+    } else if (extent->kind == Node::Kind::Scalar && !Number::parse(extent->text)) {
+      dispatch.extent = Dispatch::ThreadForEach{id(*extent)};
+    } else {
+      dispatch.extent = Dispatch::Threads{extent->sizes()};
+    }
+    for (const Node& entry : entriesAt(node, "bind")) {
+      dispatch.bindings.push_back({entry.key, entry.keyPlace});
+      for (const Node& resource : entry.list()) dispatch.bindings.back().resources.push_back(id(resource));
+    }
+    dispatch.settings = parseSettings(node);
+    for (const Node& entry : entriesAt(node, "counters")) {
+      dispatch.counters.push_back({entry.key, entry.keyPlace, entry.whole()});
+    }
+    return dispatch;
+  }
+
+  /// `verb` is the key that says what the step does.
+  void addAction(const Node& node, const Node& verb, std::vector<Step>& steps) {
+    if (verb.key == "dispatch") return steps.push_back({node.place, dispatch(node)});
+    if (verb.key == "clear") {
+      node.allow({"clear", "value", "repeat", "swap"});
+      const Node* value = node.find("value");
+      return steps.push_back({node.place, Clear{id(verb), value != nullptr ? value->numbers() : std::vector<Number>()}});
+    }
+    node.allow({verb.key, "repeat", "swap"});
+    if (verb.key == "steps") {
+      std::ranges::move(this->steps(verb), std::back_inserter(steps));
+    } else if (verb.key == "generate_mips") {
+      steps.push_back({node.place, GenerateMips{id(verb)}});
+    } else if (verb.key == "copy") {
+      verb.allow({"from", "to"});
+      steps.push_back({node.place, Copy{id(verb.need("from")), id(verb.need("to"))}});
+    } else {
+      verb.allow({"from", "to", "offset"});
+      const uint32_t offset = wholeAt(verb, "offset").value_or(0);
+      steps.push_back({node.place, CopyCounter{id(verb.need("from")), id(verb.need("to")), offset}});
+    }
+  }
+
+  std::vector<Step> steps(const Node& list) {
+    std::vector<Step> all;
+    for (const Node& node : list.list()) {
+      node.allow({"dispatch", "shader", "source", "language", "defines", "flags", "groups", "threads", "indirect", "offset",
+                  "bind", "set", "counters", "copy", "copy_counter", "clear", "value", "generate_mips", "swap", "repeat", "steps"});
+      const Node* verb = onlyOne(node, {"dispatch", "copy", "copy_counter", "clear", "generate_mips", "steps"});
+      const Node* swap = node.find("swap");
+      if (verb == nullptr && swap == nullptr) {
+        node.place.fail("a step needs one of dispatch, copy, copy_counter, clear, generate_mips, swap and steps");
+      }
+      const std::optional<uint32_t> repeat = wholeAt(node, "repeat");
+      std::vector<Step>& body =
+          repeat ? std::get<Repeat>(all.emplace_back(Step{node.place, Repeat{*repeat}}).action).steps : all;
+      verb != nullptr ? addAction(node, *verb, body) : node.allow({"swap", "repeat"});
+      if (swap == nullptr) continue;
+      if (swap->list().size() != 2) swap->place.fail("'swap' takes two resources");
+      body.push_back({swap->place, Swap{id(swap->list()[0]), id(swap->list()[1])}});
+    }
+    return all;
+  }
+
+  const Document& document_;
+  const Node& root_;
+  std::span<const std::string> flags_;
+  Job job_;
+  std::unordered_map<std::string, ResourceId> ids_;
+  std::map<std::vector<std::string>, size_t> shaders_;
+  size_t dispatches_ = 0;
+};
+
+}  // namespace
+
+Document readDocument(const std::string& path) {
+  Document document{path};
+  document.root = parseYaml(*document.sources, path, io::readText(path, kMaxFileBytes));
+  return document;
+}
+
+Job parseJob(const Document& document, std::span<const std::string> flags) { return Parser(document, flags).parse(); }
+
+}  // namespace wavelane::job

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <utility>
+
+#include "support/diagnostics.h"
+
+namespace wavelane::job {
+
+template <class... Arguments>
+[[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  throw InputError(fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+/// Where in a job file something was said. A job that comes from the command line has no places.
+struct Place {
+  const SourceMap* sources = nullptr;
+  Location location;
+
+  Diagnostic error(std::string message) const {
+    return describe(sources != nullptr ? *sources : SourceMap(), Severity::Error, location, std::move(message));
+  }
+
+  template <class... Arguments>
+  [[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
+    throw CompileError({error(fmt::format(format, std::forward<Arguments>(arguments)...))});
+  }
+
+  /// Does the work, and points any complaint that has no place of its own at this one.
+  template <class Work>
+  decltype(auto) blame(const Work& work, std::string_view subject = {}) const {
+    try {
+      return work();
+    } catch (const CompileError&) {
+      throw;
+    } catch (const InputError& complaint) {
+      if (subject.empty()) fail("{}", complaint.what());
+      fail("'{}': {}", subject, complaint.what());
+    }
+  }
+};
+
+}  // namespace wavelane::job

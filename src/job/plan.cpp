@@ -1,0 +1,162 @@
+#include "job/plan.h"
+
+#include <algorithm>
+
+namespace wavelane::job {
+namespace {
+
+bool anyHasConstant(const std::vector<Plan::Pass>& passes, const std::string& name) {
+  return std::ranges::any_of(passes, [&](const Plan::Pass& pass) { return findConstant(*pass.entry, name).has_value(); });
+}
+
+/// Of all the variables, or of all the constants.
+std::vector<std::string> namesIn(const std::vector<std::vector<Plan::Pass>>& steps, bool constants) {
+  std::vector<std::string> names;
+  for (const std::vector<Plan::Pass>& passes : steps) {
+    for (const Plan::Pass& pass : passes) {
+      for (const ResourceInfo& resource : pass.entry->resources) {
+        if (!constants) names.push_back(resource.name);
+        if (!constants || resource.kind != ResourceKind::ConstantBuffer) continue;
+        for (const Member& member : resource.element.members) names.push_back(member.name);
+      }
+    }
+  }
+  return names;
+}
+
+}  // namespace
+
+Program compile(const Shader& shader) {
+  return shader.place.blame([&] {
+    return shader.source ? Program::fromSource(*shader.source, shader.options, shader.path)
+                         : Program::fromFile(shader.path, shader.options);
+  });
+}
+
+Plan::Plan(const Job& job)
+    : job_(job), declarations_(job.resources.size()), relatives_(job.resources.size()), mentioned_(job.resources.size()) {
+  for (const Shader& shader : job.shaders) programs_.push_back(compile(shader));
+  for (ResourceId id = 0; id < job.resources.size(); ++id) {
+    const ResourceSpec& spec = job.resources[id];
+    if (spec.view) relate(id, spec.view->of);
+    if (spec.like) mentioned_[*spec.like] = true;
+  }
+  resolve(job.steps);
+  refuseUnknownNames();
+  shareDeclarations();
+}
+
+void Plan::relate(ResourceId first, ResourceId second) {
+  relatives_[first].push_back(second);
+  relatives_[second].push_back(first);
+  mentioned_[first] = mentioned_[second] = true;
+}
+
+void Plan::resolve(const std::vector<Step>& steps) {
+  for (const Step& step : steps) {
+    if (const auto* dispatch = std::get_if<Dispatch>(&step.action)) resolve(*dispatch, step.place);
+    if (const auto* repeat = std::get_if<Repeat>(&step.action)) resolve(repeat->steps);
+    if (const auto* copy = std::get_if<Copy>(&step.action)) relate(copy->from, copy->to);
+    if (const auto* swap = std::get_if<Swap>(&step.action)) relate(swap->first, swap->second);
+    if (const auto* copy = std::get_if<CopyCounter>(&step.action)) mentioned_[copy->from] = mentioned_[copy->to] = true;
+    if (const auto* clear = std::get_if<Clear>(&step.action)) mentioned_[clear->resource] = true;
+    if (const auto* mips = std::get_if<GenerateMips>(&step.action)) mentioned_[mips->resource] = true;
+  }
+}
+
+void Plan::resolve(const Dispatch& dispatch, const Place& place) {
+  std::vector<Pass>& passes = passes_.emplace_back();
+  place.blame([&] {
+    for (std::string& name : programs_[dispatch.shader].passes(dispatch.name)) {
+      passes.push_back(link(dispatch, std::move(name)));
+    }
+    if (passes.empty()) refuse("the technique '{}' has no compute pass", dispatch.name);
+  });
+  for (const Dispatch::Binding& binding : dispatch.bindings) {
+    const auto declares = [&](const Pass& pass) { return findSlot(*pass.entry, binding.variable).has_value(); };
+    if (std::ranges::none_of(passes, declares)) binding.place.blame([&] { slotNamed(*passes[0].entry, binding.variable); });
+  }
+  for (const Setting& setting : dispatch.settings) {
+    if (!anyHasConstant(passes, setting.name)) setting.place.blame([&] { constantNamed(*passes[0].entry, setting.name); });
+  }
+  std::vector<Counter>& counters = counters_.emplace_back();
+  for (const Dispatch::Counter& named : dispatch.counters) counters.push_back(counter(named, passes));
+  if (const auto* each = std::get_if<Dispatch::ThreadForEach>(&dispatch.extent)) mentioned_[each->resource] = true;
+  if (const auto* indirect = std::get_if<Dispatch::Indirect>(&dispatch.extent)) mentioned_[indirect->buffer] = true;
+}
+
+Plan::Pass Plan::link(const Dispatch& dispatch, std::string name) {
+  const EntryPointInfo& entry = programs_[dispatch.shader].reflect(name);
+  Pass pass{std::move(name), &entry};
+  for (ResourceId id = 0; id < job_.resources.size(); ++id) {
+    const std::optional<Slot> slot = findSlot(entry, job_.resources[id].name);
+    if (!slot) continue;
+    pass.links.push_back({*slot, id});
+    mentioned_[id] = true;
+  }
+  for (const Dispatch::Binding& binding : dispatch.bindings) {
+    std::optional<Slot> slot = findSlot(entry, binding.variable);
+    for (size_t i = 0; slot && i < binding.resources.size(); ++i, ++slot->element) {
+      std::erase_if(pass.links, [&](const Link& link) { return link.slot == *slot; });
+      pass.links.push_back({*slot, binding.resources[i]});
+      mentioned_[binding.resources[i]] = true;
+    }
+  }
+  for (const Link& link : pass.links) {
+    const ResourceInfo& variable = entry.resources[link.slot.resource];
+    const ResourceInfo*& declaration = declarations_[link.resource];
+    // A raw buffer says nothing of what it holds.
+    const auto rank = [](const ResourceInfo& info) { return (info.used ? 2 : 0) + (info.kind != ResourceKind::RawBuffer ? 1 : 0); };
+    if (declaration == nullptr || rank(variable) > rank(*declaration)) declaration = &variable;
+  }
+  for (const std::vector<Setting>* settings : {&job_.settings, &dispatch.settings}) {
+    for (const Setting& setting : *settings) {
+      if (findConstant(entry, setting.name)) pass.settings.push_back(&setting);
+    }
+  }
+  return pass;
+}
+
+Plan::Counter Plan::counter(const Dispatch::Counter& counter, const std::vector<Pass>& passes) const {
+  std::vector<std::string> names;
+  for (const ResourceSpec& spec : job_.resources) {
+    if (spec.name == counter.name) return {names.size(), counter.value};
+    names.push_back(spec.name);
+  }
+  for (const Pass& pass : passes) {
+    for (const Link& link : pass.links) {
+      if (link.slot == findSlot(*pass.entry, counter.name)) return {link.resource, counter.value};
+    }
+  }
+  counter.place.fail("the job has no resource '{}'{}", counter.name, suggestName(counter.name, names));
+}
+
+void Plan::shareDeclarations() {
+  std::vector<ResourceId> pending;
+  for (ResourceId id = 0; id < declarations_.size(); ++id) {
+    if (declarations_[id] != nullptr) pending.push_back(id);
+  }
+  for (size_t next = 0; next < pending.size(); ++next) {
+    for (const ResourceId relative : relatives_[pending[next]]) {
+      if (declarations_[relative] != nullptr) continue;
+      declarations_[relative] = declarations_[pending[next]];
+      pending.push_back(relative);
+    }
+  }
+}
+
+void Plan::refuseUnknownNames() const {
+  for (ResourceId id = 0; id < mentioned_.size() && !passes_.empty(); ++id) {
+    const ResourceSpec& spec = job_.resources[id];
+    if (mentioned_[id]) continue;
+    if (anyHasConstant(passes_[0], spec.name)) spec.place.blame([&] { slotNamed(*passes_[0][0].entry, spec.name); });
+    spec.place.fail("no shader has a resource '{}', and no step binds it{}", spec.name,
+                    suggestName(spec.name, namesIn(passes_, false)));
+  }
+  for (const Setting& setting : job_.settings) {
+    if (std::ranges::any_of(passes_, [&](const auto& passes) { return anyHasConstant(passes, setting.name); })) continue;
+    setting.place.fail("no shader has a constant '{}'{}", setting.name, suggestName(setting.name, namesIn(passes_, true)));
+  }
+}
+
+}  // namespace wavelane::job

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "job/job.h"
+
+namespace wavelane::job {
+
+Program compile(const Shader& shader);
+
+/// A job with its shaders compiled and every name resolved, for any device. The job must outlive it.
+class Plan {
+ public:
+  struct Link {
+    Slot slot;
+    ResourceId resource;
+  };
+  /// One entry point of a dispatch step.
+  struct Pass {
+    std::string name;
+    const EntryPointInfo* entry;
+    std::vector<Link> links;
+    std::vector<const Setting*> settings;
+  };
+  struct Counter {
+    ResourceId resource;
+    uint32_t value;
+  };
+
+  explicit Plan(const Job& job);
+
+  const Job& job() const { return job_; }
+  const std::vector<Program>& programs() const { return programs_; }
+  const std::vector<Pass>& passes(const Dispatch& dispatch) const { return passes_[dispatch.number]; }
+  const std::vector<Counter>& counters(const Dispatch& dispatch) const { return counters_[dispatch.number]; }
+  /// The shader variable that a resource takes its type from, if any.
+  const ResourceInfo* declaration(ResourceId resource) const { return declarations_[resource]; }
+
+ private:
+  void resolve(const std::vector<Step>& steps);
+  void resolve(const Dispatch& dispatch, const Place& place);
+  Pass link(const Dispatch& dispatch, std::string name);
+  Counter counter(const Dispatch::Counter& counter, const std::vector<Pass>& passes) const;
+  void relate(ResourceId first, ResourceId second);
+  void shareDeclarations();
+  void refuseUnknownNames() const;
+
+  const Job& job_;
+  std::vector<Program> programs_;
+  std::vector<std::vector<Pass>> passes_;
+  std::vector<std::vector<Counter>> counters_;
+  std::vector<const ResourceInfo*> declarations_;
+  /// For each resource, those that hold the same kind of data, as they are copied, swapped or viewed.
+  std::vector<std::vector<ResourceId>> relatives_;
+  std::vector<bool> mentioned_;
+};
+
+}  // namespace wavelane::job

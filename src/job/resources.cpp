@@ -1,0 +1,241 @@
+#include "job/resources.h"
+
+#include <algorithm>
+
+namespace wavelane::job {
+namespace {
+
+using enum ResourceKind;
+
+constexpr size_t kMaxChain = 64;
+
+/// The plainest kind that has room for the layers.
+ResourceKind kindFor(uint32_t dimensions, bool layered) {
+  if (dimensions > 3) refuse("a texture has 1, 2 or 3 dimensions");
+  return dimensions == 3 ? Texture3D : dimensions == 2 ? (layered ? Texture2DArray : Texture2D) : layered ? Texture1DArray : Texture1D;
+}
+
+io::Image formOf(const Texture& texture, ResourceKind declared) {
+  const TextureShape& shape = texture.shape();
+  const bool isCube = declared >= TextureCube && shape.layers() % 6 == 0 && shape.size[0] == shape.size[1];
+  const bool keeps = dimensionsOf(declared) == shape.dimensions && (declared == shape.kind() || isCube);
+  return {shape.format, keeps ? declared : kindFor(shape.dimensions, shape.layers() > 1), shape.size, shape.mips};
+}
+
+size_t elementBytes(const Contents& form) {
+  const auto* table = std::get_if<Table>(&form);
+  return table != nullptr ? table->stride : formatInfo(std::get<io::Image>(form).format).bytes;
+}
+
+class Factory {
+ public:
+  Factory(const Plan& plan, const Device& device) : plan_(plan), device_(device), made_(plan.job().resources.size()) {}
+
+  const Held& make(ResourceId id) {
+    const ResourceSpec& spec = plan_.job().resources[id];
+    if (made_[id]) return *made_[id];
+    if (++depth_ > kMaxChain) spec.place.fail("'{}' is defined in terms of itself, or of over {} others", spec.name, kMaxChain);
+    made_[id] = spec.place.blame([&] { return create(id, spec, plan_.declaration(id)); }, spec.name);
+    --depth_;
+    return *made_[id];
+  }
+
+ private:
+  Held create(ResourceId id, const ResourceSpec& spec, const ResourceInfo* declared) {
+    const bool shaped = spec.source.given() || spec.like || spec.size || spec.count;
+    if (spec.view) return view(spec, declared);
+    if (spec.sampler || (!shaped && declared != nullptr && declared->kind == ResourceKind::Sampler)) {
+      return {spec.sampler.value_or(wavelane::Sampler()), Table(ScalarType::UInt32), id};
+    }
+    const Held* model = spec.like ? &make(*spec.like) : nullptr;
+    const bool saysTexture = spec.size || spec.mips || io::isPicturePath(spec.source.file);
+    bool texture = saysTexture || (model != nullptr && std::holds_alternative<Texture>(model->resource));
+    if (declared != nullptr) texture = declared->kind != TypedBuffer && (saysTexture || isTexture(declared->kind));
+    if (!shaped) refuse("it needs a '{}', 'data', a 'file' or 'like'", texture ? "size" : "count");
+    Held held = texture && !spec.count ? createTexture(spec, declared, model) : createBuffer(spec, declared, model);
+    held.owner = id;
+    return held;
+  }
+
+  static void fillBlank(const ResourceSpec& spec, Contents& contents, size_t bytes) {
+    if (!spec.seed && spec.fill.empty()) return;
+    bytesOf(contents).resize(bytes);
+    spec.seed ? fillRandomly(contents, *spec.seed) : fill(contents, spec.fill);
+  }
+
+  /// The job's word comes first, then the model's, a file's, and the shader's.
+  static Format formatFor(const ResourceSpec& spec, const ResourceInfo* declared, const Held* model) {
+    if (spec.format) return *spec.format;
+    if (const auto* image = model != nullptr ? std::get_if<io::Image>(&model->form) : nullptr) {
+      const FormatInfo& format = formatInfo(image->format);
+      if (format.writable || declared == nullptr || !declared->writable) return format.format;
+      if (format.channels[0].bits <= 8) return Format::R8G8B8A8_UNORM;
+    }
+    const bool typed = declared != nullptr && (declared->kind == TypedBuffer || isTexture(declared->kind));
+    const std::string extension = io::extensionOf(spec.source.file);
+    if (io::isPicturePath(spec.source.file)) return Format::Unknown;
+    if (extension == ".npy" && !spec.source.type && (!typed || isFloat(declared->element.scalar))) return Format::Unknown;
+    if (!typed) refuse("it needs a 'format'");
+    return naturalFormat(declared->element);
+  }
+
+  Held createTexture(const ResourceSpec& spec, const ResourceInfo* declared, const Held* model) const {
+    const auto* like = model != nullptr ? std::get_if<Texture>(&model->resource) : nullptr;
+    io::Image form{formatFor(spec, declared, model), Texture2D, spec.size.value_or(model != nullptr ? model->extent() : Size3{})};
+    if (like != nullptr) form.kind = std::get<io::Image>(model->form).kind;
+    if (declared != nullptr && isTexture(declared->kind)) form.kind = declared->kind;
+    if (form.kind == Texture1DArray && form.size[2] == 1) std::swap(form.size[1], form.size[2]);
+    if (spec.dimensions || (form.size[2] > 1 && (form.kind == Texture1D || form.kind == Texture2D))) {
+      form.kind = kindFor(spec.dimensions.value_or(dimensionsOf(form.kind)), form.size[2] > 1);
+    }
+    form.mips = spec.mips.value_or(like != nullptr && !spec.size ? like->shape().mips : 1);
+    const bool allMips = form.mips == TextureShape::kAllMips;
+    form.mips = std::min(allMips ? UINT32_MAX : form.mips, fullMipCount(form.kind, form.size));
+
+    Contents contents = spec.source.given() ? load(spec.source, form) : form;
+    auto& image = std::get<io::Image>(contents);
+    if (spec.size && image.size != form.size) {
+      refuse("the file is {}x{}x{}, not of the 'size' given", image.size[0], image.size[1], image.size[2]);
+    }
+    const Texture texture(device_, {image.format, image.size, spec.mips.value_or(std::max(form.mips, image.mips)), dimensionsOf(image.kind)});
+    fillBlank(spec, contents, image.mipOffset(image.mips));
+    const uint32_t filled = image.bytes.empty() ? 0 : std::min(image.mips, texture.shape().mips);
+    for (uint32_t mip = 0; mip < filled; ++mip) texture.writeBytes(image.mip(mip), mip);
+    if (!spec.source.file.empty() && filled < texture.shape().mips) {
+      texture.mips(filled - 1, texture.shape().mips - filled + 1).generateMips();
+    }
+    return {texture, formOf(texture, image.kind)};
+  }
+
+  static Contents bufferForm(const ResourceSpec& spec, const ResourceInfo* declared, const Held* model) {
+    const ResourceKind kind = declared != nullptr ? declared->kind : RawBuffer;
+    if (kind == StructuredBuffer || kind == ConstantBuffer) return Table(declared->element);
+    if (kind == TypedBuffer || spec.format) return io::Image{formatFor(spec, declared, model), TypedBuffer, {}};
+    if (spec.source.type && io::sizeOf(*spec.source.type) > 1) return Table(scalarFor(*spec.source.type));
+    if (model != nullptr && declared == nullptr) return model->form;
+    return Table(ScalarType::UInt32);
+  }
+
+  /// A .npy file gives a raw buffer its own numbers as they are.
+  static Contents loadBuffer(const ResourceSpec& spec, const Contents& form, bool raw) {
+    if (!raw || spec.source.type || io::extensionOf(spec.source.file) != ".npy") return load(spec.source, form);
+    io::Array array = io::readArray(spec.source.file);
+    return Table(io::sizeOf(array.type) > 1 ? scalarFor(array.type) : ScalarType::UInt32).with(std::move(array.bytes));
+  }
+
+  Held createBuffer(const ResourceSpec& spec, const ResourceInfo* declared, const Held* model) const {
+    Contents contents = bufferForm(spec, declared, model);
+    const bool structured = declared != nullptr && declared->kind == StructuredBuffer;
+    const bool raw = std::holds_alternative<Table>(contents) && (declared == nullptr || declared->kind == RawBuffer);
+    if (spec.source.given()) contents = loadBuffer(spec, contents, raw);
+    const size_t unit = spec.stride.value_or(0) != 0 ? *spec.stride : raw ? 4 : elementBytes(contents);
+    size_t bytes = bytesOf(contents).size();
+    if (spec.count || spec.size || !spec.source.given()) {
+      const Size3 size = spec.count ? Size3{*spec.count, 1, 1} : spec.size ? *spec.size : model->extent();
+      const double wanted = static_cast<double>(unit) * size[0] * size[1] * size[2];
+      if (spec.source.given() && wanted != static_cast<double>(bytes)) {
+        refuse("its contents are {} bytes, but {} elements of {} bytes take {}", bytes, wanted / static_cast<double>(unit), unit, wanted);
+      }
+      bytes = static_cast<size_t>(std::min(wanted, 0x1p62));
+    }
+    // Words may be the scalars of any element.
+    Buffer buffer(device_, bytes, spec.stride.value_or(structured && !spec.source.type ? unit : 0));
+    fillBlank(spec, contents, bytes);
+    buffer.writeBytes(std::exchange(bytesOf(contents), io::Bytes()));
+    return describe(spec, std::move(buffer), std::move(contents));
+  }
+
+  static Held describe(const ResourceSpec& spec, Buffer buffer, Contents form) {
+    if (auto* image = std::get_if<io::Image>(&form)) {
+      buffer = buffer.as(image->format);
+      *image = {image->format, TypedBuffer, {static_cast<uint32_t>(buffer.size() / elementBytes(form)), 1, 1}};
+    }
+    if (spec.counter != 0) buffer.setCounter(spec.counter);
+    return {buffer, std::move(form)};
+  }
+
+  Held view(const ResourceSpec& spec, const ResourceInfo* declared) {
+    const ViewSpec& part = *spec.view;
+    const Held& parent = make(part.of);
+    if (const auto* whole = std::get_if<Texture>(&parent.resource)) {
+      if (part.first != 0 || spec.count) refuse("a view of a texture takes 'mip' and 'layer', not 'first' and 'count'");
+      const uint32_t mips = spec.mips.value_or(TextureShape::kAllMips);
+      Texture texture = whole->mips(part.mip, mips != TextureShape::kAllMips ? mips : whole->shape().mips - part.mip);
+      if (part.layers) texture = texture.layers(part.layer, *part.layers);
+      if (spec.format) texture = texture.as(*spec.format);
+      const bool typed = declared != nullptr && isTexture(declared->kind);
+      return {texture, formOf(texture, typed ? declared->kind : std::get<io::Image>(parent.form).kind), parent.owner};
+    }
+    if (spec.mips || part.layers) refuse("a view of a buffer takes 'first' and 'count', not 'mip' and 'layer'");
+    const size_t unit = elementBytes(parent.form);
+    const size_t offset = part.first * unit;
+    const size_t size = parent.buffer().size();
+    const Buffer range = parent.buffer().range(offset, spec.count ? *spec.count * unit : size - std::min(offset, size));
+    Held held = describe(spec, range, spec.format ? io::Image{*spec.format} : parent.form);
+    held.owner = parent.owner;
+    return held;
+  }
+
+  const Plan& plan_;
+  const Device& device_;
+  std::vector<std::optional<Held>> made_;
+  size_t depth_ = 0;
+};
+
+}  // namespace
+
+const Buffer& Held::buffer() const {
+  if (!std::holds_alternative<Buffer>(resource)) refuse("this needs a buffer, not a {}", resource.index() == 1 ? "texture" : "sampler");
+  return std::get<Buffer>(resource);
+}
+
+const Texture& Held::texture() const {
+  if (!std::holds_alternative<Texture>(resource)) refuse("this needs a texture, not a {}", resource.index() == 0 ? "buffer" : "sampler");
+  return std::get<Texture>(resource);
+}
+
+Size3 Held::extent() const {
+  if (const auto* image = std::get_if<io::Image>(&form)) return image->size;
+  return {static_cast<uint32_t>(buffer().size() / elementBytes(form)), 1, 1};
+}
+
+Contents Held::download() const {
+  Contents contents = form;
+  if (!std::holds_alternative<Texture>(resource)) {
+    bytesOf(contents) = buffer().read<std::byte>();
+    return contents;
+  }
+  auto& image = std::get<io::Image>(contents);
+  image.bytes.resize(image.mipOffset(image.mips));
+  for (uint32_t mip = 0; mip < image.mips; ++mip) {
+    texture().readBytes(std::span(image.bytes).subspan(image.mipOffset(mip), image.mip(mip).size()), mip);
+  }
+  return contents;
+}
+
+void Held::upload(std::span<const std::byte> bytes) const {
+  if (!std::holds_alternative<Texture>(resource)) return buffer().writeBytes(bytes);
+  const auto& image = std::get<io::Image>(form);
+  for (uint32_t mip = 0; mip < image.mips; ++mip) {
+    texture().writeBytes(bytes.subspan(image.mipOffset(mip), texture().shape().mipBytes(mip)), mip);
+  }
+}
+
+void Held::clear(std::span<const Number> value) const {
+  if (std::holds_alternative<Texture>(resource)) return texture().clear(colourOf(texture().shape().format, value));
+  if (value.empty()) return buffer().clear();
+  Contents contents = form;
+  const bool word = elementBytes(form) == 4;
+  bytesOf(contents).resize(word ? 4 : buffer().size());
+  fill(contents, value);
+  word ? buffer().clear(*reinterpret_cast<const uint32_t*>(bytesOf(contents).data())) : upload(bytesOf(contents));
+}
+
+std::vector<Held> createResources(const Plan& plan, const Device& device) {
+  Factory factory(plan, device);
+  std::vector<Held> resources;
+  for (ResourceId id = 0; id < plan.job().resources.size(); ++id) resources.push_back(factory.make(id));
+  return resources;
+}
+
+}  // namespace wavelane::job

@@ -1,0 +1,158 @@
+#include "job/results.h"
+
+#include <algorithm>
+
+#include "job/compare.h"
+
+namespace wavelane::job {
+namespace {
+
+constexpr Tolerance kBetweenDevices = {.absolute = 1e-4, .relative = 1e-4, .ulp = 1, .exactIntegers = true};
+
+const std::string& nameOf(const Runner& runner, ResourceId id) { return runner.plan().job().resources[id].name; }
+
+Tolerance inUnitsOf(const Contents& form, const Tolerance& tolerance) {
+  const auto* image = std::get_if<io::Image>(&form);
+  return image != nullptr ? tolerance.forFormat(image->format) : tolerance;
+}
+
+void keepRows(Table& table, size_t rows) { table.bytes.resize(std::min(rows, table.rows()) * table.stride); }
+
+/// With a tolerance, values are compared as they are given, not as the texels' format would round them.
+Table expectedTable(const Expectation& expectation, const Contents& form) {
+  const Source& source = expectation.source;
+  const auto* image = std::get_if<io::Image>(&form);
+  if (image == nullptr) return tableOf(load(source, form));
+  if (expectation.tolerance && source.data) return Table(*image).with(*source.data);
+  if (expectation.tolerance && io::extensionOf(source.file) == ".npy") {
+    io::Array array = io::readArray(source.file);
+    const size_t count = size_t{image->size[0]} * image->size[1] * image->size[2] * formatInfo(image->format).channelCount();
+    if (io::isFloat(array.type) && array.count() == count) return Table(*image).with(std::move(array));
+  }
+  return tableOf(load(source, form));
+}
+
+/// Both as words of the expectation's type.
+std::pair<Table, Table> asWords(const Source& source, Contents actual) {
+  Contents expected = load(source, Table(ScalarType::UInt32));
+  return {Table(*source.type, std::move(bytesOf(actual))), Table(*source.type, std::move(bytesOf(expected)))};
+}
+
+std::optional<Diagnostic> checkContents(const Expectation& expectation, const Held& held, const std::string& name) {
+  const Source& source = expectation.source;
+  auto [actual, expected] = source.type ? asWords(source, held.download())
+                                        : std::pair(tableOf(held.download()), expectedTable(expectation, held.form));
+  // What lies past a counter is of no account.
+  if (std::holds_alternative<Buffer>(held.resource) && expected.rows() < actual.rows() && held.extent()[0] != 0) {
+    const size_t counted = held.buffer().counter() * (actual.rows() / held.extent()[0]);
+    if (counted == expected.rows() && (counted != 0 || expectation.counter)) keepRows(actual, counted);
+  }
+  if (actual.size != expected.size) {
+    return expectation.place.error(fmt::format("'{}' is {}x{}x{}, but {}x{}x{} was expected", name, actual.size[0], actual.size[1],
+                                               actual.size[2], expected.size[0], expected.size[1], expected.size[2]));
+  }
+  if (actual.bytes.size() != expected.bytes.size()) {
+    return expectation.place.error(fmt::format("'{}' has {} elements, but {} were expected", name, actual.rows(), expected.rows()));
+  }
+  const Tolerance given{.absolute = expectation.tolerance.value_or(0), .ulp = expectation.ulp};
+  const Differences differences = compare(actual, expected, source.type ? given : inUnitsOf(held.form, given), expectation.unordered);
+  if (differences.differing == 0) return std::nullopt;
+  std::string lines;
+  for (const Difference& difference : differences.earliest) {
+    lines += fmt::format("\n  {}{} is {}, expected {}", name, difference.place, difference.first, difference.second);
+  }
+  Diagnostic failure = expectation.place.error(fmt::format("'{}' is not as expected in {} of {} elements{}", name, differences.differing,
+                                                           differences.rows, expectation.unordered ? ", in any order" : ""));
+  failure.message += lines;
+  failure.text += lines.substr(1) + '\n';
+  return failure;
+}
+
+bool usesCounter(const Plan& plan, const Step& step, ResourceId name) {
+  const auto* dispatch = std::get_if<Dispatch>(&step.action);
+  return dispatch != nullptr && std::ranges::any_of(plan.passes(*dispatch), [&](const Plan::Pass& pass) {
+    return std::ranges::any_of(pass.links, [&](const Plan::Link& link) {
+      return link.resource == name && pass.entry->resources[link.slot.resource].hasCounter;
+    });
+  });
+}
+
+/// Afterwards the second holds what the first does, so that each step is judged on the same input.
+Differences compareAndAlign(const Held& first, const Held& second, const Tolerance& tolerance, bool counted) {
+  if (counted && first.buffer().counter() != second.buffer().counter()) {
+    return {1, 1, {{"'s counter", std::to_string(first.buffer().counter()), std::to_string(second.buffer().counter())}}};
+  }
+  Contents ours = first.download();
+  Contents theirs = second.download();
+  if (bytesOf(ours) == bytesOf(theirs)) return {};
+  second.upload(bytesOf(ours));
+  return compare(tableOf(std::move(ours)), tableOf(std::move(theirs)), inUnitsOf(first.form, tolerance), counted);
+}
+
+}  // namespace
+
+std::vector<Diagnostic> checkExpectations(const Runner& runner) {
+  std::vector<Diagnostic> failures;
+  for (const Expectation& expectation : runner.plan().job().expectations) {
+    const std::string& name = nameOf(runner, expectation.resource);
+    const Held& held = runner[expectation.resource];
+    const auto check = [&] {
+      if (expectation.counter && held.buffer().counter() != *expectation.counter) {
+        failures.push_back(expectation.place.error(
+            fmt::format("the counter of '{}' is {}, expected {}", name, held.buffer().counter(), *expectation.counter)));
+      }
+      if (!expectation.source.given()) return;
+      if (auto failure = checkContents(expectation, held, name)) failures.push_back(std::move(*failure));
+    };
+    expectation.place.blame(check, name);
+  }
+  return failures;
+}
+
+void saveOutputs(const Runner& runner) {
+  io::OutputFiles files;
+  for (const Save& save : runner.plan().job().saves) {
+    save.place.blame([&] { files.stage(save.path, encode(save.path, runner[save.resource].download())); });
+  }
+  files.commit();
+}
+
+std::string printOutputs(const Runner& runner) {
+  std::string text;
+  for (const ResourceId id : runner.plan().job().prints) {
+    const ResourceSpec& spec = runner.plan().job().resources[id];
+    text += spec.place.blame([&] { return tableOf(runner[id].download()).print(spec.name); }, spec.name);
+    const ResourceInfo* declared = runner.plan().declaration(id);
+    if (declared != nullptr && declared->hasCounter) text += fmt::format("counter: {}\n", runner[id].buffer().counter());
+  }
+  return text;
+}
+
+std::optional<Diagnostic> findDisagreement(Runner& first, const std::string& firstName, Runner& second,
+                                           const std::string& secondName, std::optional<double> tolerance) {
+  const Tolerance allowed = tolerance ? Tolerance{.absolute = *tolerance, .exactIntegers = true} : kBetweenDevices;
+  std::optional<Diagnostic> found;
+  size_t number = 0;
+  forEachRun(first.plan().job().steps, [&](const Step& step) {
+    if (found) return;
+    ++number;
+    first.execute(step);
+    second.execute(step);
+    for (const ResourceId id : first.outputs(step)) {
+      const Differences differences = compareAndAlign(first[id], second[id], allowed, usesCounter(first.plan(), step, id));
+      if (differences.differing == 0) continue;
+      const auto* dispatch = std::get_if<Dispatch>(&step.action);
+      const std::string entry = dispatch != nullptr ? " (" + first.plan().passes(*dispatch).back().name + ")" : "";
+      found = step.place.error(fmt::format("{} and {} disagree after step {}{}: '{}' differs in {} of {} elements", firstName,
+                                           secondName, number, entry, nameOf(first, id), differences.differing, differences.rows));
+      for (const Difference& difference : differences.earliest) {
+        found->text += fmt::format("  {}{} is {} on {} and {} on {}\n", nameOf(first, id), difference.place,
+                                   difference.first, firstName, difference.second, secondName);
+      }
+      return;
+    }
+  });
+  return found;
+}
+
+}  // namespace wavelane::job

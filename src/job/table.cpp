@@ -1,0 +1,168 @@
+#include "job/table.h"
+
+#include <algorithm>
+#include <cstring>
+#include <unordered_map>
+
+#include "job/place.h"
+#include "wavelane/texels.h"
+
+namespace wavelane::job {
+namespace {
+
+io::Number numberFor(ScalarType scalar) {
+  using enum io::Number;
+  constexpr io::Number kTypes[] = {UInt32, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float16, Float32, Float64};
+  return kTypes[static_cast<size_t>(scalar)];
+}
+
+/// Whether the table's bytes are already a plain array of one type.
+bool isPlain(const Table& table) {
+  const ScalarType first = table.columns[0].scalar;
+  return table.stride == table.columns.size() * sizeOf(first) &&
+         std::ranges::all_of(table.columns, [&](const Field& column) { return numberFor(column.scalar) == numberFor(first); });
+}
+
+io::Bytes blankRows(const Table& table, size_t numbers) {
+  if (numbers % table.columns.size() != 0) {
+    refuse("{} numbers are no whole number of elements, which have {} each", numbers, table.columns.size());
+  }
+  return io::Bytes(numbers / table.columns.size() * table.stride);
+}
+
+/// The table's column for each of a file's: by name where its heading has them all, else in order.
+std::vector<const Table::Column*> matchColumns(const Table& table, const std::vector<std::string>& heading) {
+  std::unordered_map<std::string_view, const Table::Column*> byName;
+  std::vector<const Table::Column*> inOrder;
+  for (const Table::Column& column : table.columns) inOrder.push_back(byName[column.name] = &column);
+  std::vector<const Table::Column*> named;
+  for (const std::string& name : heading) {
+    if (const auto found = byName.extract(name)) named.push_back(found.mapped());
+  }
+  return named.size() == inOrder.size() && named.size() == heading.size() ? named : inOrder;
+}
+
+}  // namespace
+
+ScalarType scalarFor(io::Number type) {
+  using enum ScalarType;
+  constexpr ScalarType kScalars[] = {Int16, UInt16, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float16, Float32, Float64};
+  return kScalars[static_cast<size_t>(type)];
+}
+
+io::Array arrayOf(std::span<const Number> numbers, io::Number type) {
+  return io::convert(Table(scalarFor(type)).with(numbers).toArray(), type);
+}
+
+Table::Table(const DataType& element) : stride(element.size) {
+  std::vector<std::string> names = fieldNames(element);
+  for (const Field& field : fieldsOf(element)) columns.push_back({field, std::move(names[columns.size()])});
+  std::ranges::sort(columns, {}, &Field::offset);
+  if (columns.empty()) refuse("its element is empty");
+}
+
+Table::Table(ScalarType scalar) : columns{{{0, scalar}}}, stride(sizeOf(scalar)) {}
+
+Table::Table(const io::Image& image) : stride(16) {
+  const FormatInfo& format = formatInfo(image.format);
+  const ScalarType scalar = format.encoding == Encoding::UInt   ? ScalarType::UInt32
+                            : format.encoding == Encoding::SInt ? ScalarType::Int32
+                                                                : ScalarType::Float32;
+  for (uint32_t channel = 0; channel < 4; ++channel) {
+    if (format.channels[channel].bits != 0) columns.push_back({{4 * channel, scalar}, {"rgba"[channel]}});
+  }
+  if (image.kind != ResourceKind::TypedBuffer) size = image.size;
+  const Format wide = *findFormat(format.integer() ? format.encoding : Encoding::Float, 32, 4);
+  if (!image.bytes.empty()) bytes = convertTexels(image.format, wide, image.size, image.mip(0));
+}
+
+Table::Table(io::Number type, io::Bytes words) : Table(scalarFor(type)) {
+  if (words.size() % io::sizeOf(type) != 0) refuse("{} bytes are no whole number of {}", words.size(), io::nameOf(type));
+  bytes = io::convert({.type = type, .bytes = std::move(words)}, numberFor(scalarFor(type))).bytes;
+}
+
+std::string Table::rowName(size_t row) const {
+  if (size[0] == 0) return fmt::format("[{}]", row);
+  const size_t x = row % size[0];
+  const size_t y = row / size[0] % size[1];
+  return size[2] > 1 ? fmt::format("[{}, {}, {}]", x, y, row / size[0] / size[1]) : fmt::format("[{}, {}]", x, y);
+}
+
+Table Table::with(io::Bytes contents) const {
+  Table table(ScalarType::UInt32);
+  table.columns = columns;
+  table.stride = stride;
+  table.size = size;
+  table.bytes = std::move(contents);
+  return table;
+}
+
+Table Table::with(std::span<const Number> numbers) const {
+  io::Bytes contents = blankRows(*this, numbers.size());
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    const Column& column = columns[i % columns.size()];
+    numbers[i].store(column.scalar, &contents[i / columns.size() * stride + column.offset]);
+  }
+  return with(std::move(contents));
+}
+
+Table Table::with(io::Array array) const {
+  const size_t width = array.shape.size() > 1 ? array.count() / std::max<size_t>(array.shape[0], 1) : 1;
+  if (width > 1 && width % columns.size() != 0 && columns.size() % width != 0) {
+    refuse("the file has {} numbers in a row, but an element has {}", width, columns.size());
+  }
+  io::Bytes contents = blankRows(*this, array.count());
+  if (isPlain(*this) && array.columns.empty()) return with(io::convert(std::move(array), numberFor(columns[0].scalar)).bytes);
+  const std::vector<const Column*> order = matchColumns(*this, array.columns);
+  const Table numbers(array.type, std::move(array.bytes));
+  for (size_t i = 0; i < numbers.rows(); ++i) {
+    const Column& column = *order[i % order.size()];
+    numbers.at(i, numbers.columns[0]).store(column.scalar, &contents[i / order.size() * stride + column.offset]);
+  }
+  return with(std::move(contents));
+}
+
+io::Array Table::toArray() const {
+  const ScalarType first = columns[0].scalar;
+  const bool alike = std::ranges::all_of(columns, [&](const Field& column) { return column.scalar == first; });
+  const ScalarType scalar = alike ? first : ScalarType::Float64;
+  io::Array array{numberFor(scalar), {rows()}};
+  if (columns.size() > 1) array.shape.push_back(columns.size());
+  for (const Column& column : columns) {
+    if (!column.name.empty()) array.columns.push_back(column.name);
+  }
+  if (alike && isPlain(*this)) {
+    array.bytes = bytes;
+    return array;
+  }
+  array.bytes.resize(rows() * columns.size() * sizeOf(scalar));
+  for (size_t i = 0; i < array.count(); ++i) {
+    at(i / columns.size(), columns[i % columns.size()]).store(scalar, &array.bytes[i * sizeOf(scalar)]);
+  }
+  return array;
+}
+
+std::string Table::print(const std::string& name) const {
+  const auto text = [&](size_t line, size_t column) {
+    if (column == 0) return line == 0 ? name : rowName(line - 1);
+    if (line == 0) return columns[column - 1].name.empty() ? "value" : columns[column - 1].name;
+    return at(line - 1, columns[column - 1]).toString();
+  };
+  std::vector<size_t> widths(columns.size() + 1);
+  for (size_t line = 0; line <= rows(); ++line) {
+    for (size_t column = 0; column < widths.size(); ++column) {
+      widths[column] = std::max(widths[column], text(line, column).size());
+    }
+  }
+  std::string printed;
+  for (size_t line = 0; line <= rows(); ++line) {
+    printed += fmt::format("{:<{}}", text(line, 0), widths[0]);
+    for (size_t column = 1; column < widths.size(); ++column) {
+      printed += fmt::format("  {:>{}}", text(line, column), widths[column]);
+    }
+    printed += '\n';
+  }
+  return printed;
+}
+
+}  // namespace wavelane::job

@@ -1,0 +1,53 @@
+// Data as rows of typed numbers: the form in which it is filled, compared and printed.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/array.h"
+#include "io/image.h"
+#include "wavelane/data.h"
+
+namespace wavelane::job {
+
+struct Table {
+  struct Column : Field {
+    std::string name;
+  };
+
+  /// With no rows.
+  explicit Table(const DataType& element);
+  explicit Table(ScalarType scalar);
+  /// Mip 0, as the values that a shader loads.
+  explicit Table(const io::Image& image);
+  /// Bytes as numbers of one type.
+  Table(io::Number type, io::Bytes words);
+
+  size_t rows() const { return bytes.size() / stride; }
+  const std::byte* cell(size_t row, const Column& column) const { return &bytes[row * stride + column.offset]; }
+  Number at(size_t row, const Column& column) const { return Number::load(column.scalar, cell(row, column)); }
+  /// Such as "[12]", or "[3, 4]" for a texel.
+  std::string rowName(size_t row) const;
+
+  /// Tables of the same columns, with other rows. The numbers are in memory order, and converted by value.
+  Table with(io::Bytes contents) const;
+  Table with(std::span<const Number> numbers) const;
+  Table with(io::Array array) const;
+
+  /// Rows by columns, of Float64 where the columns differ in type.
+  io::Array toArray() const;
+  /// With a heading for each column.
+  std::string print(const std::string& name) const;
+
+  std::vector<Column> columns;  ///< In memory order.
+  size_t stride = 0;
+  io::Bytes bytes;
+  Size3 size = {};  ///< Of a texture.
+};
+
+/// The scalar that holds numbers of the type.
+ScalarType scalarFor(io::Number type);
+io::Array arrayOf(std::span<const Number> numbers, io::Number type);
+
+}  // namespace wavelane::job

@@ -1,0 +1,1 @@
+wavelane_component(runtime wl_hlsl wl_front wl_spirv_writer wl_cpu_device wl_check_device wl_gpu)

@@ -1,0 +1,1 @@
+wavelane_component(check_device wl_host_device wl_interp)

@@ -1,0 +1,1 @@
+wavelane_component(cpu_device wl_host_device wl_cpu)

@@ -1,0 +1,153 @@
+#include "wavelane/data.h"
+
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+#include "front/layout.h"
+#include "ir/evaluate.h"
+#include "runtime/state.h"
+
+namespace wavelane {
+namespace {
+
+template <class T, class... Base>
+std::optional<Number> parseAs(std::string_view text, Base... base) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+/// The number's bits as an integer of the type, if it is one.
+template <class T>
+std::optional<uint64_t> integerBits(T value, ScalarType type) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (value != std::trunc(value) || value < -0x1p63 || value >= 0x1p64) return std::nullopt;
+    return value < 0 ? integerBits(static_cast<int64_t>(value), type) : integerBits(static_cast<uint64_t>(value), type);
+  } else {
+    const uint64_t most = ~uint64_t{0} >> (64 - 8 * sizeOf(type) + (isSigned(type) ? 1 : 0));
+    const int64_t least = isSigned(type) ? -static_cast<int64_t>(most) - 1 : 0;
+    if (std::cmp_less(value, least) || std::cmp_greater(value, most)) return std::nullopt;
+    return static_cast<uint64_t>(value);
+  }
+}
+
+/// Calls `visit(offset, scalar, name)` for each scalar. The name is left empty unless `kNamed`.
+template <bool kNamed, class Visitor>
+void visitFields(const DataType& type, uint32_t offset, const std::string& name, const Visitor& visit) {
+  const auto extend = [&](const auto& makeSuffix) { return kNamed ? name + makeSuffix() : std::string(); };
+  const char* dot = name.empty() ? "" : ".";
+  if (type.kind == DataType::Kind::Struct) {
+    for (const Member& member : type.members) {
+      visitFields<kNamed>(member.type, offset + member.offset, extend([&] { return dot + member.name; }), visit);
+    }
+  } else if (type.kind == DataType::Kind::Array) {
+    for (uint32_t index = 0; index < type.count; ++index) {
+      visitFields<kNamed>(type.members[0].type, offset + index * type.stride,
+                          extend([&] { return fmt::format("[{}]", index); }), visit);
+    }
+  } else {
+    for (uint32_t row = 0; row < type.rows; ++row) {
+      for (uint32_t column = 0; column < type.columns; ++column) {
+        visit(offset + front::componentOffset(type, row, column), type.scalar, extend([&] {
+                if (type.kind == DataType::Kind::Scalar) return std::string();
+                if (type.kind == DataType::Kind::Matrix) return fmt::format("{}_m{}{}", dot, row, column);
+                return type.columns > 4 ? fmt::format("[{}]", column) : fmt::format("{}{}", dot, "xyzw"[column]);
+              }));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::optional<Number> Number::parse(std::string_view text) {
+  if (text == "true" || text == "True" || text == "TRUE") return 1;
+  if (text == "false" || text == "False" || text == "FALSE") return 0;
+  if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with("0x") || text.starts_with("0X")) return parseAs<uint64_t>(text.substr(2), 16);
+  if (text == "-0") return -0.0;
+  if (auto number = text.starts_with('-') ? parseAs<int64_t>(text) : parseAs<uint64_t>(text)) return number;
+  return parseAs<double>(text);
+}
+
+Number Number::load(ScalarType type, const std::byte* from) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, from, sizeOf(type));
+  if (type == ScalarType::Float64) return std::bit_cast<double>(bits);
+  if (type == ScalarType::Float32) return std::bit_cast<float>(static_cast<uint32_t>(bits));
+  if (type == ScalarType::Float16) return static_cast<float>(ir::floatValue(ir::Type::F16, bits));
+  if (isSigned(type)) return ir::signExtend(ir::typeOf(type), bits);
+  return bits;
+}
+
+void Number::store(ScalarType type, std::byte* to) const {
+  std::optional<uint64_t> bits;
+  if (isFloat(type)) {
+    bits = ir::floatBits(ir::typeOf(type), toDouble());
+  } else {
+    bits = std::visit([&](auto value) { return integerBits(value, type); }, value_);
+  }
+  if (!bits) runtime::refuse("{} cannot hold {}", nameOf(type), toString());
+  std::memcpy(to, &*bits, sizeOf(type));
+}
+
+double Number::toDouble() const {
+  return std::visit([](auto value) { return static_cast<double>(value); }, value_);
+}
+
+std::string Number::toString() const {
+  return std::visit([](auto value) { return fmt::format("{}", value); }, value_);
+}
+
+std::vector<Field> fieldsOf(const DataType& type) {
+  std::vector<Field> fields;
+  visitFields<false>(type, 0, {},
+                     [&](uint32_t offset, ScalarType scalar, const std::string&) { fields.push_back({offset, scalar}); });
+  return fields;
+}
+
+std::vector<std::string> fieldNames(const DataType& type) {
+  std::vector<std::string> names;
+  visitFields<true>(type, 0, {}, [&](uint32_t, ScalarType, std::string name) { names.push_back(std::move(name)); });
+  return names;
+}
+
+std::string_view nameOf(ScalarType type) {
+  constexpr std::string_view kNames[] = {"bool",    "int16_t",  "uint16_t",  "int",   "uint",
+                                         "int64_t", "uint64_t", "float16_t", "float", "double"};
+  return kNames[static_cast<size_t>(type)];
+}
+
+std::string nameOf(const DataType& type) {
+  std::string lengths;
+  const DataType* base = &type;
+  for (; base->kind == DataType::Kind::Array; base = &base->members[0].type) lengths += fmt::format("[{}]", base->count);
+  const std::string_view scalar = nameOf(base->scalar);
+  switch (base->kind) {
+    case DataType::Kind::Struct: return (base->name.empty() ? "struct" : base->name) + lengths;
+    case DataType::Kind::Matrix: return fmt::format("{}{}x{}{}", scalar, base->rows, base->columns, lengths);
+    case DataType::Kind::Vector: return fmt::format("{}{}{}", scalar, base->columns, lengths);
+    default: return fmt::format("{}{}", scalar, lengths);
+  }
+}
+
+std::string typeNameOf(const ResourceInfo& resource) {
+  constexpr std::string_view kNames[] = {"cbuffer",   "StructuredBuffer", "ByteAddressBuffer", "Buffer",
+                                         "Texture1D", "Texture1DArray",   "Texture2D",         "Texture2DArray",
+                                         "Texture3D", "TextureCube",      "TextureCubeArray",  "SamplerState"};
+  if (resource.comparison) return "SamplerComparisonState";
+  const std::string name = fmt::format("{}{}", resource.writable ? "RW" : "", kNames[static_cast<size_t>(resource.kind)]);
+  const bool typed = resource.kind != ResourceKind::ConstantBuffer && resource.kind != ResourceKind::RawBuffer &&
+                     resource.kind != ResourceKind::Sampler;
+  return typed ? fmt::format("{}<{}>", name, nameOf(resource.element)) : name;
+}
+
+char registerClassOf(const ResourceInfo& resource) {
+  if (resource.kind == ResourceKind::ConstantBuffer) return 'b';
+  if (resource.kind == ResourceKind::Sampler) return 's';
+  return resource.writable ? 'u' : 't';
+}
+
+}  // namespace wavelane

@@ -1,0 +1,151 @@
+#include <bit>
+#include <charconv>
+#include <condition_variable>
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+#include "runtime/state.h"
+#include "support/diagnostics.h"
+
+namespace wavelane {
+namespace runtime {
+namespace {
+
+constexpr unsigned kMaxThreads = 4096;
+
+std::optional<unsigned> parseUnsigned(std::string_view text) {
+  unsigned value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+std::string_view environment(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? value : "";
+}
+
+void takeFromEnvironment(unsigned& setting, const char* variable) {
+  const std::string_view text = environment(variable);
+  if (setting != 0 || text.empty()) return;
+  const std::optional<unsigned> value = parseUnsigned(text);
+  if (!value) refuse("{} is '{}', but must be a whole number", variable, text);
+  setting = *value;
+}
+
+std::string defaultCacheFolder() {
+  if (const char* folder = std::getenv("WAVELANE_CACHE")) return folder;
+  if (const auto base = environment("XDG_CACHE_HOME"); base.starts_with('/')) return fmt::format("{}/wavelane", base);
+  if (const auto home = environment("HOME"); !home.empty()) return fmt::format("{}/.cache/wavelane", home);
+  return {};
+}
+
+std::unique_ptr<Backend> open(std::string_view name, const DeviceOptions& options) {
+  if (name.empty()) name = environment("WAVELANE_DEVICE");
+  if (name.empty() || name == "cpu") return openCpu(options);
+  if (name == "check") return openCheck(options);
+  if (name == "gpu") return openGpu(std::nullopt, options);
+  if (name.starts_with("gpu:") && parseUnsigned(name.substr(4))) return openGpu(parseUnsigned(name.substr(4)), options);
+  refuse("there is no device '{}'; the devices are cpu, check, gpu and gpu:N{}", name,
+         suggestName(name, {"cpu", "check", "gpu"}));
+}
+
+std::string joinTexts(const std::vector<Finding>& findings) {
+  std::string text;
+  for (const Finding& finding : findings) text += finding.text;
+  if (text.ends_with('\n')) text.pop_back();
+  return text;
+}
+
+}  // namespace
+
+DeviceOptions withEnvironment(DeviceOptions options) {
+  takeFromEnvironment(options.threads, "WAVELANE_THREADS");
+  takeFromEnvironment(options.vectorBits, "WAVELANE_VECTOR_BITS");
+  takeFromEnvironment(options.waveSize, "WAVELANE_WAVE_SIZE");
+  if (!options.cacheFolder) options.cacheFolder = defaultCacheFolder();
+
+  const auto unsetOrPowerOfTwo = [](unsigned value, unsigned least, unsigned most) {
+    return value == 0 || (std::has_single_bit(value) && value >= least && value <= most);
+  };
+  if (options.threads > kMaxThreads) refuse("{} threads are more than the limit of {}", options.threads, kMaxThreads);
+  if (!unsetOrPowerOfTwo(options.vectorBits, 128, 512)) {
+    refuse("vectors have 128, 256 or 512 bits, not {}", options.vectorBits);
+  }
+  if (!unsetOrPowerOfTwo(options.waveSize, 4, 128)) {
+    refuse("the wave size is a power of two from 4 to 128, not {}", options.waveSize);
+  }
+  return options;
+}
+
+void DeviceState::deliverReport() {
+  if (backend->report.findings.empty() && backend->report.printed.empty()) return;
+  Report report = std::exchange(backend->report, {});
+  if (options.onReport) return options.onReport(std::move(report));
+  std::fwrite(report.printed.data(), 1, report.printed.size(), stdout);
+  std::vector<Finding> errors;
+  for (Finding& finding : report.findings) {
+    if (finding.severity == Severity::Warning) std::fputs(finding.text.c_str(), stderr);
+    if (finding.severity == Severity::Error) errors.push_back(std::move(finding));
+  }
+  if (!errors.empty()) throw FindingError(std::move(errors));
+}
+
+}  // namespace runtime
+
+FindingError::FindingError(std::vector<Finding> findings)
+    : Error(runtime::joinTexts(findings)), findings_(std::move(findings)) {}
+
+Device::Device(std::string_view name, const DeviceOptions& options)
+    : state_(std::make_shared<runtime::DeviceState>()) {
+  state_->options = runtime::withEnvironment(options);
+  state_->backend = runtime::open(name, state_->options);
+}
+
+std::vector<DeviceInfo> Device::list() {
+  std::vector<DeviceInfo> devices = {Device("cpu").info(), Device("check").info()};
+  for (DeviceInfo& gpu : runtime::listGpus()) devices.push_back(std::move(gpu));
+  return devices;
+}
+
+DeviceInfo Device::info() const { return state_->access()->info(); }
+
+void Device::finish() const { state_->access()->finish(); }
+
+double Device::time(const std::function<void()>& work) const {
+  state_->access()->startTimer();
+  work();
+  return state_->access()->stopTimer();
+}
+
+void Device::cancel() const noexcept { state_->backend->cancel = true; }
+
+struct Timeout::State {
+  Device device;
+  std::mutex mutex;
+  std::condition_variable_any wake;
+  std::atomic<bool> expired = false;
+  std::jthread watchdog;
+};
+
+Timeout::Timeout(const Device& device, std::chrono::duration<double> limit) : state_(new State{device}) {
+  // Longer waits overflow the clock.
+  limit = std::min<std::chrono::duration<double>>(limit, std::chrono::years(100));
+  state_->watchdog = std::jthread([&state = *state_, limit](const std::stop_token& stop) {
+    std::unique_lock lock(state.mutex);
+    if (state.wake.wait_for(lock, stop, limit, [&] { return stop.stop_requested(); })) return;
+    state.expired = true;
+    state.device.cancel();
+  });
+}
+
+Timeout::~Timeout() {
+  state_->watchdog = {};
+  // It must not strike a later dispatch.
+  if (state_->expired) state_->device.state()->backend->cancel = false;
+}
+
+bool Timeout::expired() const { return state_->expired; }
+
+}  // namespace wavelane

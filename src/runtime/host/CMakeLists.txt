@@ -1,0 +1,1 @@
+wavelane_component(host_device wl_texel)

@@ -1,0 +1,169 @@
+#include "runtime/host/host_backend.h"
+
+#include <cstring>
+#include <map>
+
+#include "runtime/host/memory.h"
+#include "runtime/limits.h"
+#include "runtime/specialization.h"
+
+namespace wavelane::runtime {
+namespace {
+
+host::Descriptor describe(const ResourceInfo& resource, const Bound& bound) {
+  if (bound.texture.storage != nullptr) return textureOf(bound.texture).describe(bound.texture);
+  if (!bound.constants.empty()) {
+    return {.data = const_cast<std::byte*>(bound.constants.data()), .size = static_cast<uint32_t>(bound.constants.size())};
+  }
+  if (bound.buffer.storage == nullptr) return {};
+  const auto bytes = static_cast<uint32_t>(bound.buffer.size);
+  host::Descriptor descriptor{.data = addressOf(bound.buffer), .size = bytes};
+  if (bound.counter != nullptr) descriptor.counter = reinterpret_cast<uint32_t*>(addressOf({bound.counter}));
+  if (resource.kind == ResourceKind::StructuredBuffer) descriptor.size /= std::max(resource.element.size, 1U);
+  if (resource.kind == ResourceKind::TypedBuffer) {
+    descriptor.size /= formatInfo(bound.format).bytes;
+    descriptor.mipCount = 1;
+    descriptor.mips[0] = {descriptor.size, 1, 1, 0, bytes, bytes};
+  }
+  return descriptor;
+}
+
+class HostLaunch : public Launch {
+ public:
+  HostLaunch(const HostBackend& backend, const HostBackend::Executable& executable, const EntryPointInfo& entry,
+             const Bindings& bindings)
+      : executable_(executable), name_(entry.name), bindings_(bindings.size()) {
+    size_t count = 0;
+    for (const std::vector<Bound>& elements : bindings) count += elements.size();
+    descriptors_.reserve(count);
+    for (size_t index = 0; index < bindings.size(); ++index) {
+      const ResourceInfo& resource = entry.resources[index];
+      if (resource.kind == ResourceKind::Sampler || bindings[index].empty()) continue;
+      bindings_[index] = {descriptors_.data() + descriptors_.size(), static_cast<uint32_t>(bindings[index].size())};
+      for (const Bound& bound : bindings[index]) {
+        descriptors_.push_back(describe(resource, bound));
+        if (bound.texture.storage != nullptr && textureOf(bound.texture).compressed()) {
+          compressed_.push_back(&textureOf(bound.texture));
+        }
+      }
+    }
+    dispatch_ = {.bindings = bindings_.data(), .cancel = &backend.cancel};
+  }
+
+  void dispatch(const Size3& groups) override {
+    for (HostTexture* texture : compressed_) texture->refresh();
+    dispatch_.groups = groups;
+    executable_(dispatch_);
+  }
+
+  void dispatchIndirect(const BufferRange& arguments) override {
+    Size3 groups;
+    std::memcpy(groups.data(), addressOf(arguments), sizeof groups);
+    if (checkGroupCounts(groups, name_)) dispatch(groups);
+  }
+
+ private:
+  const HostBackend::Executable& executable_;
+  std::string_view name_;
+  std::vector<host::Descriptor> descriptors_;
+  std::vector<host::Binding> bindings_;
+  std::vector<HostTexture*> compressed_;
+  host::Dispatch dispatch_;
+};
+
+class HostCode : public Code {
+ public:
+  HostCode(HostBackend& backend, const ir::Kernel& kernel) : backend_(backend), kernel_(kernel) {}
+
+  std::unique_ptr<Launch> bind(const Bindings& bindings) override {
+    texel::Specialization specialization = specializationOf(kernel_.entry, bindings);
+    auto known = executables_.find(specialization);
+    if (known == executables_.end()) {
+      ir::Kernel lowered = kernel_.clone();
+      texel::lowerTextures(lowered, specialization);
+      known = executables_.emplace(std::move(specialization), backend_.compile(std::move(lowered))).first;
+    }
+    return std::make_unique<HostLaunch>(backend_, known->second, kernel_.entry, bindings);
+  }
+
+ private:
+  HostBackend& backend_;
+  const ir::Kernel& kernel_;
+  std::map<texel::Specialization, HostBackend::Executable> executables_;
+};
+
+/// Calls `visit(row, index, bytes)` for each row of a range of one mip.
+template <class Visitor>
+void forEachRow(const TextureRange& range, const Visitor& visit) {
+  const size_t bytes = range.shape.rowBytes(0);
+  const size_t rows = size_t{range.shape.rowCount(0)} * range.shape.size[2];
+  for (size_t index = 0; index < rows; ++index) visit(textureOf(range).row(range, index), index, bytes);
+}
+
+/// `bytes` is a multiple of the pattern's size.
+void repeat(std::span<const std::byte> pattern, std::byte* to, size_t bytes) {
+  std::memcpy(to, pattern.data(), pattern.size());
+  // Doubling stops while the source of the copies still fits the first cache.
+  for (size_t done = pattern.size(), step = done; done < bytes; step = done <= 8192 ? done : step) {
+    std::memcpy(to + done, to, std::min(step, bytes - done));
+    done += step;
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Storage> HostBackend::createBuffer(size_t bytes) { return std::make_unique<HostMemory>(bytes); }
+
+std::unique_ptr<Storage> HostBackend::createTexture(const TextureShape& shape) {
+  return std::make_unique<HostTexture>(shape);
+}
+
+std::unique_ptr<Storage> HostBackend::wrapBuffer(std::span<std::byte> memory) {
+  return std::make_unique<HostMemory>(memory);
+}
+
+std::unique_ptr<Storage> HostBackend::wrapTexture(const TextureShape& shape, std::span<std::byte> memory) {
+  if (formatInfo(shape.format).compressed()) return nullptr;
+  return std::make_unique<HostTexture>(shape, memory);
+}
+
+void HostBackend::write(const BufferRange& to, const std::byte* from) { std::memmove(addressOf(to), from, to.size); }
+
+void HostBackend::read(const BufferRange& from, std::byte* to) { std::memmove(to, addressOf(from), from.size); }
+
+void HostBackend::copy(const BufferRange& from, const BufferRange& to) { write(to, addressOf(from)); }
+
+void HostBackend::fill(const BufferRange& range, uint32_t word) {
+  repeat(std::as_bytes(std::span(&word, 1)), addressOf(range), range.size);
+}
+
+void HostBackend::write(const TextureRange& to, const std::byte* from) {
+  forEachRow(to, [&](std::byte* row, size_t index, size_t bytes) { std::memmove(row, from + index * bytes, bytes); });
+  textureOf(to).changed();
+}
+
+void HostBackend::read(const TextureRange& from, std::byte* to) {
+  forEachRow(from, [&](std::byte* row, size_t index, size_t bytes) { std::memmove(to + index * bytes, row, bytes); });
+}
+
+void HostBackend::copy(const TextureRange& from, const TextureRange& to) {
+  forEachRow(to, [&](std::byte* row, size_t index, size_t bytes) {
+    std::memcpy(row, textureOf(from).row(from, index), bytes);
+  });
+  textureOf(to).changed();
+}
+
+void HostBackend::fill(const TextureRange& range, std::span<const std::byte> texel) {
+  forEachRow(range, [&](std::byte* row, size_t, size_t bytes) { repeat(texel, row, bytes); });
+  textureOf(range).changed();
+}
+
+std::unique_ptr<Code> HostBackend::load(const ir::Kernel& kernel) { return std::make_unique<HostCode>(*this, kernel); }
+
+void HostBackend::startTimer() { timerStart_ = std::chrono::steady_clock::now(); }
+
+double HostBackend::stopTimer() {
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - timerStart_).count();
+}
+
+}  // namespace wavelane::runtime

@@ -1,0 +1,131 @@
+// What the public handles refer to.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "front/module.h"
+#include "runtime/backend.h"
+#include "wavelane/wavelane.h"
+
+namespace wavelane::runtime {
+
+template <class... Arguments>
+[[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  throw InputError(fmt::format(format, std::forward<Arguments>(arguments)...));
+}
+
+/// An entry point, lowered once for all devices.
+struct Entry {
+  ir::Kernel kernel;
+  /// For each resource, the traits of all the operations on it.
+  std::vector<unsigned> traits;
+};
+
+struct ProgramState {
+  const Entry& entry(std::string_view entryPoint);
+
+  std::string name;
+  CompileOptions options;
+  std::mutex mutex;
+  std::unique_ptr<front::Module> module;
+  std::map<std::string, Entry, std::less<>> entries;
+};
+
+struct LoadedEntry;
+
+struct DeviceState {
+  /// Holds the device for as long as it lives.
+  class Access {
+   public:
+    explicit Access(DeviceState& state) : lock_(state.mutex), backend_(state.backend.get()) {}
+    Backend* operator->() const { return backend_; }
+
+   private:
+    std::lock_guard<std::recursive_mutex> lock_;
+    Backend* backend_;
+  };
+
+  Access access() { return Access(*this); }
+  /// Passes on, and forgets, the backend's report.
+  void deliverReport();
+  void throwIfCancelled() const {
+    if (backend->cancel.load(std::memory_order_relaxed) && backend->cancel.exchange(false)) {
+      throw Cancelled("the dispatch was cancelled");
+    }
+  }
+
+  DeviceOptions options;
+  std::unique_ptr<Backend> backend;
+  std::recursive_mutex mutex;
+  std::map<const Entry*, std::weak_ptr<LoadedEntry>> loaded;
+};
+
+/// Fills in what the environment sets, and checks the result.
+DeviceOptions withEnvironment(DeviceOptions options);
+
+/// The memory that views share.
+struct Allocation {
+  Allocation(std::shared_ptr<DeviceState> owner, std::unique_ptr<Storage> memory)
+      : device(std::move(owner)), storage(std::move(memory)) {}
+  ~Allocation();
+
+  /// For the caller's memory on a device that cannot work in it, these two update `storage` and `wrapped`.
+  void upload() const;
+  void download() const;
+  void requireWritable() const;
+
+  std::shared_ptr<DeviceState> device;
+  std::unique_ptr<Storage> storage;
+  TextureShape shape;  ///< Of an unknown format for a buffer.
+  std::span<std::byte> wrapped;
+  bool mirrored = false;
+  bool readOnly = false;
+};
+
+struct View {
+  DeviceState& device() const { return *allocation->device; }
+  bool isTexture() const { return texture.storage != nullptr; }
+  /// Made on first use.
+  BufferRange counter();
+  bool overlaps(const View& other) const;
+
+  std::shared_ptr<Allocation> allocation;
+  BufferRange buffer;
+  uint32_t stride = 0;
+  Format format = Format::Unknown;
+  TextureRange texture;
+  std::shared_ptr<Allocation> counterMemory;
+};
+
+/// Access to a view's device for one operation, which keeps the caller's memory and its copy there in step.
+template <class Operation>
+void reading(const View& view, Operation&& operation) {
+  const auto backend = view.device().access();
+  view.allocation->upload();
+  operation(backend);
+}
+
+template <class Operation>
+void writing(const View& view, Operation&& operation) {
+  view.allocation->requireWritable();
+  reading(view, [&](const DeviceState::Access& backend) {
+    operation(backend);
+    view.allocation->download();
+  });
+}
+
+void requireCopyable(const View& from, const View& to);
+
+/// Machine code and the like, for a kernel as the front end left it.
+std::string listKernel(const ir::Kernel& kernel, const Bindings* bindings, Listing listing,
+                       const DeviceOptions& options);
+
+}  // namespace wavelane::runtime
