@@ -54,6 +54,12 @@ WAVELANE_API std::string nameOf(const DataType& type);
 /// Such as "RWTexture2D<float4>".
 WAVELANE_API std::string typeNameOf(const ResourceInfo& resource);
 
+/// A descriptor heap appears as several arrays of one name, one for each type that the shader takes from it. What is
+/// bound to one of them serves for all whose type it fits.
+inline bool isHeap(const ResourceInfo& resource) {
+  return resource.name == "ResourceDescriptorHeap" || resource.name == "SamplerDescriptorHeap";
+}
+
 /// b, t, s or u.
 WAVELANE_API char registerClassOf(const ResourceInfo& resource);
 

@@ -29,7 +29,7 @@ struct Slot {
 };
 
 /// A variable's name; a register such as "t0" or "u1,space2"; or a Vulkan set and binding such as "0.3". Any of them
-/// may end in an index, as in "gTextures[2]".
+/// may end in an index, as in "gTextures[2]". A lone number is a position, as among a Zeta entry point's parameters.
 WAVELANE_API std::optional<Slot> findSlot(const EntryPointInfo& entryPoint, std::string_view name);
 
 /// The same, but a name that leads nowhere is an InputError that suggests the nearest.

@@ -27,12 +27,15 @@ void addText(CLI::App& app, const char* name, std::string& value, const char* fo
   app.add_option(name, value, help)->type_name(form);
 }
 
-void addAmount(CLI::App& app, const char* name, const std::function<void(const double&)>& store, const char* form, const char* help) {
+void addAmount(CLI::App& app, const char* name, const std::function<void(const double&)>& store, const char* form,
+               const char* help) {
   app.add_option_function(name, store, help)->type_name(form)->check(CLI::Range(0.0, 1e9).description(""));
 }
 
 void addShader(CLI::App& app, Arguments& a, const char* form) {
-  app.add_option_function<std::string>(form, [&](const std::string& path) { a.paths = {path}; })->required()->type_name("");
+  app.add_option_function<std::string>(form, [&](const std::string& path) { a.paths = {path}; })
+      ->required()
+      ->type_name("");
   addText(app, "-E,--entry", a.entryPoint, "NAME", "The entry point, kernel or technique");
 }
 
@@ -44,7 +47,8 @@ void addTarget(CLI::App& app, Arguments& a) {
 void addExecution(CLI::App& app, Arguments& a) {
   addTarget(app, a);
   app.add_option("--cores", a.deviceOptions.threads, "Host threads for cpu and check")->type_name("N");
-  addAmount(app, "--timeout", [&](double seconds) { a.timeout = seconds; }, "SECONDS", "Stop a job that runs for longer");
+  addAmount(
+      app, "--timeout", [&](double seconds) { a.timeout = seconds; }, "SECONDS", "Stop a job that runs for longer");
 }
 
 void addDevice(CLI::App& app, Arguments& a) {
@@ -59,7 +63,10 @@ void addChecks(CLI::App& app, Arguments& a) {
     std::ranges::copy(id, check.trace.emplace().begin());
   };
   app.add_option_function("--trace", trace, "On check: list one thread's lines and values")
-      ->delimiter(',')->expected(1, 3)->allow_extra_args(false)->type_name("X,Y,Z");
+      ->delimiter(',')
+      ->expected(1, 3)
+      ->allow_extra_args(false)
+      ->type_name("X,Y,Z");
   app.add_flag("--first-nan", check.firstNan, "On check: report where the first NaN arose");
   app.add_option("--step-limit", check.stepLimit, "On check: loop turns after which a group hangs")->type_name("N");
 }
@@ -88,7 +95,9 @@ void addCheck(CLI::App& app, Arguments& a) {
   addRun(app, a);
   app.get_option("--device")->check(CLI::IsMember({"check"}))->group("");
   app.add_option("--wave-sizes", a.waveSizes, "Also report results that differ between these wave sizes")
-      ->delimiter(',')->allow_extra_args(false)->type_name("N,N");
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("N,N");
 }
 
 void addTest(CLI::App& app, Arguments& a) {
@@ -102,23 +111,31 @@ void addBench(CLI::App& app, Arguments& a) {
   addJob(app, a);
   addDevice(app, a);
   app.add_option("--runs", a.runs, "Timed runs; by default, as many as fit a second, from 5 to 200")
-      ->type_name("N")->check(CLI::Range(1, 100000000).description(""));
-  addAmount(app, "--warm-up", [&](double seconds) { a.warmUp = seconds; }, "SECONDS", "Of untimed runs: 0.1, or 1 on a GPU");
+      ->type_name("N")
+      ->check(CLI::Range(1, 100000000).description(""));
+  addAmount(
+      app, "--warm-up", [&](double seconds) { a.warmUp = seconds; }, "SECONDS", "Of untimed runs: 0.1, or 1 on a GPU");
   app.add_flag("--explain", a.explain, "Say by source line where gathers, divergence and spills remain on cpu");
 }
 
 void addDiff(CLI::App& app, Arguments& a) {
   addJob(app, a);
   addExecution(app, a);
-  app.add_option("--devices", a.devices, "cpu,gpu by default")->delimiter(',')->allow_extra_args(false)->type_name("A,B");
-  addAmount(app, "--tolerance", [&](double value) { a.tolerance = value; }, "X", "For floats; by default 1e-4, or one step of a texel");
+  app.add_option("--devices", a.devices, "cpu,gpu by default")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->type_name("A,B");
+  addAmount(
+      app, "--tolerance", [&](double value) { a.tolerance = value; }, "X",
+      "For floats; by default 1e-4, or one step of a texel");
 }
 
 void addCompile(CLI::App& app, Arguments& a) {
   addShader(app, a, "SHADER");
   addText(app, "-o,--output", a.output, "FILE", "Also -Fo");
   app.add_option("--emit", a.emit, "spirv, which is the default, or ir, wave, llvm or asm")
-      ->check(CLI::IsMember({"spirv", "ir", "wave", "llvm", "asm"}).description(""))->type_name("FORM");
+      ->check(CLI::IsMember({"spirv", "ir", "wave", "llvm", "asm"}).description(""))
+      ->type_name("FORM");
   addText(app, "--header", a.header, "FILE", "Write the SPIR-V as a C array; also -Fh");
   addText(app, "--variable", a.variable, "NAME", "That array's name; also -Vn");
   addText(app, "--depfile", a.depfile, "FILE", "Write the dependencies for Make or Ninja; also -MF");
@@ -142,10 +159,10 @@ struct Command {
 };
 
 constexpr Command kCommands[] = {
-    {"run", "Run a job file, or one shader on files", "run invert.hlsl --in gInput=photo.png --out gOutput=inverted.png",
-     runCommand, addRun},
-    {"test", "Run jobs, and compare their results with what they expect", "test tests/ --device check --junit results.xml",
-     testCommand, addTest},
+    {"run", "Run a job file, or one shader on files",
+     "run invert.hlsl --in gInput=photo.png --out gOutput=inverted.png", runCommand, addRun},
+    {"test", "Run jobs, and compare their results with what they expect",
+     "test tests/ --device check --junit results.xml", testCommand, addTest},
     {"check", "Run on the checker, which finds races and bad accesses", "check reduce.yaml --watch 'gSums[0]'",
      checkCommand, addCheck},
     {"bench", "Time a job's steps", "bench blur.yaml --runs 50 --explain", benchCommand, addBench},
@@ -158,10 +175,12 @@ constexpr Command kCommands[] = {
 };
 
 void printOverview() {
-  fmt::print("Wavelane compiles compute shaders, and runs them on a CPU, on a GPU or under a race checker.\n"
-             "Usage: wavelane COMMAND [OPTIONS]\n\nCommands:\n");
+  fmt::print(
+      "Wavelane compiles compute shaders, and runs them on a CPU, on a GPU or under a race checker.\n"
+      "Usage: wavelane COMMAND [OPTIONS]\n\nCommands:\n");
   for (const Command& command : kCommands) fmt::print("  {:<9}{}\n", command.name, command.summary);
-  fmt::print("\nExample:\n  wavelane {}\n\n'wavelane COMMAND --help' lists a command's options.\n", kCommands[0].example);
+  fmt::print("\nExample:\n  wavelane {}\n\n'wavelane COMMAND --help' lists a command's options.\n",
+             kCommands[0].example);
 }
 
 /// Takes the command's name out of the words. Options may come before it.
@@ -191,7 +210,8 @@ std::vector<std::string> takeCompilerFlags(std::span<const std::string> words, s
     std::ranges::copy(words.first(taken), std::back_inserter(flags));
     if (taken == 0) rest.push_back(words[0]);
     for (const auto& [flag, option] : kSynonyms) {
-      if (words[0].starts_with(flag)) rest.back().replace(0, flag.size(), fmt::format("{}{}", option, words[0] == flag ? "" : "="));
+      if (words[0].starts_with(flag))
+        rest.back().replace(0, flag.size(), fmt::format("{}{}", option, words[0] == flag ? "" : "="));
     }
     words = words.subspan(std::max<size_t>(taken, 1));
   }
@@ -223,7 +243,8 @@ Arguments parseArguments(std::vector<std::string> words) {
   const Command& command = takeCommand(words);
   Arguments arguments;
   CLI::App app(command.summary, fmt::format("wavelane {}", command.name));
-  app.allow_extras()->footer(fmt::format("{}Example:\n  wavelane {}", command.compiles ? kCompilerFlags : "", command.example));
+  app.allow_extras()->footer(
+      fmt::format("{}Example:\n  wavelane {}", command.compiles ? kCompilerFlags : "", command.example));
   app.get_formatter()->column_width(36);
   command.addOptions(app, arguments);
   app.add_flag("--json", arguments.json, "Print one JSON object");

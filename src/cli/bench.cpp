@@ -46,7 +46,8 @@ std::string explain(job::Runner& runner) {
     const auto* dispatch = std::get_if<job::Dispatch>(&step.action);
     if (dispatch == nullptr) return;
     for (Kernel& kernel : runner.kernels(*dispatch)) {
-      if (explained.insert(&kernel.info()).second) advice += fmt::format("\n{}:\n{}", kernel.info().name, kernel.list(Listing::Advice));
+      if (explained.insert(&kernel.info()).second)
+        advice += fmt::format("\n{}:\n{}", kernel.info().name, kernel.list(Listing::Advice));
     }
   });
   return advice;
@@ -79,10 +80,13 @@ int benchCommand(const Arguments& arguments) {
 
   const DeviceInfo device = runner.device().info();
   if (!arguments.json) {
-    print(fmt::format("{} on {} ({})\nmedian {:.4g} ms, least {:.4g} ms in {} runs; compiled in {:.1f} ms\n{}", arguments.paths[0],
-                      device.name, device.description, timing.medianMs, timing.minMs, timing.runs, timing.compileMs, timing.advice));
+    print(fmt::format("{} on {} ({})\nmedian {:.4g} ms, least {:.4g} ms in {} runs; compiled in {:.1f} ms\n{}",
+                      arguments.paths[0], device.name, device.description, timing.medianMs, timing.minMs, timing.runs,
+                      timing.compileMs, timing.advice));
   }
-  return conclude(arguments, {.job = arguments.paths[0], .device = device.name, .report = {session.takeReport().findings}}, &timing);
+  return conclude(arguments,
+                  {.job = arguments.paths[0], .device = device.name, .report = {session.takeReport().findings}},
+                  &timing);
 }
 
 }  // namespace wavelane::cli

@@ -10,7 +10,8 @@ namespace wavelane::cli {
 namespace {
 
 std::string cHeader(const std::string& variable, std::span<const uint32_t> words) {
-  std::string text = fmt::format("#pragma once\n\n#include <stdint.h>\n\nstatic const uint32_t {}[] = {{", identifier(variable));
+  std::string text =
+      fmt::format("#pragma once\n\n#include <stdint.h>\n\nstatic const uint32_t {}[] = {{", identifier(variable));
   for (size_t i = 0; i < words.size(); ++i) text += fmt::format("{}0x{:08x},", i % 8 == 0 ? "\n    " : " ", words[i]);
   return text + "\n};\n";
 }
@@ -26,7 +27,8 @@ std::string forMake(const std::string& path) {
 }
 
 std::string depfile(const Arguments& arguments, const Program& program) {
-  if (arguments.output.empty() && arguments.header.empty()) job::refuse("a depfile needs -o or --header for its target");
+  if (arguments.output.empty() && arguments.header.empty())
+    job::refuse("a depfile needs -o or --header for its target");
   std::string text = forMake(arguments.output.empty() ? arguments.header : arguments.output) + ":";
   for (const std::string& path : program.dependencies()) text += " " + forMake(path);
   return text + "\n";
@@ -48,7 +50,8 @@ std::string emitSpirv(const Arguments& arguments, const Program& program, const 
     const std::string_view bytes(reinterpret_cast<const char*>(words.data()), 4 * words.size());
     if (toStream) return std::string(bytes);
     if (!arguments.output.empty()) files.stage(arguments.output, bytes);
-    if (!arguments.header.empty()) files.stage(arguments.header, cHeader(arguments.variable.empty() ? "g_" + pass : arguments.variable, words));
+    if (!arguments.header.empty())
+      files.stage(arguments.header, cHeader(arguments.variable.empty() ? "g_" + pass : arguments.variable, words));
   }
   return {};
 }

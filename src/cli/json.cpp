@@ -68,10 +68,13 @@ Json describe(const ResourceInfo& resource, const VulkanBinding& binding) {
                {"writable", resource.writable},
                {"register", fmt::format("{}{}", registerClassOf(resource), resource.slot)},
                {"space", resource.space}};
-  json.update(resource.pushConstant ? Json{{"push_constant", true}} : Json{{"set", binding.set}, {"binding", binding.binding}});
+  json.update(resource.pushConstant ? Json{{"push_constant", true}}
+                                    : Json{{"set", binding.set}, {"binding", binding.binding}});
   if (binding.counter) json["counter_binding"] = *binding.counter;
-  if (resource.arraySize != 0) json["array_size"] = resource.arraySize == ResourceInfo::kUnbounded ? Json("unbounded") : Json(resource.arraySize);
-  if (resource.kind != ResourceKind::Sampler && resource.kind != ResourceKind::RawBuffer) json["element"] = describe(resource.element);
+  if (resource.arraySize != 0)
+    json["array_size"] = resource.arraySize == ResourceInfo::kUnbounded ? Json("unbounded") : Json(resource.arraySize);
+  if (resource.kind != ResourceKind::Sampler && resource.kind != ResourceKind::RawBuffer)
+    json["element"] = describe(resource.element);
   return json;
 }
 
@@ -80,7 +83,10 @@ Json describe(const ResourceInfo& resource, const VulkanBinding& binding) {
 std::string toJson(const Outcome& outcome, const Timing* timing) {
   Json json = describe(outcome);
   if (timing != nullptr) {
-    json.update({{"median_ms", timing->medianMs}, {"min_ms", timing->minMs}, {"compile_ms", timing->compileMs}, {"runs", timing->runs}});
+    json.update({{"median_ms", timing->medianMs},
+                 {"min_ms", timing->minMs},
+                 {"compile_ms", timing->compileMs},
+                 {"runs", timing->runs}});
     if (!timing->advice.empty()) json["advice"] = timing->advice;
   }
   return dump(json);
@@ -88,7 +94,8 @@ std::string toJson(const Outcome& outcome, const Timing* timing) {
 
 std::string toJson(std::span<const Outcome> tests) {
   const auto passed = static_cast<size_t>(std::ranges::count(tests, kSuccess, &Outcome::status));
-  Json json = {{"ok", passed == tests.size()}, {"passed", passed}, {"failed", tests.size() - passed}, {"jobs", Json::array()}};
+  Json json = {
+      {"ok", passed == tests.size()}, {"passed", passed}, {"failed", tests.size() - passed}, {"jobs", Json::array()}};
   for (const Outcome& test : tests) json["jobs"].push_back(describe(test));
   return dump(json);
 }
@@ -120,7 +127,10 @@ std::string toJson(const Program& program, std::span<const std::string> entryPoi
 }
 
 std::string compiledJson(const Program& program, std::span<const std::string> entryPoints, const std::string& listing) {
-  Json json = {{"ok", true}, {"entry_points", entryPoints}, {"dependencies", program.dependencies()}, {"warnings", describe(program.warnings())}};
+  Json json = {{"ok", true},
+               {"entry_points", entryPoints},
+               {"dependencies", program.dependencies()},
+               {"warnings", describe(program.warnings())}};
   if (!listing.empty()) json["listing"] = listing;
   return dump(json);
 }

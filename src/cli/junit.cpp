@@ -25,10 +25,11 @@ std::string escaped(const std::string& text) {
 std::string testCase(const Outcome& test) {
   std::string body;
   if (test.status() != kSuccess) {
-    body = fmt::format("<{0} message=\"{1}\">{2}</{0}>", test.status() == kFailure ? "failure" : "error", escaped(test.summary()),
-                       escaped(test.messages(Severity::Warning)));
+    body = fmt::format("<{0} message=\"{1}\">{2}</{0}>", test.status() == kFailure ? "failure" : "error",
+                       escaped(test.summary()), escaped(test.messages(Severity::Warning)));
   }
-  return fmt::format("    <testcase classname=\"wavelane\" name=\"{}\" time=\"{:.3f}\">{}</testcase>\n", escaped(test.job), test.seconds, body);
+  return fmt::format("    <testcase classname=\"wavelane\" name=\"{}\" time=\"{:.3f}\">{}</testcase>\n",
+                     escaped(test.job), test.seconds, body);
 }
 
 }  // namespace
@@ -44,7 +45,8 @@ std::string toJunit(std::span<const Outcome> tests) {
   const auto errors = std::ssize(tests) - failures - std::ranges::count(tests, kSuccess, &Outcome::status);
   return fmt::format(
       "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-      "  <testsuite name=\"wavelane\" tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n{}  </testsuite>\n</testsuites>\n",
+      "  <testsuite name=\"wavelane\" tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"{:.3f}\">\n{}  "
+      "</testsuite>\n</testsuites>\n",
       tests.size(), failures, errors, seconds, cases);
 }
 

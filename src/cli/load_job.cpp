@@ -11,7 +11,9 @@ using job::refuse;
 /// Direct3D's largest stride. A larger element is a whole parameter, as in Zeta, of which there is one.
 constexpr uint32_t kMaxStride = 2048;
 
-void setText(Node& node, std::string text) { node = {.kind = Node::Kind::Scalar, .text = std::move(text), .key = node.key}; }
+void setText(Node& node, std::string text) {
+  node = {.kind = Node::Kind::Scalar, .text = std::move(text), .key = node.key};
+}
 
 /// From "1,2,3" or "[1, 2, 3]".
 void setList(Node& node, std::string_view text, const char* separators = ", []()") {
@@ -41,12 +43,14 @@ void forEachPair(const std::vector<std::string>& pairs, std::string_view option,
 void applyOptions(const Arguments& arguments, Node& root) {
   const auto resource = [&](const std::string& name) -> Node& { return root["resources"][name]; };
   forEachPair(arguments.inputs, "--in", [&](const std::string& name, std::string file) {
-    std::erase_if(resource(name).children, [](const Node& entry) { return entry.key == "data" || entry.key == "fill"; });
+    std::erase_if(resource(name).children,
+                  [](const Node& entry) { return entry.key == "data" || entry.key == "fill"; });
     setText(resource(name)["file"], std::move(file));
   });
   forEachPair(arguments.sizes, "--size", [&](auto name, auto size) { setList(resource(name)["size"], size, ",x"); });
   forEachPair(arguments.counts, "--count", [&](auto name, auto count) { setText(resource(name)["count"], count); });
-  forEachPair(arguments.formats, "--format", [&](auto name, auto format) { setText(resource(name)["format"], format); });
+  forEachPair(arguments.formats, "--format",
+              [&](auto name, auto format) { setText(resource(name)["format"], format); });
   forEachPair(arguments.samplers, "--sampler", [&](const std::string& name, const std::string& state) {
     const size_t comma = state.find(',');
     setText(resource(name)["filter"], state.substr(0, comma));
@@ -66,10 +70,12 @@ void sizeByThreads(const Arguments& arguments, const Node& step, Node& output) {
   if (variable.element.size > kMaxStride) return setText(output["count"], "1");
   const Node* extent = step.find("groups") != nullptr ? step.find("groups") : step.find("threads");
   if (extent == nullptr) {
-    refuse("no input says how large '{0}' is; give --threads, or {1} {0}={2}", output.key, texture ? "--size" : "--count", texture ? "W,H" : "N");
+    refuse("no input says how large '{0}' is; give --threads, or {1} {0}={2}", output.key,
+           texture ? "--size" : "--count", texture ? "W,H" : "N");
   }
   std::array<double, 3> threads;
-  for (size_t axis = 0; axis < 3; ++axis) threads[axis] = 1.0 * extent->sizes()[axis] * (extent->key == "groups" ? entry.groupSize[axis] : 1);
+  for (size_t axis = 0; axis < 3; ++axis)
+    threads[axis] = 1.0 * extent->sizes()[axis] * (extent->key == "groups" ? entry.groupSize[axis] : 1);
   if (!texture) return setText(output["count"], fmt::format("{}", threads[0] * threads[1] * threads[2]));
   setList(output["size"], fmt::format("{},{},{}", threads[0], threads[1], threads[2]));
 }

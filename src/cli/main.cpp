@@ -10,7 +10,8 @@ int main(int count, char** pointers) {
   try {
     const Arguments arguments = parseArguments(words);
     const int status = arguments.command != nullptr ? arguments.command(arguments) : kSuccess;
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) wavelane::job::refuse("cannot write to standard output: {}", std::strerror(errno));
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+      wavelane::job::refuse("cannot write to standard output: {}", std::strerror(errno));
     return status;
   } catch (...) {
     return conclude({.json = std::ranges::count(words, "--json") != 0}, Outcome::ofCurrentError());

@@ -19,7 +19,7 @@ std::string layout(const DataType& type, uint32_t base, uint32_t size, size_t de
   if (type.kind == DataType::Kind::Array) return layout(type.members[0].type, base, type.members[0].type.size, depth);
   if (type.kind != DataType::Kind::Struct) return {};
   std::vector<Member> members = type.members;
-  std::ranges::stable_sort(members, {}, &Member::offset);
+  std::ranges::sort(members, {}, &Member::offset);
   std::string text;
   uint32_t end = 0;
   for (const Member& member : members) {
@@ -27,9 +27,11 @@ std::string layout(const DataType& type, uint32_t base, uint32_t size, size_t de
     if (member.offset > end) text += line(base + end, member.offset - end, depth, "(padding)");
     std::string declaration = fmt::format("{} {}", nameOf(held), member.name);
     if (held.kind == DataType::Kind::Array) declaration += fmt::format(", stride {}", held.stride);
-    if (held.kind == DataType::Kind::Matrix) declaration += fmt::format(", {}_major, stride {}", held.rowMajor ? "row" : "column", held.stride);
+    if (held.kind == DataType::Kind::Matrix)
+      declaration += fmt::format(", {}_major, stride {}", held.rowMajor ? "row" : "column", held.stride);
     if (!member.initial.empty()) declaration += ", with a default";
-    text += line(base + member.offset, held.size, depth, declaration) + layout(held, base + member.offset, held.size, depth + 1);
+    text += line(base + member.offset, held.size, depth, declaration) +
+            layout(held, base + member.offset, held.size, depth + 1);
     end = std::max(end, member.offset + held.size);
   }
   return size > end ? text + line(base + end, size - end, depth, "(padding)") : text;
@@ -39,12 +41,14 @@ std::string describe(const ResourceInfo& resource, const VulkanBinding& binding)
   const bool constants = resource.kind == ResourceKind::ConstantBuffer;
   const uint32_t size = constants ? constantBufferBytes(resource.element) : resource.element.size;
   std::string text = fmt::format("  {} {}", typeNameOf(resource), resource.name);
-  if (resource.arraySize != 0) text += resource.arraySize == ResourceInfo::kUnbounded ? "[]" : fmt::format("[{}]", resource.arraySize);
+  if (resource.arraySize != 0)
+    text += resource.arraySize == ResourceInfo::kUnbounded ? "[]" : fmt::format("[{}]", resource.arraySize);
   text += fmt::format(": register {}{}", registerClassOf(resource), resource.slot);
   if (resource.space != 0) text += fmt::format(", space{}", resource.space);
   text += resource.pushConstant ? "; push constant" : fmt::format("; set {}, binding {}", binding.set, binding.binding);
   if (binding.counter) text += fmt::format(", counter at {}", *binding.counter);
-  if (constants || resource.kind == ResourceKind::StructuredBuffer) text += fmt::format("; {} {}", constants ? "size" : "stride", size);
+  if (constants || resource.kind == ResourceKind::StructuredBuffer)
+    text += fmt::format("; {} {}", constants ? "size" : "stride", size);
   text += resource.used ? "\n" : "; unused\n";
   const std::string members = layout(resource.element, 0, size, 0);
   return members.empty() ? text : text + "    offset    size\n" + members;
@@ -60,8 +64,8 @@ std::string describe(const Program& program, std::span<const std::string> entryP
   for (const std::string& name : entryPoints) {
     const EntryPointInfo& entry = program.reflect(name);
     const auto [x, y, z] = entry.groupSize;
-    text += fmt::format("{}{}: groups of {}x{}x{} = {} threads, {} bytes of groupshared memory", text.empty() ? "" : "\n", name,
-                        x, y, z, x * y * z, entry.groupSharedBytes);
+    text += fmt::format("{}{}: groups of {}x{}x{} = {} threads, {} bytes of groupshared memory",
+                        text.empty() ? "" : "\n", name, x, y, z, x * y * z, entry.groupSharedBytes);
     text += entry.waveSize != 0 ? fmt::format(", waves of {}\n", entry.waveSize) : "\n";
     const std::vector<VulkanBinding> bindings = program.vulkanBindings(name);
     for (size_t i = 0; i < bindings.size(); ++i) text += describe(entry.resources[i], bindings[i]);

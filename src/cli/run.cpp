@@ -62,7 +62,8 @@ int checkCommand(const Arguments& arguments) {
   const int status = conclude(arguments, outcome);
   if (!arguments.json) {
     print(fmt::format("The checker found {}, {} and {}.\n", counted(outcome.report, Severity::Error, "error"),
-                      counted(outcome.report, Severity::Warning, "warning"), counted(outcome.report, Severity::Note, "note")));
+                      counted(outcome.report, Severity::Warning, "warning"),
+                      counted(outcome.report, Severity::Note, "note")));
   }
   return status;
 }

@@ -15,7 +15,7 @@ class Interrupts {
  public:
   explicit Interrupts(std::vector<Device> devices) : devices_(std::move(devices)) {
     current_ = this;
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = [](int) {
       current_.load()->happened_ = true;
       for (const Device& device : current_.load()->devices_) device.cancel();
@@ -31,7 +31,7 @@ class Interrupts {
   static inline std::atomic<Interrupts*> current_;
   std::vector<Device> devices_;
   std::atomic<bool> happened_ = false;
-  struct sigaction previous_ {};
+  struct sigaction previous_{};
 };
 
 }  // namespace

@@ -67,7 +67,8 @@ class Comparer {
  private:
   static std::string rowText(const Table& table, size_t row) {
     std::string text;
-    for (const Table::Column& column : table.columns) text += (text.empty() ? "" : ", ") + table.at(row, column).toString();
+    for (const Table::Column& column : table.columns)
+      text += (text.empty() ? "" : ", ") + table.at(row, column).toString();
     return table.columns.size() > 1 ? "(" + text + ")" : text;
   }
 
@@ -76,7 +77,8 @@ class Comparer {
     std::iota(rows.begin(), rows.end(), 0);
     std::ranges::sort(rows, [&](size_t a, size_t b) {
       for (const Table::Column& column : table.columns) {
-        const auto order = rankOf(column.scalar, table.cell(a, column)) <=> rankOf(column.scalar, table.cell(b, column));
+        const auto order =
+            rankOf(column.scalar, table.cell(a, column)) <=> rankOf(column.scalar, table.cell(b, column));
         if (order != 0) return order < 0;
       }
       return false;
@@ -87,15 +89,18 @@ class Comparer {
   /// Whether a row of the second table sorts too early to match this row of the first, or any later one.
   bool isFarBelow(size_t other, size_t row) const {
     for (const Table::Column& column : first_.columns) {
-      const auto order = rankOf(column.scalar, second_.cell(other, column)) <=> rankOf(column.scalar, first_.cell(row, column));
+      const auto order =
+          rankOf(column.scalar, second_.cell(other, column)) <=> rankOf(column.scalar, first_.cell(row, column));
       if (order != 0) return order < 0 && !matches(row, other, column);
-      if (isFloat(column.scalar) && tolerance_.absolute + tolerance_.relative + static_cast<double>(tolerance_.ulp) > 0) break;
+      if (isFloat(column.scalar) && tolerance_.absolute + tolerance_.relative + static_cast<double>(tolerance_.ulp) > 0)
+        break;
     }
     return false;
   }
 
   bool matches(size_t row, size_t other) const {
-    return std::ranges::all_of(first_.columns, [&](const Table::Column& column) { return matches(row, other, column); });
+    return std::ranges::all_of(first_.columns,
+                               [&](const Table::Column& column) { return matches(row, other, column); });
   }
 
   bool matches(size_t row, size_t other, const Table::Column& column) const {
@@ -104,7 +109,8 @@ class Comparer {
     const uint64_t steps = std::max(rank, otherRank) - std::min(rank, otherRank);
     if (steps == 0) return true;
     if (!isFloat(column.scalar)) {
-      return !tolerance_.exactIntegers && (steps <= tolerance_.ulp || static_cast<double>(steps) <= tolerance_.absolute);
+      return !tolerance_.exactIntegers &&
+             (steps <= tolerance_.ulp || static_cast<double>(steps) <= tolerance_.absolute);
     }
     const double a = first_.at(row, column).toDouble();
     const double b = second_.at(other, column).toDouble();

@@ -1,6 +1,7 @@
 #include "job/contents.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "wavelane/texels.h"
@@ -65,7 +66,8 @@ void repeat(std::span<const std::byte> element, io::Bytes& bytes) {
 std::optional<io::Bytes> rawBytes(const Source& source) {
   if (source.data) return source.type ? std::optional(arrayOf(*source.data, *source.type).bytes) : std::nullopt;
   if (io::extensionOf(source.file) == ".bin") return io::readFile(source.file);
-  if (source.type && !io::isPicturePath(source.file)) return io::convert(io::readArray(source.file), *source.type).bytes;
+  if (source.type && !io::isPicturePath(source.file))
+    return io::convert(io::readArray(source.file), *source.type).bytes;
   return std::nullopt;
 }
 
@@ -146,7 +148,8 @@ io::Image fromPicture(const io::Image& form, io::Image picture) {
   const bool stacked = picture.size[2] == 1 && picture.mips == 1 && form.size[0] == picture.size[0] &&
                        size_t{form.size[1]} * form.size[2] == picture.size[1];
   if (stacked) picture.size = form.size;
-  if (stacked || (picture.size[2] == 1 && (picture.size[1] == 1 || dimensionsOf(form.kind) > 1))) picture.kind = form.kind;
+  if (stacked || (picture.size[2] == 1 && (picture.size[1] == 1 || dimensionsOf(form.kind) > 1)))
+    picture.kind = form.kind;
   return picture;
 }
 
@@ -229,7 +232,8 @@ std::array<double, 4> colourOf(Format format, std::span<const Number> value) {
     refuse("give one number, or one for each channel of {}, not {}", info.name, value.size());
   }
   std::array<double, 4> colour{};
-  for (size_t channel = 0; channel < 4 && !value.empty(); ++channel) colour[channel] = value[channel % value.size()].toDouble();
+  for (size_t channel = 0; channel < 4 && !value.empty(); ++channel)
+    colour[channel] = value[channel % value.size()].toDouble();
   return colour;
 }
 

@@ -30,7 +30,8 @@ std::optional<Number> numberIn(const Node& node) {
   std::string text = node.text;
   const size_t dot = text.find('.');
   if (dot == std::string::npos) return std::nullopt;
-  if (dot <= 1 && std::isalpha(static_cast<unsigned char>(text[dot + 1])) != 0) return Number::parse(text.erase(dot, 1));
+  if (dot <= 1 && std::isalpha(static_cast<unsigned char>(text[dot + 1])) != 0)
+    return Number::parse(text.erase(dot, 1));
   return text.ends_with('f') ? Number::parse(text.substr(0, text.size() - 1)) : std::nullopt;
 }
 

@@ -14,9 +14,10 @@ constexpr std::string_view kSamplerKeys[] = {"filter",  "min_filter", "mag_filte
                                              "compare", "border",     "lod_bias",   "min_lod",    "max_lod"};
 
 io::Number parseType(const Node& node) {
-  constexpr std::string_view kNames[] = {"int8", "uint8", "int16", "uint16", "int", "uint",
-                                         "int64", "uint64", "half", "float", "double"};
-  const std::string_view name = node.string().ends_with("_t") ? std::string_view(node.text).substr(0, node.text.size() - 2) : node.text;
+  constexpr std::string_view kNames[] = {"int8",  "uint8",  "int16", "uint16", "int",   "uint",
+                                         "int64", "uint64", "half",  "float",  "double"};
+  const std::string_view name =
+      node.string().ends_with("_t") ? std::string_view(node.text).substr(0, node.text.size() - 2) : node.text;
   for (size_t index = 0; index < std::size(kNames); ++index) {
     if (name == io::nameOf(static_cast<io::Number>(index))) return static_cast<io::Number>(index);
   }
@@ -37,7 +38,8 @@ Sampler parseSampler(const Node& node) {
                                                "greater", "not_equal", "greater_equal", "always"};
   node.allow(kSamplerKeys);
   Sampler sampler;
-  for (const auto& [key, filter] : {std::pair{"min_filter", &sampler.minFilter}, {"mag_filter", &sampler.magFilter},
+  for (const auto& [key, filter] : {std::pair{"min_filter", &sampler.minFilter},
+                                    {"mag_filter", &sampler.magFilter},
                                     {"mip_filter", &sampler.mipFilter}}) {
     const Node* given = node.find(key) != nullptr ? node.find(key) : node.find("filter");
     if (given != nullptr) *filter = static_cast<Filter>(given->choice(kFilters));
@@ -49,7 +51,8 @@ Sampler parseSampler(const Node& node) {
       sampler.address[axis] = static_cast<AddressMode>(modes[std::min(axis, modes.size() - 1)].choice(kModes));
     }
   }
-  if (const Node* compare = node.find("compare")) sampler.comparison = static_cast<Comparison>(compare->choice(kComparisons));
+  if (const Node* compare = node.find("compare"))
+    sampler.comparison = static_cast<Comparison>(compare->choice(kComparisons));
   if (const Node* border = node.find("border")) {
     const std::vector<Number> colour = border->numbers();
     if (colour.size() != 1 && colour.size() != 4) border->place.fail("'border' takes one number or four");
@@ -146,7 +149,8 @@ class Parser {
     job_.settings = parseSettings(root_);
     job_.steps = steps(root_.need("steps"));
     for (const Node& entry : entriesAt(root_, "save")) {
-      for (const Node& file : entry.list()) job_.saves.push_back({id(entry.key, entry.keyPlace), file.place, path(file)});
+      for (const Node& file : entry.list())
+        job_.saves.push_back({id(entry.key, entry.keyPlace), file.place, path(file)});
       if (entry.list().empty()) entry.place.fail("'{}' needs a file to be saved to", entry.key);
     }
     for (const Node& name : listAt(root_, "print")) job_.prints.push_back(id(name));
@@ -259,7 +263,8 @@ class Parser {
     const auto [known, isNew] = shaders_.emplace(std::move(identity), job_.shaders.size());
     if (!isNew) return known->second;
 
-    Shader& shader = job_.shaders.emplace_back(Shader{code->place, code->key == "shader" ? path(*code) : document_.path});
+    Shader& shader =
+        job_.shaders.emplace_back(Shader{code->place, code->key == "shader" ? path(*code) : document_.path});
     if (code->key == "source") shader.source = inPlace(*code);
     if (const Node* language = (own != nullptr ? step : root_).find("language"); language != nullptr && shader.source) {
       constexpr std::string_view kLanguages[] = {"hlsl", "fx", "compute", "zeta"};
@@ -303,7 +308,8 @@ class Parser {
     if (verb.key == "clear") {
       node.allow({"clear", "value", "repeat", "swap"});
       const Node* value = node.find("value");
-      return steps.push_back({node.place, Clear{id(verb), value != nullptr ? value->numbers() : std::vector<Number>()}});
+      return steps.push_back(
+          {node.place, Clear{id(verb), value != nullptr ? value->numbers() : std::vector<Number>()}});
     }
     node.allow({verb.key, "repeat", "swap"});
     if (verb.key == "steps") {
@@ -323,8 +329,9 @@ class Parser {
   std::vector<Step> steps(const Node& list) {
     std::vector<Step> all;
     for (const Node& node : list.list()) {
-      node.allow({"dispatch", "shader", "source", "language", "defines", "flags", "groups", "threads", "indirect", "offset",
-                  "bind", "set", "counters", "copy", "copy_counter", "clear", "value", "generate_mips", "swap", "repeat", "steps"});
+      node.allow({"dispatch",     "shader",   "source", "language",      "defines", "flags",    "groups",
+                  "threads",      "indirect", "offset", "bind",          "set",     "counters", "copy",
+                  "copy_counter", "clear",    "value",  "generate_mips", "swap",    "repeat",   "steps"});
       const Node* verb = onlyOne(node, {"dispatch", "copy", "copy_counter", "clear", "generate_mips", "steps"});
       const Node* swap = node.find("swap");
       if (verb == nullptr && swap == nullptr) {

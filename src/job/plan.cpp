@@ -2,11 +2,14 @@
 
 #include <algorithm>
 
+#include "io/image.h"
+
 namespace wavelane::job {
 namespace {
 
 bool anyHasConstant(const std::vector<Plan::Pass>& passes, const std::string& name) {
-  return std::ranges::any_of(passes, [&](const Plan::Pass& pass) { return findConstant(*pass.entry, name).has_value(); });
+  return std::ranges::any_of(passes,
+                             [&](const Plan::Pass& pass) { return findConstant(*pass.entry, name).has_value(); });
 }
 
 /// Of all the variables, or of all the constants.
@@ -24,6 +27,21 @@ std::vector<std::string> namesIn(const std::vector<std::vector<Plan::Pass>>& ste
   return names;
 }
 
+/// Of a descriptor heap's types, the only one that the resource could have, if there is just one.
+const ResourceInfo* variableFor(const ResourceSpec& spec, const EntryPointInfo& entry, Slot slot) {
+  const ResourceInfo* found = &entry.resources[slot.resource];
+  if (!isHeap(*found)) return found;
+  const std::string& heap = std::exchange(found, nullptr)->name;
+  for (const ResourceInfo& variable : entry.resources) {
+    if (variable.name != heap || isTexture(variable.kind) != (spec.size || io::isPicturePath(spec.source.file)))
+      continue;
+    if (found != nullptr && (found->kind != variable.kind || nameOf(found->element) != nameOf(variable.element)))
+      return nullptr;
+    found = &variable;
+  }
+  return found;
+}
+
 }  // namespace
 
 Program compile(const Shader& shader) {
@@ -34,7 +52,10 @@ Program compile(const Shader& shader) {
 }
 
 Plan::Plan(const Job& job)
-    : job_(job), declarations_(job.resources.size()), relatives_(job.resources.size()), mentioned_(job.resources.size()) {
+    : job_(job),
+      declarations_(job.resources.size()),
+      relatives_(job.resources.size()),
+      mentioned_(job.resources.size()) {
   for (const Shader& shader : job.shaders) programs_.push_back(compile(shader));
   for (ResourceId id = 0; id < job.resources.size(); ++id) {
     const ResourceSpec& spec = job.resources[id];
@@ -74,10 +95,12 @@ void Plan::resolve(const Dispatch& dispatch, const Place& place) {
   });
   for (const Dispatch::Binding& binding : dispatch.bindings) {
     const auto declares = [&](const Pass& pass) { return findSlot(*pass.entry, binding.variable).has_value(); };
-    if (std::ranges::none_of(passes, declares)) binding.place.blame([&] { slotNamed(*passes[0].entry, binding.variable); });
+    if (std::ranges::none_of(passes, declares))
+      binding.place.blame([&] { slotNamed(*passes[0].entry, binding.variable); });
   }
   for (const Setting& setting : dispatch.settings) {
-    if (!anyHasConstant(passes, setting.name)) setting.place.blame([&] { constantNamed(*passes[0].entry, setting.name); });
+    if (!anyHasConstant(passes, setting.name))
+      setting.place.blame([&] { constantNamed(*passes[0].entry, setting.name); });
   }
   std::vector<Counter>& counters = counters_.emplace_back();
   for (const Dispatch::Counter& named : dispatch.counters) counters.push_back(counter(named, passes));
@@ -103,11 +126,13 @@ Plan::Pass Plan::link(const Dispatch& dispatch, std::string name) {
     }
   }
   for (const Link& link : pass.links) {
-    const ResourceInfo& variable = entry.resources[link.slot.resource];
+    const ResourceInfo* variable = variableFor(job_.resources[link.resource], entry, link.slot);
     const ResourceInfo*& declaration = declarations_[link.resource];
     // A raw buffer says nothing of what it holds.
-    const auto rank = [](const ResourceInfo& info) { return (info.used ? 2 : 0) + (info.kind != ResourceKind::RawBuffer ? 1 : 0); };
-    if (declaration == nullptr || rank(variable) > rank(*declaration)) declaration = &variable;
+    const auto rank = [](const ResourceInfo& info) {
+      return (info.used ? 2 : 0) + (info.kind != ResourceKind::RawBuffer ? 1 : 0);
+    };
+    if (variable != nullptr && (declaration == nullptr || rank(*variable) > rank(*declaration))) declaration = variable;
   }
   for (const std::vector<Setting>* settings : {&job_.settings, &dispatch.settings}) {
     for (const Setting& setting : *settings) {
@@ -154,8 +179,10 @@ void Plan::refuseUnknownNames() const {
                     suggestName(spec.name, namesIn(passes_, false)));
   }
   for (const Setting& setting : job_.settings) {
-    if (std::ranges::any_of(passes_, [&](const auto& passes) { return anyHasConstant(passes, setting.name); })) continue;
-    setting.place.fail("no shader has a constant '{}'{}", setting.name, suggestName(setting.name, namesIn(passes_, true)));
+    if (std::ranges::any_of(passes_, [&](const auto& passes) { return anyHasConstant(passes, setting.name); }))
+      continue;
+    setting.place.fail("no shader has a constant '{}'{}", setting.name,
+                       suggestName(setting.name, namesIn(passes_, true)));
   }
 }
 

@@ -12,7 +12,10 @@ constexpr size_t kMaxChain = 64;
 /// The plainest kind that has room for the layers.
 ResourceKind kindFor(uint32_t dimensions, bool layered) {
   if (dimensions > 3) refuse("a texture has 1, 2 or 3 dimensions");
-  return dimensions == 3 ? Texture3D : dimensions == 2 ? (layered ? Texture2DArray : Texture2D) : layered ? Texture1DArray : Texture1D;
+  return dimensions == 3   ? Texture3D
+         : dimensions == 2 ? (layered ? Texture2DArray : Texture2D)
+         : layered         ? Texture1DArray
+                           : Texture1D;
 }
 
 io::Image formOf(const Texture& texture, ResourceKind declared) {
@@ -34,7 +37,8 @@ class Factory {
   const Held& make(ResourceId id) {
     const ResourceSpec& spec = plan_.job().resources[id];
     if (made_[id]) return *made_[id];
-    if (++depth_ > kMaxChain) spec.place.fail("'{}' is defined in terms of itself, or of over {} others", spec.name, kMaxChain);
+    if (++depth_ > kMaxChain)
+      spec.place.fail("'{}' is defined in terms of itself, or of over {} others", spec.name, kMaxChain);
     made_[id] = spec.place.blame([&] { return create(id, spec, plan_.declaration(id)); }, spec.name);
     --depth_;
     return *made_[id];
@@ -74,14 +78,16 @@ class Factory {
     const bool typed = declared != nullptr && (declared->kind == TypedBuffer || isTexture(declared->kind));
     const std::string extension = io::extensionOf(spec.source.file);
     if (io::isPicturePath(spec.source.file)) return Format::Unknown;
-    if (extension == ".npy" && !spec.source.type && (!typed || isFloat(declared->element.scalar))) return Format::Unknown;
+    if (extension == ".npy" && !spec.source.type && (!typed || isFloat(declared->element.scalar)))
+      return Format::Unknown;
     if (!typed) refuse("it needs a 'format'");
     return naturalFormat(declared->element);
   }
 
   Held createTexture(const ResourceSpec& spec, const ResourceInfo* declared, const Held* model) const {
     const auto* like = model != nullptr ? std::get_if<Texture>(&model->resource) : nullptr;
-    io::Image form{formatFor(spec, declared, model), Texture2D, spec.size.value_or(model != nullptr ? model->extent() : Size3{})};
+    io::Image form{formatFor(spec, declared, model), Texture2D,
+                   spec.size.value_or(model != nullptr ? model->extent() : Size3{})};
     if (like != nullptr) form.kind = std::get<io::Image>(model->form).kind;
     if (declared != nullptr && isTexture(declared->kind)) form.kind = declared->kind;
     if (form.kind == Texture1DArray && form.size[2] == 1) std::swap(form.size[1], form.size[2]);
@@ -97,7 +103,8 @@ class Factory {
     if (spec.size && image.size != form.size) {
       refuse("the file is {}x{}x{}, not of the 'size' given", image.size[0], image.size[1], image.size[2]);
     }
-    const Texture texture(device_, {image.format, image.size, spec.mips.value_or(std::max(form.mips, image.mips)), dimensionsOf(image.kind)});
+    const Texture texture(device_, {image.format, image.size, spec.mips.value_or(std::max(form.mips, image.mips)),
+                                    dimensionsOf(image.kind)});
     fillBlank(spec, contents, image.mipOffset(image.mips));
     const uint32_t filled = image.bytes.empty() ? 0 : std::min(image.mips, texture.shape().mips);
     for (uint32_t mip = 0; mip < filled; ++mip) texture.writeBytes(image.mip(mip), mip);
@@ -134,7 +141,8 @@ class Factory {
       const Size3 size = spec.count ? Size3{*spec.count, 1, 1} : spec.size ? *spec.size : model->extent();
       const double wanted = static_cast<double>(unit) * size[0] * size[1] * size[2];
       if (spec.source.given() && wanted != static_cast<double>(bytes)) {
-        refuse("its contents are {} bytes, but {} elements of {} bytes take {}", bytes, wanted / static_cast<double>(unit), unit, wanted);
+        refuse("its contents are {} bytes, but {} elements of {} bytes take {}", bytes,
+               wanted / static_cast<double>(unit), unit, wanted);
       }
       bytes = static_cast<size_t>(std::min(wanted, 0x1p62));
     }
@@ -185,12 +193,14 @@ class Factory {
 }  // namespace
 
 const Buffer& Held::buffer() const {
-  if (!std::holds_alternative<Buffer>(resource)) refuse("this needs a buffer, not a {}", resource.index() == 1 ? "texture" : "sampler");
+  if (!std::holds_alternative<Buffer>(resource))
+    refuse("this needs a buffer, not a {}", resource.index() == 1 ? "texture" : "sampler");
   return std::get<Buffer>(resource);
 }
 
 const Texture& Held::texture() const {
-  if (!std::holds_alternative<Texture>(resource)) refuse("this needs a texture, not a {}", resource.index() == 0 ? "buffer" : "sampler");
+  if (!std::holds_alternative<Texture>(resource))
+    refuse("this needs a texture, not a {}", resource.index() == 0 ? "buffer" : "sampler");
   return std::get<Texture>(resource);
 }
 

@@ -26,7 +26,8 @@ Table expectedTable(const Expectation& expectation, const Contents& form) {
   if (expectation.tolerance && source.data) return Table(*image).with(*source.data);
   if (expectation.tolerance && io::extensionOf(source.file) == ".npy") {
     io::Array array = io::readArray(source.file);
-    const size_t count = size_t{image->size[0]} * image->size[1] * image->size[2] * formatInfo(image->format).channelCount();
+    const size_t count =
+        size_t{image->size[0]} * image->size[1] * image->size[2] * formatInfo(image->format).channelCount();
     if (io::isFloat(array.type) && array.count() == count) return Table(*image).with(std::move(array));
   }
   return tableOf(load(source, form));
@@ -48,21 +49,25 @@ std::optional<Diagnostic> checkContents(const Expectation& expectation, const He
     if (counted == expected.rows() && (counted != 0 || expectation.counter)) keepRows(actual, counted);
   }
   if (actual.size != expected.size) {
-    return expectation.place.error(fmt::format("'{}' is {}x{}x{}, but {}x{}x{} was expected", name, actual.size[0], actual.size[1],
-                                               actual.size[2], expected.size[0], expected.size[1], expected.size[2]));
+    return expectation.place.error(fmt::format("'{}' is {}x{}x{}, but {}x{}x{} was expected", name, actual.size[0],
+                                               actual.size[1], actual.size[2], expected.size[0], expected.size[1],
+                                               expected.size[2]));
   }
   if (actual.bytes.size() != expected.bytes.size()) {
-    return expectation.place.error(fmt::format("'{}' has {} elements, but {} were expected", name, actual.rows(), expected.rows()));
+    return expectation.place.error(
+        fmt::format("'{}' has {} elements, but {} were expected", name, actual.rows(), expected.rows()));
   }
   const Tolerance given{.absolute = expectation.tolerance.value_or(0), .ulp = expectation.ulp};
-  const Differences differences = compare(actual, expected, source.type ? given : inUnitsOf(held.form, given), expectation.unordered);
+  const Differences differences =
+      compare(actual, expected, source.type ? given : inUnitsOf(held.form, given), expectation.unordered);
   if (differences.differing == 0) return std::nullopt;
   std::string lines;
   for (const Difference& difference : differences.earliest) {
     lines += fmt::format("\n  {}{} is {}, expected {}", name, difference.place, difference.first, difference.second);
   }
-  Diagnostic failure = expectation.place.error(fmt::format("'{}' is not as expected in {} of {} elements{}", name, differences.differing,
-                                                           differences.rows, expectation.unordered ? ", in any order" : ""));
+  Diagnostic failure =
+      expectation.place.error(fmt::format("'{}' is not as expected in {} of {} elements{}", name, differences.differing,
+                                          differences.rows, expectation.unordered ? ", in any order" : ""));
   failure.message += lines;
   failure.text += lines.substr(1) + '\n';
   return failure;
@@ -71,16 +76,17 @@ std::optional<Diagnostic> checkContents(const Expectation& expectation, const He
 bool usesCounter(const Plan& plan, const Step& step, ResourceId name) {
   const auto* dispatch = std::get_if<Dispatch>(&step.action);
   return dispatch != nullptr && std::ranges::any_of(plan.passes(*dispatch), [&](const Plan::Pass& pass) {
-    return std::ranges::any_of(pass.links, [&](const Plan::Link& link) {
-      return link.resource == name && pass.entry->resources[link.slot.resource].hasCounter;
-    });
-  });
+           return std::ranges::any_of(pass.links, [&](const Plan::Link& link) {
+             return link.resource == name && pass.entry->resources[link.slot.resource].hasCounter;
+           });
+         });
 }
 
 /// Afterwards the second holds what the first does, so that each step is judged on the same input.
 Differences compareAndAlign(const Held& first, const Held& second, const Tolerance& tolerance, bool counted) {
   if (counted && first.buffer().counter() != second.buffer().counter()) {
-    return {1, 1, {{"'s counter", std::to_string(first.buffer().counter()), std::to_string(second.buffer().counter())}}};
+    return {
+        1, 1, {{"'s counter", std::to_string(first.buffer().counter()), std::to_string(second.buffer().counter())}}};
   }
   Contents ours = first.download();
   Contents theirs = second.download();
@@ -98,8 +104,8 @@ std::vector<Diagnostic> checkExpectations(const Runner& runner) {
     const Held& held = runner[expectation.resource];
     const auto check = [&] {
       if (expectation.counter && held.buffer().counter() != *expectation.counter) {
-        failures.push_back(expectation.place.error(
-            fmt::format("the counter of '{}' is {}, expected {}", name, held.buffer().counter(), *expectation.counter)));
+        failures.push_back(expectation.place.error(fmt::format("the counter of '{}' is {}, expected {}", name,
+                                                               held.buffer().counter(), *expectation.counter)));
       }
       if (!expectation.source.given()) return;
       if (auto failure = checkContents(expectation, held, name)) failures.push_back(std::move(*failure));
@@ -123,7 +129,8 @@ std::string printOutputs(const Runner& runner) {
     const ResourceSpec& spec = runner.plan().job().resources[id];
     text += spec.place.blame([&] { return tableOf(runner[id].download()).print(spec.name); }, spec.name);
     const ResourceInfo* declared = runner.plan().declaration(id);
-    if (declared != nullptr && declared->hasCounter) text += fmt::format("counter: {}\n", runner[id].buffer().counter());
+    if (declared != nullptr && declared->hasCounter)
+      text += fmt::format("counter: {}\n", runner[id].buffer().counter());
   }
   return text;
 }
@@ -139,12 +146,14 @@ std::optional<Diagnostic> findDisagreement(Runner& first, const std::string& fir
     first.execute(step);
     second.execute(step);
     for (const ResourceId id : first.outputs(step)) {
-      const Differences differences = compareAndAlign(first[id], second[id], allowed, usesCounter(first.plan(), step, id));
+      const Differences differences =
+          compareAndAlign(first[id], second[id], allowed, usesCounter(first.plan(), step, id));
       if (differences.differing == 0) continue;
       const auto* dispatch = std::get_if<Dispatch>(&step.action);
       const std::string entry = dispatch != nullptr ? " (" + first.plan().passes(*dispatch).back().name + ")" : "";
-      found = step.place.error(fmt::format("{} and {} disagree after step {}{}: '{}' differs in {} of {} elements", firstName,
-                                           secondName, number, entry, nameOf(first, id), differences.differing, differences.rows));
+      found = step.place.error(fmt::format("{} and {} disagree after step {}{}: '{}' differs in {} of {} elements",
+                                           firstName, secondName, number, entry, nameOf(first, id),
+                                           differences.differing, differences.rows));
       for (const Difference& difference : differences.earliest) {
         found->text += fmt::format("  {}{} is {} on {} and {} on {}\n", nameOf(first, id), difference.place,
                                    difference.first, firstName, difference.second, secondName);

@@ -7,7 +7,8 @@ namespace wavelane::job {
 namespace {
 
 void copy(const Resource& from, const Resource& to) {
-  if (from.index() != to.index() || std::holds_alternative<Sampler>(from)) refuse("a copy takes two buffers or two textures");
+  if (from.index() != to.index() || std::holds_alternative<Sampler>(from))
+    refuse("a copy takes two buffers or two textures");
   if (const auto* buffer = std::get_if<Buffer>(&to)) return buffer->copyFrom(std::get<Buffer>(from));
   std::get<Texture>(to).copyFrom(std::get<Texture>(from));
 }
@@ -44,7 +45,8 @@ std::vector<Kernel>& Runner::kernels(const Dispatch& dispatch) {
   for (const Plan::Pass& pass : plan_.passes(dispatch)) {
     Kernel& kernel = made.emplace_back(device_, plan_.programs()[dispatch.shader], pass.name);
     for (const Plan::Link& link : pass.links) kernel.bind(link.slot, (*this)[link.resource].resource);
-    for (const Setting* setting : pass.settings) setting->place.blame([&] { kernel.set(setting->name, setting->values); });
+    for (const Setting* setting : pass.settings)
+      setting->place.blame([&] { kernel.set(setting->name, setting->values); });
     kernel.prepare();
   }
   return known[bound_] = std::move(made);
@@ -61,7 +63,8 @@ std::vector<ResourceId> Runner::outputs(const Step& step) const {
   for (const Plan::Pass& pass : plan_.passes(*dispatch)) {
     for (const Plan::Link& link : pass.links) {
       const ResourceInfo& variable = pass.entry->resources[link.slot.resource];
-      if (variable.used && variable.writable && std::ranges::count(names, link.resource) == 0) names.push_back(link.resource);
+      if (variable.used && variable.writable && std::ranges::count(names, link.resource) == 0)
+        names.push_back(link.resource);
     }
   }
   return names;
@@ -117,7 +120,8 @@ void Runner::run() {
 }
 
 void Runner::dispatch(const Dispatch& dispatch) {
-  for (const Plan::Counter& counter : plan_.counters(dispatch)) (*this)[counter.resource].buffer().setCounter(counter.value);
+  for (const Plan::Counter& counter : plan_.counters(dispatch))
+    (*this)[counter.resource].buffer().setCounter(counter.value);
   for (Kernel& kernel : kernels(dispatch)) {
     if (const auto* groups = std::get_if<Dispatch::Groups>(&dispatch.extent)) {
       kernel.dispatch(groups->count);
@@ -161,7 +165,8 @@ void Runner::rewind() {
   std::iota(meanings_.begin(), meanings_.end(), 0);
   for (const auto& [id, original] : remembered_) copy(original, resources_[id].resource);
   for (ResourceId id = 0; id < resources_.size(); ++id) {
-    if (const auto* buffer = std::get_if<Buffer>(&resources_[id].resource)) buffer->setCounter(plan_.job().resources[id].counter);
+    if (const auto* buffer = std::get_if<Buffer>(&resources_[id].resource))
+      buffer->setCounter(plan_.job().resources[id].counter);
   }
 }
 

@@ -20,7 +20,8 @@ io::Number numberFor(ScalarType scalar) {
 bool isPlain(const Table& table) {
   const ScalarType first = table.columns[0].scalar;
   return table.stride == table.columns.size() * sizeOf(first) &&
-         std::ranges::all_of(table.columns, [&](const Field& column) { return numberFor(column.scalar) == numberFor(first); });
+         std::ranges::all_of(table.columns,
+                             [&](const Field& column) { return numberFor(column.scalar) == numberFor(first); });
 }
 
 io::Bytes blankRows(const Table& table, size_t numbers) {
@@ -46,7 +47,8 @@ std::vector<const Table::Column*> matchColumns(const Table& table, const std::ve
 
 ScalarType scalarFor(io::Number type) {
   using enum ScalarType;
-  constexpr ScalarType kScalars[] = {Int16, UInt16, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float16, Float32, Float64};
+  constexpr ScalarType kScalars[] = {Int16, UInt16, Int16,   UInt16,  Int32,  UInt32,
+                                     Int64, UInt64, Float16, Float32, Float64};
   return kScalars[static_cast<size_t>(type)];
 }
 
@@ -77,7 +79,8 @@ Table::Table(const io::Image& image) : stride(16) {
 }
 
 Table::Table(io::Number type, io::Bytes words) : Table(scalarFor(type)) {
-  if (words.size() % io::sizeOf(type) != 0) refuse("{} bytes are no whole number of {}", words.size(), io::nameOf(type));
+  if (words.size() % io::sizeOf(type) != 0)
+    refuse("{} bytes are no whole number of {}", words.size(), io::nameOf(type));
   bytes = io::convert({.type = type, .bytes = std::move(words)}, numberFor(scalarFor(type))).bytes;
 }
 
@@ -112,7 +115,8 @@ Table Table::with(io::Array array) const {
     refuse("the file has {} numbers in a row, but an element has {}", width, columns.size());
   }
   io::Bytes contents = blankRows(*this, array.count());
-  if (isPlain(*this) && array.columns.empty()) return with(io::convert(std::move(array), numberFor(columns[0].scalar)).bytes);
+  if (isPlain(*this) && array.columns.empty())
+    return with(io::convert(std::move(array), numberFor(columns[0].scalar)).bytes);
   const std::vector<const Column*> order = matchColumns(*this, array.columns);
   const Table numbers(array.type, std::move(array.bytes));
   for (size_t i = 0; i < numbers.rows(); ++i) {

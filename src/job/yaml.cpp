@@ -38,7 +38,8 @@ class TreeBuilder : public YAML::EventHandler {
 
   Place placeOf(const YAML::Mark& mark) const {
     const size_t line = std::min<size_t>(std::max(mark.line, 0), file_.lineStarts.size() - 1);
-    return {&sources_, file_.start + std::min<size_t>(file_.lineStarts[line] + std::max(mark.column, 0), file_.text.size())};
+    return {&sources_,
+            file_.start + std::min<size_t>(file_.lineStarts[line] + std::max(mark.column, 0), file_.text.size())};
   }
 
   Node takeRoot() { return std::move(root_).value_or(Node{.place = {&sources_, file_.start}}); }
@@ -81,7 +82,8 @@ class TreeBuilder : public YAML::EventHandler {
 
   void account(Extent extent, const Place& place) {
     bytes_ += extent.bytes;
-    if (bytes_ > kMaxBytes) place.fail("the job is past the limit of {} MiB in memory; move its data to a file", kMaxBytes >> 20);
+    if (bytes_ > kMaxBytes)
+      place.fail("the job is past the limit of {} MiB in memory; move its data to a file", kMaxBytes >> 20);
     if (open_.size() + extent.depth > kMaxDepth) place.fail("the nesting is past the limit of {}", kMaxDepth);
   }
 

@@ -44,7 +44,7 @@ void checkFormat(const Variable& variable, Format bound, bool atomic) {
     variable.mismatch("a shader cannot write the {}format {}", format.compressed() ? "compressed " : "", format.name);
   }
   const bool wide = sizeOf(variable.info->element.scalar) == 8;
-  const bool fits = wide                ? format.integer() && format.bytes == natural.bytes && format.channels[0].bits == 32
+  const bool fits = wide ? format.integer() && format.bytes == natural.bytes && format.channels[0].bits == 32
                     : natural.integer() ? format.encoding == natural.encoding
                                         : !format.integer();
   if (!fits) variable.mismatch("its format {} holds another type; use one such as {}", format.name, natural.name);
@@ -128,6 +128,14 @@ Bound bound(const Variable& variable, const Resource& resource, bool atomic) {
   return view->isTexture() ? boundTexture(variable, *view, atomic) : boundBuffer(variable, *view, atomic);
 }
 
+Bound boundIfItFits(const Variable& variable, const Resource& resource, bool atomic) {
+  try {
+    return bound(variable, resource, atomic);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
 void checkOverlap(const Use& output, const Use& other) {
   if (&output == &other || !output.view.overlaps(other.view)) return;
   if (!other.variable.info->writable) {
@@ -169,7 +177,7 @@ Arguments::Arguments(const Entry& entry, const DeviceState& device) : entry_(&en
 
 bool Arguments::isBound(Slot slot, const Resource& resource) const {
   if (slot.resource >= arguments_.size()) return false;
-  const auto& elements = arguments_[slot.resource].elements;
+  const auto& elements = arguments_[holderOf(slot.resource)].elements;
   return slot.element < elements.size() && elements[slot.element] && same(*elements[slot.element], resource);
 }
 
@@ -181,7 +189,7 @@ void Arguments::bind(Slot slot, const Resource& resource) {
   if (const View* view = viewOf(resource); view != nullptr && &view->device() != device_) {
     refuse("what is bound to '{}' belongs to another device", info.name);
   }
-  auto& elements = arguments_[slot.resource].elements;
+  auto& elements = arguments_[holderOf(slot.resource)].elements;
   if (elements.size() <= slot.element) elements.resize(slot.element + 1);
   elements[slot.element] = resource;
 }
@@ -215,9 +223,22 @@ void Arguments::set(std::string_view name, std::span<const Number> values) {
   }
 }
 
-Bound Arguments::boundConstants(uint32_t resource) const {
+uint32_t Arguments::holderOf(uint32_t resource) const {
+  const std::vector<ResourceInfo>& all = entry_->kernel.entry.resources;
+  if (!isHeap(all[resource])) return resource;
+  return static_cast<uint32_t>(std::ranges::find(all, all[resource].name, &ResourceInfo::name) - all.begin());
+}
+
+std::vector<Bound> Arguments::defaultsOf(uint32_t resource) const {
   const EntryPointInfo& entry = entry_->kernel.entry;
-  const std::vector<Member>& members = entry.resources[resource].element.members;
+  const ResourceInfo& info = entry.resources[resource];
+  if (info.defaultSampler) {
+    return std::vector(std::clamp(info.arraySize, 1U, kMaxArrayElements), Bound{.sampler = *info.defaultSampler});
+  }
+  if (arguments_[resource].constants.empty()) {
+    refuse("'{}' uses the {} '{}', which is not bound", entry.name, typeNameOf(info), info.name);
+  }
+  const std::vector<Member>& members = info.element.members;
   std::string unset;
   size_t count = 0;
   for (size_t i = 0; i < members.size(); ++i) {
@@ -226,7 +247,7 @@ Bound Arguments::boundConstants(uint32_t resource) const {
   }
   if (count == 1) refuse("'{}' uses the constant {}, which is not set", entry.name, unset);
   if (count > 1) refuse("'{}' uses the constants {}, which are not set", entry.name, unset);
-  return {.constants = arguments_[resource].constants};
+  return {{.constants = arguments_[resource].constants}};
 }
 
 Arguments::Validated Arguments::validate() const {
@@ -235,24 +256,21 @@ Arguments::Validated Arguments::validate() const {
   std::vector<Use> uses;
   for (uint32_t index = 0; index < entry.resources.size(); ++index) {
     const ResourceInfo& info = entry.resources[index];
-    const auto& elements = arguments_[index].elements;
+    const auto& elements = arguments_[holderOf(index)].elements;
     std::vector<Bound>& bounds = result.bindings[index];
     if (!info.used) continue;
-    if (elements.empty() && !arguments_[index].constants.empty()) {
-      bounds = {boundConstants(index)};
-    } else if (elements.empty() && info.defaultSampler) {
-      bounds.resize(std::clamp(info.arraySize, 1U, kMaxArrayElements), {.sampler = *info.defaultSampler});
-    } else if (elements.empty()) {
-      refuse("'{}' uses the {} '{}', which is not bound", entry.name, typeNameOf(info), info.name);
-    }
+    if (elements.empty()) bounds = defaultsOf(index);
     for (uint32_t element = 0; element < elements.size(); ++element) {
       const Variable variable{&info, element};
       const bool atomic = (entry_->traits[index] & ir::kAtomic) != 0;
-      bounds.push_back(elements[element] ? bound(variable, *elements[element], atomic) : Bound{});
-      const View* view = elements[element] ? viewOf(*elements[element]) : nullptr;
-      if (view == nullptr) continue;
-      uses.push_back({variable, {.allocation = view->allocation, .buffer = view->buffer, .texture = bounds.back().texture}});
-      if (view->allocation->mirrored) result.mirrors.push_back({view->allocation.get(), info.writable});
+      Bound& made = bounds.emplace_back();
+      if (elements[element]) made = (isHeap(info) ? boundIfItFits : bound)(variable, *elements[element], atomic);
+      if (made.buffer.storage == nullptr && made.texture.storage == nullptr) continue;
+      const std::shared_ptr<Allocation>& allocation = viewOf(*elements[element])->allocation;
+      if (allocation->mirrored) result.mirrors.push_back({allocation.get(), info.writable});
+      // A bindless shader is given everything both ways, and chooses for itself.
+      if (info.arraySize == ResourceInfo::kUnbounded) continue;
+      uses.push_back({variable, {.allocation = allocation, .buffer = made.buffer, .texture = made.texture}});
     }
   }
   checkOverlaps(uses);

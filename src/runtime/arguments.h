@@ -15,7 +15,7 @@ class Arguments {
 
   bool isBound(Slot slot, const Resource& resource) const;
   void bind(Slot slot, const Resource& resource);
-  void unbind(uint32_t resource) { arguments_[resource].elements.clear(); }
+  void unbind(uint32_t resource) { arguments_[holderOf(resource)].elements.clear(); }
   /// What validate() gave stays valid.
   void set(std::string_view name, std::span<const Number> values);
 
@@ -39,7 +39,10 @@ class Arguments {
     std::vector<bool> assigned;
   };
 
-  Bound boundConstants(uint32_t resource) const;
+  /// The resource whose elements serve for this one: itself, or the first array of its descriptor heap.
+  uint32_t holderOf(uint32_t resource) const;
+  /// For a resource that nothing is bound to.
+  std::vector<Bound> defaultsOf(uint32_t resource) const;
 
   const Entry* entry_;
   const DeviceState* device_;

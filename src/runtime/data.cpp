@@ -103,8 +103,8 @@ std::string Number::toString() const {
 
 std::vector<Field> fieldsOf(const DataType& type) {
   std::vector<Field> fields;
-  visitFields<false>(type, 0, {},
-                     [&](uint32_t offset, ScalarType scalar, const std::string&) { fields.push_back({offset, scalar}); });
+  visitFields<false>(
+      type, 0, {}, [&](uint32_t offset, ScalarType scalar, const std::string&) { fields.push_back({offset, scalar}); });
   return fields;
 }
 
@@ -123,7 +123,8 @@ std::string_view nameOf(ScalarType type) {
 std::string nameOf(const DataType& type) {
   std::string lengths;
   const DataType* base = &type;
-  for (; base->kind == DataType::Kind::Array; base = &base->members[0].type) lengths += fmt::format("[{}]", base->count);
+  for (; base->kind == DataType::Kind::Array; base = &base->members[0].type)
+    lengths += fmt::format("[{}]", base->count);
   const std::string_view scalar = nameOf(base->scalar);
   switch (base->kind) {
     case DataType::Kind::Struct: return (base->name.empty() ? "struct" : base->name) + lengths;
@@ -138,7 +139,8 @@ std::string typeNameOf(const ResourceInfo& resource) {
                                          "Texture1D", "Texture1DArray",   "Texture2D",         "Texture2DArray",
                                          "Texture3D", "TextureCube",      "TextureCubeArray",  "SamplerState"};
   if (resource.comparison) return "SamplerComparisonState";
-  const std::string name = fmt::format("{}{}", resource.writable ? "RW" : "", kNames[static_cast<size_t>(resource.kind)]);
+  const std::string name =
+      fmt::format("{}{}", resource.writable ? "RW" : "", kNames[static_cast<size_t>(resource.kind)]);
   const bool typed = resource.kind != ResourceKind::ConstantBuffer && resource.kind != ResourceKind::RawBuffer &&
                      resource.kind != ResourceKind::Sampler;
   return typed ? fmt::format("{}<{}>", name, nameOf(resource.element)) : name;

@@ -97,8 +97,7 @@ void DeviceState::deliverReport() {
 FindingError::FindingError(std::vector<Finding> findings)
     : Error(runtime::joinTexts(findings)), findings_(std::move(findings)) {}
 
-Device::Device(std::string_view name, const DeviceOptions& options)
-    : state_(std::make_shared<runtime::DeviceState>()) {
+Device::Device(std::string_view name, const DeviceOptions& options) : state_(std::make_shared<runtime::DeviceState>()) {
   state_->options = runtime::withEnvironment(options);
   state_->backend = runtime::open(name, state_->options);
 }

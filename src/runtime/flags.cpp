@@ -73,9 +73,21 @@ constexpr Flag kFlags[] = {
 };
 
 /// Build scripts pass these, and they ask for nothing that would change a result.
-constexpr std::string_view kIgnored[] = {
-    "-O0", "-O1",     "-O2",           "-O3",    "-Od", "-Zi", "-Ges", "-Gfa", "-Gfp", "-nologo", "-Qembed_debug",
-    "-spirv", "-fvk-use-dx-layout", "-all-resources-bound", "-fspv-target-env=vulkan1.2"};
+constexpr std::string_view kIgnored[] = {"-O0",
+                                         "-O1",
+                                         "-O2",
+                                         "-O3",
+                                         "-Od",
+                                         "-Zi",
+                                         "-Ges",
+                                         "-Gfa",
+                                         "-Gfp",
+                                         "-nologo",
+                                         "-Qembed_debug",
+                                         "-spirv",
+                                         "-fvk-use-dx-layout",
+                                         "-all-resources-bound",
+                                         "-fspv-target-env=vulkan1.2"};
 
 }  // namespace
 

@@ -117,7 +117,9 @@ const EntryPointInfo& Kernel::info() const { return state_->loaded->entry->kerne
 
 bool Kernel::reads(Slot slot) const { return (state_->loaded->entry->traits.at(slot.resource) & ir::kReads) != 0; }
 
-Kernel& Kernel::bind(std::string_view name, const Resource& resource) { return bind(slotNamed(info(), name), resource); }
+Kernel& Kernel::bind(std::string_view name, const Resource& resource) {
+  return bind(slotNamed(info(), name), resource);
+}
 
 Kernel& Kernel::bind(Slot slot, const Resource& resource) {
   if (state_->arguments.isBound(slot, resource)) return *this;

@@ -14,8 +14,8 @@ std::string listKernel(const ir::Kernel& kernel, const Bindings* bindings, Listi
     passes::optimize(copy);
     return ir::print(copy);
   }
-  texel::lowerTextures(
-      copy, bindings != nullptr ? specializationOf(kernel.entry, *bindings) : texel::typicalSpecialization(kernel.entry));
+  texel::lowerTextures(copy, bindings != nullptr ? specializationOf(kernel.entry, *bindings)
+                                                 : texel::typicalSpecialization(kernel.entry));
   debug::lowerDebugOutput(copy);
   const cpu::Listing form = listing == Listing::Wave       ? cpu::Listing::Wave
                             : listing == Listing::Llvm     ? cpu::Listing::Llvm

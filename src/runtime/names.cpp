@@ -102,7 +102,10 @@ std::optional<Slot> findSlot(const EntryPointInfo& entryPoint, std::string_view 
   };
   if (const auto slot = search(entryPoint, byName)) return slot;
   if (const auto slot = findByRegister(entryPoint, name)) return slot;
-  return findByBinding(entryPoint, name);
+  if (const auto slot = findByBinding(entryPoint, name)) return slot;
+  uint32_t position = 0;
+  if (!takeNumber(name, position) || !name.empty() || position >= entryPoint.resources.size()) return std::nullopt;
+  return Slot{position};
 }
 
 Slot slotNamed(const EntryPointInfo& entryPoint, std::string_view name) {

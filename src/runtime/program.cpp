@@ -5,6 +5,8 @@
 
 #include "back/spirv/writer.h"
 #include "front/hlsl/hlsl.h"
+#include "front/spirv/reader.h"
+#include "front/zeta/zeta.h"
 #include "runtime/state.h"
 #include "support/diagnostics.h"
 
@@ -27,6 +29,8 @@ std::string readSource(const std::string& path) {
 }
 
 std::unique_ptr<front::Module> load(const std::string& name, std::string text, const CompileOptions& options) {
+  if (name.ends_with(".spv") || spirv_reader::isModule(text)) return spirv_reader::load(name, text, options);
+  if (name.ends_with(".zeta")) return zeta::load(name, std::move(text), options);
   return hlsl::load(name, std::move(text), options);
 }
 
@@ -37,8 +41,9 @@ const std::string& choose(const std::string& file, std::string_view wanted, cons
   std::string list;
   for (const std::string& name : names) list += (list.empty() ? "" : ", ") + name;
   if (names.empty()) {
-    refuse("{} has no entry point{}: no function has [numthreads]", file,
-           wanted.empty() ? "" : fmt::format(" '{}'", wanted));
+    const bool hlsl = !file.ends_with(".zeta") && !file.ends_with(".spv");
+    refuse("{} has no entry point{}{}", file, wanted.empty() ? "" : fmt::format(" '{}'", wanted),
+           hlsl ? ": no function has [numthreads]" : "");
   }
   if (wanted.empty()) refuse("{} has several entry points; name one of {}", file, list);
   refuse("{} has no entry point '{}', only {}{}", file, wanted, list, suggestName(wanted, names));

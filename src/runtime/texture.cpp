@@ -31,7 +31,8 @@ TextureShape checked(TextureShape shape) {
   }
   const uint32_t allMips = fullMipCount(shape.kind(), shape.size);
   if (shape.mips == TextureShape::kAllMips) shape.mips = allMips;
-  if (shape.mips > allMips) refuse("a texture of {}x{} has at most {} mips, not {}", width, height, allMips, shape.mips);
+  if (shape.mips > allMips)
+    refuse("a texture of {}x{} has at most {} mips, not {}", width, height, allMips, shape.mips);
   size_t bytes = 0;
   for (uint32_t mip = 0; mip < shape.mips; ++mip) bytes += shape.mipBytes(mip);
   if (bytes > host::kMaxResourceBytes) {
@@ -81,9 +82,9 @@ bool compatible(Format first, Format second) {
 
 Format naturalFormat(const DataType& texel) {
   if (sizeOf(texel.scalar) == 8) return texel.columns == 1 ? Format::R32G32_UINT : Format::R32G32B32A32_UINT;
-  const Encoding encoding = isFloat(texel.scalar)                           ? Encoding::Float
+  const Encoding encoding = isFloat(texel.scalar)    ? Encoding::Float
                             : isSigned(texel.scalar) ? Encoding::SInt
-                                                                             : Encoding::UInt;
+                                                     : Encoding::UInt;
   return findFormat(encoding, 8 * sizeOf(texel.scalar), texel.columns > 2 ? 4 : texel.columns).value();
 }
 

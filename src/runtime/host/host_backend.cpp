@@ -13,7 +13,8 @@ namespace {
 host::Descriptor describe(const ResourceInfo& resource, const Bound& bound) {
   if (bound.texture.storage != nullptr) return textureOf(bound.texture).describe(bound.texture);
   if (!bound.constants.empty()) {
-    return {.data = const_cast<std::byte*>(bound.constants.data()), .size = static_cast<uint32_t>(bound.constants.size())};
+    return {.data = const_cast<std::byte*>(bound.constants.data()),
+            .size = static_cast<uint32_t>(bound.constants.size())};
   }
   if (bound.buffer.storage == nullptr) return {};
   const auto bytes = static_cast<uint32_t>(bound.buffer.size);

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "wavelane/texels.h"
 
@@ -75,7 +76,11 @@ size_t HostTexture::layOut(bool padded) {
     // Otherwise a column's texels all fall in a few sets of the cache.
     if (padded && rowPitch % 1024 == 0) rowPitch += kCacheLine;
     const size_t slicePitch = rowPitch * shape_.rowCount(mip);
-    mips_[mip] = {width, height, depth, static_cast<uint32_t>(offset), static_cast<uint32_t>(rowPitch),
+    mips_[mip] = {width,
+                  height,
+                  depth,
+                  static_cast<uint32_t>(offset),
+                  static_cast<uint32_t>(rowPitch),
                   static_cast<uint32_t>(slicePitch)};
     offset = roundUp(offset + slicePitch * depth, kCacheLine);
   }
