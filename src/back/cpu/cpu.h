@@ -38,6 +38,8 @@ class Executable {
   Executable(ir::Kernel kernel, const Options& options);
   ~Executable();
 
+  /// Makes the code that suits this dispatch, which the first run would otherwise do.
+  void prepare(const host::Dispatch& dispatch, const Workers& workers) const;
   /// Returns when every group has ended or the dispatch is cancelled. Calls that share Workers take turns.
   void run(const host::Dispatch& dispatch, Workers& workers) const;
 

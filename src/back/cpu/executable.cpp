@@ -68,7 +68,10 @@ class Queue {
 struct Executable::State : Prepared {
   State(ir::Kernel source, const Options& options) : Prepared(std::move(source), options), options(options) {}
 
-  Variant& variantFor(const Layout& layout, bool batched) {
+  Variant& variantFor(const host::Dispatch& dispatch, unsigned workers) {
+    const Layout layout = layouts.choose(dispatch.groups[0]);
+    const uint64_t groups = uint64_t{dispatch.groups[0]} * dispatch.groups[1] * dispatch.groups[2];
+    const bool batched = canBatch(dispatch, groups * kernel.threadsPerGroup() / workers);
     for (Variant& variant : variants) {
       if (variant.layout == layout && variant.batched == batched) return variant;
     }
@@ -181,10 +184,8 @@ struct Executable::State : Prepared {
     if (rows * dispatch.groups[0] == 0) return;
     const std::scoped_lock lock(pool.turn, turn);
     dispatch.bindings = withWholeConstants(dispatch.bindings);
-    const Layout layout = layouts.choose(dispatch.groups[0]);
-    const uint64_t packs = rows * ((dispatch.groups[0] + layout.groups - 1) / layout.groups);
-    Variant& variant =
-        variantFor(layout, canBatch(dispatch, rows * dispatch.groups[0] * kernel.threadsPerGroup() / pool.threads));
+    Variant& variant = variantFor(dispatch, pool.threads);
+    const uint64_t packs = rows * ((dispatch.groups[0] + variant.layout.groups - 1) / variant.layout.groups);
 
     const bool alone = variant.secondsPerPack * static_cast<double>(packs) < kSecondsWorthSharing;
     const auto count = static_cast<unsigned>(alone ? 1 : std::min<uint64_t>(pool.threads, packs));
@@ -212,6 +213,11 @@ struct Executable::State : Prepared {
 Executable::Executable(ir::Kernel kernel, const Options& options)
     : state_(std::make_unique<State>(std::move(kernel), options)) {}
 Executable::~Executable() = default;
+
+void Executable::prepare(const host::Dispatch& dispatch, const Workers& workers) const {
+  const std::scoped_lock lock(state_->turn);
+  state_->variantFor(dispatch, workers.count());
+}
 
 void Executable::run(const host::Dispatch& dispatch, Workers& workers) const { state_->run(dispatch, *workers.state_); }
 

@@ -98,7 +98,7 @@ class ControlFlow {
       if (has(inst->op, ir::kConstruct)) {
         emitConstruct(*inst);
       } else if (inst->op == Op::Break) {
-        emitBreak(*inst);
+        emitBreak(*inst, masks_);
       } else if (inst->op == Op::Continue) {
         emitContinue(*inst);
       } else {
@@ -154,8 +154,14 @@ class ControlFlow {
         Val taken = l_.vectorOf(part(condition, i));
         masks_[i] = l_.both(entered[i], arm == 0 ? taken : l_.CreateNot(taken));
       }
-      if (isWorthSkipping(inst.regions[arm])) skipIfIdle(waiting_.back());
-      emitRegion(inst.regions[arm]);
+      const Inst& first = *inst.regions[arm].front();
+      if (first.op == Op::Break && first.target != &inst) {
+        // The lanes that stay will overwrite what they get here, and this spares a mask.
+        emitBreak(first, entered);
+      } else {
+        if (isWorthSkipping(inst.regions[arm])) skipIfIdle(waiting_.back());
+        emitRegion(inst.regions[arm]);
+      }
       if (arm == 0) {
         l_.SetInsertPoint(waiting_.back());
         waiting_.pop_back();
@@ -244,7 +250,8 @@ class ControlFlow {
     });
   }
 
-  void emitBreak(const Inst& inst) {
+  /// The results are set in the lanes of `written`, which has none that reached the target before.
+  void emitBreak(const Inst& inst, const Vals& written) {
     Construct& target = constructs_[inst.target];
     const bool diverges = uniformity_.diverges(inst.target);
     const bool othersMayBeThere = diverges && (std::exchange(target.reached, true) || loopDepth_ > target.loopDepth);
@@ -252,7 +259,7 @@ class ControlFlow {
       for (unsigned p = 0; p < target.results[i].size(); ++p) {
         llvm::AllocaInst* slot = target.results[i][p];
         Val value = asStored(part(values_[inst.operands[i]], p), slot);
-        l_.CreateStore(othersMayBeThere ? l_.blend(masks_[p], value, read(slot)) : value, slot);
+        l_.CreateStore(othersMayBeThere ? l_.blend(written[p], value, read(slot)) : value, slot);
       }
     }
     for (size_t p = 0; p < target.arrived.size(); ++p) {

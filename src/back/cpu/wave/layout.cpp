@@ -60,7 +60,7 @@ Layouts::Layouts(const Kernel& kernel, const Target& target, unsigned waveSize) 
   const unsigned rows = threads / x;
   const auto uses = [&](auto matches) { return contains(*kernel.root, matches); };
 
-  linear_ = {.rowThreads = x, .rowSlots = x, .rows = rows};
+  linear_ = {.registers = target.registers, .rowThreads = x, .rowSlots = x, .rows = rows};
   if (uses([](const Inst& inst) { return has(inst.op, kWave); })) {
     linear_.lanes = waveSize;
     linear_.width = std::min(target.width, waveSize);

@@ -13,8 +13,9 @@
 namespace wavelane::cpu {
 
 struct Layout {
-  unsigned width = 4;       ///< Lanes in a register.
-  unsigned lanes = 4;       ///< In a step: one or more registers, whose instructions interleave and hide latency.
+  unsigned width = 4;  ///< Lanes in a register.
+  unsigned lanes = 4;  ///< In a step: one or more registers, whose instructions interleave and hide latency.
+  unsigned registers = 16;
   unsigned groups = 1;      ///< In a pack.
   unsigned rowThreads = 1;  ///< Of one group.
   unsigned rowSlots = 1;    ///< At least groups * rowThreads; the rest stay idle.

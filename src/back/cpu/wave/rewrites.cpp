@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "back/cpu/wave/queries.h"
+#include "back/cpu/wave/steps.h"
 #include "ir/builder.h"
 #include "ir/evaluate.h"
 
@@ -172,6 +173,50 @@ void liftSurvivingArms(Kernel& kernel) {
       exit->operands.clear();
       arm = {exit};
     }
+  });
+}
+
+bool splitMixedExits(Kernel& kernel, const Uniformity& uniformity) {
+  bool changed = false;
+  Rebuilder(kernel, [&](Rebuilder&, Builder& b, Inst& inst) {
+    for (size_t arm = 0; inst.op == Op::If && arm < 2; ++arm) {
+      const Inst& exit = *inst.regions[arm].front();
+      if (exit.op != Op::Break || exit.target == &inst) continue;
+      while (isFrom(inst.operands[0], arm == 0 ? Op::Or : Op::And) && uniformity.varies(inst.operands[0])) {
+        const Values& sides = inst.operands[0]->def->operands;
+        const size_t uniform = uniformity.varies(sides[0]) ? 1 : 0;
+        if (uniformity.varies(sides[uniform])) break;
+        b.exitIf(arm == 0 ? sides[uniform] : b(Op::Not, sides[uniform]), exit.target, exit.operands);
+        inst.operands[0] = sides[1 - uniform];
+        changed = true;
+      }
+    }
+    b.append(&inst);
+  });
+  return changed;
+}
+
+void hoistArrayLoads(Kernel& kernel, unsigned mostLoads) {
+  Rebuilder(kernel, [&](Rebuilder&, Builder& b, Inst& loop) {
+    const auto nests = [&](const Inst& inst) {
+      return inst.op == Op::Barrier || (inst.op == Op::Loop && &inst != &loop);
+    };
+    if (loop.op != Op::Loop || contains(loop, nests)) return b.append(&loop);
+    std::unordered_set<const Inst*> inside;
+    std::unordered_set<uint32_t> written;
+    walk(loop, [&](const Inst& inst) {
+      inside.insert(&inst);
+      if (has(inst.op, kVariable) && has(inst.op, kWrites)) written.insert(inst.object);
+    });
+    size_t hoisted = 0;
+    std::erase_if(loop.regions[0], [&](Inst* inst) {
+      if (inst->op != Op::Load || written.contains(inst->object) || inside.contains(inst->operands[0]->def))
+        return false;
+      if (loop.immediate != kBoundedLoop || (hoisted += inst->results.size()) > mostLoads) return false;
+      b.append(inst);
+      return true;
+    });
+    b.append(&loop);
   });
 }
 

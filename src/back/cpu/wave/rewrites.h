@@ -9,6 +9,12 @@ namespace wavelane::cpu {
 /// uniform, as they pass through no divergent merge.
 void liftSurvivingArms(ir::Kernel& kernel);
 
+/// Makes `if (uniform || varying) break` two exits, so that the first is a plain branch.
+bool splitMixedExits(ir::Kernel& kernel, const Uniformity& uniformity);
+
+/// Moves the loads that are the same in every step of a stage ahead of its loop, as far as registers last.
+void hoistArrayLoads(ir::Kernel& kernel, unsigned mostLoads);
+
 /// Joins the loads, and the stores, of neighbouring fields of one structured element, so that a step transposes the
 /// elements once. The results are wider than the validator allows, and mix types of 32 bits.
 void mergeFieldAccesses(ir::Kernel& kernel);

@@ -52,8 +52,10 @@ WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, std::vector<Ba
   passes::optimize(kernel, kStepOptions);
   liftSurvivingArms(kernel);
   const bool flushesInCode = flushDenormalsInCode(kernel);
+  hoistArrayLoads(kernel, layout.registers / 2 / layout.parts());
   mergeFieldAccesses(kernel);
   Uniformity uniformity = laneUniformity(kernel, layout);
+  if (splitMixedExits(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
   while (serialiseDescriptorChoices(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
   return {std::move(kernel), layout, std::move(uniformity), std::move(batches), flushesInCode};
 }
