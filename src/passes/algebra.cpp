@@ -303,6 +303,16 @@ Value* Algebra::select(Value* condition, Value* x, Value* y) {
 Value* Algebra::conversion(Op op, Type to, Value* x) {
   // Converting a signed integer is the cheaper on a CPU.
   if (op == UToF && nonNegative(x)) return make(SToF, to, {x});
+  if (op == ITrunc && !x->isConstant() && x->def->op <= IMul) {
+    const auto narrow = [](const Value* value) {
+      return value->isConstant() || operandOf(value, ZExt) != nullptr || operandOf(value, SExt) != nullptr;
+    };
+    const Values& wide = x->def->operands;
+    if (narrow(wide[1]) && (narrow(wide[0]) || wide[1]->isConstant())) {
+      Value* first = make(ITrunc, to, {wide[0]});
+      return make(x->def->op, first, make(ITrunc, to, {wide[1]}));
+    }
+  }
   Value* source = nullptr;
   if (op == Bitcast) source = operandOf(x, Bitcast);
   if (op == ITrunc) source = operandOf(x, ZExt) != nullptr ? operandOf(x, ZExt) : operandOf(x, SExt);

@@ -101,6 +101,13 @@ std::optional<Slot> findSlot(const EntryPointInfo& entryPoint, std::string_view 
     return takeName(rest, resource.name) ? finalIndex(rest) : std::nullopt;
   };
   if (const auto slot = search(entryPoint, byName)) return slot;
+  const auto byAlias = [&](const ResourceInfo& resource, uint32_t) -> std::optional<uint32_t> {
+    for (const std::string& alias : resource.aliases) {
+      if (std::string_view rest = name; takeName(rest, alias) && finalIndex(rest)) return finalIndex(rest);
+    }
+    return std::nullopt;
+  };
+  if (const auto slot = search(entryPoint, byAlias)) return slot;
   if (const auto slot = findByRegister(entryPoint, name)) return slot;
   if (const auto slot = findByBinding(entryPoint, name)) return slot;
   uint32_t position = 0;

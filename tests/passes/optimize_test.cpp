@@ -58,6 +58,19 @@ const Case kCases[] = {
        %c:i32 = iadd %y, %b
        %d:i32 = iadd %c, 3
        print !0 %d)"},
+    {"WideSumsNarrow", R"(
+       %x:i32 = groupid
+       %y:i32 = groupid #1
+       %a:i64 = zext %x
+       %b:i64 = sext %y
+       %sum:i64 = iadd %a, %b
+       %low:i32 = itrunc %sum
+       print !0 %low)",
+     R"(
+       %x:i32 = groupid
+       %y:i32 = groupid #1
+       %low:i32 = iadd %x, %y
+       print !0 %low)"},
     {"RangesOfIds", R"(
        %t:i32 = localindex
        %a:i32 = sdiv %t, 8

@@ -463,8 +463,7 @@ ir::Kernel lowerEntryPoint(const Instance& entryPoint, const Size3& groupSize, D
     kernel.entry.resources.push_back({.name = std::string(entryPoint.function->parameters[position].name),
                                       .element = dataTypeOf(type->is(Type::Kind::Vec) ? type->element() : type),
                                       .slot = position,
-                                      .hasRegister = true,
-                                      .aliases = {std::to_string(position)}});
+                                      .hasRegister = true});
   }
   Lowerer(kernel, diagnostics, false).entryPoint(entryPoint);
   return kernel;

@@ -1,0 +1,22 @@
+find_package(SPIRV-Tools REQUIRED)
+wavelane_tests(spirv_reader wl_runtime SPIRV-Tools-static)
+
+# Each GLSL shader is compiled plainly, with its source lines, and optimised, which brings OpPhi. Both run its job.
+find_program(GLSLANG glslangValidator REQUIRED)
+find_program(SPIRV_OPT spirv-opt REQUIRED)
+file(GLOB shaders CONFIGURE_DEPENDS glsl/*.comp)
+foreach(shader IN LISTS shaders)
+  cmake_path(GET shader STEM name)
+  configure_file(glsl/${name}.yaml plain/${name}.yaml COPYONLY)
+  configure_file(glsl/${name}.yaml optimised/${name}.yaml COPYONLY)
+  add_custom_command(
+    OUTPUT plain/${name}.spv optimised/${name}.spv
+    COMMAND ${GLSLANG} --quiet -g --target-env vulkan1.1 ${shader} -o plain/${name}.spv
+    COMMAND ${SPIRV_OPT} -O plain/${name}.spv -o optimised/${name}.spv
+    DEPENDS ${shader})
+  list(APPEND modules plain/${name}.spv)
+endforeach()
+add_custom_target(glsl_modules ALL DEPENDS ${modules})
+foreach(device cpu check)
+  add_test(NAME glsl_on_${device} COMMAND wavelane test --device ${device} plain optimised)
+endforeach()

@@ -1,0 +1,1 @@
+wavelane_tests(zeta wl_runtime)
