@@ -30,6 +30,14 @@ struct Pipeline {
   std::vector<VkDescriptorSetLayoutBinding> bindings;
 };
 
+struct Step {
+  VkPipelineStageFlags stages;
+  Recorder record;
+};
+
+constexpr VkPipelineStageFlags kCompute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+constexpr VkPipelineStageFlags kTransfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
+
 class Plan {
  public:
   explicit Plan(const char* path) : in_(path) {
@@ -41,8 +49,9 @@ class Plan {
         {"buffer", &Plan::buffer},     {"image", &Plan::image}, {"sampler", &Plan::sampler},
         {"pipeline", &Plan::pipeline}, {"set", &Plan::set},     {"load", &Plan::load},
         {"save", &Plan::save},         {"fill", &Plan::fill},   {"dispatch", &Plan::dispatch},
-        {"run", &Plan::run},           {"time", &Plan::time},   {"transfer", &Plan::transfer}};
-    for (std::string command; in_ >> command;) (this->*commands.at(command))();
+        {"copy", &Plan::copyObject},   {"run", &Plan::run},     {"time", &Plan::time},
+        {"transfer", &Plan::transfer}};
+    for (std::string command; in_ >> std::quoted(command);) (this->*commands.at(command))();
   }
 
  private:
@@ -53,8 +62,7 @@ class Plan {
     object.buffer = vulkan_.deviceBuffer(object.bytes);
   }
 
-  /// NAME TYPE FLAGS USAGE FORMAT WIDTH HEIGHT DEPTH MIPS LAYERS, then the bytes of one layer of each mip.
-  /// Its contents go layer by layer, and in each mip by mip.
+  /// NAME TYPE FLAGS USAGE FORMAT WIDTH HEIGHT DEPTH MIPS LAYERS, then the bytes of each mip
   void image() {
     Object& object = objects_[word()];
     VkImageCreateInfo info{.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO, .samples = VK_SAMPLE_COUNT_1_BIT};
@@ -66,17 +74,13 @@ class Plan {
     VkDeviceMemory memory = vulkan_.allocate(needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
     check(vkBindImageMemory(vulkan_.device, object.image, memory, 0), "vkBindImageMemory");
 
-    std::vector<VkDeviceSize> mipBytes(info.mipLevels);
-    for (VkDeviceSize& bytes : mipBytes) read(bytes);
-    for (uint32_t layer = 0; layer < info.arrayLayers; ++layer) {
-      for (uint32_t mip = 0; mip < info.mipLevels; ++mip) {
-        const auto shrunk = [&](uint32_t size) { return std::max(size >> mip, 1U); };
-        object.subresources.push_back(
-            {.bufferOffset = object.bytes,
-             .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, mip, layer, 1},
-             .imageExtent = {shrunk(info.extent.width), shrunk(info.extent.height), shrunk(info.extent.depth)}});
-        object.bytes += mipBytes[mip];
-      }
+    for (uint32_t mip = 0; mip < info.mipLevels; ++mip) {
+      const auto shrunk = [&](uint32_t size) { return std::max(size >> mip, 1U); };
+      object.subresources.push_back(
+          {.bufferOffset = object.bytes,
+           .imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, mip, 0, info.arrayLayers},
+           .imageExtent = {shrunk(info.extent.width), shrunk(info.extent.height), shrunk(info.extent.depth)}});
+      object.bytes += number<VkDeviceSize>();
     }
     const VkImageMemoryBarrier toGeneral{
         .sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
@@ -191,7 +195,7 @@ class Plan {
     vkUpdateDescriptorSets(vulkan_.device, 1, &write, 0, nullptr);
   }
 
-  /// OBJECT FILE
+  /// OBJECT FILE AGAIN. If AGAIN is 1, it is also loaded before each timed run.
   void load() {
     const Object& object = objects_.at(word());
     const Buffer staging = vulkan_.hostBuffer(object.bytes);
@@ -199,11 +203,13 @@ class Plan {
     if (!file.read(reinterpret_cast<char*>(staging.mapped), static_cast<std::streamsize>(object.bytes))) {
       throw std::runtime_error("an input file is too short");
     }
-    vulkan_.run([&](VkCommandBuffer commands) {
+    const Recorder upload = [&object, staging](VkCommandBuffer commands) {
       if (!object.image) return copy(commands, staging, object.buffer);
       vkCmdCopyBufferToImage(commands, staging.handle, object.image, VK_IMAGE_LAYOUT_GENERAL,
                              static_cast<uint32_t>(object.subresources.size()), object.subresources.data());
-    });
+    };
+    vulkan_.run(upload);
+    if (number<int>() != 0) rewinds_.push_back(upload);
   }
 
   /// OBJECT FILE
@@ -219,32 +225,48 @@ class Plan {
         .write(reinterpret_cast<const char*>(staging.mapped), static_cast<std::streamsize>(object.bytes));
   }
 
-  /// BUFFER WORD, before the next dispatch
+  /// A step: OBJECT WORD. An image can only be zeroed.
   void fill() {
-    VkBuffer target = objects_.at(word()).buffer.handle;
-    fills_.emplace_back(target, number<uint32_t>());
+    const Object& target = objects_.at(word());
+    steps_.push_back({kTransfer, [&target, value = number<uint32_t>()](VkCommandBuffer commands) {
+                        if (!target.image)
+                          return vkCmdFillBuffer(commands, target.buffer.handle, 0, VK_WHOLE_SIZE, value);
+                        const VkClearColorValue zero{};
+                        const VkImageSubresourceRange all{VK_IMAGE_ASPECT_COLOR_BIT, 0, VK_REMAINING_MIP_LEVELS, 0,
+                                                          VK_REMAINING_ARRAY_LAYERS};
+                        vkCmdClearColorImage(commands, target.image, VK_IMAGE_LAYOUT_GENERAL, &zero, 1, &all);
+                      }});
   }
 
-  /// PIPELINE SET X Y Z, added to the steps
+  /// A step: FROM TO OFFSET. It copies the whole of FROM.
+  void copyObject() {
+    const Object& from = objects_.at(word());
+    const Object& to = objects_.at(word());
+    steps_.push_back({kTransfer, [&from, &to, offset = number<VkDeviceSize>()](VkCommandBuffer commands) {
+                        if (!from.image) return copy(commands, from.buffer, to.buffer, offset);
+                        for (const VkBufferImageCopy& mip : from.subresources) {
+                          const VkImageCopy whole{mip.imageSubresource, {}, mip.imageSubresource, {}, mip.imageExtent};
+                          vkCmdCopyImage(commands, from.image, VK_IMAGE_LAYOUT_GENERAL, to.image,
+                                         VK_IMAGE_LAYOUT_GENERAL, 1, &whole);
+                        }
+                      }});
+  }
+
+  /// A step: PIPELINE SET, then `groups` X Y Z or `indirect` BUFFER OFFSET
   void dispatch() {
     const Pipeline& used = pipelines_.at(word());
     VkDescriptorSet bound = sets_.at(word());
-    VkDispatchIndirectCommand groups;
-    read(groups.x, groups.y, groups.z);
-    steps_.emplace_back([&used, bound, groups, fills = std::move(fills_), first = steps_.empty()](auto commands) {
-      if (!fills.empty()) {
-        constexpr VkPipelineStageFlags kStages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
-        if (!first) barrier(commands, kStages);
-        for (const auto& [target, value] : fills) vkCmdFillBuffer(commands, target, 0, VK_WHOLE_SIZE, value);
-        barrier(commands, kStages);
-      } else if (!first) {
-        barrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT);
-      }
-      vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, used.handle);
-      vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, used.layout, 0, 1, &bound, 0, nullptr);
-      vkCmdDispatch(commands, groups.x, groups.y, groups.z);
-    });
-    fills_.clear();
+    VkBuffer indirect = word() == "indirect" ? objects_.at(word()).buffer.handle : VK_NULL_HANDLE;
+    VkDispatchIndirectCommand groups{};
+    indirect ? read(groups.x) : read(groups.x, groups.y, groups.z);
+    steps_.push_back({indirect ? kCompute | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT : kCompute,
+                      [&used, bound, indirect, groups](VkCommandBuffer commands) {
+                        vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, used.handle);
+                        vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, used.layout, 0, 1, &bound, 0,
+                                                nullptr);
+                        if (indirect) return vkCmdDispatchIndirect(commands, indirect, groups.x);
+                        vkCmdDispatch(commands, groups.x, groups.y, groups.z);
+                      }});
   }
 
   /// Runs the steps once.
@@ -256,31 +278,31 @@ class Plan {
   /// that too, or `timestamps`.
   void time() {
     const std::string clock = word();
-    if (clock == "recording") {
-      return report([&] { return wallMilliseconds([&] { run(); }); });
-    }
-    if (clock == "wall") {
-      vulkan_.record([&](VkCommandBuffer commands) { recordSteps(commands); });
-      return report([&] { return wallMilliseconds([&] { vulkan_.submitAndWait(); }); });
-    }
     const VkQueryPoolCreateInfo info{
         .sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, .queryType = VK_QUERY_TYPE_TIMESTAMP, .queryCount = 2};
     VkQueryPool queries = VK_NULL_HANDLE;
     check(vkCreateQueryPool(vulkan_.device, &info, nullptr, &queries), "vkCreateQueryPool");
-    vulkan_.record([&](VkCommandBuffer commands) {
+    report([&] {
+      for (const Recorder& rewind : rewinds_) vulkan_.run(rewind);
+      if (clock == "timestamps") return deviceMilliseconds(queries);
+      if (clock == "recording") return wallMilliseconds([&] { run(); });
+      vulkan_.record([&](VkCommandBuffer commands) { recordSteps(commands); });
+      return wallMilliseconds([&] { vulkan_.submitAndWait(); });
+    });
+  }
+
+  double deviceMilliseconds(VkQueryPool queries) {
+    vulkan_.run([&](VkCommandBuffer commands) {
       vkCmdResetQueryPool(commands, queries, 0, 2);
       vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, 0);
       recordSteps(commands);
       vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, queries, 1);
     });
-    report([&] {
-      vulkan_.submitAndWait();
-      uint64_t ticks[2];
-      check(vkGetQueryPoolResults(vulkan_.device, queries, 0, 2, sizeof ticks, ticks, sizeof *ticks,
-                                  VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-            "vkGetQueryPoolResults");
-      return static_cast<double>(ticks[1] - ticks[0]) * vulkan_.nanosecondsPerTick * 1e-6;
-    });
+    uint64_t ticks[2];
+    check(vkGetQueryPoolResults(vulkan_.device, queries, 0, 2, sizeof ticks, ticks, sizeof *ticks,
+                                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+          "vkGetQueryPoolResults");
+    return static_cast<double>(ticks[1] - ticks[0]) * vulkan_.nanosecondsPerTick * 1e-6;
   }
 
   /// `up` or `down`, `mapped` or `heap`, BYTES RUNS WARM-SECONDS: times a copy between the device's memory and mapped
@@ -317,13 +339,16 @@ class Plan {
     return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   }
 
-  static void copy(VkCommandBuffer commands, const Buffer& from, const Buffer& to) {
-    const VkBufferCopy whole{.size = from.size};
+  static void copy(VkCommandBuffer commands, const Buffer& from, const Buffer& to, VkDeviceSize offset = 0) {
+    const VkBufferCopy whole{.dstOffset = offset, .size = from.size};
     if (whole.size != 0) vkCmdCopyBuffer(commands, from.handle, to.handle, 1, &whole);
   }
 
   void recordSteps(VkCommandBuffer commands) const {
-    for (const Recorder& step : steps_) step(commands);
+    for (size_t i = 0; i < steps_.size(); ++i) {
+      if (i != 0) barrier(commands, steps_[i - 1].stages | steps_[i].stages);
+      steps_[i].record(commands);
+    }
   }
 
   std::string word() {
@@ -348,8 +373,8 @@ class Plan {
   std::map<std::string, Object> objects_;
   std::map<std::string, Pipeline> pipelines_;
   std::map<std::string, VkDescriptorSet> sets_;
-  std::vector<std::pair<VkBuffer, uint32_t>> fills_;
-  std::vector<Recorder> steps_;
+  std::vector<Recorder> rewinds_;
+  std::vector<Step> steps_;
 };
 
 }  // namespace

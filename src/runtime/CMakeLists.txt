@@ -1,5 +1,1 @@
-wavelane_component(runtime wl_hlsl wl_zeta wl_spirv_reader wl_spirv_writer wl_cpu_device wl_check_device)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/gpu/CMakeLists.txt)
-  target_link_libraries(wl_runtime PUBLIC wl_gpu)
-  set_source_files_properties(no_gpu.cpp PROPERTIES HEADER_FILE_ONLY ON)
-endif()
+wavelane_component(runtime wl_hlsl wl_zeta wl_spirv_reader wl_cpu_device wl_check_device wl_gpu)

@@ -18,7 +18,7 @@ struct Target {
   bool indexesArrays = true;   ///< Of every kind of resource, with any index.
   bool wideAngles = false;     ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
 
-  /// Each holds the widths of float, as a sum of 16, 32 and 64, for which the driver has the control.
+  /// Each holds the widths of float, as a sum of 16, 32 and 64, to which the control applies.
   uint32_t preservesSpecialValues = 32;
   uint32_t preservesDenormals = 0;
   uint32_t flushesDenormals = 0;
@@ -45,7 +45,11 @@ struct Module {
 /// Whether a storage image can be declared with the format.
 bool hasImageFormat(Format format);
 
-/// A push constant becomes a constant buffer, and the texel of a 64-bit texture is R64_UINT.
+/// The passes, with the budgets that suit a driver.
+void optimize(ir::Kernel& kernel);
+
+/// The kernel is optimised first. A push constant becomes a constant buffer, and the texel of a 64-bit texture is
+/// R64_UINT.
 Module specialize(ir::Kernel kernel, const Target& target, const Views& views);
 
 }  // namespace wavelane::spirv

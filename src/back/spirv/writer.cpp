@@ -7,9 +7,6 @@
 namespace wavelane::spirv {
 namespace {
 
-/// Drivers unroll and flatten by their own measures. What is unrolled here frees private arrays and bounds checks.
-constexpr passes::Options kOptimization = {.unrollBudget = 128, .eagerUnrollBudget = 2048, .hoistInvariants = false};
-
 void dropDebugOutput(ir::Kernel& kernel) {
   passes::expandEach(
       kernel, [](const ir::Inst& inst) { return inst.op == ir::Op::Print || inst.op == ir::Op::AssertFailed; },
@@ -36,9 +33,9 @@ void controlFloats(Assembler& out, const Target& target) {
   };
   control(target.preservesSpecialValues, spv::CapabilitySignedZeroInfNanPreserve,
           spv::ExecutionModeSignedZeroInfNanPreserve);
-  control(target.flushesDenormals & 32, spv::CapabilityDenormFlushToZero, spv::ExecutionModeDenormFlushToZero);
-  control(target.preservesDenormals & ~32U, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve);
-  control(target.roundsToEven & 16, spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE);
+  control(target.flushesDenormals, spv::CapabilityDenormFlushToZero, spv::ExecutionModeDenormFlushToZero);
+  control(target.preservesDenormals, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve);
+  control(target.roundsToEven, spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE);
 }
 
 Words emit(Function& function) {
@@ -51,11 +48,16 @@ Words emit(Function& function) {
 
 }  // namespace
 
+// Drivers unroll and hoist by their own measures. What is unrolled here frees private arrays and bounds checks.
+void optimize(ir::Kernel& kernel) {
+  passes::optimize(kernel, {.unrollBudget = 128, .eagerUnrollBudget = 2048, .hoistInvariants = false});
+}
+
 std::vector<uint32_t> write(ir::Kernel kernel, const Options& options) {
   const Target portable;
   const std::vector formats(kernel.entry.resources.size(), Format::Unknown);
   dropDebugOutput(kernel);
-  passes::optimize(kernel, kOptimization);
+  optimize(kernel);
   lower(kernel, portable, formats);
 
   Function function(kernel, portable);
@@ -66,7 +68,7 @@ std::vector<uint32_t> write(ir::Kernel kernel, const Options& options) {
 }
 
 Module specialize(ir::Kernel kernel, const Target& target, const Views& views) {
-  passes::optimize(kernel, kOptimization);
+  optimize(kernel);
   std::vector<Format> formats;
   Module module{.descriptors = splitResourceArrays(kernel, target, views, formats)};
   lower(kernel, target, formats);

@@ -1,0 +1,4 @@
+find_package(Vulkan REQUIRED)
+
+wavelane_component(gpu wl_spirv_writer wl_cpu Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(wl_gpu PRIVATE ${Vulkan_INCLUDE_DIRS})

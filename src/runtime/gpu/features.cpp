@@ -1,0 +1,128 @@
+#include "runtime/gpu/features.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <spirv/unified1/spirv.hpp>
+
+namespace wavelane::gpu {
+namespace {
+
+bool wantsDriverChecks() {
+  const char* setting = std::getenv("WAVELANE_VULKAN_ROBUSTNESS");
+  return setting == nullptr || std::string_view(setting) != "0";
+}
+
+template <class Struct>
+void takeIfSame(Struct& into, const VkBaseInStructure* link) {
+  if (link->sType == into.sType) into = *reinterpret_cast<const Struct*>(link);
+}
+
+uint32_t widths(VkBool32 half, VkBool32 single, VkBool32 wide) { return half * 16 + single * 32 + wide * 64; }
+
+}  // namespace
+
+std::vector<const char*> Features::askFor(const Api& api, VkPhysicalDevice device) {
+  uint32_t count = 0;
+  check(api.EnumerateDeviceExtensionProperties(device, nullptr, &count, nullptr), "listing extensions");
+  std::vector<VkExtensionProperties> offered(count);
+  check(api.EnumerateDeviceExtensionProperties(device, nullptr, &count, offered.data()), "listing extensions");
+
+  core.pNext = &of11;
+  of11.pNext = &of12;
+  std::vector<const char*> extensions;
+  const auto add = [&](std::string_view name, auto& features) {
+    if (std::ranges::none_of(offered, [&](const auto& one) { return name == one.extensionName; })) return;
+    extensions.push_back(name.data());
+    features.pNext = core.pNext;
+    core.pNext = &features;
+  };
+  if (wantsDriverChecks()) add(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness);
+  add(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, waves);
+  add(VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME, wideTexels);
+  api.GetPhysicalDeviceFeatures2(device, &core);
+
+  // These cost time. The first kind of robustness may return other data, so it is of use only with the second.
+  core.features.robustBufferAccess = robustness.robustBufferAccess2;
+  of11.protectedMemory = VK_FALSE;
+  of12.bufferDeviceAddressCaptureReplay = VK_FALSE;
+  return extensions;
+}
+
+void Features::readFrom(const VkDeviceCreateInfo& info) {
+  if (info.pEnabledFeatures != nullptr) core.features = *info.pEnabledFeatures;
+  for (const auto* link = static_cast<const VkBaseInStructure*>(info.pNext); link != nullptr; link = link->pNext) {
+    takeIfSame(core, link);
+    takeIfSame(of11, link);
+    takeIfSame(of12, link);
+    takeIfSame(robustness, link);
+    takeIfSame(waves, link);
+    takeIfSame(wideTexels, link);
+  }
+}
+
+std::string_view Features::missingFor(uint32_t capability, VkSubgroupFeatureFlags waveOperations) const {
+#define WAVELANE_NEEDS(Name, owner, feature) \
+  case spv::Capability##Name: return (owner).feature ? "" : #feature
+#define WAVELANE_NEEDS_WAVE(Name, bit) \
+  case spv::Capability##Name: return (waveOperations & (bit)) != 0 ? "" : #bit
+  switch (capability) {
+    WAVELANE_NEEDS(Float16, of12, shaderFloat16);
+    WAVELANE_NEEDS(Float64, core.features, shaderFloat64);
+    WAVELANE_NEEDS(Int16, core.features, shaderInt16);
+    WAVELANE_NEEDS(Int64, core.features, shaderInt64);
+    WAVELANE_NEEDS(Int64Atomics, of12, shaderBufferInt64Atomics);
+    WAVELANE_NEEDS(Int64ImageEXT, wideTexels, shaderImageInt64Atomics);
+    WAVELANE_NEEDS(StorageBuffer16BitAccess, of11, storageBuffer16BitAccess);
+    WAVELANE_NEEDS(UniformAndStorageBuffer16BitAccess, of11, uniformAndStorageBuffer16BitAccess);
+    WAVELANE_NEEDS(ImageGatherExtended, core.features, shaderImageGatherExtended);
+    WAVELANE_NEEDS(SampledCubeArray, core.features, imageCubeArray);
+    WAVELANE_NEEDS(StorageImageReadWithoutFormat, core.features, shaderStorageImageReadWithoutFormat);
+    WAVELANE_NEEDS(StorageImageWriteWithoutFormat, core.features, shaderStorageImageWriteWithoutFormat);
+    WAVELANE_NEEDS_WAVE(GroupNonUniformBallot, VK_SUBGROUP_FEATURE_BALLOT_BIT);
+    WAVELANE_NEEDS_WAVE(GroupNonUniformShuffle, VK_SUBGROUP_FEATURE_SHUFFLE_BIT);
+    WAVELANE_NEEDS_WAVE(GroupNonUniformArithmetic, VK_SUBGROUP_FEATURE_ARITHMETIC_BIT);
+    default: return "";
+  }
+#undef WAVELANE_NEEDS
+#undef WAVELANE_NEEDS_WAVE
+}
+
+Properties::Properties(const Api& api, VkPhysicalDevice device, const Features& features) {
+  VkPhysicalDeviceProperties2 all{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &of11};
+  of11.pNext = &of12;
+  if (features.waves.subgroupSizeControl) of12.pNext = &waves;
+  api.GetPhysicalDeviceProperties2(device, &all);
+  core = all.properties;
+  api.GetPhysicalDeviceMemoryProperties(device, &memory);
+}
+
+spirv::Target targetOf(const Features& features, const Properties& properties) {
+  const VkPhysicalDeviceVulkan12Features& has = features.of12;
+  const VkPhysicalDeviceVulkan12Properties& floats = properties.of12;
+  spirv::Target target{
+      .robustBuffers = features.robustness.robustBufferAccess2 != 0,
+      .robustImages = features.robustness.robustImageAccess2 != 0,
+      .scalarLayout = has.scalarBlockLayout != 0,
+      .indexesArrays =
+          has.shaderUniformBufferArrayNonUniformIndexing && has.shaderStorageBufferArrayNonUniformIndexing &&
+          has.shaderSampledImageArrayNonUniformIndexing && has.shaderStorageImageArrayNonUniformIndexing &&
+          has.shaderUniformTexelBufferArrayNonUniformIndexing && has.shaderStorageTexelBufferArrayNonUniformIndexing,
+      // Its hardware reduces the range as Direct3D asks.
+      .wideAngles = floats.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY,
+      .preservesSpecialValues =
+          widths(floats.shaderSignedZeroInfNanPreserveFloat16, floats.shaderSignedZeroInfNanPreserveFloat32,
+                 floats.shaderSignedZeroInfNanPreserveFloat64)};
+  if (floats.denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) {
+    target.preservesDenormals = widths(floats.shaderDenormPreserveFloat16, 0, floats.shaderDenormPreserveFloat64);
+  }
+  if (floats.denormBehaviorIndependence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE) {
+    target.flushesDenormals = widths(0, floats.shaderDenormFlushToZeroFloat32, 0);
+  }
+  if (floats.roundingModeIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) {
+    target.roundsToEven = widths(floats.shaderRoundingModeRTEFloat16, 0, 0);
+  }
+  return target;
+}
+
+}  // namespace wavelane::gpu

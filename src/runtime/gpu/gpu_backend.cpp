@@ -1,0 +1,98 @@
+#include "runtime/gpu/gpu_backend.h"
+
+#include "runtime/gpu/launch.h"
+
+namespace wavelane::gpu {
+namespace {
+
+class Code final : public runtime::Code {
+ public:
+  Code(Stream& stream, const DeviceOptions& options, const ir::Kernel& kernel)
+      : stream_(stream), options_(options), kernel_(kernel.clone()) {
+    // An offset may turn out to be a constant only now.
+    spirv::optimize(kernel_);
+    uses_ = textureUsesOf(kernel_);
+  }
+
+  std::unique_ptr<runtime::Launch> bind(const runtime::Bindings& bindings) override {
+    const Variant variant = variantOf(stream_.context(), kernel_.entry, uses_, bindings);
+    auto found = pipelines_.find(variant);
+    if (found == pipelines_.end()) {
+      auto pipeline = std::make_shared<Pipeline>(stream_.context(), options_, kernel_.clone(), variant);
+      found = pipelines_.try_emplace(variant, stream_, std::move(pipeline)).first;
+    }
+    return makeLaunch(stream_, *found->second.get(), variant, bindings);
+  }
+
+ private:
+  Stream& stream_;
+  const DeviceOptions& options_;
+  ir::Kernel kernel_;
+  std::vector<TextureUse> uses_;
+  std::map<Variant, Retiring<Pipeline>> pipelines_;
+};
+
+}  // namespace
+
+Backend::~Backend() {
+  try {
+    stream_.finish();
+  } catch (const DeviceError&) {
+    // Nobody is left to tell, and a lost device's objects may be destroyed.
+  }
+}
+
+std::unique_ptr<runtime::Storage> Backend::createBuffer(size_t bytes) {
+  auto buffer = std::make_unique<BufferStorage>(stream_, bytes);
+  if (bytes != 0) fill({buffer.get(), 0, roundUp(bytes, 4)}, 0);
+  return buffer;
+}
+
+std::unique_ptr<runtime::Storage> Backend::createTexture(const TextureShape& shape) {
+  auto image = std::make_unique<ImageStorage>(stream_, shape);
+  const std::vector<std::byte> zeros(formatInfo(shape.format).bytes);
+  for (uint32_t mip = 0; mip < shape.mips; ++mip) {
+    fill({image.get(), {shape.format, shape.mipSize(mip), 1, shape.dimensions}, mip}, zeros);
+  }
+  return image;
+}
+
+std::unique_ptr<runtime::Code> Backend::load(const ir::Kernel& kernel) {
+  return std::make_unique<Code>(stream_, options_, kernel);
+}
+
+void Backend::startTimer() {
+  const Api& api = context_->api;
+  stream_.requireOwnCommands("time work");
+  if (context_->timestampBits == 0) context_->lacks("timestamps");
+  if (!timestamps_) {
+    const VkQueryPoolCreateInfo two{VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, 2};
+    timestamps_ = context_->make(api.CreateQueryPool, api.DestroyQueryPool, two, "starting a timer");
+  }
+  VkCommandBuffer commands = stream_.prepare({}).commands();
+  stream_.fence();
+  api.CmdResetQueryPool(commands, timestamps_.get(), 0, 2);
+  api.CmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.get(), 0);
+}
+
+double Backend::stopTimer() {
+  const Api& api = context_->api;
+  api.CmdWriteTimestamp(stream_.prepare({}).commands(), VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps_.get(), 1);
+  finish();
+  std::array<uint64_t, 2> ticks{};
+  check(api.GetQueryPoolResults(context_->device, timestamps_.get(), 0, 2, sizeof ticks, ticks.data(), sizeof ticks[0],
+                                VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+        "reading a timer");
+  const uint64_t elapsed = (ticks[1] - ticks[0]) & UINT64_MAX >> (64 - context_->timestampBits);
+  return static_cast<double>(elapsed) * context_->limits().timestampPeriod * 1e-6;
+}
+
+}  // namespace wavelane::gpu
+
+namespace wavelane::runtime {
+
+std::unique_ptr<Backend> openGpu(std::optional<unsigned> index, const DeviceOptions& options) {
+  return std::make_unique<gpu::Backend>(std::make_unique<gpu::Context>(index), options);
+}
+
+}  // namespace wavelane::runtime

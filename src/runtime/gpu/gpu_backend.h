@@ -1,0 +1,44 @@
+#pragma once
+
+#include "runtime/gpu/transfers.h"
+
+namespace wavelane::gpu {
+
+class Backend final : public runtime::Backend {
+ public:
+  Backend(std::unique_ptr<Context> context, DeviceOptions options)
+      : context_(std::move(context)), options_(std::move(options)), stream_(*context_, cancel), transfers_(stream_) {}
+  ~Backend() override;
+
+  Stream& stream() { return stream_; }
+
+  DeviceInfo info() const override { return context_->info; }
+
+  std::unique_ptr<runtime::Storage> createBuffer(size_t bytes) override;
+  std::unique_ptr<runtime::Storage> createTexture(const TextureShape& shape) override;
+
+  void write(const BufferRange& to, const std::byte* from) override { transfers_.write(to, from); }
+  void read(const BufferRange& from, std::byte* to) override { transfers_.read(from, to); }
+  void copy(const BufferRange& from, const BufferRange& to) override { copyBuffer(stream_, from, to); }
+  void fill(const BufferRange& range, uint32_t word) override { fillBuffer(stream_, range, word); }
+
+  void write(const TextureRange& to, const std::byte* from) override { transfers_.write(to, from); }
+  void read(const TextureRange& from, std::byte* to) override { transfers_.read(from, to); }
+  void copy(const TextureRange& from, const TextureRange& to) override { transfers_.copy(from, to); }
+  void fill(const TextureRange& range, std::span<const std::byte> texel) override { transfers_.fill(range, texel); }
+
+  std::unique_ptr<runtime::Code> load(const ir::Kernel& kernel) override;
+
+  void finish() override { stream_.finish(); }
+  void startTimer() override;
+  double stopTimer() override;
+
+ private:
+  std::unique_ptr<Context> context_;
+  DeviceOptions options_;
+  Stream stream_;
+  Transfers transfers_;
+  Owned<VkQueryPool> timestamps_;
+};
+
+}  // namespace wavelane::gpu

@@ -1,0 +1,206 @@
+#include "runtime/gpu/launch.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "back/spirv/declarations.h"
+#include "runtime/gpu/transfers.h"
+#include "wavelane/data.h"
+
+namespace wavelane::gpu {
+namespace {
+
+using runtime::Bound;
+
+VkSamplerCreateInfo describeSampler(const Sampler& sampler, bool compares) {
+  // Our enumerations are in Vulkan's order.
+  const auto address = [&](size_t axis) { return static_cast<VkSamplerAddressMode>(sampler.address[axis]); };
+  return {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+          .magFilter = static_cast<VkFilter>(sampler.magFilter),
+          .minFilter = static_cast<VkFilter>(sampler.minFilter),
+          .mipmapMode = static_cast<VkSamplerMipmapMode>(sampler.mipFilter),
+          .addressModeU = address(0),
+          .addressModeV = address(1),
+          .addressModeW = address(2),
+          .mipLodBias = sampler.lodBias,
+          .compareEnable = compares,
+          .compareOp = static_cast<VkCompareOp>(sampler.comparison),
+          .minLod = std::clamp(sampler.minLod, 0.0F, VK_LOD_CLAMP_NONE),
+          .maxLod = std::clamp(sampler.maxLod, 0.0F, VK_LOD_CLAMP_NONE),
+          .borderColor = borderOf(sampler).value_or(VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK)};
+}
+
+class Launch final : public runtime::Launch {
+ public:
+  Launch(Stream& stream, const Pipeline& pipeline, const Variant& variant, const runtime::Bindings& bindings)
+      : stream_(stream), context_(stream.context()), pipeline_(pipeline) {
+    const Bound nothing;
+    for (uint32_t number = 0; number < pipeline.bindings.size(); ++number) {
+      const Pipeline::Binding& binding = pipeline.bindings[number];
+      const std::vector<Bound>& bound = bindings[binding.descriptor.resource];
+      uint32_t place = 0;
+      for (const uint32_t element : binding.descriptor.elements) {
+        Descriptor& descriptor = descriptors_.emplace_back();
+        if (element < bound.size()) {
+          describe(descriptor, binding, bound[element], *variant.views[binding.descriptor.resource][element]);
+        } else {
+          describe(descriptor, binding, nothing, Format::Unknown);
+        }
+        writes_.push_back({VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET, nullptr, VK_NULL_HANDLE, number, place++, 1,
+                           binding.type, &descriptor.image, &descriptor.buffer, &descriptor.texels});
+      }
+    }
+  }
+
+  void dispatch(const Size3& groups) override {
+    context_.api.CmdDispatch(begin(uses_), groups[0], groups[1], groups[2]);
+    end();
+  }
+
+  void dispatchIndirect(const BufferRange& arguments) override {
+    std::vector<Use> uses = uses_;
+    uses.push_back({&storageOf(arguments).history});
+    context_.api.CmdDispatchIndirect(begin(uses), storageOf(arguments).handle.get(), arguments.offset);
+    end();
+  }
+
+ private:
+  struct Descriptor {
+    VkDescriptorImageInfo image{.imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+    VkDescriptorBufferInfo buffer{};
+    VkBufferView texels = VK_NULL_HANDLE;
+  };
+
+  struct Constants {
+    std::span<const std::byte> live;
+    std::vector<std::byte> recorded;  ///< Padded to the declared size.
+    VkDescriptorBufferInfo* descriptor;
+  };
+
+  /// Stands in for a range that Vulkan cannot bind where it lies, and is copied around each dispatch.
+  struct Shadow {
+    BufferRange original;
+    std::unique_ptr<BufferStorage> storage;
+    bool written;
+
+    BufferRange range() const { return {storage.get(), 0, original.size}; }
+  };
+
+  void describe(Descriptor& descriptor, const Pipeline::Binding& binding, const Bound& bound, Format format) {
+    const Api& api = context_.api;
+    const VkPhysicalDeviceLimits& limits = context_.limits();
+    const ResourceInfo& resource = binding.resource;
+    const bool wide = sizeOf(resource.element.scalar) == 8;
+    const auto viewFormat = [&] { return wide ? VK_FORMAT_R64_UINT : vulkanFormat(format); };
+    if (binding.descriptor.counter) {
+      descriptor.buffer = bind({bound.counter, 0, 4}, 4, 4, true, true);
+    } else if (resource.kind == ResourceKind::Sampler) {
+      descriptor.image.sampler =
+          keep(context_.make(api.CreateSampler, api.DestroySampler, describeSampler(bound.sampler, resource.comparison),
+                             "making a sampler"));
+    } else if (isTexture(resource.kind)) {
+      ImageStorage& image = storageOf(bound.texture);
+      descriptor.image.imageView = image.view(bound.texture, resource.kind, viewFormat(), resource.writable);
+      uses_.push_back({&image.history, resource.writable, true});
+    } else if (resource.kind == ResourceKind::TypedBuffer) {
+      const uint32_t texel = formatInfo(format).bytes;
+      context_.requireAtMost(bound.buffer.size / texel, limits.maxTexelBufferElements, "elements in a typed buffer");
+      const auto [buffer, offset, bytes] = bind(bound.buffer, bound.buffer.size / texel * texel,
+                                                limits.minTexelBufferOffsetAlignment, resource.writable, true);
+      const VkBufferViewCreateInfo info{
+          VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, buffer, viewFormat(), offset, bytes};
+      descriptor.texels =
+          keep(context_.make(api.CreateBufferView, api.DestroyBufferView, info, "binding a typed buffer"));
+    } else if (resource.kind == ResourceKind::ConstantBuffer) {
+      describeConstants(descriptor.buffer, spirv::constantBytes(resource), bound);
+    } else {
+      context_.requireAtMost(bound.buffer.size, limits.maxStorageBufferRange, "bytes in a view of a buffer");
+      // One byte holds no element.
+      descriptor.buffer = bind(bound.buffer, std::max<size_t>(bound.buffer.size, 1),
+                               limits.minStorageBufferOffsetAlignment, resource.writable, true);
+    }
+  }
+
+  void describeConstants(VkDescriptorBufferInfo& descriptor, size_t bytes, const Bound& bound) {
+    context_.requireAtMost(bytes, context_.limits().maxUniformBufferRange, "bytes in a constant buffer");
+    if (bound.buffer.storage == nullptr) {
+      constants_.push_back(
+          {bound.constants.first(std::min(bytes, bound.constants.size())), std::vector<std::byte>(bytes), &descriptor});
+      return;
+    }
+    BufferRange range = bound.buffer;
+    range.size = std::min(range.size, bytes);
+    descriptor = bind(range, bytes, context_.limits().minUniformBufferOffsetAlignment, false, false);
+  }
+
+  /// What `bytes` has beyond the range reads as zeros.
+  VkDescriptorBufferInfo bind(BufferRange range, size_t bytes, VkDeviceSize alignment, bool writes, bool byShader) {
+    if (range.offset % alignment != 0 || bytes > range.size) {
+      Shadow& shadow = shadows_.emplace_back(Shadow{range, std::make_unique<BufferStorage>(stream_, bytes), writes});
+      fillBuffer(stream_, {shadow.storage.get(), 0, roundUp(bytes, 4)}, 0);
+      range = shadow.range();
+    }
+    uses_.push_back({&storageOf(range).history, writes, byShader});
+    return {storageOf(range).handle.get(), range.offset, bytes};
+  }
+
+  template <class T>
+  T* keep(std::shared_ptr<T> object) {
+    kept_.emplace_back(stream_, object);
+    return object.get();
+  }
+
+  VkCommandBuffer begin(std::span<const Use> uses) {
+    for (const Shadow& shadow : shadows_) {
+      if (shadow.original.size != 0) copyBuffer(stream_, shadow.original, shadow.range());
+    }
+    Batch& batch = stream_.prepare(uses);
+    const auto unchanged = [](const Constants& one) {
+      return std::memcmp(one.live.data(), one.recorded.data(), one.live.size()) == 0;
+    };
+    if (batchOfSet_ != stream_.batchNumber() || !std::ranges::all_of(constants_, unchanged)) writeSet(batch);
+    stream_.bind(pipeline_.handle.get(), pipeline_.layout.get(), set_);
+    return batch.commands();
+  }
+
+  void writeSet(Batch& batch) {
+    for (Constants& constants : constants_) {
+      std::ranges::copy(constants.live, constants.recorded.begin());
+      const Slice slice = batch.transient(constants.recorded.size());
+      std::ranges::copy(constants.recorded, slice.mapped);
+      *constants.descriptor = {slice.buffer, slice.offset, constants.recorded.size()};
+    }
+    set_ = batch.allocateSet(pipeline_.setLayout.get(), pipeline_.descriptorCounts);
+    for (VkWriteDescriptorSet& write : writes_) write.dstSet = set_;
+    context_.api.UpdateDescriptorSets(context_.device, static_cast<uint32_t>(writes_.size()), writes_.data(), 0,
+                                      nullptr);
+    batchOfSet_ = stream_.batchNumber();
+  }
+
+  void end() {
+    for (const Shadow& shadow : shadows_) {
+      if (shadow.written && shadow.original.size != 0) copyBuffer(stream_, shadow.range(), shadow.original);
+    }
+  }
+
+  Stream& stream_;
+  const Context& context_;
+  const Pipeline& pipeline_;
+  std::deque<Descriptor> descriptors_;
+  std::vector<VkWriteDescriptorSet> writes_;
+  std::vector<Use> uses_;
+  std::vector<Constants> constants_;
+  std::vector<Shadow> shadows_;
+  std::vector<Retiring<const void>> kept_;
+  VkDescriptorSet set_ = VK_NULL_HANDLE;
+  uint64_t batchOfSet_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<runtime::Launch> makeLaunch(Stream& stream, const Pipeline& pipeline, const Variant& variant,
+                                            const runtime::Bindings& bindings) {
+  return std::make_unique<Launch>(stream, pipeline, variant, bindings);
+}
+
+}  // namespace wavelane::gpu

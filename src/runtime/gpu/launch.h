@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/gpu/pipeline.h"
+#include "runtime/gpu/stream.h"
+
+namespace wavelane::gpu {
+
+std::unique_ptr<runtime::Launch> makeLaunch(Stream& stream, const Pipeline& pipeline, const Variant& variant,
+                                            const runtime::Bindings& bindings);
+
+}  // namespace wavelane::gpu

@@ -1,0 +1,165 @@
+#include "runtime/gpu/pipeline.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <spirv/unified1/spirv.hpp>
+
+#include "back/cpu/code_cache.h"
+#include "back/host.h"
+#include "wavelane/data.h"
+
+namespace wavelane::gpu {
+namespace {
+
+constexpr const char* kCompiling = "compiling a shader";
+
+VkDescriptorType typeOf(const ResourceInfo& resource, bool counter) {
+  if (resource.kind == ResourceKind::Sampler) return VK_DESCRIPTOR_TYPE_SAMPLER;
+  if (resource.kind == ResourceKind::ConstantBuffer) return VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+  if (counter || resource.kind < ResourceKind::TypedBuffer) return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+  if (resource.kind == ResourceKind::TypedBuffer) {
+    return resource.writable ? VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER : VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
+  }
+  return resource.writable ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE : VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE;
+}
+
+/// Declares the textures that are handled in code as what their bits are read through.
+void lowerTextures(ir::Kernel& kernel, const Variant& variant) {
+  const std::vector<TextureUse> uses = textureUsesOf(kernel);
+  texel::lowerTextures(kernel, variant.textures);
+  for (size_t index = 0; index < uses.size(); ++index) {
+    ResourceInfo& resource = kernel.entry.resources[index];
+    if (variant.textures[index].views.empty()) continue;
+    if (resource.kind >= ResourceKind::TextureCube) resource.kind = ResourceKind::Texture2DArray;
+    if (!uses[index].hasAtomics) resource.element.scalar = ScalarType::UInt32;
+  }
+}
+
+void requireLimits(const Context& context, const EntryPointInfo& entry, std::span<const VkDescriptorPoolSize> counts) {
+  const VkPhysicalDeviceLimits& limits = context.limits();
+  const auto [x, y, z] = entry.groupSize;
+  context.requireAtMost(uint64_t{x} * y * z, limits.maxComputeWorkGroupInvocations, "threads in a group");
+  for (size_t axis = 0; axis < 3; ++axis) {
+    context.requireAtMost(entry.groupSize[axis], limits.maxComputeWorkGroupSize[axis], "threads along a group's side");
+  }
+  context.requireAtMost(entry.groupSharedBytes, limits.maxComputeSharedMemorySize, "bytes of groupshared memory");
+  const auto of = [&](VkDescriptorType type) { return counts[type].descriptorCount; };
+  context.requireAtMost(of(VK_DESCRIPTOR_TYPE_SAMPLER), limits.maxPerStageDescriptorSamplers, "samplers");
+  context.requireAtMost(of(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER), limits.maxPerStageDescriptorUniformBuffers,
+                        "constant buffers");
+  context.requireAtMost(of(VK_DESCRIPTOR_TYPE_STORAGE_BUFFER), limits.maxPerStageDescriptorStorageBuffers,
+                        "structured buffers, raw buffers and counters");
+  context.requireAtMost(of(VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE) + of(VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER),
+                        limits.maxPerStageDescriptorSampledImages, "read-only textures and typed buffers");
+  context.requireAtMost(of(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) + of(VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER),
+                        limits.maxPerStageDescriptorStorageImages, "writable textures and typed buffers");
+}
+
+/// The size to ask the driver for, or 0 to leave it.
+uint32_t chooseWaveSize(const Context& context, uint32_t demanded) {
+  const VkPhysicalDeviceSubgroupSizeControlProperties& waves = context.properties.waves;
+  const uint32_t wanted = demanded != 0 ? demanded : host::kDefaultWaveSize;
+  if (wanted == context.properties.of11.subgroupSize) return 0;
+  const bool chooses = (waves.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
+  if (chooses && wanted >= waves.minSubgroupSize && wanted <= waves.maxSubgroupSize) return wanted;
+  if (demanded != 0)
+    context.lacks(fmt::format("waves of {} lanes; its own have {}", demanded, context.properties.of11.subgroupSize));
+  return 0;
+}
+
+template <class Range>
+std::string bytesOf(const Range& range) {
+  return {reinterpret_cast<const char*>(std::data(range)), std::span(range).size_bytes()};
+}
+
+/// Goes through a pipeline cache that holds only this pipeline, and is kept on disk under `key`.
+Owned<VkPipeline> compile(const Context& context, const VkComputePipelineCreateInfo& info, const std::string& folder,
+                          const std::string& key) {
+  const Api& api = context.api;
+  Owned<VkPipeline> pipeline;
+  const auto createFrom = [&](const std::string& stored) {
+    const VkPipelineCacheCreateInfo contents{VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO, nullptr, 0, stored.size(),
+                                             stored.data()};
+    const Owned<VkPipelineCache> cache =
+        context.make(api.CreatePipelineCache, api.DestroyPipelineCache, contents, kCompiling);
+    VkPipeline handle = VK_NULL_HANDLE;
+    check(api.CreateComputePipelines(context.device, cache.get(), 1, &info, nullptr, &handle), kCompiling);
+    pipeline = context.own(handle, api.DestroyPipeline);
+    return cache;
+  };
+  const auto createAndSave = [&] {
+    const Owned<VkPipelineCache> cache = createFrom({});
+    size_t size = 0;
+    check(api.GetPipelineCacheData(context.device, cache.get(), &size, nullptr), kCompiling);
+    std::string bytes(size, '\0');
+    check(api.GetPipelineCacheData(context.device, cache.get(), &size, bytes.data()), kCompiling);
+    return bytes;
+  };
+  const std::string stored = folder.empty() ? "" : cpu::cached(folder, key, createAndSave);
+  if (!pipeline) createFrom(stored);
+  return pipeline;
+}
+
+Owned<VkPipeline> createPipeline(const Context& context, const DeviceOptions& options, const EntryPointInfo& entry,
+                                 const spirv::Module& module, VkPipelineLayout layout) {
+  const Api& api = context.api;
+  for (const uint32_t capability : module.capabilities) {
+    const std::string_view missing =
+        context.features.missingFor(capability, context.properties.of11.subgroupSupportedOperations);
+    if (!missing.empty()) context.lacks(fmt::format("the feature {}, which '{}' needs", missing, entry.name));
+  }
+
+  const VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, module.words.size() * 4,
+                                      module.words.data()};
+  const Owned<VkShaderModule> shader = context.make(api.CreateShaderModule, api.DestroyShaderModule, code, kCompiling);
+  const bool usesWaves = std::ranges::count(module.capabilities, spv::CapabilityGroupNonUniform) != 0;
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo waves{
+      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr,
+      usesWaves ? chooseWaveSize(context, entry.waveSize != 0 ? entry.waveSize : options.waveSize) : 0};
+  const VkComputePipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, waves.requiredSubgroupSize != 0 ? &waves : nullptr,
+                0, VK_SHADER_STAGE_COMPUTE_BIT, shader.get(), entry.name.c_str()},
+      .layout = layout};
+  const std::string key =
+      fmt::format("vulkan {} {} {} ", waves.requiredSubgroupSize, context.features.robustness.robustBufferAccess2,
+                  context.features.robustness.robustImageAccess2) +
+      bytesOf(context.properties.core.pipelineCacheUUID) + bytesOf(module.words);
+  return compile(context, info, options.cacheFolder.value_or(""), key);
+}
+
+}  // namespace
+
+Pipeline::Pipeline(const Context& context, const DeviceOptions& options, ir::Kernel kernel, const Variant& variant) {
+  const Api& api = context.api;
+  lowerTextures(kernel, variant);
+  const EntryPointInfo entry = kernel.entry;
+  spirv::Target target = targetOf(context.features, context.properties);
+  target.robustBuffers &= !variant.hasEmptyBuffer;
+  const spirv::Module module = spirv::specialize(std::move(kernel), target, variant.views);
+
+  for (uint32_t type = VK_DESCRIPTOR_TYPE_SAMPLER; type <= VK_DESCRIPTOR_TYPE_STORAGE_BUFFER; ++type) {
+    descriptorCounts.push_back({static_cast<VkDescriptorType>(type), 0});
+  }
+  std::vector<VkDescriptorSetLayoutBinding> slots;
+  for (const spirv::Descriptor& descriptor : module.descriptors) {
+    const ResourceInfo& resource = entry.resources[descriptor.resource];
+    const VkDescriptorType type = typeOf(resource, descriptor.counter);
+    const auto count = static_cast<uint32_t>(descriptor.elements.size());
+    slots.push_back({static_cast<uint32_t>(bindings.size()), type, count, VK_SHADER_STAGE_COMPUTE_BIT});
+    bindings.push_back({descriptor, type, resource});
+    descriptorCounts[type].descriptorCount += count;
+  }
+  requireLimits(context, entry, descriptorCounts);
+
+  const VkDescriptorSetLayoutCreateInfo setInfo{VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO, nullptr, 0,
+                                                static_cast<uint32_t>(slots.size()), slots.data()};
+  setLayout = context.make(api.CreateDescriptorSetLayout, api.DestroyDescriptorSetLayout, setInfo, kCompiling);
+  VkDescriptorSetLayout onlySet = setLayout.get();
+  const VkPipelineLayoutCreateInfo layoutInfo{VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO, nullptr, 0, 1, &onlySet};
+  layout = context.make(api.CreatePipelineLayout, api.DestroyPipelineLayout, layoutInfo, kCompiling);
+  handle = createPipeline(context, options, entry, module, layout.get());
+}
+
+}  // namespace wavelane::gpu

@@ -1,0 +1,162 @@
+#include "runtime/gpu/stream.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace wavelane::gpu {
+namespace {
+
+/// Enough that a submission's cost vanishes, and few enough that the GPU starts while the host goes on recording.
+constexpr uint32_t kCommandsInBatch = 512;
+constexpr size_t kMaxRunningBatches = 24;
+constexpr size_t kMaxRetiredBytes = size_t{512} << 20;
+constexpr uint64_t kPollNanoseconds = 100'000'000;
+constexpr int kPollsAfterCancel = 20;
+
+}  // namespace
+
+void Stream::recycle() {
+  // A transfer's thread may still be waiting on a batch that has run.
+  while (!running_.empty() && running_.front().use_count() == 1 && running_.front()->hasRun()) {
+    running_.front()->reset();
+    idle_.push_back(std::move(running_.front()));
+    running_.pop_front();
+  }
+}
+
+void Stream::start(std::shared_ptr<Batch> batch) {
+  open_ = std::move(batch);
+  ++batchNumber_;
+  commandsInBatch_ = 0;
+  boundPipeline_ = VK_NULL_HANDLE;
+  boundSet_ = VK_NULL_HANDLE;
+}
+
+Batch& Stream::current() {
+  if (open_) return *open_;
+  if (running_.size() >= kMaxRunningBatches) wait(*running_.front());
+  recycle();
+  if (idle_.empty()) idle_.push_back(std::make_shared<Batch>(context_, allocator_));
+  idle_.back()->begin();
+  start(std::move(idle_.back()));
+  idle_.pop_back();
+  // The application may have submitted anything since.
+  if (!context_.ownInstance) fence();
+  return *open_;
+}
+
+void Stream::barrier(VkPipelineStageFlags stages, VkAccessFlags written, VkAccessFlags accessed) {
+  const VkMemoryBarrier memory{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, written, written | accessed};
+  context_.api.CmdPipelineBarrier(current().commands(), stages & ~VK_PIPELINE_STAGE_HOST_BIT, stages, 0, 1, &memory, 0,
+                                  nullptr, 0, nullptr);
+  shadersOrderedTo_ = clock_;
+}
+
+void Stream::fence() {
+  barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_MEMORY_WRITE_BIT,
+          VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_HOST_READ_BIT);
+  allOrderedTo_ = clock_;
+}
+
+Batch& Stream::prepare(std::span<const Use> uses) {
+  if (commandsInBatch_ >= kCommandsInBatch && !lending_) submit();
+  Batch& batch = current();
+  uint64_t amongShaders = 0;
+  uint64_t withOthers = 0;
+  for (const Use& use : uses) {
+    const auto conflict = [&](const History::Times& times) {
+      return std::max(times.written, use.writes ? times.read : 0);
+    };
+    uint64_t& withShaders = use.byShader ? amongShaders : withOthers;
+    withShaders = std::max(withShaders, conflict(use.history->byShaders));
+    withOthers = std::max(withOthers, conflict(use.history->byOthers));
+  }
+  if (withOthers > allOrderedTo_) {
+    barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT,
+            VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT,
+            VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT |
+                VK_ACCESS_INDIRECT_COMMAND_READ_BIT);
+    allOrderedTo_ = clock_;
+  } else if (amongShaders > shadersOrderedTo_) {
+    barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT, VK_ACCESS_SHADER_READ_BIT);
+  }
+
+  ++clock_;
+  ++commandsInBatch_;
+  for (const Use& use : uses) {
+    History::Times& times = use.byShader ? use.history->byShaders : use.history->byOthers;
+    (use.writes ? times.written : times.read) = clock_;
+  }
+  return batch;
+}
+
+void Stream::bind(VkPipeline pipeline, VkPipelineLayout layout, VkDescriptorSet set) {
+  const Api& api = context_.api;
+  if (std::exchange(boundPipeline_, pipeline) != pipeline) {
+    api.CmdBindPipeline(open_->commands(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
+  }
+  if (std::exchange(boundSet_, set) != set) {
+    api.CmdBindDescriptorSets(open_->commands(), VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &set, 0, nullptr);
+  }
+}
+
+std::shared_ptr<const Batch> Stream::submit() {
+  if (open_) {
+    if (!context_.ownInstance) fence();
+    std::shared_ptr<Batch> batch = std::exchange(open_, nullptr);
+    batch->submit();
+    running_.push_back(std::move(batch));
+  }
+  return running_.empty() ? nullptr : running_.back();
+}
+
+void Stream::wait(const Batch& batch) const {
+  for (int polls = 0; context_.hung || !batch.waitFor(kPollNanoseconds);) {
+    if (cancel_ && ++polls > kPollsAfterCancel) context_.hung = true;
+    if (context_.hung) throw DeviceError("the GPU is still running work that was cancelled, and Vulkan cannot stop it");
+  }
+}
+
+void Stream::finish() {
+  requireOwnCommands("wait for the device");
+  if (const auto last = submit()) wait(*last);
+  recycle();
+  retiredBytes_ = 0;
+}
+
+void Stream::retire(std::shared_ptr<const void> object, size_t bytes) {
+  std::erase_if(lent_, [](const std::weak_ptr<Batch>& batch) { return batch.expired(); });
+  for (const std::weak_ptr<Batch>& batch : lent_) batch.lock()->keep(object);
+  if (!running_.empty()) running_.back()->keep(object);
+  if (open_) open_->keep(std::move(object));
+  if (open_ || !running_.empty()) retiredBytes_ += bytes;
+}
+
+void Stream::reclaim(size_t forBytes) {
+  if (retiredBytes_ != 0 && retiredBytes_ + forBytes > kMaxRetiredBytes && !lending_) finish();
+}
+
+std::shared_ptr<const void> Stream::recordInto(VkCommandBuffer commands, const std::function<void()>& work) {
+  requireOwnCommands("record into another command buffer");
+  submit();
+  const auto batch = std::make_shared<Batch>(context_, allocator_, commands);
+  lent_.push_back(batch);
+  start(batch);
+  lending_ = true;
+  const std::shared_ptr<void> stopLending(nullptr, [this](void*) {
+    fence();
+    open_ = nullptr;
+    lending_ = false;
+  });
+  fence();
+  work();
+  return batch;
+}
+
+void Stream::requireOwnCommands(std::string_view toDo) const {
+  if (lending_) throw InputError(fmt::format("cannot {} while recording into the application's command buffer", toDo));
+}
+
+}  // namespace wavelane::gpu

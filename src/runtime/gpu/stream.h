@@ -1,0 +1,105 @@
+// The work of a device, in order: many commands to a submission, with a barrier wherever one depends on another.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <span>
+
+#include "runtime/gpu/batch.h"
+
+namespace wavelane::gpu {
+
+/// When a resource was last written and read, by shaders and by anything else, on a Stream's clock.
+struct History {
+  struct Times {
+    uint64_t written = 0;
+    uint64_t read = 0;
+  };
+  Times byShaders;
+  Times byOthers;
+};
+
+struct Use {
+  History* history = nullptr;
+  bool writes = false;
+  bool byShader = false;  ///< Through storage or sampling, which a cheaper barrier orders.
+};
+
+class Stream {
+ public:
+  Stream(Context& context, const std::atomic<bool>& cancel) : context_(context), allocator_(context), cancel_(cancel) {}
+
+  const Context& context() const { return context_; }
+  Allocator& allocator() { return allocator_; }
+
+  /// Where to record the next command, after any barrier that its uses need.
+  Batch& prepare(std::span<const Use> uses);
+  Batch& prepare(std::initializer_list<Use> uses) { return prepare(std::span(uses)); }
+  /// Differs for each batch.
+  uint64_t batchNumber() const { return batchNumber_; }
+  /// Binds what the batch does not have bound yet.
+  void bind(VkPipeline pipeline, VkPipelineLayout layout, VkDescriptorSet set);
+  /// Orders everything before with everything after, the host's reads included.
+  void fence();
+
+  /// Gives the last batch that was submitted, if it may still be running.
+  std::shared_ptr<const Batch> submit();
+  /// Any thread may wait.
+  void wait(const Batch& batch) const;
+  void finish();
+
+  /// Destroys an object once the work so far has run. Its bytes count toward a limit, at which reclaim() waits.
+  void retire(std::shared_ptr<const void> object, size_t bytes = 0);
+  void reclaim(size_t forBytes);
+
+  /// Has `work` record into an application's command buffer. The result must live until that has run.
+  std::shared_ptr<const void> recordInto(VkCommandBuffer commands, const std::function<void()>& work);
+  /// Throws an InputError if work is going to an application's command buffer.
+  void requireOwnCommands(std::string_view toDo) const;
+
+ private:
+  Batch& current();
+  void start(std::shared_ptr<Batch> batch);
+  void recycle();
+  void barrier(VkPipelineStageFlags stages, VkAccessFlags written, VkAccessFlags accessed);
+
+  Context& context_;
+  Allocator allocator_;
+  const std::atomic<bool>& cancel_;
+
+  std::shared_ptr<Batch> open_;
+  std::deque<std::shared_ptr<Batch>> running_;
+  std::vector<std::shared_ptr<Batch>> idle_;
+  std::vector<std::weak_ptr<Batch>> lent_;
+  bool lending_ = false;
+  uint64_t batchNumber_ = 0;
+  uint32_t commandsInBatch_ = 0;
+  size_t retiredBytes_ = 0;
+  VkPipeline boundPipeline_ = VK_NULL_HANDLE;
+  VkDescriptorSet boundSet_ = VK_NULL_HANDLE;
+
+  uint64_t clock_ = 0;
+  uint64_t shadersOrderedTo_ = 0;
+  uint64_t allOrderedTo_ = 0;
+};
+
+/// Holds an object that work may use.
+template <class T>
+class Retiring {
+ public:
+  Retiring(Stream& stream, std::shared_ptr<T> object, size_t bytes = 0)
+      : stream_(stream), object_(std::move(object)), bytes_(bytes) {}
+  Retiring(Retiring&&) noexcept = default;
+  ~Retiring() {
+    if (object_) stream_.retire(std::move(object_), bytes_);
+  }
+
+  T* get() const { return object_.get(); }
+
+ private:
+  Stream& stream_;
+  std::shared_ptr<T> object_;
+  size_t bytes_;
+};
+
+}  // namespace wavelane::gpu

@@ -1,0 +1,228 @@
+#include "runtime/gpu/transfers.h"
+
+#include <algorithm>
+#include <cstring>
+#include <future>
+#include <thread>
+
+#include "wavelane/texels.h"
+
+namespace wavelane::gpu {
+namespace {
+
+constexpr size_t kChunkBytes = size_t{4} << 20;
+constexpr size_t kMaxLanes = 8;
+constexpr size_t kChunksInLane = 2;
+constexpr VkImageLayout kGeneral = VK_IMAGE_LAYOUT_GENERAL;
+
+/// The range's bytes in the host's copy.
+std::span<std::byte> hostBytes(const TextureRange& range) {
+  const size_t bytes = range.shape.mipBytes(0);
+  return std::span(storageOf(range).hostMips[range.firstMip])
+      .subspan(bytes / range.shape.layers() * range.firstLayer, bytes);
+}
+
+/// Texels as the image holds them, where that is not as they are.
+std::vector<std::byte> heldTexels(const TextureRange& range, std::span<const std::byte> bytes) {
+  const FormatInfo& format = formatInfo(range.shape.format);
+  const FormatInfo& held = formatInfo(storageOf(range).held);
+  std::vector<std::byte> texels(held.byteCount(range.shape.size));
+  if (format.compressed()) {
+    decompress(format.format, range.shape.size, bytes, texels);
+    return texels;
+  }
+  for (size_t i = 0; i < bytes.size() / format.bytes; ++i) {
+    std::memcpy(&texels[i * held.bytes], &bytes[i * format.bytes], format.bytes);
+  }
+  return texels;
+}
+
+VkImageSubresourceLayers layersOf(const TextureRange& range) {
+  return {VK_IMAGE_ASPECT_COLOR_BIT, range.firstMip, range.firstLayer, range.shape.layers()};
+}
+
+VkExtent3D extentOf(const TextureShape& shape) {
+  return {shape.size[0], shape.size[1], shape.dimensions == 3 ? shape.size[2] : 1};
+}
+
+}  // namespace
+
+void copyBuffer(Stream& stream, const BufferRange& from, const BufferRange& to) {
+  const Batch& batch = stream.prepare({{&storageOf(from).history}, {&storageOf(to).history, true}});
+  const VkBufferCopy region{from.offset, to.offset, from.size};
+  stream.context().api.CmdCopyBuffer(batch.commands(), storageOf(from).handle.get(), storageOf(to).handle.get(), 1,
+                                     &region);
+}
+
+void fillBuffer(Stream& stream, const BufferRange& range, uint32_t word) {
+  const Batch& batch = stream.prepare({{&storageOf(range).history, true}});
+  stream.context().api.CmdFillBuffer(batch.commands(), storageOf(range).handle.get(), range.offset, range.size, word);
+}
+
+Transfers::Chunks Transfers::chunksOf(const BufferRange& range, bool up) const {
+  Chunks chunks;
+  VkBuffer buffer = storageOf(range).handle.get();
+  for (size_t offset = 0; offset < range.size; offset += kChunkBytes) {
+    const size_t bytes = std::min(kChunkBytes, range.size - offset);
+    const auto record = [=, this, at = range.offset + offset](VkCommandBuffer commands, const Slice& staging) {
+      const VkBufferCopy region{up ? staging.offset : at, up ? at : staging.offset, bytes};
+      api_.CmdCopyBuffer(commands, up ? staging.buffer : buffer, up ? buffer : staging.buffer, 1, &region);
+    };
+    chunks.push_back({offset, bytes, record});
+  }
+  return chunks;
+}
+
+/// Each is some whole slices, or some rows of one.
+Transfers::Chunks Transfers::chunksOf(const TextureRange& range, bool up) const {
+  const FormatInfo& format = formatInfo(storageOf(range).held);
+  const auto [width, height, slices] = range.shape.size;
+  const size_t rowBytes = format.rowBytes(width);
+  const size_t sliceBytes = rowBytes * format.rowCount(height);
+  const auto rowStep =
+      static_cast<uint32_t>(std::min(kChunkBytes / rowBytes, format.rowCount(height)) * format.blockHeight);
+  const auto sliceStep = static_cast<uint32_t>(std::max<size_t>(kChunkBytes / sliceBytes, 1));
+  VkImage image = storageOf(range).handle.get();
+
+  Chunks chunks;
+  for (uint32_t z = 0; z < slices; z += sliceStep) {
+    for (uint32_t y = 0; y < height; y += rowStep) {
+      const Size3 size = {width, std::min(rowStep, height - y), std::min(sliceStep, slices - z)};
+      VkBufferImageCopy part{.imageSubresource = layersOf(range),
+                             .imageOffset = {0, static_cast<int32_t>(y), 0},
+                             .imageExtent = {size[0], size[1], 1}};
+      if (range.shape.dimensions == 3) {
+        part.imageOffset.z = static_cast<int32_t>(z);
+        part.imageExtent.depth = size[2];
+      } else {
+        part.imageSubresource.baseArrayLayer += z;
+        part.imageSubresource.layerCount = size[2];
+      }
+      auto record = [=, this](VkCommandBuffer commands, const Slice& staging) mutable {
+        part.bufferOffset = staging.offset;
+        if (up) return api_.CmdCopyBufferToImage(commands, staging.buffer, image, kGeneral, 1, &part);
+        api_.CmdCopyImageToBuffer(commands, image, kGeneral, staging.buffer, 1, &part);
+      };
+      chunks.push_back({z * sliceBytes + format.rowCount(y) * rowBytes, format.byteCount(size), record});
+    }
+  }
+  return chunks;
+}
+
+void Transfers::inLanes(size_t chunks, const std::function<void(Lane&, size_t, size_t)>& work) {
+  const size_t count = std::clamp<size_t>(chunks / kChunksInLane, 1,
+                                          std::clamp<size_t>(std::thread::hardware_concurrency(), 1, kMaxLanes));
+  while (lanes_.size() < count) {
+    const auto slot = [&] { return Slot{stream_.allocator().createBuffer(kChunkBytes, Placement::Staging)}; };
+    lanes_.push_back({slot(), slot()});
+  }
+  std::vector<std::future<void>> others;
+  for (size_t lane = 1; lane < count; ++lane) {
+    others.push_back(std::async(std::launch::async, std::cref(work), std::ref(lanes_[lane]), lane, count));
+  }
+  work(lanes_[0], 0, count);
+  for (std::future<void>& other : others) other.get();
+}
+
+void Transfers::send(const Chunk& chunk, Slot& slot, Use use) {
+  const std::lock_guard lock(streamMutex_);
+  chunk.record(stream_.prepare({use}).commands(), {slot.buffer.handle.get()});
+  if (!use.writes) stream_.fence();
+  slot.user = stream_.submit();
+}
+
+void Transfers::await(Slot& slot) const {
+  if (const std::shared_ptr<const Batch> user = std::move(slot.user)) stream_.wait(*user);
+}
+
+void Transfers::upload(const Chunks& chunks, History& history, const std::byte* from) {
+  if (chunks.size() == 1 && chunks[0].bytes <= Batch::kMaxTransientBytes) {
+    Batch& batch = stream_.prepare({{&history, true}});
+    const Slice slice = batch.transient(chunks[0].bytes);
+    std::memcpy(slice.mapped, from, chunks[0].bytes);
+    return chunks[0].record(batch.commands(), slice);
+  }
+  stream_.requireOwnCommands("write more than 256 KB at once");
+  inLanes(chunks.size(), [&](Lane& lane, size_t first, size_t step) {
+    for (size_t i = first; i < chunks.size(); i += step) {
+      Slot& slot = lane[i / step % 2];
+      await(slot);
+      std::memcpy(slot.buffer.mapped, from + chunks[i].offset, chunks[i].bytes);
+      send(chunks[i], slot, {&history, true});
+    }
+    // A slot that held on to its batch would keep all later ones from being used again.
+    for (Slot& slot : lane) await(slot);
+  });
+}
+
+void Transfers::download(const Chunks& chunks, History& history, std::byte* to) {
+  stream_.requireOwnCommands("read a resource");
+  inLanes(chunks.size(), [&](Lane& lane, size_t first, size_t step) {
+    send(chunks[first], lane[0], {&history});
+    for (size_t i = first; i < chunks.size(); i += step) {
+      if (i + step < chunks.size()) send(chunks[i + step], lane[(i / step + 1) % 2], {&history});
+      Slot& slot = lane[i / step % 2];
+      await(slot);
+      std::memcpy(to + chunks[i].offset, slot.buffer.mapped, chunks[i].bytes);
+    }
+  });
+}
+
+void Transfers::write(const BufferRange& to, const std::byte* from) {
+  upload(chunksOf(to, true), storageOf(to).history, from);
+}
+
+void Transfers::read(const BufferRange& from, std::byte* to) {
+  download(chunksOf(from, false), storageOf(from).history, to);
+}
+
+void Transfers::write(const TextureRange& to, const std::byte* from) {
+  ImageStorage& image = storageOf(to);
+  if (image.hostMips.empty()) return upload(chunksOf(to, true), image.history, from);
+  const std::span<std::byte> bytes = hostBytes(to);
+  std::memcpy(bytes.data(), from, bytes.size());
+  upload(chunksOf(to, true), image.history, heldTexels(to, bytes).data());
+}
+
+void Transfers::read(const TextureRange& from, std::byte* to) {
+  ImageStorage& image = storageOf(from);
+  if (image.hostMips.empty()) return download(chunksOf(from, false), image.history, to);
+  std::ranges::copy(hostBytes(from), to);
+}
+
+void Transfers::copy(const TextureRange& from, const TextureRange& to) {
+  ImageStorage& source = storageOf(from);
+  ImageStorage& target = storageOf(to);
+  if (!source.hostMips.empty() || !target.hostMips.empty()) {
+    std::vector<std::byte> bytes(from.shape.mipBytes(0));
+    read(from, bytes.data());
+    return write(to, bytes.data());
+  }
+  const VkImageCopy region{layersOf(from), {}, layersOf(to), {}, extentOf(from.shape)};
+  api_.CmdCopyImage(stream_.prepare({{&source.history}, {&target.history, true}}).commands(), source.handle.get(),
+                    kGeneral, target.handle.get(), kGeneral, 1, &region);
+}
+
+void Transfers::fill(const TextureRange& range, std::span<const std::byte> texel) {
+  ImageStorage& image = storageOf(range);
+  if (!image.hostMips.empty()) {
+    std::vector<std::byte> bytes(range.shape.mipBytes(0));
+    for (size_t at = 0; at < bytes.size(); at += texel.size()) std::ranges::copy(texel, &bytes[at]);
+    return write(range, bytes.data());
+  }
+  std::array<double, 4> channels{};
+  decodeTexels(image.held, texel, channels);
+  VkClearColorValue colour{};
+  for (size_t i = 0; i < 4; ++i) {
+    if (formatInfo(image.held).integer()) {
+      colour.uint32[i] = static_cast<uint32_t>(static_cast<int64_t>(channels[i]));
+    } else {
+      colour.float32[i] = static_cast<float>(channels[i]);
+    }
+  }
+  const VkImageSubresourceRange part = subresourcesOf(range);
+  api_.CmdClearColorImage(stream_.prepare({{&image.history, true}}).commands(), image.handle.get(), kGeneral, &colour,
+                          1, &part);
+}
+
+}  // namespace wavelane::gpu

@@ -1,0 +1,147 @@
+#include "runtime/gpu/variant.h"
+
+#include <algorithm>
+
+#include "ir/sampling.h"
+#include "runtime/gpu/storage.h"
+#include "runtime/specialization.h"
+
+namespace wavelane::gpu {
+namespace {
+
+using runtime::Bound;
+
+bool isBound(const Bound& bound) { return bound.texture.storage != nullptr || bound.buffer.size != 0; }
+
+/// As the image holds it.
+Format formatOf(const Bound& bound) {
+  if (bound.texture.storage == nullptr) return bound.format;
+  const Format format = bound.texture.shape.format;
+  return storageOf(bound.texture).ours ? formatInfo(format).decoded : format;
+}
+
+VkFormatFeatureFlags featuresOf(const Context& context, const ResourceInfo& resource, Format format) {
+  const VkFormat vulkan = vulkanFormat(format);
+  if (vulkan == VK_FORMAT_UNDEFINED || vulkan > VK_FORMAT_BC7_SRGB_BLOCK) return 0;
+  const VkFormatProperties properties = context.formatProperties(vulkan);
+  return resource.kind == ResourceKind::TypedBuffer ? properties.bufferFeatures : properties.optimalTilingFeatures;
+}
+
+bool supports(const Context& context, const ResourceInfo& resource, Format format) {
+  const VkFormatFeatureFlags needed =
+      resource.kind == ResourceKind::TypedBuffer
+          ? (resource.writable ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT
+                               : VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT)
+          : (resource.writable ? VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT : VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT);
+  return (featuresOf(context, resource, format) & needed) != 0;
+}
+
+bool addresses(const Sampler& sampler, AddressMode mode) { return std::ranges::count(sampler.address, mode) != 0; }
+
+class Judge {
+ public:
+  Judge(const Context& context, const EntryPointInfo& entry, const runtime::Bindings& bindings)
+      : context_(context), entry_(entry), bindings_(bindings) {}
+
+  bool hardwareServes(const ResourceInfo& resource, const TextureUse& use, const Bound& bound) const {
+    const FormatInfo& format = formatInfo(formatOf(bound));
+    // The bits of an application's image may be out of reach.
+    if (bound.texture.storage != nullptr && (!storageOf(bound.texture).mutableFormat || format.compressed()))
+      return true;
+
+    const bool padded =
+        format.bytes == 12 || (format.bytes == 4 && format.channelCount() == 3 && format.channels[0].bits == 8);
+    if (padded || !supports(context_, resource, format.format) || sizeOf(resource.element.scalar) == 8) return false;
+    if (resource.writable) {
+      const bool narrowsIntegers = format.integer() && format.channels[0].bits < 32;
+      return spirv::hasImageFormat(format.format) && !narrowsIntegers && (!use.hasAtomics || format.integer());
+    }
+    return !use.hasVaryingOffsets && std::ranges::all_of(use.samplers, [&](uint32_t sampler) {
+      return !entry_.resources[sampler].comparison && std::ranges::all_of(bindings_[sampler], [&](const Bound& one) {
+        return samples(resource, format, one.sampler);
+      });
+    });
+  }
+
+ private:
+  bool samples(const ResourceInfo& resource, const FormatInfo& format, const Sampler& sampler) const {
+    const bool filters = sampler.minFilter == Filter::Linear || sampler.magFilter == Filter::Linear ||
+                         sampler.mipFilter == Filter::Linear;
+    if (filters &&
+        (featuresOf(context_, resource, format.format) & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) == 0)
+      return false;
+    if (addresses(sampler, AddressMode::Border) && (format.integer() || !borderOf(sampler))) return false;
+    if (addresses(sampler, AddressMode::MirrorOnce) && !context_.features.of12.samplerMirrorClampToEdge) return false;
+    return std::abs(sampler.lodBias) <= context_.limits().maxSamplerLodBias && sampler.minLod <= sampler.maxLod;
+  }
+
+  const Context& context_;
+  const EntryPointInfo& entry_;
+  const runtime::Bindings& bindings_;
+};
+
+std::optional<Format> viewOf(const Context& context, const ResourceInfo& resource, const Bound& bound,
+                             bool inHardware) {
+  if (!isBound(bound)) return std::nullopt;
+  Format format = formatOf(bound);
+  if (!inHardware) {
+    const bool ourImage = bound.texture.storage != nullptr && storageOf(bound.texture).ours;
+    format = ourImage ? storageOf(bound.texture).held : bitsFormat(formatInfo(format).bytes);
+  }
+  if (supports(context, resource, format)) return format;
+  context.lacks("the format " + std::string(formatInfo(format).name) + " for '" + resource.name + "'");
+}
+
+}  // namespace
+
+std::vector<TextureUse> textureUsesOf(const ir::Kernel& kernel) {
+  std::vector<TextureUse> uses(kernel.entry.resources.size());
+  ir::walk(kernel.body(), [&](const ir::Inst& inst) {
+    if (inst.op == ir::Op::TextureAtomic) uses[inst.object].hasAtomics = true;
+    if (!has(inst.op, ir::kSampler)) return;
+    TextureUse& use = uses[inst.object];
+    if (std::ranges::count(use.samplers, inst.sampler) == 0) use.samplers.push_back(inst.sampler);
+    const auto offsets = std::span(inst.operands).subspan(ir::sampling::kOffsets, 3);
+    use.hasVaryingOffsets |= inst.op != ir::Op::Gather && !std::ranges::all_of(offsets, &ir::Value::isConstant);
+  });
+  return uses;
+}
+
+std::optional<VkBorderColor> borderOf(const Sampler& sampler) {
+  using Colour = std::array<float, 4>;
+  if (sampler.border == Colour{0, 0, 0, 0}) return VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK;
+  if (sampler.border == Colour{0, 0, 0, 1}) return VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK;
+  if (sampler.border == Colour{1, 1, 1, 1}) return VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE;
+  return std::nullopt;
+}
+
+Variant variantOf(const Context& context, const EntryPointInfo& entry, const std::vector<TextureUse>& uses,
+                  const runtime::Bindings& bindings) {
+  const Judge judge(context, entry, bindings);
+  const texel::Specialization all = runtime::specializationOf(entry, bindings);
+  Variant variant{texel::Specialization(all.size()), spirv::Views(all.size())};
+  for (size_t index = 0; index < all.size(); ++index) {
+    const ResourceInfo& resource = entry.resources[index];
+    const bool hasTexels = resource.kind == ResourceKind::TypedBuffer || isTexture(resource.kind);
+    if (!hasTexels) {
+      for (const Bound& bound : bindings[index]) {
+        const bool present =
+            resource.kind == ResourceKind::Sampler || bound.buffer.storage != nullptr || !bound.constants.empty();
+        variant.views[index].push_back(present ? std::optional(Format::Unknown) : std::nullopt);
+        variant.hasEmptyBuffer |= bound.buffer.storage != nullptr && bound.buffer.size == 0;
+      }
+      continue;
+    }
+    const bool inHardware = std::ranges::all_of(bindings[index], [&](const Bound& bound) {
+      return !isBound(bound) || judge.hardwareServes(resource, uses[index], bound);
+    });
+    for (const Bound& bound : bindings[index])
+      variant.views[index].push_back(viewOf(context, resource, bound, inHardware));
+    variant.textures[index] = inHardware ? texel::BoundResource{.leftToHardware = true} : all[index];
+    if (inHardware) continue;
+    for (const uint32_t sampler : uses[index].samplers) variant.textures[sampler] = all[sampler];
+  }
+  return variant;
+}
+
+}  // namespace wavelane::gpu
