@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -86,6 +87,19 @@ class WAVELANE_API Timeout {
  private:
   struct State;
   std::unique_ptr<State> state_;
+};
+
+/// While one lives, Ctrl-C cancels the devices' work, and a second Ctrl-C ends the process. There may be only one at a
+/// time. The devices must outlive it.
+class WAVELANE_API CancelOnInterrupt {
+ public:
+  explicit CancelOnInterrupt(std::span<const Device> devices);
+  CancelOnInterrupt(const CancelOnInterrupt&) = delete;
+  CancelOnInterrupt& operator=(const CancelOnInterrupt&) = delete;
+  ~CancelOnInterrupt();
+
+  /// Whether the latest one, alive or not, met a Ctrl-C.
+  static bool happened();
 };
 
 }  // namespace wavelane

@@ -76,12 +76,14 @@ class WAVELANE_API Kernel {
   }
   Kernel& set(std::string_view name, Number value) { return set(name, {value}); }
 
-  /// Checks the bindings and makes the machine code, which the first dispatch would otherwise do.
-  void prepare();
+  /// Checks the bindings and makes the machine code, which the first dispatch would otherwise do. On `cpu` that code
+  /// depends on the group counts, so with none it may still be left to the dispatch.
+  void prepare(const Size3& groups = {});
 
-  void dispatch(const Size3& groups);
   /// Rounds up to whole groups, all of whose threads run.
-  void dispatchThreads(const Size3& threads);
+  Size3 groupsFor(const Size3& threads) const;
+  void dispatch(const Size3& groups);
+  void dispatchThreads(const Size3& threads) { dispatch(groupsFor(threads)); }
   /// The group counts are three words of a buffer, read when the dispatch runs.
   void dispatchIndirect(const Buffer& arguments, size_t offset = 0);
 

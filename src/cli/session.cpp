@@ -1,40 +1,11 @@
 #include "cli/session.h"
 
-#include <atomic>
-#include <csignal>
 #include <list>
 
 #include "cli/json.h"
 #include "job/results.h"
 
 namespace wavelane::cli {
-namespace {
-
-/// While one lives, Ctrl-C cancels the devices. A second Ctrl-C ends the process, as one does at any other time.
-class Interrupts {
- public:
-  explicit Interrupts(std::vector<Device> devices) : devices_(std::move(devices)) {
-    current_ = this;
-    struct sigaction action{};
-    action.sa_handler = [](int) {
-      current_.load()->happened_ = true;
-      for (const Device& device : current_.load()->devices_) device.cancel();
-    };
-    action.sa_flags = SA_RESETHAND | SA_RESTART;
-    sigaction(SIGINT, &action, &previous_);
-  }
-  ~Interrupts() { sigaction(SIGINT, &previous_, nullptr); }
-
-  bool happened() const { return happened_; }
-
- private:
-  static inline std::atomic<Interrupts*> current_;
-  std::vector<Device> devices_;
-  std::atomic<bool> happened_ = false;
-  struct sigaction previous_{};
-};
-
-}  // namespace
 
 const Device& Session::device(const std::string& name, unsigned waveSize) {
   DeviceOptions options = arguments_.deviceOptions;
@@ -55,15 +26,15 @@ void Session::guard(const std::function<void()>& work) {
     devices.push_back(device);
     if (arguments_.timeout > 0) timeouts.emplace_back(device, std::chrono::duration<double>(arguments_.timeout));
   }
-  const Interrupts interrupts(devices);
+  const CancelOnInterrupt interrupts(devices);
   try {
     work();
     for (const Device& device : devices) device.finish();
   } catch (const Cancelled&) {
-    if (interrupts.happened()) throw;
+    if (CancelOnInterrupt::happened()) throw;
     throw TimedOut(fmt::format("the job was stopped at its timeout of {} s", arguments_.timeout));
   }
-  if (interrupts.happened()) throw Cancelled("interrupted");
+  if (CancelOnInterrupt::happened()) throw Cancelled("interrupted");
 }
 
 Outcome Session::run(const job::Plan& plan, const std::string& deviceName) {

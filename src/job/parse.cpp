@@ -4,14 +4,12 @@
 #include <unordered_map>
 
 #include "job/job.h"
+#include "job/texture_words.h"
 
 namespace wavelane::job {
 namespace {
 
 constexpr size_t kMaxFileBytes = size_t{16} << 20;
-
-constexpr std::string_view kSamplerKeys[] = {"filter",  "min_filter", "mag_filter", "mip_filter", "address",
-                                             "compare", "border",     "lod_bias",   "min_lod",    "max_lod"};
 
 io::Number parseType(const Node& node) {
   constexpr std::string_view kNames[] = {"int8",  "uint8",  "int16", "uint16", "int",   "uint",
@@ -22,47 +20,6 @@ io::Number parseType(const Node& node) {
     if (name == io::nameOf(static_cast<io::Number>(index))) return static_cast<io::Number>(index);
   }
   return static_cast<io::Number>(node.choice(kNames));
-}
-
-Format parseFormat(const Node& node) {
-  if (const auto format = findFormat(node.string())) return *format;
-  std::vector<std::string> names;
-  for (const FormatInfo& info : allFormats()) names.emplace_back(info.name);
-  node.place.fail("there is no format '{}'{}", node.text, suggestName(node.text, names));
-}
-
-Sampler parseSampler(const Node& node) {
-  constexpr std::string_view kFilters[] = {"point", "linear"};
-  constexpr std::string_view kModes[] = {"wrap", "mirror", "clamp", "border", "mirror_once"};
-  constexpr std::string_view kComparisons[] = {"never",   "less",      "equal",         "less_equal",
-                                               "greater", "not_equal", "greater_equal", "always"};
-  node.allow(kSamplerKeys);
-  Sampler sampler;
-  for (const auto& [key, filter] : {std::pair{"min_filter", &sampler.minFilter},
-                                    {"mag_filter", &sampler.magFilter},
-                                    {"mip_filter", &sampler.mipFilter}}) {
-    const Node* given = node.find(key) != nullptr ? node.find(key) : node.find("filter");
-    if (given != nullptr) *filter = static_cast<Filter>(given->choice(kFilters));
-  }
-  if (const Node* address = node.find("address")) {
-    const std::span<const Node> modes = address->list();
-    if (modes.empty() || modes.size() > 3) address->place.fail("'address' takes one mode, or one for each axis");
-    for (size_t axis = 0; axis < 3; ++axis) {
-      sampler.address[axis] = static_cast<AddressMode>(modes[std::min(axis, modes.size() - 1)].choice(kModes));
-    }
-  }
-  if (const Node* compare = node.find("compare"))
-    sampler.comparison = static_cast<Comparison>(compare->choice(kComparisons));
-  if (const Node* border = node.find("border")) {
-    const std::vector<Number> colour = border->numbers();
-    if (colour.size() != 1 && colour.size() != 4) border->place.fail("'border' takes one number or four");
-    for (size_t i = 0; i < 4; ++i) sampler.border[i] = static_cast<float>(colour[i % colour.size()].toDouble());
-  }
-  for (const auto& [key, value] :
-       {std::pair{"lod_bias", &sampler.lodBias}, {"min_lod", &sampler.minLod}, {"max_lod", &sampler.maxLod}}) {
-    if (const Node* given = node.find(key)) *value = static_cast<float>(given->number().toDouble());
-  }
-  return sampler;
 }
 
 std::optional<uint32_t> wholeAt(const Node& map, std::string_view key, uint32_t least = 0) {
@@ -191,7 +148,7 @@ class Parser {
 
   ResourceSpec resource(const Node& node) const {
     ResourceSpec spec{node.key, node.keyPlace};
-    if (std::ranges::any_of(kSamplerKeys, [&](std::string_view key) { return node.find(key) != nullptr; })) {
+    if (describesSampler(node)) {
       spec.sampler = parseSampler(node);
       return spec;
     }

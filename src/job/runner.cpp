@@ -47,7 +47,6 @@ std::vector<Kernel>& Runner::kernels(const Dispatch& dispatch) {
     for (const Plan::Link& link : pass.links) kernel.bind(link.slot, (*this)[link.resource].resource);
     for (const Setting* setting : pass.settings)
       setting->place.blame([&] { kernel.set(setting->name, setting->values); });
-    kernel.prepare();
   }
   return known[bound_] = std::move(made);
 }
@@ -101,8 +100,9 @@ void Runner::prepare(const Step& step) {
   if (std::holds_alternative<Swap>(step.action)) return execute(step);
   if (const auto* copy = std::get_if<Copy>(&step.action)) noteRead(copy->from);
   if (const auto* dispatch = std::get_if<Dispatch>(&step.action)) {
-    const std::vector<Kernel>& made = kernels(*dispatch);
+    std::vector<Kernel>& made = kernels(*dispatch);
     for (size_t pass = 0; pass < made.size(); ++pass) {
+      made[pass].prepare(groupsOf(*dispatch, made[pass]));
       for (const Plan::Link& link : plan_.passes(*dispatch)[pass].links) {
         if (made[pass].reads(link.slot)) noteRead(link.resource);
       }
@@ -123,17 +123,19 @@ void Runner::dispatch(const Dispatch& dispatch) {
   for (const Plan::Counter& counter : plan_.counters(dispatch))
     (*this)[counter.resource].buffer().setCounter(counter.value);
   for (Kernel& kernel : kernels(dispatch)) {
-    if (const auto* groups = std::get_if<Dispatch::Groups>(&dispatch.extent)) {
-      kernel.dispatch(groups->count);
-    } else if (const auto* threads = std::get_if<Dispatch::Threads>(&dispatch.extent)) {
-      kernel.dispatchThreads(threads->count);
-    } else if (const auto* each = std::get_if<Dispatch::ThreadForEach>(&dispatch.extent)) {
-      kernel.dispatchThreads((*this)[each->resource].extent());
+    if (const auto* indirect = std::get_if<Dispatch::Indirect>(&dispatch.extent)) {
+      kernel.dispatchIndirect((*this)[indirect->buffer].buffer(), indirect->offset);
     } else {
-      const auto& indirect = std::get<Dispatch::Indirect>(dispatch.extent);
-      kernel.dispatchIndirect((*this)[indirect.buffer].buffer(), indirect.offset);
+      kernel.dispatch(groupsOf(dispatch, kernel));
     }
   }
+}
+
+Size3 Runner::groupsOf(const Dispatch& dispatch, const Kernel& kernel) const {
+  if (const auto* groups = std::get_if<Dispatch::Groups>(&dispatch.extent)) return groups->count;
+  if (const auto* threads = std::get_if<Dispatch::Threads>(&dispatch.extent)) return kernel.groupsFor(threads->count);
+  const auto* each = std::get_if<Dispatch::ThreadForEach>(&dispatch.extent);
+  return each != nullptr ? kernel.groupsFor((*this)[each->resource].extent()) : Size3{};
 }
 
 void Runner::execute(const Step& step) {

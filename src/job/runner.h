@@ -43,6 +43,8 @@ class Runner {
   void prepare(const Step& step);
   void noteRead(ResourceId name);
   void dispatch(const Dispatch& dispatch);
+  /// None for an indirect dispatch.
+  Size3 groupsOf(const Dispatch& dispatch, const Kernel& kernel) const;
 
   const Plan& plan_;
   Device device_;

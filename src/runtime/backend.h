@@ -59,6 +59,8 @@ class Launch {
  public:
   virtual ~Launch() = default;
 
+  /// For a device whose machine code depends on the group counts.
+  virtual void prepare(const Size3& /*groups*/) {}
   /// No count is 0. Each dispatch sees Bound::constants as they are during its call.
   virtual void dispatch(const Size3& groups) = 0;
   /// `arguments` is three words.

@@ -1,9 +1,7 @@
 #include <bit>
 #include <charconv>
-#include <condition_variable>
 #include <cstdio>
 #include <cstdlib>
-#include <thread>
 
 #include "runtime/state.h"
 #include "support/diagnostics.h"
@@ -119,32 +117,5 @@ double Device::time(const std::function<void()>& work) const {
 }
 
 void Device::cancel() const noexcept { state_->backend->cancel = true; }
-
-struct Timeout::State {
-  Device device;
-  std::mutex mutex;
-  std::condition_variable_any wake;
-  std::atomic<bool> expired = false;
-  std::jthread watchdog;
-};
-
-Timeout::Timeout(const Device& device, std::chrono::duration<double> limit) : state_(new State{device}) {
-  // Longer waits overflow the clock.
-  limit = std::min<std::chrono::duration<double>>(limit, std::chrono::years(100));
-  state_->watchdog = std::jthread([&state = *state_, limit](const std::stop_token& stop) {
-    std::unique_lock lock(state.mutex);
-    if (state.wake.wait_for(lock, stop, limit, [&] { return stop.stop_requested(); })) return;
-    state.expired = true;
-    state.device.cancel();
-  });
-}
-
-Timeout::~Timeout() {
-  state_->watchdog = {};
-  // It must not strike a later dispatch.
-  if (state_->expired) state_->device.state()->backend->cancel = false;
-}
-
-bool Timeout::expired() const { return state_->expired; }
 
 }  // namespace wavelane

@@ -146,9 +146,10 @@ Kernel& Kernel::set(std::string_view name, std::span<const Number> values) {
   return *this;
 }
 
-void Kernel::prepare() {
+void Kernel::prepare(const Size3& groups) {
   const auto backend = state_->device.access();
   state_->prepare();
+  if (runtime::checkGroupCounts(groups, info().name)) state_->launch->prepare(groups);
 }
 
 void Kernel::dispatch(const Size3& groups) {
@@ -158,13 +159,13 @@ void Kernel::dispatch(const Size3& groups) {
   });
 }
 
-void Kernel::dispatchThreads(const Size3& threads) {
+Size3 Kernel::groupsFor(const Size3& threads) const {
   Size3 groups;
   for (size_t axis = 0; axis < 3; ++axis) {
     const uint32_t side = info().groupSize[axis];
     groups[axis] = threads[axis] / side + (threads[axis] % side != 0 ? 1 : 0);
   }
-  dispatch(groups);
+  return groups;
 }
 
 void Kernel::dispatchIndirect(const Buffer& arguments, size_t offset) {

@@ -14,8 +14,8 @@ class CheckDevice : public HostBackend {
   bool keepsDebugOutput() const override { return true; }
 
   Executable compile(ir::Kernel kernel) override {
-    return [this, code = std::make_shared<interp::Executable>(std::move(kernel), options_)](
-               const host::Dispatch& dispatch) { report.append(code->run(dispatch)); };
+    const auto code = std::make_shared<interp::Executable>(std::move(kernel), options_);
+    return {[this, code](const host::Dispatch& dispatch) { report.append(code->run(dispatch)); }};
   }
 
  private:

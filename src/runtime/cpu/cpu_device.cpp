@@ -16,8 +16,9 @@ class CpuDevice : public HostBackend {
   }
 
   Executable compile(ir::Kernel kernel) override {
-    return [this, code = std::make_shared<cpu::Executable>(std::move(kernel), options_)](
-               const host::Dispatch& dispatch) { code->run(dispatch, workers_); };
+    const auto code = std::make_shared<cpu::Executable>(std::move(kernel), options_);
+    return {[this, code](const host::Dispatch& dispatch) { code->run(dispatch, workers_); },
+            [this, code](const host::Dispatch& dispatch) { code->prepare(dispatch, workers_); }};
   }
 
  private:

@@ -51,10 +51,15 @@ class HostLaunch : public Launch {
     dispatch_ = {.bindings = bindings_.data(), .cancel = &backend.cancel};
   }
 
+  void prepare(const Size3& groups) override {
+    dispatch_.groups = groups;
+    executable_.prepare(dispatch_);
+  }
+
   void dispatch(const Size3& groups) override {
     for (HostTexture* texture : compressed_) texture->refresh();
     dispatch_.groups = groups;
-    executable_(dispatch_);
+    executable_.run(dispatch_);
   }
 
   void dispatchIndirect(const BufferRange& arguments) override {

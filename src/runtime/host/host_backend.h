@@ -11,7 +11,10 @@ namespace wavelane::runtime {
 /// All that `cpu` and `check` share: resources in host memory, their descriptors, and the lowering of textures.
 class HostBackend : public Backend {
  public:
-  using Executable = std::function<void(const host::Dispatch&)>;
+  struct Executable {
+    std::function<void(const host::Dispatch&)> run;
+    std::function<void(const host::Dispatch&)> prepare = [](const host::Dispatch&) {};
+  };
 
   /// For a kernel whose textures have been lowered.
   virtual Executable compile(ir::Kernel kernel) = 0;
