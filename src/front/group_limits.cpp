@@ -28,15 +28,15 @@ void checkGroupSize(const Size3& size, Location location, Diagnostics& diagnosti
 
 void measureGroupMemory(ir::Kernel& kernel, Diagnostics& diagnostics) {
   uint64_t bytes = 0;
-  Location excess;
+  const ir::Variable* excess = nullptr;
   for (const ir::Variable& variable : kernel.variables) {
     if (variable.space != ir::Space::GroupShared) continue;
-    if (bytes <= kMaxGroupMemory) excess = variable.location;
+    if (bytes <= kMaxGroupMemory) excess = &variable;
     bytes += uint64_t{variable.count()} * variable.components * byteSize(variable.type());
   }
   if (bytes > kMaxGroupMemory) {
-    diagnostics.error(excess,
-                      fmt::format("the group's memory is {} bytes, past the limit of {}", bytes, kMaxGroupMemory));
+    diagnostics.error(excess->location, fmt::format("with '{}', the group's memory is {} bytes, past the limit of {} for groupshared variables",
+      excess->name.substr(0, excess->name.find('[')), bytes, kMaxGroupMemory));
   }
   kernel.entry.groupSharedBytes = static_cast<uint32_t>(bytes);
 }

@@ -22,10 +22,6 @@ constexpr uint64_t kMaxTypeScalars = 1 << 24;
 constexpr uint64_t kMaxTypeMembers = 1 << 16;
 constexpr size_t kMaxTypeNesting = 64;
 constexpr uint64_t kMaxPrivateBytes = 1 << 20;
-
-constexpr uint32_t kMaxGroupThreads = 1024;
-constexpr uint32_t kMaxGroupDepth = 64;
-constexpr uint32_t kMaxGroupSharedBytes = 32 << 10;
 constexpr uint32_t kMaxConstantBufferBytes = 64 << 10;
 
 /// Counts one level of recursion while it lives.

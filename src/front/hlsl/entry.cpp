@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "front/group_limits.h"
 #include "front/hlsl/bindings.h"
 #include "front/hlsl/constants.h"
 #include "front/hlsl/lexer.h"
@@ -12,33 +13,13 @@ namespace {
 
 using ir::Op;
 
-void checkFunction(const Function& function) {
+void checkFunction(const Function& function, Diagnostics& diagnostics) {
   if (!function.groupSize)
     fail(function.location, "entry point '{}' needs a [numthreads(X, Y, Z)] attribute", function.name);
   if (!function.result->isVoid()) fail(function.location, "entry point '{}' must return void", function.name);
   if (function.body == nullptr) fail(function.location, "entry point '{}' is never defined", function.name);
-  const auto [x, y, z] = *function.groupSize;
-  if (x == 0 || y == 0 || z == 0) fail(function.groupSizeLocation, "numthreads({}, {}, {}) has no threads", x, y, z);
-  if (x > kMaxGroupThreads || y > kMaxGroupThreads || z > kMaxGroupDepth || x * y * z > kMaxGroupThreads) {
-    fail(function.groupSizeLocation,
-         "numthreads({}, {}, {}) is past Direct3D's limits: {} threads in a group, and {} along Z", x, y, z,
-         kMaxGroupThreads, kMaxGroupDepth);
-  }
-}
-
-void countGroupShared(ir::Kernel& kernel) {
-  const auto bytesOf = [](const ir::Variable& v) {
-    return v.space == ir::Space::GroupShared ? uint64_t{v.count()} * v.components * ir::byteSize(v.type()) : 0;
-  };
-  uint64_t bytes = 0;
-  for (const ir::Variable& variable : kernel.variables) bytes += bytesOf(variable);
-  if (bytes > kMaxGroupSharedBytes) {
-    const ir::Variable& largest = *std::ranges::max_element(kernel.variables, {}, bytesOf);
-    fail(largest.location, "'{}' uses {} bytes of groupshared memory, {} of them in '{}'; Direct3D allows {} (32 KB)",
-         kernel.entry.name, bytes, bytesOf(largest), largest.name.substr(0, largest.name.find('[')),
-         kMaxGroupSharedBytes);
-  }
-  kernel.entry.groupSharedBytes = bytes;
+  front::checkGroupSize(*function.groupSize, function.groupSizeLocation, diagnostics);
+  diagnostics.throwIfErrors();
 }
 
 /// The values of the system's semantics.
@@ -142,16 +123,17 @@ Location lowerInto(ir::Kernel& kernel, Program& program, const EntryPoint& entry
   spreadPrecise(kernel, lowerer.memory().origins);
   resolveResources(kernel, lowerer.memory().origins);
   bindings.finish();
-  countGroupShared(kernel);
   return lowerer.quadUse();
 }
 
 }  // namespace
 
-ir::Kernel lowerEntryPoint(Program& program, const EntryPoint& entry, bool strict) {
-  checkFunction(*entry.function);
+ir::Kernel lowerEntryPoint(Program& program, const EntryPoint& entry, bool strict, Diagnostics& diagnostics) {
+  checkFunction(*entry.function, diagnostics);
   ir::Kernel kernel;
   const Location quadUse = lowerInto(kernel, program, entry, strict, false);
+  front::measureGroupMemory(kernel, diagnostics);
+  diagnostics.throwIfErrors();
   if (!quadUse) return kernel;
   const auto [x, y, z] = kernel.entry.groupSize;
   if (program.dialect.fxc) {
@@ -166,6 +148,7 @@ ir::Kernel lowerEntryPoint(Program& program, const EntryPoint& entry, bool stric
   if (!squares || x == 2) return kernel;
   ir::Kernel tiled;
   lowerInto(tiled, program, entry, strict, true);
+  tiled.entry.groupSharedBytes = kernel.entry.groupSharedBytes;
   return tiled;
 }
 

@@ -5,7 +5,7 @@
 
 namespace wavelane::hlsl {
 
-/// With `strict`, all of its arithmetic is precise. Throws Failure.
-ir::Kernel lowerEntryPoint(Program& program, const EntryPoint& entry, bool strict);
+/// With `strict`, all of its arithmetic is precise. Throws Failure or CompileError.
+ir::Kernel lowerEntryPoint(Program& program, const EntryPoint& entry, bool strict, Diagnostics& diagnostics);
 
 }  // namespace wavelane::hlsl

@@ -64,14 +64,14 @@ class HlslModule final : public front::Module {
     const auto kernel = std::ranges::find(unity_.kernels, entryPoint, &UnityKernel::name);
     const bool isKernel = kernel != unity_.kernels.end();
     Unit& unit = isKernel ? this->unit(kernel->macros) : *first_;
+    Diagnostics diagnostics(unit.texts->sources);
     try {
       const EntryPoint entry = find(unit.program, entryPoint, isKernel ? kernel->function : entryPoint,
                                     isKernel ? kernel->location : Location());
-      ir::Kernel lowered = lowerEntryPoint(unit.program, entry, options_.strictFloats);
+      ir::Kernel lowered = lowerEntryPoint(unit.program, entry, options_.strictFloats, diagnostics);
       lowered.sources = {unit.texts, &unit.texts->sources};
       return lowered;
     } catch (const Failure& failure) {
-      Diagnostics diagnostics(unit.texts->sources);
       failure.report(diagnostics);
       throw CompileError(diagnostics.all());
     }

@@ -10,7 +10,7 @@
 //                c  the resource's coordinates     p  those and a mip     g  a gradient     o  an offset, if it has one
 //                z  each of its sizes: a vector as a result, and otherwise a parameter for each
 //   Whole types  -- void    EE the resource's element    XX the template's argument    SS, CC a sampler, a comparison
-//                sampler    OO any object    $$ a string    .. any more arguments
+//                sampler    AA any type but a number    $$ a string    .. any more arguments
 //
 // `>` marks an `out` parameter, and `&` the memory that an atomic acts on.
 #pragma once

@@ -79,6 +79,10 @@ Values reduce(Call& c) {
   return {result};
 }
 
+Values selectWhole(Call& c) {
+  return componentwise(c[1].size(), [&](size_t i) { return c.b(Op::Select, c[0][0], c[1][i], c[2][i]); });
+}
+
 Values bitcast(Call& c) {
   return componentwise(c[0].size(),
                        [&](size_t i) { return c.b.convert(Op::Bitcast, irType(c.result->scalar), c[0][i]); });
@@ -323,6 +327,7 @@ constexpr Intrinsic kMath[] = {
     {"rsqrt", kUnary, each<math::rsqrt>, Float},
     {"saturate", kUnary, each<Op::Saturate>, Real},
     {"select", "T*: b* T* T*", each<Op::Select>},
+    {"select", "AA: b1 AA AA", selectWhole},
     {"sign", "i*: T*", each<math::sign>, Number},
     {"sin", kUnary, each<math::sin>, Float},
     {"sincos", "--: T* >T* >T*", sincos, Float},

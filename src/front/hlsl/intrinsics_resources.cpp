@@ -252,8 +252,8 @@ constexpr Intrinsic kMethods[] = {
     method("GatherCmpAlpha", kGatherable, ReadOnly, kGatherCompare, gather<3>),
     method("GatherCmpRed", k2D, ReadOnly, kGatherCompareFour, gather<0>),
 
-    method("CalculateLevelOfDetail", kMipmapped, ReadOnly, "f1: OO fg"),
-    method("CalculateLevelOfDetailUnclamped", kMipmapped, ReadOnly, "f1: OO fg"),
+    method("CalculateLevelOfDetail", kMipmapped, ReadOnly, "f1: AA fg"),
+    method("CalculateLevelOfDetailUnclamped", kMipmapped, ReadOnly, "f1: AA fg"),
     method("GetSamplePosition", kMultisample, Any, "f2: i1"),
     method("Append", kStream, Any, "--: EE"),
     method("RestartStrip", kStream, Any, "--:"),

@@ -13,6 +13,16 @@ bool overlap(const Place& a, const Place& b) {
          b.first < a.first + a.type->extent.variables;
 }
 
+/// Whether the call itself, or an operand from `first` on, could change a variable of the caller's.
+bool mayAssign(const Expr& expr, size_t first = 0) {
+  if (expr.kind == Expr::Kind::Call) {
+    const Function& function = *expr.function;
+    if ((function.self != nullptr && function.self->assigned) || std::ranges::any_of(function.parameters, &Variable::out)) return true;
+  }
+  if ((expr.kind >= Expr::Kind::Assign && expr.kind <= Expr::Kind::PostUpdate) || expr.kind == Expr::Kind::Output) return true;
+  return std::ranges::any_of(std::span(expr.operands).subspan(first), [](const Expr* operand) { return mayAssign(*operand); });
+}
+
 }  // namespace
 
 void Lowerer::lowerEntry(const Function& function, std::vector<Place> arguments) {
@@ -48,7 +58,8 @@ Place Lowerer::call(const Expr& expr) {
   for (size_t i = 0; i < parameters.size(); ++i) {
     const Variable& parameter = *parameters[i];
     Place place = evaluate(*expr.operands[i]);
-    const bool refers = parameter.out || (parameter.byReference && !(place.readOnly && parameter.assigned));
+    const bool lent = parameter.type->hasArray && !parameter.assigned && isOwnVariable(place) && !mayAssign(expr, i + 1);
+    const bool refers = lent || parameter.out || (parameter.byReference && !(place.readOnly && parameter.assigned));
     if (parameter.byReference && !same(place.type, parameter.type)) {
       fail(expr.operands[i]->location, "'{}' is passed by reference, so this must be a '{}'", parameter.name->text,
            nameOf(parameter.type));

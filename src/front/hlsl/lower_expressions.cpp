@@ -237,7 +237,9 @@ Place Lowerer::logical(const Expr& expr) {
   const Deferred right = defer(*expr.operands[1]);
   if (mayRunBoth(expr, {&right})) {
     Value* other = place(right)[0];
-    return Place::of(expr.type, {left->isConstant() ? left : apply(b_, expr.op, Scalar::Bool, left, other)});
+    // A Select, unlike And and Or, shows that an undefined operand goes unused.
+    Value* known = b_.boolean(decisive);
+    return Place::of(expr.type, {b_(Op::Select, left, decisive ? known : other, decisive ? other : known)});
   }
   if (left->isConstant()) return Place::of(expr.type, {left});
   const ir::Builder::Body rest = [&](ir::Inst*) { return place(right); };

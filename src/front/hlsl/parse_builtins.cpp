@@ -114,6 +114,7 @@ const Type* Parser::objectType(const ObjectInfo& object, const TemplateArguments
 void Parser::undeclared(const Path& path, std::string_view what) {
   const Token& name = path.name;
   if (path.qualifier == nullptr && kOtherStages.find(fmt::format(" {} ", name.text())) != std::string_view::npos) {
+    if (name.is("DispatchMesh") && state_.function != nullptr) state_.function->otherStage = true;
     throw Failure{name.location, fmt::format("'{}' is not available in a compute shader", name.text()),
                   Failure::Kind::Unsupported};
   }

@@ -139,8 +139,8 @@ void Parser::function(const Specifiers& specifiers) {
   Symbol& symbol = home.symbols[specifiers.type == nullptr ? names_.intern(kConversionName) : name.name.name];
   Function* function = merge(symbol, signature(specifiers, name));
   if (function->pending == nullptr || function->instantiated) return;
-  if (function->groupSize && !function->otherStage) program_.shaders.push_back(function);
   openRecords_ > 0 ? waitingMethods_.push_back(function) : body(*function, {});
+  if (function->groupSize && !function->otherStage && function->result->isVoid()) program_.shaders.push_back(function);
 }
 
 void Parser::body(Function& function, Location use) {

@@ -63,7 +63,6 @@ Stmt* Parser::simpleStatement() {
   if (startsDeclaration()) {
     Stmt* block = newStmt(Kind::Block, location);
     const Specifiers declared = specifiers();
-    if (declared.type == nullptr) unexpected("a type");
     declared.isTypedef ? aliases(declared) : variables(declared, &block->children);
     return block;
   }
@@ -87,7 +86,6 @@ Expr* Parser::bracketedCondition(std::vector<Stmt*>& before) {
   Expr* condition = nullptr;
   if (startsDeclaration()) {
     const Specifiers declared = specifiers();
-    if (declared.type == nullptr) unexpected("a type");
     Variable* tested = variable(declared);
     before.emplace_back(newStmt(Kind::Declare, tested->location))->variable = tested;
     condition = check_.variable(tested, tested->location);

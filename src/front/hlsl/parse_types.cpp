@@ -85,7 +85,8 @@ Parser::Specifiers Parser::specifiers() {
   do {
     for (Attribute& attribute : attributes()) result.attributes.push_back(std::move(attribute));
   } while (qualifier(result));
-  if (peek().is("operator")) return result;
+  const bool amongMembers = state_.scope->record != nullptr && !result.isTypedef;
+  if (amongMembers && peek().is("operator") && peek(1).isWord()) return result;
   result.type = startsRecord() ? record() : peek().is("enum") ? enumeration() : tryBareType();
   if (result.type == nullptr) type();
   while (qualifier(result)) continue;

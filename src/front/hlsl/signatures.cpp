@@ -112,6 +112,7 @@ class Matcher {
       const Type* type = code.argument->type;
       if (code.scalar == 'X' && chosen_ == nullptr && !program_.dialect.fxc)
         chosen_ = settledType(types_, *code.argument);
+      if (code.scalar == 'A' && chosen_ == nullptr && (type->isAggregate() || type->isObject())) chosen_ = type;
       const bool free = code.shape == '*' || code.shape == 'v' || code.shape == 'm';
       if ((free || code.scalar == 'T') && !type->isNumeric()) return false;
       if (free && code.mode == Mode::In && !unifyShape(type, code.shape)) return false;
@@ -147,7 +148,7 @@ class Matcher {
       case 'X': return storable(chosen_);
       case 'S': return types_.object(*findObject("SamplerState"));
       case 'C': return types_.object(*findObject("SamplerComparisonState"));
-      case 'O': return code.argument->type->isObject() ? code.argument->type : nullptr;
+      case 'A': return chosen_;
       case '.': return code.argument->type->isNumeric() ? settledType(types_, *code.argument) : nullptr;
       case 'T': return shaped(*scalar_, code.shape);
       case 'G': return shaped(object_->element->scalar, code.shape);
