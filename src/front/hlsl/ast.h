@@ -142,6 +142,7 @@ struct Function {
   const Token* pending = nullptr;
   Scope* scope = nullptr;
   bool instantiated = false;  ///< From a template, so parsed only if it is called.
+  Location firstCall;
 };
 
 struct EntryPoint {

@@ -224,9 +224,12 @@ Expr* Parser::namedCall(const Path& path, Symbol* symbol) {
       add(used->member(path.name.name, &Symbol::isCallable));
   }
   for (const Expr* argument : given) {
-    Scope* home =
-        path.qualifier == nullptr && argument->type->scope != nullptr ? argument->type->scope->parent : nullptr;
-    if (home != nullptr && home->record == nullptr) add(home->member(path.name.name, &Symbol::isCallable));
+    for (const Type* type = argument->type; path.qualifier == nullptr && type != nullptr; type = type->base) {
+      Scope* home = type->origin != nullptr  ? type->origin->scope
+                    : type->scope != nullptr ? type->scope->parent
+                                             : nullptr;
+      if (home != nullptr && home->record == nullptr) add(home->member(path.name.name, &Symbol::isCallable));
+    }
   }
   if (callee.symbols.empty() && !intrinsic) {
     state_.at = open;

@@ -21,7 +21,8 @@ bool Parser::startsFunction() {
 }
 
 Parser::Path Parser::functionName() {
-  Path name = peek(1).is("::") ? path() : Path{expectName("a function's name")};
+  Path name =
+      peek(1).is("::") || (peek(1).is("<") && !peek().is("operator")) ? path() : Path{expectName("a function's name")};
   if (!name.name.is("operator") || peek().isWord()) return name;
   std::string text = "operator" + std::string(take().text());
   while (!peek().is("(") && peek().kind == Token::Kind::Punctuator) text += take().text();
@@ -115,7 +116,8 @@ Function* Parser::merge(Symbol& symbol, Function* function) {
   });
   if (found == symbol.functions.end()) return symbol.functions.emplace_back(function);
   Function& known = **found;
-  const bool redefined = function->pending != nullptr && (known.pending != nullptr || known.body != nullptr);
+  const bool redefined =
+      function->pending != nullptr && ((known.pending != nullptr && !known.instantiated) || known.body != nullptr);
   if (redefined || !same(known.result, function->result)) {
     throw Failure{function->location,
                   fmt::format("'{}' is already {}", known.name, redefined ? "defined" : "declared with another result"),
@@ -128,6 +130,7 @@ Function* Parser::merge(Symbol& symbol, Function* function) {
       function->parameters[i]->initializer = known.parameters[i]->initializer;
   }
   function->self = known.self;
+  function->firstCall = known.firstCall;
   if (!function->groupSize) function->groupSize = known.groupSize;
   known = std::exchange(*function, {});
   return &known;

@@ -5,17 +5,29 @@
 namespace wavelane::hlsl {
 namespace {
 
-int angleStep(const Token& token) {
-  return token.is("<") || token.is("(") ? 1 : token.is(">") || token.is(")") ? -1 : 0;
-}
+/// How deep a run of tokens is in angle brackets and round ones. Inside round ones, `<` and `>` are operators.
+class Brackets {
+ public:
+  void pass(const Token& token) {
+    round_ += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+    if (round_ == 0) angles_ += token.is("<") ? 1 : token.is(">") ? -1 : 0;
+  }
+  bool open() const { return round_ > 0 || angles_ > 0; }
+
+ private:
+  int round_ = 0;
+  int angles_ = 0;
+};
 
 /// The start of each item of the list that `open` opens, and then of what follows the list.
 std::vector<const Token*> splitList(const Token* open) {
   std::vector<const Token*> starts = {open + 1};
-  int depth = 1;
-  for (const Token* token = open + 1; depth > 0 && !token->isEnd(); ++token) {
-    depth += angleStep(*token);
-    if (depth == 0 || (depth == 1 && token->is(","))) starts.push_back(token + 1);
+  Brackets brackets;
+  for (const Token* token = open + 1; !token->isEnd(); brackets.pass(*token++)) {
+    if (brackets.open()) continue;
+    const bool closes = token->is(open->is("(") ? ")" : ">");
+    if (closes || token->is(",")) starts.push_back(token + 1);
+    if (closes) break;
   }
   return starts;
 }
@@ -100,13 +112,8 @@ class Parser::Deduction {
 };
 
 void Parser::skipTemplateArgument() {
-  for (int depth = 0; depth > 0 || (!peek().is(",") && !peek().is(">"));) {
+  for (Brackets brackets; brackets.open() || (!peek().is(",") && !peek().is(">")); brackets.pass(take())) {
     if (peek().isEnd() || peek().is(";")) unexpected("'>'");
-    if (peek().is("(")) {
-      skipBrackets();
-    } else {
-      depth += angleStep(take());
-    }
   }
 }
 
@@ -119,7 +126,7 @@ std::vector<Template::Parameter> Parser::templateParameters() {
     const Token* first = state_.at;
     skipTemplateArgument();
     const Token* end = first;
-    for (int depth = 0; end != state_.at && (depth > 0 || !end->is("=")); ++end) depth += angleStep(*end);
+    for (Brackets brackets; end != state_.at && (brackets.open() || !end->is("="));) brackets.pass(*end++);
     if (end == first) unexpected("a template's parameter");
     if (!isType) parameter.type = first;
     if (end != state_.at) parameter.fallback = end + 1;
@@ -134,7 +141,7 @@ void Parser::templateDeclaration() {
   Template& generic = templates_.emplace_back(Template{.parameters = templateParameters(), .scope = state_.scope});
   generic.declaration = state_.at;
   if ((peek().is("struct") || peek().is("class")) && !peek(2).isWord()) return structTemplate(generic);
-  if (!accept("using")) return functionTemplate(generic, generic.parameters.empty());
+  if (!accept("using")) return functionTemplate(generic);
   generic.kind = Template::Kind::Alias;
   generic.name = expectName("a type's name");
   expect("=");
@@ -172,29 +179,52 @@ void Parser::structTemplate(Template& generic) {
   }
 }
 
-void Parser::functionTemplate(Template& generic, bool specializes) {
+void Parser::functionTemplate(Template& generic) {
+  Template* owner = nullptr;
   attributes();
-  for (int depth = 0; depth > 0 || !peek().is("(");) {
-    if (peek().isEnd() || peek().is(";") || peek().is("{") || (depth == 0 && peek().is("="))) {
+  for (Brackets brackets; brackets.open() || !peek().is("("); brackets.pass(take())) {
+    if (peek().isEnd() || peek().is(";") || peek().is("{") || (!brackets.open() && peek().is("="))) {
       fail(generic.declaration->location, "only a function, a struct or an alias can be a template");
     }
-    if (depth == 0 && peek().is("operator")) {
+    if (brackets.open()) continue;
+    if (peek().is("operator")) {
       generic.name = functionName().name;
       break;
     }
-    if (depth == 0 && peek().isWord()) generic.name = peek();
-    if (depth == 0 && peek().is("::") && peek(2).is("(") && !specializes) {
-      fail(peek().location, "a template's method must be defined inside its struct");
+    if (peek().isWord()) generic.name = peek();
+    if (peek().is("::") && peek(2).is("(") && state_.at[-1].is(">")) {
+      const Symbol* symbol = state_.scope->find(generic.name.name, &Symbol::isType);
+      if (symbol == nullptr || symbol->typeTemplate == nullptr) undeclared({generic.name}, "unknown template");
+      owner = symbol->typeTemplate;
     }
-    depth += angleStep(take());
   }
   if (generic.name.name == nullptr) unexpected("a function's name");
   generic.pattern = state_.at;
   skipUntil("{;");
   generic.defined = peek().is("{");
   generic.defined ? skipBrackets() : void(take());
-  if (specializes) return specializeFunction(generic);
+  if (generic.parameters.empty()) return specializeFunction(generic);
+  if (owner == nullptr) return addOverload(generic);
+  owner->methods.push_back(&generic);
+  for (const auto& [arguments, instance] : std::map(owner->types)) {
+    if (arguments == instance->arguments) defineMethod(generic, *instance);
+  }
+}
 
+void Parser::defineMethod(const Template& method, const Type& instance) {
+  Symbol* symbol = instance.scope->member(method.name.name, &Symbol::isCallable);
+  if (symbol == nullptr) return;
+  TemplateArguments arguments = instance.arguments;
+  Scope* scope = bind(method, arguments, method.name.location);
+  scope->parent = instance.scope;
+  scope->record = &instance;
+  const Excursion excursion = visit(method.declaration, scope);
+  const Specifiers declared = specifiers();
+  Function* function = merge(*symbol, signature(declared, {functionName().name}));
+  if (function->firstCall) define(*function, function->firstCall);
+}
+
+void Parser::addOverload(Template& generic) {
   std::vector<Template*>& overloads = state_.scope->symbols[generic.name.name].functionTemplates;
   const auto promised = std::ranges::find_if(overloads, [&](const Template* known) {
     return !known->defined && known->parameters.size() == generic.parameters.size() &&
@@ -205,10 +235,11 @@ void Parser::functionTemplate(Template& generic, bool specializes) {
   for (auto& [arguments, function] : generic.functions = std::exchange(*promised, &generic)->functions) {
     TemplateArguments bound = arguments;
     if (function == nullptr || function->body != nullptr) continue;
+    const Location use = function->firstCall;
     Variable* self = function->self;
     *function = *templateSignature(generic, bind(generic, bound, function->location));
     function->self = self;
-    define(*function, generic.name.location);
+    if (use) define(*function, use);
   }
 }
 
@@ -219,6 +250,10 @@ void Parser::specializeFunction(const Template& specialization) {
   const Path name = functionName();
   if (peek().is("<")) given = templateArguments();
   Function* function = signature(declared, name);
+  if (name.qualifier != nullptr && name.qualifier->record != nullptr &&
+      name.qualifier->symbols[name.name.name].functionTemplates.empty()) {
+    return void(merge(name.qualifier->symbols[name.name.name], function));
+  }
   std::deque<Expr> stands;
   std::vector<const Expr*> arguments;
   for (const Variable* parameter : function->parameters)
@@ -320,6 +355,7 @@ const Type* Parser::instantiateType(Template& generic, TemplateArguments argumen
   scope->symbols[generic.name.name] = {.type = instance, .typeTemplate = &generic};
   generic.types[arguments] = instance;
   recordBody(*instance, scope);
+  for (const Template* method : chosen->methods) defineMethod(*method, *instance);
   return instance;
 }
 
@@ -372,6 +408,7 @@ Instantiator::Instance Parser::instantiate(Template& generic, const TemplateArgu
 }
 
 void Parser::define(Function& function, Location use) {
+  if (!function.firstCall) function.firstCall = use;
   if (function.instantiated && function.pending != nullptr) body(function, use);
 }
 

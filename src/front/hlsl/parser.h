@@ -163,7 +163,9 @@ class Parser final : Instantiator {
   void templateDeclaration();
   std::vector<Template::Parameter> templateParameters();
   void structTemplate(Template& generic);
-  void functionTemplate(Template& generic, bool specializes);
+  void functionTemplate(Template& generic);
+  void addOverload(Template& generic);
+  void defineMethod(const Template& method, const Type& instance);
   void specializeFunction(const Template& specialization);
   void skipTemplateArgument();
   void countInstance(Location use);

@@ -26,6 +26,7 @@ struct Template {
   const Token* pattern = nullptr;
   bool defined = false;
   std::vector<Template*> specializations;
+  std::vector<Template*> methods;  ///< A struct's, that are defined outside it.
   std::map<TemplateArguments, Function*> functions;
   std::map<TemplateArguments, const Type*> types;
 };

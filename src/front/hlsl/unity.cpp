@@ -13,7 +13,8 @@ namespace {
 constexpr std::string_view kPlatformMacros =
     "#define SHADER_API_D3D11 1\n#define SHADER_API_DESKTOP 1\n#define SHADER_TARGET 50\n#define SHADER_STAGE_COMPUTE "
     "1\n"
-    "#define UNITY_COMPILER_HLSL 1\n#define UNITY_VERSION 202230\n";
+    "#define UNITY_COMPILER_HLSL 1\n#define UNITY_VERSION 202230\n#define fixed half\n#define fixed2 half2\n#define "
+    "fixed3 half3\n#define fixed4 half4\n";
 
 /// The line's pieces between spaces, without a closing semicolon.
 std::vector<std::string> splitWords(const Tokens& line) {
