@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstring>
 
+#include "back/interp/barrier_warnings.h"
 #include "back/spirv/writer.h"
 #include "front/hlsl/hlsl.h"
 #include "front/spirv/reader.h"
@@ -108,7 +109,11 @@ const EntryPointInfo& Program::reflect(std::string_view entryPoint) const {
 
 std::vector<Diagnostic> Program::warnings() const {
   const std::lock_guard lock(state_->mutex);
-  return state_->module->warnings();
+  std::vector<Diagnostic> all = state_->module->warnings();
+  for (const auto& [name, entry] : state_->entries) {
+    std::ranges::move(interp::warnOfDivergentBarriers(entry.kernel), std::back_inserter(all));
+  }
+  return all;
 }
 
 std::vector<std::string> Program::dependencies() const {

@@ -68,6 +68,12 @@ std::optional<Output> lowerDebugOutput(ir::Kernel& kernel);
 /// C's printf, for bits of IR types. A conversion that lacks an argument is kept as written.
 std::string format(std::string_view format, std::span<const ir::Type> types, std::span<const uint64_t> arguments);
 
+/// The id of a group's thread, or of a dispatch's group, from its place in their order.
+constexpr Size3 splitIndex(uint64_t index, Size3 size) {
+  return {static_cast<uint32_t>(index % size[0]), static_cast<uint32_t>(index / size[0] % size[1]),
+          static_cast<uint32_t>(index / size[0] / size[1])};
+}
+
 /// "thread (1, 0, 0) of group (3, 2, 0)"
 std::string nameThread(Size3 groupSize, Size3 group, uint32_t thread);
 

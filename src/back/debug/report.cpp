@@ -76,9 +76,8 @@ std::string format(std::string_view format, std::span<const ir::Type> types, std
 }
 
 std::string nameThread(Size3 groupSize, Size3 group, uint32_t thread) {
-  return fmt::format("thread ({}, {}, {}) of group ({}, {}, {})", thread % groupSize[0],
-                     thread / groupSize[0] % groupSize[1], thread / groupSize[0] / groupSize[1], group[0], group[1],
-                     group[2]);
+  const auto [x, y, z] = splitIndex(thread, groupSize);
+  return fmt::format("thread ({}, {}, {}) of group ({}, {}, {})", x, y, z, group[0], group[1], group[2]);
 }
 
 uint32_t Catalog::add(const ir::Kernel& kernel, const ir::Inst& inst) {

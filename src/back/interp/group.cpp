@@ -26,11 +26,6 @@ GroupVariable makeVariable(const ir::Variable& declared, const VariableLayout& l
 
 }  // namespace
 
-Size3 groupIdOf(uint64_t index, Size3 groups) {
-  return {static_cast<uint32_t>(index % groups[0]), static_cast<uint32_t>(index / groups[0] % groups[1]),
-          static_cast<uint32_t>(index / groups[0] / groups[1])};
-}
-
 void History::add(const Actor& actor, uint64_t time) {
   if (actor.site->access.kind == 0) return;
   auto& [latest, otherThread, otherGroup] = entries_[std::countr_zero(actor.site->access.kind)];
@@ -70,7 +65,7 @@ Group::Group(Run& owner)
 }
 
 void Group::reset() {
-  id = groupIdOf(index, run.dispatch.groups);
+  id = debug::splitIndex(index, run.dispatch.groups);
   turns = 0;
   abandoned = hasTurn = false;
   deviceClock = run.shadow.clockOf(index);

@@ -96,8 +96,7 @@ class VariableAccess {
       if (variable_.taintedWords != 0) out.taint = variable_.taints[at(word, element)];
       if (element == count_) out.taint = taintAt(site_.origin, index_[0]);
     }
-    // Two readers leave the same trace as many.
-    if (!variable_.shadow.empty()) check(strand_.lanes().first(std::min(2U, strand_.active.count)));
+    if (!variable_.shadow.empty()) strand_.checkReaders([&](Lanes lanes) { check(lanes); });
   }
 
   bool clampIndices(uint32_t* elements) const {

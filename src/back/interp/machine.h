@@ -112,6 +112,10 @@ struct Strand {
     for (size_t i = 0; i < operands; ++i) use(site.operands[i].low, Problem::TaintedAddress, site);
   }
 
+  /// For lanes that all read one address. Two readers leave the same trace as many, so the rest are only counted.
+  template <class Check>
+  void checkReaders(Check check);
+
   Address addressOf(const Site& site, uint32_t lane);
   /// Counts a problem. Returns its incident the first time, for the caller to add to.
   Incident* report(Problem problem, const Site& site, uint32_t lane, uint64_t count = 1, Taint taint = 0);
@@ -179,7 +183,7 @@ struct Group {
   uint64_t index = 0;
   Size3 id{};
   uint64_t turns = 0;
-  uint64_t events = 0;
+  uint64_t events = 0;  ///< Problems so far.
   bool abandoned = false;
   bool hasTurn = false;
   std::chrono::steady_clock::time_point firstTurn{};
@@ -198,6 +202,12 @@ struct Group {
   bool releaseBarrier();
 };
 
-Size3 groupIdOf(uint64_t index, Size3 groups);
+template <class Check>
+void Strand::checkReaders(Check check) {
+  const Lanes all = lanes();
+  const uint64_t before = group.events;
+  check(all.first(std::min<size_t>(all.size(), 2)));
+  if (group.events != before && all.size() > 2) check(all.subspan(2));
+}
 
 }  // namespace wavelane::interp

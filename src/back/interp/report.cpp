@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "back/interp/machine.h"
 #include "back/interp/naming.h"
 #include "support/diagnostics.h"
 
@@ -82,7 +81,7 @@ class Writer {
 
  private:
   std::string who(const Actor& actor) const {
-    return debug::nameThread(kernel_.entry.groupSize, groupIdOf(actor.group, groups_), actor.thread);
+    return debug::nameThread(kernel_.entry.groupSize, debug::splitIndex(actor.group, groups_), actor.thread);
   }
   std::string element(const Incident& incident) const {
     return nameElement(kernel_, *incident.actor.site->inst, incident.address);
@@ -224,7 +223,7 @@ class Writer {
   }
 
   Draft divergentBarrier(const Incident& incident) const {
-    const auto [x, y, z] = groupIdOf(incident.actor.group, groups_);
+    const auto [x, y, z] = debug::splitIndex(incident.actor.group, groups_);
     return {
         FindingKind::DivergentBarrier, Severity::Error,
         fmt::format("only {} of the {} threads of group ({}, {}, {}) reach this barrier; missing, by SV_GroupIndex: {}",

@@ -138,7 +138,6 @@ class ViewAccess {
         stray(lane, place, weight);
       }
     }
-    check(lanes);
     reportOutside();
   }
 
@@ -298,10 +297,12 @@ const Step* load(Strand& strand, const Step* step) {
   for (RegisterId word : site.words) strand[word].overwrite();
   forEachView(strand, site, [&](uint32_t view, Lanes lanes) {
     ViewAccess<Places, Unit> access(strand, site, view);
-    if (!uniform) return access.load(lanes, 1);
+    if (!uniform) {
+      access.load(lanes, 1);
+      return access.check(lanes);
+    }
     access.load(lanes.first(1), strand.active.count);
-    // Two readers leave the same trace as many.
-    if (lanes.size() > 1) access.check(lanes.subspan(1, 1));
+    strand.checkReaders([&](Lanes readers) { access.check(readers); });
     for (RegisterId word : site.words) {
       const Taint taint = strand.taintOf(strand[word], lanes[0]);
       strand[word].fill(strand[word][lanes[0]]);

@@ -12,16 +12,18 @@ using ir::Combine;
 using ir::Inst;
 using ir::Op;
 
-/// Which values decide when a loop ends, and which are compared by a CompareExchange. It ignores the order of stores.
+/// Which values have any effect, which decide when a loop ends, and which are compared by a CompareExchange.
+/// It ignores the order of stores.
 class Influences {
  public:
   explicit Influences(const ir::Kernel& kernel)
       : kernel_(kernel),
         sources_(kernel.valueCount() + kernel.variables.size() + kernel.instCount()),
-        used_(kernel.valueCount()),
+
         loopOf_(kernel.instCount()),
         depth_(kernel.instCount()) {
     visit(kernel.body(), *kernel.root, nullptr);
+    used_ = reach(std::move(effects_));
     endsLoop_ = reach(std::move(exits_));
     compared_ = reach(std::move(comparands_));
   }
@@ -42,7 +44,11 @@ class Influences {
     for (const Inst* inst : region) {
       loopOf_[inst->id] = loop;
       depth_[inst->id] = depth_[parent.id] + 1;
-      for (const ir::Value* operand : inst->operands) used_[operand->id] = true;
+      if (inst->op == Op::If || (has(inst->op, ir::kWrites) && inst->op != Op::Store)) {
+        for (const ir::Value* operand : inst->operands) effects_.push_back(operand->id);
+      }
+      if (inst->op == Op::Store && kernel_.variables[inst->object].space != ir::Space::Private)
+        effects_.push_back(variableNode(*inst));
       link(*inst, controlNode(parent));
       for (const ir::Region& nested : inst->regions) visit(nested, *inst, inst->op == Op::Loop ? inst : loop);
     }
@@ -95,7 +101,7 @@ class Influences {
   std::vector<bool> used_, endsLoop_, compared_;
   std::vector<const Inst*> loopOf_;
   std::vector<uint32_t> depth_;
-  std::vector<size_t> exits_, comparands_;
+  std::vector<size_t> effects_, exits_, comparands_;
 };
 
 /// All that a kernel does with one variable or resource.
@@ -130,6 +136,8 @@ Access classify(const Inst& inst, const Use& use, bool coherent, const Influence
   Access access{.writes = has(inst.op, ir::kWrites)};
   access.acquires = atomic ? influences.isUsed(inst) : reads && coherent;
   access.releases = use.acquired && access.writes && (atomic || coherent);
+  // Copying a struct reads members that nothing uses.
+  if (!access.writes && !influences.isUsed(inst)) return access;
   if (coherent && reads && influences.isPolled(inst)) return access;
   // A stale value does no harm where a CompareExchange checks it.
   const bool likeAtomic = atomic || (reads && (coherent || (use.swapped && influences.isCompared(inst))));

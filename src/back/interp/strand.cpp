@@ -18,8 +18,9 @@ void setPresets(Strand& strand) {
     for (uint32_t lane = 0; lane < program.width; ++lane) lanes[lane] = valueOf(lane);
     if (std::all_of(lanes, lanes + program.threads, [](uint32_t value) { return value == 0; })) strand[id].fill(0);
   };
-  for (uint32_t axis = 0, below = 1; axis < 3; below *= program.kernel.entry.groupSize[axis++]) {
-    set(Program::kLocalId + axis, [&](uint32_t lane) { return lane / below % program.kernel.entry.groupSize[axis]; });
+  for (uint32_t axis = 0; axis < 3; ++axis) {
+    set(Program::kLocalId + axis,
+        [&](uint32_t lane) { return debug::splitIndex(lane, program.kernel.entry.groupSize)[axis]; });
     strand[Program::kGroupCount + axis].fill(strand.group.run.dispatch.groups[axis]);
   }
   set(Program::kLocalIndex, [](uint32_t lane) { return lane; });
@@ -107,11 +108,12 @@ Address Strand::addressOf(const Site& site, uint32_t lane) {
 Incident* Strand::report(Problem problem, const Site& site, uint32_t lane, uint64_t count, Taint taint) {
   const uint32_t subject = taint != 0 ? taint >> 16 : site.inst->object * 2 + (site.inst->results.empty() ? 1 : 0);
   Incident& incident = group.log.incidents[{problem, site.inst->location, subject}];
+  ++group.events;
   if (incident.count != 0) {
     incident.count += count;
     return nullptr;
   }
-  incident = {problem, {&site, group.index, lane}, group.events++, count, addressOf(site, lane), taint};
+  incident = {problem, {&site, group.index, lane}, group.events, count, addressOf(site, lane), taint};
   return &incident;
 }
 

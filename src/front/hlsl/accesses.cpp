@@ -42,6 +42,12 @@ Scalar channelOf(const Type* element) {
   return isFloat(scalar) ? Scalar::Float : isSigned(scalar) ? Scalar::Int : Scalar::UInt;
 }
 
+/// Then reading more components than the shader asks for would be a race.
+bool othersMayWrite(const ir::Kernel& kernel, const Place& place) {
+  if (place.kind == Kind::Variable) return kernel.variables[place.first].space == ir::Space::GroupShared;
+  return place.kind == Kind::Buffer && !place.readOnly;
+}
+
 /// Splits a place whose component only the running shader knows into a case for each component.
 template <class Action>
 void forEachChoice(ir::Builder& b, Place place, Action action) {
@@ -114,6 +120,14 @@ void Memory::loadInto(const Place& place, Values& values) {
                   type->isObject() ? b_.u32(0) : convert(b_, place.values[0], place.scalar, type->scalar));
   } else if (type->isObject() && place.kind == Kind::Buffer) {
     values.insert(values.end(), {b_.u32(place.first), place.objectIndex});
+  } else if (place.chosenPick != nullptr && othersMayWrite(b_.kernel(), place)) {
+    const ir::Inst* choice = b_.block([&](ir::Inst* block) {
+      forEachChoice(b_, place, [&](Value* chosen, const Place& component) {
+        b_.when(chosen, [&] { b_.exit(block, loadPicks(component)); });
+      });
+      return Values{b_.constant(irType(type->scalar), 0)};
+    });
+    values.insert(values.end(), type->size(), choice->result());
   } else if (const Values picked = loadPicks(place); place.chosenPick != nullptr) {
     values.insert(values.end(), type->size(), choose(place.chosenPick, picked));
   } else {

@@ -1,0 +1,138 @@
+// Follows the threads of group (0, 0, 0), which every dispatch has, through the branches that depend only on their ids.
+#include "back/interp/barrier_warnings.h"
+
+#include <fmt/core.h>
+
+#include <bitset>
+#include <map>
+#include <set>
+#include <unordered_map>
+
+#include "back/interp/lanes.h"
+#include "back/interp/sharing.h"
+#include "back/interp/steps.h"
+#include "ir/evaluate.h"
+#include "support/diagnostics.h"
+#include "wavelane/finding.h"
+
+namespace wavelane::interp {
+namespace {
+
+using ir::Inst;
+using ir::Op;
+using Threads = std::bitset<kMaxThreads>;
+/// A value in each thread, or nothing if it depends on data.
+using Known = std::vector<uint64_t>;
+
+constexpr unsigned kMaxDepth = 32;
+
+bool isGroupSync(const Inst& inst) { return inst.op == Op::Barrier && (inst.immediate & ir::kSyncGroup) != 0; }
+
+class Follower {
+ public:
+  explicit Follower(const ir::Kernel& kernel) : kernel_(kernel), threads_(kernel.threadsPerGroup()) {
+    ir::walk(kernel.body(), [&](const Inst& inst) {
+      barriersLeft_ += isGroupSync(inst) ? 1 : 0;
+      if (inst.op == Op::Store) stores_.emplace(inst.object, &inst);
+    });
+  }
+
+  std::vector<Diagnostic> run() {
+    follow(kernel_.body(), ~Threads() >> (kMaxThreads - threads_));
+    return std::move(warnings_);
+  }
+
+ private:
+  /// `present` holds every thread that may get here.
+  void follow(const ir::Region& region, Threads present) {
+    for (const Inst* inst : region) {
+      if (barriersLeft_ == 0) return;
+      if (isGroupSync(*inst)) passBarrier(*inst, present);
+      if (inst->op == Op::Break) leaving_[inst->target] |= present;
+      for (size_t arm = 0; arm < inst->regions.size(); ++arm) {
+        follow(inst->regions[arm], inst->op == Op::If ? taking(*inst, arm == 0, present) : present);
+      }
+      if (!inst->regions.empty()) present = leaving_[inst];
+    }
+  }
+
+  Threads taking(const Inst& branch, bool outcome, Threads present) {
+    const Known& condition = valueOf(branch.operands[0], 0);
+    for (size_t thread = 0; thread < condition.size(); ++thread) {
+      if ((condition[thread] != 0) != outcome) present.reset(thread);
+    }
+    return present;
+  }
+
+  void passBarrier(const Inst& barrier, const Threads& present) {
+    --barriersLeft_;
+    if (present.none() || present.count() == threads_ || !warned_.insert(barrier.location).second) return;
+    if (isAllowed(*kernel_.sources, barrier.location, nameOf(FindingKind::DivergentBarrier))) return;
+    warnings_.push_back(
+        describe(*kernel_.sources, Severity::Warning, barrier.location,
+                 fmt::format("{} of a group's {} threads never reach this barrier, which is undefined on a GPU",
+                             threads_ - present.count(), threads_)));
+  }
+
+  const Known& valueOf(const ir::Value* value, unsigned depth) {
+    const auto [entry, added] = known_.try_emplace(value);
+    Known& known = entry->second;
+    if (added && depth < kMaxDepth)
+      known = value->isConstant() ? Known(threads_, value->bits) : compute(value, depth + 1);
+    return known;
+  }
+
+  Known compute(const ir::Value* value, unsigned depth) {
+    const Inst& inst = *value->def;
+    if (inst.op == Op::Load) return loaded(inst, value, depth);
+    if (inst.op == Op::GroupId) return Known(threads_, 0);
+    if (inst.op == Op::LocalId || inst.op == Op::LocalIndex) return ids(inst);
+    if (!isArithmetic(inst.op)) return {};
+    std::array<const Known*, 3> in{};
+    for (size_t i = 0; i < in.size(); ++i) {
+      in[i] = &valueOf(inst.operands[std::min(i, inst.operands.size() - 1)], depth);
+      if (in[i]->empty()) return {};
+    }
+    const ScalarMeaning meaning = scalarMeaning(inst.op, value->type, inst.operands.back()->type);
+    Known result(threads_);
+    for (size_t thread = 0; thread < threads_; ++thread)
+      result[thread] = meaning((*in[0])[thread], (*in[1])[thread], (*in[2])[thread]);
+    return result;
+  }
+
+  Known ids(const Inst& inst) const {
+    Known result(threads_);
+    for (uint32_t thread = 0; thread < threads_; ++thread) {
+      result[thread] =
+          inst.op == Op::LocalIndex ? thread : debug::splitIndex(thread, kernel_.entry.groupSize)[inst.immediate];
+    }
+    return result;
+  }
+
+  /// Parameters and most locals are written once.
+  Known loaded(const Inst& load, const ir::Value* value, unsigned depth) {
+    const ir::Variable& variable = kernel_.variables[load.object];
+    const auto [first, end] = stores_.equal_range(load.object);
+    if (variable.space != ir::Space::Private || variable.count() != 1 || first == end || std::next(first) != end)
+      return {};
+    const Inst& store = *first->second;
+    const size_t component =
+        load.immediate + (std::ranges::find(load.results, value) - load.results.begin()) - store.immediate;
+    return component < store.operands.size() - 1 ? valueOf(store.operands[component + 1], depth) : Known();
+  }
+
+  const ir::Kernel& kernel_;
+  const uint32_t threads_;
+  size_t barriersLeft_ = 0;
+  std::multimap<uint32_t, const Inst*> stores_;
+  std::unordered_map<const ir::Value*, Known> known_;
+  std::unordered_map<const Inst*, Threads> leaving_;
+  std::set<Location> warned_;
+  std::vector<Diagnostic> warnings_;
+};
+
+}  // namespace
+
+std::vector<Diagnostic> warnOfDivergentBarriers(const ir::Kernel& kernel) { return Follower(kernel).run(); }
+
+}  // namespace wavelane::interp

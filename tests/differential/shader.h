@@ -1,0 +1,51 @@
+// A generated shader and its job, as a tree of text that can be cut down.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace wavelane::differential {
+
+struct Node {
+  /// What a node may be replaced with: nothing, a constant, or a descendant of its own kind.
+  enum class Kind : uint8_t { Fixed, Statement, Uint, Bool, Float };
+
+  Kind kind = Kind::Fixed;
+  std::string text;  ///< Each `@` stands for the next child.
+  std::vector<Node> children;
+
+  std::string render() const;
+};
+
+struct Resource {
+  std::string name;
+  std::string declaration;
+  std::string contents;  ///< As a job file gives them.
+};
+
+struct Shader {
+  uint64_t seed = 0;
+  Node code;
+  std::vector<Resource> resources;
+  std::string settings;  ///< The job's other keys.
+  /// GPUs lay out their waves as they like, and need every thread at each barrier.
+  bool usesWaves = false;
+  bool returnsBeforeBarrier = false;
+
+  /// Both leave out the resources that the code does not name.
+  std::string source() const;
+  std::string job() const;
+  std::vector<Resource> usedResources() const;
+};
+
+enum class Dialect : uint8_t {
+  Direct3D,
+  /// Only what glslang and Vulkan define as Direct3D does: no division by zero, long shift or stray index.
+  Portable,
+};
+
+/// A shader whose results are defined, and do not depend on the order of its threads.
+Shader generate(uint64_t seed, Dialect dialect);
+
+}  // namespace wavelane::differential

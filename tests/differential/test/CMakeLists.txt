@@ -1,0 +1,1 @@
+wavelane_tests(differential wl_differential)

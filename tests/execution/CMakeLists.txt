@@ -1,0 +1,1 @@
+wavelane_tests(execution wl_job)

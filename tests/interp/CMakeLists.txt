@@ -1,0 +1,1 @@
+wavelane_tests(interp wl_runtime)
