@@ -108,9 +108,6 @@ constexpr uint32_t dimensionsOf(ResourceKind kind) {
   return kind == ResourceKind::Texture3D ? 3 : kind <= ResourceKind::Texture1DArray ? 1 : 2;
 }
 
-/// The format that stores a texel type as it is, such as R32G32_FLOAT for float2. Three components take four's.
-WAVELANE_API Format naturalFormat(const DataType& texel);
-
 class WAVELANE_API Texture {
  public:
   /// Zeroed.

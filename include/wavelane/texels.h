@@ -25,6 +25,9 @@ WAVELANE_API void decompress(Format format, Size3 size, std::span<const std::byt
 WAVELANE_API std::vector<std::byte> convertTexels(Format from, Format to, Size3 size,
                                                   std::span<const std::byte> texels);
 
+/// The format with the same bits whose values are the stored codes rather than the light.
+WAVELANE_API Format withoutSrgb(Format format);
+
 /// Makes a mip from a larger one: each texel is the mean of the area that it covers. Not for compressed formats.
 WAVELANE_API void downsample(Format format, Size3 fromSize, std::span<const std::byte> from, Size3 toSize,
                              std::span<std::byte> to);

@@ -44,15 +44,23 @@ void addTarget(CLI::App& app, Arguments& a) {
   app.add_option("--wave-size", a.deviceOptions.waveSize, "Lanes in a wave, 4 to 128")->type_name("N");
 }
 
+void addCores(CLI::App& app, Arguments& a) {
+  app.add_option("--cores", a.deviceOptions.threads, "Host threads for cpu and check")->type_name("N");
+}
+
 void addExecution(CLI::App& app, Arguments& a) {
   addTarget(app, a);
-  app.add_option("--cores", a.deviceOptions.threads, "Host threads for cpu and check")->type_name("N");
+  addCores(app, a);
   addAmount(
       app, "--timeout", [&](double seconds) { a.timeout = seconds; }, "SECONDS", "Stop a job that runs for longer");
 }
 
-void addDevice(CLI::App& app, Arguments& a) {
+void addDeviceName(CLI::App& app, Arguments& a) {
   addText(app, "--device", a.device, "NAME", "cpu, check, gpu or gpu:N; WAVELANE_DEVICE or cpu by default");
+}
+
+void addDevice(CLI::App& app, Arguments& a) {
+  addDeviceName(app, a);
   addExecution(app, a);
 }
 
@@ -149,6 +157,47 @@ void addReflect(CLI::App& app, Arguments& a) {
   addText(app, "-o,--output", a.output, "FILE", "In place of standard output");
 }
 
+template <class T>
+CLI::Option* addPair(CLI::App& app, const char* name, std::vector<T>& values, int least, const char* form,
+                     const char* help) {
+  const std::function store = [&values, name, least, form](const std::string& text) {
+    const std::vector<std::string> parts = CLI::detail::split(CLI::detail::find_and_replace(text, "x", ","), ',');
+    values.resize(parts.size());
+    bool valid = std::ssize(parts) >= least && parts.size() <= 2;
+    for (size_t i = 0; valid && i < parts.size(); ++i) valid = CLI::detail::lexical_cast(parts[i], values[i]);
+    if (!valid) refuse("{} takes {}, not '{}'", name, form, text);
+  };
+  return app.add_option_function(name, store, help)->type_name(form);
+}
+
+void addBlur(CLI::App& app, Arguments& a) {
+  app.add_option("IN_OUT", a.paths, "A picture and its output, or any number of them and a folder")
+      ->required()
+      ->expected(2, -1)
+      ->type_name("");
+  addPair(app, "--sigma", a.blur.sigma, 1, "S or X,Y", "In texels")->required();
+  addPair(app, "--radius", a.blur.radius, 1, "R or X,Y", "Taps on each side; three sigma by default");
+  app.add_option("--passes", a.blur.passes, "Blur this many times")->type_name("N");
+  app.add_option("--downscale", a.blur.downscale, "Blur a copy that is N times smaller: faster, and approximate")
+      ->type_name("N");
+  app.add_flag("--linear", a.blur.linearLight, "Take the colours as sRGB, and blur their light");
+  app.add_flag("--premultiplied", a.blur.premultiplied, "Do not weight the colours by alpha");
+  addDeviceName(app, a);
+  addCores(app, a);
+}
+
+void addView(CLI::App& app, Arguments& a) {
+  addRun(app, a);
+  addPair(app, "--window", a.view.window, 2, "W,H", "The window's first size");
+  addText(app, "--show", a.view.show, "NAME", "The texture to show; by default, the one that is saved or written last");
+  app.add_option("--frames", a.view.frames, "Stop after this many")->type_name("N");
+  app.add_option("--fps", a.view.framesPerSecond, "Frames a second; 60 by default")
+      ->type_name("N")
+      ->check(CLI::Range(0.001, 1e6).description(""));
+  addText(app, "-o,--output", a.output, "PATTERN",
+          "With --frames: open no window, and write files such as frame%03d.png");
+}
+
 struct Command {
   std::string_view name;
   const char* summary;
@@ -171,6 +220,8 @@ constexpr Command kCommands[] = {
      compileCommand, addCompile},
     {"reflect", "Show a shader's entry points, bindings and layouts", "reflect particles.hlsl --cpp -o particles.h",
      reflectCommand, addReflect},
+    {"blur", "Give pictures a Gaussian blur", "blur photo.png soft.png --sigma 4", blurCommand, addBlur, false},
+    {"view", "Run a job in a window, and reload it on each save", "view examples/demo/demo.yaml", viewCommand, addView},
     {"devices", "List the devices", "devices --json", devicesCommand, [](CLI::App&, Arguments&) {}, false},
 };
 

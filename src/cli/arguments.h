@@ -43,6 +43,23 @@ struct Arguments {
   std::string depfile;
   bool lineInformation = false;
   bool cppStructs = false;
+
+  struct Blur {
+    /// One for both axes, or one for each.
+    std::vector<double> sigma;
+    std::vector<uint32_t> radius;
+    uint32_t passes = 1;
+    uint32_t downscale = 1;
+    bool linearLight = false;
+    bool premultiplied = false;
+  } blur;
+
+  struct View {
+    std::vector<uint32_t> window;
+    std::string show;
+    uint32_t frames = 0;
+    double framesPerSecond = 60;
+  } view;
 };
 
 /// Throws InputError.

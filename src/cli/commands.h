@@ -12,6 +12,8 @@ int benchCommand(const Arguments& arguments);
 int diffCommand(const Arguments& arguments);
 int compileCommand(const Arguments& arguments);
 int reflectCommand(const Arguments& arguments);
+int blurCommand(const Arguments& arguments);
+int viewCommand(const Arguments& arguments);
 int devicesCommand(const Arguments& arguments);
 
 }  // namespace wavelane::cli

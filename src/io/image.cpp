@@ -54,13 +54,6 @@ Image decodePicture(const PictureType* named, Contents contents) {
   return named->decode(contents);
 }
 
-/// The format with the same bits whose values are the stored codes rather than the light.
-Format withoutSrgb(Format format) {
-  const FormatInfo& info = formatInfo(format);
-  if (info.encoding != Encoding::Srgb) return format;
-  return *findFormat(info.name.substr(0, info.name.rfind("_SRGB")));
-}
-
 /// Mip 0 as RGBA of the type that suits the file.
 Array rgbaFor(Depth depth, const Image& image) {
   const FormatInfo& info = formatInfo(image.format);
@@ -85,6 +78,13 @@ Array rgbaFor(Depth depth, const Image& image) {
   return as(withoutSrgb(image.format), Format::R8G8B8A8_UNORM, Number::UInt8);
 }
 
+/// Where RGBA numbers of `size` bytes hold a file's channels.
+std::vector<size_t> channelOffsets(uint32_t fileChannels, size_t size) {
+  std::vector<size_t> offsets = {0, fileChannels == 2 ? 3 * size : size, 2 * size, 3 * size};
+  offsets.resize(fileChannels);
+  return offsets;
+}
+
 Pixels pixelsFor(const PictureType& type, const Image& image) {
   const FormatInfo& info = formatInfo(image.format);
   uint32_t channels = image.fileChannels;
@@ -94,10 +94,22 @@ Pixels pixelsFor(const PictureType& type, const Image& image) {
 
   Array rgba = rgbaFor(type.depth, image);
   const size_t size = sizeOf(rgba.type);
-  std::vector<size_t> offsets = {0, channels == 2 ? 3 * size : size, 2 * size, 3 * size};
-  offsets.resize(channels);
-  return {image.size[0], image.size[1] * image.size[2], channels, rgba.type,
-          channels == 4 ? std::move(rgba.bytes) : pickBytes(rgba.bytes, 4 * size, offsets, size)};
+  return {
+      image.size[0], image.size[1] * image.size[2], channels, rgba.type,
+      channels == 4 ? std::move(rgba.bytes) : pickBytes(rgba.bytes, 4 * size, channelOffsets(channels, size), size)};
+}
+
+/// Without the channels that reading it added.
+Array arrayForFile(const Image& image) {
+  Array array = toArray(image);
+  const size_t size = sizeOf(array.type);
+  if (image.fileChannels == 0 || image.fileChannels > array.shape.back() ||
+      (image.fileChannels == 2 && array.shape.back() != 4))
+    return array;
+  array.bytes = pickBytes(array.bytes, array.shape.back() * size, channelOffsets(image.fileChannels, size), size);
+  array.shape.back() = image.fileChannels;
+  if (image.fileChannels == 1) array.shape.pop_back();
+  return array;
 }
 
 }  // namespace
@@ -167,7 +179,7 @@ Bytes encodeImage(const std::string& path, const Image& image) {
   return naming("write", path, [&] {
     const std::string extension = extensionOf(path);
     if (extension == ".bin") return image.bytes;
-    if (extension == ".npy") return encodeNpy(toArray(image));
+    if (extension == ".npy") return encodeNpy(arrayForFile(image));
     if (extension == ".csv") {
       Array array = toArray(image);
       if (array.shape.back() == 1) array.shape.pop_back();

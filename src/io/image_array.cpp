@@ -131,7 +131,7 @@ Image toImage(const Array& array, ResourceKind kind, std::optional<Format> forma
   Image image{.kind = kind};
   const size_t channels = readShape(array.shape, image);
   image.format = format ? *format : naturalFormat(array.type, channels);
-  image.fileChannels = channels == 3 ? 3 : 0;
+  image.fileChannels = channels == 3 ? 3 : channels == 1 && array.shape.size() == 2 ? 1 : 0;
   checkSize(image);
   const FormatInfo& info = formatInfo(image.format);
   if (info.compressed() || channels > info.channelCount()) {

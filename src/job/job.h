@@ -51,6 +51,7 @@ struct ResourceSpec {
 
   std::optional<Format> format;
   std::optional<Size3> size;
+  std::optional<double> window;  ///< In `wavelane view`, the fraction of the window's size that replaces `size`.
   std::optional<uint32_t> dimensions;
   std::optional<uint32_t> mips;
   std::optional<uint32_t> count;
@@ -181,7 +182,7 @@ inline Job readJob(const std::string& path) { return parseJob(readDocument(path)
 
 /// Visits every step but the repeats, as often as it runs.
 template <class Visitor>
-void forEachRun(const std::vector<Step>& steps, const Visitor& visit) {
+void forEachRun(std::span<const Step> steps, const Visitor& visit) {
   for (const Step& step : steps) {
     if (const auto* repeat = std::get_if<Repeat>(&step.action)) {
       for (uint32_t turn = 0; turn < repeat->count; ++turn) forEachRun(repeat->steps, visit);

@@ -159,8 +159,8 @@ class Parser {
       if (node.find("mip") != nullptr) spec.mips = 1;
       if (node.find("layer") != nullptr && !spec.view->layers) spec.view->layers = 1;
     } else {
-      node.allow({"file", "data", "type", "fill", "seed", "like", "format", "size", "dimensions", "mips", "count",
-                  "stride", "counter", "view", "filter", "address"});
+      node.allow({"file", "data", "type", "fill", "seed", "like", "format", "size", "window", "dimensions", "mips",
+                  "count", "stride", "counter", "view", "filter", "address"});
     }
     onlyOne(node, {"file", "data", "fill"});
     onlyOne(node, {"size", "count"});
@@ -168,6 +168,12 @@ class Parser {
     if (const Node* like = node.find("like")) spec.like = id(*like);
     if (const Node* format = node.find("format")) spec.format = parseFormat(*format);
     if (const Node* size = node.find("size")) spec.size = size->sizes();
+    if (const Node* window = node.find("window")) {
+      spec.window = window->number().toDouble();
+      if (!spec.size) window->keyPlace.fail("'window' needs a 'size' too, for the commands that have no window");
+      if (!(*spec.window >= 0.001 && *spec.window <= 16))
+        window->place.fail("'window' is a fraction of the window's size, such as 1 or 0.5");
+    }
     if (const Node* mips = node.find("mips")) spec.mips = mips->text == "all" ? TextureShape::kAllMips : mips->whole();
     spec.dimensions = wholeAt(node, "dimensions", 1);
     spec.count = wholeAt(node, "count");

@@ -80,14 +80,6 @@ bool compatible(Format first, Format second) {
 
 }  // namespace
 
-Format naturalFormat(const DataType& texel) {
-  if (sizeOf(texel.scalar) == 8) return texel.columns == 1 ? Format::R32G32_UINT : Format::R32G32B32A32_UINT;
-  const Encoding encoding = isFloat(texel.scalar)    ? Encoding::Float
-                            : isSigned(texel.scalar) ? Encoding::SInt
-                                                     : Encoding::UInt;
-  return findFormat(encoding, 8 * sizeOf(texel.scalar), texel.columns > 2 ? 4 : texel.columns).value();
-}
-
 Texture::Texture(const Device& device, const TextureShape& shape) {
   const TextureShape settled = checked(shape);
   view_ = wholeView(device, device.state()->access()->createTexture(settled), settled);

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <string>
 
+#include "wavelane/data.h"
 #include "wavelane/error.h"
 
 namespace wavelane {
@@ -157,6 +158,14 @@ std::optional<Format> findFormat(Encoding encoding, uint32_t bits, uint32_t chan
     }
   }
   return std::nullopt;
+}
+
+Format naturalFormat(const DataType& texel) {
+  if (sizeOf(texel.scalar) == 8) return texel.columns == 1 ? Format::R32G32_UINT : Format::R32G32B32A32_UINT;
+  const Encoding encoding = isFloat(texel.scalar)    ? Encoding::Float
+                            : isSigned(texel.scalar) ? Encoding::SInt
+                                                     : Encoding::UInt;
+  return findFormat(encoding, 8 * sizeOf(texel.scalar), texel.columns > 2 ? 4 : texel.columns).value();
 }
 
 Size3 mipSize(ResourceKind kind, Size3 size, uint32_t mip) {

@@ -5,7 +5,6 @@
 
 #include "ir/sampling.h"
 #include "texel/sampling.h"
-#include "wavelane/data.h"
 
 namespace wavelane::texel {
 namespace {
@@ -121,13 +120,6 @@ class Lowering {
   Values replacements_;  ///< By the id of an original value.
 };
 
-Format typicalFormat(const DataType& texel) {
-  const bool isSigned = texel.scalar == ScalarType::Int16 || texel.scalar == ScalarType::Int32;
-  const Encoding encoding = isFloat(texel.scalar) ? Encoding::Float : isSigned ? Encoding::SInt : Encoding::UInt;
-  const uint32_t words = texel.columns * (sizeOf(texel.scalar) == 8 ? 2 : 1);
-  return *findFormat(encoding, 32, words < 3 ? words : 4);
-}
-
 }  // namespace
 
 Specialization typicalSpecialization(const EntryPointInfo& entry) {
@@ -139,7 +131,7 @@ Specialization typicalSpecialization(const EntryPointInfo& entry) {
     if (resource.kind == ResourceKind::Sampler) {
       bound.samplers.assign(count, resource.defaultSampler.value_or(Sampler{}));
     } else if (resource.kind >= ResourceKind::TypedBuffer) {
-      bound.views.assign(count, {typicalFormat(resource.element)});
+      bound.views.assign(count, {naturalFormat(resource.element)});
     }
   }
   return specialization;

@@ -31,7 +31,7 @@ struct BoundResource {
 /// In the order of the kernel's resources. The entries of other kinds, and of unused resources, are empty.
 using Specialization = std::vector<BoundResource>;
 
-/// For listing a kernel's code before anything is bound: 32-bit channels, one mip, and each sampler's default.
+/// For listing a kernel's code before anything is bound: natural formats, one mip, and each sampler's default.
 Specialization typicalSpecialization(const EntryPointInfo& entry);
 
 /// Replaces TextureLoad, TextureStore, Sample, SampleGrad and Gather with TexelLoad, TexelStore, TextureSize and

@@ -214,6 +214,12 @@ void encodeTexels(Format format, std::span<const double> rgba, std::span<std::by
   encode(format, rgba, texels);
 }
 
+Format withoutSrgb(Format format) {
+  const FormatInfo& info = formatInfo(format);
+  if (info.encoding != Encoding::Srgb) return format;
+  return *findFormat(info.name.substr(0, info.name.rfind("_SRGB")));
+}
+
 std::vector<std::byte> convertTexels(Format from, Format to, Size3 size, std::span<const std::byte> texels) {
   const FormatInfo& source = formatInfo(from);
   const FormatInfo& target = formatInfo(to);

@@ -1,1 +1,1 @@
-wavelane_tests(texel wl_texel)
+wavelane_tests(texel wl_runtime)

@@ -1,0 +1,7 @@
+shader: sample.hlsl
+defines: {KIND: Texture2D, CALL: "Gather(gSampler, uv)"}
+resources:
+  gInput: {format: R8G8B8A8_UNORM, size: [1024, 1024], fill: random}
+  gSampler: {filter: linear, address: clamp}
+  gOutput: {format: R8G8B8A8_UNORM, size: [1024, 1024]}
+steps: [{dispatch: main, threads: gOutput}]

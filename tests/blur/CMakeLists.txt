@@ -1,0 +1,1 @@
+wavelane_tests(blur wl_blur)

@@ -1,0 +1,125 @@
+// Shaders' loads and stores against the host's conversions, which host_test.cpp holds to the specification.
+#include <cmath>
+#include <map>
+
+#include "texel/devices.h"
+
+namespace wavelane {
+namespace {
+
+constexpr Size3 kSize = {64, 32, 1};
+
+class ShaderFormats : public OnEachDevice {
+ protected:
+  /// The format of four 32-bit channels that holds what a shader sees of this one.
+  static Format wide(const FormatInfo& info) {
+    return *findFormat(info.integer() ? info.encoding : Encoding::Float, 32, 4);
+  }
+
+  void copy(const Texture& from, const Texture& to) {
+    const Encoding encoding = formatInfo(wide(formatInfo(from.shape().format))).encoding;
+    const std::string type = encoding == Encoding::Float ? "float4" : encoding == Encoding::UInt ? "uint4" : "int4";
+    const std::string source = "Texture2D<" + type + "> from; RWTexture2D<" + type + R"(> to;
+      [numthreads(16, 4, 1)] void main(uint2 id : SV_DispatchThreadID) { to[id] = from[id]; })";
+    const Program& program = programs_.try_emplace(type, Program::fromSource(source)).first->second;
+    Kernel(device(), program).bind("from", from).bind("to", to).dispatchThreads(to.shape().size);
+  }
+
+  /// Runs `test` for each format, but for those that a GPU says it lacks.
+  template <class Test>
+  void forEachFormat(const Test& test) {
+    size_t lacking = 0;
+    for (const FormatInfo& info : allFormats()) {
+      SCOPED_TRACE(info.name);
+      try {
+        test(info);
+      } catch (const DeviceError&) {
+        if (!isGpu()) throw;
+        ++lacking;
+      }
+    }
+    EXPECT_LT(lacking, allFormats().size() / 4);
+  }
+
+ private:
+  std::map<std::string, Program> programs_;
+};
+
+testing::AssertionResult near(double actual, double expected, double tolerance) {
+  const bool same = actual == expected || (std::isnan(actual) && std::isnan(expected));
+  if (same || std::abs(actual - expected) <= tolerance) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << actual << " should be " << expected;
+}
+
+TEST_P(ShaderFormats, Load) {
+  forEachFormat([&](const FormatInfo& info) {
+    const Texture from(device(), {info.format, kSize});
+    const Texture to(device(), {wide(info), {kSize[0], kSize[1] + 1, 1}});
+    const std::vector<std::byte> bytes = randomBytes(info.byteCount(kSize));
+    from.write(bytes);
+    copy(from, to);
+
+    // Direct3D lets a GPU's BC1 to BC5 and sRGB be approximate.
+    const bool isLoose =
+        isGpu() && info.encoding != Encoding::Float && (info.compressed() || info.encoding == Encoding::Srgb);
+    const std::vector<double> expected = valuesOf(info.format, kSize, bytes);
+    const std::vector<double> actual = valuesOf(to);
+    for (size_t index = 0; index < expected.size(); ++index) {
+      const double value = expected[index];
+      const bool isExact =
+          info.integer() || info.encoding == Encoding::Float || (!isGpu() && value == std::round(value));
+      ASSERT_TRUE(near(actual[index], value, isLoose ? 0.03 : isExact ? 1e-37 : std::abs(value) * 0x1p-23)) << index;
+    }
+    if (info.compressed()) return;
+    const std::vector<double> outside(actual.end() - 4, actual.end());
+    EXPECT_EQ(outside, (std::vector<double>{0, 0, 0, info.channels[3].bits == 0 ? 1.0 : 0.0}));
+  });
+}
+
+TEST_P(ShaderFormats, Store) {
+  const double edges[] = {NAN, INFINITY, -INFINITY, 0,     -0.0,  1,     -1,     0.5,     -0.5,    127,  128,    -129,
+                          256, 1024,     32768,     65504, 65520, 65536, -32769, 0x1p-15, 0x1p-24, 1e-9, 1.0009, 4e9};
+  forEachFormat([&](const FormatInfo& info) {
+    if (!info.writable) return;
+    std::vector<double> values;
+    for (const double edge : edges) values.insert(values.end(), 4, edge);
+    while (values.size() < size_t{kSize[0]} * kSize[1] * 4)
+      values.push_back(uniform(-1, 1) * std::exp2(int(uniform(0, 4)) * 5));
+    std::vector<std::byte> bytes(formatInfo(wide(info)).byteCount(kSize));
+    encodeTexels(wide(info), values, bytes);
+    const Texture from(device(), {wide(info), kSize});
+    const Texture to(device(), {info.format, kSize});
+    from.write(bytes);
+    copy(from, to);
+
+    const std::vector<double> given = valuesOf(from);
+    const std::vector<double> expected =
+        valuesOf(info.format, kSize, convertTexels(wide(info), info.format, kSize, bytes));
+    const std::vector<double> actual = valuesOf(to);
+    for (size_t index = 0; index < expected.size(); ++index) {
+      // Either code will do for a value within 0.6 of a step from it.
+      const int bits = info.channels[index % 4].bits - (info.encoding == Encoding::Snorm ? 1 : 0);
+      const bool isNormalized = info.encoding == Encoding::Unorm || info.encoding == Encoding::Snorm;
+      if (isNormalized && bits > 0 && std::abs(actual[index] - given[index]) <= 0.6 / (std::exp2(bits) - 1)) continue;
+      ASSERT_TRUE(near(actual[index], expected[index], 0)) << "for " << given[index];
+    }
+  });
+}
+
+TEST_P(ShaderFormats, WhiteIsExactlyOne) {
+  const Texture white(device(), {Format::R8G8B8A8_UNORM});
+  const Buffer rest(device(), 16);
+  white.clear({1, 1, 1, 1});
+  Kernel(device(), Program::fromSource(R"(Texture2D white; RWStructuredBuffer<float4> rest;
+      [numthreads(1, 1, 1)] void main(uint2 id : SV_DispatchThreadID) { rest[0] = 1 - white[id]; })"))
+      .bind("white", white)
+      .bind("rest", rest)
+      .dispatch({1, 1, 1});
+  // A GPU's driver may fuse the conversion with the subtraction.
+  for (const float value : rest.read<float>()) EXPECT_NEAR(value, 0, isGpu() ? 1e-7 : 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Devices, ShaderFormats, OnEachDevice::names(), OnEachDevice::label);
+
+}  // namespace
+}  // namespace wavelane
