@@ -49,13 +49,13 @@ void layOut(DataType& type, Packing packing) {
         member.offset = placeMember(type.size, member.type, packing);
         type.size = member.offset + member.type.size;
       }
-      if (packing == Packing::Structured) type.size = roundUp(type.size, scalarAlignment(type));
+      if (packing != Packing::ConstantBuffer) type.size = roundUp(type.size, scalarAlignment(type));
   }
 }
 
 uint32_t placeMember(uint32_t end, const DataType& member, Packing packing) {
   const uint32_t aligned = roundUp(end, scalarAlignment(member));
-  if (packing == Packing::Structured || member.size == 0) return aligned;
+  if (packing != Packing::ConstantBuffer || member.size == 0) return aligned;
   const bool startsRow = member.kind == Kind::Array || member.kind == Kind::Struct ||
                          (member.kind == Kind::Matrix && storedVectors(member) > 1);
   return startsRow || aligned % kRowBytes + member.size > kRowBytes ? roundUp(aligned, kRowBytes) : aligned;

@@ -10,6 +10,7 @@ namespace wavelane::front {
 enum class Packing : uint8_t {
   ConstantBuffer,  ///< Rows of 16 bytes, which no vector straddles and each struct and array element starts.
   Structured,      ///< Aligned to the scalars only. This is also C's rule, with a vector as an array.
+  PushConstants,   ///< The same, as in DXC; but HLSL may give offsets of its own.
 };
 
 uint32_t scalarSize(ScalarType scalar);

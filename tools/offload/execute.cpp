@@ -22,14 +22,15 @@ struct Element {
   char registerClass() const { return is("Constant") ? 'b' : is("Sampler") ? 's' : is("RW") ? 'u' : 't'; }
 };
 
-/// A 64-bit texel is two words.
-Format formatOf(const Data& data) {
+/// A 64-bit texel is two words. Some tests mistake a word's signedness, which changes none of its bits.
+Format formatOf(const Data& data, const ResourceInfo& info) {
   using enum NumberFormat::Kind;
   const bool wide = data.format.size == 8;
-  const Encoding encoding = wide                         ? Encoding::UInt
-                            : data.format.kind == Float  ? Encoding::Float
-                            : data.format.kind == Signed ? Encoding::SInt
-                                                         : Encoding::UInt;
+  const ScalarType declared = info.element.scalar;
+  const bool isSigned = data.format.size == 4 ? declared == ScalarType::Int32 : !wide && data.format.kind == Signed;
+  const Encoding encoding = data.format.kind == Float && !wide ? Encoding::Float
+                            : isSigned                         ? Encoding::SInt
+                                                               : Encoding::UInt;
   const std::optional<Format> format =
       findFormat(encoding, wide ? 32 : 8 * data.format.size, data.channels * (wide ? 2 : 1));
   if (!format) throw Skip(fmt::format("no texel is {} of {}", data.channels, data.format.name));
@@ -122,14 +123,14 @@ class Execution {
     Bytes& bytes = data.arrays[element.index];
     if (element.is("Constant")) return constantBuffer(device_, bytes, info.element.size);
     if (element.is("Texture")) {
-      const Texture texture(device_, {formatOf(data), data.size, data.mips});
+      const Texture texture(device_, {formatOf(data, info), data.size, data.mips});
       forMips(texture, bytes, [&](std::span<std::byte> part, uint32_t mip) { texture.writeBytes(part, mip); });
       return texture;
     }
     // A view covers only whole elements.
     const size_t stride = info.kind == ResourceKind::StructuredBuffer ? info.element.size : 1;
     const Buffer buffer(device_, std::span(bytes).first(bytes.size() / stride * stride));
-    return info.kind == ResourceKind::TypedBuffer ? buffer.as(formatOf(data)) : buffer;
+    return info.kind == ResourceKind::TypedBuffer ? buffer.as(formatOf(data, info)) : buffer;
   }
 
   const Device& device_;

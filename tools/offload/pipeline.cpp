@@ -46,7 +46,9 @@ void append(Bytes& bytes, const NumberFormat& format, uint64_t bits) {
 
 Bytes bytesOf(const NumberFormat& format, const YAML::Node& list) {
   Bytes bytes;
-  for (const YAML::Node& number : list) append(bytes, format, bitsOf(format, number.Scalar()));
+  for (const YAML::Node& number : list) {
+    if (!number.IsNull()) append(bytes, format, bitsOf(format, number.Scalar()));
+  }
   return bytes;
 }
 

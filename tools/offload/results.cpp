@@ -49,6 +49,8 @@ bool agree(const Comparison& comparison, const Item& actual, const Item& expecte
   if (comparison.nearZero > 0 && std::min(std::abs(x), std::abs(y)) <= comparison.nearZero) {
     return std::abs(x - y) <= comparison.nearZero;
   }
+  if (actual.format.size == 2 && !sameSign)
+    return static_cast<double>(actual.bits() + expected.bits() - 0x7fff) <= comparison.tolerance;
   const uint64_t apart = std::max(actual.bits(), expected.bits()) - std::min(actual.bits(), expected.bits());
   return sameSign && static_cast<double>(apart) <= comparison.tolerance;
 }

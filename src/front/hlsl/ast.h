@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -81,7 +82,7 @@ struct Stmt {
 
 /// Where the source puts a resource or a constant.
 struct Placement {
-  std::optional<uint32_t> slot;
+  std::map<char, uint32_t> slots;  ///< By class of register: a struct may hold resources of several.
   uint32_t space = 0;
   std::optional<uint32_t> offset;  ///< From `packoffset` or `register(c)`.
   std::optional<uint32_t> vulkanBinding;

@@ -32,8 +32,7 @@ ResourceInfo describe(std::string name, const Type* type) {
                         .coherent = type->coherent,
                         .comparison = type->isObject(kComparison)};
   if (type->isObject(kTexels)) resource.element = texelOf(type->element);
-  if (type->isObject(kRecords)) resource.element = layOut(type->element, Packing::Structured);
-  if (type->isObject(kConstants)) resource.element = layOut(type->element, Packing::ConstantBuffer);
+  if (type->isObject(kRecords | kConstants)) resource.element = layOut(type->element, type->object->packing());
   return resource;
 }
 
@@ -82,8 +81,9 @@ Bindings::Bindings(Program& program, const std::vector<Variable*>& parameters, C
 }
 
 uint32_t Bindings::add(ResourceInfo resource, const Placement& placement, Source source) {
-  resource.slot = placement.slot.value_or(0);
-  resource.hasRegister = placement.slot.has_value();
+  const auto slot = placement.slots.find(registerClass(resource));
+  resource.hasRegister = slot != placement.slots.end();
+  if (resource.hasRegister) resource.slot = slot->second;
   resource.space = placement.space;
   resource.vulkanBinding = placement.vulkanBinding;
   resource.vulkanSet = placement.vulkanSet;
@@ -146,8 +146,11 @@ void Bindings::addObjects(const Variable& variable, const Type* type, const std:
   ResourceInfo resource = describe(name, type);
   resource.arraySize = std::min<uint64_t>(count, ResourceInfo::kUnbounded);
   resource.defaultSampler = variable.sampler;
-  add(std::move(resource), placement, {variable.location, type});
-  placement = {.space = placement.space};
+  add(resource, placement, {variable.location, type});
+  // The next object of this class in a struct takes the next register.
+  const auto slot = placement.slots.find(registerClass(resource));
+  if (slot != placement.slots.end()) slot->second += std::max(resource.arraySize, 1U);
+  placement = {.slots = placement.slots, .space = placement.space};
 }
 
 Place Bindings::placeOf(const Variable& uniform, Memory& memory, ir::Builder& b) const {
@@ -197,12 +200,12 @@ void Bindings::assignRegisters() {
   const auto length = [](const ResourceInfo& r) {
     return r.arraySize == ResourceInfo::kUnbounded ? 1 : std::max(r.arraySize, 1U);
   };
-  for (const ResourceInfo& resource : resources_) {
-    if (!resource.hasRegister) continue;
-    uint64_t& end = taken[{registerClass(resource), resource.space}][resource.slot];
-    end = std::max(end, uint64_t{resource.slot} + length(resource));
-  }
   for (const auto& [used, bounded] : {std::pair{true, true}, {true, false}, {false, true}, {false, false}}) {
+    for (const ResourceInfo& resource : resources_) {
+      if (!resource.hasRegister || resource.used != used) continue;
+      uint64_t& end = taken[{registerClass(resource), resource.space}][resource.slot];
+      end = std::max(end, uint64_t{resource.slot} + length(resource));
+    }
     for (ResourceInfo& resource : resources_) {
       if (resource.hasRegister || resource.used != used || (resource.arraySize != ResourceInfo::kUnbounded) != bounded)
         continue;

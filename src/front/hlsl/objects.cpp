@@ -9,6 +9,7 @@ using enum ResourceKind;
 
 constexpr ObjectInfo kObjects[] = {
     {"ConstantBuffer", kConstants, ConstantBuffer},
+    {"push constant block", kConstants | kPushed, ConstantBuffer},
     {"TextureBuffer", kConstants, ConstantBuffer},
     {"StructuredBuffer", kStructured, StructuredBuffer},
     {"RWStructuredBuffer", kStructured | kWritable, StructuredBuffer},

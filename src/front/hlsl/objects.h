@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "front/layout.h"
 #include "wavelane/reflection.h"
 
 namespace wavelane::hlsl {
@@ -31,6 +32,7 @@ enum ObjectTrait : uint32_t {
   kWritable = 1 << 16,
   kLayered = 1 << 17,
   kComparison = 1 << 18,
+  kPushed = 1 << 19,
 
   kMipmapped = k1D | k2D | k3D | kCube,
   kTexels = kTyped | kMipmapped | kMultisample,
@@ -45,6 +47,11 @@ struct ObjectInfo {
   ResourceKind kind = ResourceKind::RawBuffer;
 
   bool is(uint32_t any) const { return (traits & any) != 0; }
+  front::Packing packing() const {
+    return is(kPushed)      ? front::Packing::PushConstants
+           : is(kConstants) ? front::Packing::ConstantBuffer
+                            : front::Packing::Structured;
+  }
   /// How many numbers locate a point in one layer.
   unsigned dimensions() const { return is(k3D | kCube) ? 3 : is(k2D | kMultisample) ? 2 : 1; }
   unsigned coordinates() const { return dimensions() + (is(kLayered) ? 1 : 0); }

@@ -150,8 +150,9 @@ void Parser::chooseStorage(Variable& variable, const Specifiers& specifiers) {
   }
   if (variable.storage != Storage::Uniform) return;
   applyAttributes(specifiers.attributes, variable.placement);
-  if (variable.placement.pushConstant && variable.type->isStruct()) {
-    variable.type = objectType(*findObject("ConstantBuffer"), {{variable.type}}, state_.at[-1]);
+  if (variable.placement.pushConstant && (variable.type->isStruct() || variable.type->isObject(kConstants))) {
+    const Type* contents = variable.type->isStruct() ? variable.type : variable.type->element;
+    variable.type = objectType(*findObject("push constant block"), {{contents}}, state_.at[-1]);
   }
   variable.type = stored(variable.type);
   variable.buffer = state_.buffer;
@@ -291,7 +292,7 @@ void Parser::registerClause(Placement& placement, bool packOffset) {
       expect("]");
     }
     if (!packOffset && !equalIgnoringCase(word.text().substr(0, 1), "c")) {
-      placement.slot = number;
+      placement.slots[static_cast<char>(word.text()[0] | 0x20)] = number;
       continue;
     }
     if (number >= kMaxConstantBufferBytes / kRowBytes)

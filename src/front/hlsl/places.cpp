@@ -107,9 +107,8 @@ Place Memory::inBuffer(const Type* type, Handle resource, Value* element, Value*
 }
 
 Place Memory::bufferElement(const Type* buffer, Handle resource, Value* element) {
-  const front::Packing packing =
-      buffer->isObject(kConstants) ? front::Packing::ConstantBuffer : front::Packing::Structured;
-  Place place = inBuffer(buffer->element, resource, element, b_.u32(0), layoutOf(buffer->element, packing));
+  Place place =
+      inBuffer(buffer->element, resource, element, b_.u32(0), layoutOf(buffer->element, buffer->object->packing()));
   place.readOnly = !buffer->isObject(kWritable);
   place.inConstants = buffer->isObject(kConstants);
   return place;

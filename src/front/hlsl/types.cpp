@@ -130,6 +130,14 @@ uint32_t countElements(const Type* type) {
 DataType layOut(const Type* type, front::Packing packing) {
   DataType data = shapeOf(type);
   front::layOut(data, packing);
+  if (packing != front::Packing::PushConstants || !type->isStruct()) return data;
+  data.size = 0;
+  for (const Field& field : type->fields) {
+    if (!field.type->hasData()) continue;
+    Member& member = data.members[field.member];
+    member.offset = front::placeMember(std::max(data.size, field.pushOffset.value_or(0)), member.type, packing);
+    data.size = member.offset + member.type.size;
+  }
   return data;
 }
 

@@ -41,7 +41,8 @@ struct Field {
   Token semantic;
   std::vector<BitField> bits;  ///< The bit-fields that share this integer, if it is one of those.
   Extent before;
-  uint32_t member = 0;  ///< Its index in the struct's DataType, which leaves out objects.
+  uint32_t member = 0;                 ///< Its index in the struct's DataType, which leaves out objects.
+  std::optional<uint32_t> pushOffset;  ///< From `[[vk::offset]]`.
 };
 
 struct TemplateArgument {
