@@ -155,7 +155,11 @@ class ControlFlow {
         masks_[i] = l_.both(entered[i], arm == 0 ? taken : l_.CreateNot(taken));
       }
       const Inst& first = *inst.regions[arm].front();
-      if (first.op == Op::Break && first.target != &inst) {
+      const auto reachesTarget = [&](const Inst* earlier) {
+        return contains(*earlier, [&](const Inst& nested) { return nested.target == first.target; });
+      };
+      if (first.op == Op::Break && first.target != &inst &&
+          (arm == 0 || std::ranges::none_of(inst.regions[0], reachesTarget))) {
         // The lanes that stay will overwrite what they get here, and this spares a mask.
         emitBreak(first, entered);
       } else {

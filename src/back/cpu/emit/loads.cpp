@@ -60,6 +60,7 @@ class Load {
   }
 
   Vals dense(const Address::Run& run) {
+    at_.prefetchForNextPack(run.start, vectorsFor(run) * l_.width * site_.bytes);
     Vals vectors;
     for (unsigned i = 0; i < vectorsFor(run); ++i) vectors.push_back(readVector(run.start, i));
     Vals results;
@@ -76,7 +77,10 @@ class Load {
         !(l_.target.maskRegisters || (l_.target.gather && site_.bytes >= 4))) {
       return careful();
     }
-    return {l_.CreateMaskedLoad(vectorType(), run.start, alignment(), l_.toFlags(at_.inRange(1)), zero())};
+    // Even with no lane on, a masked load is very slow on memory that is not mapped.
+    Val inside = at_.inRange(1);
+    Val start = l_.CreateSelect(l_.any(inside), run.start, zeros_);
+    return {l_.CreateMaskedLoad(vectorType(), start, alignment(), l_.toFlags(inside), zero())};
   }
 
   // Clamped, repeated and halved coordinates all stay within a short window that starts at the first lane.
@@ -105,6 +109,7 @@ class Load {
     Val fits = l_.CreateAnd({l_.all(l_.CreateOr(agree, l_.CreateNot(mask_))), l_.CreateICmpUGE(axis.limit, length),
                              window.uniformInRange(1)});
     const auto near = [&] {
+      at_.prefetchForNextPack(window.base, l_.width * site_.bytes);
       Vals vectors;
       for (unsigned i = 0; i < span / l_.width; ++i)
         vectors.push_back(l_.CreateZExt(readVector(window.base, i), distances->getType()));

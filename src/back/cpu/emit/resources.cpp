@@ -62,6 +62,7 @@ Site Resources::site(const ir::Inst& inst, llvm::ArrayRef<Term> operands, const 
                                 : byteSize((stores ? inst.operands[firstData] : inst.result())->type);
   site.owned = isBatched(form_, inst, true);
   site.coherent = resource.coherent;
+  site.prefetched = form_.staged && isTexel(inst.op);
   return resource.kind < ResourceKind::TypedBuffer ? bufferSite(inst, operands, site, offsetRange)
                                                    : textureSite(inst, operands, site);
 }

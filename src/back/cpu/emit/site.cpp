@@ -108,6 +108,16 @@ std::optional<Address::Run> Address::knownRun() const {
   return Run{*positions, advance(base, axis), inside};
 }
 
+void Address::prefetchForNextPack(Val start, unsigned bytes) const {
+  constexpr unsigned kCacheLine = 64;
+  const int64_t distance = std::max(bytes * std::max(1U, l.layout.rowSlots / l.width), kCacheLine);
+  for (unsigned offset = 0; site.prefetched && offset < bytes; offset += kCacheLine) {
+    // A read, of data, kept in every level of the cache.
+    l.CreateIntrinsic(llvm::Intrinsic::prefetch, {l.getPtrTy()},
+                      {advance(start, distance + offset), l.getInt32(0), l.getInt32(3), l.getInt32(1)});
+  }
+}
+
 Val Address::firstLane(const Axis& axis) const {
   return l.CreateAdd(l.CreateExtractElement(axis.index.vector, uint64_t{0}), l.scalarOf(axis.index));
 }

@@ -22,7 +22,10 @@ struct Site {
   llvm::SmallVector<Axis, 3> axes;
   unsigned bytes = 4;
   unsigned count = 1;
-  bool owned = false;     ///< No other core touches this memory, so a store may rewrite what its idle lanes find.
+  bool owned = false;  ///< No other core touches this memory, so a store may rewrite what its idle lanes find.
+  /// Stages access it in bursts, or down a column, so the hardware does not foresee that the next pack goes on to the
+  /// right.
+  bool prefetched = false;
   bool coherent = false;  ///< Another core may change it at any time, so no access is dropped or merged.
 };
 
@@ -68,6 +71,9 @@ class Address {
     unsigned step() const;
   };
   std::optional<Run> knownRun() const;
+
+  /// Given the `bytes` at `start` that this register accesses.
+  void prefetchForNextPack(Val start, unsigned bytes) const;
 
   /// Guesses that the lanes lie side by side along the first varying axis, and agree on the others.
   struct Guess {

@@ -79,6 +79,7 @@ class Store {
   /// Stores each vector of memory that the run touches. `mask` must exclude the lanes that are out of range.
   void storeVectors(const Address::Run& run, Val mask) {
     const unsigned count = (run.span(site_.count) + l_.width - 1) / l_.width;
+
     llvm::SmallVector<Pattern, 4> lanesOf(count, Pattern(l_.width, -1));
     for (unsigned lane = 0; lane < l_.width; ++lane) {
       for (unsigned at = run.positions[lane]; at < run.positions[lane] + site_.count; ++at)
@@ -111,14 +112,22 @@ class Store {
   }
 
   void dense(const Address::Run& run, Val holds, llvm::function_ref<void()> otherwise) {
+    if (site_.owned && isPadded()) return storeVectors(run, mask_);
     const Odds odds = Lanes::isAllOn(holds) ? Odds::Likely : Odds::Even;
-    const auto masked = [&] { storeVectors(run, l_.both(mask_, at_.inRange(site_.count))); };
     const bool single = run.span(site_.count) <= l_.width && site_.count == 1;
-    if ((site_.owned && isPadded()) || (single && l_.target.maskRegisters))
-      return choose(holds, odds, masked, otherwise);
-    const auto partly = [&] { choose(single && hasMaskedStore() ? holds : l_.getFalse(), odds, masked, otherwise); };
-    choose(
-        l_.both(holds, l_.both(l_.all(mask_), run.inRange(0))), odds, [&] { storeVectors(run, l_.allOn()); }, partly);
+    const auto atEdge = [&] {
+      // Even with no lane on, a masked store is very slow on memory that is not mapped.
+      Val inside = l_.both(mask_, at_.inRange(1));
+      l_.when(l_.any(inside), [&] { storeVectors(run, inside); });
+    };
+    const auto partly = [&] { choose(single && hasMaskedStore() ? holds : l_.getFalse(), odds, atEdge, otherwise); };
+    Val written = single && l_.target.maskRegisters ? mask_ : l_.allOn();
+    Val usual = l_.both(holds, l_.both(written == mask_ ? l_.getTrue() : l_.all(mask_), run.inRange(0)));
+    const auto whole = [&] {
+      at_.prefetchForNextPack(run.start, run.span(site_.count) * site_.bytes);
+      storeVectors(run, written);
+    };
+    choose(usual, odds, whole, partly);
   }
 
   // ---- Lane by lane

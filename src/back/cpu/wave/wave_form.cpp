@@ -48,6 +48,7 @@ Kernel prepare(Kernel kernel, unsigned waveSize) {
 
 WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, std::vector<Batch> batches) {
   Kernel kernel = prepared.clone();
+  const bool staged = contains(*kernel.root, isGroupSync);
   splitStages(kernel, layout);
   passes::optimize(kernel, kStepOptions);
   liftSurvivingArms(kernel);
@@ -57,7 +58,7 @@ WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, std::vector<Ba
   Uniformity uniformity = laneUniformity(kernel, layout);
   if (splitMixedExits(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
   while (serialiseDescriptorChoices(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
-  return {std::move(kernel), layout, std::move(uniformity), std::move(batches), flushesInCode};
+  return {std::move(kernel), layout, std::move(uniformity), std::move(batches), flushesInCode, staged};
 }
 
 std::string print(const WaveForm& form) {

@@ -17,6 +17,7 @@ struct WaveForm {
   /// What a worker has to itself, and so updates without a lock.
   std::vector<Batch> batches;
   bool flushesInCode = false;
+  bool staged = false;  ///< Barriers have split it.
 };
 
 /// The part of the pipeline that holds for every layout.
