@@ -70,7 +70,7 @@ struct Stmt {
   ir::Hint hint = ir::Hint::None;
   bool testsFirst = true;  ///< A Loop that is not `do`.
   bool continued = false;  ///< A Loop with a `continue`.
-  bool isDefault = false;  ///< A Section.
+  bool isDefault = false;  ///< A Section, or a Switch that has such a one.
   Location location;
   Expr* expr = nullptr;  ///< The value, condition or selector.
   Expr* step = nullptr;

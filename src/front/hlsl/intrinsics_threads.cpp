@@ -195,6 +195,7 @@ Values message(Call& c) {
 Values assertion(Call& c) {
   Value* holds = c[0][0];
   for (size_t i = 1; i < c[0].size(); ++i) holds = c.b(Op::And, holds, c[0][i]);
+  if (holds->is(1)) return {};
   if (c.size() == 1) c.arguments.emplace_back();
   c.b.when(c.b(Op::Not, holds), [&] { emitMessage(c, Op::AssertFailed, 1); });
   return {};

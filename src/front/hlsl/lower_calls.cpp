@@ -17,10 +17,14 @@ bool overlap(const Place& a, const Place& b) {
 bool mayAssign(const Expr& expr, size_t first = 0) {
   if (expr.kind == Expr::Kind::Call) {
     const Function& function = *expr.function;
-    if ((function.self != nullptr && function.self->assigned) || std::ranges::any_of(function.parameters, &Variable::out)) return true;
+    if ((function.self != nullptr && function.self->assigned) ||
+        std::ranges::any_of(function.parameters, &Variable::out))
+      return true;
   }
-  if ((expr.kind >= Expr::Kind::Assign && expr.kind <= Expr::Kind::PostUpdate) || expr.kind == Expr::Kind::Output) return true;
-  return std::ranges::any_of(std::span(expr.operands).subspan(first), [](const Expr* operand) { return mayAssign(*operand); });
+  if ((expr.kind >= Expr::Kind::Assign && expr.kind <= Expr::Kind::PostUpdate) || expr.kind == Expr::Kind::Output)
+    return true;
+  return std::ranges::any_of(std::span(expr.operands).subspan(first),
+                             [](const Expr* operand) { return mayAssign(*operand); });
 }
 
 }  // namespace
@@ -58,7 +62,8 @@ Place Lowerer::call(const Expr& expr) {
   for (size_t i = 0; i < parameters.size(); ++i) {
     const Variable& parameter = *parameters[i];
     Place place = evaluate(*expr.operands[i]);
-    const bool lent = parameter.type->hasArray && !parameter.assigned && isOwnVariable(place) && !mayAssign(expr, i + 1);
+    const bool lent =
+        parameter.type->hasArray && !parameter.assigned && isOwnVariable(place) && !mayAssign(expr, i + 1);
     const bool refers = lent || parameter.out || (parameter.byReference && !(place.readOnly && parameter.assigned));
     if (parameter.byReference && !same(place.type, parameter.type)) {
       fail(expr.operands[i]->location, "'{}' is passed by reference, so this must be a '{}'", parameter.name->text,
@@ -108,13 +113,18 @@ Place Lowerer::runBody(const Function& function) {
     run(body);
     return Place::of(type, {});
   }
-  if (Memory::isLarge(type))
-    memory_.declare(*(frame_.result = memory_.allocate(type, function.name + "()", ir::Space::Private)));
+  const auto undefinedResult = [&] {
+    b_.location = function.location;
+    Place place = memory_.allocate(type, function.name + "()", ir::Space::Private);
+    memory_.declare(place);
+    return place;
+  };
+  if (Memory::isLarge(type)) frame_.result = undefinedResult();
   const ir::Inst* block = b_.block([&](ir::Inst* exit) {
     frame_.exit = exit;
     run(body);
     if (frame_.result || type->isVoid() || b_.terminated()) return Values{};
-    return memory_.load({.kind = Place::Kind::Splat, .type = type, .values = {b_.u32(0)}});
+    return memory_.load(undefinedResult());
   });
   if (!frame_.result) return Place::of(type, block->results);
   frame_.result->readOnly = true;

@@ -12,6 +12,17 @@ bool sameParameters(const Function& a, const Function& b) {
   return a.isConst == b.isConst && std::ranges::equal(a.parameters, b.parameters, alike);
 }
 
+/// Gives endless loops, and switches with a default, the benefit of the doubt.
+bool canFinish(const Stmt* stmt) {
+  switch (stmt->kind) {
+    case Stmt::Kind::Block: return std::ranges::all_of(stmt->children, canFinish);
+    case Stmt::Kind::If: return stmt->children.size() == 1 || std::ranges::any_of(stmt->children, canFinish);
+    case Stmt::Kind::Loop: return stmt->testsFirst && stmt->expr != nullptr && stmt->expr->kind == Expr::Kind::Binary;
+    case Stmt::Kind::Switch: return !stmt->isDefault;
+    default: return stmt->kind != Stmt::Kind::Return;
+  }
+}
+
 }  // namespace
 
 bool Parser::startsFunction() {
@@ -158,11 +169,10 @@ void Parser::body(Function& function, Location use) {
       if (!parameter->name->text.empty())
         declare({.location = parameter->location, .name = parameter->name}, &Symbol::isValue).variable = parameter;
     }
-    const size_t errors = diagnostics_.all().size();
     function.body = block();
-    if (!function.result->isVoid() && function.returns == 0 && errors == diagnostics_.all().size() &&
-        !function.body->children.empty()) {
-      diagnostics_.warning(function.location, fmt::format("'{}' returns no value", function.name));
+    if (!function.result->isVoid() && !diagnostics_.hasErrors() && canFinish(function.body)) {
+      diagnostics_.warning(state_.at[-1].location,
+                           fmt::format("'{}' can end without returning a value", function.name));
     }
   } catch (const Failure& failure) {
     if (failure.kind != Failure::Kind::Unsupported) failure.report(diagnostics_);

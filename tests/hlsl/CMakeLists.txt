@@ -1,0 +1,1 @@
+wavelane_tests(hlsl wl_hlsl)

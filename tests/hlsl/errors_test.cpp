@@ -1,0 +1,179 @@
+#include "hlsl/compile.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+struct Case {
+  std::string globals;
+  std::string body;
+  std::string message;
+};
+
+void expectErrors(const std::vector<Case>& cases, const CompileOptions& options = {}) {
+  for (const auto& [globals, body, message] : cases) {
+    EXPECT_THAT(errorsOf(shader(globals, body), options), HasSubstr(message)) << globals << body;
+  }
+}
+
+std::string repeat(const std::string& text, size_t count) {
+  std::string result;
+  while (count-- > 0) result += text;
+  return result;
+}
+
+/// The lines for 1 to `count`, with `@` as the line's number and `~` as the one before.
+std::string chain(const std::string& line, int count) {
+  std::string text;
+  for (int i = 1; i <= count; ++i) {
+    for (char c : line + "\n")
+      text += c == '@' ? std::to_string(i) : c == '~' ? std::to_string(i - 1) : std::string(1, c);
+  }
+  return text;
+}
+
+TEST(Errors, NameTheCause) {
+  expectErrors({
+      {"#if 1", "", "has no #endif"},
+      {"#if 1 +\n#endif", "", "lacks a value"},
+      {"#defien A", "", "did you mean 'define'"},
+      {"#error not this way", "", "#error not this way"},
+      {"#include \"none.h\"", "", "cannot find the include file \"none.h\""},
+      {"#define F(a, b) a\nF(1)", "", "takes 2 arguments, not 1"},
+      {"/* open", "", "never closed"},
+      {"", "int a = 1\nint b;", "expected ';' after '1'"},
+      {"", "int a = 1\xEF\xBC\x9B", "stray '\xEF\xBC\x9B'"},
+      {"", "int a = 09;", "'09' is not a valid number"},
+      {"", "flaot3 a;", "unknown type 'flaot3'; did you mean 'float3'?"},
+      {"static int total;", "totl = 1;", "did you mean 'total'?"},
+      {"", "saturat(1);", "did you mean 'saturate'?"},
+      {"struct S { int count; };", "S s; s.cuont;", "did you mean 'count'?"},
+      {"Texture2D T;", "T.SampleLvel(0);", "did you mean 'SampleLevel'?"},
+      {"", "int a; int a;", "'a' is already declared"},
+      {"void f() {} void f() {}", "", "'f' is already defined"},
+      {"", "float3 v = float2(1, 2);", "cannot convert 'float2' to 'float3'"},
+      {"", "float3 v = float3(1, 2);", "needs 3 values, but 2 are given"},
+      {"", "float2 v = 0; v.z;", "'float2' has no components 'z'"},
+      {"", "float2 v; v.xx = 1;", "repeats a component"},
+      {"", "1.5 & 1;", "'&' cannot be applied to 'float' and 'int'"},
+      {"float Gain;", "Gain = 1;", "cannot assign to 'Gain'"},
+      {"StructuredBuffer<int> In;", "In[0] = 1;", "use its RW form"},
+      {"void f(out int x) {}", "f(1);", "it is a value"},
+      {"void f(int, float) {} void f(float, int) {}", "f(1, 1);", "ambiguous"},
+      {"", "dot(1);", "no overload of 'dot' takes (int)"},
+      {"const int N = 4; static int a[N];", "", "is set by the application"},
+      {"", "break;", "outside a loop or a switch"},
+      {"", "switch (id) { case 1: case 1: break; }", "already has case 1"},
+      {"int f() { return; }", "", "must return a 'int'"},
+      {"int f(int x) { return f(x); }", "f(id);", "HLSL has no recursion"},
+      {"int f();", "f();", "never defined"},
+      {"", "uint x = 0; InterlockedAdd(x, 1);", "needs groupshared memory"},
+      {"", "Texture2D t; Out[0] = t[id.xx].x;", "never assigned"},
+      {"", "Out.IncrementCounter(); Out.DecrementCounter();", "both increment and decrement the counter of 'Out'"},
+      {"Texture2D<float4x4> T;", "", "up to 16 bytes"},
+      {"cbuffer C { float3 v : packoffset(c0.z); }", "", "straddle"},
+      {"cbuffer C { float4 rows[4097]; }", "Out[0] = rows[id].x;", "Direct3D allows 65536"},
+      {"groupshared float tile[8193];", "tile[id] = 0;", "'tile', the group's memory is 32772 bytes"},
+      {"[numthreads(32, 33, 1)] void wide() {}", "", "past the limit of 1024 threads"},
+      {"[numthreads(1, 1, 65)] void deep() {}", "", "past the limit of 64 along z"},
+      {"[numthreads(1, 1, 1)] void f(uint i : SV_GroupThreadIndex) {}", "", "no input 'SV_GroupThreadIndex'"},
+      {"[numthreads(1, 1, 1)] [WaveSize(12)] void f() {}", "", "power of two"},
+      {"", "clip(1);", "not available in a compute shader"},
+      {"", "ddx(1.0);", "needs quads"},
+      {"", "RayQuery<RAY_FLAG_NONE> q; q.Proceed();", "ray queries"},
+      {"", "printf(\"%d %d\", 1);", "more conversions than"},
+      {"static_assert(sizeof(int) == 2, \"too wide\");", "", "static assertion failed: too wide"},
+      {"template <typename T> T f(T x) { return x.y; }", "f(1);", "in the template that is used here"},
+      {"SamplerState S { AddressU = Warp; };", "", "did you mean 'WRAP'?"},
+      {"float4 PS() : SV_Target { return missing; }", "", "undeclared name 'missing'"},
+  });
+}
+
+TEST(Errors, AreReportedTogetherWithoutTheirConsequences) {
+  const std::string errors =
+      errorsOf(shader("Unknown u;\nint f( {}", "u.x = 1;\nif (first) { Out[0] = 1; } else {}\nint a = second;\na++;"));
+  for (const char* wanted : {"'Unknown'", ":2:", "'first'", "'second'"}) EXPECT_THAT(errors, HasSubstr(wanted));
+  EXPECT_THAT(errors, Not(HasSubstr("'u'")));
+  EXPECT_THAT(errors, Not(HasSubstr("'a'")));
+}
+
+TEST(Warnings, DoNotStopCompiling) {
+  const std::string source =
+      shader("int f(int x) { if (x > 0) return 1; } int g(int x) { if (x > 0) return 1; else return 2; }",
+             "int a[2]; a[2] = id.xx; Out[0] = f(id);");
+  std::vector<std::string> messages;
+  for (const Diagnostic& warning : load("a.hlsl", source, {})->warnings()) messages.push_back(warning.message);
+  EXPECT_THAT(messages, testing::ElementsAre("'f' can end without returning a value", "index 2 is outside 'int[2]'",
+                                             "'uint2' is truncated to 'int'"));
+  EXPECT_EQ(errorsOf(source), "");
+}
+
+TEST(Dialects, NeedAFlagOnlyWhereTheyDisagree) {
+  const std::vector<Case> ambiguous = {
+      {"", "int n = 0; if (id > 0 && n++ > 0) Out[0] = n;", "'&&' skips this side effect"},
+      {"static int n; int next() { return n++; }", "Out[0] = id > 0 ? next() : 0;", "'?:' skips this side effect"},
+      {"", "int i = 5; for (int i = 0; i < 2; ++i) {} Out[0] = i;", "choose with -T cs_5_0"},
+  };
+  expectErrors(ambiguous);
+  for (const Case& each : ambiguous) {
+    EXPECT_EQ(errorsOf(shader(each.globals, each.body), {.profile = "cs_5_0"}), "");
+    EXPECT_EQ(errorsOf(shader(each.globals, each.body), {.profile = "cs_6_0"}), "");
+    EXPECT_EQ(errorsOf(shader(each.globals, each.body), {}, "a.fx"), "");
+  }
+  EXPECT_EQ(errorsOf(shader("int pure(int x) { int y = x; y++; return y; }",
+                            "for (int i = 0; i < 2; ++i) {} for (int i = 0; i < 3; ++i) {} Out[i] = id && pure(id);")),
+            "");
+  expectErrors({{"", "bool2 b = true; b && b;", "use and()"},
+                {"", "for (int i = 0; i < 2; ++i) {} i;", "undeclared name 'i'"},
+                {"struct A { int x; }; struct B { int x; };", "A a; B b = a;", "without a cast"}},
+               {.hlslVersion = 2021});
+  expectErrors({{"Texture2D T; SamplerState S;", "Out[0] = T.Sample(S, 0).x;", "use SampleLevel"}},
+               {.profile = "cs_5_0"});
+  expectErrors({{"", "", "not a compute profile"}}, {.profile = "ps_5_0"});
+}
+
+TEST(OtherStages, AreCheckedAndLeftAlone) {
+  const std::string source = R"hlsl(
+    struct V { float4 position : SV_Position; nointerpolation centroid float2 uv : TEXCOORD0; };
+    Texture2DMSArray<float, 4> Samples;
+    RaytracingAccelerationStructure Scene;
+    GlobalRootSignature Root = { "UAV(u0)" };
+    sampler2D Old;
+    static const uint kFlags = RAY_FLAG_FORCE_OPAQUE;
+    float4 PS(V v) : SV_Target { clip(v.uv); if (v.uv.x > 1) discard; return tex2D(Old, v.uv); }
+    [maxvertexcount(3)] void GS(triangle V v[3], inout TriangleStream<V> s) { s.Append(v[0]); s.RestartStrip(); }
+    V HS(InputPatch<V, 3> patch, uint i : SV_OutputControlPointID) { return patch[i]; }
+    void trace(RayDesc ray) { RayQuery<kFlags> q; q.TraceRayInline(Scene, 0, 1, ray); }
+    [numthreads(1, 1, 1)] void AS() { DispatchMesh(1, 1, 1, 0); }
+    [numthreads(1, 1, 1)] [outputtopology("line")] void MS(out indices uint2 lines[1]) { SetMeshOutputCounts(0, 0); }
+    [numthreads(1, 1, 1)] bool helper() { float sample = 1, indices[2] = {1, 2}, linear = 3; return sample < linear; }
+    [RootSignature("RootFlags(0), " \
+                   "UAV(u0)")] [numthreads(1, 1, 1)] void CS() {})hlsl";
+  EXPECT_THAT(load("a.hlsl", source, {})->entryPoints(), testing::ElementsAre("CS"));
+  EXPECT_EQ(errorsOf(source), "");
+}
+
+TEST(Limits, RefuseInsteadOfExhaustingTheMachine) {
+  expectErrors({
+      {"", "Out[0] = " + repeat("(", 5000) + "1" + repeat(")", 5000) + ";", "nests more than"},
+      {"", repeat("{", 5000) + repeat("}", 5000), "nests more than"},
+      {"", "Out[0] = " + repeat("- ", 5000) + "id;", "nests more than"},
+      {"", "Out[0] = id" + repeat(" + id", 5000) + ";", "chains more than"},
+      {"#if " + repeat("(", 5000) + "\n#endif", "", "nests more than"},
+      {"#define F(x) x\n" + repeat("F(", 1000) + repeat(")", 1000), "", "nest more than"},
+      {"#define M0\n" + chain("#define M@ M~ M~", 40), "M40", "macros expand to more than"},
+      {"void f0() {}\n" + chain("void f@() { f~(); f~(); }", 40), "f40();", "with its calls inlined"},
+      {"void f0() {}\n" + chain("void f@() { f~(); }", 3000), "f3000();", "nests more than"},
+      {"struct S0 { int a; };\n" + chain("struct S@ { S~ a, b; };", 40), "", "members"},
+      {"template <int N> struct T { static const int v = T<N + 1>::v; };", "T<0>::v;", "nests more than"},
+      {"static int a[65536][65536];", "", "more than 16777216 scalars"},
+      {"", "int a[1000000]; a[id] = 1;", "larger than the 1024 KiB"},
+  });
+  EXPECT_EQ(errorsOf(shader("", "if (id == 0) {}" + chain("else if (id == @) Out[0] = @;", 300))), "");
+  EXPECT_EQ(errorsOf(shader("", "switch (id) {" + chain("case @: Out[0] = @; break;", 3000) + "}")), "");
+}
+
+}  // namespace
+}  // namespace wavelane::hlsl
