@@ -3,6 +3,8 @@
 #include <map>
 #include <random>
 
+#include "execution/round_trip.h"
+
 namespace wavelane::execution {
 namespace {
 
@@ -17,8 +19,15 @@ auto* const kDevices = static_cast<Devices*>(testing::AddGlobalTestEnvironment(n
 
 }  // namespace
 
+Device Target::open(const DeviceOptions& options) const {
+  Device opened(device, options);
+  if (roundTrip) addRoundTrip(opened);
+  return opened;
+}
+
 const Device& deviceFor(const Target& target) {
-  return kDevices->open.try_emplace(target.name(), target.device, target.options()).first->second;
+  if (!kDevices->open.contains(target.name())) kDevices->open.emplace(target.name(), target.open(target.options()));
+  return kDevices->open.at(target.name());
 }
 
 std::vector<uint32_t> randomWords(size_t count, uint32_t seed) {

@@ -13,8 +13,12 @@ namespace wavelane::execution {
 struct Target {
   std::string device;
   unsigned vectorBits = 0;
+  bool roundTrip = false;  ///< Through our SPIR-V writer and reader.
 
-  std::string name() const { return vectorBits != 0 ? device + std::to_string(vectorBits) : device; }
+  std::string name() const {
+    return device + (vectorBits != 0 ? std::to_string(vectorBits) : "") + (roundTrip ? "_from_spirv" : "");
+  }
+  Device open(const DeviceOptions& options) const;
   /// A finding of severity `error` is thrown, and so fails the test.
   DeviceOptions options(unsigned threads = 0) const {
     return {.threads = threads, .vectorBits = vectorBits, .cacheFolder = ""};
@@ -22,7 +26,7 @@ struct Target {
 };
 
 inline const std::vector<Target> kHostTargets = {{"cpu", 128}, {"cpu", 256}, {"cpu", 512}, {"check"}};
-inline const std::vector<Target> kTargets = {{"cpu", 128}, {"cpu", 256}, {"cpu", 512}, {"check"}};
+inline const std::vector<Target> kTargets = {{"cpu", 128}, {"cpu", 256}, {"cpu", 512}, {"cpu", 0, true}, {"check"}};
 
 /// One device for each target serves all the tests.
 const Device& deviceFor(const Target& target);

@@ -59,7 +59,7 @@ TEST_P(RightJob, MeetsItsExpectations) {
   DeviceOptions options = target.options();
   options.waveSize = job.waveSize;
   const job::Plan plan(job);
-  job::Runner runner(plan, job.waveSize == 0 ? deviceFor(target) : Device(target.device, options));
+  job::Runner runner(plan, job.waveSize == 0 ? deviceFor(target) : target.open(options));
   runner.run();
   for (const Diagnostic& failure : job::checkExpectations(runner)) ADD_FAILURE() << failure.text;
 }

@@ -73,6 +73,19 @@ TEST(SpirvReader, BindsByAnyNameInEitherByteOrder) {
   EXPECT_THAT(data.read<uint32_t>(), ElementsAre(6));
 }
 
+TEST(SpirvReader, KeepsRegistersOfOneNumberApart) {
+  const std::vector<uint32_t> words = Program::fromSource(R"(
+    StructuredBuffer<uint> source : register(t0);
+    RWStructuredBuffer<uint> target : register(u0);
+    [numthreads(1, 1, 1)] void main() { target[0] = source[0] + 1; })")
+                                          .spirv();
+  const Device device("check");
+  const Buffer target(device, 4);
+  Kernel kernel(device, load({reinterpret_cast<const char*>(words.data()), 4 * words.size()}));
+  kernel.bind("source", Buffer(device, std::vector{6})).bind("target", target).dispatch({1, 1, 1});
+  EXPECT_THAT(target.read<uint32_t>(), ElementsAre(7));
+}
+
 TEST(SpirvReader, FindingsShowTheSourceLine) {
   const Module module{
       .debug = "%file = OpString \"racy.comp\"\nOpSource GLSL 450 %file \"void main() {\n  data[0] += 1;\n}\"",

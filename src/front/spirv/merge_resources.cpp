@@ -44,16 +44,15 @@ class Merger {
     }
   }
 
-  /// Entry points may use one binding for unrelated variables, of which each uses only its own.
-  void findViews() {
-    std::map<std::pair<uint32_t, uint32_t>, uint32_t> first;
+  /// One binding does not always mean one buffer: each entry point may have its own variable there, and without
+  /// shifts, HLSL's b0, t0 and u0 all get binding 0.
+  void findViews(const std::set<uint32_t>& readOnly) {
+    std::map<std::tuple<uint32_t, uint32_t, char>, uint32_t> first;
     for (uint32_t i = 0; i < all_.size(); ++i) {
       if (!isBuffer(all_[i]) || all_[i].pushConstant || isCounter_[i]) continue;
-      uint32_t& owner = first.try_emplace({all_[i].space, all_[i].slot}, i).first->second;
-      const bool sameClass =
-          (all_[i].kind == ResourceKind::ConstantBuffer) == (all_[owner].kind == ResourceKind::ConstantBuffer);
-      const bool namedAfter = all_[i].name.starts_with(all_[owner].name + ".");
-      if (sameClass && (namedAfter || (all_[i].used && all_[owner].used))) {
+      const char registerClass = all_[i].kind == ResourceKind::ConstantBuffer ? 'b' : readOnly.contains(i) ? 't' : 'u';
+      uint32_t& owner = first.try_emplace({all_[i].space, all_[i].slot, registerClass}, i).first->second;
+      if (all_[i].name.starts_with(all_[owner].name + ".") || (all_[i].used && all_[owner].used)) {
         owners_[i] = owner;
       } else if (all_[i].used) {
         owner = i;
@@ -138,10 +137,11 @@ class Merger {
 
 }  // namespace
 
-void mergeResources(Kernel& kernel, const std::vector<std::pair<uint32_t, uint32_t>>& counters) {
+void mergeResources(Kernel& kernel, const std::vector<std::pair<uint32_t, uint32_t>>& counters,
+                    const std::set<uint32_t>& readOnly) {
   Merger merger(kernel);
   merger.findCounters(counters);
-  merger.findViews();
+  merger.findViews(readOnly);
   merger.merge();
 }
 

@@ -39,6 +39,8 @@ void Translator::declareResource(const Instruction& inst) {
   if (single.is(spv::OpTypeStruct) && single.isData) {
     pointer.place.object = index;
     describeBuffer(info, pointer, single, inst[0]);
+    if (decorated(spv::DecorationNonWritable) || binary_.decoration(single.id, spv::DecorationNonWritable, 0))
+      readOnly_.insert(index);
   } else if (single.is(spv::OpTypeSampler)) {
     info.kind = ResourceKind::Sampler;
     pointer.sampler = {index, b_.u32(0)};

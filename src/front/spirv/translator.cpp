@@ -33,7 +33,7 @@ ir::Kernel Translator::run(const EntryPoint& entryPoint) && {
   }
   kernel_.body().insert(kernel_.body().begin(), prologue_.begin(), prologue_.end());
   repairScopes(kernel_);
-  mergeResources(kernel_, counters());
+  mergeResources(kernel_, counters(), readOnly_);
   front::measureGroupMemory(kernel_, diagnostics);
   diagnostics.throwIfErrors();
   return std::move(kernel_);

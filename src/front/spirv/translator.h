@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "front/places.h"
 #include "front/spirv/binary.h"
@@ -194,6 +195,7 @@ class Translator {
   std::unordered_map<Id, DataType> layouts_;
   std::deque<DataType> bufferLayouts_;
   std::map<Id, uint32_t> resources_;
+  std::set<uint32_t> readOnly_;  ///< The buffers that are declared so.
   std::vector<std::string> specializable_;
   Frame frame_;
   uint32_t depth_ = 0;
@@ -207,6 +209,7 @@ inline constexpr uint64_t kMaxScalars = 65536;
 void repairScopes(ir::Kernel& kernel);
 
 /// Makes one resource of the variables that view one buffer, and of a buffer and its counter, which come in pairs.
-void mergeResources(ir::Kernel& kernel, const std::vector<std::pair<uint32_t, uint32_t>>& counters);
+void mergeResources(ir::Kernel& kernel, const std::vector<std::pair<uint32_t, uint32_t>>& counters,
+                    const std::set<uint32_t>& readOnly);
 
 }  // namespace wavelane::spirv_reader
