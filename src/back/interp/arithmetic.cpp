@@ -61,8 +61,7 @@ const Step* byChunks(Strand& strand, const Step* step) {
     const uint32_t* y = b.from(first);
     const uint32_t* z = c.from(first);
     uint32_t* chunk = out + first;
-#pragma omp simd simdlen(kChunk)
-    for (uint32_t i = 0; i < kChunk; ++i) chunk[i] = ir::meaning<op, to, from>(x[i], y[i], z[i]);
+    FOR_CHUNK (i) chunk[i] = ir::meaning<op, to, from>(x[i], y[i], z[i]);
     first += kChunk;
   } while (first < end);
   if ((a.taint | b.taint | c.taint) != 0) [[unlikely]]

@@ -20,8 +20,7 @@ const Step* split(Strand& strand, const Step* step) {
   for (uint32_t first = active.begin; first < active.end; first += kChunk) {
     const uint32_t* lanes = condition.lanes + first;
     uint32_t bits = 0;
-#pragma omp simd reduction(| : bits) simdlen(kChunk)
-    for (uint32_t i = 0; i < kChunk; ++i) bits |= (lanes[i] != 0) != keep ? kLaneBits[i] : 0;
+    FOR_CHUNK (i) bits |= (lanes[i] != 0) != keep ? kLaneBits[i] : 0;
     const uint64_t word = uint64_t{bits} << first % 64 & active.words[first / 64];
     leaving.words[first / 64] |= word;
     any |= word;

@@ -139,7 +139,8 @@ class Decoder {
 
   /// Its results are not yet defined.
   Site& siteFor(const Inst& inst) {
-    Site& site = program_.sites.emplace_back(Site{.inst = &inst, .access = program_.sharing.accesses[inst.id]});
+    Site& site = program_.sites.emplace_back(
+        Site{.inst = &inst, .addressOperands = addressOperands(inst.op), .access = program_.sharing.accesses[inst.id]});
     for (const Value* operand : inst.operands) site.operands.push_back(use(operand));
     return site;
   }
@@ -322,6 +323,9 @@ class Decoder {
         site.words.push_back(use(value).low);
         if (isWide(value)) site.words.push_back(use(value).high);
       }
+      if (has(inst.op, ir::kResource)) site.resource = &kernel_.resource(inst);
+      site.bytes = accessBytes(inst);
+      site.scalarBytes = byteSize(dataOf(inst)[0]->type);
       if (has(inst.op, ir::kReads)) site.origin = originFor({Cause::Outside, &inst});
     }
     Step step{.run = handlerFor(site), .out = site.results.empty() ? 0 : site.results[0].low, .site = &site};

@@ -123,6 +123,8 @@ void Group::passBarrier(Strand& strand, const Site& site, const Mask& arrived) {
       incident->arrived = arrived;
   }
   sharedClock.sync();
+  // No other group sees this memory, so what is ordered can be forgotten.
+  sharedClock.valid = sharedClock.synced;
   deviceClock.sync();
 }
 

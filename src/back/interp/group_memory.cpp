@@ -106,8 +106,7 @@ class VariableAccess {
       const uint32_t bits = strand_.active.chunk(first);
       const uint32_t* index = index_.lanes + first;
       uint32_t* clamped = elements + first;
-#pragma omp simd reduction(| : outside) simdlen(kChunk)
-      for (uint32_t i = 0; i < kChunk; ++i) {
+      FOR_CHUNK (i) {
         outside |= bits & kLaneBits[i] & (index[i] >= count ? ~0U : 0);
         clamped[i] = std::min(uint32_t{index[i]}, uint32_t{count});
       }
@@ -120,8 +119,7 @@ class VariableAccess {
       const uint32_t* chunk = elements + first;
       const uint32_t start = chunk[0];
       uint32_t differs = 0;
-#pragma omp simd reduction(| : differs) simdlen(kChunk)
-      for (uint32_t i = 0; i < kChunk; ++i) differs |= (chunk[i] != start + i ? 1 : 0) | (chunk[i] != start ? 2 : 0);
+      FOR_CHUNK (i) differs |= (chunk[i] != start + i ? 1 : 0) | (chunk[i] != start ? 2 : 0);
       if ((differs & 1) == 0) {
         std::memcpy(out + first, words + start, kChunk * sizeof(uint32_t));
       } else if ((differs & 2) == 0) {
@@ -188,12 +186,29 @@ class VariableAccess {
     return site_.inst->op == ir::Op::Store;
   }
 
+  /// Returns the lanes from the first conflict on.
+  Lanes markUntilConflict(Lanes lanes, ShadowWord* shadow) const {
+    const Clock clock = group_.sharedClock;
+    const Access access = site_.access;
+    const Register index = index_;
+    const uint32_t count = count_;
+    for (const uint16_t& lane : lanes) {
+      if (index[lane] >= count) continue;
+      ShadowWord word = shadow[index[lane]];
+      if (word.add(ShadowWord::of(access, clock.now, lane), access, clock) != Conflict::None)
+        return {&lane, std::to_address(lanes.end())};
+      shadow[index[lane]] = word;
+    }
+    return {};
+  }
+
   [[gnu::noinline]] void check(Lanes lanes) {
     const auto [first, end] = cellsOf(site_);
     const Clock clock = group_.sharedClock;
     const Access access = site_.access;
     const bool following = !group_.run.suspects.empty();
-    for (uint32_t lane : lanes) {
+    for (uint32_t lane :
+         following || end - first > variable_.pitch ? lanes : markUntilConflict(lanes, &variable_.shadow[first])) {
       const uint32_t element = index_[lane];
       if (element >= count_) continue;
       bool raced = false;

@@ -17,6 +17,14 @@ inline constexpr uint32_t kMaxThreads = 1024;
 inline constexpr std::array<uint32_t, kChunk> kLaneBits = {1,   2,   4,    8,    16,   32,   64,    128,
                                                            256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
 
+/// A loop over the independent lanes of a chunk. Clang would unroll a short one before it tries vectors.
+#if defined(__clang__)
+#define VECTOR_LOOP _Pragma("clang loop vectorize(assume_safety) vectorize_width(kChunk) unroll(disable)")
+#else
+#define VECTOR_LOOP _Pragma("GCC ivdep")
+#endif
+#define FOR_CHUNK(i) VECTOR_LOOP for (uint32_t i = 0; i < kChunk; ++i)
+
 struct Mask {
   uint32_t count = 0;
   /// The chunks from lane `begin` to lane `end` hold every member. These and `words` mean nothing when `count` is 0.

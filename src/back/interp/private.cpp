@@ -26,8 +26,7 @@ void blendChunks(uint32_t* to, const uint32_t* from, uint32_t spread, const Mask
     const uint32_t bits = mask.chunk(first);
     const uint32_t* source = from + (first & spread);
     uint32_t* target = to + first;
-#pragma omp simd simdlen(kChunk)
-    for (uint32_t i = 0; i < kChunk; ++i) target[i] ^= (target[i] ^ source[i]) & ((bits & kLaneBits[i]) != 0 ? ~0U : 0);
+    FOR_CHUNK (i) target[i] ^= (target[i] ^ source[i]) & ((bits & kLaneBits[i]) != 0 ? ~0U : 0);
   }
 }
 

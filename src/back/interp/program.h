@@ -33,6 +33,10 @@ struct Site {
   std::vector<Slot> results;
   /// Of a load or a store: the registers of its data, in memory order.
   std::vector<RegisterId> words;
+  const ResourceInfo* resource = nullptr;
+  uint32_t addressOperands = 0;
+  uint32_t bytes = 0;
+  uint32_t scalarBytes = 0;
   Access access;
   Taint origin = 0;  ///< For the undefined values that it may give.
   ScalarMeaning meaning = nullptr;

@@ -45,7 +45,8 @@ struct ShadowWord {
   static constexpr uint64_t kEver = kKinds << kEverShift;
   static constexpr uint64_t kManyThreads = 1 << 6;
   static constexpr uint64_t kManyGroups = 1 << 7;
-  static constexpr uint64_t kChanged = 1 << 8;  ///< The granule's first contents have been saved.
+  static constexpr uint64_t kChanged = 1 << 8;
+  static constexpr uint64_t kSaved = 1 << 9;  ///< A changed granule's first contents were not zero.
 
   uint64_t bits;
 
@@ -67,10 +68,13 @@ struct ShadowWord {
   Conflict add(ShadowWord mine, const Access& access, const Clock& clock) {
     if (time() < clock.valid) {
       bits = mine.bits;
-    } else if (access.kind == 0) {
+      return Conflict::None;
+    }
+    mine.bits |= bits & (kChanged | kSaved);
+    if (access.kind == 0) {
       bits |= mine.bits & kChanged;
     } else if (!has(kEver) || (!has(kManyGroups) && time() >= clock.start && time() < clock.synced)) {
-      bits = mine.bits | (bits & (kEver | kChanged));
+      bits = mine.bits | (bits & kEver);
     } else {
       return addUnordered(mine, access, clock);
     }

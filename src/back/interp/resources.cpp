@@ -4,6 +4,7 @@
 
 #include "back/interp/machine.h"
 #include "back/interp/steps.h"
+#include "back/interp/views.h"
 #include "support/check.h"
 
 namespace wavelane::interp {
@@ -15,89 +16,25 @@ constexpr host::Descriptor kUnbound{};
 /// Of four 64-bit scalars.
 constexpr size_t kMaxWords = 8;
 
-/// Where a lane's access lies in its view.
-struct Place {
-  uint32_t offset;
-  uint32_t bytes;  ///< That are in range.
-  bool undefined;  ///< Direct3D does not say what happens.
-};
-
 const host::Descriptor& descriptorOf(const Strand& strand, const Site& site, uint32_t view) {
   const host::Binding& binding = strand.group.run.dispatch.bindings[site.inst->object];
   return view < binding.count ? binding.descriptors[view] : kUnbound;
 }
 
-class BufferPlaces {
- public:
-  BufferPlaces(Strand& strand, const Site& site, const host::Descriptor& descriptor)
-      : element_(strand[site.operands[1].low]),
-        offset_(strand[site.operands[2].low]),
-        bytes_(accessBytes(*site.inst)),
-        scalar_(byteSize(dataOf(*site.inst)[0]->type)),
-        misaligned_(std::min(scalar_, 4U) - 1) {
-    const ResourceInfo& resource = strand.group.program.kernel.resource(*site.inst);
-    structured_ = resource.kind == ResourceKind::StructuredBuffer;
-    count_ = structured_ ? descriptor.size : 1;
-    stride_ = structured_ ? resource.element.size : descriptor.size;
-  }
-
-  Place operator()(uint32_t lane) const {
-    const uint32_t element = element_[lane];
-    const uint32_t offset = offset_[lane] & ~misaligned_;
-    const bool aligned = offset == offset_[lane];
-    if (element >= count_) [[unlikely]]
-      return {0, 0, false};
-    if (uint64_t{offset} + bytes_ <= stride_) [[likely]]
-      return {element * stride_ + offset, bytes_, !aligned};
-    if (offset >= stride_) return {0, 0, structured_};
-    return {element * stride_ + offset, (stride_ - offset) / scalar_ * scalar_, structured_ || !aligned};
-  }
-
-  Size3 size(uint32_t /*lane*/) const { return {structured_ ? count_ : stride_}; }
-
- private:
-  Register element_, offset_;
-  uint32_t bytes_, scalar_, misaligned_;
-  bool structured_;
-  uint32_t count_, stride_;
-};
-
-class TexelPlaces {
- public:
-  TexelPlaces(Strand& strand, const Site& site, const host::Descriptor& descriptor)
-      : mips_(descriptor.mips),
-        x_(strand[site.operands[1].low]),
-        y_(strand[site.operands[2].low]),
-        z_(strand[site.operands[3].low]),
-        mip_(strand[site.inst->op == Op::TexelLoad ? site.operands[4].low : site.operands[0].high]),
-        bytes_(accessBytes(*site.inst)) {}
-
-  Place operator()(uint32_t lane) const {
-    const host::Mip& mip = mipOf(lane);
-    const uint32_t x = x_[lane], y = y_[lane], z = z_[lane];
-    if (x >= mip.width || y >= mip.height || z >= mip.depth) [[unlikely]]
-      return {0, 0, false};
-    return {mip.offset + z * mip.slicePitch + y * mip.rowPitch + x * bytes_, bytes_, false};
-  }
-
-  Size3 size(uint32_t lane) const { return {mipOf(lane).width, mipOf(lane).height, mipOf(lane).depth}; }
-
- private:
-  const host::Mip& mipOf(uint32_t lane) const { return mips_[std::min(mip_[lane], host::kMaxMips)]; }
-
-  const host::Mip* mips_;
-  Register x_, y_, z_, mip_;
-  uint32_t bytes_;
-};
-
-/// Copies a granule or less, without a call.
-void copyGranule(std::byte* to, const std::byte* from, unsigned shift) {
-  switch (shift) {
-    case 0: return void(std::memcpy(to, from, 1));
-    case 1: return void(std::memcpy(to, from, 2));
-    case 2: return void(std::memcpy(to, from, 4));
-    case 3: return void(std::memcpy(to, from, 8));
-    default: return void(std::memcpy(to, from, 16));
+template <class Unit>
+void gather(uint32_t* out, const std::byte* data, const uint32_t* offsets) {
+  const auto read = [&](size_t offset) {
+    Unit unit;
+    std::memcpy(&unit, data + offset, sizeof(Unit));
+    return unit;
+  };
+  const uint32_t start = offsets[0];
+  uint32_t differs = 0;
+  FOR_CHUNK (i) differs |= offsets[i] ^ (start + i * uint32_t{sizeof(Unit)});
+  if (differs == 0) {
+    FOR_CHUNK (i) out[i] = read(start + size_t{i} * sizeof(Unit));
+  } else {
+    for (uint32_t i = 0; i < kChunk; ++i) out[i] = read(offsets[i]);
   }
 }
 
@@ -113,55 +50,75 @@ class ViewAccess {
         places_(strand, site, descriptor_),
         words_(static_cast<uint32_t>(site.words.size())),
         bytes_(words_ * sizeof(Unit)) {
-    if (&descriptor_ == &kUnbound || !group_.program.kernel.resource(*site.inst).writable) return;
+    if (&descriptor_ == &kUnbound || !site.resource->writable) return;
     shadow_ = &group_.run.shadow.view(site.inst->object, view);
     if (!shadow_->overlaps.empty()) shadow_->touched = true;
   }
 
+  /// For all the active lanes. Returns false, with nothing done, if any of them strays.
+  bool loadAll() {
+    std::array<uint32_t, kMaxThreads> offsets;
+    if (!locateAll(places_, strand_.active, offsets.data())) return false;
+    std::array<uint32_t*, kMaxWords> out;
+    for (uint32_t word = 0; word < words_; ++word) out[word] = strand_[site_.words[word]].lanes;
+    for (uint32_t first = strand_.active.begin, end = strand_.active.end; first < end; first += kChunk) {
+      for (uint32_t word = 0; word < words_; ++word)
+        gather<Unit>(out[word] + first, descriptor_.data + word * sizeof(Unit), &offsets[first]);
+    }
+    if (shadow_ != nullptr) check(claim(strand_.lanes(), offsets.data()));
+    return true;
+  }
+
   /// Each lane stands for `weight` threads.
   void load(Lanes lanes, uint32_t weight) {
-    std::array<uint32_t*, kMaxWords> out{};
-    for (uint32_t word = 0; word < words_; ++word) out[word] = strand_[site_.words[word]].lanes;
-    const Places places = places_;
-    const std::byte* data = descriptor_.data;
-    const uint32_t words = words_;
     for (uint32_t lane : lanes) {
-      const Place place = places(lane);
-      const uint32_t present = place.bytes / sizeof(Unit);
-      for (uint32_t word = 0; word < present; ++word) {
-        Unit unit;
-        std::memcpy(&unit, data + place.offset + word * sizeof(Unit), sizeof(Unit));
-        out[word][lane] = unit;
+      const Place place = places_(lane);
+      for (uint32_t word = 0; word < words_; ++word) {
+        Unit unit = 0;
+        if (word * sizeof(Unit) < place.bytes)
+          std::memcpy(&unit, descriptor_.data + place.offset + word * sizeof(Unit), sizeof(Unit));
+        strand_[site_.words[word]].lanes[lane] = unit;
       }
-      if (present != words || place.undefined) [[unlikely]] {
-        for (uint32_t word = present; word < words; ++word) out[word][lane] = 0;
+      if (place.bytes != bytes_ || place.undefined) [[unlikely]]
         stray(lane, place, weight);
-      }
     }
     reportOutside();
   }
 
-  void store(Lanes lanes) {
-    std::array<Register, kMaxWords> in;
-    for (uint32_t word = 0; word < words_; ++word) in[word] = strand_[site_.words[word]];
-    const Places places = places_;
-    std::byte* data = descriptor_.data;
+  /// Stores the first of the active lanes, as far as none strays or conflicts. Returns the rest.
+  Lanes storeMost() {
+    const Lanes lanes = strand_.lanes();
+    std::array<uint32_t, kMaxThreads> offsets;
+    if (!locateAll(places_, strand_.active, offsets.data())) return lanes;
+    const Lanes rest = claim(lanes, offsets.data());
+    for (uint32_t word = 0; word < words_; ++word) {
+      const Register value = strand_[site_.words[word]];
+      std::byte* data = descriptor_.data + word * sizeof(Unit);
+      for (uint32_t lane : lanes.first(lanes.size() - rest.size())) {
+        const auto unit = static_cast<Unit>(value[lane]);
+        std::memcpy(data + offsets[lane], &unit, sizeof(Unit));
+      }
+    }
+    return rest;
+  }
+
+  [[gnu::noinline]] void store(Lanes lanes) {
     for (uint32_t lane : lanes) {
-      const Place place = places(lane);
+      const Place place = places_(lane);
       if (place.bytes != bytes_ || place.undefined) [[unlikely]]
         stray(lane, place, 1);
-      if (place.bytes == 0) continue;
-      check(lane, place);
+      if (place.bytes != 0) check(lane, place);
       for (uint32_t word = 0; word < place.bytes / sizeof(Unit); ++word) {
-        const auto unit = static_cast<Unit>(in[word][lane]);
-        std::memcpy(data + place.offset + word * sizeof(Unit), &unit, sizeof(Unit));
+        const auto unit = static_cast<Unit>(strand_[site_.words[word]][lane]);
+        std::memcpy(descriptor_.data + place.offset + word * sizeof(Unit), &unit, sizeof(Unit));
       }
     }
     reportOutside();
   }
 
   void atomic(Lanes lanes) {
-    check(lanes);
+    std::array<uint32_t, kMaxThreads> offsets;
+    check(locateAll(places_, strand_.active, offsets.data()) ? claim(lanes, offsets.data()) : lanes);
     std::atomic_flag& lock = group_.run.atomicsLock;
     while (lock.test_and_set(std::memory_order_acquire)) std::this_thread::yield();
     const std::unique_ptr<std::atomic_flag, void (*)(std::atomic_flag*)> held(
@@ -173,17 +130,17 @@ class ViewAccess {
         stray(lane, place, 1);
       if (place.bytes == bytes_) {
         std::byte* at = descriptor_.data + place.offset;
-        copyGranule(reinterpret_cast<std::byte*>(&old), at, std::countr_zero(bytes_));
-        const uint64_t value = site_.meaning(old, strand_.read(site_.operands[addressOperands(site_.inst->op)], lane),
+        copyGranule(&old, at, std::countr_zero(bytes_));
+        const uint64_t value = site_.meaning(old, strand_.read(site_.operands[site_.addressOperands], lane),
                                              strand_.read(site_.operands.back(), lane));
-        copyGranule(at, reinterpret_cast<const std::byte*>(&value), std::countr_zero(bytes_));
+        copyGranule(at, &value, std::countr_zero(bytes_));
       }
       strand_.write(site_.results[0], lane, old);
     }
     reportOutside();
   }
 
-  void check(Lanes lanes) {
+  [[gnu::noinline]] void check(Lanes lanes) {
     if (shadow_ == nullptr) return;
     for (uint32_t lane : lanes) {
       if (const Place place = places_(lane); place.bytes != 0) check(lane, place);
@@ -191,37 +148,27 @@ class ViewAccess {
   }
 
  private:
-  void check(uint32_t lane, Place place) {
+  Marker marker() const { return {*shadow_, site_.access, group_.deviceClock, group_.run.parallel}; }
+
+  /// Marks the lanes' granules up to the first conflict, and returns the lanes from there on.
+  Lanes claim(Lanes lanes, const uint32_t* offsets) const {
+    if (site_.access.acquires || site_.access.releases || !group_.run.suspects.empty()) return lanes;
+    return lanes.subspan(marker().claim(lanes, offsets, bytes_));
+  }
+
+  [[gnu::noinline]] void check(uint32_t lane, Place place) {
     const Clock& clock = group_.deviceClock;
-    const Access& access = site_.access;
-    const unsigned shift = shadow_->granuleShift;
-    const ShadowWord mine = ShadowWord::of(access, clock.now, lane);
-    if (access.acquires && !group_.run.handOffs.empty()) group_.run.handOffs.acquire(descriptor_.data + place.offset);
+    const std::byte* at = descriptor_.data + place.offset;
+    if (site_.access.acquires && !group_.run.handOffs.empty()) group_.run.handOffs.acquire(at);
     bool raced = false;
+    const unsigned shift = shadow_->granuleShift;
     for (size_t cell = place.offset >> shift; cell << shift < place.offset + place.bytes; ++cell) {
-      const std::atomic_ref word(shadow_->words[cell]);
-      ShadowWord earlier{word.load(std::memory_order_acquire)};
-      Conflict conflict = Conflict::None;
-      std::array<std::byte, 16> contents;
-      bool saves = false;
-      for (;;) {
-        ShadowWord later = earlier;
-        conflict = later.add(mine, access, clock);
-        // Nobody has written the granule yet if the exchange succeeds, so these are its first contents.
-        saves = access.writes && !earlier.isChanged(clock);
-        if (saves) copyGranule(contents.data(), descriptor_.data + (cell << shift), shift);
-        if (!group_.run.parallel) word.store(later.bits, std::memory_order_relaxed);
-        if (!group_.run.parallel || later.bits == earlier.bits || word.compare_exchange_weak(earlier.bits, later.bits))
-          break;
-      }
-      if (saves) copyGranule(shadow_->saved + (cell << shift), contents.data(), shift);
-      if (conflict != Conflict::None && !raced) [[unlikely]]
+      const auto [conflict, earlier] = marker().mark(cell, lane);
+      if (conflict != Conflict::None && !raced)
         raced = group_.judge(strand_, site_, lane, cellAt(cell), conflict, earlier, storesSameValue(lane, place));
-      if (!group_.run.suspects.empty()) [[unlikely]]
-        group_.follow(cellAt(cell), site_, lane, clock.now);
+      if (!group_.run.suspects.empty()) group_.follow(cellAt(cell), site_, lane, clock.now);
     }
-    if (access.releases && clock.now > clock.start)
-      group_.run.handOffs.release(descriptor_.data + place.offset, clock, lane);
+    if (site_.access.releases && clock.now > clock.start) group_.run.handOffs.release(at, clock, lane);
   }
 
   Cell cellAt(size_t cell) const { return {false, shadow_->resource, shadow_->index, cell}; }
@@ -281,7 +228,7 @@ void forEachView(Strand& strand, const Site& site, Visitor visit) {
 
 /// Returns whether every lane has the same address.
 bool beginAccess(Strand& strand, const Site& site) {
-  const uint32_t operands = addressOperands(site.inst->op);
+  const uint32_t operands = site.addressOperands;
   strand.useAddress(site, operands);
   for (size_t i = operands; i < site.operands.size(); ++i)
     strand.use(site.operands[i].low, Problem::TaintedValue, site);
@@ -298,11 +245,12 @@ const Step* load(Strand& strand, const Step* step) {
   forEachView(strand, site, [&](uint32_t view, Lanes lanes) {
     ViewAccess<Places, Unit> access(strand, site, view);
     if (!uniform) {
+      if (lanes.size() == strand.active.count && access.loadAll()) return;
       access.load(lanes, 1);
       return access.check(lanes);
     }
     access.load(lanes.first(1), strand.active.count);
-    strand.checkReaders([&](Lanes readers) { access.check(readers); });
+    if (site.resource->writable) strand.checkReaders([&](Lanes readers) { access.check(readers); });
     for (RegisterId word : site.words) {
       const Taint taint = strand.taintOf(strand[word], lanes[0]);
       strand[word].fill(strand[word][lanes[0]]);
@@ -315,8 +263,10 @@ const Step* load(Strand& strand, const Step* step) {
 template <class Places, class Unit>
 const Step* store(Strand& strand, const Step* step) {
   beginAccess(strand, *step->site);
-  forEachView(strand, *step->site,
-              [&](uint32_t view, Lanes lanes) { ViewAccess<Places, Unit>(strand, *step->site, view).store(lanes); });
+  forEachView(strand, *step->site, [&](uint32_t view, Lanes lanes) {
+    ViewAccess<Places, Unit> access(strand, *step->site, view);
+    access.store(lanes.size() == strand.active.count ? access.storeMost() : lanes);
+  });
   return step + 1;
 }
 
@@ -371,7 +321,9 @@ const Step* size(Strand& strand, const Step* step) {
 
 template <class Places, class Unit>
 Handler accessHandler(Op op) {
-  return has(op, ir::kAtomic) ? atomic<Places, Unit> : has(op, ir::kReads) ? load<Places, Unit> : store<Places, Unit>;
+  return has(op, ir::kAtomic)  ? atomic<Places, Unit>
+         : has(op, ir::kReads) ? vectorised<load<Places, Unit>>()
+                               : vectorised<store<Places, Unit>>();
 }
 
 }  // namespace

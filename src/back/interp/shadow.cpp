@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
-#include <cstring>
+#include <atomic>
 
 namespace wavelane::interp {
 namespace {
@@ -54,7 +54,78 @@ size_t granulesOf(const ShadowView& view) {
   return (view.bytes + (size_t{1} << view.granuleShift) - 1) >> view.granuleShift;
 }
 
+template <unsigned shift>
+class GranuleMarker {
+ public:
+  explicit GranuleMarker(const Marker& marker)
+      : marker_(marker), words_(marker.view.words), data_(marker.view.descriptor->data), saved_(marker.view.saved) {}
+
+  template <bool avoidsConflict>
+  std::pair<Conflict, ShadowWord> mark(size_t granule, uint32_t lane) const {
+    const auto& [view, access, clock, parallel] = marker_;
+    const std::atomic_ref word(words_[granule]);
+    for (ShadowWord earlier{word.load(std::memory_order_acquire)};;) {
+      ShadowWord later = earlier;
+      const Conflict conflict = later.add(ShadowWord::of(access, clock.now, lane), access, clock);
+      if (later.bits == earlier.bits || (avoidsConflict && conflict != Conflict::None)) return {conflict, earlier};
+      // If the exchange succeeds then nobody has written the granule yet, so these are its first contents.
+      std::array<uint64_t, 2> contents{};
+      if (access.writes && !earlier.isChanged(clock))
+        std::memcpy(contents.data(), data_ + (granule << shift), 1 << shift);
+      const bool saves = (contents[0] | contents[1]) != 0;
+      if (saves) later.bits |= ShadowWord::kSaved;
+      if (!parallel) {
+        word.store(later.bits, std::memory_order_relaxed);
+      } else if (!word.compare_exchange_weak(earlier.bits, later.bits)) {
+        continue;
+      }
+      if (saves) std::memcpy(saved_ + (granule << shift), contents.data(), 1 << shift);
+      return {conflict, earlier};
+    }
+  }
+
+  size_t claim(std::span<const uint16_t> lanes, const uint32_t* offsets, uint32_t bytes) const {
+    // An exchange waits for its cache line, so ask for them all first.
+    for (uint32_t lane : lanes) {
+      __builtin_prefetch(words_ + (offsets[lane] >> shift), 1);
+      __builtin_prefetch(data_ + offsets[lane], 1);
+    }
+    for (size_t done = 0; done < lanes.size(); ++done) {
+      const uint32_t lane = lanes[done];
+      for (size_t granule = offsets[lane] >> shift, end = granule + (bytes >> shift); granule < end; ++granule) {
+        if (mark<true>(granule, lane).first != Conflict::None) return done;
+      }
+    }
+    return lanes.size();
+  }
+
+ private:
+  const Marker marker_;
+  uint64_t* words_;
+  const std::byte* data_;
+  std::byte* saved_;
+};
+
+template <class Visitor>
+auto withGranule(const Marker& marker, Visitor visit) {
+  switch (marker.view.granuleShift) {
+    case 0: return visit(GranuleMarker<0>(marker));
+    case 1: return visit(GranuleMarker<1>(marker));
+    case 2: return visit(GranuleMarker<2>(marker));
+    case 3: return visit(GranuleMarker<3>(marker));
+    default: return visit(GranuleMarker<4>(marker));
+  }
+}
+
 }  // namespace
+
+std::pair<Conflict, ShadowWord> Marker::mark(size_t granule, uint32_t lane) const {
+  return withGranule(*this, [&](const auto& marker) { return marker.template mark<false>(granule, lane); });
+}
+
+size_t Marker::claim(std::span<const uint16_t> lanes, const uint32_t* offsets, uint32_t bytes) const {
+  return withGranule(*this, [&](const auto marker) { return marker.claim(lanes, offsets, bytes); });
+}
 
 Pages::Pages(size_t bytes) {
   void* data = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -132,9 +203,12 @@ void Shadow::undo() const {
   for (const ShadowView& view : views_) {
     if (view.descriptor->counter != nullptr) *view.descriptor->counter = view.savedCounter;
     for (size_t granule = 0; granule < granulesOf(view); ++granule) {
-      if (!ShadowWord{view.words[granule]}.isChanged(clock)) continue;
+      const ShadowWord word{view.words[granule]};
+      if (!word.isChanged(clock)) continue;
       const size_t offset = granule << view.granuleShift;
-      std::memcpy(view.descriptor->data + offset, view.saved + offset, size_t{1} << view.granuleShift);
+      constexpr std::array<std::byte, 16> kZeros{};
+      copyGranule(view.descriptor->data + offset, word.has(ShadowWord::kSaved) ? view.saved + offset : kZeros.data(),
+                  view.granuleShift);
     }
   }
 }

@@ -1,9 +1,10 @@
 // The checker's memory beside the writable resources of a dispatch.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
+#include <cstring>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "back/host.h"
@@ -43,10 +44,34 @@ struct ShadowView {
   size_t bytes = 0;
   unsigned granuleShift = 0;
   uint64_t* words = nullptr;
-  std::byte* saved = nullptr;  ///< What each changed granule held before the dispatch.
+  std::byte* saved = nullptr;  ///< What each changed granule held before the dispatch, unless that was zero.
   uint32_t savedCounter = 0;
   std::vector<const ShadowView*> overlaps;
   bool touched = false;  ///< Kept only for a view that overlaps another.
+};
+
+/// Copies up to 16 bytes without a call.
+inline void copyGranule(void* to, const void* from, unsigned shift) {
+  switch (shift) {
+    case 0: return void(std::memcpy(to, from, 1));
+    case 1: return void(std::memcpy(to, from, 2));
+    case 2: return void(std::memcpy(to, from, 4));
+    case 3: return void(std::memcpy(to, from, 8));
+    default: return void(std::memcpy(to, from, 16));
+  }
+}
+
+/// Adds one instruction's accesses to a view's shadow words, and saves what they are about to overwrite.
+struct Marker {
+  const ShadowView& view;
+  Access access;
+  Clock clock;
+  bool parallel;
+
+  /// Also returns the word as it was.
+  std::pair<Conflict, ShadowWord> mark(size_t granule, uint32_t lane) const;
+  /// Marks `bytes` at each lane's offset, and stops before any conflict. Returns how many lanes it did.
+  size_t claim(std::span<const uint16_t> lanes, const uint32_t* offsets, uint32_t bytes) const;
 };
 
 class Shadow {

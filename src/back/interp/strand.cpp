@@ -86,8 +86,7 @@ bool Strand::scanTaints(const Register& value) const {
   for (uint32_t first = active.begin; first < active.end; first += kChunk) {
     const uint32_t bits = active.chunk(first);
     const Taint* taints = value.lanes + width + first;
-#pragma omp simd reduction(| : any)
-    for (uint32_t i = 0; i < kChunk; ++i) any |= taints[i] & ((bits & kLaneBits[i]) != 0 ? ~0U : 0);
+    FOR_CHUNK (i) any |= taints[i] & ((bits & kLaneBits[i]) != 0 ? ~0U : 0);
   }
   return any != 0;
 }
