@@ -42,7 +42,8 @@ class AtomicEmitter {
     if (!a_.resultUsed) return results;
     for (Val before : prefixLanes(l_, a_.combine, a_.type, a_.operands[0], masks_)) {
       if (a_.type == ir::Type::I32 && a_.combine == Combine::Add) {
-        results.push_back(l_.sum(old, l_.CreateSelect(inside, before, l_.splat(zero)), 0));
+        results.push_back(
+            l_.sum(old, Lanes::isAllOn(inside) ? before : l_.CreateSelect(inside, before, l_.splat(zero)), 0));
       } else {
         results.push_back(l_.term(
             l_.CreateSelect(inside, emitCombine(l_, a_.combine, a_.type, l_.splat(old), before), l_.splat(zero))));

@@ -116,7 +116,11 @@ Route Instructions::store(const Inst& inst, const Vals& masks) {
       Val word = l_.valueOf(operands.back());
       operands.back() = l_.term(l_.CreateTrunc(word, Lanes::like(word, l_.getIntNTy(site.bytes * 8))));
     }
-    worst = std::max(worst, emitStore(l_, site, mask, llvm::ArrayRef(operands).take_back(site.count)));
+    const auto counted = counted_.find(inst.operands[1]);
+    const bool appends = inst.op == Op::BufferStore && counted != counted_.end() && counted->second == masks &&
+                         inst.operands[2]->isConstant();
+    worst = std::max(
+        worst, (appends ? emitAppend : emitStore)(l_, site, mask, llvm::ArrayRef(operands).take_back(site.count)));
   }
   return worst;
 }
@@ -143,6 +147,7 @@ Route Instructions::atomic(const Inst& inst, const Vals& masks) {
                          uses_[inst.result()->id] != 0};
   Terms& old = values_[inst.result()->id];
   const Route route = emitAtomic(l_, atomic, sites, masks, zeros_, old);
+  if (inst.op == Op::Increment) counted_[inst.result()] = masks;
   for (Term& term : old) term.offset -= inst.op == Op::Decrement ? 1 : 0;
   return route;
 }

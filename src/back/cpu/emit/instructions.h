@@ -39,6 +39,8 @@ class Instructions {
   Variables variables_;
   Resources resources_;
   std::vector<Terms> values_;
+  /// The masks under which each Increment gave out consecutive numbers.
+  std::unordered_map<const ir::Value*, Vals> counted_;
 };
 
 }  // namespace wavelane::cpu

@@ -62,6 +62,7 @@ Site Resources::site(const ir::Inst& inst, llvm::ArrayRef<Term> operands, const 
                                 : byteSize((stores ? inst.operands[firstData] : inst.result())->type);
   site.owned = isBatched(form_, inst, true);
   site.coherent = resource.coherent;
+  site.gaps = inst.op == Op::BufferStore ? inst.immediate : 0;
   site.prefetched = form_.staged && isTexel(inst.op);
   return resource.kind < ResourceKind::TypedBuffer ? bufferSite(inst, operands, site, offsetRange)
                                                    : textureSite(inst, operands, site);
@@ -104,8 +105,9 @@ Site Resources::textureSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands,
 
 Site Resources::counterSite(const ir::Inst& inst, const Term& arrayIndex) {
   Val counter = field(inst.object, arrayIndex, offsetof(Descriptor, counter), l_.getPtrTy());
-  Val exists = l_.CreateZExt(l_.CreateIsNotNull(counter), l_.getInt32Ty());
-  return {.base = counter, .axes = {{Term{}, exists, l_.getInt32(4)}}, .owned = isBatched(form_, inst, false)};
+  Val spare = l_.newSlot(l_.getInt32Ty());
+  l_.atEntry([&] { return l_.CreateStore(l_.getInt32(0), spare); });
+  return {.base = l_.CreateSelect(l_.CreateIsNull(counter), spare, counter), .owned = isBatched(form_, inst, false)};
 }
 
 Vals Resources::sizes(const ir::Inst& inst, llvm::ArrayRef<Term> operands) {

@@ -22,6 +22,7 @@ struct Site {
   llvm::SmallVector<Axis, 3> axes;
   unsigned bytes = 4;
   unsigned count = 1;
+  uint32_t gaps = 0;   ///< A bit for each scalar that a store leaves alone.
   bool owned = false;  ///< No other core touches this memory, so a store may rewrite what its idle lanes find.
   /// Stages access it in bursts, or down a column, so the hardware does not foresee that the next pack goes on to the
   /// right.
@@ -95,6 +96,8 @@ class Address {
 
 /// Gives zeros for what is out of range, and anything in idle lanes.
 Route emitLoad(Lanes& lanes, const Site& site, Val mask, Val zeros, Vals& results);
+/// Where the active lanes' elements follow one another along the first axis, from lane 0's index on.
+Route emitAppend(Lanes& lanes, const Site& site, Val mask, llvm::ArrayRef<Term> values);
 Route emitStore(Lanes& lanes, const Site& site, Val mask, llvm::ArrayRef<Term> values);
 
 }  // namespace wavelane::cpu

@@ -1,3 +1,5 @@
+#include <llvm/IR/IntrinsicsX86.h>
+
 #include "back/cpu/emit/shuffles.h"
 #include "back/cpu/emit/site.h"
 
@@ -35,11 +37,40 @@ class Store {
     return Route::Scattered;
   }
 
+  // Packs the active lanes together in registers, where a loop over them would mispredict its end.
+  Route append() {
+    llvm::SmallVector<Term, 8> packed;
+    for (unsigned i = 0; i < site_.count; ++i) {
+      packed.push_back({.vector = l_.CreateIntrinsic(llvm::Intrinsic::x86_avx512_mask_compress, {field(i)->getType()},
+                                                     {field(i), field(i), mask_})});
+    }
+    Site consecutive = site_;
+    consecutive.axes[0].index = l_.sum(at_.firstLane(site_.axes[0]), l_.constant(l_.sequence()), 0);
+    Store whole(l_, consecutive, l_.allOn(), packed);
+    const std::optional<Address::Run> run = whole.denseRun();
+    if (!run || run->step() != site_.count) return emit();
+    const auto store = [&] {
+      Val active = l_.CreateZExt(l_.CreateUnaryIntrinsic(llvm::Intrinsic::ctpop, l_.bitsOf(mask_)), l_.getInt32Ty());
+      Val words = l_.splat(l_.CreateMul(active, l_.getInt32(site_.count)));
+      Vals fields;
+      for (const Term& term : packed) fields.push_back(term.vector);
+      int first = 0;
+      for (Val vector : interleave(l_, fields)) {
+        l_.CreateMaskedStore(vector, at_.advance(run->start, int64_t{first} * 4), alignment(),
+                             l_.CreateICmpSLT(l_.constant(l_.sequence(first)), words));
+        first += static_cast<int>(l_.width);
+      }
+    };
+    choose(run->inRange(0), Odds::Likely, store, [&] { laneByLane(); });
+    return Route::Dense;
+  }
+
  private:
   llvm::Align alignment() const { return llvm::Align(std::min(site_.bytes, 4U)); }
   void write(Val value, Val pointer) { l_.CreateAlignedStore(value, pointer, alignment(), site_.coherent); }
   Val bitsOf(Val value) { return l_.CreateBitCast(value, Lanes::like(value, at_.scalarType())); }
   Val field(unsigned index) { return bitsOf(l_.vectorOf(values_[index])); }
+  bool isGap(unsigned index) const { return (site_.gaps >> index & 1) != 0; }
   bool hasMaskedStore() const { return l_.target.maskRegisters || (l_.target.gather && site_.bytes >= 4); }
 
   void choose(Val condition, Odds odds, llvm::function_ref<void()> whenTrue, llvm::function_ref<void()> whenFalse) {
@@ -55,8 +86,9 @@ class Store {
   void scalars() {
     forEachPiece([&](unsigned first, unsigned end) {
       l_.when(l_.both(l_.any(mask_), at_.uniformInRange(end)), [&] {
-        for (unsigned i = first; i < end; ++i)
-          write(l_.scalarOf(values_[i]), at_.advance(at_.base, int64_t{i} * site_.bytes));
+        for (unsigned i = first; i < end; ++i) {
+          if (!isGap(i)) write(l_.scalarOf(values_[i]), at_.advance(at_.base, int64_t{i} * site_.bytes));
+        }
       });
     });
   }
@@ -66,7 +98,7 @@ class Store {
   std::optional<Address::Run> denseRun() const {
     std::optional<Address::Run> run = at_.knownRun();
     if (!run) return {};
-    const bool hasGaps = run->span(site_.count) != site_.count * l_.width;
+    const bool hasGaps = site_.gaps != 0 || run->span(site_.count) != site_.count * l_.width;
     if (hasGaps && !site_.owned && !l_.target.maskRegisters) return {};
     if (run->step() >= site_.count)
       return run->step() <= std::max(4U, 2 * site_.count) && run->step() <= 32 ? run : std::nullopt;
@@ -82,12 +114,13 @@ class Store {
 
     llvm::SmallVector<Pattern, 4> lanesOf(count, Pattern(l_.width, -1));
     for (unsigned lane = 0; lane < l_.width; ++lane) {
-      for (unsigned at = run.positions[lane]; at < run.positions[lane] + site_.count; ++at)
-        lanesOf[at / l_.width][at % l_.width] = static_cast<int>(lane);
+      for (unsigned i = 0, at = run.positions[lane]; i < site_.count; ++i, ++at) {
+        if (!isGap(i)) lanesOf[at / l_.width][at % l_.width] = static_cast<int>(lane);
+      }
     }
     Vals vectors;
     if (run.step() >= site_.count) {
-      for (unsigned i = 0; i < run.step(); ++i) vectors.push_back(i < site_.count ? field(i) : nullptr);
+      for (unsigned i = 0; i < run.step(); ++i) vectors.push_back(i < site_.count && !isGap(i) ? field(i) : nullptr);
       vectors = interleave(l_, vectors);
     } else {
       for (const Pattern& order : lanesOf) vectors.push_back(pick(l_, {field(0)}, order));
@@ -138,7 +171,9 @@ class Store {
       for (unsigned i = first; i < end; ++i) vectors.push_back(field(i));
       l_.forEachLane(l_.both(mask_, at_.inRange(end)), vectors, [&](const Vals& lane) {
         Val start = l_.CreatePtrAdd(at_.base, lane[0]);
-        for (unsigned i = first; i < end; ++i) write(lane[1 + i - first], at_.advance(start, int64_t{i} * site_.bytes));
+        for (unsigned i = first; i < end; ++i) {
+          if (!isGap(i)) write(lane[1 + i - first], at_.advance(start, int64_t{i} * site_.bytes));
+        }
         return Vals{};
       });
     });
@@ -162,7 +197,7 @@ class Store {
   }
 
   void scattered() {
-    if (site_.count > 2 && !at_.mayStraddle()) return elementByElement();
+    if (site_.count > 2 && site_.gaps == 0 && !at_.mayStraddle()) return elementByElement();
     if (site_.count > 1 || site_.bytes < 4 || !l_.target.maskRegisters) return laneByLane();
     l_.CreateMaskedScatter(field(0), at_.pointers(0), alignment(), l_.both(mask_, at_.inRange(1)));
   }
@@ -175,6 +210,12 @@ class Store {
 };
 
 }  // namespace
+
+Route emitAppend(Lanes& l, const Site& site, Val mask, llvm::ArrayRef<Term> values) {
+  Store store(l, site, mask, values);
+  const bool compresses = l.target.x86 && l.target.maskRegisters && site.bytes == 4 && site.gaps == 0 && !site.coherent;
+  return compresses && !l.patternOf(site.axes[0].index) ? store.append() : store.emit();
+}
 
 Route emitStore(Lanes& lanes, const Site& site, Val mask, llvm::ArrayRef<Term> values) {
   return Store(lanes, site, mask, values).emit();

@@ -20,10 +20,12 @@ size_t sizeOf(Inst& inst) {
 }
 
 // An inner loop is usually one chain of dependent instructions, which leaves the processor idle unless several
-// registers run through it side by side. Straight code needs no help, as successive steps overlap by themselves.
+// registers run through it side by side. In straight code successive steps overlap by themselves, so a second
+// register only saves a tenth in scalar work, which is worth its compile time in a small kernel.
 unsigned chooseParts(const Kernel& kernel, const Target& target) {
   constexpr size_t kMaxKernelSize = 1600;
   constexpr size_t kMaxLoopSize = 400;
+  constexpr size_t kMaxDoubledSize = 160;
   size_t carried = 0;
   size_t loopSize = 0;
   ir::walk(kernel.body(), [&](Inst& inst) {
@@ -31,8 +33,8 @@ unsigned chooseParts(const Kernel& kernel, const Target& target) {
     carried = std::max(carried, inst.parameters.size());
     loopSize = std::max(loopSize, sizeOf(inst));
   });
-  if (loopSize == 0) return 1;
   const size_t size = sizeOf(*kernel.root);
+  if (loopSize == 0) return size <= kMaxDoubledSize ? 2 : 1;
   unsigned parts = 4;
   while (parts > 1 && (parts * size > kMaxKernelSize || parts * loopSize > kMaxLoopSize ||
                        parts * (carried + 2) > target.registers)) {

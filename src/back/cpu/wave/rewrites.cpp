@@ -48,7 +48,7 @@ class FieldMerger {
 
   void merge(Region& region) {
     std::map<Element, Inst*> loads;
-    std::map<uint32_t, std::vector<Inst*>> stores;
+    std::map<uint32_t, Inst*> stores;
     for (Inst* inst : region) {
       for (Value*& operand : inst->operands) {
         if (const auto found = renamed_.find(operand); found != renamed_.end()) operand = found->second;
@@ -60,14 +60,11 @@ class FieldMerger {
       }
       if (orders) stores.clear();
       if (!has(inst->op, kResource)) continue;
-      std::vector<Inst*>& pending = stores[inst->object];
-      if (inst->op != Op::BufferStore || !isMergeable(*inst) ||
-          (!pending.empty() && elementOf(*pending[0]) != elementOf(*inst))) {
-        pending.clear();
-      }
+      Inst* pending = std::exchange(stores[inst->object], nullptr);
       if (!isMergeable(*inst)) continue;
       if (inst->op == Op::BufferStore) {
-        absorbStores(*inst, pending);
+        if (pending != nullptr && elementOf(*pending) == elementOf(*inst)) absorbStore(*pending, *inst);
+        stores[inst->object] = inst;
       } else if (Inst*& earlier = loads[elementOf(*inst)]; earlier == nullptr || !absorbLoad(*earlier, *inst)) {
         earlier = inst;
       }
@@ -122,23 +119,25 @@ class FieldMerger {
     return true;
   }
 
-  /// Earlier stores sink into `store`. Those in `pending` do not overlap one another.
-  void absorbStores(Inst& store, std::vector<Inst*>& pending) {
-    const auto overlaps = [&](const Inst* other) {
-      return firstWord(*other) < endWord(store) && firstWord(store) < endWord(*other);
-    };
-    std::erase_if(pending, overlaps);
-    std::erase_if(pending, [&](Inst* other) {
-      const bool before = endWord(*other) == firstWord(store);
-      if (!before && endWord(store) != firstWord(*other)) return false;
-      if (other->operands.size() + store.operands.size() > kMaxWords + 2 * kData) return false;
-      store.operands.insert(before ? store.operands.begin() + kData : store.operands.end(),
-                            other->operands.begin() + kData, other->operands.end());
-      if (before) store.operands[2] = other->operands[2];
-      absorbed_[other->id] = true;
-      return true;
-    });
-    pending.push_back(&store);
+  /// The earlier store sinks into the later.
+  void absorbStore(Inst& earlier, Inst& store) {
+    const uint64_t first = std::min(firstWord(earlier), firstWord(store));
+    const uint64_t end = std::max(endWord(earlier), endWord(store));
+    if (end - first > kMaxWords) return;
+    Values words(end - first, kernel_.constant(Type::I32, 0));
+    uint64_t gaps = (uint64_t{1} << words.size()) - 1;
+    for (const Inst* part : {&earlier, &store}) {
+      for (size_t i = 0; i + kData < part->operands.size(); ++i) {
+        if ((part->immediate >> i & 1) != 0) continue;
+        words[firstWord(*part) - first + i] = part->operands[kData + i];
+        gaps &= ~(uint64_t{1} << (firstWord(*part) - first + i));
+      }
+    }
+    store.operands.resize(kData);
+    store.operands.insert(store.operands.end(), words.begin(), words.end());
+    store.operands[2] = kernel_.constant(Type::I32, first * 4);
+    store.immediate = static_cast<uint32_t>(gaps);
+    absorbed_[earlier.id] = true;
   }
 
   Kernel& kernel_;
@@ -217,6 +216,19 @@ void hoistArrayLoads(Kernel& kernel, unsigned mostLoads) {
       return true;
     });
     b.append(&loop);
+  });
+}
+
+void yieldInPollingLoops(Kernel& kernel) {
+  const auto isShared = [&](const Inst& inst) { return isIn(kernel, inst, Space::GroupShared); };
+  ir::walk(kernel.body(), [&](Inst& loop) {
+    // A loop that carries nothing and writes nothing can end only through what another thread does.
+    if (loop.op != Op::Loop || !loop.parameters.empty() || loop.regions[0].back()->op != Op::Continue) return;
+    if (!contains(loop, isShared) || contains(loop, isGroupSync)) return;
+    if (contains(loop, [](const Inst& inst) { return inst.op == Op::Store; })) return;
+    Inst* barrier = kernel.newInst(Op::Barrier, loop.location);
+    barrier->immediate = kSyncGroup;
+    loop.regions[0].insert(loop.regions[0].end() - 1, barrier);
   });
 }
 

@@ -9,6 +9,9 @@ namespace wavelane::cpu {
 /// uniform, as they pass through no divergent merge.
 void liftSurvivingArms(ir::Kernel& kernel);
 
+/// Puts a barrier in each loop that only polls groupshared memory, so that the group's later steps get their turn.
+void yieldInPollingLoops(ir::Kernel& kernel);
+
 /// Makes `if (uniform || varying) break` two exits, so that the first is a plain branch.
 bool splitMixedExits(ir::Kernel& kernel, const Uniformity& uniformity);
 
@@ -16,7 +19,8 @@ bool splitMixedExits(ir::Kernel& kernel, const Uniformity& uniformity);
 void hoistArrayLoads(ir::Kernel& kernel, unsigned mostLoads);
 
 /// Joins the loads, and the stores, of neighbouring fields of one structured element, so that a step transposes the
-/// elements once. The results are wider than the validator allows, and mix types of 32 bits.
+/// elements once. The results are wider than the validator allows, and mix types of 32 bits. A store's
+/// `immediate` has a bit for each operand that only fills a gap.
 void mergeFieldAccesses(ir::Kernel& kernel);
 
 /// Makes every resource index and mip uniform, by a loop that serves one distinct value at a time.

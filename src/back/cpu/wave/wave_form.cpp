@@ -42,6 +42,7 @@ Kernel prepare(Kernel kernel, unsigned waveSize) {
   fixWaveSize(kernel, waveSize);
   passes::optimize(kernel, kThreadOptions);
   passes::lowerMath(kernel);
+  yieldInPollingLoops(kernel);
   liftSurvivingArms(kernel);
   return kernel;
 }
