@@ -86,6 +86,10 @@ TEST(SpirvReader, KeepsRegistersOfOneNumberApart) {
   EXPECT_THAT(target.read<uint32_t>(), ElementsAre(7));
 }
 
+TEST(SpirvReader, AcceptsASourceLanguageThatTheValidatorDoesNotKnow) {
+  EXPECT_THAT(load(Module{.debug = "OpSource !200 1"}.bytes()).entryPoints(), ElementsAre("main"));
+}
+
 TEST(SpirvReader, FindingsShowTheSourceLine) {
   const Module module{
       .debug = "%file = OpString \"racy.comp\"\nOpSource GLSL 450 %file \"void main() {\n  data[0] += 1;\n}\"",
@@ -100,6 +104,7 @@ TEST(SpirvReader, RefusalsNameTheirCause) {
   const std::pair<std::string, const char*> modules[] = {
       {"#version 450", "not a SPIR-V binary"},
       {good.substr(0, good.size() - 1), "cut short"},
+      {good.substr(0, good.size() - 12), "cut short"},
       {good.substr(0, good.size() - 8), "test.spv: invalid SPIR-V"},
       {Module{.code = "OpStore %first %first"}.bytes(), "invalid SPIR-V"},
       {Module{"OpCapability Int8", "", "%byte = OpTypeInt 8 0"}.bytes(), "OpTypeInt of 8 bits is not supported"},

@@ -28,14 +28,15 @@ std::string Instruction::name() const { return std::string("Op") + spvOpcodeStri
 
 Binary::Binary(std::string fileName, std::string_view bytes) : file(std::move(fileName)), words_(bytes.size() / 4) {
   if (!isModule(bytes)) fail({}, "this is not a SPIR-V binary: it does not start with the magic number");
-  if (bytes.size() % 4 != 0) fail({}, "the module is cut short: its size is not a multiple of four bytes");
+  if (bytes.size() % 4 != 0 || words_.size() < kHeaderWords) fail({}, "the module is cut short");
   std::memcpy(words_.data(), bytes.data(), bytes.size());
   if (words_[0] != spv::MagicNumber) {
     for (uint32_t& word : words_) word = __builtin_bswap32(word);
   }
-  validate();
   std::vector<Instruction> all = split();
   locate(all, *sources);
+  dropNonSemantic(all);
+  validate(all);
   std::erase_if(all, [&](const Instruction& inst) { return annotate(inst); });
   structure(all);
 }
@@ -44,14 +45,31 @@ void Binary::fail(Location location, const std::string& message) const {
   throw CompileError({describe(*sources, Severity::Error, location, location ? message : file + ": " + message)});
 }
 
-void Binary::validate() const {
+/// Compilers are often newer than the validator, which would refuse these for no reason that matters here.
+void Binary::dropNonSemantic(std::vector<Instruction>& all) {
+  constexpr uint32_t kExtInstWithForwardRefs = 4433;
+  constexpr uint32_t kMaximallyReconverges = 6023;  // Every device always does.
+  std::erase_if(all, [&](const Instruction& inst) {
+    if (inst.op == spv::OpExtInstImport) instructionSets[inst.result] = inst.string(0);
+    if (inst.op == spv::OpSource) fromHlsl |= inst[0] == spv::SourceLanguageHLSL;
+    if (inst.op == spv::OpExtInst) {
+      return instructionSets[inst[0]].starts_with("NonSemantic.") || instructionSets[inst[0]] == "OpenCL.DebugInfo.100";
+    }
+    return inst.op == spv::OpSource || inst.op == spv::OpSourceContinued || inst.op == kExtInstWithForwardRefs ||
+           (inst.op == spv::OpExecutionMode && inst[1] == kMaximallyReconverges);
+  });
+}
+
+void Binary::validate(const std::vector<Instruction>& all) const {
+  std::vector<uint32_t> words(words_.begin(), words_.begin() + kHeaderWords);
+  for (const Instruction& inst : all) words.insert(words.end(), inst.words.begin(), inst.words.end());
   const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(spvContextCreate(SPV_ENV_UNIVERSAL_1_6),
                                                                       spvContextDestroy);
   const std::unique_ptr<spv_validator_options_t, void (*)(spv_validator_options)> options(spvValidatorOptionsCreate(),
                                                                                           spvValidatorOptionsDestroy);
   // Any explicit layout will do, Direct3D's among them.
   spvValidatorOptionsSetSkipBlockLayout(options.get(), true);
-  spv_const_binary_t binary{words_.data(), words_.size()};
+  spv_const_binary_t binary{words.data(), words.size()};
   spv_diagnostic diagnostic = nullptr;
   if (spvValidateWithOptions(context.get(), options.get(), &binary, &diagnostic) == SPV_SUCCESS) return;
   std::string why = diagnostic != nullptr ? diagnostic->error : "";
@@ -68,6 +86,9 @@ std::vector<Instruction> Binary::split() {
     bool hasResult = false;
     bool hasType = false;
     spv::HasResultAndType(inst.op, &hasResult, &hasType);
+    if (length > rest.size()) fail({}, "the module is cut short");
+    if (length < 1U + hasType + hasResult) fail({}, "invalid SPIR-V: an instruction is too short");
+    inst.words = rest.first(length);
     size_t next = 1;
     if (hasType) inst.type = rest[next++];
     if (hasResult) inst.result = rest[next++];
@@ -85,24 +106,19 @@ bool Binary::annotate(const Instruction& inst) {
     case spv::OpDecorate:
     case spv::OpDecorateId: decorations_[{inst[0], kWhole, inst[1]}] = inst[2]; break;
     case spv::OpMemberDecorate: decorations_[{inst[0], inst[1], inst[2]}] = inst[3]; break;
-    case spv::OpExtInstImport: instructionSets[inst.result] = inst.string(0); break;
     case spv::OpExecutionMode:
     case spv::OpExecutionModeId: modes.push_back(inst); break;
-    case spv::OpSource: fromHlsl |= inst[0] == spv::SourceLanguageHLSL; break;
     case spv::OpEntryPoint:
       if (inst[0] == spv::ExecutionModelGLCompute) entryPoints.push_back({inst.string(2), inst[1]});
       break;
     case spv::OpMemoryModel:
       if (inst[0] != spv::AddressingModelLogical) fail({}, "OpMemoryModel with physical addresses is not supported");
       break;
-    case spv::OpExtInst:
-      return instructionSets[inst[0]].starts_with("NonSemantic.") ||
-             instructionSets[inst[0]].starts_with("OpenCL.DebugInfo");
     case spv::OpNop:
     case spv::OpCapability:
     case spv::OpExtension:
     case spv::OpString:
-    case spv::OpSourceContinued:
+    case spv::OpExtInstImport:
     case spv::OpSourceExtension:
     case spv::OpModuleProcessed:
     case spv::OpDecorateString:

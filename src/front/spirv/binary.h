@@ -23,6 +23,7 @@ struct Instruction {
   Id result = 0;
   std::span<const uint32_t> operands;  ///< Those after the type and the result.
   Location location;
+  std::span<const uint32_t> words;
 
   size_t size() const { return operands.size(); }
   /// 0 past the end, which is how optional masks read.
@@ -73,8 +74,9 @@ class Binary {
   std::unordered_map<Id, Block> blocks;
 
  private:
-  void validate() const;
   std::vector<Instruction> split();
+  void dropNonSemantic(std::vector<Instruction>& all);
+  void validate(const std::vector<Instruction>& all) const;
   bool annotate(const Instruction& inst);
   void structure(const std::vector<Instruction>& all);
 

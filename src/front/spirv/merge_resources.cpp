@@ -3,6 +3,7 @@
 #include "front/spirv/translator.h"
 #include "ir/expr.h"
 #include "passes/rewrite.h"
+#include "wavelane/error.h"
 
 namespace wavelane::spirv_reader {
 namespace {
@@ -62,7 +63,12 @@ class Merger {
 
   void merge() {
     for (uint32_t& owner : owners_) owner = owners_[owner];
-    const auto moved = [&](const Inst& inst) { return has(inst.op, kResource) && owners_[inst.object] != inst.object; };
+    for (const ResourceInfo& info : all_) strides_.push_back(strideOf(info));
+    walk(kernel_.body(), [&](const Inst& inst) { makeRawIfTooNarrow(inst); });
+    const auto moved = [&](const Inst& inst) {
+      return has(inst.op, kResource) &&
+             (owners_[inst.object] != inst.object || strides_[inst.object] != strideOf(all_[inst.object]));
+    };
     passes::expandEach(kernel_, moved, [&](Builder& b, const Inst& inst) { return redirect(b, inst); });
     for (uint32_t i = 0; i < all_.size(); ++i) {
       if (owners_[i] == i) continue;
@@ -76,6 +82,20 @@ class Merger {
   }
 
  private:
+  /// No scalar may straddle two elements.
+  void makeRawIfTooNarrow(const Inst& inst) {
+    if (inst.op < Op::BufferLoad || inst.op > Op::BufferAtomic || owners_[inst.object] == inst.object ||
+        isCounter_[inst.object])
+      return;
+    ResourceInfo& owner = all_[owners_[inst.object]];
+    const Value* scalar = inst.op == Op::BufferLoad ? inst.result() : inst.operands.back();
+    if (strideOf(owner) % byteSize(scalar->type) == 0) return;
+    if (owner.hasCounter)
+      throw InputError("'" + owner.name + "' has a counter, and a view with wider scalars than its own");
+    owner.kind = ResourceKind::RawBuffer;
+    owner.element = {.size = 4};
+  }
+
   Values redirect(Builder& b, const Inst& inst) const {
     const auto emit = [&](Op op, Values operands, const std::vector<ir::Type>& results) {
       Inst* made = b.emit(op, std::move(operands), results);
@@ -89,7 +109,7 @@ class Merger {
       const Expr count(b, emit(up ? Op::Increment : Op::Decrement, {slot}, {ir::Type::I32})[0]);
       return {(up ? count : count + 1).value()};
     }
-    const uint32_t from = strideOf(all_[inst.object]);
+    const uint32_t from = strides_[inst.object];
     const uint32_t to = strideOf(all_[owners_[inst.object]]);
     if (inst.op == Op::BufferSize)
       return {(Expr(b, emit(inst.op, {slot}, {ir::Type::I32})[0]) * std::max(to, 1U) / std::max(from, 1U)).value()};
@@ -132,6 +152,7 @@ class Merger {
   Kernel& kernel_;
   std::vector<ResourceInfo>& all_;
   std::vector<uint32_t> owners_;
+  std::vector<uint32_t> strides_;  ///< As declared.
   std::vector<bool> isCounter_;
 };
 
