@@ -20,7 +20,7 @@ class Settings:
     @property
     def runs(self) -> int:
         """Timed runs of a job in one round, on each side."""
-        return 200 if self.on_gpu else 3 if self.quick else 7
+        return 50 if self.on_gpu and self.quick else 200 if self.on_gpu else 3 if self.quick else 7
 
     def our_environment(self) -> dict[str, str]:
         width = {"WAVELANE_VECTOR_BITS": str(self.bits)} if self.bits else {}

@@ -13,8 +13,10 @@ inline uint32_t constantBytes(const ResourceInfo& resource) {
   return std::max((resource.element.size + 15) / 16 * 16, 16U);
 }
 
-/// A buffer's block, with the source's names and Direct3D's offsets.
-Id declareBlock(Assembler& out, const ResourceInfo& resource);
+/// A buffer's struct or element, with the source's names and offsets, in a form that Vulkan accepts, if it has one.
+std::optional<DataType> inStandardLayout(const ResourceInfo& resource);
+/// `element` is in the standard layout.
+Id declareBlock(Assembler& out, const ResourceInfo& resource, const DataType& element);
 /// A block of one array, with a length of 0 for a run-time array.
 Id declareArrayBlock(Assembler& out, Id element, uint32_t stride, uint32_t length);
 

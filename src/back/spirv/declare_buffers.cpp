@@ -8,17 +8,6 @@ namespace {
 
 using Kind = DataType::Kind;
 
-ScalarType stored(ScalarType scalar) { return scalar == ScalarType::Bool ? ScalarType::UInt32 : scalar; }
-uint32_t vectorCount(const DataType& matrix) { return matrix.rowMajor ? matrix.rows : matrix.columns; }
-uint32_t vectorLength(const DataType& matrix) { return matrix.rowMajor ? matrix.columns : matrix.rows; }
-
-/// Other matrices become arrays of their stored vectors. Vulkan counts the padding after a last row as part of a
-/// matrix, where Direct3D may put another member.
-bool isSpirvMatrix(const DataType& type) {
-  return type.kind == Kind::Matrix && isFloat(ir::typeOf(type.scalar)) && type.rows > 1 && type.columns > 1 &&
-         (!type.rowMajor || type.stride == type.columns * front::scalarSize(type.scalar));
-}
-
 Id declareArray(Assembler& out, Id element, uint32_t stride, uint32_t length) {
   const Id array = length == 0 ? out.distinctType(spv::OpTypeRuntimeArray, {element})
                                : out.distinctType(spv::OpTypeArray, {element, out.u32(length)});
@@ -29,7 +18,7 @@ Id declareArray(Assembler& out, Id element, uint32_t stride, uint32_t length) {
 /// As in DXC, an HLSL row is a SPIR-V column.
 void decorateMatrix(Assembler& out, Id structure, uint32_t member, const DataType& type) {
   if (type.kind == Kind::Array) return decorateMatrix(out, structure, member, type.members[0].type);
-  if (!isSpirvMatrix(type)) return;
+  if (type.kind != Kind::Matrix) return;
   out.decorateMember(structure, member, spv::DecorationMatrixStride, {type.stride});
   out.decorateMember(structure, member, type.rowMajor ? spv::DecorationColMajor : spv::DecorationRowMajor);
 }
@@ -37,19 +26,14 @@ void decorateMatrix(Assembler& out, Id structure, uint32_t member, const DataTyp
 Id declare(Assembler& out, const DataType& type);
 
 Id declareStruct(Assembler& out, const std::vector<Member>& members, std::string_view name) {
-  std::vector<const Member*> present;
   Words types;
-  for (const Member& member : members) {
-    if (member.type.size == 0) continue;
-    present.push_back(&member);
-    types.push_back(declare(out, member.type));
-  }
+  for (const Member& member : members) types.push_back(declare(out, member.type));
   const Id structure = out.distinctType(spv::OpTypeStruct, types);
   out.name(structure, name);
-  for (uint32_t i = 0; i < present.size(); ++i) {
-    out.nameMember(structure, i, present[i]->name);
-    out.decorateMember(structure, i, spv::DecorationOffset, {present[i]->offset});
-    decorateMatrix(out, structure, i, present[i]->type);
+  for (uint32_t i = 0; i < members.size(); ++i) {
+    out.nameMember(structure, i, members[i].name);
+    out.decorateMember(structure, i, spv::DecorationOffset, {members[i].offset});
+    decorateMatrix(out, structure, i, members[i].type);
   }
   return structure;
 }
@@ -57,10 +41,8 @@ Id declareStruct(Assembler& out, const std::vector<Member>& members, std::string
 Id declare(Assembler& out, const DataType& type) {
   if (type.kind == Kind::Struct) return declareStruct(out, type.members, type.name);
   if (type.kind == Kind::Array) return declareArray(out, declare(out, type.members[0].type), type.stride, type.count);
-  if (isSpirvMatrix(type)) return out.type(spv::OpTypeMatrix, {out.type(type.scalar, type.columns), type.rows});
-  if (type.kind != Kind::Matrix) return out.type(stored(type.scalar), type.columns);
-  const Id vector = out.type(stored(type.scalar), vectorLength(type));
-  return vectorCount(type) == 1 ? vector : declareArray(out, vector, type.stride, vectorCount(type));
+  const Id vector = out.type(type.scalar, type.columns);
+  return type.kind == Kind::Matrix ? out.type(spv::OpTypeMatrix, {vector, type.rows}) : vector;
 }
 
 std::optional<Leaf> under(uint32_t index, std::optional<Leaf> leaf) {
@@ -71,15 +53,14 @@ std::optional<Leaf> under(uint32_t index, std::optional<Leaf> leaf) {
 std::optional<Leaf> inVector(ScalarType scalar, uint32_t length, uint32_t offset) {
   const uint32_t size = front::scalarSize(scalar);
   if (offset % size != 0 || offset / size >= length) return std::nullopt;
-  return Leaf{{}, stored(scalar), length, offset / size};
+  return Leaf{{}, scalar, length, offset / size};
 }
 
 std::optional<Leaf> inMatrix(const DataType& type, uint32_t offset) {
-  if (vectorCount(type) == 1) return inVector(type.scalar, vectorLength(type), offset);
   const uint32_t vector = offset / type.stride;
-  const std::optional<Leaf> leaf = inVector(type.scalar, vectorLength(type), offset % type.stride);
-  if (leaf && isSpirvMatrix(type) && !type.rowMajor) return Leaf{{leaf->component, vector}, type.scalar};
-  return under(vector, leaf);
+  const std::optional<Leaf> leaf =
+      inVector(type.scalar, type.rowMajor ? type.columns : type.rows, offset % type.stride);
+  return leaf && !type.rowMajor ? Leaf{{leaf->component, vector}, type.scalar} : under(vector, leaf);
 }
 
 }  // namespace
@@ -91,14 +72,13 @@ Id declareArrayBlock(Assembler& out, Id element, uint32_t stride, uint32_t lengt
   return block;
 }
 
-Id declareBlock(Assembler& out, const ResourceInfo& resource) {
-  const DataType& element = resource.element;
+Id declareBlock(Assembler& out, const ResourceInfo& resource, const DataType& element) {
   if (resource.kind == ResourceKind::ConstantBuffer) {
     const Id block = declareStruct(out, element.members, "type." + resource.name);
     out.decorate(block, spv::DecorationBlock);
     return block;
   }
-  const Id block = declareArrayBlock(out, declare(out, element), element.size, 0);
+  const Id block = declareArrayBlock(out, declare(out, element), resource.element.size, 0);
   out.name(block, "type." + resource.name);
   decorateMatrix(out, block, 0, element);
   return block;
@@ -110,12 +90,9 @@ std::optional<Leaf> findLeaf(const DataType& type, uint32_t offset) {
   if (type.kind == Kind::Array)
     return under(offset / type.stride, findLeaf(type.members[0].type, offset % type.stride));
   if (type.kind != Kind::Struct) return inVector(type.scalar, type.columns, offset);
-  uint32_t index = 0;
-  for (const Member& member : type.members) {
-    if (offset - member.offset < member.type.size) return under(index, findLeaf(member.type, offset - member.offset));
-    if (member.type.size != 0) ++index;
-  }
-  return std::nullopt;
+  const auto after = std::ranges::upper_bound(type.members, offset, {}, &Member::offset);
+  if (after == type.members.begin()) return std::nullopt;
+  return under(after - type.members.begin() - 1, findLeaf(after[-1].type, offset - after[-1].offset));
 }
 
 }  // namespace wavelane::spirv

@@ -34,12 +34,11 @@ void needHalves(Assembler& out, const ResourceInfo& resource) {
 }
 
 /// The leaf of each scalar of an access, or nothing unless all of them are of its width.
-std::vector<Leaf> leavesOf(const ResourceInfo& resource, const ir::Inst& inst, Type type, uint32_t count) {
-  if (!inst.operands[kOffset]->isConstant()) return {};
+std::vector<Leaf> leavesOf(const std::optional<DataType>& element, const ir::Inst& inst, Type type, uint32_t count) {
+  if (!element || !inst.operands[kOffset]->isConstant()) return {};
   std::vector<Leaf> leaves;
   for (uint32_t i = 0; i < count; ++i) {
-    const auto leaf =
-        findLeaf(resource.element, static_cast<uint32_t>(inst.operands[kOffset]->bits) + i * byteSize(type));
+    const auto leaf = findLeaf(*element, static_cast<uint32_t>(inst.operands[kOffset]->bits) + i * byteSize(type));
     if (!leaf || front::scalarSize(leaf->scalar) != byteSize(type)) return {};
     leaves.push_back(*leaf);
   }
@@ -49,16 +48,12 @@ std::vector<Leaf> leavesOf(const ResourceInfo& resource, const ir::Inst& inst, T
 }  // namespace
 
 Buffers::Buffers(Function& function) : f_(function) {
-  for (const ResourceInfo& resource : f_.kernel.entry.resources) {
-    const bool laidOut = isStructured(resource) || (isConstants(resource) && !resource.element.members.empty());
-    buffers_.push_back({.hasType = laidOut && resource.element.size != 0 && f_.target.scalarLayout});
-  }
+  for (const ResourceInfo& resource : f_.kernel.entry.resources) buffers_.push_back({inStandardLayout(resource)});
   // An entry point has only one variable of push constants, so it cannot have a view beside it.
   ir::walk(f_.kernel.body(), [&](const ir::Inst& inst) {
     if (inst.op != Op::BufferLoad || !f_.kernel.resource(inst).pushConstant) return;
-    if (leavesOf(f_.kernel.resource(inst), inst, inst.results[0]->type, inst.results.size()).empty()) {
-      buffers_[inst.object].hasType = false;
-    }
+    std::optional<DataType>& type = buffers_[inst.object].type;
+    if (leavesOf(type, inst, inst.results[0]->type, inst.results.size()).empty()) type.reset();
   });
 }
 
@@ -78,15 +73,15 @@ Id Buffers::typed(uint32_t resource) {
   Id& variable = buffers_[resource].typed;
   if (variable != 0) return variable;
   if (hasHalves(info.element)) needHalves(f_.out, info);
-  return variable = declare(resource, declareBlock(f_.out, info));
+  return variable = declare(resource, declareBlock(f_.out, info, *buffers_[resource].type));
 }
 
 Id Buffers::view(uint32_t resource, ScalarType scalar, uint32_t count) {
   const ResourceInfo& info = f_.kernel.entry.resources[resource];
   Buffer& buffer = buffers_[resource];
-  if (buffer.hasType) typed(resource);
+  if (buffer.type) typed(resource);
   const uint32_t bytes = front::scalarSize(scalar) * count;
-  const bool first = !buffer.hasType && buffer.views.empty();
+  const bool first = !buffer.type && buffer.views.empty();
   Id& variable = buffer.views[{scalar, count}];
   if (variable != 0) return variable;
   if (bytes == 2) needHalves(f_.out, info);
@@ -96,10 +91,11 @@ Id Buffers::view(uint32_t resource, ScalarType scalar, uint32_t count) {
 }
 
 std::vector<Buffers::Piece> Buffers::typedPieces(const ir::Inst& inst, Type type, uint32_t count) {
-  if (!buffers_[inst.object].hasType) return {};
   Assembler& out = f_.out;
   const ResourceInfo& info = f_.kernel.resource(inst);
-  const std::vector<Leaf> leaves = leavesOf(info, inst, type, count);
+  const std::vector<Leaf> leaves = leavesOf(buffers_[inst.object].type, inst, type, count);
+  const bool canWiden = count > 1 && byteSize(type) == 4 && !isConstants(info) && alignmentOf(inst) >= 8;
+  if (f_.target.widensAccesses && canWiden && !leaves.empty() && leaves[0].components == 1) return {};
   std::vector<Piece> pieces;
   for (size_t i = 0; i < leaves.size(); i += pieces.back().count) {
     const Leaf& leaf = leaves[i];
@@ -260,7 +256,7 @@ Id Buffers::emitSize(const ir::Inst& inst) {
   if (isConstants(info)) return out.u32(constantBytes(info));
   if (isStructured(info) && info.element.size == 0) return out.u32(0);
 
-  const bool hasType = buffers_[inst.object].hasType;
+  const bool hasType = buffers_[inst.object].type.has_value();
   const ScalarType unit = isStructured(info) && info.element.size % 4 != 0 ? ScalarType::UInt16 : ScalarType::UInt32;
   const Id variable = hasType ? typed(inst.object) : view(inst.object, unit, 1);
   const Id block = f_.chain(variable, inst.object, inst.operands[kIndex], blockPointers_[variable], {});

@@ -39,7 +39,7 @@ class Buffers {
     uint32_t count = 1;
   };
   struct Buffer {
-    bool hasType = false;
+    std::optional<DataType> type;
     Id typed = 0;
     Id counter = 0;
     std::map<std::pair<ScalarType, uint32_t>, Id> views;  ///< By their elements' scalars and length.

@@ -12,11 +12,11 @@ namespace wavelane::spirv {
 
 /// What a driver offers. The defaults are those of a portable module.
 struct Target {
-  bool robustBuffers = false;  ///< robustBufferAccess2
-  bool robustImages = false;   ///< robustImageAccess2
-  bool scalarLayout = true;    ///< Without it, buffers are declared as arrays of words.
-  bool indexesArrays = true;   ///< Of every kind of resource, with any index.
-  bool wideAngles = false;     ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
+  bool robustBuffers = false;   ///< robustBufferAccess2
+  bool robustImages = false;    ///< robustImageAccess2
+  bool widensAccesses = false;  ///< At the price of more variables that share a binding.
+  bool indexesArrays = true;    ///< Of every kind of resource, with any index.
+  bool wideAngles = false;      ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
 
   /// Each holds the widths of float, as a sum of 16, 32 and 64, to which the control applies.
   uint32_t preservesSpecialValues = 32;

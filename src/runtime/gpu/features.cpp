@@ -103,7 +103,7 @@ spirv::Target targetOf(const Features& features, const Properties& properties) {
   spirv::Target target{
       .robustBuffers = features.robustness.robustBufferAccess2 != 0,
       .robustImages = features.robustness.robustImageAccess2 != 0,
-      .scalarLayout = has.scalarBlockLayout != 0,
+      .widensAccesses = true,
       .indexesArrays =
           has.shaderUniformBufferArrayNonUniformIndexing && has.shaderStorageBufferArrayNonUniformIndexing &&
           has.shaderSampledImageArrayNonUniformIndexing && has.shaderStorageImageArrayNonUniformIndexing &&
