@@ -16,7 +16,7 @@ struct Failure {
 /// Runs shaders on the check device and on others.
 class Comparer {
  public:
-  /// Each is "cpu128", "cpu256", "cpu512" or a device's name.
+  /// Each is a device's name, "cpu128", "cpu256", "cpu512", or "glslang": the gpu with a front end that is not ours.
   explicit Comparer(const std::vector<std::string>& targets);
   Comparer(const Comparer&) = delete;
 

@@ -61,6 +61,7 @@ Node Expressions::expression(char letter, int depth) {
           depth - 1);
     case 'v': return {Kind::Fixed, random_.pick(scope.variables)};
     case 't': return {Kind::Uint, random_.pick(scope.ids)};
+    case 'p': return {Kind::Fixed, fmt::format("{}u", random_.pick({4, 6, 8, 12, 16, 24, 32, 48, 64}))};
     case 'c': return {Kind::Fixed, std::string(1, "xyzw"[random_.below(4)])};
     case 'k':
       return {Kind::Uint, fmt::format("{}u", random_.pick<uint32_t>({0, 1, 1, 2, 2, 3, 4, 5, 7, 8, 15, 16, 17, 32,
@@ -163,6 +164,12 @@ std::string Expressions::indexPattern(int depth) {
                        "($i >> 2)",
                        "($i / 3u)",
                        "($i % 5u)",
+                       "($i / $p)",
+                       "($i % $p)",
+                       "($i & ($p - 1u))",
+                       "($i & (0u - $p))",
+                       "uint(int($i) / int($p))",
+                       "($i / gWidth)",
                        "($i % ($U | 1u))",
                        "($i & 7u)",
                        "($i & 31u)",

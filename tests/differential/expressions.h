@@ -62,6 +62,7 @@ struct Scope {
 /// Expands patterns, in which these stand for random expressions:
 ///   $u any uint    $U one that all threads share    $i an index    $b a bool    $B a shared one    $f a float
 ///   $v a variable  $t a thread id    $k a small constant    $K any constant    $c one of x, y, z and w
+///   $p a divisor
 /// `$[N]` before $i, $u or $U keeps it below N in the portable dialect, and `$(N)` does so in both.
 class Expressions {
  public:

@@ -90,6 +90,7 @@ class Generator {
     shader_.resources.push_back({name, format("{} {};", type, name), "{" + contents + "}"});
   }
 
+  /// glslang pads a struct to its widest vector, so the portable ones need no padding.
   void addInputs() {
     const uint32_t count = random_.pick({total(), total() + 9, 2 * total(), total() / 2 + 1, 37U});
     const uint32_t width = extent(0) + random_.below(3);
@@ -105,8 +106,8 @@ class Generator {
     const auto texels = [&](const char* name) { return format("format: {}, size: [{}, {}]", name, width, height); };
     input("InWords", "StructuredBuffer<uint>", counted, {"[" + index + "]", "[" + index + "]", "[" + index + "]"});
     input("InQuads", "StructuredBuffer<uint4>", counted, {"[" + index + "].$c"});
-    input("InItems", "struct Item { uint3 p; uint q[2]; }; StructuredBuffer<Item>", counted,
-          {"[" + index + "].p.y", "[" + index + "].q[$(2)$x]"});
+    input("InItems", format("struct Item {{ uint{} p; uint q[2]; }}; StructuredBuffer<Item>", portable() ? 2 : 3),
+          counted, {"[" + index + "].p.y", "[" + index + "].q[$(2)$x]"});
     input("InBytes", "ByteAddressBuffer", format("count: {}", count + 3),
           {".Load(4u * " + index + ")", ".Load4(4u * " + index + ").$c"});
     input("InTexels", "Texture2D<uint4>",
@@ -152,7 +153,10 @@ class Generator {
                                        std::max(extent(1) * extent(2) + margin, 2U) - 1);
     add("Result", "RWStructuredBuffer<uint>", format("count: {}", total()));
     add("OutWords", "RWStructuredBuffer<uint>", format("count: {}, fill: random", count));
-    add("OutItems", "struct Record { uint3 p; uint2 q; }; RWStructuredBuffer<Record>", format("count: {}", count));
+    add("OutItems",
+        format("struct Record {{ uint{0} p; uint{1} q; }}; RWStructuredBuffer<Record>", portable() ? 4 : 3,
+               portable() ? 4 : 2),
+        format("count: {}", count));
     add("OutQuads", "RWStructuredBuffer<uint4>", format("count: {}", count));
     add("OutBytes", "RWByteAddressBuffer", format("count: {}", 4 * count - (portable() ? 0 : random_.below(3))));
     add("OutColours", "RWTexture2D<float4>", "format: R8G8B8A8_UNORM, " + picture);
@@ -167,7 +171,7 @@ class Generator {
                owned_[0] + " += $u;",
                format("InterlockedAdd({}, $u, v1);", owned_[0]),
                format("InterlockedCompareExchange({}, $u, $u, v2);", owned_[0]),
-               format("OutItems[{}].p = quad.xyz + $u;", item),
+               format("OutItems[{}].p.xyz = quad.xyz + $u;", item),
                format("OutItems[{}].q.yx = uint2($u, $u);", item),
                format("OutQuads[{}] = quad ^ $u;", item),
                format("OutBytes.Store4({}, quad + $u);", address),
@@ -214,10 +218,11 @@ class Generator {
           format("uint flat = (id.z * {}u + id.y) * {} + id.x;", extent(1),
                  random_.pick<std::string>({"gWidth", format("{}u", extent(0))})),
           format("uint serial = flatGroup * {}u + tid;", threads_),
-          std::string("uint v0 = tid, v1 = 1u, v2 = id.x * 7u + id.y, v3 = gSmall, g0 = group.x + 2u;"),
+          format("uint v0 = tid, v1 = {}, v2 = id.x * 7u + id.y, v3 = gSmall, g0 = group.x + 2u;",
+                 random_.pick({"1u", "flat * 2654435761u", "(serial + 1u) * 0x9E3779B1u ^ tid"})),
           std::string("uint4 quad = uint4(id, 9u);"), std::string("uint table[5] = {1u, tid, 3u, id.y, 5u};"),
-          std::string("Pair pairs[2] = {1u, 2u, id.x, tid, 5u, 6u};"), std::string("float real = 2.25;"),
-          std::string("bool flag = (tid & 1u) != 0u;")}) {
+          std::string("Pair pairs[2] = {{1u, uint2(2u, id.x)}, {tid, uint2(5u, 6u)}};"),
+          std::string("float real = 2.25;"), std::string("bool flag = (tid & 1u) != 0u;")}) {
       append(node, line(declaration));
     }
     for (const SharedArray& array : arrays) {

@@ -48,10 +48,11 @@ std::string Shader::source() const {
   return indent(text + code.render(), 0);
 }
 
-std::string Shader::job() const {
+std::string Shader::job(const std::string& shaderFile) const {
   std::string list;
   for (const Resource& resource : usedResources()) list += "  " + resource.name + ": " + resource.contents + '\n';
-  return "source: |\n" + indent(source(), 2) + (list.empty() ? "" : "resources:\n" + list) + settings;
+  const std::string shader = shaderFile.empty() ? "source: |\n" + indent(source(), 2) : "shader: " + shaderFile + '\n';
+  return shader + (list.empty() ? "" : "resources:\n" + list) + settings;
 }
 
 }  // namespace wavelane::differential

@@ -35,7 +35,8 @@ struct Shader {
 
   /// Both leave out the resources that the code does not name.
   std::string source() const;
-  std::string job() const;
+  /// With the source in it, unless a file is to stand for that.
+  std::string job(const std::string& shaderFile = {}) const;
   std::vector<Resource> usedResources() const;
 };
 

@@ -15,7 +15,7 @@
 namespace wavelane::differential {
 namespace {
 
-constexpr unsigned kSecondsForEachShader = 30;
+constexpr unsigned kSecondsForEachShader = 120;
 
 struct Settings {
   uint64_t first = 0;
@@ -109,7 +109,8 @@ int main(int argc, char** argv) {
   app.option_defaults()->always_capture_default();
   app.add_option("--first", settings.first, "The first seed");
   app.add_option("--count", settings.count, "How many shaders");
-  app.add_option("--devices", settings.targets, "cpu128, cpu256, cpu512, gpu")->delimiter(',');
+  app.add_option("--devices", settings.targets, "cpu128, cpu256, cpu512, gpu, or glslang with --portable")
+      ->delimiter(',');
   app.add_option("--folder", settings.folder, "Where failures go");
   app.add_option("--limit", settings.limit, "Stop after this many failures");
   app.add_flag("--portable", settings.portable, "Only what glslang and Vulkan define as Direct3D does");
