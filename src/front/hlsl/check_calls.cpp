@@ -127,8 +127,10 @@ void Checker::failCall(const Callee& callee, const Exprs& arguments, std::string
     for (const Function* function : symbol->functions) {
       failure.notes.emplace_back(function->location, "this one takes " + listTypes(function->parameters));
     }
-    for (const Template* generic : symbol->functionTemplates)
-      failure.notes.emplace_back(generic->name.location, "this one is a template");
+    for (const Template* generic : symbol->functionTemplates) {
+      const std::optional<Failure>& why = generic->rejection;
+      failure.notes.emplace_back(why ? why->location : generic->name.location, "this template does not suit" + (why ? ": " + why->message : ""));
+    }
   }
   failure.notes.resize(std::min(failure.notes.size(), kMaxCandidateNotes));
   throw failure;

@@ -115,9 +115,6 @@ class Resolver {
   void resolve(Inst& inst, const Origins::Use& use) {
     const std::set<uint32_t>& resources = candidates(use.resource);
     const std::set<uint32_t>& samplers = candidates(use.sampler);
-    if (resources.empty() || samplers.empty()) {
-      fail(inst.location, "this uses a {} that was never assigned", resources.empty() ? "resource" : "sampler");
-    }
     if (resources.size() * samplers.size() == 1) return assign(inst, use, *resources.begin(), *samplers.begin());
     const Inst original = inst;
     inst.op = Op::Block;
@@ -125,6 +122,7 @@ class Resolver {
     inst.regions.resize(1);
     ir::Builder b(kernel_, inst.regions[0]);
     b.location = inst.location;
+    if (resources.empty() || samplers.empty()) return failWhenReached(inst, b);
     for (uint32_t resource : resources) {
       for (uint32_t sampler : samplers) {
         const auto act = [&] {
@@ -142,6 +140,18 @@ class Resolver {
   }
 
  private:
+  /// Shaders leave a member unassigned when a flag keeps them from using it.
+  void failWhenReached(Inst& block, ir::Builder& b) {
+    constexpr const char* kMessage = "this uses a resource or sampler that was never assigned";
+    if (unconditional_.empty()) unconditional_.insert(kernel_.body().begin(), kernel_.body().end());
+    if (unconditional_.contains(&block)) fail(block.location, kMessage);
+    b.emit(Op::AssertFailed, {})->object = kernel_.messages.size();
+    kernel_.messages.emplace_back(kMessage);
+    Values zeros;
+    for (const Value* result : block.results) zeros.push_back(b.constant(result->type, 0));
+    b.exit(&block, std::move(zeros));
+  }
+
   void assign(Inst& inst, const Origins::Use& use, uint32_t resource, uint32_t sampler) {
     inst.object = resource - 1;
     ResourceInfo& info = kernel_.entry.resources[inst.object];
@@ -163,6 +173,7 @@ class Resolver {
   std::unordered_map<const Value*, const std::set<uint32_t>*> byValue_;
   std::unordered_map<const void*, std::set<uint32_t>> sets_;
   std::map<uint32_t, Op> counted_;
+  std::unordered_set<const Inst*> unconditional_;
 };
 
 }  // namespace

@@ -286,7 +286,7 @@ void Parser::registerClause(Placement& placement, bool packOffset) {
       placement.space = numberAfter(word, 5);
       continue;
     }
-    uint64_t number = numberAfter(word, 1);
+    uint64_t number = word.text().size() == 1 && peek().is("[") ? 0 : numberAfter(word, 1);
     if (accept("[")) {
       number += check_.integerConstant(assignment(), "a register's offset");
       expect("]");

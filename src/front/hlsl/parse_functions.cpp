@@ -61,8 +61,21 @@ Variable* Parser::parameter() {
   const Suffixes after = suffixes();
   parameter.semantic = after.semantic;
   parameter.placement = after.placement;
-  if (accept("=")) parameter.initializer = initialValue(type);
+  if (accept("=")) parameter.initializer = defaultArgument(type);
   return &parameter;
+}
+
+/// In a template, it need not suit the instances whose calls give the argument.
+Expr* Parser::defaultArgument(const Type* type) {
+  const Token* start = state_.at;
+  try {
+    return initialValue(type);
+  } catch (const Failure&) {
+    if (!state_.inTemplate) throw;
+    state_.at = start;
+    skipUntil("),");
+    return nullptr;
+  }
 }
 
 void Parser::functionAttributes(Function& function, const Attributes& attributes) {
@@ -114,6 +127,10 @@ Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
   functionAttributes(function, specifiers.attributes);
   if (accept(";")) return &function;
   if (!peek().is("{")) unexpected("a function's body");
+  for (const Variable* parameter : function.parameters) {
+    if (incomplete_.contains(parameter->type)) fail(parameter->location, "'{}' is not yet defined", nameOf(parameter->type));
+  }
+  if (incomplete_.contains(function.result)) fail(function.location, "'{}' is not yet defined", nameOf(function.result));
   function.pending = state_.at;
   skipBrackets();
   return &function;

@@ -8,7 +8,8 @@ namespace wavelane::hlsl {
 /// Whether a struct is declared here, and not merely named.
 bool Parser::startsRecord() const {
   if (!peek().is("struct") && !peek().is("class") && !(peek().is("interface") && peek(1).isWord())) return false;
-  return !peek(1).isWord() || peek(2).is("{") || peek(2).is(":") || peek(2).is(";");
+  if (!peek(1).isWord() || peek(2).is("{") || peek(2).is(":") || peek(2).is(";")) return true;
+  return peek(2).isWord() && state_.scope->find(peek(1).name, &Symbol::isType) == nullptr;
 }
 
 const Type* Parser::record() {
@@ -26,7 +27,7 @@ const Type* Parser::record() {
       symbol.type = type = types_.newStruct(state_.scope->prefix + std::string(name.text()));
       type->scope = newScope(state_.scope);
     }
-    if (peek().is(";")) return incomplete_[type] = type;
+    if (peek().is(";") || peek().isWord()) return incomplete_[type] = type;
   } else {
     type = types_.newStruct("unnamed struct");
   }

@@ -183,10 +183,9 @@ void Parser::functionTemplate(Template& generic) {
   Template* owner = nullptr;
   attributes();
   for (Brackets brackets; brackets.open() || !peek().is("("); brackets.pass(take())) {
-    if (peek().isEnd() || peek().is(";") || peek().is("{") || (!brackets.open() && peek().is("="))) {
-      fail(generic.declaration->location, "only a function, a struct or an alias can be a template");
-    }
+    if (peek().isEnd() || peek().is(";") || peek().is("{")) unexpected("a function's parameters");
     if (brackets.open()) continue;
+    if (generic.name.name != nullptr && (peek().is("=") || peek().is("["))) return variableTemplate(generic);
     if (peek().is("operator")) {
       generic.name = functionName().name;
       break;
@@ -209,6 +208,24 @@ void Parser::functionTemplate(Template& generic) {
   for (const auto& [arguments, instance] : std::map(owner->types)) {
     if (arguments == instance->arguments) defineMethod(generic, *instance);
   }
+}
+
+void Parser::variableTemplate(Template& generic) {
+  if (state_.at[-1].is(">")) fail(generic.name.location, "a variable template cannot be specialised");
+  generic.kind = Template::Kind::Variable;
+  skipUntil(";");
+  declare(generic.name, &Symbol::isAnything).variableTemplate = &generic;
+}
+
+Variable* Parser::instantiateVariable(Template& generic, TemplateArguments arguments, Location use) {
+  Scope* scope = bind(generic, arguments, use);
+  if (const auto known = generic.variables.find(arguments); known != generic.variables.end()) return known->second;
+  countInstance(use);
+  const Excursion excursion = visit(generic.declaration, scope);
+  Specifiers declared = specifiers();
+  if (declared.type == nullptr) unexpected("a type");
+  declared.isStatic = true;
+  return generic.variables[arguments] = variable(declared);
 }
 
 void Parser::defineMethod(const Template& method, const Type& instance) {
@@ -399,7 +416,8 @@ Instantiator::Instance Parser::instantiate(Template& generic, const TemplateArgu
     countInstance(peek().location);
     try {
       entry->second = templateSignature(generic, bind(generic, *deduced, generic.name.location));
-    } catch (const Failure&) {
+    } catch (const Failure& failure) {
+      generic.rejection = failure;
       return {};
     }
   }

@@ -155,6 +155,7 @@ class Parser final : Instantiator {
   Path functionName();
   Function* signature(const Specifiers& specifiers, const Path& name);
   Variable* parameter();
+  Expr* defaultArgument(const Type* type);
   void functionAttributes(Function& function, const Attributes& attributes);
   Function* merge(Symbol& symbol, Function* function);
   void body(Function& function, Location use);
@@ -164,6 +165,8 @@ class Parser final : Instantiator {
   std::vector<Template::Parameter> templateParameters();
   void structTemplate(Template& generic);
   void functionTemplate(Template& generic);
+  void variableTemplate(Template& generic);
+  Variable* instantiateVariable(Template& generic, TemplateArguments arguments, Location use);
   void addOverload(Template& generic);
   void defineMethod(const Template& method, const Type& instance);
   void specializeFunction(const Template& specialization);

@@ -10,7 +10,7 @@ namespace wavelane::hlsl {
 
 /// A template is kept as tokens, and parsed anew for each instance with its parameters bound in a scope.
 struct Template {
-  enum class Kind : uint8_t { Function, Struct, Alias };
+  enum class Kind : uint8_t { Function, Struct, Alias, Variable };
   struct Parameter {
     Name* name = nullptr;
     const Token* type = nullptr;  ///< Null for a parameter that is itself a type.
@@ -25,10 +25,12 @@ struct Template {
   /// The `(` of a function's parameters, or the `<` of a specialisation's arguments.
   const Token* pattern = nullptr;
   bool defined = false;
+  std::optional<Failure> rejection;  ///< Why its signature last failed to parse.
   std::vector<Template*> specializations;
   std::vector<Template*> methods;  ///< A struct's, that are defined outside it.
   std::map<TemplateArguments, Function*> functions;
   std::map<TemplateArguments, const Type*> types;
+  std::map<TemplateArguments, Variable*> variables;
 };
 
 /// All that one name means in one scope.
@@ -40,6 +42,7 @@ struct Symbol {
   std::optional<uint32_t> bitField;
   const Type* type = nullptr;
   Template* typeTemplate = nullptr;
+  Template* variableTemplate = nullptr;
   Scope* space = nullptr;
   std::vector<Function*> functions;
   std::vector<Template*> functionTemplates;
@@ -51,7 +54,7 @@ struct Symbol {
   bool isCallable() const { return !functions.empty() || !functionTemplates.empty(); }
   bool isType() const { return type != nullptr || typeTemplate != nullptr; }
   bool isScope() const { return isType() || space != nullptr; }
-  bool isAnything() const { return isValue() || isCallable() || isScope(); }
+  bool isAnything() const { return isValue() || isCallable() || isScope() || variableTemplate != nullptr; }
 };
 
 struct Scope {

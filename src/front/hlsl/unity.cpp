@@ -10,11 +10,24 @@
 namespace wavelane::hlsl {
 namespace {
 
-constexpr std::string_view kPlatformMacros =
-    "#define SHADER_API_D3D11 1\n#define SHADER_API_DESKTOP 1\n#define SHADER_TARGET 50\n#define SHADER_STAGE_COMPUTE "
-    "1\n"
-    "#define UNITY_COMPILER_HLSL 1\n#define UNITY_VERSION 202230\n#define fixed half\n#define fixed2 half2\n#define "
-    "fixed3 half3\n#define fixed4 half4\n";
+constexpr std::string_view kPlatformMacros = R"(
+#define SHADER_API_D3D11 1
+#define SHADER_API_DESKTOP 1
+#define SHADER_TARGET 50
+#define SHADER_STAGE_COMPUTE 1
+#define UNITY_COMPILER_HLSL 1
+#define UNITY_VERSION 202230
+#define UNITY_BRANCH [branch]
+#define UNITY_FLATTEN [flatten]
+#define UNITY_UNROLL [unroll]
+#define UNITY_LOOP [loop]
+#define CBUFFER_START(name) cbuffer name {
+#define CBUFFER_END };
+#define fixed half
+#define fixed2 half2
+#define fixed3 half3
+#define fixed4 half4
+)";
 
 /// The line's pieces between spaces, without a closing semicolon.
 std::vector<std::string> splitWords(const Tokens& line) {

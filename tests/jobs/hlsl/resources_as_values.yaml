@@ -21,6 +21,9 @@ source: |
       EQUAL(uint2(head(pick(LIVE(false))), head(pick(LIVE(true)))), uint2(4, 8));
       RWStructuredBuffer<uint> both[2] = {Ping, Pong};
       EQUAL(both[LIVE(1)][0] + (LIVE(true) ? Ping : Pong)[0], 12);
+      Route half_;
+      half_.from = Ping;
+      EQUAL(kRunning ? half_.from[0] : half_.to[0], 4);
       FINISH;
   }
 resources:

@@ -11,10 +11,15 @@ source: |
   template <typename T, uint N> T sum(T items[N]) { T all_ = 0; for (uint i = 0; i < N; ++i) all_ += items[i]; return all_; }
   template <typename To, typename From> To as(From x) { return (To)x; }
   template <typename T> T first(StructuredBuffer<T> buffer) { return buffer[0]; }
+  template <typename T> int optional(T x = 0) { return sizeof(T); }
+  int early(struct Late late);
+  struct Late { int a, b; };
+  int early(Late late) { return optional(late); }
   template <typename T> T promised(T x);
   int usesPromise() { return promised(4); }
   template <typename T> T promised(T x) { return -x; }
 
+  template <typename T> static const T kThird = T(4) / 3;
   template <uint N> struct Factorial { static const uint value = N * Factorial<N - 1>::value; };
   template <> struct Factorial<0> { static const uint value = 1; };
   template <typename T> struct Width { static const int value = 1; };
@@ -45,6 +50,8 @@ source: |
       EQUAL(float4(twice(LIVE(2)), twice(0.25), twice<int>(1.5), twice(true)), float4(4, 0.5, 2, 0));
       EQUAL(last(int3(1, 2, 3)), 3);
       EQUAL(int3(rank(1.0), rank(float2(0, 0)), rank((int2x2)0)), int3(0, 1, 2));
+      EQUAL(int2(optional<int>(), early((Late)0)), int2(4, 8));
+      NEAR(kThird<int> + kThird<float>, 2.333333);
       float values[3] = {1, 2, 4};
       EQUAL(float4(sum(values), as<int>(2.5), first(Numbers), usesPromise()), float4(7, 2, 4, -4));
       EQUAL(int3(Factorial<5>::value, Width<float3>::value, Width<int>::value), int3(120, 3, 1));
