@@ -37,9 +37,11 @@ Position SourceMap::position(Location location) const {
   const SourceFile& file = *std::prev(std::ranges::upper_bound(files_, location, {}, &SourceFile::start));
   const uint32_t offset = location.raw - file.start.raw;
   const auto line = std::prev(std::ranges::upper_bound(file.lineStarts, offset));
-  const std::string_view rest = std::string_view(file.text).substr(*line);
+  const size_t end = std::next(line) != file.lineStarts.end() ? *std::next(line) : file.text.size();
+  std::string_view text = std::string_view(file.text).substr(*line, end - *line);
+  while (text.ends_with('\n') || text.ends_with('\r')) text.remove_suffix(1);
   return {&file, static_cast<uint32_t>(line - file.lineStarts.begin()) + 1, offset - *line + 1,
-          rest.substr(0, rest.find_first_of("\r\n"))};
+          text};
 }
 
 }  // namespace wavelane
