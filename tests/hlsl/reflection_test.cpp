@@ -71,6 +71,8 @@ TEST(Reflection, GivesRegisters) {
                      "ResourceDescriptorHeap[id]; Out[1] = t[id.xxx];"));
   EXPECT_THAT((std::vector{find(kernel, "Single").slot, find(kernel, "Fixed").slot, find(kernel, "Pair").slot}),
               ElementsAre(0, 1, 2));
+  const std::string beside = shader("Buffer<int> Idle : register(t0), Read;", "Out[0] = Read[0];");
+  EXPECT_EQ(find(compile(beside, {.profile = "cs_6_0"}), "Read").slot, 0);
   const ResourceInfo all = find(kernel, "All");
   EXPECT_THAT((std::vector{all.slot, all.space, *all.vulkanBinding, *all.vulkanSet, all.arraySize}),
               ElementsAre(4, 2, 3, 1, ResourceInfo::kUnbounded));

@@ -202,7 +202,7 @@ void Bindings::assignRegisters() {
   };
   for (const auto& [used, bounded] : {std::pair{true, true}, {true, false}, {false, true}, {false, false}}) {
     for (const ResourceInfo& resource : resources_) {
-      if (!resource.hasRegister || resource.used != used) continue;
+      if (!resource.hasRegister || (used && !resource.used && !program_.dialect.reservesUnusedRegisters)) continue;
       uint64_t& end = taken[{registerClass(resource), resource.space}][resource.slot];
       end = std::max(end, uint64_t{resource.slot} + length(resource));
     }

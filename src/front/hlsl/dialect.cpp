@@ -40,7 +40,7 @@ Dialect chooseDialect(std::string_view fileName, const CompileOptions& options) 
   dialect.fxc = dialect.modelMajor < 6 && options.hlslVersion == 0;
   if (options.hlslVersion != 0) dialect.version = options.hlslVersion;
   dialect.rule = dialect.fxc || dialect.version < 2021 ? Dialect::Rule::Old : Dialect::Rule::New;
-  dialect.appliesInitializers = dialect.fxc;
+  dialect.appliesInitializers = dialect.reservesUnusedRegisters = dialect.fxc;
   dialect.literalTypes = dialect.version <= 2021;
   return dialect;
 }

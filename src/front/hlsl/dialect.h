@@ -17,6 +17,7 @@ struct Dialect {
   Rule rule = Rule::Either;
   bool fxc = false;
   bool appliesInitializers = true;
+  bool reservesUnusedRegisters = true;
   bool literalTypes = true;
   bool has16BitTypes = false;
   uint32_t version = 2021;
