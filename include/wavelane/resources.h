@@ -40,6 +40,8 @@ class WAVELANE_API Buffer {
 
   size_t size() const;
   uint32_t stride() const;
+  /// Unknown but for a view that as() made.
+  Format format() const;
 
   /// A view of some of the bytes, with a counter of its own.
   Buffer range(size_t offset, size_t bytes) const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "job/textures.h"
+
 namespace wavelane::job {
 namespace {
 
@@ -9,20 +11,12 @@ using enum ResourceKind;
 
 constexpr size_t kMaxChain = 64;
 
-/// The plainest kind that has room for the layers.
-ResourceKind kindFor(uint32_t dimensions, bool layered) {
-  if (dimensions > 3) refuse("a texture has 1, 2 or 3 dimensions");
-  return dimensions == 3   ? Texture3D
-         : dimensions == 2 ? (layered ? Texture2DArray : Texture2D)
-         : layered         ? Texture1DArray
-                           : Texture1D;
-}
-
-io::Image formOf(const Texture& texture, ResourceKind declared) {
-  const TextureShape& shape = texture.shape();
-  const bool isCube = declared >= TextureCube && shape.layers() % 6 == 0 && shape.size[0] == shape.size[1];
-  const bool keeps = dimensionsOf(declared) == shape.dimensions && (declared == shape.kind() || isCube);
-  return {shape.format, keeps ? declared : kindFor(shape.dimensions, shape.layers() > 1), shape.size, shape.mips};
+size_t checkedBytes(const io::Image& form) {
+  const double texels = 1.0 * form.size[0] * form.size[1] * form.size[2];
+  if (texels > io::kMaxBytes || form.mipOffset(form.mips) > io::kMaxBytes) {
+    refuse("a texture of {}x{}x{} is past the limit of 2 GiB", form.size[0], form.size[1], form.size[2]);
+  }
+  return form.mipOffset(form.mips);
 }
 
 size_t elementBytes(const Contents& form) {
@@ -103,14 +97,9 @@ class Factory {
     if (spec.size && image.size != form.size) {
       refuse("the file is {}x{}x{}, not of the 'size' given", image.size[0], image.size[1], image.size[2]);
     }
-    const Texture texture(device_, {image.format, image.size, spec.mips.value_or(std::max(form.mips, image.mips)),
-                                    dimensionsOf(image.kind)});
-    fillBlank(spec, contents, image.mipOffset(image.mips));
-    const uint32_t filled = image.bytes.empty() ? 0 : std::min(image.mips, texture.shape().mips);
-    for (uint32_t mip = 0; mip < filled; ++mip) texture.writeBytes(image.mip(mip), mip);
-    if (!spec.source.file.empty() && filled < texture.shape().mips) {
-      texture.mips(filled - 1, texture.shape().mips - filled + 1).generateMips();
-    }
+    if (!spec.source.given()) fillBlank(spec, contents, checkedBytes(image));
+    const uint32_t mips = spec.mips.value_or(std::max(form.mips, image.mips));
+    const Texture texture = upload(device_, image, mips, !spec.source.file.empty());
     return {texture, formOf(texture, image.kind)};
   }
 
@@ -210,16 +199,9 @@ Size3 Held::extent() const {
 }
 
 Contents Held::download() const {
+  if (std::holds_alternative<Texture>(resource)) return job::download(texture(), std::get<io::Image>(form));
   Contents contents = form;
-  if (!std::holds_alternative<Texture>(resource)) {
-    bytesOf(contents) = buffer().read<std::byte>();
-    return contents;
-  }
-  auto& image = std::get<io::Image>(contents);
-  image.bytes.resize(image.mipOffset(image.mips));
-  for (uint32_t mip = 0; mip < image.mips; ++mip) {
-    texture().readBytes(std::span(image.bytes).subspan(image.mipOffset(mip), image.mip(mip).size()), mip);
-  }
+  bytesOf(contents) = buffer().read<std::byte>();
   return contents;
 }
 

@@ -10,12 +10,6 @@
 namespace wavelane::job {
 namespace {
 
-io::Number numberFor(ScalarType scalar) {
-  using enum io::Number;
-  constexpr io::Number kTypes[] = {UInt32, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float16, Float32, Float64};
-  return kTypes[static_cast<size_t>(scalar)];
-}
-
 /// Whether the table's bytes are already a plain array of one type.
 bool isPlain(const Table& table) {
   const ScalarType first = table.columns[0].scalar;
@@ -44,6 +38,12 @@ std::vector<const Table::Column*> matchColumns(const Table& table, const std::ve
 }
 
 }  // namespace
+
+io::Number numberFor(ScalarType scalar) {
+  using enum io::Number;
+  constexpr io::Number kTypes[] = {UInt32, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float16, Float32, Float64};
+  return kTypes[static_cast<size_t>(scalar)];
+}
 
 ScalarType scalarFor(io::Number type) {
   using enum ScalarType;

@@ -46,6 +46,7 @@ struct Table {
   Size3 size = {};  ///< Of a texture.
 };
 
+io::Number numberFor(ScalarType scalar);
 /// The scalar that holds numbers of the type.
 ScalarType scalarFor(io::Number type);
 io::Array arrayOf(std::span<const Number> numbers, io::Number type);

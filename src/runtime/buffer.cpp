@@ -58,6 +58,8 @@ size_t Buffer::size() const { return view_->buffer.size; }
 
 uint32_t Buffer::stride() const { return view_->stride; }
 
+Format Buffer::format() const { return view_->format; }
+
 Buffer Buffer::range(size_t offset, size_t bytes) const {
   if (offset % 4 != 0) refuse("a view of a buffer starts at a multiple of 4 bytes, not at {}", offset);
   const BufferRange range = part(*view_, offset, bytes);

@@ -1,0 +1,189 @@
+#include "host_array.h"
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "job/table.h"
+#include "job/place.h"
+
+namespace wavelane::python {
+namespace {
+
+using job::refuse;
+
+nb::module_ numpy() { return nb::module_::import_("numpy"); }
+
+/// `kind` is NumPy's: i, u or f.
+std::optional<io::Number> numberOf(char kind, size_t bytes) {
+  for (size_t index = 0; index <= static_cast<size_t>(io::Number::Float64); ++index) {
+    const auto type = static_cast<io::Number>(index);
+    if (io::nameOf(type)[0] == kind && io::sizeOf(type) == bytes) return type;
+  }
+  return std::nullopt;
+}
+
+std::optional<io::Number> numberOf(const Py_buffer& view) {
+  std::string_view format = view.format != nullptr ? view.format : "B";
+  if (format.find_first_of("@=<") == 0) format.remove_prefix(1);
+  if (format.size() != 1) return std::nullopt;
+  const auto among = [&](std::string_view codes) { return codes.find(format[0]) != std::string_view::npos; };
+  return numberOf(among("bhilqn") ? 'i' : among("BHILQN") ? 'u' : among("efd") ? 'f' : '?', view.itemsize);
+}
+
+HostArray fromBuffer(nb::handle object) {
+  const auto release = [](Py_buffer* view) {
+    PyBuffer_Release(view);
+    delete view;
+  };
+  const std::shared_ptr<Py_buffer> view(new Py_buffer{}, release);
+  if (PyObject_GetBuffer(object.ptr(), view.get(), PyBUF_RECORDS_RO) != 0) throw nb::python_error();
+  return {.owner = nb::borrow(object),
+          .lease = view,
+          .bytes = {static_cast<std::byte*>(view->buf), static_cast<size_t>(view->len)},
+          .shape = {view->shape, view->shape + view->ndim},
+          .type = numberOf(*view),
+          .readOnly = view->readonly != 0,
+          .contiguous = PyBuffer_IsContiguous(view.get(), 'C') != 0};
+}
+
+/// NumPy takes every tensor of the first DLPack as read-only, so nanobind imports it.
+HostArray fromDlpack(nb::handle object) {
+  nb::ndarray<nb::numpy, nb::device::cpu> writable;
+  if (nb::try_cast(object, writable, false)) {
+    return fromBuffer(nb::ndarray<nb::numpy>(writable.data(), writable.ndim(), reinterpret_cast<const size_t*>(writable.shape_ptr()),
+                                            nb::capsule(new auto(writable), [](void* held) noexcept { delete static_cast<decltype(writable)*>(held); }),
+                                            writable.stride_ptr(), writable.dtype()).cast());
+  }
+  return fromBuffer(numpy().attr("from_dlpack")(object));
+}
+
+/// Whether two dtypes have the same scalars at the same offsets, and no name that they share elsewhere.
+bool sameLayout(nb::handle given, nb::handle wanted) {
+  return given.equal(wanted) || nb::cast<bool>(nb::module_::import_("wavelane._layout").attr("same_layout")(given, wanted));
+}
+
+nb::object subarray(nb::handle element, uint32_t count) {
+  const nb::object dtype = numpy().attr("dtype");
+  return dtype(nb::make_tuple(element.attr("base"), nb::make_tuple(count) + element.attr("shape")));
+}
+
+nb::object record(const nb::list& names, const nb::list& formats, const nb::list& offsets, uint32_t size) {
+  nb::dict fields;
+  fields["names"] = names;
+  fields["formats"] = formats;
+  fields["offsets"] = offsets;
+  fields["itemsize"] = size;
+  return numpy().attr("dtype")(fields);
+}
+
+/// Elements with gaps between them, as in a constant buffer, are fields named by their indices.
+nb::object sequence(nb::handle element, uint32_t count, uint32_t stride, uint32_t size) {
+  if (nb::cast<uint32_t>(element.attr("itemsize")) == stride) return subarray(element, count);
+  nb::list names;
+  nb::list formats;
+  nb::list offsets;
+  for (uint32_t index = 0; index < count; ++index) {
+    names.append(std::to_string(index));
+    formats.append(element);
+    offsets.append(index * stride);
+  }
+  return record(names, formats, offsets, size);
+}
+
+/// The one type of all its scalars, and how many it has, if it is nothing but those.
+std::optional<std::pair<io::Number, size_t>> plainScalars(const DataType& type) {
+  if (type.members.empty()) return std::pair(job::numberFor(type.scalar), type.size / sizeOf(type.scalar));
+  std::optional<std::pair<io::Number, size_t>> all;
+  for (const Member& member : type.members) {
+    const auto own = plainScalars(member.type);
+    if (!own || (all && all->first != own->first)) return std::nullopt;
+    all = {own->first, type.size / io::sizeOf(own->first)};
+  }
+  return all;
+}
+
+}  // namespace
+
+HostArray HostArray::of(nb::handle object, nb::handle dtype) {
+  if (PyObject_CheckBuffer(object.ptr()) != 0) return fromBuffer(object);
+  if (nb::hasattr(object, "__dlpack__")) return fromDlpack(object);
+  const bool sequence = nb::isinstance<nb::list>(object) || nb::isinstance<nb::tuple>(object);
+  if (!sequence && !nb::hasattr(object, "__array__") && !nb::hasattr(object, "__array_interface__")) {
+    refuse("it takes an array, not a {}", nb::inst_name(object).c_str());
+  }
+  HostArray array = fromBuffer(numpy().attr("asarray")(object, sequence && dtype ? dtype.attr("base") : nb::none()));
+  array.converted = true;
+  return array;
+}
+
+size_t HostArray::count() const { return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies()); }
+
+std::string HostArray::shapeText() const { return nb::str(numpy().attr("shape")(owner)).c_str(); }
+
+std::string HostArray::dtypeText() const { return nb::str(numpy().attr("asarray")(owner).attr("dtype")).c_str(); }
+
+nb::object dtypeOf(const DataType& type) {
+  if (type.kind == DataType::Kind::Array) return sequence(dtypeOf(type.members[0].type), type.count, type.stride, type.size);
+  if (type.kind == DataType::Kind::Struct) {
+    nb::list names;
+    nb::list formats;
+    nb::list offsets;
+    for (const Member& member : type.members) {
+      names.append(member.name);
+      formats.append(dtypeOf(member.type));
+      offsets.append(member.offset);
+    }
+    return record(names, formats, offsets, type.size);
+  }
+  nb::object scalar = numpy().attr("dtype")(io::nameOf(job::numberFor(type.scalar)));
+  if (type.kind == DataType::Kind::Scalar) return scalar;
+  if (type.kind == DataType::Kind::Vector) return subarray(scalar, type.columns);
+  const uint32_t length = type.rowMajor ? type.columns : type.rows;
+  return sequence(subarray(scalar, length), type.rows * type.columns / length, type.stride, type.size);
+}
+
+void checkElements(const HostArray& array, const DataType& element, nb::handle dtype) {
+  const auto plain = plainScalars(element);
+  if (plain && array.type == plain->first) {
+    size_t trailing = 1;
+    for (size_t axis = array.shape.size(); axis > 0 && trailing < plain->second;) trailing *= array.shape[--axis];
+    if (array.shape.size() <= 1 ? array.count() % plain->second == 0 : trailing == plain->second) return;
+    refuse("its shape must be (n, {0}), or flat and a multiple of {0}, not {1}", plain->second, array.shapeText());
+  }
+  // Bytes that are no array's have no type to be wrong.
+  if (array.type == io::Number::UInt8 && !nb::hasattr(array.owner, "dtype")) return;
+  if (!array.type && sameLayout(numpy().attr("asarray")(array.owner).attr("dtype"), dtype)) return;
+  refuse("its dtype must be {}, not {}", plain ? io::nameOf(plain->first) : nb::str(dtype).c_str(), array.dtypeText());
+}
+
+TextureShape textureShapeOf(const HostArray& array, ResourceKind kind, bool integers) {
+  using enum ResourceKind;
+  const bool line = kind <= Texture1DArray;
+  const bool stacked = kind == Texture1DArray || kind >= Texture2DArray;
+  const size_t axes = (line ? 1 : 2) + (stacked ? 1 : 0);
+  const size_t channels = array.shape.size() == axes ? 1 : array.shape.size() == axes + 1 ? array.shape.back() : 0;
+  if (channels < 1 || channels > 4) {
+    refuse("its shape must be ({}{}width), with 1 to 4 channels after that, not {}",
+           kind == Texture3D ? "depth, " : stacked ? "layers, " : "", line ? "" : "height, ", array.shapeText());
+  }
+  const size_t bytes = array.type ? io::sizeOf(*array.type) : 8;
+  const bool floats = array.type && io::isFloat(*array.type);
+  if (bytes == 8 || (integers ? floats : !floats && bytes == 4)) {
+    refuse("its dtype must be {}, not {}", integers ? "an integer type of up to 32 bits" : "float32, float16, or uint8 or uint16 for UNORM",
+           array.dtypeText());
+  }
+  const bool hasSign = io::nameOf(*array.type)[0] == 'i';
+  const Encoding encoding = floats     ? Encoding::Float
+                            : integers ? (hasSign ? Encoding::SInt : Encoding::UInt)
+                                       : (hasSign ? Encoding::Snorm : Encoding::Unorm);
+  const auto length = [&](size_t axis) { return static_cast<uint32_t>(std::min<size_t>(array.shape[axis], UINT32_MAX)); };
+  return {.format = *findFormat(encoding, 8 * bytes, channels == 3 ? 4 : channels),
+          .size = {length(axes - 1), line ? 1 : length(axes - 2), stacked ? length(0) : 1},
+          .dimensions = dimensionsOf(kind)};
+}
+
+}  // namespace wavelane::python

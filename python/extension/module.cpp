@@ -1,0 +1,86 @@
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/function.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "entry_point.h"
+#include "resources.h"
+#include "wavelane/wavelane.h"
+#include "work.h"
+
+namespace wavelane::python {
+namespace {
+
+void defineDevice(nb::module_& module) {
+  nb::class_<Device>(module, "Device")
+      .def("__init__", [](Device* self, const std::string& name, unsigned threads, unsigned vectorBits, unsigned waveSize,
+                          std::vector<std::string> watch, std::optional<Size3> trace, bool firstNan) {
+             new (self) Device(name, {.threads = threads, .vectorBits = vectorBits, .waveSize = waveSize,
+                                      .check = {.watch = std::move(watch), .trace = trace, .firstNan = firstNan}, .onReport = keepReport});
+           })
+      .def_prop_ro("name", [](const Device& device) { return device.info().name; })
+      .def_prop_ro("description", [](const Device& device) { return device.info().description; })
+      .def("finish", &Device::finish, nb::call_guard<nb::gil_scoped_release>())
+      .def("cancel", &Device::cancel)
+      .def("time", &Device::time, nb::arg("work"));
+  module.def("devices", [] {
+    nb::dict descriptions;
+    for (const DeviceInfo& device : Device::list()) descriptions[device.name.c_str()] = device.description;
+    return descriptions;
+  });
+}
+
+/// `locate` gives the folder to search for each that the flags name.
+Program compile(const nb::bytes& source, const std::string& name, const std::vector<std::string>& flags,
+                const std::function<std::string(std::string)>& locate) {
+  CompileOptions options;
+  applyFlags(options, flags);
+  for (std::string& folder : options.includeFolders) folder = locate(folder);
+  for (auto& [prefix, folder] : options.includePrefixes) folder = locate(folder);
+  std::string text(source.c_str(), source.size());
+  const nb::gil_scoped_release released;
+  return Program::fromSource(std::move(text), options, name);
+}
+
+void defineProgram(nb::module_& module) {
+  module.def("compile", compile);
+  nb::class_<Program>(module, "Program")
+      .def("entry_points", &Program::entryPoints)
+      .def("dependencies", &Program::dependencies)
+      .def("techniques", [](const Program& program) {
+        std::vector<std::string> names;
+        for (const TechniqueInfo& technique : program.techniques()) names.push_back(technique.name);
+        return names;
+      })
+      .def("warnings", [](const Program& program) {
+        nb::list warnings;
+        for (const Diagnostic& warning : program.warnings()) warnings.append(toPython(warning));
+        return warnings;
+      })
+      .def("spirv", [](const Program& program, std::string_view entryPoint) {
+        const std::vector<uint32_t> words = program.spirv(entryPoint);
+        return nb::bytes(words.data(), 4 * words.size());
+      });
+  nb::class_<EntryPoint>(module, "EntryPoint")
+      .def(nb::init<const Device&, const Program&, std::string_view>())
+      .def("__call__", &EntryPoint::call)
+      .def_prop_ro("group_size", [](const EntryPoint& entry) { const Size3 size = entry.groupSize(); return nb::make_tuple(size[0], size[1], size[2]); })
+      .def_prop_ro("parameters", &EntryPoint::parameters)
+      .def("dtype", &EntryPoint::dtype, nb::arg("name"));
+}
+
+}  // namespace
+}  // namespace wavelane::python
+
+NB_MODULE(_core, module) {
+  using namespace wavelane::python;
+  // Default devices and unpickled programs live as long as the process.
+  nb::set_leak_warnings(false);
+  module.attr("__version__") = WAVELANE_VERSION;
+  translateErrors();
+  defineDevice(module);
+  defineProgram(module);
+  defineResources(module);
+}

@@ -1,0 +1,16 @@
+"""Compile compute shaders, and run them on NumPy arrays: on a CPU, on a GPU, or under a race checker.
+
+>>> program = wavelane.compile("scale.hlsl")
+>>> program.main(v=array, k=3, threads=1000)
+"""
+
+from ._core import EntryPoint, __version__, devices
+from .device import Device
+from .errors import Cancelled, CompileError, DeviceError, Diagnostic, Error, Finding, FindingError, InputError, ShaderWarning
+from .program import Program, compile
+from .resources import Buffer, Sampler, Texture
+
+__all__ = [
+    "Buffer", "Cancelled", "CompileError", "Device", "DeviceError", "Diagnostic", "EntryPoint", "Error", "Finding",
+    "FindingError", "InputError", "Program", "Sampler", "ShaderWarning", "Texture", "__version__", "compile", "devices",
+]

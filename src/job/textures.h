@@ -1,0 +1,18 @@
+// Between pictures in host memory and textures on a device.
+#pragma once
+
+#include "io/image.h"
+#include "wavelane/resources.h"
+
+namespace wavelane::job {
+
+/// The plainest kind that has room for the layers.
+ResourceKind kindFor(uint32_t dimensions, bool layered);
+/// An image of the texture's shape, with no bytes. It keeps the declared kind where the shape allows.
+io::Image formOf(const Texture& texture, ResourceKind declared);
+
+/// With `complete`, the mips that the image lacks are generated; otherwise they are zero.
+Texture upload(const Device& device, const io::Image& image, uint32_t mips, bool complete);
+io::Image download(const Texture& texture, io::Image form);
+
+}  // namespace wavelane::job
