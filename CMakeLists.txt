@@ -2,11 +2,18 @@ cmake_minimum_required(VERSION 3.25)
 project(wavelane VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WAVELANE_TESTS "Build the tests, examples and benchmark tools" ${PROJECT_IS_TOP_LEVEL})
+option(WAVELANE_PYTHON "Build the Python extension, with the nanobind of Python_EXECUTABLE" OFF)
 
 include(cmake/settings.cmake)
 include(cmake/components.cmake)
 
 add_subdirectory(src)
+if(WAVELANE_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NOT SKBUILD)
+  add_subdirectory(packaging)
+endif()
 if(WAVELANE_TESTS)
   enable_testing()
   add_subdirectory(tests)

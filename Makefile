@@ -1,14 +1,16 @@
 # make         builds build/wavelane
 # make demo    blurs a picture and writes build/demo.png
 # make test    builds everything and runs the tests
+# make test-python   builds the Python extension and tests it, with packages from PyPI
 # make lint    checks format, clang-tidy, ruff and mypy
 # Each first installs the Debian packages that it lacks.
 
 BUILD := build
+PYTHON := $(BUILD)/python-environment/bin/python
 PRESET := -G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
 	$(foreach kind,EXE SHARED MODULE,-DCMAKE_$(kind)_LINKER_FLAGS=-fuse-ld=lld)
 
-.PHONY: wavelane demo test lint configure clean
+.PHONY: wavelane demo test test-python python lint configure clean
 
 wavelane: configure
 	cmake --build $(BUILD) --target wavelane
@@ -21,7 +23,17 @@ test: configure
 	cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $$(nproc)
 
-lint: configure
+test-python: python
+	cmake --build $(BUILD) --target _core wavelane
+	PYTHONPATH=$(BUILD)/python $(PYTHON) -m pytest -q -p no:cacheprovider tests/python
+
+python: configure
+	tools/install-packages python3-dev python3-venv
+	test -x $(PYTHON) || python3 -m venv $(BUILD)/python-environment
+	$(PYTHON) -m pip install --quiet --disable-pip-version-check -r tests/python/requirements.txt
+	cmake -B $(BUILD) -S . -DWAVELANE_PYTHON=ON -DPython_EXECUTABLE=$(abspath $(PYTHON))
+
+lint: python
 	tools/install-packages clang-format-19 clang-tidy-19
 	tools/lint $(BUILD)
 

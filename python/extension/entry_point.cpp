@@ -45,7 +45,8 @@ Size3 sizesOf(nb::handle value) {
   flatten(value, numbers);
   if (numbers.empty() || numbers.size() > 3) refuse("it takes one to three numbers");
   Size3 size = {1, 1, 1};
-  for (size_t axis = 0; axis < numbers.size(); ++axis) numbers[axis].store(ScalarType::UInt32, reinterpret_cast<std::byte*>(&size[axis]));
+  for (size_t axis = 0; axis < numbers.size(); ++axis)
+    numbers[axis].store(ScalarType::UInt32, reinterpret_cast<std::byte*>(&size[axis]));
   return size;
 }
 
@@ -73,7 +74,8 @@ void checkOutput(const HostArray& array) {
 
 /// A copy with a fourth channel, as formats of three are few and cannot be written.
 HostArray withAlpha(const HostArray& array, ResourceKind kind, Format format) {
-  const io::Bytes texels = io::toImage({*array.type, array.shape, {array.bytes.begin(), array.bytes.end()}}, kind, format).bytes;
+  const io::Bytes texels =
+      io::toImage({*array.type, array.shape, {array.bytes.begin(), array.bytes.end()}}, kind, format).bytes;
   return HostArray::of(nb::bytes(texels.data(), texels.size()), {});
 }
 
@@ -81,15 +83,17 @@ Wrapped wrap(nb::handle value, const ResourceInfo& variable, nb::handle dtype) {
   Wrapped wrapped{HostArray::of(value, dtype), {}, isTexture(variable.kind)};
   HostArray& array = wrapped.array;
   if (variable.writable && variable.used) checkOutput(array);
-  if (!array.contiguous) array = HostArray::of(nb::module_::import_("numpy").attr("ascontiguousarray")(array.owner), {});
+  if (!array.contiguous)
+    array = HostArray::of(nb::module_::import_("numpy").attr("ascontiguousarray")(array.owner), {});
 
   if (variable.kind == ResourceKind::StructuredBuffer) checkElements(array, variable.element, dtype);
   if (variable.kind != ResourceKind::TypedBuffer && !wrapped.texture) {
-    if (!array.type && array.dtypeText() == "object") refuse("it takes numbers, not Python objects");
+    if (!array.type && nb::cast<bool>(array.dtype().attr("hasobject"))) refuse("it takes numbers, not Python objects");
     return wrapped;
   }
   const uint32_t columns = variable.element.columns;
-  if (!wrapped.texture && array.shape.size() == 1 && array.shape[0] % columns == 0) array.shape = {array.shape[0] / columns, columns};
+  if (!wrapped.texture && array.shape.size() == 1 && array.shape[0] % columns == 0)
+    array.shape = {array.shape[0] / columns, columns};
   wrapped.shape = textureShapeOf(array, variable.kind, !isFloat(variable.element.scalar));
   const Size3& size = wrapped.shape.size;
   if (array.count() == size_t{3} * size[0] * size[1] * size[2] && array.count() != 0) {
@@ -108,7 +112,8 @@ class Call {
   bool take(std::string_view name, nb::handle value) {
     const std::optional<Slot> slot = findSlot(*entry_, name);
     const ResourceInfo* variable = slot ? &entry_->resources[slot->resource] : nullptr;
-    const bool wholeBuffer = nb::isinstance<Buffer>(value) || nb::isinstance<nb::bytes>(value) || (variable != nullptr && variable->arraySize != 0);
+    const bool wholeBuffer = nb::isinstance<Buffer>(value) || nb::isinstance<nb::bytes>(value) ||
+                             (variable != nullptr && variable->arraySize != 0);
     if (variable == nullptr || (variable->kind == ResourceKind::ConstantBuffer && !wholeBuffer)) {
       if (!findConstant(*entry_, name)) return false;
       set(std::string(name), value);
@@ -128,10 +133,12 @@ class Call {
     Kernel kernel(device, program, pass_->name);
     for (const auto& [slot, argument] : bindings_) {
       const auto* wrapped = std::get_if<Wrapped>(&argument);
-      const Resource resource = wrapped != nullptr ? naming(entry_->resources[slot.resource].name, [&] { return wrapped->on(device); })
-                                                   : std::get<Resource>(argument);
+      const Resource resource = wrapped != nullptr
+                                    ? naming(entry_->resources[slot.resource].name, [&] { return wrapped->on(device); })
+                                    : std::get<Resource>(argument);
       kernel.bind(slot, resource);
-      if (!extent_ && entry_->resources[slot.resource].writable) extent_ = extentOf(resource, entry_->resources[slot.resource]);
+      if (!extent_ && entry_->resources[slot.resource].writable)
+        extent_ = extentOf(resource, entry_->resources[slot.resource]);
     }
     for (const auto& [name, values] : constants_) kernel.set(name, values);
     return kernel;
@@ -177,14 +184,16 @@ class Call {
     const nb::object& dtype = pass_->dtypes[slot.resource];
     if (nb::isinstance<Buffer>(value)) {
       const nb::object model = value.attr("_model");
-      if (variable.kind == ResourceKind::StructuredBuffer && !isHeap(variable) && !model.is_none()) checkElements(HostArray::of(model, {}), variable.element, dtype);
+      if (variable.kind == ResourceKind::StructuredBuffer && !isHeap(variable) && !model.is_none())
+        checkElements(HostArray::of(model, {}), variable.element, dtype);
       bindings_.emplace_back(slot, nb::cast<const Buffer&>(value));
     } else if (nb::isinstance<Texture>(value)) {
       bindings_.emplace_back(slot, nb::cast<const Texture&>(value));
     } else if (nb::isinstance<Sampler>(value)) {
       bindings_.emplace_back(slot, nb::cast<const Sampler&>(value));
     } else if (variable.kind == ResourceKind::Sampler || isHeap(variable)) {
-      refuse("it takes a {}", variable.kind == ResourceKind::Sampler ? "wavelane.Sampler" : "wavelane.Buffer or a wavelane.Texture");
+      refuse("it takes a {}",
+             variable.kind == ResourceKind::Sampler ? "wavelane.Sampler" : "wavelane.Buffer or a wavelane.Texture");
     } else {
       bindings_.emplace_back(slot, wrap(value, variable, dtype));
     }
@@ -210,7 +219,8 @@ struct Extent {
     } else {
       return false;
     }
-    if (threads.has_value() + groups.has_value() + indirect.has_value() > 1) refuse("give one of threads, groups and indirect");
+    if (threads.has_value() + groups.has_value() + indirect.has_value() > 1)
+      refuse("give one of threads, groups and indirect");
     return true;
   }
 
@@ -233,7 +243,8 @@ EntryPoint::EntryPoint(const Device& device, const Program& program, std::string
     : device_(device), program_(program) {
   for (const std::string& pass : program.passes(name)) {
     Pass& added = passes_.emplace_back(Pass{pass, Kernel(device, program, pass)});
-    for (const ResourceInfo& resource : added.anchor.info().resources) added.dtypes.push_back(dtypeOf(resource.element));
+    for (const ResourceInfo& resource : added.anchor.info().resources)
+      added.dtypes.push_back(dtypeOf(resource.element));
   }
   if (passes_.empty()) refuse("the technique '{}' has no compute pass", name);
 }
@@ -243,7 +254,8 @@ void EntryPoint::call(const nb::args& positional, const nb::kwargs& named) const
   Extent extent;
   const auto take = [&](std::string_view name, nb::handle value) {
     const bool known = Call::naming(name, [&] {
-      return extent.take(name, value) || std::ranges::count_if(calls, [&](Call& call) { return call.take(name, value); }) != 0;
+      return extent.take(name, value) ||
+             std::ranges::count_if(calls, [&](Call& call) { return call.take(name, value); }) != 0;
     });
     if (known) return;
     std::vector<std::string> names = {"threads", "groups"};

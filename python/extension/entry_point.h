@@ -14,6 +14,7 @@ namespace nb = nanobind;
 class EntryPoint {
  public:
   EntryPoint(const Device& device, const Program& program, std::string_view name);
+  EntryPoint(EntryPoint&&) = default;
 
   void call(const nb::args& positional, const nb::kwargs& named) const;
 

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "job/table.h"
 #include "job/place.h"
+#include "job/table.h"
 
 namespace wavelane::python {
 namespace {
@@ -16,6 +16,8 @@ namespace {
 using job::refuse;
 
 nb::module_ numpy() { return nb::module_::import_("numpy"); }
+
+std::string printed(nb::handle object) { return nb::str(object).c_str(); }
 
 /// `kind` is NumPy's: i, u or f.
 std::optional<io::Number> numberOf(char kind, size_t bytes) {
@@ -54,16 +56,20 @@ HostArray fromBuffer(nb::handle object) {
 HostArray fromDlpack(nb::handle object) {
   nb::ndarray<nb::numpy, nb::device::cpu> writable;
   if (nb::try_cast(object, writable, false)) {
-    return fromBuffer(nb::ndarray<nb::numpy>(writable.data(), writable.ndim(), reinterpret_cast<const size_t*>(writable.shape_ptr()),
-                                            nb::capsule(new auto(writable), [](void* held) noexcept { delete static_cast<decltype(writable)*>(held); }),
-                                            writable.stride_ptr(), writable.dtype()).cast());
+    return fromBuffer(
+        nb::ndarray<nb::numpy>(
+            writable.data(), writable.ndim(), reinterpret_cast<const size_t*>(writable.shape_ptr()),
+            nb::capsule(new auto(writable), [](void* held) noexcept { delete static_cast<decltype(writable)*>(held); }),
+            writable.stride_ptr(), writable.dtype())
+            .cast());
   }
   return fromBuffer(numpy().attr("from_dlpack")(object));
 }
 
 /// Whether two dtypes have the same scalars at the same offsets, and no name that they share elsewhere.
 bool sameLayout(nb::handle given, nb::handle wanted) {
-  return given.equal(wanted) || nb::cast<bool>(nb::module_::import_("wavelane._layout").attr("same_layout")(given, wanted));
+  return given.equal(wanted) ||
+         nb::cast<bool>(nb::module_::import_("wavelane._layout").attr("same_layout")(given, wanted));
 }
 
 nb::object subarray(nb::handle element, uint32_t count) {
@@ -122,12 +128,15 @@ HostArray HostArray::of(nb::handle object, nb::handle dtype) {
 
 size_t HostArray::count() const { return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies()); }
 
-std::string HostArray::shapeText() const { return nb::str(numpy().attr("shape")(owner)).c_str(); }
+std::string HostArray::shapeText() const { return printed(numpy().attr("shape")(owner)); }
 
-std::string HostArray::dtypeText() const { return nb::str(numpy().attr("asarray")(owner).attr("dtype")).c_str(); }
+nb::object HostArray::dtype() const { return numpy().attr("asarray")(owner).attr("dtype"); }
+
+std::string HostArray::dtypeText() const { return printed(dtype()); }
 
 nb::object dtypeOf(const DataType& type) {
-  if (type.kind == DataType::Kind::Array) return sequence(dtypeOf(type.members[0].type), type.count, type.stride, type.size);
+  if (type.kind == DataType::Kind::Array)
+    return sequence(dtypeOf(type.members[0].type), type.count, type.stride, type.size);
   if (type.kind == DataType::Kind::Struct) {
     nb::list names;
     nb::list formats;
@@ -156,8 +165,8 @@ void checkElements(const HostArray& array, const DataType& element, nb::handle d
   }
   // Bytes that are no array's have no type to be wrong.
   if (array.type == io::Number::UInt8 && !nb::hasattr(array.owner, "dtype")) return;
-  if (!array.type && sameLayout(numpy().attr("asarray")(array.owner).attr("dtype"), dtype)) return;
-  refuse("its dtype must be {}, not {}", plain ? io::nameOf(plain->first) : nb::str(dtype).c_str(), array.dtypeText());
+  if (!array.type && sameLayout(array.dtype(), dtype)) return;
+  refuse("its dtype must be {}, not {}", plain ? io::nameOf(plain->first) : printed(dtype), array.dtypeText());
 }
 
 TextureShape textureShapeOf(const HostArray& array, ResourceKind kind, bool integers) {
@@ -168,19 +177,25 @@ TextureShape textureShapeOf(const HostArray& array, ResourceKind kind, bool inte
   const size_t channels = array.shape.size() == axes ? 1 : array.shape.size() == axes + 1 ? array.shape.back() : 0;
   if (channels < 1 || channels > 4) {
     refuse("its shape must be ({}{}width), with 1 to 4 channels after that, not {}",
-           kind == Texture3D ? "depth, " : stacked ? "layers, " : "", line ? "" : "height, ", array.shapeText());
+           kind == Texture3D ? "depth, "
+           : stacked         ? "layers, "
+                             : "",
+           line ? "" : "height, ", array.shapeText());
   }
   const size_t bytes = array.type ? io::sizeOf(*array.type) : 8;
   const bool floats = array.type && io::isFloat(*array.type);
   if (bytes == 8 || (integers ? floats : !floats && bytes == 4)) {
-    refuse("its dtype must be {}, not {}", integers ? "an integer type of up to 32 bits" : "float32, float16, or uint8 or uint16 for UNORM",
+    refuse("its dtype must be {}, not {}",
+           integers ? "an integer type of up to 32 bits" : "float32, float16, or uint8 or uint16 for UNORM",
            array.dtypeText());
   }
   const bool hasSign = io::nameOf(*array.type)[0] == 'i';
   const Encoding encoding = floats     ? Encoding::Float
                             : integers ? (hasSign ? Encoding::SInt : Encoding::UInt)
                                        : (hasSign ? Encoding::Snorm : Encoding::Unorm);
-  const auto length = [&](size_t axis) { return static_cast<uint32_t>(std::min<size_t>(array.shape[axis], UINT32_MAX)); };
+  const auto length = [&](size_t axis) {
+    return static_cast<uint32_t>(std::min<size_t>(array.shape[axis], UINT32_MAX));
+  };
   return {.format = *findFormat(encoding, 8 * bytes, channels == 3 ? 4 : channels),
           .size = {length(axes - 1), line ? 1 : length(axes - 2), stacked ? length(0) : 1},
           .dimensions = dimensionsOf(kind)};

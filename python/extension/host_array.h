@@ -23,6 +23,7 @@ struct HostArray {
   static HostArray of(nb::handle object, nb::handle dtype);
 
   size_t count() const;
+  nb::object dtype() const;
   std::string shapeText() const;
   std::string dtypeText() const;
 

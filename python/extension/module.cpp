@@ -5,6 +5,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "blur.h"
 #include "entry_point.h"
 #include "resources.h"
 #include "wavelane/wavelane.h"
@@ -15,10 +16,14 @@ namespace {
 
 void defineDevice(nb::module_& module) {
   nb::class_<Device>(module, "Device")
-      .def("__init__", [](Device* self, const std::string& name, unsigned threads, unsigned vectorBits, unsigned waveSize,
-                          std::vector<std::string> watch, std::optional<Size3> trace, bool firstNan) {
-             new (self) Device(name, {.threads = threads, .vectorBits = vectorBits, .waveSize = waveSize,
-                                      .check = {.watch = std::move(watch), .trace = trace, .firstNan = firstNan}, .onReport = keepReport});
+      .def("__init__",
+           [](Device* self, const std::string& name, unsigned threads, unsigned vectorBits, unsigned waveSize,
+              std::vector<std::string> watch, std::optional<Size3> trace, bool firstNan) {
+             new (self) Device(name, {.threads = threads,
+                                      .vectorBits = vectorBits,
+                                      .waveSize = waveSize,
+                                      .check = {.watch = std::move(watch), .trace = trace, .firstNan = firstNan},
+                                      .onReport = keepReport});
            })
       .def_prop_ro("name", [](const Device& device) { return device.info().name; })
       .def_prop_ro("description", [](const Device& device) { return device.info().description; })
@@ -49,16 +54,18 @@ void defineProgram(nb::module_& module) {
   nb::class_<Program>(module, "Program")
       .def("entry_points", &Program::entryPoints)
       .def("dependencies", &Program::dependencies)
-      .def("techniques", [](const Program& program) {
-        std::vector<std::string> names;
-        for (const TechniqueInfo& technique : program.techniques()) names.push_back(technique.name);
-        return names;
-      })
-      .def("warnings", [](const Program& program) {
-        nb::list warnings;
-        for (const Diagnostic& warning : program.warnings()) warnings.append(toPython(warning));
-        return warnings;
-      })
+      .def("techniques",
+           [](const Program& program) {
+             std::vector<std::string> names;
+             for (const TechniqueInfo& technique : program.techniques()) names.push_back(technique.name);
+             return names;
+           })
+      .def("warnings",
+           [](const Program& program) {
+             nb::list warnings;
+             for (const Diagnostic& warning : program.warnings()) warnings.append(toPython(warning));
+             return warnings;
+           })
       .def("spirv", [](const Program& program, std::string_view entryPoint) {
         const std::vector<uint32_t> words = program.spirv(entryPoint);
         return nb::bytes(words.data(), 4 * words.size());
@@ -66,7 +73,11 @@ void defineProgram(nb::module_& module) {
   nb::class_<EntryPoint>(module, "EntryPoint")
       .def(nb::init<const Device&, const Program&, std::string_view>())
       .def("__call__", &EntryPoint::call)
-      .def_prop_ro("group_size", [](const EntryPoint& entry) { const Size3 size = entry.groupSize(); return nb::make_tuple(size[0], size[1], size[2]); })
+      .def_prop_ro("group_size",
+                   [](const EntryPoint& entry) {
+                     const Size3 size = entry.groupSize();
+                     return nb::make_tuple(size[0], size[1], size[2]);
+                   })
       .def_prop_ro("parameters", &EntryPoint::parameters)
       .def("dtype", &EntryPoint::dtype, nb::arg("name"));
 }
@@ -83,4 +94,5 @@ NB_MODULE(_core, module) {
   defineDevice(module);
   defineProgram(module);
   defineResources(module);
+  defineBlur(module);
 }

@@ -6,11 +6,39 @@
 
 from ._core import EntryPoint, __version__, devices
 from .device import Device
-from .errors import Cancelled, CompileError, DeviceError, Diagnostic, Error, Finding, FindingError, InputError, ShaderWarning
+from .errors import (
+    Cancelled,
+    CompileError,
+    DeviceError,
+    Diagnostic,
+    Error,
+    Finding,
+    FindingError,
+    InputError,
+    ShaderWarning,
+)
+from .filters import blur
 from .program import Program, compile
 from .resources import Buffer, Sampler, Texture
 
 __all__ = [
-    "Buffer", "Cancelled", "CompileError", "Device", "DeviceError", "Diagnostic", "EntryPoint", "Error", "Finding",
-    "FindingError", "InputError", "Program", "Sampler", "ShaderWarning", "Texture", "__version__", "compile", "devices",
+    "Buffer",
+    "Cancelled",
+    "CompileError",
+    "Device",
+    "DeviceError",
+    "Diagnostic",
+    "EntryPoint",
+    "Error",
+    "Finding",
+    "FindingError",
+    "InputError",
+    "Program",
+    "Sampler",
+    "ShaderWarning",
+    "Texture",
+    "__version__",
+    "blur",
+    "compile",
+    "devices",
 ]

@@ -9,7 +9,17 @@ from .errors import Diagnostic
 __version__: str
 
 class Device:
-    def __init__(self, name: str, threads: int, vector_bits: int, wave_size: int, watch: list[str], trace: tuple[int, int, int] | None, first_nan: bool, /) -> None: ...
+    def __init__(
+        self,
+        name: str,
+        threads: int,
+        vector_bits: int,
+        wave_size: int,
+        watch: list[str],
+        trace: tuple[int, int, int] | None,
+        first_nan: bool,
+        /,
+    ) -> None: ...
     @property
     def name(self) -> str: ...
     @property
@@ -66,7 +76,9 @@ class Texture:
     @staticmethod
     def _blank(device: Device, size: Sequence[int], format: str, mips: int, dimensions: int, /) -> Texture: ...
     @staticmethod
-    def _from_array(device: Device, array: NDArray[Any], format: str | None, mips: int, dimensions: int, layered: bool, /) -> Texture: ...
+    def _from_array(
+        device: Device, array: NDArray[Any], format: str | None, mips: int, dimensions: int, layered: bool, /
+    ) -> Texture: ...
     @staticmethod
     def _from_file(device: Device, path: str, mips: int | None, /) -> Texture: ...
     @property
@@ -90,3 +102,18 @@ class Texture:
 
 class Sampler:
     def __init__(self, settings: dict[str, list[str]], /) -> None: ...
+
+class Blur:
+    def __init__(
+        self,
+        device: Device,
+        sigma: Sequence[float],
+        radius: Sequence[int] | None,
+        passes: int,
+        downscale: int,
+        linear: bool,
+        premultiplied: bool,
+        /,
+    ) -> None: ...
+    def on_textures(self, device: Device, source: Texture, target: Texture, /) -> None: ...
+    def on_arrays(self, device: Device, source: NDArray[Any], target: NDArray[Any], /) -> None: ...

@@ -21,7 +21,7 @@ class Device(_core.Device):
         first_nan: bool = False,
     ) -> None:
         super().__init__(name, threads, vector_bits, wave_size, list(watch), trace, first_nan)
-        self._settings = dict(
+        self._settings: dict[str, Any] = dict(
             threads=threads, vector_bits=vector_bits, wave_size=wave_size, watch=watch, trace=trace, first_nan=first_nan
         )
 

@@ -44,7 +44,9 @@ def _unpickle(recipe: _Recipe, device: DeviceLike) -> "Program":
         return Program(recipe.compile(), recipe, device)
     with tempfile.TemporaryDirectory() as root:
         # An include such as "../common.h" goes through the shader's own folder.
-        Path(root + os.path.normpath(os.path.join(recipe.folder, recipe.name))).parent.mkdir(parents=True, exist_ok=True)
+        Path(root + os.path.normpath(os.path.join(recipe.folder, recipe.name))).parent.mkdir(
+            parents=True, exist_ok=True
+        )
         for path, contents in recipe.includes:
             copy = Path(root + os.path.normpath(path))
             copy.parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from .device import DeviceLike, device_for
+from .device import Device, DeviceLike, device_for
 from .errors import InputError
 
 PathLike = str | os.PathLike[str]
@@ -126,19 +126,20 @@ class Texture(_core.Texture):
             made = self._from_file(target, os.fspath(data), mips)
         else:
             raise InputError("a file has its own format")
-        super().__init__(made)
+        self._adopt(made, target)
 
-    def _adopt(self, texture: _core.Texture) -> "Texture":
+    def _adopt(self, texture: _core.Texture, device: Device) -> "Texture":
         super().__init__(texture)
+        self.device = device
         return self
 
     def mip(self, first: int, count: int = 1) -> "Texture":
         """A view."""
-        return Texture.__new__(Texture)._adopt(self._mips(first, count))
+        return Texture.__new__(Texture)._adopt(self._mips(first, count), self.device)
 
     def layer(self, first: int, count: int = 1) -> "Texture":
         """A view."""
-        return Texture.__new__(Texture)._adopt(self._layers(first, count))
+        return Texture.__new__(Texture)._adopt(self._layers(first, count), self.device)
 
     def numpy(self) -> NDArray[Any]:
         """A copy of the first mip, as height x width x channels."""

@@ -113,12 +113,15 @@ class Writer {
 
 std::string cppStructs(const Program& program, std::span<const std::string> entryPoints) {
   Writer writer;
-  for (const std::string& name : entryPoints) {
-    for (const ResourceInfo& resource : program.reflect(name).resources) {
-      DataType type = resource.element;
-      if (type.kind != Kind::Struct || type.size == 0) continue;
-      if (resource.kind == ResourceKind::ConstantBuffer) type.size = constantBufferBytes(type);
-      writer.define(type, type.name.empty() ? resource.name : type.name);
+  // Of a struct's two layouts, the one that a program has arrays of keeps the plain name.
+  for (const ResourceKind kind : {ResourceKind::StructuredBuffer, ResourceKind::ConstantBuffer}) {
+    for (const std::string& name : entryPoints) {
+      for (const ResourceInfo& resource : program.reflect(name).resources) {
+        DataType type = resource.element;
+        if (resource.kind != kind || type.kind != Kind::Struct || type.size == 0) continue;
+        if (kind == ResourceKind::ConstantBuffer) type.size = constantBufferBytes(type);
+        writer.define(type, type.name.empty() ? resource.name : type.name);
+      }
     }
   }
   // In a constant buffer, a struct's size need be no multiple of its alignment.

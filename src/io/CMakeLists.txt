@@ -3,10 +3,12 @@ set(CMAKE_MESSAGE_LOG_LEVEL NOTICE)
 find_package(OpenEXR REQUIRED)
 find_package(ZLIB REQUIRED)
 
-# Each shared library costs every run of the program its loading, so these are linked statically.
+# Each shared library costs every run of the program its loading, so it takes these statically. Debian's
+# archives cannot go into a shared object.
 foreach(library png16 deflate turbojpeg stb)
   find_library(WAVELANE_${library}_ARCHIVE lib${library}.a REQUIRED)
-  list(APPEND archives ${WAVELANE_${library}_ARCHIVE})
+  list(APPEND archives
+       $<IF:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>,${WAVELANE_${library}_ARCHIVE},${library}>)
 endforeach()
 
 wavelane_component(io wl_texel fmt::fmt)

@@ -1,0 +1,1 @@
+wavelane_script_tests(cli)

@@ -1,0 +1,178 @@
+import os
+import re
+import shlex
+import signal
+import struct
+import subprocess
+from xml.etree import ElementTree
+
+from command import WAVELANE, CommandTest
+from documents import ROOT, examples, write_files
+
+ITEMS = """
+struct Item { float2 position; int age; };
+StructuredBuffer<Item> gOld;
+RWStructuredBuffer<Item> gNew;
+int gYears;
+[numthreads(64, 1, 1)]
+void main(uint i : SV_DispatchThreadID) { Item item = gOld[i]; item.age += gYears; gNew[i] = item; }
+"""
+
+LAYOUTS = """
+struct Light { float3 colour; float2 cone; };
+cbuffer Settings { float steps[2]; float2 tail; float2x3 turn; Light lights[2]; int last; };
+RWStructuredBuffer<Light> gLights : register(u3);
+groupshared float big[5000];
+[numthreads(7, 1, 1)] void main() { big[last] = 1; gLights[0].cone = big[1]; }
+"""
+
+
+def job(body, data="[0, 0]", expect="", more=""):
+    return (
+        "source: |\n  RWStructuredBuffer<float> v;\n"
+        f"  [numthreads(2, 1, 1)] void main(uint i : SV_DispatchThreadID) {{ {body} }}\n"
+        f"resources: {{v: {{data: {data}}}}}\nsteps: [{{dispatch: main, threads: v}}]\nexpect: {{{expect}}}\n{more}"
+    )
+
+
+class Run(CommandTest):
+    def test_a_shader_runs_on_files(self):
+        self.write("items.hlsl", ITEMS)
+        self.write("old.csv", "age,position.x,position.y\n7,0.5,1\n-3,2,4\n")
+        table = self.wavelane("run items.hlsl --in gOld=old.csv --set gYears=-2 --out gNew=new.bin --print gNew")
+        self.assertEqual(self.read("new.bin"), struct.pack("<ffiffi", 0.5, 1, 5, 2, 4, -5))
+        rows = [["gNew", "position.x", "position.y", "age"], ["[0]", "0.5", "1", "5"], ["[1]", "2", "4", "-5"]]
+        self.assertEqual([line.split() for line in table.splitlines()], rows)
+        for kind in ("npy", "csv"):
+            self.wavelane(f"run items.hlsl --in gOld=new.bin --set gYears=1 --out gNew=a.{kind}")
+            self.wavelane(f"run items.hlsl --in gOld=a.{kind} --set gYears=-1 --out gNew=back.bin")
+            self.assertEqual(self.read("back.bin"), self.read("new.bin"))
+
+    def test_a_job_as_windows_saves_it(self):
+        text = job("v[i] = i + 1;", expect="v: {file: data\\v.bin}", more="# caf")
+        self.write("我的 jobs/job.yaml", b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode() + b"\xe9\r\n")
+        self.write("我的 jobs/data/v.bin", struct.pack("<ff", 1, 2))
+        self.wavelane(["run", "我的 jobs/job.yaml"])
+
+    def test_a_random_fill_is_seeded(self):
+        self.write("job.yaml", "resources: {a: {count: 2, fill: random, seed: 0}}\nsteps: []\nsave: {a: a.bin}")
+        self.wavelane("run job.yaml")
+        # The low halves of SplitMix64's first two results.
+        self.assertEqual(struct.unpack("<II", self.read("a.bin")), (0x7B1DCDAF, 0xA1B965F4))
+
+    def test_an_endless_shader_can_be_stopped(self):
+        self.write("job.yaml", job("while (v[0] == 0) v[1] += i;", more="save: {v: v.bin}"))
+        self.assertIn("timeout", self.wavelane("run job.yaml --timeout 0.1", status=1))
+        with subprocess.Popen([WAVELANE, "run", "job.yaml"], cwd=self.folder, stderr=subprocess.PIPE) as process:
+            self.assertRaises(subprocess.TimeoutExpired, process.wait, 0.5)
+            process.send_signal(signal.SIGINT)
+            self.assertIn(process.wait(60), (130, -signal.SIGINT))
+        self.assertFalse((self.folder / "v.bin").exists())
+
+
+class Test(CommandTest):
+    def test_unmet_expectations(self):
+        for expect, message in [
+            ("data: [1, 3]", "v[1] is 2, expected 3"),
+            ("data: [1, 2.1], tolerance: 0.09", "v[1] is 2, expected 2.1"),
+            ("data: [1, 2.0000005], ulp: 1", "v[1] is 2, expected 2.0000005"),
+            ("data: [2, 1]", "in 2 of 2 elements"),
+            ("data: [2, 2], unordered: true", "v[0] is 1, expected 2"),
+            ("data: [1, .nan], tolerance: .inf", "expected nan"),
+            ("data: [1]", "has 2 elements, but 1 were expected"),
+            ("data: []", "has 2 elements, but 0 were expected"),
+            ("type: uint, data: [1, 2]", "v[0] is 1065353216, expected 1"),
+            ("counter: 1", "the counter of 'v' is 0, expected 1"),
+        ]:
+            with self.subTest(expect):
+                self.write("job.yaml", job("v[i] = i + 1;", expect=f"v: {{{expect}}}"))
+                self.assertIn(message, self.wavelane("test job.yaml --device check", status=1))
+
+    def test_a_folder_with_junit(self):
+        self.write("jobs/good.yaml", job("v[i] = 1;", expect="v: {data: [1, 1]}"))
+        self.write("jobs/deep/<a&b>.yaml", job("v[i] = 1;", expect="v: {data: [1, 2]}"))
+        self.assertIn("1 passed, 1 failed", self.wavelane("test jobs", status=1))
+        self.write("jobs/broken.yml", job("@").encode().replace(b"@", b"\xff\x01"))
+        self.assertEqual(self.json("test jobs --junit results.xml", status=2)["failed"], 2)
+        suite = ElementTree.parse(self.folder / "results.xml").find("testsuite")
+        self.assertEqual([suite.get(key) for key in ("tests", "failures", "errors")], ["3", "1", "1"])
+        self.assertEqual(suite.find("testcase[failure]").get("name"), "jobs/deep/<a&b>.yaml")
+
+
+class Analyse(CommandTest):
+    def test_the_check_device_always_checks(self):
+        self.write("job.yaml", job("v[0] = i;"))
+        for command in ("check", "run --device check", "bench --device check --runs 1"):
+            [finding] = self.json(f"{command} job.yaml", status=1)["findings"]
+            self.assertEqual((finding["kind"], finding["severity"], finding["line"]), ("race", "error", 3))
+
+    def test_results_that_depend_on_the_wave_size(self):
+        self.write("job.yaml", job("v[i] = WaveActiveSum(1);"))
+        self.wavelane("check job.yaml --wave-sizes 4,32")
+        self.write("job.yaml", job("v[i] = WaveGetLaneCount();"))
+        [finding] = self.json("check job.yaml --wave-sizes 4,32", status=1)["findings"]
+        self.assertEqual(finding["kind"], "wave-size")
+        self.assertIn("after step 1 (main): 'v' differs in 2 of 2 elements", finding["text"])
+        self.assertIn("v[0] is 4 on waves of 4 and 32 on waves of 32", finding["text"])
+
+    def test_diff_allows_appends_in_any_order(self):
+        self.assertIn("agree", self.wavelane(["diff", ROOT / "examples/04_particles.yaml", "--devices", "cpu,check"]))
+
+    def test_bench_starts_each_run_alike(self):
+        self.write("job.yaml", job("assert(v.IncrementCounter() < 2 && v[i] == 5); v[i] = 6;", data="[5, 5]"))
+        timing = self.json("bench job.yaml --runs 7 --warm-up 0 --explain")
+        self.assertEqual(timing["runs"], 7)
+        self.assertTrue(0 < timing["min_ms"] <= timing["median_ms"] < timing["compile_ms"])
+        self.assertIn("lanes", timing["advice"])
+
+
+class Compile(CommandTest):
+    def test_spirv_with_a_header_and_a_depfile(self):
+        self.write("my lib/items.h", ITEMS)
+        self.write("a.hlsl", "#include FILE")
+        self.wavelane(["compile", "a.hlsl", "-DFILE=<items.h>", "-I", "my lib", "-Fo", "a.spv", "-Fha.h", "-MF", "a.d"])
+        self.call("spirv-val", "--target-env", "vulkan1.2", "--scalar-block-layout", "a.spv")
+        words = [int(word, 16) for word in re.findall(rb"0x\w+", self.read("a.h"))]
+        self.assertEqual(struct.pack(f"<{len(words)}I", *words), self.read("a.spv"))
+        self.assertEqual(self.read("a.d"), b"a.spv: a.hlsl my\\ lib/items.h\n")
+
+    def test_listings(self):
+        self.write("a.hlsl", ITEMS)
+        for form, word in {"ir": "bufferstore", "wave": "bufferstore", "llvm": "define", "asm": "ret"}.items():
+            self.assertIn(word, self.wavelane(f"compile a.hlsl --emit {form}"))
+
+    def test_reflection(self):
+        self.write("a.hlsl", LAYOUTS)
+        [entry] = self.json("reflect a.hlsl -fvk-u-shift 10 0")["entry_points"]
+        settings, lights = entry["resources"]
+        self.assertEqual([member["offset"] for member in settings["element"]["members"]], [0, 20, 32, 80, 136])
+        self.assertEqual((lights["register"], lights["binding"], lights["element"]["size"]), ("u3", 13, 20))
+        text = self.wavelane("reflect a.hlsl")
+        self.assertRegex(text, r"28 +4 +\(padding\)")
+        self.assertIn("no multiple of 32", text)
+        self.assertIn("over 16 KB", text)
+
+    def test_cpp_structs_match(self):
+        self.write("a.hlsl", LAYOUTS)
+        self.wavelane("reflect a.hlsl --cpp -o a.h")
+        offsets = {"steps_last": 16, "tail": 20, "turn[2].value": 64, "lights_last.cone": 128, "last": 136}
+        checks = [f"static_assert(offsetof(Settings, {name}) == {offset});" for name, offset in offsets.items()]
+        self.write(
+            "a.cpp", "\n".join(['#include "a.h"', "#include <cstddef>", "static_assert(sizeof(Light) == 20);", *checks])
+        )
+        self.call(os.environ["CXX"], "-std=c++17", "-fsyntax-only", "a.cpp")
+
+
+class Manual(CommandTest):
+    def test_every_command_has_help_with_an_example(self):
+        commands = re.findall(r"^  (\w+)  +[A-Z]", self.wavelane("--help"), re.M)
+        self.assertIn("reflect", commands)
+        for command in commands:
+            self.assertIn(f"Example:\n  wavelane {command}", self.wavelane([command, "--help"]))
+
+    def test_the_examples(self):
+        write_files("command-line.md", self.folder)
+        for line in "".join(examples("command-line.md", "sh")).splitlines():
+            self.wavelane(shlex.split(line)[1:])
+        write_files("job-files.md", self.folder)
+        self.assertIn("2 passed", self.wavelane("test ."))

@@ -1,0 +1,1 @@
+wavelane_tests(runtime wavelane_library)
