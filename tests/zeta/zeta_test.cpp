@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <numeric>
 #include <random>
 
@@ -83,6 +84,41 @@ TEST(Zeta, ExamplesAgreeWithHlsl) {
   }
 }
 
+TEST(Zeta, DoublesFollowLibm) {
+  const std::pair<std::string, double (*)(double)> functions[] = {
+      {"exp(x)", std::exp},
+      {"exp2(x)", std::exp2},
+      {"ln(x)", std::log},
+      {"log2(x)", std::log2},
+      {"log10(x)", std::log10},
+      {"sin(x)", std::sin},
+      {"cos(x)", std::cos},
+      {"tan(x)", std::tan},
+      {"asin(x)", std::asin},
+      {"acos(x)", std::acos},
+      {"atan(x)", std::atan},
+      {"sinh(x)", std::sinh},
+      {"cosh(x)", std::cosh},
+      {"tanh(x)", std::tanh},
+      {"atan2(x, -2)", [](double x) { return std::atan2(x, -2); }},
+      {"pow(x, 3)", [](double x) { return std::pow(x, 3); }}};
+  std::vector<double> inputs = {0, 1, -1, 1e-310, 709.5, 1e6, INFINITY, -INFINITY, NAN};
+  for (double x = 1e-9; x < 2000; x *= -1.1) inputs.push_back(x);
+  const Device device("check");
+  for (const auto& [call, exact] : functions) {
+    const Buffer values(device, inputs);
+    Kernel kernel(device,
+                  compile("fn main(v: Vec<f64>) { for i in 0..v.len() { let x = v[i]; v[i] = " + call + "; } }"));
+    kernel.bind("v", values).dispatch({1, 1, 1});
+    const std::vector<double> results = values.read<double>();
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const double expected = exact(inputs[i]);
+      const double tolerance = std::isfinite(expected) ? 1e-14 * std::abs(expected) + 1e-322 : 0;
+      ASSERT_THAT(results[i], testing::NanSensitiveDoubleNear(expected, tolerance)) << call << " at " << inputs[i];
+    }
+  }
+}
+
 TEST(Zeta, ErrorsNameTheirCause) {
   std::string doubling = "fn f0() {}";
   for (int i = 1; i < 40; ++i)
@@ -95,7 +131,7 @@ TEST(Zeta, ErrorsNameTheirCause) {
       {"out[0] = -1;", "does not fit u32"},
       {"let a = 5000000000u32;", "does not fit u32"},
       {"let a = 99999999999999999999;", "no type can hold"},
-      {"let a = 1.0.sin() + 1f64.sin();", "cannot take f64"},
+      {"let a = 1.0.count_ones();", "cannot take f32"},
       {"let a = -out[0];", "'-' cannot take u32"},
       {"let a = 1 < 2 < 3;", "do not chain"},
       {"let a = vec2(1, 2) + vec3(1);", "cannot combine"},

@@ -99,6 +99,7 @@ ir::Inst* Translator::accessImage(Op op, const Object& image, Values operands, s
   if (image.image.slot == nullptr || (has(op, ir::kSampler) && image.sampler.slot == nullptr)) {
     unsupported("an image or a sampler that is chosen at run time");
   }
+  if (declarationOf(image)[4] != 0) unsupported("a multisampled OpTypeImage");
   if (has(op, ir::kSampler)) operands.insert(operands.begin(), image.sampler.slot);
   operands.insert(operands.begin(), image.image.slot);
   ir::Inst* inst = b_.emit(op, std::move(operands), std::vector(results, type));

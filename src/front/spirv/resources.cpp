@@ -106,7 +106,6 @@ void Translator::describeImage(ResourceInfo& info, const Type& image) const {
   const Instruction& inst = image.declaration;
   const bool layered = inst[3] != 0;
   const bool storage = inst[5] == 2;
-  if (inst[4] != 0) unsupported("a multisampled OpTypeImage");
   switch (inst[1]) {
     case spv::Dim1D: info.kind = layered ? Texture1DArray : Texture1D; break;
     case spv::Dim2D: info.kind = layered ? Texture2DArray : Texture2D; break;

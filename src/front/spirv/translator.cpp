@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "front/group_limits.h"
+#include "ir/validate.h"
 
 namespace wavelane::spirv_reader {
 namespace {
@@ -34,6 +35,12 @@ ir::Kernel Translator::run(const EntryPoint& entryPoint) && {
   kernel_.body().insert(kernel_.body().begin(), prologue_.begin(), prologue_.end());
   repairScopes(kernel_);
   mergeResources(kernel_, counters(), readOnly_);
+  try {
+    ir::validate(kernel_);
+  } catch (const Error& error) {
+    // SPIRV-Tools does not check the types of every instruction's operands.
+    binary_.fail({}, std::string("the module cannot be translated; it may be invalid: ") + error.what());
+  }
   front::measureGroupMemory(kernel_, diagnostics);
   diagnostics.throwIfErrors();
   return std::move(kernel_);

@@ -13,7 +13,6 @@ bool suits(Intrinsic::Domain domain, ScalarType scalar) {
     case Whole: return isWhole(scalar);
     case Number: return scalar != ScalarType::Bool;
     case Real: return isReal(scalar);
-    case Single: return scalar == ScalarType::Float32;
     default: return true;
   }
 }
@@ -162,14 +161,11 @@ Type* Checker::intrinsicOperands(Expr& expr, const Intrinsic& intrinsic) {
     coerce(condition, condition.type->is(Type::Kind::Vector) ? types_.shaped(type, bool_) : bool_);
     convert(condition, types_.shaped(type, bool_));
   }
-  if ((intrinsic.domain == Real || intrinsic.domain == Single) && isWhole(scalarOf(type))) {
+  if (intrinsic.domain == Real && isWhole(scalarOf(type))) {
     type = types_.shaped(type, types_.realLiteral());
   }
-  if (intrinsic.domain == Single) settle(type);
   if (!suits(intrinsic.domain, scalarOf(type)) || (expr.text == "cross" && type->count != 3)) {
-    const bool tooWide = intrinsic.domain == Single && isReal(scalarOf(type));
-    fail(expr.location,
-         fmt::format("'{}' cannot take {}{}", expr.text, nameOf(type), tooWide ? "; convert it with 'as f32'" : ""));
+    fail(expr.location, fmt::format("'{}' cannot take {}", expr.text, nameOf(type)));
   }
   for (Expr& operand : operands) convert(operand, type);
   return type;

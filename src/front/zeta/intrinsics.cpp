@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "front/zeta/doubles.h"
 #include "ir/expr.h"
 #include "ir/math.h"
 
@@ -40,6 +41,16 @@ constexpr Intrinsic binary(std::string_view name, Domain domain) {
 template <auto function>
 constexpr Intrinsic ternary(std::string_view name, Domain domain) {
   return {name, 3, domain, Result::Same, eachOf<function, 0, 1, 2>};
+}
+
+/// An elementary function, in its operands' precision.
+template <auto single, auto wide>
+Value* ofOne(Builder& b, Value* x) {
+  return x->type == ir::Type::F64 ? precisely(b, [&] { return wide({b, x}); }).value() : single(b, x);
+}
+template <auto single, auto wide>
+Value* ofTwo(Builder& b, Value* x, Value* y) {
+  return x->type == ir::Type::F64 ? precisely(b, [&] { return wide({b, x}, {b, y}); }).value() : single(b, x, y);
 }
 
 Value* sign(Builder& b, Value* x, bool isSigned) {
@@ -145,25 +156,25 @@ constexpr Intrinsic kIntrinsics[] = {
     {"distance", 2, Domain::Real, Result::Component, distance},
     {"normalize", 1, Domain::Real, Result::Same, normalize},
 
-    unary<math::rsqrt>("rsqrt", Domain::Single),
-    unary<math::exp>("exp", Domain::Single),
-    unary<math::exp2>("exp2", Domain::Single),
-    unary<math::log>("ln", Domain::Single),
-    unary<math::log>("log", Domain::Single),
-    unary<math::log2>("log2", Domain::Single),
-    unary<math::log10>("log10", Domain::Single),
-    binary<math::pow>("pow", Domain::Single),
-    binary<math::pow>("powf", Domain::Single),
-    unary<math::sin>("sin", Domain::Single),
-    unary<math::cos>("cos", Domain::Single),
-    unary<math::tan>("tan", Domain::Single),
-    unary<math::asin>("asin", Domain::Single),
-    unary<math::acos>("acos", Domain::Single),
-    unary<math::atan>("atan", Domain::Single),
-    binary<math::atan2>("atan2", Domain::Single),
-    unary<math::sinh>("sinh", Domain::Single),
-    unary<math::cosh>("cosh", Domain::Single),
-    unary<math::tanh>("tanh", Domain::Single),
+    unary<ofOne<math::rsqrt, doubles::rsqrt>>("rsqrt", Domain::Real),
+    unary<ofOne<math::exp, doubles::exp>>("exp", Domain::Real),
+    unary<ofOne<math::exp2, doubles::exp2>>("exp2", Domain::Real),
+    unary<ofOne<math::log, doubles::log>>("ln", Domain::Real),
+    unary<ofOne<math::log, doubles::log>>("log", Domain::Real),
+    unary<ofOne<math::log2, doubles::log2>>("log2", Domain::Real),
+    unary<ofOne<math::log10, doubles::log10>>("log10", Domain::Real),
+    binary<ofTwo<math::pow, doubles::pow>>("pow", Domain::Real),
+    binary<ofTwo<math::pow, doubles::pow>>("powf", Domain::Real),
+    unary<ofOne<math::sin, doubles::sin>>("sin", Domain::Real),
+    unary<ofOne<math::cos, doubles::cos>>("cos", Domain::Real),
+    unary<ofOne<math::tan, doubles::tan>>("tan", Domain::Real),
+    unary<ofOne<math::asin, doubles::asin>>("asin", Domain::Real),
+    unary<ofOne<math::acos, doubles::acos>>("acos", Domain::Real),
+    unary<ofOne<math::atan, doubles::atan>>("atan", Domain::Real),
+    binary<ofTwo<math::atan2, doubles::atan2>>("atan2", Domain::Real),
+    unary<ofOne<math::sinh, doubles::sinh>>("sinh", Domain::Real),
+    unary<ofOne<math::cosh, doubles::cosh>>("cosh", Domain::Real),
+    unary<ofOne<math::tanh, doubles::tanh>>("tanh", Domain::Real),
 
     unary<Op::CountBits>("count_ones", Domain::Whole, Result::Words),
     unary<leadingZeros>("leading_zeros", Domain::Whole, Result::Words),

@@ -19,7 +19,6 @@ struct Intrinsic {
     Whole,
     Number,
     Real,    ///< An integer becomes an f32.
-    Single,  ///< The same, but not f64.
     Choice,  ///< A bool, then anything.
   };
   enum class Result : uint8_t { Same, Component, Bools, Words, Bits, Word, Words3, Unit };
