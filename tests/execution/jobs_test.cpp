@@ -84,38 +84,52 @@ TEST_P(FaultyJob, GetsItsFindingAndHarmsNoDevice) {
 INSTANTIATE_TEST_SUITE_P(, FaultyJob, testing::ValuesIn(jobsUnder({"tests/cases/faulty"})),
                          [](const auto& info) { return identifier(info.param); });
 
-/// Two groups on each axis, and resources to match, show the same races sooner.
+/// Two groups on each axis, and generated contents to match, show the same races sooner.
 void shrink(job::Job& job) {
   for (job::ResourceSpec& resource : job.resources) {
+    if (resource.source.given()) continue;
     if (resource.count) resource.count = std::min(*resource.count, 1U << 14);
-    if (resource.size) resource.size = {std::min((*resource.size)[0], 300U), std::min((*resource.size)[1], 300U), 1};
+    for (size_t axis = 0; resource.size && axis < 3; ++axis)
+      (*resource.size)[axis] = std::min((*resource.size)[axis], 300U);
   }
   for (job::Step& step : job.steps) {
-    auto& dispatch = std::get<job::Dispatch>(step.action);
-    for (uint32_t& count : std::get<job::Dispatch::Groups>(dispatch.extent).count) count = std::min(count, 2U);
-    for (job::Dispatch::Counter& counter : dispatch.counters) counter.value = std::min(counter.value, 1U << 14);
+    auto* dispatch = std::get_if<job::Dispatch>(&step.action);
+    auto* groups = dispatch != nullptr ? std::get_if<job::Dispatch::Groups>(&dispatch->extent) : nullptr;
+    if (groups == nullptr) continue;
+    for (uint32_t& count : groups->count) count = std::min(count, 2U);
+    for (job::Dispatch::Counter& counter : dispatch->counters) counter.value = std::min(counter.value, 1U << 14);
   }
 }
 
-TEST(Mutation, TheCheckerMissesNoBarrierOfTheBenchmarks) {
-  constexpr std::string_view kBarrier = "GroupMemoryBarrierWithGroupSync()";
+/// Removes or weakens each of the shader's barriers in turn, and returns how many mutants that made.
+size_t expectMutantsCaught(job::Job& job, job::Shader& shader) {
+  const bool isZeta = shader.path.ends_with(".zeta");
+  const std::string barrier = isZeta ? "barrier();" : "GroupMemoryBarrierWithGroupSync();";
+  std::vector<const char*> weakerOnes = {""};
+  if (!isZeta) weakerOnes = {";", "GroupMemoryBarrier();", "DeviceMemoryBarrierWithGroupSync();"};
+  const std::string source = shader.source ? *shader.source : io::readText(shader.path);
   size_t mutants = 0;
-  for (const std::string& path : jobsUnder({"bench/jobs"})) {
-    job::Job job = job::readJob(path);
-    shrink(job);
-    EXPECT_THAT(errorsOf(job, {"check"}), testing::IsEmpty()) << path;
-    std::ifstream file(job.shaders[0].path);
-    const std::string source(std::istreambuf_iterator<char>(file), {});
-    for (size_t at = source.find(kBarrier); at != std::string::npos; at = source.find(kBarrier, at + 1)) {
-      for (const char* weaker : {"", "GroupMemoryBarrier()", "DeviceMemoryBarrierWithGroupSync()"}) {
-        job.shaders[0].source = std::string(source).replace(at, kBarrier.size(), weaker);
-        EXPECT_THAT(errorsOf(job, {"check"}), testing::Contains("race"))
-            << path << " with '" << weaker << "' at byte " << at;
-        ++mutants;
-      }
+  for (size_t at = source.find(barrier); at != std::string::npos; at = source.find(barrier, at + 1)) {
+    for (const char* weaker : weakerOnes) {
+      shader.source = std::string(source).replace(at, barrier.size(), weaker);
+      EXPECT_THAT(errorsOf(job, {"check"}), testing::Contains("race")) << "with '" << weaker << "' at byte " << at;
+      ++mutants;
     }
   }
-  EXPECT_GE(mutants, 42U);
+  shader.source = source;
+  return mutants;
+}
+
+TEST(Mutation, TheCheckerMissesNoBarrierOfTheBenchmarksAndExamples) {
+  size_t mutants = 0;
+  for (const std::string& path : jobsUnder({"bench/jobs", "examples"})) {
+    SCOPED_TRACE(path);
+    job::Job job = job::readJob(path);
+    shrink(job);
+    EXPECT_THAT(errorsOf(job, {"check"}), testing::IsEmpty());
+    for (job::Shader& shader : job.shaders) mutants += expectMutantsCaught(job, shader);
+  }
+  EXPECT_GE(mutants, 57U);
 }
 
 }  // namespace

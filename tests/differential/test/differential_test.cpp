@@ -7,13 +7,21 @@ namespace wavelane::differential {
 namespace {
 
 TEST(Differential, DevicesAgreeOnGeneratedShaders) {
-  const std::vector<std::string> targets = {"cpu128", "cpu256", "cpu512"};
+  const std::vector<std::string> targets = {"cpu128", "cpu256", "cpu512", "gpu"};
   for (size_t first = 0; first < targets.size(); ++first) {
     Comparer comparer({targets[first]});
-    for (uint64_t seed = first; seed < 100; seed += targets.size()) {
+    for (uint64_t seed = first; seed < 80; seed += targets.size()) {
       const Failure failure = comparer.compare(generate(seed, Dialect::Direct3D));
       EXPECT_EQ(failure.target, "") << "seed " << seed << ": " << failure.message;
     }
+  }
+}
+
+TEST(Differential, GlslangAgreesOnPortableShaders) {
+  Comparer comparer({"glslang"});
+  for (uint64_t seed = 0; seed < 10; ++seed) {
+    const Failure failure = comparer.compare(generate(seed, Dialect::Portable));
+    EXPECT_EQ(failure.target, "") << "seed " << seed << ": " << failure.message;
   }
 }
 

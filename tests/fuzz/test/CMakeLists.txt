@@ -1,0 +1,1 @@
+wavelane_tests(fuzz wl_fuzz)
