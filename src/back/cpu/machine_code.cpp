@@ -8,6 +8,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -22,11 +23,24 @@
 namespace wavelane::cpu {
 namespace {
 
+// Our LLVM is linked privately, so these reach no one else's. The first keeps register allocation near linear in huge
+// kernels; the passes that the others turn off gained nothing measurable on vector code.
+constexpr const char* kLlvmOptions[] = {
+    "wavelane",
+    "-grow-region-complexity-budget=200",
+    "-disable-post-ra",
+#if defined(__x86_64__)
+    "-x86-cmov-converter=false",
+    "-disable-x86-domain-reassignment",
+#endif
+};
+
 std::unique_ptr<llvm::TargetMachine> createMachine(const Target& target) {
   static const llvm::Target* const native = [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
     std::string error;
+    llvm::cl::ParseCommandLineOptions(std::size(kLlvmOptions), kLlvmOptions);
     const llvm::Target* found = llvm::TargetRegistry::lookupTarget(llvm::sys::getProcessTriple(), error);
     if (found == nullptr) throw DeviceError("LLVM cannot make code for this machine: " + error);
     return found;

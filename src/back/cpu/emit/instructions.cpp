@@ -15,6 +15,8 @@ namespace {
 using ir::Inst;
 using ir::Op;
 
+constexpr size_t kMostInlineAccesses = 64;
+
 /// Stands in for an unbound descriptor, and for an element that is out of range.
 Val addZeros(llvm::Module& module) {
   auto* type = llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()), sizeof(host::Descriptor));
@@ -36,7 +38,13 @@ Instructions::Instructions(Lanes& lanes, llvm::Function& function, const WaveFor
       zeros_(addZeros(*function.getParent())),
       variables_(lanes, form.kernel, function.getArg(kScratchArgument), zeros_),
       resources_(lanes, form, function.getArg(kBindingsArgument), zeros_),
+      subroutines_(lanes, zeros_),
       values_(form.kernel.valueCount()) {
+  size_t accesses = 0;
+  ir::walk(form.kernel.body(), [&](const Inst& inst) {
+    if (has(inst.op, ir::kResource) && hasVaryingOperand(inst)) accesses += form.layout.parts();
+  });
+  callsSubroutines_ = accesses > kMostInlineAccesses;
   report.scratchBytes = variables_.scratchBytes();
 }
 
@@ -88,8 +96,10 @@ Route Instructions::load(const Inst& inst, const Vals& masks) {
       continue;
     }
     Vals words;
-    worst = std::max(worst, emitLoad(l_, resources_.site(inst, operandsOf(inst, i), ranges_.ofOperand(inst, 2)),
-                                     masks[i], zeros_, words));
+    const Site site = resources_.site(inst, operandsOf(inst, i), ranges_.ofOperand(inst, 2));
+    const bool calls = callsSubroutines_ && !site.isUniform();
+    worst =
+        std::max(worst, calls ? subroutines_.load(site, masks[i], words) : emitLoad(l_, site, masks[i], zeros_, words));
     for (size_t c = 0; c < words.size(); ++c) {
       llvm::Type* type = Lanes::like(words[c], l_.scalarType(inst.results[c]->type));
       values_[inst.results[c]->id].push_back(l_.term(l_.CreateZExtOrBitCast(words[c], type)));
@@ -119,8 +129,10 @@ Route Instructions::store(const Inst& inst, const Vals& masks) {
     const auto counted = counted_.find(inst.operands[1]);
     const bool appends = inst.op == Op::BufferStore && counted != counted_.end() && counted->second == masks &&
                          inst.operands[2]->isConstant();
+    const auto data = llvm::ArrayRef(operands).take_back(site.count);
+    const bool calls = callsSubroutines_ && !site.isUniform();
     worst = std::max(
-        worst, (appends ? emitAppend : emitStore)(l_, site, mask, llvm::ArrayRef(operands).take_back(site.count)));
+        worst, calls ? subroutines_.store(site, mask, data) : (appends ? emitAppend : emitStore)(l_, site, mask, data));
   }
   return worst;
 }

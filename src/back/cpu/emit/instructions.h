@@ -2,6 +2,7 @@
 
 #include "back/cpu/emit/emit.h"
 #include "back/cpu/emit/resources.h"
+#include "back/cpu/emit/subroutines.h"
 #include "back/cpu/emit/variables.h"
 
 namespace wavelane::cpu {
@@ -38,6 +39,8 @@ class Instructions {
   Val zeros_;
   Variables variables_;
   Resources resources_;
+  Subroutines subroutines_;
+  bool callsSubroutines_ = false;
   std::vector<Terms> values_;
   /// The masks under which each Increment gave out consecutive numbers.
   std::unordered_map<const ir::Value*, Vals> counted_;

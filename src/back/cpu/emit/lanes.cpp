@@ -112,6 +112,12 @@ Val Lanes::both(Val a, Val b) { return isAllOn(a) ? b : isAllOn(b) ? a : CreateA
 
 Val Lanes::either(Val a, Val b) { return a == nullptr ? b : CreateOr(a, b); }
 
+Val Lanes::loadFixed(llvm::Type* type, Val pointer) {
+  llvm::LoadInst* load = CreateLoad(type, pointer);
+  load->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(getContext(), {}));
+  return load;
+}
+
 llvm::BasicBlock* Lanes::newBlock(const char* name) { return llvm::BasicBlock::Create(getContext(), name, &function_); }
 
 Val Lanes::atEntry(llvm::function_ref<Val()> emit) {

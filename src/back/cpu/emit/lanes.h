@@ -78,6 +78,9 @@ class Lanes : public llvm::IRBuilder<> {
   Val any(Val mask) { return CreateIsNotNull(bitsOf(mask)); }
   Val all(Val mask) { return CreateIsNull(bitsOf(CreateNot(mask))); }
 
+  /// From memory that does not change during the call.
+  Val loadFixed(llvm::Type* type, Val pointer);
+
   llvm::BasicBlock* newBlock(const char* name = "");
   /// Runs `emit` at the start of the function.
   Val atEntry(llvm::function_ref<Val()> emit);

@@ -29,7 +29,7 @@ size_t Resources::firstDataOperand(Op op) { return op == Op::BufferStore || op =
 
 Val Resources::descriptor(uint32_t resource, Val arrayIndex) {
   const auto member = [&](size_t offset, llvm::Type* type) {
-    return l_.CreateLoad(type, l_.CreateConstGEP1_64(l_.getInt8Ty(), bindings_, resource * sizeof(Binding) + offset));
+    return l_.loadFixed(type, l_.CreateConstGEP1_64(l_.getInt8Ty(), bindings_, resource * sizeof(Binding) + offset));
   };
   Val first = member(offsetof(Binding, descriptors), l_.getPtrTy());
   Val bound = l_.CreateICmpULT(arrayIndex, member(offsetof(Binding, count), l_.getInt32Ty()));
@@ -43,7 +43,7 @@ Val Resources::field(uint32_t resource, const Term& arrayIndex, size_t offset, l
     Val level = l_.CreateSelect(l_.CreateICmpULT(l_.scalarOf(mip), l_.getInt32(host::kMaxMips)), l_.scalarOf(mip),
                                 l_.getInt32(host::kMaxMips));
     Val distance = l_.CreateAdd(l_.CreateMul(level, l_.getInt32(sizeof(Mip))), l_.getInt32(offset));
-    return l_.CreateLoad(type, l_.CreatePtrAdd(descriptor(resource, l_.scalarOf(arrayIndex)), distance));
+    return l_.loadFixed(type, l_.CreatePtrAdd(descriptor(resource, l_.scalarOf(arrayIndex)), distance));
   };
   if (!isNumber(arrayIndex) || !isNumber(mip)) return load();
   Val& value = atEntry_[{resource, arrayIndex.offset, mip.offset, offset}];

@@ -28,6 +28,10 @@ struct Site {
   /// right.
   bool prefetched = false;
   bool coherent = false;  ///< Another core may change it at any time, so no access is dropped or merged.
+
+  bool isUniform() const {
+    return std::ranges::all_of(axes, [](const Axis& axis) { return axis.index.isUniform(); });
+  }
 };
 
 /// How an access came out, best first.

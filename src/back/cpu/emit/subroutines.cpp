@@ -1,0 +1,93 @@
+#include "back/cpu/emit/subroutines.h"
+
+#include <llvm/IR/Module.h>
+
+namespace wavelane::cpu {
+
+struct Subroutines::Access {
+  Site site;
+  Val mask;
+  llvm::SmallVector<Term, 4> values;
+
+  /// Visits each value, and says whether it is an argument. The others are constants that shape the code, or null.
+  void forEachValue(llvm::function_ref<void(Val&, bool)> visit) {
+    const auto unlessConstant = [&](Val& value) {
+      visit(value, value != nullptr && !llvm::isa<llvm::Constant>(value));
+    };
+    visit(site.base, true);
+    visit(mask, true);
+    for (Axis& axis : site.axes) {
+      visit(axis.index.scalar, axis.index.scalar != nullptr);
+      for (Val* value : {&axis.index.vector, &axis.limit, &axis.stride}) unlessConstant(*value);
+    }
+    for (Term& value : values) visit(value.vector, true);
+  }
+};
+
+Route Subroutines::load(const Site& site, Val mask, Vals& results) { return call({site, mask, {}}, results); }
+
+Route Subroutines::store(const Site& site, Val mask, llvm::ArrayRef<Term> values) {
+  Access access = {site, mask, {}};
+  for (const Term& value : values) {
+    access.values.push_back(
+        {.vector = l_.CreateBitCast(l_.vectorOf(value), l_.vectorType(l_.getIntNTy(site.bytes * 8)))});
+  }
+  Vals none;
+  return call(std::move(access), none);
+}
+
+Route Subroutines::call(Access access, Vals& results) {
+  Site& site = access.site;
+  for (Axis& axis : site.axes) {
+    const bool isShaped = axis.index.isUniform() || l_.patternOf(axis.index);
+    axis.index = isShaped ? Term{l_.scalarOf(axis.index), axis.index.vector} : Term{.vector = l_.vectorOf(axis.index)};
+  }
+  std::vector<uintptr_t> shape = {site.bytes,      site.count,    site.gaps,           site.owned,
+                                  site.prefetched, site.coherent, access.values.size()};
+  for (const Axis& axis : site.axes) shape.push_back(axis.inBytes);
+  Vals arguments;
+  access.forEachValue([&](Val& value, bool isArgument) {
+    shape.push_back(isArgument ? 1 : reinterpret_cast<uintptr_t>(value));
+    if (isArgument) arguments.push_back(value);
+  });
+  Subroutine& subroutine = subroutines_[shape];
+  if (subroutine.function == nullptr) subroutine = define(access, arguments);
+  llvm::CallInst* returned = l_.CreateCall(subroutine.function, arguments);
+  returned->setCallingConv(llvm::CallingConv::Fast);
+  for (unsigned i = 0; access.values.empty() && i < site.count; ++i)
+    results.push_back(l_.CreateExtractValue(returned, i));
+  return subroutine.route;
+}
+
+Subroutines::Subroutine Subroutines::define(const Access& access, llvm::ArrayRef<Val> arguments) {
+  const bool loads = access.values.empty();
+  llvm::SmallVector<llvm::Type*, 12> types;
+  for (Val argument : arguments) types.push_back(argument->getType());
+  llvm::Type* result = loads
+                           ? llvm::ArrayType::get(l_.vectorType(l_.getIntNTy(access.site.bytes * 8)), access.site.count)
+                           : l_.getVoidTy();
+  llvm::Function* caller = l_.GetInsertBlock()->getParent();
+  llvm::Function* function =
+      llvm::Function::Create(llvm::FunctionType::get(result, types, false), llvm::GlobalValue::InternalLinkage,
+                             caller->getName() + (loads ? ".load" : ".store"), caller->getParent());
+  function->addFnAttrs(llvm::AttrBuilder(l_.getContext(), caller->getAttributes().getFnAttrs()));
+  function->setCallingConv(llvm::CallingConv::Fast);
+
+  Access inside = access;
+  unsigned next = 0;
+  inside.forEachValue([&](Val& value, bool isArgument) {
+    if (isArgument) value = function->getArg(next++);
+  });
+  Lanes lanes(*function, l_.target, l_.layout);
+  Vals results;
+  const Route route = loads ? emitLoad(lanes, inside.site, inside.mask, zeros_, results)
+                            : emitStore(lanes, inside.site, inside.mask, inside.values);
+  if (loads) {
+    lanes.CreateAggregateRet(results.data(), results.size());
+  } else {
+    lanes.CreateRetVoid();
+  }
+  return {function, route};
+}
+
+}  // namespace wavelane::cpu

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "back/cpu/emit/site.h"
+
+namespace wavelane::cpu {
+
+/// Loads and stores as calls. A varying access is a hundred instructions in several blocks, and the time to allocate
+/// registers grows faster than their number; in a kernel with many, those of one shape share a function.
+class Subroutines {
+ public:
+  Subroutines(Lanes& lanes, Val zeros) : l_(lanes), zeros_(zeros) {}
+
+  Route load(const Site& site, Val mask, Vals& results);
+  Route store(const Site& site, Val mask, llvm::ArrayRef<Term> values);
+
+ private:
+  struct Subroutine {
+    llvm::Function* function = nullptr;
+    Route route = Route::Scalar;
+  };
+  struct Access;
+
+  Route call(Access access, Vals& results);
+  Subroutine define(const Access& access, llvm::ArrayRef<Val> arguments);
+
+  Lanes& l_;
+  Val zeros_;
+  std::map<std::vector<uintptr_t>, Subroutine> subroutines_;
+};
+
+}  // namespace wavelane::cpu

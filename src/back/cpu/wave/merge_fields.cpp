@@ -1,0 +1,120 @@
+#include <map>
+#include <unordered_set>
+#include <utility>
+
+#include "back/cpu/wave/rewrites.h"
+
+namespace wavelane::cpu {
+namespace {
+
+using namespace ir;
+
+class FieldMerger {
+ public:
+  explicit FieldMerger(Kernel& kernel) : kernel_(kernel) {}
+
+  void merge(Region& region) {
+    std::map<Element, Inst*> loads;
+    std::map<uint32_t, Inst*> stores;
+    for (Inst* inst : region) {
+      for (Value*& operand : inst->operands) {
+        if (const auto found = renamed_.find(operand); found != renamed_.end()) operand = found->second;
+      }
+      for (Region& nested : inst->regions) merge(nested);
+      const bool orders = !inst->regions.empty() || inst->op == Op::Barrier || has(inst->op, kAtomic);
+      if (orders || (has(inst->op, kResource) && has(inst->op, kWrites))) {
+        std::erase_if(loads, [&](const auto& load) { return kernel_.resource(*load.second).writable; });
+      }
+      if (orders) stores.clear();
+      if (!has(inst->op, kResource)) continue;
+      Inst* pending = std::exchange(stores[inst->object], nullptr);
+      if (!isMergeable(*inst)) continue;
+      if (inst->op == Op::BufferStore) {
+        if (pending != nullptr && elementOf(*pending) == elementOf(*inst)) absorbStore(*pending, *inst);
+        stores[inst->object] = inst;
+      } else if (Inst*& earlier = loads[elementOf(*inst)]; earlier == nullptr || !absorbLoad(*earlier, *inst)) {
+        earlier = inst;
+      }
+    }
+    std::erase_if(region, [&](const Inst* inst) { return absorbed_[inst->id]; });
+  }
+
+ private:
+  static constexpr uint64_t kMaxWords = 32;
+  static constexpr size_t kData = 3;
+  using Element = std::tuple<uint32_t, const Value*, const Value*>;
+
+  static Element elementOf(const Inst& inst) { return {inst.object, inst.operands[0], inst.operands[1]}; }
+  static uint64_t firstWord(const Inst& inst) { return inst.operands[2]->bits / 4; }
+  static uint64_t endWord(const Inst& inst) {
+    return firstWord(inst) + inst.results.size() + inst.operands.size() - kData;
+  }
+
+  bool isMergeable(const Inst& inst) const {
+    if (inst.op != Op::BufferLoad && inst.op != Op::BufferStore) return false;
+    const ResourceInfo& resource = kernel_.resource(inst);
+    const Value* scalar = inst.op == Op::BufferLoad ? inst.result() : inst.operands[kData];
+    return resource.kind == ResourceKind::StructuredBuffer && !resource.coherent && inst.operands[2]->isConstant() &&
+           byteSize(scalar->type) == 4 && endWord(inst) * 4 <= resource.element.size;
+  }
+
+  bool absorbLoad(Inst& earlier, Inst& load) {
+    const uint64_t first = std::min(firstWord(earlier), firstWord(load));
+    const uint64_t end = std::max(endWord(earlier), endWord(load));
+    if (end - first > kMaxWords) return false;
+    Values words(end - first);
+    std::ranges::copy(earlier.results, words.begin() + static_cast<ptrdiff_t>(firstWord(earlier) - first));
+    for (size_t i = 0; i < load.results.size(); ++i) {
+      const Value* word = words[firstWord(load) - first + i];
+      if (word != nullptr && !gaps_.contains(word) && word->type != load.results[i]->type) return false;
+    }
+    for (size_t i = 0; i < load.results.size(); ++i) {
+      Value*& word = words[firstWord(load) - first + i];
+      if (word != nullptr && !gaps_.contains(word)) {
+        renamed_[load.results[i]] = word;
+      } else {
+        word = load.results[i];
+        word->def = &earlier;
+      }
+    }
+    for (Value*& word : words) {
+      if (word == nullptr) gaps_.insert(word = kernel_.newValue(Type::I32, &earlier));
+    }
+    earlier.results = std::move(words);
+    earlier.operands[2] = kernel_.constant(Type::I32, first * 4);
+    absorbed_[load.id] = true;
+    return true;
+  }
+
+  /// The earlier store sinks into the later.
+  void absorbStore(Inst& earlier, Inst& store) {
+    const uint64_t first = std::min(firstWord(earlier), firstWord(store));
+    const uint64_t end = std::max(endWord(earlier), endWord(store));
+    if (end - first > kMaxWords) return;
+    Values words(end - first, kernel_.constant(Type::I32, 0));
+    uint64_t gaps = (uint64_t{1} << words.size()) - 1;
+    for (const Inst* part : {&earlier, &store}) {
+      for (size_t i = 0; i + kData < part->operands.size(); ++i) {
+        if ((part->immediate >> i & 1) != 0) continue;
+        words[firstWord(*part) - first + i] = part->operands[kData + i];
+        gaps &= ~(uint64_t{1} << (firstWord(*part) - first + i));
+      }
+    }
+    store.operands.resize(kData);
+    store.operands.insert(store.operands.end(), words.begin(), words.end());
+    store.operands[2] = kernel_.constant(Type::I32, first * 4);
+    store.immediate = static_cast<uint32_t>(gaps);
+    absorbed_[earlier.id] = true;
+  }
+
+  Kernel& kernel_;
+  std::vector<bool> absorbed_ = std::vector<bool>(kernel_.instCount());
+  std::unordered_set<const Value*> gaps_;
+  std::unordered_map<const Value*, Value*> renamed_;
+};
+
+}  // namespace
+
+void mergeFieldAccesses(Kernel& kernel) { FieldMerger(kernel).merge(kernel.body()); }
+
+}  // namespace wavelane::cpu
