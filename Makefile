@@ -20,6 +20,7 @@ demo: wavelane
 	@echo "Wrote $(BUILD)/demo.png"
 
 test: configure
+	@tools/install-packages xvfb xdotool
 	cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $$(nproc)
 

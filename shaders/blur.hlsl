@@ -1,6 +1,6 @@
 // The Gaussian blur of `wavelane blur`. The host picks the entry points, and defines:
 //   CHANNELS                 1, 2 or 4
-//   RADIUS_X, RADIUS_Y       for the entry points that blur both axes at once
+//   RADIUS_X, RADIUS_Y       for the entry points that blur both axes at once, along with the sizes of their tiles
 //   FIRST, LAST              whether this step reads the caller's picture, and whether it writes the caller's result
 //   WEIGH_BY_ALPHA, SRGB     what the first step does to each texel, and the last step undoes
 #define MAX_RADIUS 64
@@ -79,13 +79,11 @@ void Enlarge(int2 id : SV_DispatchThreadID)
 }
 
 // For a GPU. Each thread walks down a column, reads each texel once, and adds it to the sums of all the rows that it
-// reaches, which stay in registers. Finished rows go through groupshared memory to be blurred across. There a thread
-// takes SPAN neighbouring texels, which share most of their taps; the layout keeps its reads free of bank conflicts.
-#ifdef SPAN
-#define COLUMNS ((THREADS - 2 * RADIUS_X) / 8 * 8)
-#define PITCH (THREADS / SPAN + 8 / SPAN)
-
-groupshared Texel gFinished[BATCH][SPAN * PITCH];
+// reaches, which stay in registers. Finished rows go through groupshared memory to be blurred across, BATCH at a time.
+// There a thread takes SPAN texels that are GAP apart, so that they share most of their taps, while GAP neighbouring
+// threads still write whole sectors of memory. The padding of the rows keeps their reads on different banks.
+#ifdef THREADS
+groupshared Texel gFinished[BATCH][THREADS + GAP];
 static Texel sSums[2 * RADIUS_Y + 1];
 
 Texel AddRow(Texel texel)
@@ -95,17 +93,20 @@ Texel AddRow(Texel texel)
     return sSums[0];
 }
 
-void BlurAcross(uint row, uint span, int2 position)
+void BlurAcross(int2 corner, uint column, uint row)
 {
     Texel sums[SPAN];
-    [unroll] for (int s = 0; s < SPAN; ++s) sums[s] = 0;
-    [unroll] for (int i = 0; i < SPAN + 2 * RADIUS_X; ++i)
+    [unroll] for (int k = 0; k < SPAN; ++k) sums[k] = 0;
+    [unroll] for (int i = 0; i <= (SPAN - 1) * GAP + 2 * RADIUS_X; ++i)
     {
-        Texel texel = gFinished[row][i % SPAN * PITCH + i / SPAN + span];
-        [unroll] for (int k = max(i - 2 * RADIUS_X, 0); k <= min(i, SPAN - 1); ++k)
-            sums[k] += gWeights[abs(i - k - RADIUS_X)].x * texel;
+        Texel texel = gFinished[row][column + i];
+        [unroll] for (int k = 0; k < SPAN; ++k)
+        {
+            int distance = abs(i - k * GAP - RADIUS_X);
+            if (distance <= RADIUS_X) sums[k] += gWeights[distance].x * texel;
+        }
     }
-    [unroll] for (int x = 0; x < SPAN; ++x) Write(position + int2(x, 0), sums[x]);
+    [unroll] for (int k = 0; k < SPAN; ++k) Write(corner + int2(column + k * GAP, row), sums[k]);
 }
 
 [numthreads(THREADS, 1, 1)]
@@ -117,102 +118,98 @@ void Columns(int2 group : SV_GroupID, uint thread : SV_GroupIndex)
 
     for (int y = corner.y; y < corner.y + gRows && y <= gLast.y; y += BATCH)
     {
-        Texel texels[BATCH];
-        [unroll] for (int r = 0; r < BATCH; ++r) texels[r] = Read(int2(x, min(y + r + RADIUS_Y, gLast.y)));
+        Texel finished[BATCH];
+        [unroll] for (int r = 0; r < BATCH; ++r)
+            finished[r] = AddRow(Read(int2(x, min(y + r + RADIUS_Y, gLast.y))));
         GroupMemoryBarrierWithGroupSync();
-        [unroll] for (int f = 0; f < BATCH; ++f) gFinished[f][thread % SPAN * PITCH + thread / SPAN] = AddRow(texels[f]);
+        [unroll] for (int r = 0; r < BATCH; ++r) gFinished[r][thread] = finished[r];
         GroupMemoryBarrierWithGroupSync();
 
-        uint span = thread % (THREADS / SPAN);
-        [unroll] for (uint first = 0; first < BATCH; first += SPAN)
+        [unroll] for (uint first = 0; first < BATCH * COLUMNS / SPAN; first += THREADS)
         {
-            uint row = first + thread / (THREADS / SPAN);
-            if (span < COLUMNS / SPAN) BlurAcross(row, span, int2(corner.x + span * SPAN, y + row));
+            uint task = first + thread;
+            uint column = task / (GAP * BATCH) * (GAP * SPAN) + task % GAP;
+            uint bounded = min(column, COLUMNS - 1 - (SPAN - 1) * GAP);  // So that no read needs a check.
+            if (column < COLUMNS) BlurAcross(int2(corner.x, y), bounded, task / GAP % BATCH);
         }
     }
 }
 #endif
 
-// For a CPU. A group is one vector wide and walks down a strip. It blurs each row across, into a ring of the latest
-// rows, and blurs that down, BATCH rows at a time, so that what it loads from the ring serves them all.
+// For a CPU. A group is one vector wide and walks down a strip. It blurs each row across, into a window of the latest
+// rows, and blurs that down BATCH rows at a time, so that each load serves them all. The window slides through a
+// longer array, and moves back when it reaches the end. Unlike a ring, this leaves every tap at a constant offset.
 #ifdef VECTORS
 #define LANES 16
-#define STRIP (VECTORS * LANES)
 #define LINE_VECTORS (VECTORS + (2 * RADIUS_X + LANES - 1) / LANES)
-#define RING (2 * RADIUS_Y + BATCH)
+#define APRON (2 * RADIUS_Y)
+#define LAST_TOP (RADIUS_Y / BATCH * BATCH)
 
 groupshared float gLine[CHANNELS][LINE_VECTORS * LANES];
-static float sRing[VECTORS][CHANNELS][RING];
 
 void ReadLine(int lane, int left, int y)
 {
-    for (int v = 0; v < LINE_VECTORS; ++v)
+    [loop] for (int v = 0; v < LINE_VECTORS; ++v)
     {
         int x = left + v * LANES;
         Texel texel;
-        [branch] if (x >= 0 && x + LANES <= gLast.x) texel = Read(int2(x + lane, y));
+        [branch] if (x >= 0 && x + LANES <= gLast.x + 1) texel = Read(int2(x + lane, y));
         else texel = Read(int2(clamp(x + lane, 0, gLast.x), y));
         [unroll] for (int c = 0; c < CHANNELS; ++c) gLine[c][v * LANES + lane] = texel[c];
-    }
-}
-
-void BlurLine(int lane, uint slot)
-{
-    [loop] for (int v = 0; v < VECTORS; ++v)
-    {
-        int centre = v * LANES + lane + RADIUS_X;
-        [unroll] for (int c = 0; c < CHANNELS; ++c)
-        {
-            float sum = gWeights[0].x * gLine[c][centre];
-            [unroll] for (int d = 1; d <= RADIUS_X; ++d) sum += gWeights[d].x * (gLine[c][centre - d] + gLine[c][centre + d]);
-            sRing[v][c][slot] = sum;
-        }
-    }
-}
-
-float FromRing(int v, int c, uint slot) { return sRing[v][c][min(slot, slot - RING)]; }
-
-void BlurRing(int2 position, uint oldest)
-{
-    [loop] for (int v = 0; v < VECTORS; ++v)
-    {
-        float sums[CHANNELS][BATCH];
-        [loop] for (int c = 0; c < CHANNELS; ++c)
-        {
-            uint centre = oldest + RADIUS_Y;
-            float batch[BATCH];
-            [unroll] for (int r = 0; r < BATCH; ++r) batch[r] = gWeights[0].y * FromRing(v, c, centre + r);
-            [unroll] for (int d = 1; d <= RADIUS_Y; ++d)
-                [unroll] for (int k = 0; k < BATCH; ++k)
-                    batch[k] += gWeights[d].y * (FromRing(v, c, centre + k - d) + FromRing(v, c, centre + k + d));
-            [unroll] for (int s = 0; s < BATCH; ++s) sums[c][s] = batch[s];
-        }
-        [unroll] for (int row = 0; row < BATCH; ++row)
-        {
-            Texel texel;
-            [unroll] for (int c = 0; c < CHANNELS; ++c) texel[c] = sums[c][row];
-            Write(position + int2(v * LANES, row), texel);
-        }
     }
 }
 
 [numthreads(LANES, 1, 1)]
 void Strips(int2 group : SV_GroupID, int lane : SV_GroupIndex)
 {
-    int2 corner = group * int2(STRIP, gRows);
+    float rows[VECTORS][CHANNELS][LAST_TOP + APRON + BATCH];
+    int2 corner = group * int2(VECTORS * LANES, gRows);
     int next = corner.y - RADIUS_Y;
-    uint slot = 0;
+    uint top = 0;
     for (int y = corner.y; y < corner.y + gRows && y <= gLast.y; y += BATCH)
     {
+        top = min(top, LAST_TOP);  // These minimums change nothing, but show the compiler that no index needs a check.
         for (; next < y + BATCH + RADIUS_Y; ++next)
         {
             ReadLine(lane, corner.x - RADIUS_X, clamp(next, 0, gLast.y));
             GroupMemoryBarrierWithGroupSync();
-            BlurLine(lane, slot);
+            uint slot = top + min(uint(next - y + RADIUS_Y), APRON + BATCH - 1);
+            [loop] for (int v = 0; v < VECTORS; ++v)
+            {
+                int centre = v * LANES + lane + RADIUS_X;
+                Texel sum;
+                [unroll] for (int c = 0; c < CHANNELS; ++c) sum[c] = gWeights[0].x * gLine[c][centre];
+                [unroll] for (int d = 1; d <= RADIUS_X; ++d)
+                    [unroll] for (int c = 0; c < CHANNELS; ++c)
+                        sum[c] += gWeights[d].x * (gLine[c][centre - d] + gLine[c][centre + d]);
+                [unroll] for (int c = 0; c < CHANNELS; ++c) rows[v][c][slot] = sum[c];
+            }
             GroupMemoryBarrierWithGroupSync();
-            slot = slot + 1 == RING ? 0 : slot + 1;
         }
-        BlurRing(int2(corner.x + lane, y), slot);
+
+        [loop] for (int v = 0; v < VECTORS; ++v)
+        {
+            float sums[CHANNELS][BATCH];
+            [loop] for (int c = 0; c < CHANNELS; ++c)
+            {
+                uint centre = top + RADIUS_Y;
+                float batch[BATCH];
+                [unroll] for (int r = 0; r < BATCH; ++r) batch[r] = gWeights[0].y * rows[v][c][centre + r];
+                [unroll] for (int d = 1; d <= RADIUS_Y; ++d)
+                    [unroll] for (int r = 0; r < BATCH; ++r)
+                        batch[r] += gWeights[d].y * (rows[v][c][centre + r - d] + rows[v][c][centre + r + d]);
+                [unroll] for (int r = 0; r < BATCH; ++r) sums[c][r] = batch[r];
+                if (top == LAST_TOP)
+                    [unroll] for (int i = 0; i < APRON; ++i) rows[v][c][i] = rows[v][c][LAST_TOP + BATCH + i];
+            }
+            [loop] for (int r = 0; r < BATCH; ++r)
+            {
+                Texel texel;
+                [unroll] for (int c = 0; c < CHANNELS; ++c) texel[c] = sums[c][r];
+                Write(int2(corner.x + v * LANES + lane, y + r), texel);
+            }
+        }
+        top = top == LAST_TOP ? 0 : top + BATCH;
     }
 }
 #endif

@@ -82,17 +82,27 @@ struct Tiling {
   uint32_t rows;
 };
 
-Tiling gpuTiling(uint32_t radiusX, uint32_t radiusY) {
-  const uint32_t threads = 256;
+/// The fastest of those tried on an H100. Wide texels wait on memory, and narrow ones on arithmetic.
+Tiling gpuTiling(uint32_t radiusX, uint32_t radiusY, uint32_t texelBytes) {
+  constexpr uint32_t kSpan = 4;
+  const bool isWide = texelBytes >= 16;
+  const uint32_t threads = isWide && radiusX <= 8 ? 64 : 128;
+  const uint32_t gap = isWide ? 2 : 1;
+  const uint32_t columns = (threads - 2 * radiusX) / (gap * kSpan) * (gap * kSpan);
   return {"Columns",
-          {{"THREADS", threads}, {"SPAN", 2}, {"BATCH", 4}},
-          (threads - 2 * radiusX) / 8 * 8,
+          {{"THREADS", threads}, {"COLUMNS", columns}, {"SPAN", kSpan}, {"GAP", gap}, {"BATCH", isWide ? 8 : 4}},
+          columns,
           radiusY <= 8 ? 64U : 128U};
 }
 
-Tiling cpuTiling(uint32_t, uint32_t radiusY) {
-  const uint32_t vectors = 8;
-  return {"Strips", {{"VECTORS", vectors}, {"BATCH", 8}}, vectors * 16, std::max(radiusY * 16, 128U)};
+/// Each group blurs its apron of rows across again, so it must be much taller than that.
+Tiling cpuTiling(uint32_t radiusY, uint32_t height) {
+  constexpr uint32_t kLanes = 16;
+  const uint32_t vectors = radiusY <= 24 ? 16 : 8;
+  const uint32_t batch = radiusY <= 2 ? 4 : 8;
+  const uint32_t bands = divideUp(height, std::max(24 * radiusY, 128U));
+  return {
+      "Strips", {{"VECTORS", vectors}, {"BATCH", batch}}, vectors * kLanes, divideUp(height, bands * batch) * batch};
 }
 
 }  // namespace
@@ -178,7 +188,8 @@ class Blur::Plan {
       return;
     }
 
-    Tiling tiling = onGpu ? gpuTiling(radiusX, radiusY) : cpuTiling(radiusX, radiusY);
+    const uint32_t texelBytes = formatInfo((isLast ? to_ : working_).format).bytes;
+    Tiling tiling = onGpu ? gpuTiling(radiusX, radiusY, texelBytes) : cpuTiling(radiusY, working_.size[1]);
     tiling.defines.insert({{"RADIUS_X", radiusX}, {"RADIUS_Y", radiusY}});
     std::vector<Number> pairs;
     for (size_t distance = 0; distance <= kMaxCpuRadius; ++distance) {

@@ -84,6 +84,7 @@ TEST_P(Blurs, AnySize) {
 }
 
 TEST_P(Blurs, AnyRadius) {
+  check(R32G32B32A32_FLOAT, {131, 75, 1}, {.sigma = {2, 2}, .radius = {{5, 5}}});
   check(R32G32B32A32_FLOAT, {37, 29, 1}, {.sigma = {0, 2}});
   check(R32G32B32A32_FLOAT, {71, 43, 1}, {.sigma = {9, 1}, .radius = {{37, 5}}});
   check(R32G32B32A32_FLOAT, {9, 7, 1}, {.sigma = {20, 20}});

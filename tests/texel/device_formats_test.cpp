@@ -59,9 +59,9 @@ TEST_P(ShaderFormats, Load) {
     from.write(bytes);
     copy(from, to);
 
-    // Direct3D lets a GPU's BC1 to BC5 and sRGB be approximate.
-    const bool isLoose =
-        isGpu() && info.encoding != Encoding::Float && (info.compressed() || info.encoding == Encoding::Srgb);
+    // A GPU's BC1 to BC5 and sRGB are approximate, and it may widen five or six bits to eight.
+    const bool isLoose = isGpu() && info.encoding != Encoding::Float &&
+                         (info.compressed() || info.encoding == Encoding::Srgb || info.channels[0].bits == 5);
     const std::vector<double> expected = valuesOf(info.format, kSize, bytes);
     const std::vector<double> actual = valuesOf(to);
     for (size_t index = 0; index < expected.size(); ++index) {

@@ -292,6 +292,17 @@ TEST_P(Sampling, Comparisons) {
         [](const Model& model) { return model.gather(0); });
 }
 
+TEST_P(Sampling, NanIsZero) {
+  if (isGpu()) GTEST_SKIP() << "Vulkan leaves it undefined";
+  for (const AddressMode mode : {Wrap, Mirror, Clamp, Border, MirrorOnce}) {
+    check("Texture2D", "SampleLevel(s, float2(sqrt(q.reference - 2), q.at.y), 0)",
+          {kPicture, {}, samplerOf(Linear, mode)}, [](Model model) {
+            model.query.at[0] = 0;
+            return model.sample(0);
+          });
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Devices, Sampling, OnEachDevice::names(), OnEachDevice::label);
 
 }  // namespace

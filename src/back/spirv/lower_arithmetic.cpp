@@ -55,10 +55,15 @@ Expr toInteger(Op op, Expr x, Type to) {
   return isSigned ? saturated.unless(x.differs(x), 0) : saturated;
 }
 
-/// However the driver rounds, one step back toward zero undoes it.
+/// Cuts the value down to a half first, so the driver's rounding cannot matter. Correcting it afterwards would fail:
+/// NVIDIA's compiler takes packing and unpacking to cancel.
 Expr packTowardZero(const Expr& x) {
-  const Expr half = x.apply(Op::PackHalf);
-  return half.unless(half.apply(Op::UnpackHalf).apply(Op::FAbs) > x.apply(Op::FAbs), half - 1);
+  const Expr bits = x.to(Op::Bitcast, Type::I32);
+  const Expr magnitude = x.apply(Op::FAbs);
+  const Expr normal = (bits & 0x7fffe000).to(Op::Bitcast, Type::F32).apply(Op::FMin, 65504);
+  const Expr cut = normal.unless(magnitude < 0x1p-14, (magnitude * 0x1p24).apply(Op::Trunc) * 0x1p-24);
+  const Expr exact = cut.to(Op::Bitcast, Type::I32) | (bits & 0x80000000);
+  return exact.unless((bits & 0x7fffffff) >= 0x7f800000, bits).to(Op::Bitcast, Type::F32).apply(Op::PackHalf);
 }
 
 Expr reduceAngle(const Expr& x) {

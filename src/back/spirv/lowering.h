@@ -17,6 +17,9 @@ std::vector<Descriptor> splitResourceArrays(ir::Kernel& kernel, const Target& ta
 /// Leaves atomics only on integers, and only those that SPIR-V has.
 void lowerAtomics(ir::Kernel& kernel);
 
+/// Afterwards a texel store needs none of the rounding and clamping that Vulkan leaves open.
+void convertStores(ir::Kernel& kernel, const std::vector<Format>& formats);
+
 /// Afterwards no access is out of range, unless the target makes it harmless. `formats` has one for each resource.
 void guardAccesses(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats);
 

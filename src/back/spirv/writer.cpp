@@ -15,6 +15,7 @@ void dropDebugOutput(ir::Kernel& kernel) {
 
 void lower(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats) {
   lowerAtomics(kernel);
+  convertStores(kernel, formats);
   guardAccesses(kernel, target, formats);
   lowerArithmetic(kernel, target);
   passes::numberValues(kernel);

@@ -131,7 +131,12 @@ Range Ranges::computeInteger(const Inst& inst, const Range& a, const Range& b) c
 }
 
 Range Ranges::compute(const Inst& inst) const {
-  if (inst.op == Op::Select) return either(of(inst.operands[1]), of(inst.operands[2]));
+  if (inst.op == Op::Select) {
+    const Value* test = inst.operands[0];
+    const bool holds = isFrom(test, Op::ULt) && test->def->operands[0]->type == Type::I32 &&
+                       of(test->def->operands[0]).within(0, of(test->def->operands[1]).low - 1);
+    return holds ? of(inst.operands[1]) : either(of(inst.operands[1]), of(inst.operands[2]));
+  }
   const auto& [a, b, c] = operands_[inst.id];
   return inst.result()->type == Type::F32 ? computeFloat(inst, a, b) : computeInteger(inst, a, b);
 }

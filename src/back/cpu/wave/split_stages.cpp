@@ -61,7 +61,8 @@ class Splitter {
   void run(Inst* body) {
     for (uint32_t i = 0; i < kernel_.variables.size(); ++i) {
       Variable& variable = kernel_.variables[i];
-      elementsPerStep_.push_back(variable.space == Space::Private && stages_.outlivesStage(i) ? variable.count() : 0);
+      const bool perStep = variable.space == Space::Private && stages_.outlivesStage(i) && layout_.steps() > 1;
+      elementsPerStep_.push_back(perStep ? variable.count() : 0);
       if (elementsPerStep_[i] == 0) continue;
       variable.name = "step[]." + variable.name;
       variable.dimensions.insert(variable.dimensions.begin(), layout_.steps());
