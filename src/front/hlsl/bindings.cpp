@@ -142,6 +142,9 @@ void Bindings::addObjects(const Variable& variable, const Type* type, const std:
     return addObjects(variable, type->element, name, std::max<uint64_t>(count, 1) * type->count, placement);
   for (const Field& field : type->fields)
     addObjects(variable, field.type, name + "." + std::string(field.name->text), count, placement);
+  if (type->isObject() && !type->isObject(kBindable) && variable.type->innermost().isStruct()) {
+    fail(variable.location, "'{}' is a {}, which cannot be part of a uniform struct", name, nameOf(type));
+  }
   if (!type->isObject(kBindable)) return;
   ResourceInfo resource = describe(name, type);
   resource.arraySize = std::min<uint64_t>(count, ResourceInfo::kUnbounded);

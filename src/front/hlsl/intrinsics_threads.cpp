@@ -91,7 +91,8 @@ Values allEqual(Call& c) {
       first.size(), [&](size_t i) { return allTrue(c.b, apply(c.b, Operator::Equal, c.scalar(), c[0][i], first[i])); });
 }
 
-/// Runs `body` once for each set of lanes whose keys have the same bits, with only those lanes active.
+/// Gives `body` each set of lanes whose keys have the same bits. It runs in all the lanes that remain, because a
+/// driver may move code that leads only to a loop's exit out of the loop.
 template <class Body>
 Values forEachPartition(Builder& b, const Values& key, Body body) {
   const auto round = [&](ir::Inst* loop) {
@@ -103,21 +104,25 @@ Values forEachPartition(Builder& b, const Values& key, Body body) {
       }
       chosen = b(Op::And, chosen, b(Op::IEq, part, b(Op::WaveFirst, part)));
     }
-    b.when(chosen, [&] { b.exit(loop, body()); });
+    b.exitIf(chosen, loop, body(chosen));
     return Values{};
   };
   return b.loop({}, round)->results;
 }
 
 Values match(Call& c) {
-  return forEachPartition(c.b, c[0], [&] { return ballot(c.b, c.b.boolean(true)); });
+  return forEachPartition(c.b, c[0], [&](Value* chosen) { return ballot(c.b, chosen); });
 }
 
 template <Combine combine>
 Values multiPrefix(Call& c) {
   const Values active = ballot(c.b, c.b.boolean(true));
   const Values key = componentwise(4, [&](size_t i) { return c.b(Op::And, c[1][i], active[i]); });
-  return forEachPartition(c.b, key, [&] { return across(c, Op::WavePrefix, combine); });
+  Value* neutral = convert(c.b, c.b.u32(combine == Combine::And ? ~0U : combine == Combine::Mul ? 1 : 0), Scalar::Int, c.scalar());
+  return forEachPartition(c.b, key, [&](Value* chosen) {
+    for (Value*& value : c[0]) value = c.b(Op::Select, chosen, value, neutral);
+    return across(c, Op::WavePrefix, combine);
+  });
 }
 
 Value* quadLane(Call& c, uint32_t keep, Op op, Value* operand) {

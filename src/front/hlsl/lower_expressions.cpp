@@ -61,7 +61,7 @@ Values Lowerer::value(const Expr& expr) {
 
 Place Lowerer::dispatch(const Expr& expr) {
   switch (expr.kind) {
-    case Kind::Literal: return Place::of(expr.type, {b_.constant(irType(expr.type->scalar), expr.bits)});
+    case Kind::Literal: return Place::of(expr.type, Values(expr.type->size(), b_.constant(irType(expr.type->scalar), expr.bits)));
     case Kind::String: return Place::of(expr.type, {});
     case Kind::Variable: return placeOf(*expr.variable);
     case Kind::Field:
@@ -151,7 +151,7 @@ Place Lowerer::convertNumeric(Place from, const Type* to) {
       kept[i] = type->isMatrix() && to->isMatrix() ? i / to->columns * type->columns + i % to->columns : i;
     }
     from = Memory::swizzle(std::move(from), program_.types.shaped(to, type->scalar), kept);
-    if (type->scalar == to->scalar) return from;
+    if (type->scalar == to->scalar && (type->isMatrix() || !to->isMatrix())) return from;
   }
   Values values = memory_.load(from);
   for (Value*& value : values) value = hlsl::convert(b_, value, type->scalar, to->scalar);

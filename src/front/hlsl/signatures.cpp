@@ -143,7 +143,7 @@ class Matcher {
   const Type* typeOf(const Code& code) {
     switch (code.scalar) {
       case '-': return types_.voidType();
-      case '$': return types_.string();
+      case '$': return code.argument->kind == Expr::Kind::String ? types_.string() : nullptr;
       case 'E': return object_->element;
       case 'X': return storable(chosen_);
       case 'S': return types_.object(*findObject("SamplerState"));

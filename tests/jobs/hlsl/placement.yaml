@@ -1,5 +1,6 @@
 # Push constants are packed tightly. A struct's resources take consecutive registers of each class, and the register
 # of an unused resource is free for another.
+flags: [-T, cs_6_0]
 source: |
   struct Push { uint first[2]; [[vk::offset(16)]] uint far; uint last; };
   [[vk::push_constant]] Push push;
