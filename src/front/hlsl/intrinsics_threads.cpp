@@ -1,6 +1,7 @@
 // The intrinsics that involve other threads or the host, and those of the other stages.
 #include "front/hlsl/failure.h"
 #include "front/hlsl/intrinsics.h"
+#include "ir/math.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -91,35 +92,46 @@ Values allEqual(Call& c) {
       first.size(), [&](size_t i) { return allTrue(c.b, apply(c.b, Operator::Equal, c.scalar(), c[0][i], first[i])); });
 }
 
-/// Gives `body` each set of lanes whose keys have the same bits. It runs in all the lanes that remain, because a
-/// driver may move code that leads only to a loop's exit out of the loop.
+/// Gives `body` each set of lanes whose keys have the same bits; those lanes keep its results. All lanes stay in the
+/// loop to its end, as drivers differ on what a wave operation gives to a lane that leaves early.
 template <class Body>
-Values forEachPartition(Builder& b, const Values& key, Body body) {
+Values forEachPartition(Call& c, const Values& key, Body body) {
+  Builder& b = c.b;
+  Values initial(c.result->size(), b.constant(irType(c.result->scalar), 0));
+  initial.push_back(b.boolean(true));
   const auto round = [&](ir::Inst* loop) {
-    Value* chosen = b.boolean(true);
+    Value* waiting = loop->parameters.back();
+    Values kept(loop->parameters.begin(), loop->parameters.end() - 1);
+    Value* leader = b(Op::WaveReduce, b(Op::Select, waiting, b(Op::WaveLane), b.u32(~0U)));
+    leader->def->combine = Combine::UMin;
+    b.exitIf(b(Op::IEq, leader, b.u32(~0U)), loop, kept);
+    Value* chosen = waiting;
     for (Value* part : key) {
-      const unsigned width = ir::bitWidth(part->type);
-      if (ir::isFloat(part->type)) {
-        part = b.convert(Op::Bitcast, width == 16 ? ir::Type::I16 : width == 32 ? ir::Type::I32 : ir::Type::I64, part);
-      }
-      chosen = b(Op::And, chosen, b(Op::IEq, part, b(Op::WaveFirst, part)));
+      part = b.convert(Op::Bitcast, ir::math::integerOf(part->type), part);
+      chosen = b(Op::And, chosen, b(Op::IEq, part, b(Op::WaveRead, part, leader)));
     }
-    b.exitIf(chosen, loop, body(chosen));
-    return Values{};
+    const Values results = body(chosen);
+    for (size_t i = 0; i < kept.size(); ++i) kept[i] = b(Op::Select, chosen, results[i], kept[i]);
+    kept.push_back(b(Op::Xor, waiting, chosen));
+    return kept;
   };
-  return b.loop({}, round)->results;
+  return b.loop(std::move(initial), round)->results;
 }
 
 Values match(Call& c) {
-  return forEachPartition(c.b, c[0], [&](Value* chosen) { return ballot(c.b, chosen); });
+  return forEachPartition(c, c[0], [&](Value* chosen) { return ballot(c.b, chosen); });
 }
 
 template <Combine combine>
 Values multiPrefix(Call& c) {
   const Values active = ballot(c.b, c.b.boolean(true));
   const Values key = componentwise(4, [&](size_t i) { return c.b(Op::And, c[1][i], active[i]); });
-  Value* neutral = convert(c.b, c.b.u32(combine == Combine::And ? ~0U : combine == Combine::Mul ? 1 : 0), Scalar::Int, c.scalar());
-  return forEachPartition(c.b, key, [&](Value* chosen) {
+  Value* neutral = convert(c.b,
+                           c.b.u32(combine == Combine::And   ? ~0U
+                                   : combine == Combine::Mul ? 1
+                                                             : 0),
+                           Scalar::Int, c.scalar());
+  return forEachPartition(c, key, [&](Value* chosen) {
     for (Value*& value : c[0]) value = c.b(Op::Select, chosen, value, neutral);
     return across(c, Op::WavePrefix, combine);
   });
