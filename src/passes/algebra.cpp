@@ -280,6 +280,14 @@ Value* Algebra::equality(Op op, Value* x, Value* y) {
 Value* Algebra::order(Op op, Value* x, Value* y) {
   const bool strict = op == SLt || op == ULt;
   if (x == y) return boolean(!strict);
+  if (const Value* extended = operandOf(x->isConstant() ? y : x, SExt);
+      extended != nullptr && (op == SLt || op == SLe)) {
+    const Value* other = x->isConstant() ? x : y;
+    const Type narrow = extended->type;
+    if (other->isConstant() && signExtend(narrow, other->bits) == signExtend(other->type, other->bits)) {
+      return make(op, make(ITrunc, narrow, {x}), make(ITrunc, narrow, {y}));
+    }
+  }
   if ((op == SLt || op == SLe) && !(nonNegative(x) && nonNegative(y))) return nullptr;
   const uint64_t leastX = x->isConstant() ? x->bits : 0;
   const uint64_t leastY = y->isConstant() ? y->bits : 0;
@@ -303,6 +311,10 @@ Value* Algebra::select(Value* condition, Value* x, Value* y) {
 Value* Algebra::conversion(Op op, Type to, Value* x) {
   // Converting a signed integer is the cheaper on a CPU.
   if (op == UToF && nonNegative(x)) return make(SToF, to, {x});
+  if (Value* whole = operandOf(x, SToF); whole != nullptr && (op == FToS || op == FToU)) {
+    // A small enough integer passes through a float unchanged.
+    if (whole->type == to && x->type != Type::F16 && nonNegative(whole) && bound(whole) <= 1U << 24) return whole;
+  }
   if (op == ITrunc && !x->isConstant() && x->def->op <= IMul) {
     const auto narrow = [](const Value* value) {
       return value->isConstant() || operandOf(value, ZExt) != nullptr || operandOf(value, SExt) != nullptr;

@@ -65,22 +65,26 @@ const Case kCases[] = {
        %b:i64 = sext %y
        %sum:i64 = iadd %a, %b
        %low:i32 = itrunc %sum
-       print !0 %low)",
+       %negative:bool = slt %b, -1:i64
+       print !0 %low, %negative)",
      R"(
        %x:i32 = groupid
        %y:i32 = groupid #1
        %low:i32 = iadd %x, %y
-       print !0 %low)"},
+       %negative:bool = slt %y, -1
+       print !0 %low, %negative)"},
     {"RangesOfIds", R"(
        %t:i32 = localindex
        %a:i32 = sdiv %t, 8
        %b:i32 = urem %t, 100
        %c:bool = slt %t, 64
-       print !0 %a, %b, %c)",
+       %f:f32 = utof %t
+       %d:i32 = ftou %f
+       print !0 %a, %b, %c, %d)",
      R"(
        %t:i32 = localindex
        %a:i32 = lshr %t, 3
-       print !0 %a, %t, true)"},
+       print !0 %a, %t, true, %t)"},
     {"FloatsKeepTheirEdgeCases", R"(
        %x:f32 = bufferload @in 0, 0, 0
        %flush:f32 = fmul %x, 1.0

@@ -26,7 +26,9 @@ Expr divideSigned(Op op, const Expr& x, const Expr& y) {
     return op == Op::SDiv ? quotient : x - quotient * y;
   }
   const auto negatedIf = [](const Expr& value, const Expr& sign) {
-    return value.unless(sign.apply(Op::SLt, 0), -value);
+    // Not by a comparison: Mesa 22 gets that of a sign-extended value with a constant wrong.
+    const Expr mask = sign.apply(Op::AShr, bitWidth(sign.type()) - 1);
+    return (value ^ mask) - mask;
   };
   const Expr magnitude = divideUnsigned(op == Op::SDiv ? Op::UDiv : Op::URem, negatedIf(x, x), negatedIf(y, y));
   return negatedIf(magnitude, op == Op::SDiv ? x ^ y : x);

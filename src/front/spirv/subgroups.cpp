@@ -128,15 +128,18 @@ Value* Translator::combineLanes(const Instruction& inst, Value* value, Combine c
     default: unsupported(inst.name() + " with a partitioned group operation");
   }
   // The clusters take turns at a reduction of their own.
-  const Expr cluster = Expr(b_, b_.op(Op::WaveLane, {})) / number(inst[3]);
-  return b_
-      .loop({},
-            [&](Inst* loop) {
-              b_.when(cluster.equals(b_(Op::WaveFirst, cluster.value())).value(),
-                      [&] { b_.exit(loop, {acrossLanes(b_, Op::WaveReduce, combine, value)}); });
-              return Values{};
-            })
-      ->result();
+  const uint32_t size = std::max(number(inst[3]), 1U);
+  const Expr cluster = Expr(b_, b_.op(Op::WaveLane, {})) / size;
+  const auto turn = [&](Inst* loop) {
+    const Expr current(b_, loop->parameters[0]);
+    b_.exitIf((current * size >= b_.op(Op::WaveSize, {})).value(), loop, {loop->parameters[1]});
+    const auto reduce = [&](Inst*) { return Values{acrossLanes(b_, Op::WaveReduce, combine, value)}; };
+    Value* result = b_.branch(cluster.equals(current).value(), reduce, [&](Inst*) {
+                        return Values{loop->parameters[1]};
+                      })->result();
+    return Values{(current + 1).value(), result};
+  };
+  return b_.loop({b_.u32(0), value}, turn)->result();
 }
 
 }  // namespace wavelane::spirv_reader
