@@ -1,6 +1,6 @@
 import functools
 import threading
-from typing import Any, overload
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from .device import Device, DeviceLike, device_for
 from .errors import InputError
 from .resources import Texture
 
+Picture = TypeVar("Picture", Texture, NDArray[Any])
 Sigma = float | tuple[float, float]
 Radius = int | tuple[int, int] | None
 
@@ -24,20 +25,8 @@ def _pair(value: Any) -> tuple[Any, ...]:
     return tuple(np.broadcast_to(value, 2).tolist())
 
 
-@overload
 def blur(
-    picture: Texture,
-    sigma: Sigma,
-    radius: Radius = None,
-    *,
-    passes: int = 1,
-    downscale: int = 1,
-    linear: bool = False,
-    premultiplied: bool = False,
-) -> Texture: ...
-@overload
-def blur(
-    picture: NDArray[Any],
+    picture: Picture,
     sigma: Sigma,
     radius: Radius = None,
     *,
@@ -46,18 +35,7 @@ def blur(
     linear: bool = False,
     premultiplied: bool = False,
     device: DeviceLike = None,
-) -> NDArray[Any]: ...
-def blur(
-    picture: Texture | NDArray[Any],
-    sigma: Sigma,
-    radius: Radius = None,
-    *,
-    passes: int = 1,
-    downscale: int = 1,
-    linear: bool = False,
-    premultiplied: bool = False,
-    device: DeviceLike = None,
-) -> Texture | NDArray[Any]:
+) -> Picture:
     """A Gaussian blur of a texture, or of an array of height x width x channels. Pairs are across and down."""
     if min(*_pair(radius or 0), passes, downscale) < 0:
         raise InputError("radius, passes and downscale cannot be negative")

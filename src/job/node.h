@@ -50,6 +50,6 @@ struct Node {
 };
 
 /// Adds the text to `sources`, which must outlive the result.
-Node parseYaml(SourceMap& sources, std::string name, std::string text);
+Node parseYaml(SourceMap& sources, std::string name, std::string_view text);
 
 }  // namespace wavelane::job

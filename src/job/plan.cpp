@@ -27,6 +27,23 @@ std::vector<std::string> namesIn(const std::vector<std::vector<Plan::Pass>>& ste
   return names;
 }
 
+/// Of the buffers and textures that a pass uses and is not given.
+std::vector<std::string> unboundNamesIn(const std::vector<std::vector<Plan::Pass>>& steps) {
+  std::vector<std::string> names;
+  for (const std::vector<Plan::Pass>& passes : steps) {
+    for (const Plan::Pass& pass : passes) {
+      std::vector<bool> given(pass.entry->resources.size());
+      for (const Plan::Link& link : pass.links) given[link.slot.resource] = true;
+      for (size_t index = 0; index < given.size(); ++index) {
+        const ResourceInfo& resource = pass.entry->resources[index];
+        const bool needsOne = resource.kind != ResourceKind::ConstantBuffer && resource.kind != ResourceKind::Sampler;
+        if (resource.used && needsOne && !given[index]) names.push_back(resource.name);
+      }
+    }
+  }
+  return names;
+}
+
 /// Of a descriptor heap's types, the only one that the resource could have, if there is just one.
 const ResourceInfo* variableFor(const ResourceSpec& spec, const EntryPointInfo& entry, Slot slot) {
   const ResourceInfo* found = &entry.resources[slot.resource];
@@ -55,6 +72,7 @@ Plan::Plan(const Job& job)
     : job_(job),
       declarations_(job.resources.size()),
       relatives_(job.resources.size()),
+      bound_(job.resources.size()),
       mentioned_(job.resources.size()) {
   for (const Shader& shader : job.shaders) programs_.push_back(compile(shader));
   for (ResourceId id = 0; id < job.resources.size(); ++id) {
@@ -115,14 +133,14 @@ Plan::Pass Plan::link(const Dispatch& dispatch, std::string name) {
     const std::optional<Slot> slot = findSlot(entry, job_.resources[id].name);
     if (!slot) continue;
     pass.links.push_back({*slot, id});
-    mentioned_[id] = true;
+    bound_[id] = true;
   }
   for (const Dispatch::Binding& binding : dispatch.bindings) {
     std::optional<Slot> slot = findSlot(entry, binding.variable);
     for (size_t i = 0; slot && i < binding.resources.size(); ++i, ++slot->element) {
       std::erase_if(pass.links, [&](const Link& link) { return link.slot == *slot; });
       pass.links.push_back({*slot, binding.resources[i]});
-      mentioned_[binding.resources[i]] = true;
+      bound_[binding.resources[i]] = true;
     }
   }
   for (const Link& link : pass.links) {
@@ -171,12 +189,16 @@ void Plan::shareDeclarations() {
 }
 
 void Plan::refuseUnknownNames() const {
+  const std::vector<std::string> unbound = unboundNamesIn(passes_);
   for (ResourceId id = 0; id < mentioned_.size() && !passes_.empty(); ++id) {
     const ResourceSpec& spec = job_.resources[id];
-    if (mentioned_[id]) continue;
+    if (bound_[id]) continue;
+    // A slip in a name is often repeated in `like` or `threads`, and the command line always repeats it.
+    std::string hint = suggestName(spec.name, unbound);
+    if (mentioned_[id] && hint.empty() && spec.place.sources != nullptr) continue;
     if (anyHasConstant(passes_[0], spec.name)) spec.place.blame([&] { slotNamed(*passes_[0][0].entry, spec.name); });
-    spec.place.fail("no shader has a resource '{}', and no step binds it{}", spec.name,
-                    suggestName(spec.name, namesIn(passes_, false)));
+    if (hint.empty()) hint = suggestName(spec.name, namesIn(passes_, false));
+    spec.place.fail("no shader has a resource '{}', and no step binds it{}", spec.name, hint);
   }
   for (const Setting& setting : job_.settings) {
     if (std::ranges::any_of(passes_, [&](const auto& passes) { return anyHasConstant(passes, setting.name); }))

@@ -53,7 +53,8 @@ class Plan {
   std::vector<const ResourceInfo*> declarations_;
   /// For each resource, those that hold the same kind of data, as they are copied, swapped or viewed.
   std::vector<std::vector<ResourceId>> relatives_;
-  std::vector<bool> mentioned_;
+  std::vector<bool> bound_;
+  std::vector<bool> mentioned_;  ///< In any other way.
 };
 
 }  // namespace wavelane::job

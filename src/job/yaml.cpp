@@ -139,20 +139,32 @@ class TreeBuilder : public YAML::EventHandler {
   size_t bytes_ = 0;
 };
 
-/// The cause of most syntax errors that YAML's own message does not name.
-std::string_view likelyCause(const Place& place) {
+/// YAML's own messages do not name this cause.
+bool isIndentedWithTabs(const Place& place) {
   const std::string_view line = place.sources->position(place.location).lineText;
-  if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
-    return "; YAML is indented with spaces, not tabs";
+  return line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos;
+}
+
+/// Without a byte-order mark, the no-break spaces of text pasted from a web page, or the lone carriage returns that
+/// yaml-cpp does not take for line breaks.
+std::string tidied(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+  if (text.starts_with(kMark)) text.remove_prefix(kMark.size());
+  const bool hasLineFeeds = text.find('\n') != std::string_view::npos;
+  std::string plain;
+  while (!text.empty()) {
+    const bool space = text.starts_with(kNoBreakSpace);
+    plain += space ? ' ' : text[0] == '\r' && !hasLineFeeds ? '\n' : text[0];
+    text.remove_prefix(space ? kNoBreakSpace.size() : 1);
   }
-  return line.find("\u00a0") != std::string_view::npos ? "; the line has a no-break space" : "";
+  return plain;
 }
 
 }  // namespace
 
-Node parseYaml(SourceMap& sources, std::string name, std::string text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  const SourceFile& file = sources.addFile(std::move(name), std::move(text));
+Node parseYaml(SourceMap& sources, std::string name, std::string_view text) {
+  const SourceFile& file = sources.addFile(std::move(name), tidied(text));
   TreeBuilder builder(sources, file);
   std::istringstream stream(file.text);
   try {
@@ -163,7 +175,8 @@ Node parseYaml(SourceMap& sources, std::string name, std::string text) {
     }
   } catch (const YAML::Exception& error) {
     const Place place = builder.placeOf(error.mark);
-    place.fail("this is not valid YAML: {}{}", error.msg, likelyCause(place));
+    place.fail("this is not valid YAML: {}{}", error.msg,
+               isIndentedWithTabs(place) ? "; YAML is indented with spaces, not tabs" : "");
   }
   return builder.takeRoot();
 }

@@ -99,6 +99,7 @@ class BadInput(CommandTest):
             ("run job.yaml --set gGain", "NAME=VALUE"),
             ("run scale.hlsl --out gOutput=a.png", "--size gOutput=W,H"),
             ("run scale.hlsl --out gOutpt=a.png --threads 1", "did you mean 'gOutput'?"),
+            ("run scale.hlsl --in gInpt=a.png --out gOutput=b.png", "did you mean 'gInput'?"),
             ("compile scale.hlsl -T", "-T: it needs a value"),
             ("test nowhere", "cannot read nowhere"),
         ]:

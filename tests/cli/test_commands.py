@@ -53,6 +53,9 @@ class Run(CommandTest):
         self.write("我的 jobs/job.yaml", b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode() + b"\xe9\r\n")
         self.write("我的 jobs/data/v.bin", struct.pack("<ff", 1, 2))
         self.wavelane(["run", "我的 jobs/job.yaml"])
+        for contents in (text.encode("utf-16"), text.replace("\n", "\r"), text.replace(" ", "\u00a0")):
+            self.write("我的 jobs/job.yaml", contents)
+            self.wavelane(["run", "我的 jobs/job.yaml"])
 
     def test_a_random_fill_is_seeded(self):
         self.write("job.yaml", "resources: {a: {count: 2, fill: random, seed: 0}}\nsteps: []\nsave: {a: a.bin}")
