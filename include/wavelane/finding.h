@@ -58,7 +58,7 @@ struct Report {
 
 /// Settings of the check device.
 struct CheckOptions {
-  /// A group that takes more steps hangs. A step is one turn of a loop.
+  /// A group that takes more steps hangs. A step is one turn of a loop, for up to 32 threads.
   uint64_t stepLimit = uint64_t{1} << 24;
   /// Elements whose reads and writes are listed, such as "gOutput[3,4]" or "tile[2][5]", by the shader's names.
   std::vector<std::string> watch;

@@ -76,7 +76,8 @@ void addChecks(CLI::App& app, Arguments& a) {
       ->allow_extra_args(false)
       ->type_name("X,Y,Z");
   app.add_flag("--first-nan", check.firstNan, "On check: report where the first NaN arose");
-  app.add_option("--step-limit", check.stepLimit, "On check: loop turns after which a group hangs")->type_name("N");
+  app.add_option("--step-limit", check.stepLimit, "On check: loop turns of 32 threads after which a group hangs")
+      ->type_name("N");
 }
 
 void addJob(CLI::App& app, Arguments& a) {

@@ -12,7 +12,7 @@ namespace wavelane::differential {
 namespace {
 
 /// Far more than a generated shader takes. Reduction makes endless ones.
-constexpr uint64_t kStepLimit = 200000;
+constexpr uint64_t kStepLimit = 1000000;
 
 Device open(const std::string& target) {
   if (target == "glslang") return Device("gpu");

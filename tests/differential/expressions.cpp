@@ -79,7 +79,8 @@ std::string Expressions::arithmeticPattern() {
                          "uint((uint64_t($u) * uint64_t($u)) >> 19)", "uint((int64_t(int($u)) - int64_t($u)) / 7)",
                          "uint(double($u) * 0.5 + double($u & 255u))", "uint(float($u))",
                          "uint(int(float(int($u)) * 4.0))", "firstbithigh(int($u))",
-                         "f32tof16(f16tof32($u & 0xBBFFu))"});
+                         "uint(uint16_t($u) * uint16_t($u))", "uint(int16_t($u) >> 3)",
+                         "uint(half($u & 63u) * half($u & 31u))", "f32tof16(f16tof32($u & 0xBBFFu))"});
   }
   return random_.pick({"($u + $u)",
                        "($u + $u)",

@@ -43,7 +43,7 @@ class Generator {
     for (functions_ = 0; functions_ < 2 && random_.chance(40); ++functions_) append(code, function());
     append(code, entryPoint());
     shader_.code = std::move(code);
-    shader_.settings = format("flags: [-HV, '{}']\n", random_.pick({2018, 2021}));
+    shader_.settings = format("flags: [-T, cs_6_6, -enable-16bit-types, -HV, '{}']\n", random_.pick({2018, 2021}));
     shader_.settings += format(
         "set: {{gZero: 0, gSmall: {}, gWidth: {}, gBig: 4294967290, gList: [3, 1, 4, 1, 5, 9, 26, 5, 35, 8, 97, 0]}}\n",
         random_.below(9), extent(0));
@@ -115,6 +115,9 @@ class Generator {
           {"[uint2(" + xy + ")].$c"});
     input("InGrey", "Texture2D<uint>", texels(random_.pick({"R8_UINT", "R16_UINT", "R32_UINT"})),
           {".Load(int3(" + xy + ", 0))"});
+    input("InVolume", random_.pick({"Texture3D<uint2>", "Texture2DArray<uint2>"}),
+          format("format: R16G16_UINT, size: [{}, {}, 3]", std::min(width, 2048U), std::min(height, 2048U)),
+          {format("[uint3($[{}]$x, $[{}]$x, $[3]$x)].y", std::min(width, 2048U), std::min(height, 2048U))});
     add("InColours", "Texture2D<float4>", texels("R8G8B8A8_UNORM") + ", fill: random");
     expressions_.loads.push_back("uint(InColours[uint2(" + xy + ")].$c * 255.0 + 0.5)");
     expressions_.loads.push_back("gList[$(3)$x].$c");
@@ -230,6 +233,8 @@ class Generator {
                                array.size, threads_, array.at("i" + array.name))));
     }
     scope().shared = arrays;
+    if (!hasBarriers_ && random_.chance(30))
+      append(node, line(format("if (id.x >= gWidth - $k || id.y >= {}u) return;", extent(1) - random_.below(2))));
     if (hasBarriers_) {
       append(node, barrier(reshared()));
       append(node, statements({}, 2 + random_.below(6)));
@@ -306,6 +311,23 @@ class Generator {
     return line(format("{}{}{} = {}$u;", guard, array.at(array.detail), all, all.empty() ? "" : "quad" + all + " + "));
   }
 
+  /// All that lies between two barriers is for a group's first threads.
+  Node stage(Context context) {
+    Node node{Kind::Statement};
+    scope().shared = reshared();
+    append(node, line(sync()));
+    context.uniform = false;
+    const char* test = random_.pick({"tid < $k", "tid < $U", "tid <= $U", "tid == $U", "local.x < $U",
+                                     "int(tid) < int($U - 2u)", "tid < $k && $b"});
+    Node guarded = line(format("if ({}) {{", test));
+    append(guarded, sharedAccess(random_.pick(scope().shared)));
+    append(guarded, line(random_.pick(stores_)));
+    append(node, random_.chance(50) ? nested(std::move(guarded), context)
+                                    : Node{Kind::Statement, "@}\n", {std::move(guarded)}});
+    append(node, barrier(reshared()));
+    return node;
+  }
+
   /// A reduction, a scan or a butterfly, between barriers of its own.
   Node idiom() {
     const SharedArray array = random_.pick(scope().shared);
@@ -345,7 +367,8 @@ class Generator {
     const uint32_t choice = random_.below(100);
     const bool mayNest = context.depth < 4 && ++constructs_ < 24;
     const bool maySync = context.uniform && hasBarriers_;
-    if (maySync && choice < 30) return choice < 5 && context.repeats < 5 ? idiom() : barrier(reshared());
+    if (maySync && choice < 30)
+      return choice < 5 && context.repeats < 5 ? idiom() : choice < 12 ? stage(context) : barrier(reshared());
     if (mayNest && random_.chance(38 - 5 * context.depth))
       return random_.chance(55) || context.repeats > 16 ? branch(context) : loop(context);
     --constructs_;

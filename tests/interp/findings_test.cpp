@@ -135,6 +135,7 @@ const Case kCases[] = {
     {"InactiveLane", 1, "uninitialized error x4", "MAIN(8) { if (lane < 4) Out[lane] = WaveReadLaneAt(lane, 6); }"},
     {"UnsetButUnused", 1, "",
      "groupshared uint4 s[8]; MAIN(8) { uint4 v; v.y = 1; s[lane] = v * 2; SYNC; Out[lane] = s[7 - lane].y; }"},
+    {"UnsetButDropped", 1, "out-of-bounds note x4", "MAIN(8) { uint x; if (lane < 4) x = 1; Out[252 + lane] = x; }"},
     {"SetInBothArms", 1, "", "MAIN(8) { uint x; if (lane & 1) x = 1; else x = 2; Out[lane] = x; }"},
     {"SetByBitFields", 1, "",
      "struct Bits { uint a : 3; uint b : 9; }; MAIN(8) { Bits bits; bits.a = lane; bits.b = 2; Out[lane] = bits.a + "
@@ -222,6 +223,8 @@ TEST(Debugging, WatchListsWhoReadAndWrote) {
   EXPECT_THAT(check(source, {1, 2, {.watch = {"s[1][0]"}}}).report.printed,
               StartsWith("a.hlsl:4: thread (2, 0, 0) of group (0, 0, 0) writes s[1][0] = -2\na.hlsl:5: thread (0, 0, "
                          "0) of group (0, 0, 0) reads s[1][0] = -2\n"));
+  EXPECT_EQ(check(source, {1, 2, {.watch = {"Imag[0, 4]"}}}).report.printed,
+            "no thread of 'main' touches 'Imag[0, 4]'\n");
   EXPECT_THROW(check(source, {1, 2, {.watch = {"s[1"}}}), InputError);
 }
 
@@ -232,6 +235,12 @@ TEST(Debugging, TraceListsOneThreadsLinesAndValues) {
               testing::EndsWith("a.hlsl:2: float2 v = float2(id, 0.5);\n    writes v = (6, 0.5)\n"
                                 "a.hlsl:3: if (id > 5)\n    the condition is true\n"
                                 "a.hlsl:4: Out[id] = v.x * 2;\n    writes Out[6] = 12\n"));
+}
+
+TEST(Debugging, TraceSaysWhereALoopGoes) {
+  const Outcome outcome = check("MAIN(4) { for (uint i = 0; i < id; ++i) {} }", {1, 1, {.trace = Size3{1, 0, 0}}});
+  EXPECT_THAT(outcome.report.printed,
+              testing::EndsWith("i = 0\n    the loop goes on\n    writes i = 1\n    the loop ends\n"));
 }
 
 TEST(Debugging, TheFirstNanIsTheFirstThatMatters) {

@@ -5,7 +5,8 @@
 namespace wavelane::interp {
 namespace {
 
-constexpr uint32_t kTurnsBetweenPolls = 64;
+/// So that an endless loop is found about as soon in a large group as in a small one.
+constexpr uint32_t kThreadsPerStep = 32;
 /// A loop that has read shared memory for this many turns may be waiting for another wave.
 constexpr uint32_t kTurnsBeforeYield = 1024;
 
@@ -38,13 +39,14 @@ const Step* split(Strand& strand, const Step* step) {
 template <bool mayWait>
 const Step* repeat(Strand& strand, const Step* step) {
   Group& group = strand.group;
-  if (++group.turns > group.program.check.stepLimit) [[unlikely]] {
+  group.steps += (strand.active.count + kThreadsPerStep - 1) / kThreadsPerStep;
+  if (group.steps > group.program.check.stepLimit) [[unlikely]] {
     strand.report(Problem::Hang, *step->site, strand.active.first());
     group.run.spoil();
     group.run.stopped = group.abandoned = true;
     return nullptr;
   }
-  if (group.turns % kTurnsBetweenPolls == 0 && group.run.isOver()) [[unlikely]] {
+  if (group.run.isOver()) [[unlikely]] {
     group.abandoned = true;
     return nullptr;
   }

@@ -66,7 +66,7 @@ Group::Group(Run& owner)
 
 void Group::reset() {
   id = debug::splitIndex(index, run.dispatch.groups);
-  turns = 0;
+  steps = 0;
   abandoned = hasTurn = false;
   deviceClock = run.shadow.clockOf(index);
   const uint64_t time = sharedClock.now + 1;

@@ -48,13 +48,14 @@ struct Run {
   std::map<Cell, History> suspects;
 
   HandOffs handOffs;
-  std::atomic<uint64_t> nextGroup = 0;
+  /// Apart from the fields that every step reads.
+  alignas(64) std::atomic<uint64_t> nextGroup = 0;
   /// In a kernel with ordered accesses, groups end in order, and this many have.
   std::atomic<uint64_t> ended = 0;
-  std::atomic<bool> stopped = false;
+  std::atomic_flag atomicsLock;
+  alignas(64) std::atomic<bool> stopped = false;
   /// What a parallel run found depends on its timing, so it must be repeated on one thread.
   std::atomic<bool> spoiled = false;
-  std::atomic_flag atomicsLock;
 
   bool isOver() const {
     return stopped.load(std::memory_order_relaxed) || dispatch.cancel->load(std::memory_order_relaxed);
@@ -182,7 +183,7 @@ struct Group {
   const Program& program;
   uint64_t index = 0;
   Size3 id{};
-  uint64_t turns = 0;
+  uint64_t steps = 0;
   uint64_t events = 0;  ///< Problems so far.
   bool abandoned = false;
   bool hasTurn = false;

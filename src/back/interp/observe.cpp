@@ -33,6 +33,17 @@ std::string describeAccess(Strand& strand, const Site& site, uint32_t lane) {
   return fmt::format("{} {} = {}", site.results.empty() ? "writes" : "reads", element, values);
 }
 
+std::string describeBranch(Strand& strand, const Site& site, uint32_t lane) {
+  const bool holds = strand[site.operands[0].low][lane] != 0;
+  // A loop's test may have been negated, so its outcome is told by where it leads.
+  for (const bool arm : {true, false}) {
+    const ir::Inst& first = *site.inst->regions[arm ? 0 : 1].front();
+    if (first.op == ir::Op::Break && first.target->op == ir::Op::Loop)
+      return holds == arm ? "the loop ends" : "the loop goes on";
+  }
+  return holds ? "the condition is true" : "the condition is false";
+}
+
 void watch(Strand& strand, const Site& site) {
   Group& group = strand.group;
   const ir::Kernel& kernel = group.program.kernel;
@@ -70,10 +81,7 @@ void trace(Strand& strand, const Site& site, Size3 thread) {
     text = fmt::format("{}: {}\n", placeOf(at),
                        at.lineText.substr(std::min(at.lineText.find_first_not_of(" \t"), at.lineText.size())));
   }
-  const bool isBranch = site.inst->op == ir::Op::If;
-  text += fmt::format("    {}\n", !isBranch                                 ? describeAccess(strand, site, lane)
-                                  : strand[site.operands[0].low][lane] != 0 ? "the condition is true"
-                                                                            : "the condition is false");
+  text += fmt::format("    {}\n", (site.inst->op == ir::Op::If ? describeBranch : describeAccess)(strand, site, lane));
   group.log.traced.add(group.index, std::move(text));
 }
 

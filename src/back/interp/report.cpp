@@ -304,6 +304,12 @@ Report writeReport(const Program& program, Size3 groups, const Shadow& shadow, c
     for (const auto& [group, record] : journal->entries) records.push_back(record);
     report.append(program.catalog.report(records, journal->complete));
   }
+  const std::string& entryPoint = program.kernel.entry.name;
+  for (size_t i = 0; i < program.check.watch.size() && log.watched.entries.empty(); ++i) {
+    report.printed += fmt::format("no thread of '{}' touches '{}'\n", entryPoint, program.check.watch[i]);
+  }
+  if (program.check.trace && log.traced.entries.empty())
+    report.printed += fmt::format("the traced thread does nothing in '{}'\n", entryPoint);
   for (const auto* journal : {&log.watched, &log.traced}) {
     for (const auto& [group, line] : journal->entries) report.printed += line;
     if (!journal->complete) report.printed += fmt::format("(only the first {} are listed)\n", journal->entries.size());

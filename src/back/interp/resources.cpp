@@ -116,7 +116,19 @@ class ViewAccess {
     reportOutside();
   }
 
+  /// A value whose write is dropped reaches nothing.
+  void useValues(Lanes lanes) {
+    for (const Slot operand : std::span(site_.operands).subspan(site_.addressOperands)) {
+      const Register& value = strand_[operand.low];
+      for (uint32_t lane : strand_.isTainted(value) ? lanes : Lanes()) {
+        const Taint taint = strand_.taintOf(value, lane);
+        if (taint != 0 && places_(lane).bytes != 0) strand_.report(Problem::TaintedValue, site_, lane, 1, taint);
+      }
+    }
+  }
+
   void atomic(Lanes lanes) {
+    useValues(lanes);
     std::array<uint32_t, kMaxThreads> offsets;
     check(locateAll(places_, strand_.active, offsets.data()) ? claim(lanes, offsets.data()) : lanes);
     std::atomic_flag& lock = group_.run.atomicsLock;
@@ -230,8 +242,7 @@ void forEachView(Strand& strand, const Site& site, Visitor visit) {
 bool beginAccess(Strand& strand, const Site& site) {
   const uint32_t operands = site.addressOperands;
   strand.useAddress(site, operands);
-  for (size_t i = operands; i < site.operands.size(); ++i)
-    strand.use(site.operands[i].low, Problem::TaintedValue, site);
+
   if (site.access.ordered) strand.group.takeTurn();
   return std::all_of(site.operands.begin(), site.operands.begin() + operands,
                      [&](Slot slot) { return strand[slot.low].uniform(); });
@@ -265,6 +276,7 @@ const Step* store(Strand& strand, const Step* step) {
   beginAccess(strand, *step->site);
   forEachView(strand, *step->site, [&](uint32_t view, Lanes lanes) {
     ViewAccess<Places, Unit> access(strand, *step->site, view);
+    access.useValues(lanes);
     access.store(lanes.size() == strand.active.count ? access.storeMost() : lanes);
   });
   return step + 1;

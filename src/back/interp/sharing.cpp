@@ -107,6 +107,8 @@ class Influences {
 /// All that a kernel does with one variable or resource.
 struct Use {
   std::optional<Combine> combine;
+  bool loaded = false;
+  bool written = false;
   bool swapped = false;
   bool acquired = false;
   bool ordered = false;
@@ -119,6 +121,8 @@ bool isShared(const ir::Kernel& kernel, const Inst& inst) {
 }
 
 void noteUse(Use& use, const Inst& inst, bool coherent, const Influences& influences) {
+  use.written |= has(inst.op, ir::kWrites);
+  use.loaded |= !has(inst.op, ir::kWrites);
   if (!has(inst.op, ir::kAtomic)) {
     use.acquired |= coherent && has(inst.op, ir::kReads);
     return;
@@ -224,6 +228,10 @@ Sharing::Sharing(const ir::Kernel& kernel)
     noteUse(useOf(*inst), *inst, isCoherent(*inst), influences);
     useOf(*inst).ordered |= mayRace(*inst);
   }
+  // Following hand-offs takes memory for each release, which is wasted where there is nothing to hand over.
+  const bool handsOver = std::ranges::any_of(shared, [&](const Inst* inst) {
+    return isCoherent(*inst) || (has(inst->op, ir::kResource) && useOf(*inst).loaded && useOf(*inst).written);
+  });
   for (const Inst* inst : shared) {
     const Use& use = useOf(*inst);
     Access& access = accesses[inst->id] = classify(*inst, use, isCoherent(*inst), influences);
@@ -234,6 +242,7 @@ Sharing::Sharing(const ir::Kernel& kernel)
     }
     access.ordered = use.ordered || use.acquired;
     anyOrdered |= access.ordered;
+    access.releases &= handsOver;
     anyHandOff |= access.releases;
     texelBytes[inst->object] = std::max(texelBytes[inst->object], accessBytes(*inst));
     const uint32_t bits = granules[inst->object] | addressBits(kernel, *inst);
