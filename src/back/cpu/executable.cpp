@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstring>
 #include <deque>
+#include <utility>
 
 #include "back/cpu/cpu.h"
 #include "back/cpu/machine_code.h"
@@ -23,6 +24,8 @@ constexpr size_t kMostStagedBytes = size_t{64} << 10;
 constexpr size_t kAlwaysCopiedBytes = size_t{64} << 10;
 constexpr size_t kMostCopiedBytes = size_t{4} << 20;
 
+double secondsSince(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
 struct Worker {
   Lines scratch;
   StandIns standIns;
@@ -40,15 +43,15 @@ struct Variant {
   bool batched;
   bool flushesInCode;
   MachineCode code;
-  std::deque<Worker> workers;
+  std::deque<Worker> workers{1};
   double secondsPerPack = kSecondsWorthSharing;
 };
 
 /// Hands out the packs of a dispatch, in chunks that shrink towards the end so that the workers finish together.
 class Queue {
  public:
-  Queue(uint64_t packs, unsigned workers, bool oneAtATime)
-      : packs_(packs), shares_(oneAtATime ? packs : uint64_t{3} * workers) {}
+  Queue(uint64_t first, uint64_t packs, unsigned workers, bool oneAtATime)
+      : packs_(packs), shares_(oneAtATime ? packs : uint64_t{3} * workers), next_(first) {}
 
   std::pair<uint64_t, uint64_t> take() {
     const uint64_t left = packs_ - std::min(packs_, next_.load(std::memory_order_relaxed));
@@ -60,13 +63,18 @@ class Queue {
  private:
   const uint64_t packs_;
   const uint64_t shares_;
-  alignas(64) std::atomic<uint64_t> next_ = 0;
+  alignas(64) std::atomic<uint64_t> next_;
 };
 
 }  // namespace
 
 struct Executable::State : Prepared {
   State(ir::Kernel source, const Options& options) : Prepared(std::move(source), options), options(options) {}
+
+  host::Dispatch regrouped(host::Dispatch dispatch) const {
+    dispatch.groups[0] *= declaredWidth / kernel.entry.groupSize[0];
+    return dispatch;
+  }
 
   Variant& variantFor(const host::Dispatch& dispatch, unsigned workers) {
     const Layout layout = layouts.choose(dispatch.groups[0]);
@@ -97,11 +105,9 @@ struct Executable::State : Prepared {
     const host::Descriptor& own = *dispatch.bindings[resource].descriptors;
     for (uint32_t i = 0; i < kernel.entry.resources.size(); ++i) {
       const ResourceInfo& other = kernel.entry.resources[i];
-      if (i == resource || !other.writable || other.kind > ResourceKind::TypedBuffer) continue;
+      if (i == resource || !other.writable) continue;
       for (const host::Descriptor& view : std::span(dispatch.bindings[i].descriptors, dispatch.bindings[i].count)) {
-        // The format of a typed view is not known here, so its row pitch bounds it.
-        const size_t length = std::max<size_t>(batchedBytes(other, view), view.mips[0].rowPitch);
-        if (view.data < own.data + bytes && own.data < view.data + length) return true;
+        if (view.data < own.data + bytes && own.data < view.data + batchedBytes(other, view)) return true;
       }
     }
     return false;
@@ -157,9 +163,11 @@ struct Executable::State : Prepared {
     }
   }
 
-  void runShared(Variant& variant, const host::Dispatch& dispatch, uint64_t packs, Workers::State& pool,
-                 unsigned count) {
-    Queue queue(packs, count, waits);
+  void runShared(Variant& variant, const host::Dispatch& dispatch, uint64_t first, uint64_t packs,
+                 Workers::State& pool) {
+    const auto count = static_cast<unsigned>(std::min<uint64_t>(pool.threads, packs - first));
+    if (variant.workers.size() < count) variant.workers.resize(count);
+    Queue queue(first, packs, count, waits);
     std::mutex settling;
     const std::span<const Batch> standingIn = variant.batched ? batches : std::span<const Batch>();
     pool.share(count, [&](unsigned index) {
@@ -179,6 +187,20 @@ struct Executable::State : Prepared {
     });
   }
 
+  /// Runs packs on this thread until `packs` are done or that has taken long enough to share, and gives how many.
+  uint64_t runAlone(Variant& variant, const host::Dispatch& dispatch, uint64_t packs, bool toTheEnd,
+                    Clock::time_point start) const {
+    const FloatMode mode(!variant.flushesInCode);
+    Worker& worker = variant.workers[0];
+    worker.scratch.reserve(variant.code.scratchBytes);
+    uint64_t done = 0;
+    do {
+      const uint64_t end = toTheEnd ? packs : std::min(packs, 8 * done + 1);
+      runPacks(variant, worker, dispatch, std::exchange(done, end), end, false);
+    } while (done < packs && secondsSince(start) < kSecondsWorthSharing);
+    return done;
+  }
+
   void run(host::Dispatch dispatch, Workers::State& pool) {
     const uint64_t rows = uint64_t{dispatch.groups[1]} * dispatch.groups[2];
     if (rows * dispatch.groups[0] == 0) return;
@@ -187,20 +209,16 @@ struct Executable::State : Prepared {
     Variant& variant = variantFor(dispatch, pool.threads);
     const uint64_t packs = rows * ((dispatch.groups[0] + variant.layout.groups - 1) / variant.layout.groups);
 
-    const bool alone = variant.secondsPerPack * static_cast<double>(packs) < kSecondsWorthSharing;
-    const auto count = static_cast<unsigned>(alone ? 1 : std::min<uint64_t>(pool.threads, packs));
-    if (variant.workers.size() < count) variant.workers.resize(count);
-    const Clock::time_point start = packs > 1 ? Clock::now() : Clock::time_point();
-    if (count > 1) {
-      runShared(variant, dispatch, packs, pool, count);
-    } else {
-      const FloatMode mode(!variant.flushesInCode);
-      variant.workers[0].scratch.reserve(variant.code.scratchBytes);
-      runPacks(variant, variant.workers[0], dispatch, 0, packs, false);
+    if (packs == 1 || pool.threads == 1) {
+      runAlone(variant, dispatch, packs, true, {});
+      return;
     }
-    if (packs > 1)
-      variant.secondsPerPack = std::chrono::duration<double>(Clock::now() - start).count() * std::min(count, 2U) /
-                               static_cast<double>(packs);
+    // The last dispatch is only a guide, as constants can change the cost.
+    const Clock::time_point start = Clock::now();
+    const bool wasQuick = variant.secondsPerPack * static_cast<double>(packs) < kSecondsWorthSharing;
+    const uint64_t done = wasQuick ? runAlone(variant, dispatch, packs, false, start) : 0;
+    if (done < packs) runShared(variant, dispatch, done, packs, pool);
+    variant.secondsPerPack = secondsSince(start) * (done < packs ? 2 : 1) / static_cast<double>(packs);
   }
 
   const Options options;
@@ -216,9 +234,11 @@ Executable::~Executable() = default;
 
 void Executable::prepare(const host::Dispatch& dispatch, const Workers& workers) const {
   const std::scoped_lock lock(state_->turn);
-  state_->variantFor(dispatch, workers.count());
+  state_->variantFor(state_->regrouped(dispatch), workers.count());
 }
 
-void Executable::run(const host::Dispatch& dispatch, Workers& workers) const { state_->run(dispatch, *workers.state_); }
+void Executable::run(const host::Dispatch& dispatch, Workers& workers) const {
+  state_->run(state_->regrouped(dispatch), *workers.state_);
+}
 
 }  // namespace wavelane::cpu

@@ -15,7 +15,7 @@ using ir::Inst;
 using ir::Op;
 
 // Listings show the code for a wide dispatch of whole packs.
-constexpr uint32_t kTypicalGroups = 55440 * 16;
+constexpr uint32_t kTypicalGroups = 55440 * 64;
 
 std::string describeAccess(const ir::Kernel& kernel, const Inst& inst, Remark remark) {
   const std::string& name =

@@ -11,6 +11,7 @@ struct Prepared {
   Prepared(ir::Kernel source, const Options& options)
       : target(hostTarget(options.vectorBits)),
         waveSize(source.entry.waveSize != 0 ? source.entry.waveSize : options.waveSize),
+        declaredWidth(source.entry.groupSize[0]),
         kernel(prepare(std::move(source), waveSize)),
         layouts(kernel, target, waveSize),
         batches(findBatches(kernel)),
@@ -22,6 +23,7 @@ struct Prepared {
 
   const Target& target;
   const unsigned waveSize;
+  const uint32_t declaredWidth;  ///< Of a group. The kernel's may be 1, with more groups to make up for it.
   const ir::Kernel kernel;
   const Layouts layouts;
   const std::vector<Batch> batches;

@@ -61,7 +61,8 @@ void Lines::reserve(size_t bytes) {
 }
 
 size_t batchedBytes(const ResourceInfo& resource, const host::Descriptor& descriptor) {
-  if (resource.kind == ResourceKind::TypedBuffer) return size_t{descriptor.mips[0].width} * sizeof(uint32_t);
+  if (resource.kind >= ResourceKind::TypedBuffer)
+    return size_t{descriptor.mips[0].slicePitch} * descriptor.mips[0].depth;
   return size_t{descriptor.size} * (resource.kind == ResourceKind::StructuredBuffer ? resource.element.size : 1);
 }
 

@@ -23,7 +23,7 @@ class Lines {
   size_t size_ = 0;
 };
 
-/// The bytes of a buffer that a Batch is about.
+/// The bytes that a writable view spans.
 size_t batchedBytes(const ResourceInfo& resource, const host::Descriptor& descriptor);
 
 /// One worker's stand-ins for the resources of some Batches, during one dispatch.

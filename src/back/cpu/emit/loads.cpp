@@ -169,15 +169,18 @@ class Load {
     if (site_.coherent || (hasGather() && (site_.count == 1 || site_.bytes == 8))) return careful();
     // Idle lanes read offset 0, which is in range if any lane is.
     Val inside = l_.both(mask_, at_.inRange(site_.count));
-    Val usual = l_.CreateAnd(l_.all(l_.CreateOr(inside, l_.CreateNot(mask_))), l_.any(inside));
-    const auto eachLane = [&] { return unrolled(l_.blend(mask_, at_.offsets(), l_.splat(l_.getInt32(0)))); };
+    Val usual = l_.all(l_.CreateOr(inside, l_.CreateNot(mask_)));
+    const auto eachLane = [&] {
+      return unrolled(l_.CreateSelect(l_.any(mask_), at_.base, zeros_),
+                      l_.blend(mask_, at_.offsets(), l_.splat(l_.getInt32(0))));
+    };
     return l_.choose(usual, Odds::Likely, eachLane, [&] { return careful(); });
   }
 
-  Vals unrolled(Val offsets) {
+  Vals unrolled(Val base, Val offsets) {
     Vals starts;
     for (Val offset : l_.lanesOf(offsets))
-      starts.push_back(l_.CreatePtrAdd(at_.base, l_.CreateZExt(offset, l_.getInt64Ty())));
+      starts.push_back(l_.CreatePtrAdd(base, l_.CreateZExt(offset, l_.getInt64Ty())));
     Vals results;
     while (results.size() < site_.count) {
       const unsigned left = site_.count - results.size();

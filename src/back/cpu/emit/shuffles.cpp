@@ -3,6 +3,8 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
+#include <bit>
+
 namespace wavelane::cpu {
 namespace {
 
@@ -68,6 +70,12 @@ unsigned permuteSpan(const Lanes& l) {
 
 Val permute(Lanes& l, llvm::ArrayRef<Val> sources, Val indices) {
   namespace intrinsic = llvm::Intrinsic;
+  if (sources.size() > 2) {
+    const size_t half = std::bit_ceil(sources.size()) / 2;
+    Val inUpper = l.CreateIsNotNull(l.CreateAnd(indices, half * l.width));
+    Val lower = permute(l, sources.take_front(half), indices);
+    return l.CreateSelect(inUpper, permute(l, sources.drop_front(half), indices), lower);
+  }
   if (sources.size() == 2)
     return l.CreateIntrinsic(intrinsic::x86_avx512_vpermi2var_d_512, {}, {sources[0], indices, sources[1]});
   return l.CreateIntrinsic(l.width == 16 ? intrinsic::x86_avx512_permvar_si_512 : intrinsic::x86_avx2_permd, {},

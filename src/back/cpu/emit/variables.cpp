@@ -16,6 +16,8 @@ constexpr unsigned kLongestDenseSpan = 64;
 constexpr unsigned kPadding = kLongestDenseSpan + 48;
 constexpr size_t kCacheLine = 64;
 
+// With 16 lanes, picking from this many words in registers takes half the time of a gather.
+constexpr unsigned kLongestPermutedTable = 256;
 // Up to these lengths, trying every element of a private array beats a gather or a scatter.
 constexpr unsigned kLongestSelectedLoad = 8;
 constexpr unsigned kLongestSelectedStore = 12;
@@ -123,6 +125,9 @@ Val Variables::loadNearby(const Access& access) {
     return l_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, value, llvm::ConstantInt::get(value->getType(), most));
   };
   const bool safe = access.range.within(0, count - 1);
+  // A long groupshared array is more often read by neighbours, which a test at run time serves better.
+  const bool isLookup = variable.space == Space::Constant && permuteSpan(l_) == 32;
+  const unsigned longestTable = isLookup ? kLongestPermutedTable : permuteSpan(l_);
   Val start = arrayOf(access);
   Val indices = access.index.vector;
   uint64_t length = l_.knownBits(indices).getMaxValue().getZExtValue() + 1;
@@ -130,7 +135,7 @@ Val Variables::loadNearby(const Access& access) {
     Val first = lesser(l_.CreateAdd(l_.scalarOf(access.index), l_.getInt32(length)), count + length);
     start = l_.CreateConstGEP1_64(l_.getInt32Ty(),
                                   l_.CreateGEP(l_.getInt32Ty(), start, l_.CreateZExt(first, l_.getInt64Ty())), -length);
-  } else if (length = count + (safe ? 0 : 1); length <= permuteSpan(l_)) {
+  } else if (length = count + (safe ? 0 : 1); length <= longestTable) {
     indices = safe ? l_.vectorOf(access.index) : lesser(l_.vectorOf(access.index), count);
   } else {
     return nullptr;

@@ -107,9 +107,7 @@ std::vector<Batch> findBatches(const Kernel& kernel) {
   std::vector<Batch> batches;
   for (uint32_t i = 0; i < accesses.size(); ++i) {
     const ResourceInfo& resource = kernel.entry.resources[i];
-    if (accesses[i].empty() || resource.arraySize != 0 || resource.coherent ||
-        resource.kind > ResourceKind::TypedBuffer)
-      continue;
+    if (accesses[i].empty() || resource.arraySize != 0 || resource.coherent) continue;
     std::optional<Batch> batch = asReduction(accesses[i], uses);
     if (!batch) batch = asReservation(accesses[i]);
     if (!batch) batch = asAppend(accesses[i], uses, resource.element.size);

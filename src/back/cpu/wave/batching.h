@@ -10,7 +10,7 @@ namespace wavelane::cpu {
 
 struct Batch {
   enum class Kind : uint8_t {
-    /// Only atomics of one kind touch the buffer, and their results are unused: a worker fills a private copy.
+    /// Only atomics of one kind touch the resource, and their results are unused: a worker fills a private copy.
     Reduce,
     /// Whole elements are appended and never read: a worker collects them, then moves the counter once.
     Append,

@@ -73,7 +73,8 @@ Layouts::Layouts(const Kernel& kernel, const Target& target, unsigned waveSize) 
   linear_.width = std::clamp(std::bit_ceil(threads), kMinWidth, target.width);
   linear_.lanes = std::clamp(std::bit_ceil(threads), linear_.width, wanted);
   packed_ = linear_;
-  const bool rowsMatter = rows == 1 ? threads < wanted : uses([](const Inst& inst) { return inst.op == Op::LocalId; });
+  const bool rowsMatter =
+      rows == 1 ? threads < wanted : x == 1 || uses([](const Inst& inst) { return inst.op == Op::LocalId; });
   if (!rowsMatter || mayWaitForGroups(kernel)) return;
 
   // The groups of a pack interleave their groupshared memory, which is dense only within one register.

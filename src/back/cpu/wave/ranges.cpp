@@ -14,6 +14,7 @@ using namespace ir;
 
 constexpr Range kAnyInteger{INT32_MIN, INT32_MAX, false};
 constexpr double kMaxGroups = 65535;
+constexpr double kMaxGroupWidth = 1024;
 
 Range between(double low, double high) { return {low, high, false}; }
 Range either(const Range& a, const Range& b) {
@@ -67,6 +68,7 @@ Range computeFloat(const Inst& inst, const Range& a, const Range& b) {
 Ranges::Ranges(const Kernel& kernel, const Uniformity& uniformity, unsigned lanes)
     : uniformity_(uniformity),
       lanes_(lanes),
+      splitGroups_(kernel.entry.groupSize[0] == 1),
       values_(kernel.valueCount()),
       operands_(kernel.instCount()),
       mayFall_(kernel.valueCount()) {
@@ -122,7 +124,7 @@ Range Ranges::computeInteger(const Inst& inst, const Range& a, const Range& b) c
     case Op::WaveLane: return between(0, lanes_ - 1);
     case Op::GroupId:
     case Op::GroupCount:
-    case Op::RunEnd: return between(0, kMaxGroups);
+    case Op::RunEnd: return between(0, inst.immediate == 0 && splitGroups_ ? kMaxGroups * kMaxGroupWidth : kMaxGroups);
     case Op::BufferSize: return between(0, INT32_MAX);
     case Op::TextureSize: return between(0, 1 << 30);
     case Op::TexelLoad: return inst.immediate < 4 ? between(0, (1 << 8 * inst.immediate) - 1) : kAnyInteger;

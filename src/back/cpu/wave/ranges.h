@@ -37,6 +37,7 @@ class Ranges {
 
   const Uniformity& uniformity_;
   unsigned lanes_;
+  bool splitGroups_;  ///< splitOddGroups may have multiplied the number of groups.
   std::vector<Range> values_;
   std::vector<std::array<Range, 3>> operands_;
   std::vector<bool> mayFall_;

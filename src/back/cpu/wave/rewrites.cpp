@@ -1,5 +1,6 @@
 #include "back/cpu/wave/rewrites.h"
 
+#include <bit>
 #include <cfloat>
 #include <unordered_set>
 #include <utility>
@@ -111,6 +112,33 @@ void hoistArrayLoads(Kernel& kernel, unsigned mostLoads) {
       return true;
     });
     b.append(&loop);
+  });
+}
+
+void splitOddGroups(Kernel& kernel) {
+  const uint32_t width = kernel.entry.groupSize[0];
+  if (std::has_single_bit(width) || mayWaitForGroups(kernel)) return;
+  const auto isX = [](const Value* value, Op op) { return isFrom(value, op) && value->def->immediate == 0; };
+  const auto isGroupStart = [&](const Value* value) {
+    return isFrom(value, Op::IMul) && isX(value->def->operands[0], Op::GroupId) && value->def->operands[1]->is(width);
+  };
+  const auto isDispatchId = [&](const Inst& inst) {
+    return inst.op == Op::IAdd && std::ranges::any_of(inst.operands, isGroupStart) &&
+           std::ranges::any_of(inst.operands, [&](const Value* value) { return isX(value, Op::LocalId); });
+  };
+  const auto seesItsGroup = [&](const Inst& inst) {
+    if (inst.op == Op::LocalIndex || inst.op == Op::GroupCount || isGroupSync(inst) || has(inst.op, kWave)) return true;
+    if (isIn(kernel, inst, Space::GroupShared)) return true;
+    if (isDispatchId(inst) || (inst.op == Op::IMul && isGroupStart(inst.result()))) return false;
+    return std::ranges::any_of(inst.operands, [&](const Value* value) {
+      return isGroupStart(value) || isX(value, Op::GroupId) || isX(value, Op::LocalId);
+    });
+  };
+  if (contains(*kernel.root, seesItsGroup)) return;
+  kernel.entry.groupSize[0] = 1;
+  Rebuilder(kernel, [&](Rebuilder& rebuilder, Builder& b, Inst& inst) {
+    if (!isDispatchId(inst)) return b.append(&inst);
+    rebuilder.rename(inst.result(), b.id(Op::GroupId, 0));
   });
 }
 

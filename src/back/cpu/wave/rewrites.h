@@ -9,6 +9,10 @@ namespace wavelane::cpu {
 /// uniform, as they pass through no divergent merge.
 void liftSurvivingArms(ir::Kernel& kernel);
 
+/// A group whose width fills no whole number of registers leaves lanes idle. If its threads are independent and see x
+/// only in their dispatch id, this makes each column a group of its own, and packs then fill every lane.
+void splitOddGroups(ir::Kernel& kernel);
+
 /// Puts a barrier in each loop that only polls groupshared memory, so that the group's later steps get their turn.
 void yieldInPollingLoops(ir::Kernel& kernel);
 

@@ -43,6 +43,7 @@ Kernel prepare(Kernel kernel, unsigned waveSize) {
   passes::optimize(kernel, kThreadOptions);
   passes::lowerMath(kernel);
   yieldInPollingLoops(kernel);
+  splitOddGroups(kernel);
   liftSurvivingArms(kernel);
   return kernel;
 }

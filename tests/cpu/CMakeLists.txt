@@ -1,0 +1,1 @@
+wavelane_tests(cpu wl_runtime wl_cpu)

@@ -1,0 +1,157 @@
+// What the vectoriser makes of common shapes, and the paths that only large or unusual kernels take.
+#include <gmock/gmock.h>
+
+#include <numeric>
+
+#include "wavelane/wavelane.h"
+
+namespace wavelane {
+namespace {
+
+using testing::Each;
+using testing::HasSubstr;
+using testing::Not;
+using Words = std::vector<uint32_t>;
+
+Program programOf(const std::string& declarations, const std::string& groupSize, const std::string& body) {
+  return Program::fromSource(
+      "StructuredBuffer<uint> In; RWStructuredBuffer<uint> Out;" + declarations + "[numthreads(" + groupSize +
+      ")] void main(uint3 id : SV_DispatchThreadID, uint3 local : SV_GroupThreadID, uint index : SV_GroupIndex) {" +
+      body + "}");
+}
+
+class Vectoriser : public testing::TestWithParam<unsigned> {
+ protected:
+  std::string advice(const Program& program) const { return program.list({}, Listing::Advice, options_); }
+
+  Buffer bufferOf(const Words& words) const { return {device_, words}; }
+
+  const DeviceOptions options_ = {.threads = 3, .vectorBits = GetParam(), .cacheFolder = ""};
+  const Device device_{"cpu", options_};
+};
+
+TEST_P(Vectoriser, RegularAddressesNeedNoGatherOrScatter) {
+  const std::string textures =
+      "Texture2D<float4> T; RWTexture2D<float4> U; cbuffer C { uint width; }; groupshared uint tile[256];";
+  for (const char* size : {"8, 8, 1", "1, 256, 1", "16, 16, 1", "10, 8, 3", "7, 1, 1"}) {
+    EXPECT_THAT(
+        advice(programOf(textures, size, "U[id.xy] = T[id.xy + 1]; Out[id.y * width + id.x] = In[id.x + width];")),
+        Not(HasSubstr("takes")))
+        << size;
+  }
+  EXPECT_THAT(advice(programOf(textures, "256, 1, 1",
+                               "tile[index] = In[id.x]; GroupMemoryBarrierWithGroupSync(); Out[id.x] = tile[255 - "
+                               "index] + tile[index ^ 2];")),
+              Not(HasSubstr("takes")));
+  EXPECT_THAT(advice(programOf("", "64, 1, 1", "Out[id.x] = In[In[id.x]];")), HasSubstr("'In' takes a gather"));
+}
+
+TEST_P(Vectoriser, UniformControlFlowIsNotMasked) {
+  const auto loopTo = [&](const std::string& end) {
+    return advice(programOf("", "64, 1, 1",
+                            "uint x = id.x; for (uint i = 0; i < " + end + "; ++i) x = x * x + i; Out[id.x] = x;"));
+  };
+  EXPECT_THAT(loopTo("In[0]"), Not(HasSubstr("diverges")));
+  EXPECT_THAT(loopTo("In[id.x]"), HasSubstr("this loop diverges"));
+}
+
+TEST_P(Vectoriser, ManyAccessesShareSubroutines) {
+  const Program program = programOf("RWStructuredBuffer<uint3> Triples;", "32, 1, 1", R"(
+      uint sum = 0;
+      [unroll] for (uint i = 0; i < 30; ++i) sum += In[id.x + i] + 3 * In[id.x * i] + 5 * In[In[id.x] + i];
+      Out[id.x] = sum;
+      if (sum & 1) Triples[id.x] = uint3(sum, id.x, 7);)");
+  ASSERT_THAT(program.list({}, Listing::Llvm, options_), HasSubstr("wavelane.main.load"));
+  Words in(100);
+  for (uint32_t i = 0; i < in.size(); ++i) in[i] = i * i % 113;
+  const auto at = [&](uint32_t i) { return i < in.size() ? in[i] : 0; };
+  Words sums(90);
+  Words triples(3 * sums.size());
+  const Buffer out = bufferOf(sums);
+  const Buffer outTriples = bufferOf(triples);
+  for (uint32_t x = 0; x < sums.size(); ++x) {
+    for (uint32_t i = 0; i < 30; ++i) sums[x] += at(x + i) + 3 * at(x * i) + 5 * at(at(x) + i);
+    if (sums[x] % 2 == 1) std::ranges::copy(Words{sums[x], x, 7}, &triples[size_t{3} * x]);
+  }
+  Kernel(device_, program).bind("In", bufferOf(in)).bind("Out", out).bind("Triples", outTriples).dispatch({3, 1, 1});
+  EXPECT_EQ(out.read<uint32_t>(), sums);
+  EXPECT_EQ(outTriples.read<uint32_t>(), triples);
+}
+
+TEST_P(Vectoriser, OddGroupsRunEveryThreadOnce) {
+  const Buffer out = bufferOf(Words(80 * 12));
+  Kernel(device_, programOf("", "10, 3, 1", "Out[id.y * 80 + id.x] += 1 + id.x;")).bind("Out", out).dispatch({7, 3, 1});
+  Words expected(80 * 12);
+  for (size_t y = 0; y < 9; ++y) std::iota(&expected[y * 80], &expected[y * 80 + 70], 1);
+  EXPECT_EQ(out.read<uint32_t>(), expected);
+}
+
+TEST_P(Vectoriser, StoresLeaveTheFieldsBetweenThemAlone) {
+  const Buffer items = bufferOf(Words(6 * 70, 9));
+  const Program program = programOf("struct S { uint2 a; uint b; uint2 c; uint d; }; RWStructuredBuffer<S> Items;",
+                                    "32, 1, 1", "Items[id.x].c = id.x; Items[id.x].a = 1; Items[id.x].c.y = 2;");
+  Kernel(device_, program).bind("Items", items).dispatch({3, 1, 1});
+  Words expected;
+  for (uint32_t i = 0; i < 70; ++i) expected.insert(expected.end(), {1, 1, 9, i, 2, 9});
+  EXPECT_EQ(items.read<uint32_t>(), expected);
+}
+
+TEST_P(Vectoriser, WorkersMergeTheirCopiesIntoWhatWasThere) {
+  const Buffer sums = bufferOf(Words(10, 5));
+  const Buffer least = bufferOf(Words(10, 3));
+  const Program program =
+      programOf("RWStructuredBuffer<int> Least;", "64, 1, 1",
+                "InterlockedAdd(Out[id.x % 16], 2); InterlockedMin(Least[id.x % 5], int(id.x % 5) - int(id.x / 64));");
+  Kernel(device_, program).bind("Out", sums).bind("Least", least).dispatch({20000, 1, 1});
+  EXPECT_THAT(sums.read<uint32_t>(), Each(5 + 2 * 4 * 20000));
+  EXPECT_EQ(least.read<int32_t>(), std::vector({-19999, -19998, -19997, -19996, -19995, 3, 3, 3, 3, 3}));
+}
+
+TEST_P(Vectoriser, BatchedAppendsKeepEveryElementThatFits) {
+  constexpr uint32_t kThreads = 64 * 3000;
+  const Program program = programOf("ConsumeStructuredBuffer<uint> From; AppendStructuredBuffer<uint2> To;", "64, 1, 1",
+                                    "uint x = From.Consume(); if (x % 3 == 0) To.Append(uint2(x, ~x));");
+  Words numbers(kThreads);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  for (const uint32_t room : {kThreads / 3, 1000U}) {
+    const Buffer from = bufferOf(numbers);
+    const Buffer to(device_, size_t{room} * 8);
+    from.setCounter(kThreads);
+    Kernel(device_, program).bind("From", from).bind("To", to).dispatch({3000, 1, 1});
+    EXPECT_EQ(from.counter(), 0);
+    EXPECT_EQ(to.counter(), kThreads / 3);
+    const Words pairs = to.read<uint32_t>();
+    std::vector<bool> seen(kThreads);
+    for (size_t i = 0; i < pairs.size(); i += 2) {
+      ASSERT_TRUE(pairs[i] % 3 == 0 && pairs[i + 1] == ~pairs[i] && !seen.at(pairs[i])) << i;
+      seen[pairs[i]] = true;
+    }
+  }
+}
+
+TEST_P(Vectoriser, PollingGroupSharedMemoryLetsLaterThreadsRun) {
+  const Buffer out = bufferOf(Words(256));
+  const Program program = programOf("groupshared uint flag;", "256, 1, 1", R"(
+      if (index == 0) flag = 0;
+      GroupMemoryBarrierWithGroupSync();
+      uint seen;
+      if (index == 255) InterlockedExchange(flag, 7, seen);
+      do { InterlockedOr(flag, 0, seen); } while (seen == 0);
+      Out[index] = seen;)");
+  const Timeout timeout(device_, std::chrono::seconds(20));
+  Kernel(device_, program).bind("Out", out).dispatch({1, 1, 1});
+  EXPECT_THAT(out.read<uint32_t>(), Each(7));
+}
+
+TEST_P(Vectoriser, FlushesFloatDenormalsButKeepsThoseOfDoubles) {
+  const Buffer out = bufferOf(Words(3, 9));
+  const Program program = programOf(
+      "", "1, 1, 1", "Out[0] = asuint(asfloat(In[0]) * 4); asuint(asdouble(In[0], In[1]) * 4, Out[1], Out[2]);");
+  Kernel(device_, program).bind("In", bufferOf({0x400000, 0})).bind("Out", out).dispatch({1, 1, 1});
+  EXPECT_EQ(out.read<uint32_t>(), Words({0, 0x1000000, 0}));
+}
+
+INSTANTIATE_TEST_SUITE_P(Bits, Vectoriser, testing::Values(128, 256, 512), testing::PrintToStringParamName());
+
+}  // namespace
+}  // namespace wavelane
