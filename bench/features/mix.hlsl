@@ -1,4 +1,4 @@
-// Reads two elements of a resource of any kind, and writes a mix of them. AT is the swizzle of its coordinates.
+// Reads two elements of a resource of any kind, and writes their mean. AT is the swizzle of its coordinates.
 #ifndef TEXEL
 #define TEXEL float4
 #endif
@@ -15,5 +15,5 @@ RW_KIND<TEXEL> gOutput;
 [numthreads(64, 1, 1)]
 void main(uint3 id : SV_DispatchThreadID)
 {
-    gOutput[id.AT] = gFirst[id.AT] + gSecond[id.AT] * 2;
+    gOutput[id.AT] = (gFirst[id.AT] + gSecond[id.AT]) / 2;
 }

@@ -49,7 +49,7 @@ Image convert(Image image, Format format);
 Array toArray(const Image& image);
 
 /// The reverse; one channel needs no axis. Without a format, uint8 and uint16 become UNORM, int8 and int16 SNORM, and
-/// three channels become four. With one, numbers of the channels' own type are stored as they are, and others by value.
+/// three channels become four. With one, integers are the stored codes, and floats the values that a shader loads.
 Image toImage(const Array& array, ResourceKind kind = ResourceKind::Texture2D, std::optional<Format> format = {});
 
 }  // namespace wavelane::io

@@ -138,11 +138,11 @@ Image toImage(const Array& array, ResourceKind kind, std::optional<Format> forma
     throw InputError("an array with " + std::to_string(channels) + " channels cannot fill " + std::string(info.name));
   }
 
-  // Integer and float formats hold plain numbers, so NumPy's own conversion applies, with its checks.
+  // Only floats for a normalised format are scaled. Other numbers are what is stored, and must fit.
   const std::optional<Number> stored = storedType(info);
   if (stored == array.type) {
     storeBits(array, channels, image);
-  } else if (stored && (info.integer() || info.encoding == Encoding::Float)) {
+  } else if (stored && (!isFloat(array.type) || info.integer() || info.encoding == Encoding::Float)) {
     storeBits(convert(array, *stored), channels, image);
   } else {
     storeValues(array, channels, image);

@@ -228,6 +228,8 @@ TEST(Npy, HoldsTexturesRedFirst) {
       toImage(arrayOf<uint8_t>(Number::UInt8, {1, 1, 3}, {1, 2, 3}), ResourceKind::Texture2D, Format::B8G8R8A8_UNORM);
   EXPECT_THAT(numbers<uint8_t>(image.bytes), ElementsAre(3, 2, 1, 255));
   EXPECT_THAT(numbers<uint8_t>(toArray(image).bytes), ElementsAre(1, 2, 3, 255));
+  const Array codes = arrayOf<int64_t>(Number::Int64, {1, 1}, {200});
+  EXPECT_THAT(numbers<uint8_t>(toImage(codes, ResourceKind::Texture2D, Format::R8_UNORM).bytes), ElementsAre(200));
   const Array values = arrayOf<double>(Number::Float64, {2, 1, 1, 3}, {1, 0, 0, 0, 1, 0});
   const Image packed = toImage(values, ResourceKind::Texture3D, Format::B5G6R5_UNORM);
   EXPECT_THAT(numbers<uint16_t>(packed.bytes), ElementsAre(0xf800, 0x07e0));
