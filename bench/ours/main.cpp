@@ -1,8 +1,10 @@
 // What the benchmark needs of Wavelane that the command line does not give.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 
 #include "describe.h"
 #include "job/runner.h"
@@ -12,7 +14,7 @@ namespace {
 
 constexpr size_t kWarmUpRuns = 5;
 constexpr const char* kUsage =
-    "usage: bench_ours describe JOB FOLDER | wall JOB RUNS | up BYTES RUNS | down BYTES RUNS";
+    "usage: bench_ours describe JOB FOLDER | wall JOB RUNS | memory JOB COMPILES | up BYTES RUNS | down BYTES RUNS";
 
 void report(const Device& device, size_t runs, const std::function<void()>& work) {
   std::vector<double> times;
@@ -27,6 +29,25 @@ void report(const Device& device, size_t runs, const std::function<void()>& work
   fmt::print("{{\"median_ms\": {}}}\n", times.at(runs / 2));
 }
 
+double residentMegabytes() {
+  double pages = 0;
+  std::ifstream("/proc/self/statm") >> pages >> pages;
+  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
+}
+
+/// Compiles and runs the job over and over, with a hundred runs for each compile.
+void watchMemory(const job::Job& job, size_t compiles) {
+  const Device device;
+  for (size_t done = 1; done <= compiles; ++done) {
+    const job::Plan plan(job);
+    job::Runner runner(plan, device);
+    for (int run = 0; run < 100; ++run) runner.run();
+    if (done == 1 || done % std::max<size_t>(1, compiles / 4) == 0) {
+      fmt::print("{:.1f} MB after {} compiles and {} runs\n", residentMegabytes(), done, 100 * done);
+    }
+  }
+}
+
 void obey(const std::string& command, const std::string& subject, const std::string& last) {
   if (command == "up" || command == "down") {
     const Device device;
@@ -36,6 +57,7 @@ void obey(const std::string& command, const std::string& subject, const std::str
                   [&] { command == "up" ? buffer.writeBytes(heap) : buffer.readBytes(heap); });
   }
   const job::Job job = job::readJob(subject);
+  if (command == "memory") return watchMemory(job, std::stoul(last));
   const job::Plan plan(job);
   if (command == "describe") return fmt::print("{}\n", describe(plan, last));
   if (command != "wall") throw InputError(kUsage);

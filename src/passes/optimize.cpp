@@ -26,7 +26,7 @@ void optimize(ir::Kernel& kernel, const Options& options) {
   promoteVariables(kernel);
   cleanUp(kernel, options);
   for (int round = 0; round < kMaxUnrollRounds && unrollLoops(kernel, options); ++round) cleanUp(kernel, options);
-  if (indexBySelects(kernel)) cleanUp(kernel, options);
+  if (options.indexBySelects && indexBySelects(kernel)) cleanUp(kernel, options);
   if (options.hoistInvariants && hoistInvariants(kernel)) numberValues(kernel);
 }
 

@@ -17,6 +17,7 @@ struct Options {
   /// The size of the largest pure If that becomes Selects.
   uint32_t flattenBudget = 12;
   bool hoistInvariants = true;
+  bool indexBySelects = true;
 };
 
 /// Runs the passes below, except lowerMath. It may be called again after a lowering.

@@ -15,7 +15,7 @@ using namespace ir;
 
 // Making machine code takes most of the compile time, so loops unroll only where that buys speed.
 constexpr passes::Options kThreadOptions{.unrollBudget = 256, .eagerUnrollBudget = 1536};
-constexpr passes::Options kStepOptions{.unrollBudget = 48, .eagerUnrollBudget = 48};
+constexpr passes::Options kStepOptions{.unrollBudget = 48, .eagerUnrollBudget = 48, .indexBySelects = false};
 
 Uniformity laneUniformity(const Kernel& kernel, const Layout& layout) {
   return {kernel, [&](const Inst& inst) {
