@@ -28,7 +28,9 @@ def opencv_ms(texel_format: str, width: int, height: int, radius: int) -> float:
     times = []
     for _ in range(1 + RUNS):
         start = time.perf_counter()
-        cv2.GaussianBlur(picture, (2 * radius + 1, 2 * radius + 1), radius / 2.5, result, borderType=cv2.BORDER_REPLICATE)
+        cv2.GaussianBlur(
+            picture, (2 * radius + 1, 2 * radius + 1), radius / 2.5, result, borderType=cv2.BORDER_REPLICATE
+        )
         times.append(1000 * (time.perf_counter() - start))
     return statistics.median(times[1:])
 

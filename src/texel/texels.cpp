@@ -92,7 +92,7 @@ void decodeRun(const Run& run, const std::byte* __restrict texels, Real* __restr
 /// NaN gives 0.
 template <class Real>
 Real clamped(Real value, Real low, Real high) {
-  return value == value ? std::min(std::max(value, low), high) : 0;
+  return std::isnan(value) ? 0 : std::min(std::max(value, low), high);
 }
 
 uint32_t nearestInteger(double value, double low, double high) {
