@@ -5,15 +5,13 @@
 namespace wavelane::hlsl {
 namespace {
 
-enum Cost : uint32_t {
-  kRename = 1,
-  kSplat = 1 << 2,
-  kPromotion = 1 << 6,
-  kSignChange = 1 << 9,
-  kNarrowing = 1 << 11,
-  kChangeOfKind = 1 << 13,
-  kTruncation = 1 << 20,
-};
+constexpr uint32_t kRename = 1;
+constexpr uint32_t kSplat = 1 << 2;
+constexpr uint32_t kPromotion = 1 << 6;
+constexpr uint32_t kSignChange = 1 << 9;
+constexpr uint32_t kNarrowing = 1 << 11;
+constexpr uint32_t kChangeOfKind = 1 << 13;
+constexpr uint32_t kTruncation = 1 << 20;
 
 /// An order within the integers, or within the floats.
 uint32_t widthRank(Scalar scalar) {
@@ -37,7 +35,7 @@ uint32_t scalarCost(Scalar from, Scalar to) {
                                : kPromotion * (5 - widthRank(to))) +
            (from == Scalar::Bool && isFloat(to) ? kSignChange : 0);
   }
-  const uint32_t sign = isSigned(from) != isSigned(to) ? uint32_t{kSignChange} : 0;
+  const uint32_t sign = isSigned(from) != isSigned(to) ? kSignChange : 0;
   if (widthRank(to) < widthRank(from)) return sign + kNarrowing + kPromotion * (widthRank(from) - widthRank(to));
   return sign + kPromotion * (widthRank(to) - widthRank(from));
 }
@@ -63,7 +61,7 @@ std::optional<uint32_t> conversionCost(const Type* from, const Type* to) {
   if (from->isNumeric() && to->isNumeric()) {
     const std::optional<uint32_t> shape = shapeCost(from, to);
     if (!shape) return std::nullopt;
-    const uint32_t enums = !to->name.empty() ? uint32_t{kTruncation} : from->name.empty() ? 0 : uint32_t{kRename};
+    const uint32_t enums = !to->name.empty() ? kTruncation : from->name.empty() ? 0 : kRename;
     return *shape + scalarCost(from->scalar, to->scalar) + enums;
   }
   if (from->isArray() && to->isArray()) {
