@@ -34,3 +34,12 @@ function(wavelane_add_folders)
     add_subdirectory(${folder})
   endforeach()
 endfunction()
+
+# Runs a test under Vulkan's validation layers, and fails it on anything that they say.
+function(wavelane_validate_vulkan test)
+  set(checks VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
+  string(APPEND checks :VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT)
+  set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT
+    VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation VK_LAYER_ENABLES=${checks})
+  set_property(TEST ${test} PROPERTY FAIL_REGULAR_EXPRESSION "Validation (Error|Warning)")
+endfunction()

@@ -5,22 +5,10 @@ namespace wavelane {
 namespace {
 
 using runtime::BufferRange;
+using runtime::checkBufferSize;
 using runtime::refuse;
 using runtime::View;
-
-void checkSize(size_t bytes, uint32_t stride) {
-  if (bytes > host::kMaxResourceBytes) {
-    refuse("a buffer of {} bytes is past the limit of {}", bytes, host::kMaxResourceBytes);
-  }
-  if (stride != 0 && bytes % stride != 0) refuse("{} bytes are no whole number of {}-byte elements", bytes, stride);
-}
-
-std::shared_ptr<View> wholeView(const Device& device, std::unique_ptr<runtime::Storage> storage, size_t bytes,
-                                uint32_t stride) {
-  const BufferRange range{storage.get(), 0, bytes};
-  auto allocation = std::make_shared<runtime::Allocation>(device.state(), std::move(storage));
-  return std::make_shared<View>(View{std::move(allocation), range, stride});
-}
+using runtime::wholeView;
 
 BufferRange part(const View& view, size_t offset, size_t bytes) {
   if (offset > view.buffer.size || bytes > view.buffer.size - offset) {
@@ -31,13 +19,27 @@ BufferRange part(const View& view, size_t offset, size_t bytes) {
 
 }  // namespace
 
+void runtime::checkBufferSize(size_t bytes, uint32_t stride) {
+  if (bytes > host::kMaxResourceBytes) {
+    refuse("a buffer of {} bytes is past the limit of {}", bytes, host::kMaxResourceBytes);
+  }
+  if (stride != 0 && bytes % stride != 0) refuse("{} bytes are no whole number of {}-byte elements", bytes, stride);
+}
+
+std::shared_ptr<View> runtime::wholeView(const Device& device, std::unique_ptr<runtime::Storage> storage, size_t bytes,
+                                         uint32_t stride) {
+  const BufferRange range{storage.get(), 0, bytes};
+  auto allocation = std::make_shared<runtime::Allocation>(device.state(), std::move(storage));
+  return std::make_shared<View>(View{std::move(allocation), range, stride});
+}
+
 Buffer::Buffer(const Device& device, size_t bytes, uint32_t stride) {
-  checkSize(bytes, stride);
+  checkBufferSize(bytes, stride);
   view_ = wholeView(device, device.state()->access()->createBuffer(bytes), bytes, stride);
 }
 
 Buffer Buffer::wrap(const Device& device, std::span<std::byte> memory, uint32_t stride) {
-  checkSize(memory.size(), stride);
+  checkBufferSize(memory.size(), stride);
   const auto backend = device.state()->access();
   std::unique_ptr<runtime::Storage> storage = backend->wrapBuffer(memory);
   const bool mirrored = !storage;
@@ -63,15 +65,15 @@ Format Buffer::format() const { return view_->format; }
 Buffer Buffer::range(size_t offset, size_t bytes) const {
   if (offset % 4 != 0) refuse("a view of a buffer starts at a multiple of 4 bytes, not at {}", offset);
   const BufferRange range = part(*view_, offset, bytes);
-  checkSize(offset, stride());
-  checkSize(bytes, stride());
+  checkBufferSize(offset, stride());
+  checkBufferSize(bytes, stride());
   return Buffer(std::make_shared<View>(View{view_->allocation, range, stride(), view_->format}));
 }
 
 Buffer Buffer::as(Format format) const {
   const FormatInfo& info = formatInfo(format);
   if (info.compressed()) refuse("a buffer cannot have the compressed format {}", info.name);
-  checkSize(size(), info.bytes);
+  checkBufferSize(size(), info.bytes);
   return Buffer(std::make_shared<View>(View{view_->allocation, view_->buffer, 0, format}));
 }
 

@@ -122,6 +122,12 @@ void writing(const View& view, Operation&& operation) {
   });
 }
 
+void checkBufferSize(size_t bytes, uint32_t stride);
+/// The shape with its number of mips settled.
+TextureShape checkedShape(TextureShape shape);
+std::shared_ptr<View> wholeView(const Device& device, std::unique_ptr<Storage> storage, size_t bytes, uint32_t stride);
+std::shared_ptr<View> wholeView(const Device& device, std::unique_ptr<Storage> storage, const TextureShape& shape);
+
 void requireCopyable(const View& from, const View& to);
 
 /// Machine code and the like, for a kernel as the front end left it.

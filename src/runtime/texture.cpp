@@ -5,9 +5,11 @@
 namespace wavelane {
 namespace {
 
+using runtime::checkedShape;
 using runtime::refuse;
 using runtime::TextureRange;
 using runtime::View;
+using runtime::wholeView;
 
 constexpr uint32_t kMaxSide = 16384;
 constexpr uint32_t kMaxDepth = 2048;
@@ -15,38 +17,6 @@ constexpr uint32_t kMaxDepth = 2048;
 std::string describe(const TextureShape& shape) {
   return fmt::format("{}x{}x{} {} with {} mip{}", shape.size[0], shape.size[1], shape.size[2],
                      formatInfo(shape.format).name, shape.mips, shape.mips == 1 ? "" : "s");
-}
-
-/// The shape with its number of mips settled.
-TextureShape checked(TextureShape shape) {
-  const auto [width, height, depth] = shape.size;
-  const FormatInfo& format = formatInfo(shape.format);
-  if (shape.dimensions < 1 || shape.dimensions > 3) refuse("a texture has 1, 2 or 3 dimensions");
-  if (width == 0 || height == 0 || depth == 0) refuse("a texture of {}x{}x{} is empty", width, height, depth);
-  if (shape.dimensions == 1 && height != 1) refuse("a 1D texture has a height of 1, not {}", height);
-  if (shape.dimensions == 1 && format.blockHeight > 1) refuse("a 1D texture cannot be {}", format.name);
-  const uint32_t maxSide = shape.dimensions == 3 ? kMaxDepth : kMaxSide;
-  if (width > maxSide || height > maxSide || depth > kMaxDepth) {
-    refuse("a texture of {}x{}x{} is past the limit of {}x{}x{}", width, height, depth, maxSide, maxSide, kMaxDepth);
-  }
-  const uint32_t allMips = fullMipCount(shape.kind(), shape.size);
-  if (shape.mips == TextureShape::kAllMips) shape.mips = allMips;
-  if (shape.mips > allMips)
-    refuse("a texture of {}x{} has at most {} mips, not {}", width, height, allMips, shape.mips);
-  size_t bytes = 0;
-  for (uint32_t mip = 0; mip < shape.mips; ++mip) bytes += shape.mipBytes(mip);
-  if (bytes > host::kMaxResourceBytes) {
-    refuse("a texture of {} bytes is past the limit of {}", bytes, host::kMaxResourceBytes);
-  }
-  return shape;
-}
-
-std::shared_ptr<View> wholeView(const Device& device, std::unique_ptr<runtime::Storage> storage,
-                                const TextureShape& shape) {
-  const TextureRange range{storage.get(), shape};
-  auto allocation = std::make_shared<runtime::Allocation>(device.state(), std::move(storage));
-  allocation->shape = shape;
-  return std::make_shared<View>(View{.allocation = std::move(allocation), .texture = range});
 }
 
 Texture withRange(const View& view, const TextureRange& range) {
@@ -80,14 +50,45 @@ bool compatible(Format first, Format second) {
 
 }  // namespace
 
+TextureShape runtime::checkedShape(TextureShape shape) {
+  const auto [width, height, depth] = shape.size;
+  const FormatInfo& format = formatInfo(shape.format);
+  if (shape.dimensions < 1 || shape.dimensions > 3) refuse("a texture has 1, 2 or 3 dimensions");
+  if (width == 0 || height == 0 || depth == 0) refuse("a texture of {}x{}x{} is empty", width, height, depth);
+  if (shape.dimensions == 1 && height != 1) refuse("a 1D texture has a height of 1, not {}", height);
+  if (shape.dimensions == 1 && format.blockHeight > 1) refuse("a 1D texture cannot be {}", format.name);
+  const uint32_t maxSide = shape.dimensions == 3 ? kMaxDepth : kMaxSide;
+  if (width > maxSide || height > maxSide || depth > kMaxDepth) {
+    refuse("a texture of {}x{}x{} is past the limit of {}x{}x{}", width, height, depth, maxSide, maxSide, kMaxDepth);
+  }
+  const uint32_t allMips = fullMipCount(shape.kind(), shape.size);
+  if (shape.mips == TextureShape::kAllMips) shape.mips = allMips;
+  if (shape.mips > allMips)
+    refuse("a texture of {}x{} has at most {} mips, not {}", width, height, allMips, shape.mips);
+  size_t bytes = 0;
+  for (uint32_t mip = 0; mip < shape.mips; ++mip) bytes += shape.mipBytes(mip);
+  if (bytes > host::kMaxResourceBytes) {
+    refuse("a texture of {} bytes is past the limit of {}", bytes, host::kMaxResourceBytes);
+  }
+  return shape;
+}
+
+std::shared_ptr<View> runtime::wholeView(const Device& device, std::unique_ptr<runtime::Storage> storage,
+                                         const TextureShape& shape) {
+  const TextureRange range{storage.get(), shape};
+  auto allocation = std::make_shared<runtime::Allocation>(device.state(), std::move(storage));
+  allocation->shape = shape;
+  return std::make_shared<View>(View{.allocation = std::move(allocation), .texture = range});
+}
+
 Texture::Texture(const Device& device, const TextureShape& shape) {
-  const TextureShape settled = checked(shape);
+  const TextureShape settled = checkedShape(shape);
   view_ = wholeView(device, device.state()->access()->createTexture(settled), settled);
 }
 
 Texture Texture::wrap(const Device& device, const TextureShape& shape, std::span<std::byte> memory) {
   if (shape.mips != 1) refuse("a texture in the caller's memory has one mip");
-  checkBytes(checked(shape), memory.size());
+  checkBytes(checkedShape(shape), memory.size());
   const auto backend = device.state()->access();
   std::unique_ptr<runtime::Storage> storage = backend->wrapTexture(shape, memory);
   const bool mirrored = !storage;

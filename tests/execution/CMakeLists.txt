@@ -1,1 +1,2 @@
 wavelane_tests(execution wl_job)
+wavelane_validate_vulkan(execution)

@@ -26,7 +26,8 @@ struct Target {
 };
 
 inline const std::vector<Target> kHostTargets = {{"cpu", 128}, {"cpu", 256}, {"cpu", 512}, {"check"}};
-inline const std::vector<Target> kTargets = {{"cpu", 128}, {"cpu", 256}, {"cpu", 512}, {"cpu", 0, true}, {"check"}};
+inline const std::vector<Target> kTargets = {{"cpu", 128},     {"cpu", 256}, {"cpu", 512},
+                                             {"cpu", 0, true}, {"check"},    {"gpu"}};
 
 /// One device for each target serves all the tests.
 const Device& deviceFor(const Target& target);

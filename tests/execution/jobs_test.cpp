@@ -1,5 +1,5 @@
-// Every job file of the tests. A comment `# devices: cpu check` keeps a job to those, and `# finding: KIND` says what
-// is wrong with it.
+// Every job file of the tests. A comment `# devices: cpu check` keeps a job to those, `# not on lavapipe: WHY` keeps
+// it from that driver, and `# finding: KIND` says what is wrong with it.
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -54,6 +54,8 @@ TEST_P(RightJob, MeetsItsExpectations) {
   const auto& [path, target] = GetParam();
   const std::string devices = commentOf(path, "devices");
   if (!devices.empty() && devices.find(target.device) == std::string::npos) return;
+  const std::string fault = commentOf(path, "not on lavapipe");
+  if (!fault.empty() && deviceFor(target).info().description.starts_with("llvmpipe")) GTEST_SKIP() << fault;
   const job::Job job = job::readJob(path);
   ASSERT_FALSE(job.expectations.empty());
   DeviceOptions options = target.options();

@@ -73,7 +73,6 @@ constexpr Translation kTranslations[] = {
     {Op::FLe, spv::OpFOrdLessThanEqual},
     {Op::Select, spv::OpSelect},
     {Op::ZExt, spv::OpUConvert},
-    {Op::SExt, spv::OpSConvert},
     {Op::ITrunc, spv::OpUConvert},
     {Op::FConvert, spv::OpFConvert},
     {Op::SToF, spv::OpConvertSToF},

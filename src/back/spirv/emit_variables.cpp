@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "back/spirv/memory.h"
 
 namespace wavelane::spirv {
@@ -5,17 +7,23 @@ namespace {
 
 using ir::Op;
 
-/// Three components stay scalars, or a driver would pad them and overrun groupshared memory.
-uint32_t vectorWidth(const ir::Variable& variable) {
-  return variable.components == 2 || variable.components == 4 ? variable.components : 1;
+/// What every Vulkan device has.
+constexpr uint64_t kLeastGroupSharedBytes = 16384;
+
+uint64_t paddedGroupSharedBytes(const ir::Kernel& kernel) {
+  uint64_t bytes = 0;
+  for (const ir::Variable& variable : kernel.variables) {
+    if (variable.space != ir::Space::GroupShared) continue;
+    bytes += uint64_t{variable.count()} * std::bit_ceil(variable.components) * byteSize(variable.type());
+  }
+  return bytes;
 }
 
 spv::StorageClass storageOf(const ir::Variable& variable) {
   return variable.space == ir::Space::GroupShared ? spv::StorageClassWorkgroup : spv::StorageClassPrivate;
 }
 
-Id contentsOf(Assembler& out, const ir::Variable& variable, Id arrayType) {
-  const uint32_t width = vectorWidth(variable);
+Id contentsOf(Assembler& out, const ir::Variable& variable, uint32_t width, Id arrayType) {
   Words elements;
   Words scalars;
   for (const uint64_t bits : variable.contents) {
@@ -29,6 +37,17 @@ Id contentsOf(Assembler& out, const ir::Variable& variable, Id arrayType) {
 
 }  // namespace
 
+Variables::Variables(Function& function)
+    : f_(function),
+      ids_(function.kernel.variables.size()),
+      mayPad_(paddedGroupSharedBytes(function.kernel) <= kLeastGroupSharedBytes) {}
+
+/// A driver pads a vector of three, which makes it faster to load, but could overrun groupshared memory.
+uint32_t Variables::vectorWidth(const ir::Variable& variable) const {
+  const bool padded = variable.components == 3 && variable.space == ir::Space::GroupShared;
+  return variable.components <= 4 && (mayPad_ || !padded) ? variable.components : 1;
+}
+
 Id Variables::declare(uint32_t index) {
   if (ids_[index] != 0) return ids_[index];
   Assembler& out = f_.out;
@@ -37,7 +56,7 @@ Id Variables::declare(uint32_t index) {
   const Id length = out.u32(variable.count() * variable.components / width);
   const Id array = out.type(spv::OpTypeArray, {out.type(variable.type(), width), length});
   const bool constant = variable.space == ir::Space::Constant;
-  ids_[index] = out.variable(storageOf(variable), array, constant ? contentsOf(out, variable, array) : 0);
+  ids_[index] = out.variable(storageOf(variable), array, constant ? contentsOf(out, variable, width, array) : 0);
   out.name(ids_[index], variable.name);
   if (constant) out.decorate(ids_[index], spv::DecorationNonWritable);
   return ids_[index];

@@ -141,13 +141,16 @@ class Guard {
     return one.results;
   }
 
-  Values sizeOfMip(Value* mip) {
-    const auto sizeAt = [&](Value* level) { return query(Op::TextureSize, {inst_.operands[0], level}, 4); };
-    Values size = sizeAt(b_.u32(0));
-    if (mip->is(0)) return size;
-    const Expr missing = Expr(b_, mip) >= size[3];
-    const Values atMip = sizeAt(Expr(b_, mip).unless(missing, 0).value());
-    for (size_t axis = 0; axis < 3; ++axis) size[axis] = Expr(b_, atMip[axis]).unless(missing, 0).value();
+  /// From the first mip's, since lavapipe answers for one thread's mip in all of them.
+  Values sizeOfMip(Value* level) {
+    Values size = query(Op::TextureSize, {inst_.operands[0], b_.u32(0)}, 4);
+    if (level->is(0)) return size;
+    const Expr mip(b_, level);
+    for (size_t axis = 0; axis < 3; ++axis) {
+      const Expr side(b_, size[axis]);
+      const bool shrinks = axis < 2 || info().kind == ResourceKind::Texture3D;
+      size[axis] = (shrinks ? (side >> mip).apply(Op::UMax, 1) : side).unless(mip >= size[3], 0).value();
+    }
     return size;
   }
 

@@ -48,6 +48,12 @@ Expr onWords(Op op, const Expr& x) {
   return low.apply(op == Op::LowestBit ? Op::UMin : Op::SMax, high | 32);
 }
 
+/// Mesa 22 gets it wrong when it compares the result of OpSConvert with a constant.
+Expr extendSign(const Expr& x, Type to) {
+  const unsigned added = bitWidth(to) - bitWidth(x.type());
+  return (x.to(Op::ZExt, to) << added).apply(Op::AShr, added);
+}
+
 Expr toInteger(Op op, Expr x, Type to) {
   if (x.type() == Type::F16) x = x.to(Op::FConvert, Type::F32);
   const bool isSigned = op == Op::FToS;
@@ -75,11 +81,27 @@ Expr reduceAngle(const Expr& x) {
   return x - turns * kCoarseTurn - turns * (kTurn - kCoarseTurn);
 }
 
+/// Not every driver lets a number win over NaN, as SPIR-V says that it must.
+Expr extremeOfWave(ir::Builder& b, const ir::Inst& inst) {
+  const Expr x(b, inst.operands[0]);
+  ir::Inst adjusted = inst;
+  adjusted.operands[0] = x.unless(x.differs(x), inst.combine == ir::Combine::Min ? HUGE_VAL : -HUGE_VAL).value();
+  const Expr extreme = x.like(repeat(b, adjusted).result());
+  if (inst.op == Op::WavePrefix) return extreme;
+  ir::Inst* allNan = b.emit(Op::WaveReduce, {x.differs(x).value()}, {Type::Bool});
+  allNan->combine = ir::Combine::And;
+  return extreme.unless(x.like(allNan->result()), x);
+}
+
 bool needsLowering(const ir::Inst& inst, const Target& target) {
   if (inst.op >= Op::CountBits && inst.op <= Op::ReverseBits) return inst.operands[0]->type != Type::I32;
+  if (inst.op == Op::WaveReduce || inst.op == Op::WavePrefix) {
+    return isFloat(inst.result()->type) && (inst.combine == ir::Combine::Min || inst.combine == ir::Combine::Max);
+  }
   if (inst.op == Op::Sin || inst.op == Op::Cos) return !target.wideAngles;
   return (inst.op >= Op::UDiv && inst.op <= Op::SRem) || (inst.op >= Op::Shl && inst.op <= Op::AShr) ||
-         inst.op == Op::FToS || inst.op == Op::FToU || inst.op == Op::PackHalf || inst.op == Op::WaveRead;
+         inst.op == Op::SExt || inst.op == Op::FToS || inst.op == Op::FToU || inst.op == Op::PackHalf ||
+         inst.op == Op::WaveRead;
 }
 
 Expr lower(ir::Builder& b, const ir::Inst& inst) {
@@ -95,9 +117,12 @@ Expr lower(ir::Builder& b, const ir::Inst& inst) {
     case Op::AShr: return x.apply(inst.op, y & (bitWidth(y.type()) - 1));
     case Op::FToS:
     case Op::FToU: return toInteger(inst.op, x, inst.result()->type);
+    case Op::SExt: return extendSign(x, inst.result()->type);
     case Op::PackHalf: return packTowardZero(x);
     case Op::Sin:
     case Op::Cos: return precisely(b, [&] { return reduceAngle(x); }).apply(inst.op);
+    case Op::WaveReduce:
+    case Op::WavePrefix: return extremeOfWave(b, inst);
     case Op::WaveRead: return x.apply(inst.op, y & (y.like(b.emit(Op::WaveSize, {}, {Type::I32})->result()) - 1));
     default: return onWords(inst.op, x);
   }

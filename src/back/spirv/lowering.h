@@ -1,5 +1,5 @@
 // The passes that bring a kernel down to what SPIR-V defines, in the order that they run, and what they share.
-// They rely on guards that the optimiser would take for redundant, so only numberValues and removeDeadCode may follow.
+// The optimiser would take the guards of the last two for redundant, so only numberValues and removeDeadCode follow.
 #pragma once
 
 #include <functional>
@@ -8,6 +8,9 @@
 #include "passes/rewrite.h"
 
 namespace wavelane::spirv {
+
+/// Makes the group of a kernel that uses waves one row, since some drivers end a wave at the end of each row.
+void flattenGroup(ir::Kernel& kernel);
 
 /// Replaces the kernel's resources with one for each group of elements that can share a declaration. Accesses to
 /// unbound elements vanish. Each new resource gets a Descriptor, and its format.

@@ -10,16 +10,18 @@ namespace wavelane::spirv {
 
 class Variables {
  public:
-  explicit Variables(Function& function) : f_(function), ids_(function.kernel.variables.size()) {}
+  explicit Variables(Function& function);
 
   void emit(const ir::Inst& inst);
 
  private:
+  uint32_t vectorWidth(const ir::Variable& variable) const;
   Id declare(uint32_t index);
   Id pointTo(const ir::Inst& inst, uint32_t component, uint32_t count);
 
   Function& f_;
   Words ids_;
+  bool mayPad_;
 };
 
 /// A buffer is declared with its own type, through which go the accesses at fixed offsets. Any other access goes

@@ -69,6 +69,7 @@ std::vector<uint32_t> write(ir::Kernel kernel, const Options& options) {
 }
 
 Module specialize(ir::Kernel kernel, const Target& target, const Views& views) {
+  flattenGroup(kernel);
   optimize(kernel);
   std::vector<Format> formats;
   Module module{.descriptors = splitResourceArrays(kernel, target, views, formats)};

@@ -1,4 +1,5 @@
+find_package(TBB REQUIRED)
 find_package(Vulkan REQUIRED)
 
-wavelane_component(gpu wl_spirv_writer wl_cpu Threads::Threads ${CMAKE_DL_LIBS})
-target_include_directories(wl_gpu PRIVATE ${Vulkan_INCLUDE_DIRS})
+wavelane_component(gpu wl_spirv_writer wl_cpu TBB::tbb ${CMAKE_DL_LIBS})
+target_include_directories(wl_gpu PUBLIC ${Vulkan_INCLUDE_DIRS})

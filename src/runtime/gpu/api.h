@@ -20,7 +20,7 @@ namespace wavelane::gpu {
   WAVELANE_OBJECT_FUNCTIONS(X, DescriptorPool) WAVELANE_OBJECT_FUNCTIONS(X, DescriptorSetLayout)                   \
   WAVELANE_OBJECT_FUNCTIONS(X, PipelineLayout) WAVELANE_OBJECT_FUNCTIONS(X, PipelineCache)                         \
   WAVELANE_OBJECT_FUNCTIONS(X, ShaderModule) X(CreateComputePipelines) X(DestroyPipeline) X(GetPipelineCacheData)  \
-  X(DestroyDevice) X(GetDeviceQueue) X(QueueSubmit) X(WaitForFences) X(GetFenceStatus) X(ResetFences)              \
+  X(DestroyDevice) X(GetDeviceQueue) X(QueueSubmit) X(WaitForFences) X(ResetFences)              \
   X(AllocateMemory) X(FreeMemory) X(MapMemory) X(GetBufferMemoryRequirements) X(GetImageMemoryRequirements)        \
   X(BindBufferMemory) X(BindImageMemory) X(AllocateCommandBuffers) X(ResetCommandPool) X(BeginCommandBuffer)       \
   X(EndCommandBuffer) X(AllocateDescriptorSets) X(ResetDescriptorPool) X(UpdateDescriptorSets)                     \

@@ -51,8 +51,6 @@ void Batch::submit() {
   check(context_.api.QueueSubmit(context_.queue, 1, &info, fence_.get()), "submitting work");
 }
 
-bool Batch::hasRun() const { return context_.api.GetFenceStatus(context_.device, fence_.get()) == VK_SUCCESS; }
-
 bool Batch::waitFor(uint64_t nanoseconds) const {
   VkFence fence = fence_.get();
   const VkResult result = context_.api.WaitForFences(context_.device, 1, &fence, VK_TRUE, nanoseconds);

@@ -26,8 +26,7 @@ class Batch {
   void reset();
   void begin();
   void submit();
-  bool hasRun() const;
-  /// Whether it has run. Any thread may wait.
+  /// Whether it has run.
   bool waitFor(uint64_t nanoseconds) const;
 
   VkCommandBuffer commands() const { return commands_; }

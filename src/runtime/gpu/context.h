@@ -1,7 +1,6 @@
 // One Vulkan device and its queue: ours, or an application's.
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <optional>
 #include <string>
@@ -58,7 +57,7 @@ struct Context {
   Properties properties;
   DeviceInfo info;
   /// Work was cancelled and did not end. Vulkan cannot stop it, so nothing that it may use is destroyed.
-  std::atomic<bool> hung = false;
+  bool hung = false;
 
  private:
   void requireVersion() const;

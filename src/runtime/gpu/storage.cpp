@@ -101,6 +101,10 @@ ImageStorage::ImageStorage(Stream& stream, const TextureShape& of, VkImage image
       stream_(stream) {}
 
 VkImageView ImageStorage::view(const runtime::TextureRange& range, ResourceKind kind, VkFormat format, bool writable) {
+  if (!mutableFormat && format != vulkanFormat(held)) {
+    throw InputError("this use of an application's " + std::string(formatInfo(held).name) +
+                     " image needs VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT");
+  }
   const VkImageViewType type = viewTypeOf(kind);
   VkImageSubresourceRange part = subresourcesOf(range);
   if (writable) part.levelCount = 1;

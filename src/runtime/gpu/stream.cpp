@@ -10,20 +10,26 @@ namespace {
 
 /// Enough that a submission's cost vanishes, and few enough that the GPU starts while the host goes on recording.
 constexpr uint32_t kCommandsInBatch = 512;
-constexpr size_t kMaxRunningBatches = 24;
+constexpr size_t kMaxRunningBatches = 8;
 constexpr size_t kMaxRetiredBytes = size_t{512} << 20;
 constexpr uint64_t kPollNanoseconds = 100'000'000;
 constexpr int kPollsAfterCancel = 20;
 
 }  // namespace
 
-void Stream::recycle() {
-  // A transfer's thread may still be waiting on a batch that has run.
-  while (!running_.empty() && running_.front().use_count() == 1 && running_.front()->hasRun()) {
-    running_.front()->reset();
-    idle_.push_back(std::move(running_.front()));
-    running_.pop_front();
+void Stream::waitForOldest() {
+  const std::shared_ptr<Batch> oldest = running_.front().second;
+  for (int polls = 0; context_.hung || !oldest->waitFor(kPollNanoseconds);) {
+    if (cancel_ && ++polls > kPollsAfterCancel) context_.hung = true;
+    if (context_.hung) throw DeviceError("the GPU is still running work that was cancelled, and Vulkan cannot stop it");
   }
+  running_.pop_front();
+  oldest->reset();
+  idle_.push_back(oldest);
+}
+
+void Stream::waitFor(uint64_t batch) {
+  while (!running_.empty() && running_.front().first <= batch) waitForOldest();
 }
 
 void Stream::start(std::shared_ptr<Batch> batch) {
@@ -36,8 +42,7 @@ void Stream::start(std::shared_ptr<Batch> batch) {
 
 Batch& Stream::current() {
   if (open_) return *open_;
-  if (running_.size() >= kMaxRunningBatches) wait(*running_.front());
-  recycle();
+  if (running_.size() >= kMaxRunningBatches) waitForOldest();
   if (idle_.empty()) idle_.push_back(std::make_shared<Batch>(context_, allocator_));
   idle_.back()->begin();
   start(std::move(idle_.back()));
@@ -102,34 +107,25 @@ void Stream::bind(VkPipeline pipeline, VkPipelineLayout layout, VkDescriptorSet 
   }
 }
 
-std::shared_ptr<const Batch> Stream::submit() {
-  if (open_) {
-    if (!context_.ownInstance) fence();
-    std::shared_ptr<Batch> batch = std::exchange(open_, nullptr);
-    batch->submit();
-    running_.push_back(std::move(batch));
-  }
-  return running_.empty() ? nullptr : running_.back();
-}
-
-void Stream::wait(const Batch& batch) const {
-  for (int polls = 0; context_.hung || !batch.waitFor(kPollNanoseconds);) {
-    if (cancel_ && ++polls > kPollsAfterCancel) context_.hung = true;
-    if (context_.hung) throw DeviceError("the GPU is still running work that was cancelled, and Vulkan cannot stop it");
-  }
+void Stream::submit() {
+  if (!open_) return;
+  if (!context_.ownInstance) fence();
+  std::shared_ptr<Batch> batch = std::exchange(open_, nullptr);
+  batch->submit();
+  running_.emplace_back(batchNumber_, std::move(batch));
 }
 
 void Stream::finish() {
   requireOwnCommands("wait for the device");
-  if (const auto last = submit()) wait(*last);
-  recycle();
+  submit();
+  waitFor(batchNumber_);
   retiredBytes_ = 0;
 }
 
 void Stream::retire(std::shared_ptr<const void> object, size_t bytes) {
   std::erase_if(lent_, [](const std::weak_ptr<Batch>& batch) { return batch.expired(); });
   for (const std::weak_ptr<Batch>& batch : lent_) batch.lock()->keep(object);
-  if (!running_.empty()) running_.back()->keep(object);
+  if (!running_.empty()) running_.back().second->keep(object);
   if (open_) open_->keep(std::move(object));
   if (open_ || !running_.empty()) retiredBytes_ += bytes;
 }

@@ -1,6 +1,7 @@
 // The work of a device, in order: many commands to a submission, with a barrier wherever one depends on another.
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <span>
@@ -42,10 +43,9 @@ class Stream {
   /// Orders everything before with everything after, the host's reads included.
   void fence();
 
-  /// Gives the last batch that was submitted, if it may still be running.
-  std::shared_ptr<const Batch> submit();
-  /// Any thread may wait.
-  void wait(const Batch& batch) const;
+  void submit();
+  /// For a batch that has been submitted, and all before it.
+  void waitFor(uint64_t batch);
   void finish();
 
   /// Destroys an object once the work so far has run. Its bytes count toward a limit, at which reclaim() waits.
@@ -60,7 +60,7 @@ class Stream {
  private:
   Batch& current();
   void start(std::shared_ptr<Batch> batch);
-  void recycle();
+  void waitForOldest();
   void barrier(VkPipelineStageFlags stages, VkAccessFlags written, VkAccessFlags accessed);
 
   Context& context_;
@@ -68,7 +68,7 @@ class Stream {
   const std::atomic<bool>& cancel_;
 
   std::shared_ptr<Batch> open_;
-  std::deque<std::shared_ptr<Batch>> running_;
+  std::deque<std::pair<uint64_t, std::shared_ptr<Batch>>> running_;
   std::vector<std::shared_ptr<Batch>> idle_;
   std::vector<std::weak_ptr<Batch>> lent_;
   bool lending_ = false;

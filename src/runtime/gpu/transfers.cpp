@@ -1,19 +1,42 @@
 #include "runtime/gpu/transfers.h"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <cstring>
-#include <future>
-#include <thread>
 
 #include "wavelane/texels.h"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 namespace wavelane::gpu {
 namespace {
 
-constexpr size_t kChunkBytes = size_t{4} << 20;
-constexpr size_t kMaxLanes = 8;
-constexpr size_t kChunksInLane = 2;
+constexpr size_t kChunkBytes = size_t{8} << 20;
+constexpr size_t kBytesForThread = size_t{256} << 10;
 constexpr VkImageLayout kGeneral = VK_IMAGE_LAYOUT_GENERAL;
+
+/// Lines that stay in a core's cache are slow for the GPU to fetch.
+void copyPastCache(std::byte* to, const std::byte* from, size_t bytes) {
+  size_t done = 0;
+#ifdef __SSE2__
+  for (; reinterpret_cast<uintptr_t>(to) % 16 == 0 && done + 16 <= bytes; done += 16) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done)));
+  }
+  _mm_sfence();
+#endif
+  std::memcpy(to + done, from + done, bytes - done);
+}
+
+/// One core cannot copy memory as fast as the bus carries it.
+void copyOnAllCores(std::byte* to, const std::byte* from, size_t bytes) {
+  if (bytes <= 4 * kBytesForThread) return void(std::memcpy(to, from, bytes));
+  tbb::parallel_for(size_t{0}, bytes, kBytesForThread,
+                    [&](size_t at) { copyPastCache(to + at, from + at, std::min(kBytesForThread, bytes - at)); });
+}
 
 /// The range's bytes in the host's copy.
 std::span<std::byte> hostBytes(const TextureRange& range) {
@@ -109,30 +132,25 @@ Transfers::Chunks Transfers::chunksOf(const TextureRange& range, bool up) const 
   return chunks;
 }
 
-void Transfers::inLanes(size_t chunks, const std::function<void(Lane&, size_t, size_t)>& work) {
-  const size_t count = std::clamp<size_t>(chunks / kChunksInLane, 1,
-                                          std::clamp<size_t>(std::thread::hardware_concurrency(), 1, kMaxLanes));
-  while (lanes_.size() < count) {
-    const auto slot = [&] { return Slot{stream_.allocator().createBuffer(kChunkBytes, Placement::Staging)}; };
-    lanes_.push_back({slot(), slot()});
-  }
-  std::vector<std::future<void>> others;
-  for (size_t lane = 1; lane < count; ++lane) {
-    others.push_back(std::async(std::launch::async, std::cref(work), std::ref(lanes_[lane]), lane, count));
-  }
-  work(lanes_[0], 0, count);
-  for (std::future<void>& other : others) other.get();
+Transfers::Slot& Transfers::slotFor(size_t chunk) {
+  Slot& slot = slots_[chunk % slots_.size()];
+  if (!slot.buffer.handle) slot.buffer = stream_.allocator().createBuffer(kChunkBytes, Placement::Staging);
+  stream_.waitFor(slot.batch);
+  return slot;
 }
 
-void Transfers::send(const Chunk& chunk, Slot& slot, Use use) {
-  const std::lock_guard lock(streamMutex_);
-  chunk.record(stream_.prepare({use}).commands(), {slot.buffer.handle.get()});
-  if (!use.writes) stream_.fence();
-  slot.user = stream_.submit();
-}
-
-void Transfers::await(Slot& slot) const {
-  if (const std::shared_ptr<const Batch> user = std::move(slot.user)) stream_.wait(*user);
+/// The chunks of a transfer need no barriers between them.
+void Transfers::send(const Chunk& chunk, Slot& slot, bool toHost) {
+  VkCommandBuffer commands = stream_.prepare({}).commands();
+  chunk.record(commands, {slot.buffer.handle.get()});
+  if (toHost) {
+    const VkMemoryBarrier seen{VK_STRUCTURE_TYPE_MEMORY_BARRIER, nullptr, VK_ACCESS_TRANSFER_WRITE_BIT,
+                               VK_ACCESS_HOST_READ_BIT};
+    api_.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &seen, 0,
+                            nullptr, 0, nullptr);
+  }
+  slot.batch = stream_.batchNumber();
+  stream_.submit();
 }
 
 void Transfers::upload(const Chunks& chunks, History& history, const std::byte* from) {
@@ -143,29 +161,21 @@ void Transfers::upload(const Chunks& chunks, History& history, const std::byte* 
     return chunks[0].record(batch.commands(), slice);
   }
   stream_.requireOwnCommands("write more than 256 KB at once");
-  inLanes(chunks.size(), [&](Lane& lane, size_t first, size_t step) {
-    for (size_t i = first; i < chunks.size(); i += step) {
-      Slot& slot = lane[i / step % 2];
-      await(slot);
-      std::memcpy(slot.buffer.mapped, from + chunks[i].offset, chunks[i].bytes);
-      send(chunks[i], slot, {&history, true});
-    }
-    // A slot that held on to its batch would keep all later ones from being used again.
-    for (Slot& slot : lane) await(slot);
-  });
+  stream_.prepare({{&history, true}});
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    Slot& slot = slotFor(i);
+    copyOnAllCores(slot.buffer.mapped, from + chunks[i].offset, chunks[i].bytes);
+    send(chunks[i], slot, false);
+  }
 }
 
 void Transfers::download(const Chunks& chunks, History& history, std::byte* to) {
   stream_.requireOwnCommands("read a resource");
-  inLanes(chunks.size(), [&](Lane& lane, size_t first, size_t step) {
-    send(chunks[first], lane[0], {&history});
-    for (size_t i = first; i < chunks.size(); i += step) {
-      if (i + step < chunks.size()) send(chunks[i + step], lane[(i / step + 1) % 2], {&history});
-      Slot& slot = lane[i / step % 2];
-      await(slot);
-      std::memcpy(to + chunks[i].offset, slot.buffer.mapped, chunks[i].bytes);
-    }
-  });
+  stream_.prepare({Use{&history}});
+  for (size_t i = 0, sent = 0; i < chunks.size(); ++i) {
+    for (; sent < std::min(i + slots_.size(), chunks.size()); ++sent) send(chunks[sent], slotFor(sent), true);
+    copyOnAllCores(to + chunks[i].offset, slotFor(i).buffer.mapped, chunks[i].bytes);
+  }
 }
 
 void Transfers::write(const BufferRange& to, const std::byte* from) {

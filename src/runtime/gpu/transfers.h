@@ -1,8 +1,6 @@
 // Moves data to, from and within the GPU. The methods are those of runtime::Backend.
 #pragma once
 
-#include <mutex>
-
 #include "runtime/gpu/storage.h"
 
 namespace wavelane::gpu {
@@ -35,24 +33,20 @@ class Transfers {
   using Chunks = std::vector<Chunk>;
   struct Slot {
     RawBuffer buffer;
-    std::shared_ptr<const Batch> user;
+    uint64_t batch = 0;  ///< The last to use it.
   };
-  /// One thread's staging. It copies through one slot while the GPU has the other.
-  using Lane = std::array<Slot, 2>;
 
   Chunks chunksOf(const BufferRange& range, bool up) const;
   Chunks chunksOf(const TextureRange& range, bool up) const;
   void upload(const Chunks& chunks, History& history, const std::byte* from);
   void download(const Chunks& chunks, History& history, std::byte* to);
-  /// Shares the chunks among threads: one cannot copy memory as fast as the bus carries it.
-  void inLanes(size_t chunks, const std::function<void(Lane&, size_t first, size_t step)>& work);
-  void send(const Chunk& chunk, Slot& slot, Use use);
-  void await(Slot& slot) const;
+  /// Once the GPU has done with it.
+  Slot& slotFor(size_t chunk);
+  void send(const Chunk& chunk, Slot& slot, bool toHost);
 
   Stream& stream_;
   const Api& api_;
-  std::vector<Lane> lanes_;
-  std::mutex streamMutex_;
+  std::array<Slot, 4> slots_;  ///< The host copies through one while the GPU has the others.
 };
 
 }  // namespace wavelane::gpu

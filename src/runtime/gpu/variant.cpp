@@ -45,13 +45,16 @@ class Judge {
 
   bool hardwareServes(const ResourceInfo& resource, const TextureUse& use, const Bound& bound) const {
     const FormatInfo& format = formatInfo(formatOf(bound));
-    // The bits of an application's image may be out of reach.
-    if (bound.texture.storage != nullptr && (!storageOf(bound.texture).mutableFormat || format.compressed()))
-      return true;
+    // Where the bits of an application's image are out of reach, its stores round as the hardware does.
+    const bool fixedFormat = bound.texture.storage != nullptr && !storageOf(bound.texture).mutableFormat;
+    if (fixedFormat && resource.writable && !use.hasAtomics) return true;
 
-    const bool padded =
-        format.bytes == 12 || (format.bytes == 4 && format.channelCount() == 3 && format.channels[0].bits == 8);
+    const bool hasUnusedByte = format.bytes == 4 && format.channelCount() == 3 && format.channels[0].bits == 8;
+    const bool padded = format.bytes == 12 || hasUnusedByte;
     if (padded || !supports(context_, resource, format.format) || sizeOf(resource.element.scalar) == 8) return false;
+    // Texture units decode these only roughly, which filtering would hide.
+    const bool rough = format.encoding == Encoding::Srgb || (format.channels[0].bits < 8 && !format.compressed());
+    if (rough && use.samplers.empty() && !fixedFormat) return false;
     if (resource.writable) {
       const bool narrowsIntegers = format.integer() && format.channels[0].bits < 32;
       return spirv::hasImageFormat(format.format) && !narrowsIntegers && (!use.hasAtomics || format.integer());
@@ -85,6 +88,7 @@ std::optional<Format> viewOf(const Context& context, const ResourceInfo& resourc
   if (!isBound(bound)) return std::nullopt;
   Format format = formatOf(bound);
   if (!inHardware) {
+    if (formatInfo(format).compressed()) context.lacks("the sampler or the format of '" + resource.name + "'");
     const bool ourImage = bound.texture.storage != nullptr && storageOf(bound.texture).ours;
     format = ourImage ? storageOf(bound.texture).held : bitsFormat(formatInfo(format).bytes);
   }

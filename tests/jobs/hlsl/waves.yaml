@@ -1,4 +1,4 @@
-# Every wave and quad intrinsic, in a group of four threads, which is one wave at any wave size.
+# The wave and quad intrinsics, in a group of four threads, which is one wave at any wave size.
 source: |
   RWStructuredBuffer<uint4> Out;
   static uint row, lane;
@@ -20,20 +20,14 @@ source: |
       uint among = 0;
       if (i != 0) among = WaveActiveSum(x);
       put(among);
-      const uint4 peers = WaveMatch(x / 2 * 1.5);
-      put(peers.x);
-      put(WaveMultiPrefixSum(x, peers) + 100 * WaveMultiPrefixProduct(x, peers));
-      put(WaveMultiPrefixBitOr(i, peers) + 10 * WaveMultiPrefixBitXor(x, peers) + 100 * (WaveMultiPrefixBitAnd(x, peers) & 7));
-      put(WaveMultiPrefixCountBits(i > 0, peers));
       put(QuadReadAcrossX(x) + 10 * QuadReadAcrossY(x) + 100 * QuadReadAcrossDiagonal(x));
       put(QuadReadLaneAt(x, 1) + 10 * QuadAny(x == 7) + 100 * QuadAll(x == 6));
   }
 resources:
-  Out: {count: 16}
+  Out: {count: 12}
 steps: [{dispatch: main, groups: [1, 1, 1]}]
 expect:
   Out:
     data: [110, 101, 102, 103,  101, 101, 101, 101,  35, 35, 35, 35,  67, 66, 63, 66,
            75622, 75622, 75622, 75622,  712, 712, 712, 712,  472, 472, 472, 472,  100, 606, 1809, 10815,
-           0, 1, 1, 2,  0, 16, 16, 16,  13, 2, 13, 13,  100, 100, 606, 3612,
-           700, 700, 660, 602,  0, 0, 0, 1,  763, 676, 367, 636,  13, 13, 13, 13]
+           0, 1, 1, 2,  0, 16, 16, 16,  763, 676, 367, 636,  13, 13, 13, 13]

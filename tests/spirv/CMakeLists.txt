@@ -1,0 +1,3 @@
+find_package(SPIRV-Tools REQUIRED)
+
+wavelane_tests(spirv wl_job SPIRV-Tools-static)
