@@ -85,10 +85,10 @@ class Load {
 
   // Clamped, repeated and halved coordinates all stay within a short window that starts at the first lane.
   bool tryWindow(Vals& results) {
-    const unsigned span = permuteSpan(l_);
+    const unsigned span = std::max(permuteSpan(l_), site_.count * l_.width);
     const Axis& axis = at_.varying[0];
     const unsigned perScalar = axis.inBytes ? site_.bytes : 1;
-    if (span == 0 || site_.count != 1 || site_.bytes > 4 || axis.limit == nullptr ||
+    if (permuteSpan(l_) == 0 || site_.count > (axis.inBytes ? 1 : 2) || site_.bytes > 4 || axis.limit == nullptr ||
         at_.fixedStride() * perScalar != site_.bytes)
       return false;
     if (std::any_of(at_.varying.begin() + 1, at_.varying.end(),
@@ -102,7 +102,8 @@ class Load {
     Val lastStart = l_.CreateAnd(l_.CreateSub(axis.limit, length), ~(perScalar - 1));
     Val start = l_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, at_.firstLane(axis), lastStart);
     Val distances = l_.CreateAdd(axis.index.vector, l_.splat(l_.CreateSub(l_.scalarOf(axis.index), start)));
-    agree = l_.both(agree, l_.toMask(l_.CreateICmpULT(distances, l_.splat(length))));
+    agree = l_.both(
+        agree, l_.toMask(l_.CreateICmpULT(distances, l_.splat(l_.getInt32((span - site_.count + 1) * perScalar)))));
     std::ranges::find_if(fixed.axes, [](const Axis& candidate) { return !candidate.index.isUniform(); })->index =
         l_.term(start);
     const Address window(l_, fixed);
@@ -113,8 +114,13 @@ class Load {
       Vals vectors;
       for (unsigned i = 0; i < span / l_.width; ++i)
         vectors.push_back(l_.CreateZExt(readVector(window.base, i), distances->getType()));
-      return Vals{l_.CreateTrunc(permute(l_, vectors, l_.CreateUDiv(distances, l_.splat(l_.getInt32(perScalar)))),
-                                 vectorType())};
+      Val first = l_.CreateUDiv(distances, l_.splat(l_.getInt32(perScalar)));
+      Vals picked;
+      for (unsigned i = 0; i < site_.count; ++i) {
+        picked.push_back(
+            l_.CreateTrunc(permute(l_, vectors, l_.CreateAdd(first, l_.splat(l_.getInt32(i)))), vectorType()));
+      }
+      return picked;
     };
     results = l_.choose(fits, Odds::Even, near, [&] { return scattered(); });
     return true;
@@ -177,7 +183,24 @@ class Load {
     return l_.choose(usual, Odds::Likely, eachLane, [&] { return careful(); });
   }
 
+  // Two scalars come as one of twice the size.
+  Vals pairs(Val base, Val offsets) {
+    Site wide = site_;
+    wide.bytes *= 2;
+    wide.count = 1;
+    Load whole(l_, wide, mask_, zeros_);
+    Val both = whole.hasGather()
+                   ? l_.CreateMaskedGather(whole.vectorType(), l_.CreatePtrAdd(base, offsets), alignment())
+                   : whole.unrolled(base, offsets)[0];
+    if (site_.bytes < 4)
+      return {l_.CreateTrunc(both, vectorType()),
+              l_.CreateTrunc(l_.CreateLShr(both, uint64_t{site_.bytes} * 8), vectorType())};
+    both = l_.CreateBitCast(both, llvm::FixedVectorType::get(at_.scalarType(), 2 * l_.width));
+    return {l_.CreateShuffleVector(both, l_.sequence(0, 2)), l_.CreateShuffleVector(both, l_.sequence(1, 2))};
+  }
+
   Vals unrolled(Val base, Val offsets) {
+    if (site_.count == 2 && site_.bytes <= 4) return pairs(base, offsets);
     Vals starts;
     for (Val offset : l_.lanesOf(offsets))
       starts.push_back(l_.CreatePtrAdd(base, l_.CreateZExt(offset, l_.getInt64Ty())));

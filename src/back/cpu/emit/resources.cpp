@@ -82,7 +82,7 @@ Site Resources::bufferSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, 
   } else if (resource.kind == ResourceKind::ConstantBuffer && resource.arraySize == 0 && withinDeclaration) {
     limit = nullptr;
   }
-  site.axes.push_back({offset, limit, l_.getInt32(1), true});
+  site.axes.push_back({offset, limit, l_.getInt32(1), true, true});
   return site;
 }
 
@@ -92,8 +92,9 @@ Site Resources::textureSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands,
     return field(inst.object, operands[0], kMips + offset, l_.getInt32Ty(), mip);
   };
   site.base = l_.CreatePtrAdd(site.base, ofMip(offsetof(Mip, offset)));
+  const unsigned texelBytes = isTexel(inst.op) ? inst.immediate : site.bytes;
   site.axes.push_back(
-      {operands[1], ofMip(offsetof(Mip, width)), l_.getInt32(isTexel(inst.op) ? inst.immediate : site.bytes)});
+      {operands[1], ofMip(offsetof(Mip, width)), l_.getInt32(texelBytes), site.count * site.bytes > texelBytes});
   // A mip that has any width has a first row and a first slice.
   const auto isZero = [](const Term& term) { return term.isUniform() && isNumber(term) && term.offset == 0; };
   if (!isZero(operands[2]))

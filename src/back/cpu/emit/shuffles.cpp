@@ -70,7 +70,7 @@ unsigned permuteSpan(const Lanes& l) {
 
 Val permute(Lanes& l, llvm::ArrayRef<Val> sources, Val indices) {
   namespace intrinsic = llvm::Intrinsic;
-  if (sources.size() > 2) {
+  if (sources.size() * l.width > permuteSpan(l)) {
     const size_t half = std::bit_ceil(sources.size()) / 2;
     Val inUpper = l.CreateIsNotNull(l.CreateAnd(indices, half * l.width));
     Val lower = permute(l, sources.take_front(half), indices);

@@ -26,14 +26,14 @@ Val Address::advance(Val pointer, const Axis& axis) const {
 }
 
 Val Address::limitFor(const Axis& axis, unsigned scalars) const {
-  if (!axis.inBytes) return axis.limit;
-  Val tail = l.getInt32(scalars * site.bytes - 1);
+  if (!axis.runsOn) return axis.limit;
+  Val tail = l.getInt32((scalars * site.bytes - 1) / llvm::cast<llvm::ConstantInt>(axis.stride)->getZExtValue());
   return l.CreateSelect(l.CreateICmpUGT(axis.limit, tail), l.CreateSub(axis.limit, tail), l.getInt32(0));
 }
 
 bool Address::mayStraddle() const {
   return site.count > 1 && std::ranges::any_of(site.axes, [&](const Axis& axis) {
-           if (!axis.inBytes || axis.limit == nullptr) return false;
+           if (!axis.runsOn || axis.limit == nullptr) return false;
            const auto* limit = llvm::dyn_cast<llvm::ConstantInt>(axis.limit);
            return limit == nullptr || !axis.index.isUniform() || axis.index.scalar != nullptr ||
                   uint64_t{axis.index.offset} + uint64_t{site.count} * site.bytes > limit->getZExtValue();

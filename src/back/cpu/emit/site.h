@@ -11,8 +11,9 @@ struct Axis {
   Term index;
   Val limit;   ///< An i32 below 2^31; null where the index is known to be safe, in idle lanes too.
   Val stride;  ///< In bytes.
-  /// The index is a byte offset, so each scalar of the access must end within the limit.
-  bool inBytes = false;
+  /// The scalars run on along this axis, whose stride is constant, and each must end within the limit.
+  bool runsOn = false;
+  bool inBytes = false;  ///< The index is a byte offset.
 };
 
 /// A lane is in range when each index is below its limit. It then accesses `count` consecutive integers of `bytes`

@@ -44,7 +44,7 @@ Route Subroutines::call(Access access, Vals& results) {
   }
   std::vector<uintptr_t> shape = {site.bytes,      site.count,    site.gaps,           site.owned,
                                   site.prefetched, site.coherent, access.values.size()};
-  for (const Axis& axis : site.axes) shape.push_back(axis.inBytes);
+  for (const Axis& axis : site.axes) shape.insert(shape.end(), {axis.runsOn, axis.inBytes});
   Vals arguments;
   access.forEachValue([&](Val& value, bool isArgument) {
     shape.push_back(isArgument ? 1 : reinterpret_cast<uintptr_t>(value));

@@ -1,7 +1,7 @@
 // Small rewrites on the way to the wave form.
 #pragma once
 
-#include "back/cpu/wave/uniformity.h"
+#include "back/cpu/wave/ranges.h"
 
 namespace wavelane::cpu {
 
@@ -26,6 +26,9 @@ void hoistArrayLoads(ir::Kernel& kernel, unsigned mostLoads);
 /// elements once. The results are wider than the validator allows, and mix types of 32 bits. A store's
 /// `immediate` has a bit for each operand that only fills a gap.
 void mergeFieldAccesses(ir::Kernel& kernel);
+
+/// Joins the loads of a texel and of the one to its right, as in a bilinear sample, into one with twice the results.
+void mergeTexelPairs(ir::Kernel& kernel, const Ranges& ranges);
 
 /// Makes every resource index and mip uniform, by a loop that serves one distinct value at a time.
 bool serialiseDescriptorChoices(ir::Kernel& kernel, const Uniformity& uniformity);

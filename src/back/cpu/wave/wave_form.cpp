@@ -59,6 +59,7 @@ WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, std::vector<Ba
   mergeFieldAccesses(kernel);
   Uniformity uniformity = laneUniformity(kernel, layout);
   if (splitMixedExits(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
+  mergeTexelPairs(kernel, Ranges(kernel, uniformity, layout.lanes));
   while (serialiseDescriptorChoices(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
   return {std::move(kernel), layout, std::move(uniformity), std::move(batches), flushesInCode, staged};
 }

@@ -2,6 +2,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include "back/cpu/wave/queries.h"
 #include "back/cpu/wave/rewrites.h"
 
 namespace wavelane::cpu {
@@ -114,6 +115,30 @@ class FieldMerger {
 };
 
 }  // namespace
+
+void mergeTexelPairs(Kernel& kernel, const Ranges& ranges) {
+  const auto mergeIn = [&](Region& region) {
+    std::map<std::pair<uint32_t, Values>, Inst*> unpaired;
+    std::erase_if(region, [&](Inst* inst) {
+      // Texels of 16 bytes are loaded no faster in pairs.
+      if (inst->op != Op::TexelLoad || inst->hint != Hint::Tap || inst->immediate > 8) return false;
+      if (inst->results.size() != (inst->immediate + 3) / 4) return false;
+      const Value* x = inst->operands[1];
+      if (isFrom(x, Op::IAdd) && x->def->operands[1]->is(1)) {
+        Values left = inst->operands;
+        left[1] = x->def->operands[0];
+        if (const auto found = unpaired.extract({inst->object, left})) {
+          for (Value* result : inst->results) found.mapped()->results.emplace_back(result)->def = found.mapped();
+          return true;
+        }
+      }
+      // A pair that starts left of the picture would count as wholly outside it.
+      if (ranges.ofOperand(*inst, 1).low >= 0) unpaired[{inst->object, inst->operands}] = inst;
+      return false;
+    });
+  };
+  walk(*kernel.root, [&](Inst& inst) { std::ranges::for_each(inst.regions, mergeIn); });
+}
 
 void mergeFieldAccesses(Kernel& kernel) { FieldMerger(kernel).merge(kernel.body()); }
 
