@@ -19,9 +19,7 @@ const Step* split(Strand& strand, const Step* step) {
   Mask leaving;
   uint64_t any = 0;
   for (uint32_t first = active.begin; first < active.end; first += kChunk) {
-    const uint32_t* lanes = condition.lanes + first;
-    uint32_t bits = 0;
-    FOR_CHUNK (i) bits |= (lanes[i] != 0) != keep ? kLaneBits[i] : 0;
+    const uint32_t bits = lanesOtherThan(condition.lanes + first, keep ? 1 : 0);
     const uint64_t word = uint64_t{bits} << first % 64 & active.words[first / 64];
     leaving.words[first / 64] |= word;
     any |= word;

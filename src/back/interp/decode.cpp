@@ -351,7 +351,7 @@ class Decoder {
     if (inst.op == Op::WaveRead) site.origin = originFor({Cause::InactiveLane, &inst});
     if (has(inst.op, ir::kWave)) return waveOperation;
     if (has(inst.op, ir::kVariable)) return isPrivate(inst) ? privateHandler(inst.op) : groupMemoryHandler(inst.op);
-    if (has(inst.op, ir::kResource)) return resourceHandler(inst);
+    if (has(inst.op, ir::kResource)) return resourceHandler(site);
     if (inst.op == Op::Barrier) return barrier;
     require(inst.op == Op::Print || inst.op == Op::AssertFailed, "the interpreter lacks an operation");
     site.message = program_.catalog.add(kernel_, inst);

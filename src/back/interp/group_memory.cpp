@@ -24,7 +24,7 @@ class VariableAccess {
     strand.useAddress(site, 1);
   }
 
-  void load() {
+  [[gnu::always_inline]] void load() {
     if (index_.uniform()) return loadOne();
     std::array<uint32_t, kMaxThreads> own;
     const bool checked = !variable_.shadow.empty();
@@ -43,7 +43,7 @@ class VariableAccess {
     if (checked && !deferred) check(strand_.lanes());
   }
 
-  void store() {
+  [[gnu::always_inline]] void store() {
     beginWrite();
     const Lanes lanes = strand_.lanes();
     if (!claim(lanes)) {
@@ -53,7 +53,10 @@ class VariableAccess {
       }
       return;
     }
-    write(lanes);
+    const uint32_t span = lanes.back() - lanes.front();
+    const bool consecutive = span + 1 == lanes.size() && index_[lanes.back()] - index_[lanes.front()] == span &&
+                             index_[lanes.back()] < count_;
+    consecutive ? writeRun(lanes) : write(lanes);
   }
 
   void atomic() {
@@ -99,30 +102,25 @@ class VariableAccess {
     if (!variable_.shadow.empty()) strand_.checkReaders([&](Lanes lanes) { check(lanes); });
   }
 
-  bool clampIndices(uint32_t* elements) const {
+  [[gnu::always_inline]] bool clampIndices(uint32_t* elements) const {
     const uint32_t count = count_;
     uint32_t outside = 0;
     for (uint32_t first = strand_.active.begin, end = strand_.active.end; first < end; first += kChunk) {
-      const uint32_t bits = strand_.active.chunk(first);
       const uint32_t* index = index_.lanes + first;
       uint32_t* clamped = elements + first;
-      FOR_CHUNK (i) {
-        outside |= bits & kLaneBits[i] & (index[i] >= count ? ~0U : 0);
-        clamped[i] = std::min(uint32_t{index[i]}, uint32_t{count});
-      }
+      FOR_CHUNK (i) clamped[i] = std::min(uint32_t{index[i]}, uint32_t{count});
+      outside |= strand_.active.chunk(first) & ~lanesOtherThan(clamped, count);
     }
     return outside != 0;
   }
 
-  void gather(uint32_t* out, const uint32_t* words, const uint32_t* elements) const {
+  [[gnu::always_inline]] void gather(uint32_t* out, const uint32_t* words, const uint32_t* elements) const {
     for (uint32_t first = strand_.active.begin, end = strand_.active.end; first < end; first += kChunk) {
       const uint32_t* chunk = elements + first;
       const uint32_t start = chunk[0];
-      uint32_t differs = 0;
-      FOR_CHUNK (i) differs |= (chunk[i] != start + i ? 1 : 0) | (chunk[i] != start ? 2 : 0);
-      if ((differs & 1) == 0) {
+      if (lanesOtherThan(chunk, start, 1) == 0) {
         std::memcpy(out + first, words + start, kChunk * sizeof(uint32_t));
-      } else if ((differs & 2) == 0) {
+      } else if (lanesOtherThan(chunk, start) == 0) {
         std::fill_n(out + first, kChunk, uint32_t{words[start]});
       } else {
         for (uint32_t i = 0; i < kChunk; ++i) out[first + i] = words[chunk[i]];
@@ -134,6 +132,25 @@ class VariableAccess {
     for (uint32_t lane : strand_.lanes()) {
       if (index_[lane] < count_) continue;
       for (RegisterId word : site_.words) strand_.setTaint(strand_[word], lane, taintAt(site_.origin, index_[lane]));
+    }
+  }
+
+  [[gnu::always_inline]] void writeRun(Lanes lanes) {
+    for (size_t word = 0; word < site_.words.size(); ++word) {
+      const Register& value = strand_[site_.words[word]];
+      const size_t first = at(word, index_[lanes[0]]);
+      if (value.uniform()) {
+        std::fill_n(&variable_.words[first], lanes.size(), value[0]);
+      } else {
+        std::copy_n(value.from(lanes[0]), lanes.size(), &variable_.words[first]);
+      }
+      if (value.taint != 0) {
+        for (size_t i = 0; i < lanes.size(); ++i) setTaint(first + i, strand_.taintOf(value, lanes[i]));
+      } else if (variable_.taintedWords != 0) {
+        const std::span taints(&variable_.taints[first], lanes.size());
+        variable_.taintedWords -= taints.size() - std::ranges::count(taints, 0U);
+        std::ranges::fill(taints, 0);
+      }
     }
   }
 
@@ -226,7 +243,7 @@ class VariableAccess {
   }
 
   /// Checks a store at once if no two of its lanes meet, so that none needs to see what another wrote.
-  bool claim(Lanes lanes) {
+  [[gnu::always_inline]] bool claim(Lanes lanes) {
     const Register index = index_;
     bool ascending = true;
     for (size_t i = 1; i < lanes.size(); ++i) ascending &= index[lanes[i - 1]] < index[lanes[i]];
@@ -302,7 +319,7 @@ const Step* atomic(Strand& strand, const Step* step) {
 }  // namespace
 
 Handler groupMemoryHandler(ir::Op op) {
-  return op == ir::Op::Load ? vectorised<load>() : op == ir::Op::Store ? store : atomic;
+  return op == ir::Op::Load ? vectorised<load>() : op == ir::Op::Store ? vectorised<store>() : atomic;
 }
 
 }  // namespace wavelane::interp

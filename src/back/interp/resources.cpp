@@ -22,16 +22,14 @@ const host::Descriptor& descriptorOf(const Strand& strand, const Site& site, uin
 }
 
 template <class Unit>
-void gather(uint32_t* out, const std::byte* data, const uint32_t* offsets) {
+[[gnu::always_inline]] inline void gather(uint32_t* out, const std::byte* data, const uint32_t* offsets) {
   const auto read = [&](size_t offset) {
     Unit unit;
     std::memcpy(&unit, data + offset, sizeof(Unit));
     return unit;
   };
   const uint32_t start = offsets[0];
-  uint32_t differs = 0;
-  FOR_CHUNK (i) differs |= offsets[i] ^ (start + i * uint32_t{sizeof(Unit)});
-  if (differs == 0) {
+  if (lanesOtherThan(offsets, start, sizeof(Unit)) == 0) {
     FOR_CHUNK (i) out[i] = read(start + size_t{i} * sizeof(Unit));
   } else {
     for (uint32_t i = 0; i < kChunk; ++i) out[i] = read(offsets[i]);
@@ -56,7 +54,7 @@ class ViewAccess {
   }
 
   /// For all the active lanes. Returns false, with nothing done, if any of them strays.
-  bool loadAll() {
+  [[gnu::always_inline]] bool loadAll() {
     std::array<uint32_t, kMaxThreads> offsets;
     if (!locateAll(places_, strand_.active, offsets.data())) return false;
     std::array<uint32_t*, kMaxWords> out;
@@ -86,7 +84,7 @@ class ViewAccess {
   }
 
   /// Stores the first of the active lanes, as far as none strays or conflicts. Returns the rest.
-  Lanes storeMost() {
+  [[gnu::always_inline]] Lanes storeMost() {
     const Lanes lanes = strand_.lanes();
     std::array<uint32_t, kMaxThreads> offsets;
     if (!locateAll(places_, strand_.active, offsets.data())) return lanes;
@@ -253,10 +251,11 @@ const Step* load(Strand& strand, const Step* step) {
   const Site& site = *step->site;
   const bool uniform = beginAccess(strand, site);
   for (RegisterId word : site.words) strand[word].overwrite();
+  const Register& index = strand[step->in[0]];
+  if (!uniform && index.uniform() && ViewAccess<Places, Unit>(strand, site, index[0]).loadAll()) return step + 1;
   forEachView(strand, site, [&](uint32_t view, Lanes lanes) {
     ViewAccess<Places, Unit> access(strand, site, view);
     if (!uniform) {
-      if (lanes.size() == strand.active.count && access.loadAll()) return;
       access.load(lanes, 1);
       return access.check(lanes);
     }
@@ -273,12 +272,36 @@ const Step* load(Strand& strand, const Step* step) {
 
 template <class Places, class Unit>
 const Step* store(Strand& strand, const Step* step) {
-  beginAccess(strand, *step->site);
-  forEachView(strand, *step->site, [&](uint32_t view, Lanes lanes) {
-    ViewAccess<Places, Unit> access(strand, *step->site, view);
+  const Site& site = *step->site;
+  beginAccess(strand, site);
+  if (const Register& index = strand[step->in[0]]; index.uniform()) {
+    ViewAccess<Places, Unit> access(strand, site, index[0]);
+    access.useValues(strand.lanes());
+    access.store(access.storeMost());
+    return step + 1;
+  }
+  forEachView(strand, site, [&](uint32_t view, Lanes lanes) {
+    ViewAccess<Places, Unit> access(strand, site, view);
     access.useValues(lanes);
-    access.store(lanes.size() == strand.active.count ? access.storeMost() : lanes);
+    access.store(lanes);
   });
+  return step + 1;
+}
+
+/// Constants are read often, and nearly always at one plain address.
+const Step* loadConstants(Strand& strand, const Step* step) {
+  const Site& site = *step->site;
+  const auto isPlain = [&](RegisterId id) { return strand[id].uniform() && strand[id].taint == 0; };
+  const host::Descriptor& descriptor = descriptorOf(strand, site, strand[step->in[0]][0]);
+  const uint64_t offset = strand[step->in[2]][0];
+  if (!std::ranges::all_of(step->in, isPlain) || offset % 4 != 0 || offset + site.bytes > descriptor.size) {
+    return load<BufferPlaces, uint32_t>(strand, step);
+  }
+  for (size_t word = 0; word < site.words.size(); ++word) {
+    uint32_t value = 0;
+    std::memcpy(&value, descriptor.data + offset + 4 * word, 4);
+    strand[site.words[word]].fill(value);
+  }
   return step + 1;
 }
 
@@ -340,19 +363,22 @@ Handler accessHandler(Op op) {
 
 }  // namespace
 
-Handler resourceHandler(const ir::Inst& inst) {
+Handler resourceHandler(const Site& site) {
+  const ir::Inst& inst = *site.inst;
+  if (inst.op == Op::BufferLoad && site.resource->kind == ResourceKind::ConstantBuffer && site.scalarBytes >= 4)
+    return vectorised<loadConstants>();
   switch (inst.op) {
     case Op::BufferLoad:
     case Op::BufferStore:
     case Op::BufferAtomic:
-      return byteSize(dataOf(inst)[0]->type) == 2 ? accessHandler<BufferPlaces, uint16_t>(inst.op)
-                                                  : accessHandler<BufferPlaces, uint32_t>(inst.op);
+      return site.scalarBytes == 2 ? accessHandler<BufferPlaces, uint16_t>(inst.op)
+                                   : accessHandler<BufferPlaces, uint32_t>(inst.op);
     case Op::TexelLoad:
     case Op::TexelStore:
     case Op::TextureAtomic:
-      if (accessBytes(inst) == 1) return accessHandler<TexelPlaces, uint8_t>(inst.op);
-      return accessBytes(inst) == 2 ? accessHandler<TexelPlaces, uint16_t>(inst.op)
-                                    : accessHandler<TexelPlaces, uint32_t>(inst.op);
+      if (site.bytes == 1) return accessHandler<TexelPlaces, uint8_t>(inst.op);
+      return site.bytes == 2 ? accessHandler<TexelPlaces, uint16_t>(inst.op)
+                             : accessHandler<TexelPlaces, uint32_t>(inst.op);
     case Op::Increment:
     case Op::Decrement: return count;
     case Op::BufferSize:

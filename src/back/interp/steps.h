@@ -18,7 +18,8 @@ template <Handler body>
 }
 #endif
 
-/// The handler, compiled for the widest vectors of this processor.
+/// The handler, compiled for the widest vectors of this processor. Clang flattens only its direct calls, so deeper
+/// loops are marked always_inline.
 template <Handler body>
 Handler vectorised() {
 #if defined(__x86_64__)
@@ -62,7 +63,7 @@ Handler privateHandler(ir::Op op);
 Handler groupMemoryHandler(ir::Op op);
 
 // resources.cpp
-Handler resourceHandler(const ir::Inst& inst);
+Handler resourceHandler(const Site& site);
 
 // waves.cpp
 const Step* waveOperation(Strand& strand, const Step* step);

@@ -82,13 +82,10 @@ Taint* Strand::taintsOf(Register& value) const {
 }
 
 bool Strand::scanTaints(const Register& value) const {
-  Taint any = 0;
   for (uint32_t first = active.begin; first < active.end; first += kChunk) {
-    const uint32_t bits = active.chunk(first);
-    const Taint* taints = value.lanes + width + first;
-    FOR_CHUNK (i) any |= taints[i] & ((bits & kLaneBits[i]) != 0 ? ~0U : 0);
+    if ((lanesOtherThan(value.lanes + width + first, 0) & active.chunk(first)) != 0) return true;
   }
-  return any != 0;
+  return false;
 }
 
 void Strand::reportTaints(const Register& value, Problem problem, const Site& site) {

@@ -90,12 +90,12 @@ class TexelPlaces {
 /// Gives each lane in the active chunks an offset, or returns false if an active lane strays. An inactive lane gets
 /// that of an active one, so it is safe to read.
 template <class Places>
-bool locateAll(const Places places, const Mask& active, uint32_t* offsets) {
+[[gnu::always_inline]] inline bool locateAll(const Places places, const Mask& active, uint32_t* offsets) {
   if (!places.hasOneLayout()) return false;
   const auto& [xs, ys, zs] = places.coordinates;
   const uint32_t lane = active.first();
   const uint32_t filler = places.offsetOf(xs[lane], ys[lane], zs[lane]);
-  uint32_t strays = 0;
+
   for (uint32_t first = active.begin, end = active.end; first < end; first += kChunk) {
     const uint32_t bits = active.chunk(first);
     const uint32_t *x = xs.from(first), *y = ys.from(first), *z = zs.from(first);
@@ -103,10 +103,10 @@ bool locateAll(const Places places, const Mask& active, uint32_t* offsets) {
     FOR_CHUNK (i) {
       const uint32_t offset = places.offsetOf(x[i], y[i], z[i]);
       chunk[i] = (bits & kLaneBits[i]) != 0 ? offset : filler;
-      strays |= chunk[i] == kStray ? 1 : 0;
     }
+    if (lanesOtherThan(chunk, kStray) != 0xFFFF) return false;
   }
-  return strays == 0;
+  return true;
 }
 
 }  // namespace wavelane::interp
