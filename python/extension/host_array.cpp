@@ -100,18 +100,6 @@ nb::object sequence(nb::handle element, uint32_t count, uint32_t stride, uint32_
   return record(names, formats, offsets, size);
 }
 
-/// The one type of all its scalars, and how many it has, if it is nothing but those.
-std::optional<std::pair<io::Number, size_t>> plainScalars(const DataType& type) {
-  if (type.members.empty()) return std::pair(job::numberFor(type.scalar), type.size / sizeOf(type.scalar));
-  std::optional<std::pair<io::Number, size_t>> all;
-  for (const Member& member : type.members) {
-    const auto own = plainScalars(member.type);
-    if (!own || (all && all->first != own->first)) return std::nullopt;
-    all = {own->first, type.size / io::sizeOf(own->first)};
-  }
-  return all;
-}
-
 }  // namespace
 
 HostArray HostArray::of(nb::handle object, nb::handle dtype) {
@@ -156,17 +144,18 @@ nb::object dtypeOf(const DataType& type) {
 }
 
 void checkElements(const HostArray& array, const DataType& element, nb::handle dtype) {
-  const auto plain = plainScalars(element);
-  if (plain && array.type == plain->first) {
+  const std::optional<io::Number> plain = job::soleNumberOf(element);
+  if (plain && array.type == plain) {
+    const size_t scalars = std::max<size_t>(element.size / io::sizeOf(*plain), 1);
     size_t trailing = 1;
-    for (size_t axis = array.shape.size(); axis > 0 && trailing < plain->second;) trailing *= array.shape[--axis];
-    if (array.shape.size() <= 1 ? array.count() % plain->second == 0 : trailing == plain->second) return;
-    refuse("its shape must be (n, {0}), or flat and a multiple of {0}, not {1}", plain->second, array.shapeText());
+    for (size_t axis = array.shape.size(); axis > 0 && trailing < scalars;) trailing *= array.shape[--axis];
+    if (array.shape.size() <= 1 ? array.count() % scalars == 0 : trailing == scalars) return;
+    refuse("its shape must be (n, {0}), or flat and a multiple of {0}, not {1}", scalars, array.shapeText());
   }
   // Bytes that are no array's have no type to be wrong.
   if (array.type == io::Number::UInt8 && !nb::hasattr(array.owner, "dtype")) return;
   if (!array.type && sameLayout(array.dtype(), dtype)) return;
-  refuse("its dtype must be {}, not {}", plain ? io::nameOf(plain->first) : printed(dtype), array.dtypeText());
+  refuse("its dtype must be {}, not {}", plain ? io::nameOf(*plain) : printed(dtype), array.dtypeText());
 }
 
 TextureShape textureShapeOf(const HostArray& array, ResourceKind kind, bool integers) {

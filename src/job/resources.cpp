@@ -24,6 +24,10 @@ size_t elementBytes(const Contents& form) {
   return table != nullptr ? table->stride : formatInfo(std::get<io::Image>(form).format).bytes;
 }
 
+size_t strideOf(const Held& held) {
+  return held.buffer().stride() != 0 ? held.buffer().stride() : elementBytes(held.form);
+}
+
 class Factory {
  public:
   Factory(const Plan& plan, const Device& device) : plan_(plan), device_(device), made_(plan.job().resources.size()) {}
@@ -124,7 +128,10 @@ class Factory {
     const bool structured = declared != nullptr && declared->kind == StructuredBuffer;
     const bool raw = std::holds_alternative<Table>(contents) && (declared == nullptr || declared->kind == RawBuffer);
     if (spec.source.given()) contents = loadBuffer(spec, contents, raw);
-    const size_t unit = spec.stride.value_or(0) != 0 ? *spec.stride : raw ? 4 : elementBytes(contents);
+    const size_t unit = spec.stride.value_or(0) != 0 ? *spec.stride
+                        : raw                        ? 4
+                        : structured                 ? declared->element.size
+                                                     : elementBytes(contents);
     size_t bytes = bytesOf(contents).size();
     if (spec.count || spec.size || !spec.source.given()) {
       const Size3 size = spec.count ? Size3{*spec.count, 1, 1} : spec.size ? *spec.size : model->extent();
@@ -164,7 +171,7 @@ class Factory {
       return {texture, formOf(texture, typed ? declared->kind : std::get<io::Image>(parent.form).kind), parent.owner};
     }
     if (spec.mips || part.layers) refuse("a view of a buffer takes 'first' and 'count', not 'mip' and 'layer'");
-    const size_t unit = elementBytes(parent.form);
+    const size_t unit = strideOf(parent);
     const size_t offset = part.first * unit;
     const size_t size = parent.buffer().size();
     const Buffer range = parent.buffer().range(offset, spec.count ? *spec.count * unit : size - std::min(offset, size));
@@ -195,7 +202,7 @@ const Texture& Held::texture() const {
 
 Size3 Held::extent() const {
   if (const auto* image = std::get_if<io::Image>(&form)) return image->size;
-  return {static_cast<uint32_t>(buffer().size() / elementBytes(form)), 1, 1};
+  return {static_cast<uint32_t>(buffer().size() / strideOf(*this)), 1, 1};
 }
 
 Contents Held::download() const {

@@ -10,6 +10,9 @@
 namespace wavelane::job {
 namespace {
 
+constexpr size_t kMostBytesInRow = size_t{64} << 10;
+constexpr size_t kMaxMixedBytes = size_t{32} << 20;
+
 /// Whether the table's bytes are already a plain array of one type.
 bool isPlain(const Table& table) {
   const ScalarType first = table.columns[0].scalar;
@@ -45,6 +48,15 @@ io::Number numberFor(ScalarType scalar) {
   return kTypes[static_cast<size_t>(scalar)];
 }
 
+std::optional<io::Number> soleNumberOf(const DataType& type) {
+  if (type.members.empty()) return numberFor(type.scalar);
+  const std::optional<io::Number> first = soleNumberOf(type.members[0].type);
+  for (const Member& member : std::span(type.members).subspan(1)) {
+    if (soleNumberOf(member.type) != first) return std::nullopt;
+  }
+  return first;
+}
+
 ScalarType scalarFor(io::Number type) {
   using enum ScalarType;
   constexpr ScalarType kScalars[] = {Int16, UInt16, Int16,   UInt16,  Int32,  UInt32,
@@ -57,6 +69,12 @@ io::Array arrayOf(std::span<const Number> numbers, io::Number type) {
 }
 
 Table::Table(const DataType& element) : stride(element.size) {
+  if (const auto sole = soleNumberOf(element); sole && element.size > kMostBytesInRow) {
+    *this = Table(scalarFor(*sole));
+    return;
+  }
+  if (element.size > kMaxMixedBytes)
+    refuse("an element of mixed types is past the limit of {} MiB", kMaxMixedBytes >> 20);
   std::vector<std::string> names = fieldNames(element);
   for (const Field& field : fieldsOf(element)) columns.push_back({field, std::move(names[columns.size()])});
   std::ranges::sort(columns, {}, &Field::offset);

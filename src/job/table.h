@@ -16,7 +16,7 @@ struct Table {
     std::string name;
   };
 
-  /// With no rows.
+  /// With no rows. A huge element of one scalar type, such as a Zeta parameter's array, has a row for each scalar.
   explicit Table(const DataType& element);
   explicit Table(ScalarType scalar);
   /// Mip 0, as the values that a shader loads.
@@ -47,6 +47,8 @@ struct Table {
 };
 
 io::Number numberFor(ScalarType scalar);
+/// The type of all its scalars, if they have one.
+std::optional<io::Number> soleNumberOf(const DataType& type);
 /// The scalar that holds numbers of the type.
 ScalarType scalarFor(io::Number type);
 io::Array arrayOf(std::span<const Number> numbers, io::Number type);

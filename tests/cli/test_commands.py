@@ -57,6 +57,12 @@ class Run(CommandTest):
             self.write("我的 jobs/job.yaml", contents)
             self.wavelane(["run", "我的 jobs/job.yaml"])
 
+    def test_a_huge_parameter_is_one_element(self):
+        self.write("a.zeta", "pub struct P { all: [u32; 8000000] }\npub fn main(p: P) { p.all[7999999] += 5; }")
+        self.wavelane("run a.zeta --group-size 1 --out p=p.npy")
+        self.wavelane("run a.zeta --group-size 1 --in p=p.npy --out p=p.bin")
+        self.assertEqual(self.read("p.bin"), bytes(4 * 7999999) + struct.pack("<I", 10))
+
     def test_a_random_fill_is_seeded(self):
         self.write("job.yaml", "resources: {a: {count: 2, fill: random, seed: 0}}\nsteps: []\nsave: {a: a.bin}")
         self.wavelane("run job.yaml")
