@@ -28,11 +28,12 @@ inline constexpr std::array<uint32_t, kChunk> kLaneBits = {1,   2,   4,    8,   
 /// A bit for each lane of a chunk whose word is not `value + lane * step`.
 [[gnu::always_inline]] inline uint32_t lanesOtherThan(const uint32_t* chunk, uint32_t value, uint32_t step = 0) {
 #if defined(__clang__)
-  using Words = uint32_t __attribute__((ext_vector_type(kChunk), aligned(4)));
+  using Words = uint32_t __attribute__((ext_vector_type(kChunk)));
   using Bits = bool __attribute__((ext_vector_type(kChunk)));
   const Words lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  return __builtin_bit_cast(
-      uint16_t, __builtin_convertvector(*reinterpret_cast<const Words*>(chunk) != value + lanes * step, Bits));
+  Words words;
+  __builtin_memcpy(&words, chunk, sizeof words);
+  return __builtin_bit_cast(uint16_t, __builtin_convertvector(words != value + lanes * step, Bits));
 #else
   uint32_t bits = 0;
   FOR_CHUNK (i) bits |= chunk[i] != value + i * step ? kLaneBits[i] : 0;
