@@ -38,7 +38,7 @@ size_t occurrences(std::string_view text, std::string_view word) {
 std::string advise(const WaveForm& form, const Target& target) {
   const ir::Kernel& kernel = form.kernel;
   Report report;
-  const std::string assembly = listAssembly(form, target, report);
+  const std::string assembly = listAssembly(form, target, &report);
   std::set<std::pair<Location, std::string>> notes;
   for (const auto& [inst, remark] : report.remarks)
     notes.emplace(inst->location, describeAccess(kernel, *inst, remark));
@@ -71,11 +71,10 @@ std::string advise(const WaveForm& form, const Target& target) {
 std::string list(ir::Kernel kernel, const Options& options, Listing listing) {
   const Prepared prepared(std::move(kernel), options);
   const WaveForm form = prepared.waveForm(prepared.layouts.choose(kTypicalGroups), true);
-  Report report;
   switch (listing) {
     case Listing::Wave: return print(form);
     case Listing::Llvm: return listLlvm(form, prepared.target);
-    case Listing::Assembly: return listAssembly(form, prepared.target, report);
+    case Listing::Assembly: return listAssembly(form, prepared.target);
     default: return advise(form, prepared.target);
   }
 }

@@ -123,10 +123,10 @@ std::string listLlvm(const WaveForm& form, const Target& target) {
   return compilation.text();
 }
 
-std::string listAssembly(const WaveForm& form, const Target& target, Report& report) {
+std::string listAssembly(const WaveForm& form, const Target& target, Report* report) {
   Compilation compilation(form, target);
-  report = compilation.report;
-  compilation.machine->Options.MCOptions.AsmVerbose = true;
+  if (report != nullptr) *report = compilation.report;
+  compilation.machine->Options.MCOptions.AsmVerbose = report != nullptr;
   return compilation.generate(llvm::CodeGenFileType::AssemblyFile);
 }
 

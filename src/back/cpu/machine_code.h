@@ -24,6 +24,7 @@ class MachineCode {
 };
 
 std::string listLlvm(const WaveForm& form, const Target& target);
-std::string listAssembly(const WaveForm& form, const Target& target, Report& report);
+/// With a report, the listing also has comments, which mark the spills.
+std::string listAssembly(const WaveForm& form, const Target& target, Report* report = nullptr);
 
 }  // namespace wavelane::cpu

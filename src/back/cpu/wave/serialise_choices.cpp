@@ -37,11 +37,27 @@ class Serialiser {
     }
   }
 
+  /// How many instructions it adds to a loop; past kLongestGap if it cannot go into one.
+  static size_t costInLoop(const Inst& inst) {
+    size_t size = 0;
+    const bool unfit = contains(inst, [&](const Inst& nested) {
+      return ++size > kLongestGap || nested.op == Op::Loop || has(nested.op, kConvergent);
+    });
+    return unfit || escapes(inst) ? kLongestGap + 1 : size;
+  }
+
+  /// One that is known before the instruction starts.
   Value* varyingChoice(const Inst& inst) const {
-    for (Value* choice : choicesOf(inst)) {
-      if (choice != nullptr && uniformity_.varies(choice)) return choice;
-    }
-    return nullptr;
+    Value* found = nullptr;
+    if (costInLoop(inst) > kLongestGap) return found;
+    contains(inst, [&](const Inst& nested) {
+      for (Value* choice : choicesOf(nested)) {
+        if (found != nullptr || choice == nullptr || !uniformity_.varies(choice)) continue;
+        if (!contains(inst, [&](const Inst& other) { return &other == choice->def; })) found = choice;
+      }
+      return found != nullptr;
+    });
+    return found;
   }
 
   void rewrite(Region& region) {
@@ -55,35 +71,35 @@ class Serialiser {
         b.append(old[first]);
         continue;
       }
-      for (size_t i = end; i < std::min(old.size(), end + kLongestGap) && !has(old[i]->op, kConstruct | kConvergent);
-           ++i) {
-        if (std::ranges::count(choicesOf(*old[i]), choice) != 0) end = i + 1;
+      const auto chooses = [&](const Inst& inst) { return std::ranges::count(choicesOf(inst), choice) != 0; };
+      for (size_t i = end, gap = 0; (gap += costInLoop(*old[i])) <= kLongestGap; ++i) {
+        if (!contains(*old[i], chooses)) continue;
+        end = i + 1;
+        gap = 0;
       }
-      serialise(b, std::span(old).subspan(first, end - first), choice);
+      serialise(b, Region(&old[first], &old[end]), choice);
     }
   }
 
   /// Other varying choices among the instructions are left for the next round.
-  void serialise(Builder& b, std::span<Inst* const> insts, Value* choice) {
+  void serialise(Builder& b, const Region& insts, Value* choice) {
     changed_ = true;
-    for (const Inst* inst : insts) {
-      for (const Value* operand : inst->operands) --uses_[operand->id];
-    }
+    ir::walk(insts, [&](Inst& inst) {
+      for (const Value* operand : inst.operands) --uses_[operand->id];
+      rename(inst);
+    });
     Values usedLater;
-    for (Inst* inst : insts) {
+    for (const Inst* inst : insts) {
       std::ranges::copy_if(inst->results, std::back_inserter(usedLater),
                            [&](const Value* result) { return uses_[result->id] != 0; });
-      rename(*inst);
     }
     if (renamed_.contains(choice)) choice = renamed_[choice];
     b.location = insts.front()->location;
     const Inst* loop = b.loop({}, [&](Inst* self) {
       Value* served = b(Op::WaveFirst, choice);
       b.when(b(Op::IEq, choice, served), [&] {
-        for (Inst* inst : insts) {
-          std::ranges::replace(inst->operands, choice, served);
-          b.append(inst);
-        }
+        ir::walk(insts, [&](Inst& inst) { std::ranges::replace(inst.operands, choice, served); });
+        for (Inst* inst : insts) b.append(inst);
         b.exit(self, usedLater);
       });
       return Values{};
