@@ -1,5 +1,7 @@
 #include <unistd.h>
 
+#include <map>
+
 #include "cli/commands.h"
 #include "cli/identifier.h"
 #include "cli/json.h"
@@ -34,6 +36,22 @@ std::string depfile(const Arguments& arguments, const Program& program) {
   return text + "\n";
 }
 
+/// DXC's mapping puts t0 and u0 at one binding, which no descriptor set can serve.
+void warnOfSharedBindings(const Program& program, const std::string& pass) {
+  const std::vector<ResourceInfo>& resources = program.reflect(pass).resources;
+  const std::vector<VulkanBinding> bindings = program.vulkanBindings(pass);
+  std::map<std::pair<uint32_t, uint32_t>, const ResourceInfo*> taken;
+  for (size_t i = 0; i < resources.size(); ++i) {
+    const ResourceInfo& resource = resources[i];
+    if (!resource.used || resource.pushConstant || resource.vulkanBinding) continue;
+    const ResourceInfo& first =
+        *taken.emplace(std::pair(bindings[i].set, bindings[i].binding), &resource).first->second;
+    if (registerClassOf(first) == registerClassOf(resource)) continue;
+    fmt::print(stderr, "warning: '{}' and '{}' are both at Vulkan binding {} of set {}; try -fvk-{}-shift 100 all\n",
+               first.name, resource.name, bindings[i].binding, bindings[i].set, registerClassOf(resource));
+  }
+}
+
 /// Gives what is for standard output.
 std::string emitSpirv(const Arguments& arguments, const Program& program, const std::vector<std::string>& passes,
                       io::OutputFiles& files) {
@@ -47,6 +65,7 @@ std::string emitSpirv(const Arguments& arguments, const Program& program, const 
   }
   for (const std::string& pass : passes) {
     const std::vector<uint32_t> words = program.spirv(pass, arguments.lineInformation);
+    if (toFile || toStream) warnOfSharedBindings(program, pass);
     const std::string_view bytes(reinterpret_cast<const char*>(words.data()), 4 * words.size());
     if (toStream) return std::string(bytes);
     if (!arguments.output.empty()) files.stage(arguments.output, bytes);

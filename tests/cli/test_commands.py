@@ -140,7 +140,7 @@ class Compile(CommandTest):
         self.write("my lib/items.h", ITEMS)
         self.write("a.hlsl", "#include FILE")
         self.wavelane(["compile", "a.hlsl", "-DFILE=<items.h>", "-I", "my lib", "-Fo", "a.spv", "-Fha.h", "-MF", "a.d"])
-        self.call("spirv-val", "--target-env", "vulkan1.2", "--scalar-block-layout", "a.spv")
+        self.call("spirv-val", "--target-env", "vulkan1.2", "a.spv")
         words = [int(word, 16) for word in re.findall(rb"0x\w+", self.read("a.h"))]
         self.assertEqual(struct.pack(f"<{len(words)}I", *words), self.read("a.spv"))
         self.assertEqual(self.read("a.d"), b"a.spv: a.hlsl my\\ lib/items.h\n")

@@ -125,6 +125,37 @@ TEST_F(Gpu, BoundsOfAnArrayLeaveOutItsHolesWhateverItsFormats) {
   EXPECT_THAT(textures[3].read<uint16_t>(), ElementsAre(1000));
 }
 
+TEST_F(Gpu, AnArrayMayBeSparse) {
+  for (const auto& [count, step] : {std::pair(3U, 100'000U), {20U, 2U}}) {
+    const Buffer output(device, 8 * 4);
+    Kernel gather =
+        kernel("StructuredBuffer<uint> all[]; RWBuffer<uint> o; uint step;", "o[i] = all[i * step / 2][0];");
+    for (uint32_t n = 0; n < count; ++n)
+      gather.bind("all[" + std::to_string(n * step) + "]", Buffer(device, Words{n + 1}));
+    gather.set("step", step).bind("o", output).dispatch({1, 1, 1});
+    EXPECT_THAT(output.read<uint32_t>(), ElementsAre(1, 0, 2, 0, 3, 0, count > 3 ? 4 : 0, 0));
+  }
+}
+
+TEST_F(Gpu, MergedGroupsKeepTheirIds) {
+  Kernel ids(device, Program::fromSource(R"(
+    RWStructuredBuffer<uint2> o;
+    uint3 groups;
+    [numthreads(4, 3, 2)]
+    void main(uint3 local : SV_GroupThreadID, uint3 group : SV_GroupID, uint i : SV_GroupIndex) {
+      uint number = (group.z * groups.y + group.y) * groups.x + group.x;
+      o[number * 24 + i] = uint2(number, (local.z * 3 + local.y) * 4 + local.x);
+    })"));
+  for (const Size3 groups : {Size3{4100, 1, 1}, {67, 63, 1}, {23, 23, 8}, {4099, 1, 1}}) {
+    Words expected;
+    for (uint32_t i = 0; i < groups[0] * groups[1] * groups[2] * 24; ++i)
+      expected.insert(expected.end(), {i / 24, i % 24});
+    const Buffer output(device, expected.size() * 4);
+    ids.set("groups", {groups[0], groups[1], groups[2]}).bind("o", output).dispatch(groups);
+    EXPECT_TRUE(output.read<uint32_t>() == expected) << groups[0];
+  }
+}
+
 TEST_F(Gpu, WavesRunOnThroughTheRowsOfAGroup) {
   const Buffer output(device, 4 * 4);
   Kernel(device, Program::fromSource("RWBuffer<uint> o; [numthreads(2, 2, 1)] void main(uint2 p : SV_GroupThreadID) {"

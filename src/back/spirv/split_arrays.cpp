@@ -11,6 +11,8 @@ using ir::Expr;
 using ir::Op;
 using ir::Values;
 
+constexpr size_t kMaxRunsWithoutTable = 16;
+
 /// The new resources that an old one became. Their elements, laid end to end, are its places.
 struct Parts {
   struct Part {
@@ -18,12 +20,25 @@ struct Parts {
     uint32_t firstPlace = 0;
     uint32_t count = 0;
   };
+  /// Consecutive elements at consecutive places.
+  struct Run {
+    uint32_t element = 0;
+    uint32_t place = 0;
+    uint32_t count = 0;
+  };
   static constexpr uint32_t kUnbound = UINT32_MAX;
 
   bool samplers = false;
   std::vector<Part> parts;
   std::vector<uint64_t> places;  ///< Of each old element.
+  std::vector<Run> runs;
   std::optional<uint32_t> table;
+
+  void add(uint32_t element, uint32_t place) {
+    places[element] = place;
+    if (runs.empty() || runs.back().element + runs.back().count != element) runs.push_back({element, place});
+    ++runs.back().count;
+  }
 };
 
 class Splitter {
@@ -53,7 +68,7 @@ class Splitter {
     for (size_t part = first; part < descriptors.size(); ++part) {
       const auto count = static_cast<uint32_t>(descriptors[part].elements.size());
       parts.parts.push_back({static_cast<uint32_t>(part), place, count});
-      for (const uint32_t element : descriptors[part].elements) parts.places[element] = place++;
+      for (const uint32_t element : descriptors[part].elements) parts.add(element, place++);
       ResourceInfo& added = kernel_.entry.resources.emplace_back(info);
       added.arraySize = count > 1 ? count : 0;
       added.pushConstant = false;
@@ -105,7 +120,15 @@ class Splitter {
   static Expr placeOf(ir::Builder& b, Parts& parts, Expr index) {
     const auto count = static_cast<uint32_t>(parts.places.size());
     if (parts.samplers) index = index.apply(Op::UMin, count - 1);
-    if (std::ranges::is_sorted(parts.places) && parts.places.back() == count - 1) return index;
+    if (parts.runs.size() == 1 && parts.runs[0].element == 0) return index;
+    if (parts.runs.size() <= kMaxRunsWithoutTable) {
+      Expr place = index.like(Parts::kUnbound);
+      for (const Parts::Run& run : parts.runs) {
+        const Expr along = index - run.element;
+        place = place.unless(along < run.count, along + run.place);
+      }
+      return place;
+    }
     const ir::Value* known = index.value();
     if (known->isConstant()) return index.like(known->bits < count ? parts.places[known->bits] : Parts::kUnbound);
     if (!parts.table) {

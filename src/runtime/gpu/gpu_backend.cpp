@@ -1,38 +1,8 @@
 #include "runtime/gpu/gpu_backend.h"
 
-#include "runtime/gpu/launch.h"
+#include "runtime/gpu/code.h"
 
 namespace wavelane::gpu {
-namespace {
-
-class Code final : public runtime::Code {
- public:
-  Code(Stream& stream, const DeviceOptions& options, const ir::Kernel& kernel)
-      : stream_(stream), options_(options), kernel_(kernel.clone()) {
-    // An offset may turn out to be a constant only now.
-    spirv::optimize(kernel_);
-    uses_ = textureUsesOf(kernel_);
-  }
-
-  std::unique_ptr<runtime::Launch> bind(const runtime::Bindings& bindings) override {
-    const Variant variant = variantOf(stream_.context(), kernel_.entry, uses_, bindings);
-    auto found = pipelines_.find(variant);
-    if (found == pipelines_.end()) {
-      auto pipeline = std::make_shared<Pipeline>(stream_.context(), options_, kernel_.clone(), variant);
-      found = pipelines_.try_emplace(variant, stream_, std::move(pipeline)).first;
-    }
-    return makeLaunch(stream_, *found->second.get(), variant, bindings);
-  }
-
- private:
-  Stream& stream_;
-  const DeviceOptions& options_;
-  ir::Kernel kernel_;
-  std::vector<TextureUse> uses_;
-  std::map<Variant, Retiring<Pipeline>> pipelines_;
-};
-
-}  // namespace
 
 Backend::~Backend() {
   try {
@@ -57,9 +27,7 @@ std::unique_ptr<runtime::Storage> Backend::createTexture(const TextureShape& sha
   return image;
 }
 
-std::unique_ptr<runtime::Code> Backend::load(const ir::Kernel& kernel) {
-  return std::make_unique<Code>(stream_, options_, kernel);
-}
+std::unique_ptr<runtime::Code> Backend::load(const ir::Kernel& kernel) { return makeCode(stream_, options_, kernel); }
 
 void Backend::startTimer() {
   const Api& api = context_->api;

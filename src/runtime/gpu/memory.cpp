@@ -27,7 +27,8 @@ Owned<Handle> withMemory(Owned<Handle> object, std::shared_ptr<void> memory) {
 struct Allocator::Piece {
   /// Null if no gap is large enough.
   static std::shared_ptr<Piece> cut(const std::shared_ptr<Block>& block, VkDeviceSize bytes, VkDeviceSize alignment) {
-    for (const auto [start, size] : block->gaps) {
+    for (const auto& gap : block->gaps) {
+      const auto [start, size] = gap;
       const VkDeviceSize offset = roundUp(start, alignment);
       if (offset + bytes > start + size) continue;
       block->gaps.erase(start);

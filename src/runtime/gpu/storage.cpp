@@ -36,7 +36,7 @@ Owned<VkImage> createImage(Stream& stream, const TextureShape& shape) {
   stream.reclaim(bytesOf(shape));
   return stream.allocator().createImage(
       {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-       .flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | (mayBeCube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0U),
+       .flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | (mayBeCube ? uint32_t{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0),
        .imageType = static_cast<VkImageType>(shape.dimensions - 1),
        .format = vulkanFormat(heldFormat(shape.format)),
        .extent = extent,

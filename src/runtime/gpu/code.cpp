@@ -1,0 +1,78 @@
+#include "runtime/gpu/code.h"
+
+#include "runtime/gpu/launch.h"
+#include "runtime/gpu/merge_groups.h"
+
+namespace wavelane::gpu {
+namespace {
+
+/// Picks a merge for each dispatch, and makes its launch when it is first needed.
+class MergingLaunch final : public runtime::Launch {
+ public:
+  using Maker = std::function<std::unique_ptr<runtime::Launch>(Merge)>;
+
+  MergingLaunch(uint32_t limit, Maker make) : limit_(limit), make_(std::move(make)) { launchFor({}); }
+
+  void dispatch(const Size3& groups) override {
+    const Merge merge = chooseMerge(groups, limit_);
+    Size3 fewer = groups;
+    fewer[merge.axis] /= merge.groups;
+    launchFor(merge).dispatch(fewer);
+  }
+
+  void dispatchIndirect(const runtime::BufferRange& arguments) override { launchFor({}).dispatchIndirect(arguments); }
+
+ private:
+  runtime::Launch& launchFor(Merge merge) {
+    std::unique_ptr<runtime::Launch>& launch = launches_[merge];
+    if (!launch) launch = make_(merge);
+    return *launch;
+  }
+
+  uint32_t limit_;
+  Maker make_;
+  std::map<Merge, std::unique_ptr<runtime::Launch>> launches_;
+};
+
+class Code final : public runtime::Code {
+ public:
+  Code(Stream& stream, const DeviceOptions& options, const ir::Kernel& kernel)
+      : stream_(stream), options_(options), kernel_(kernel.clone()) {
+    // An offset may turn out to be a constant only now.
+    spirv::optimize(kernel_);
+    uses_ = textureUsesOf(kernel_);
+    const VkPhysicalDeviceLimits& limits = stream.context().limits();
+    mergeLimit_ = std::min(mergeLimit(kernel_), limits.maxComputeWorkGroupInvocations / kernel_.threadsPerGroup());
+  }
+
+  std::unique_ptr<runtime::Launch> bind(const runtime::Bindings& bindings) override {
+    return std::make_unique<MergingLaunch>(
+        mergeLimit_, [this, &bindings, variant = variantOf(stream_.context(), kernel_.entry, uses_, bindings)](
+                         Merge merge) { return makeLaunch(stream_, pipelineFor(variant, merge), variant, bindings); });
+  }
+
+ private:
+  const Pipeline& pipelineFor(const Variant& variant, Merge merge) {
+    const std::pair key(variant, merge);
+    if (const auto found = pipelines_.find(key); found != pipelines_.end()) return *found->second.get();
+    ir::Kernel kernel = kernel_.clone();
+    mergeGroups(kernel, merge);
+    auto pipeline = std::make_shared<Pipeline>(stream_.context(), options_, std::move(kernel), variant);
+    return *pipelines_.try_emplace(key, stream_, std::move(pipeline)).first->second.get();
+  }
+
+  Stream& stream_;
+  const DeviceOptions& options_;
+  ir::Kernel kernel_;
+  std::vector<TextureUse> uses_;
+  uint32_t mergeLimit_ = 1;
+  std::map<std::pair<Variant, Merge>, Retiring<Pipeline>> pipelines_;
+};
+
+}  // namespace
+
+std::unique_ptr<runtime::Code> makeCode(Stream& stream, const DeviceOptions& options, const ir::Kernel& kernel) {
+  return std::make_unique<Code>(stream, options, kernel);
+}
+
+}  // namespace wavelane::gpu
