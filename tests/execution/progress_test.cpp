@@ -89,7 +89,7 @@ uint forever;
 void main(uint3 id : SV_DispatchThreadID) {
   uint x = id.x;
   do { x = x * 3 + 1; } while (forever != 0);
-  Out[id.x] = x;
+  Out[id.x] = x;  // wavelane: allow(race)
 })";
 
 using Progress = OnEachDevice;

@@ -87,6 +87,14 @@ const Case kCases[] = {
     {"PolledFlag", 20, "", R"(globallycoherent RWStructuredBuffer<uint> Flags, Data; MAIN(1) {
        if (group > 0) { bool ready = false; while (!ready) { if (Flags[group - 1] != 0) ready = true; } }
        Data[group + 1] = Data[group] + Data[group / 2] + 1; DeviceMemoryBarrier(); Flags[group] = 1; })"},
+    {"TicketsAfterLongWork", 24, "", R"(globallycoherent RWStructuredBuffer<uint> Data; MAIN(2) {
+       uint x = id, ticket;
+       for (uint i = 0; i < 9000 - 300 * group; ++i) x = x * 5 + 1;
+       Data[id] = x; DeviceMemoryBarrierWithGroupSync(); InterlockedAdd(Out[0], 1, ticket); Out[1 + ticket] = Data[id / 2]; })"},
+    {"RaceAfterLongWork", 24, "race error x23", R"(AppendStructuredBuffer<uint> List; MAIN(1) {
+       uint x = id;
+       for (uint i = 0; i < 9000 - 300 * group; ++i) x = x * 5 + 1;
+       Out[0] = x; List.Append(x); })"},
     {"Allowed", 9, "", "MAIN(8) { Out[0] = id; }  // wavelane: allow(race)"},
     {"AllowedOnTheLineBefore", 1, "", "MAIN(8) {\n// Any thread's id will do. wavelane: allow(race)\nOut[0] = id; }"},
     {"AllowedElsewhere", 1, "race error x7", "MAIN(8) { Out[0] = id;  // wavelane: allow(race)\nOut[1] = id; }"},

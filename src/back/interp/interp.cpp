@@ -111,7 +111,9 @@ Log executeUntilExplained(const Program& program, const host::Dispatch& dispatch
   // Overlapping views have no one state to go back to.
   const bool repeatable = !shadow.anyOverlap();
   Run first{program, dispatch, shadow};
-  Log log = execute(first, repeatable ? threads : 1);
+  // These show what atomics find, even where the shader does not look.
+  const bool observed = program.check.trace || !program.check.watch.empty();
+  Log log = execute(first, repeatable && !observed ? threads : 1);
   const auto again = [&](std::map<Cell, History> suspects) {
     if (!repeatable || *dispatch.cancel) return;
     shadow.undo();
