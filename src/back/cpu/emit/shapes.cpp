@@ -30,11 +30,13 @@ Term scale(Lanes& l, const Term& a, uint32_t factor) {
   return l.sum(times(a.scalar), times(a.vector), a.offset * factor);
 }
 
-/// Drops a scalar whose bits are all known, which later shapes depend on.
-Term settled(Lanes& l, Val scalar, Val vector) {
+/// The constant that a scalar is, if all its bits are known. Later shapes depend on seeing that.
+Val settled(Lanes& l, Val scalar) {
   const llvm::KnownBits known = l.knownBits(scalar);
-  return l.sum(known.isConstant() ? l.getInt(known.getConstant()) : scalar, vector, 0);
+  return known.isConstant() ? l.getInt(known.getConstant()) : scalar;
 }
+
+Term settled(Lanes& l, Val scalar, Val vector) { return l.sum(settled(l, scalar), vector, 0); }
 
 /// A Term whose scalar and vector have no bit in common, so that each bit of the sum comes from one of them.
 struct Disjoint {
@@ -51,6 +53,12 @@ std::optional<Disjoint> split(Lanes& l, const Term& a) {
   return Disjoint{l.scalarOf(a), a.vector, (1U << lowBits) - 1};
 }
 
+/// Asked only of known patterns, as others have no shape to keep.
+bool shareNoBits(Lanes& l, const Term& a, const Term& b) {
+  return l.patternOf(a) && l.patternOf(b) &&
+         llvm::KnownBits::haveNoCommonBitsSet(l.knownBits(l.vectorOf(a)), l.knownBits(l.vectorOf(b)));
+}
+
 std::optional<Term> bitwise(Lanes& l, Op op, const Term& a, const Term& b) {
   // Rounding down leaves alone the bits that vary.
   if (op == Op::And && isNumber(b) && std::has_single_bit(-b.offset) &&
@@ -64,7 +72,7 @@ std::optional<Term> bitwise(Lanes& l, Op op, const Term& a, const Term& b) {
                                    : llvm::Instruction::Xor;
   Val other = l.scalarOf(b);
   return settled(l, l.CreateBinOp(code, parts->high, l.CreateAnd(other, ~parts->lowMask)),
-                 l.CreateBinOp(code, parts->low, l.splat(l.CreateAnd(other, parts->lowMask))));
+                 l.CreateBinOp(code, parts->low, l.splat(settled(l, l.CreateAnd(other, parts->lowMask)))));
 }
 
 std::optional<Term> byNumber(Lanes& l, Op op, const Term& a, uint32_t number) {
@@ -86,6 +94,7 @@ std::optional<Term> keepShape(Lanes& l, Op op, Term a, Term b) {
   if (op == Op::ISub) return subtract(l, a, b);
   if (op == Op::IMul && isNumber(b)) return scale(l, a, b.offset);
   if (op == Op::Shl && isNumber(b)) return scale(l, a, 1U << b.offset % 32);
+  if (op == Op::Or && !b.isUniform() && shareNoBits(l, a, b)) return add(l, a, b);
   // What is already constant in every lane folds as a whole.
   if (a.isUniform() || !b.isUniform() || (a.scalar == nullptr && isNumber(b))) return {};
   switch (op) {
