@@ -70,6 +70,8 @@ class WAVELANE_API Device {
 
   /// Makes the running dispatch, or else the next, throw Cancelled. Safe in a signal handler.
   void cancel() const noexcept;
+  /// Takes a cancellation that no dispatch has, for long work between dispatches.
+  void throwIfCancelled() const;
 
   const std::shared_ptr<runtime::DeviceState>& state() const { return state_; }
 

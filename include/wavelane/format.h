@@ -131,6 +131,8 @@ WAVELANE_API std::optional<Format> findFormat(std::string_view name);
 WAVELANE_API std::optional<Format> findFormat(Encoding encoding, uint32_t bits, uint32_t channels);
 /// The format that stores a texel type as it is, such as R32G32_FLOAT for float2. Three components take four's.
 WAVELANE_API Format naturalFormat(const DataType& texel);
+/// Whether a shader may see the format's texels as that type.
+WAVELANE_API bool holds(const FormatInfo& format, const DataType& texel);
 
 /// A size is width, height, and depth or layers. Only a 3D texture's third size shrinks from mip to mip.
 WAVELANE_API Size3 mipSize(ResourceKind kind, Size3 size, uint32_t mip);

@@ -98,6 +98,7 @@ int compileCommand(const Arguments& arguments) {
   io::OutputFiles files;
   const std::string text = (spirv ? emitSpirv : emitListing)(arguments, program, passes, files);
   if (!arguments.depfile.empty()) files.stage(arguments.depfile, depfile(arguments, program));
+  protectSources(program.dependencies(), {arguments.output, arguments.header, arguments.depfile});
   files.commit();
   printWarnings({&program, 1});
   print(arguments.json ? compiledJson(program, passes, text) : text);

@@ -139,4 +139,12 @@ Program loadShader(const Arguments& arguments) {
   return Program::fromFile(arguments.paths[0], options);
 }
 
+void protectSources(const std::vector<std::string>& sources, const std::vector<std::string>& outputs) {
+  for (const std::string& output : outputs) {
+    for (const std::string& source : sources) {
+      if (io::isSameFile(source, output)) refuse("the output '{}' would replace the source '{}'", output, source);
+    }
+  }
+}
+
 }  // namespace wavelane::cli

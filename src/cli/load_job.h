@@ -9,5 +9,7 @@ bool isJobPath(const std::string& path);
 /// A job file with the command line's changes, or the job that runs a shader as the command line says.
 job::Job loadJob(const Arguments& arguments, const std::string& path);
 Program loadShader(const Arguments& arguments);
+/// Data may replace the data that it was made from, but nothing may replace a shader or a job.
+void protectSources(const std::vector<std::string>& sources, const std::vector<std::string>& outputs);
 
 }  // namespace wavelane::cli

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
 
 #include "cli/session.h"
@@ -7,6 +8,8 @@
 int main(int count, char** pointers) {
   using namespace wavelane::cli;
   const std::vector<std::string> words(pointers + 1, pointers + count);
+  // A file past `ulimit -f` is then an error like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   try {
     const Arguments arguments = parseArguments(words);
     const int status = arguments.command != nullptr ? arguments.command(arguments) : kSuccess;

@@ -83,6 +83,7 @@ int reflectCommand(const Arguments& arguments) {
   const std::string text = arguments.cppStructs ? cppStructs(program, entryPoints)
                            : arguments.json     ? toJson(program, entryPoints)
                                                 : describe(program, entryPoints);
+  protectSources(program.dependencies(), {arguments.output});
   printWarnings({&program, 1});
   arguments.output.empty() ? print(text) : io::writeFile(arguments.output, text);
   return kSuccess;

@@ -75,6 +75,7 @@ Outcome test(const Arguments& arguments, Session& session, const std::string& pa
 
 int testCommand(const Arguments& arguments) {
   const std::vector<std::string> jobs = findJobs(arguments.paths);
+  protectSources(jobs, {arguments.junit});
   Session session(arguments, !arguments.json);
   // A missing device is one error, not one for each job.
   session.device(arguments.device, 0);

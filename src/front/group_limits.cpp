@@ -10,6 +10,27 @@ namespace {
 constexpr uint64_t kMaxThreads = 1024;
 constexpr uint32_t kMaxDepth = 64;
 constexpr uint64_t kMaxGroupMemory = 32768;
+constexpr uint64_t kMaxPrivateMemory = 1 << 29;
+
+/// Gives the bytes of all the copies of a space's variables, and reports the variable that takes them past the limit.
+uint64_t measure(const ir::Kernel& kernel, ir::Space space, uint64_t limit, Diagnostics& diagnostics) {
+  const bool shared = space == ir::Space::GroupShared;
+  const uint64_t copies = shared ? 1 : kernel.threadsPerGroup();
+  uint64_t bytes = 0;
+  const ir::Variable* excess = nullptr;
+  for (const ir::Variable& variable : kernel.variables) {
+    if (variable.space != space) continue;
+    if (bytes <= limit) excess = &variable;
+    bytes += copies * variable.count() * variable.components * byteSize(variable.type());
+  }
+  if (bytes > limit) {
+    diagnostics.error(excess->location,
+                      fmt::format("with '{}', the group's memory is {} bytes, past the limit of {} for {} variables",
+                                  excess->name.substr(0, excess->name.find('[')), bytes, limit,
+                                  shared ? "groupshared" : "its threads' own"));
+  }
+  return bytes;
+}
 
 }  // namespace
 
@@ -27,18 +48,9 @@ void checkGroupSize(const Size3& size, Location location, Diagnostics& diagnosti
 }
 
 void measureGroupMemory(ir::Kernel& kernel, Diagnostics& diagnostics) {
-  uint64_t bytes = 0;
-  const ir::Variable* excess = nullptr;
-  for (const ir::Variable& variable : kernel.variables) {
-    if (variable.space != ir::Space::GroupShared) continue;
-    if (bytes <= kMaxGroupMemory) excess = &variable;
-    bytes += uint64_t{variable.count()} * variable.components * byteSize(variable.type());
-  }
-  if (bytes > kMaxGroupMemory) {
-    diagnostics.error(excess->location, fmt::format("with '{}', the group's memory is {} bytes, past the limit of {} for groupshared variables",
-      excess->name.substr(0, excess->name.find('[')), bytes, kMaxGroupMemory));
-  }
-  kernel.entry.groupSharedBytes = static_cast<uint32_t>(bytes);
+  kernel.entry.groupSharedBytes =
+      static_cast<uint32_t>(measure(kernel, ir::Space::GroupShared, kMaxGroupMemory, diagnostics));
+  measure(kernel, ir::Space::Private, kMaxPrivateMemory, diagnostics);
 }
 
 }  // namespace wavelane::front

@@ -73,6 +73,11 @@ Bytes readFile(const std::string& path, size_t maxBytes) { return readWhole<Byte
 
 std::string readText(const std::string& path, size_t maxBytes) { return readWhole<std::string>(path, maxBytes); }
 
+bool isSameFile(const std::string& first, const std::string& second) {
+  std::error_code missing;
+  return fs::is_regular_file(first, missing) && fs::equivalent(first, second, missing);
+}
+
 std::string extensionOf(std::string_view path) {
   std::string extension = fs::path(path).extension();
   for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));

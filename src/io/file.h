@@ -17,6 +17,9 @@ inline constexpr size_t kMaxBytes = size_t{1} << 31;
 Bytes readFile(const std::string& path, size_t maxBytes = kMaxBytes);
 std::string readText(const std::string& path, size_t maxBytes = kMaxBytes);
 
+/// Whether both are one regular file, also through links.
+bool isSameFile(const std::string& first, const std::string& second);
+
 /// In lower case, with its dot; empty where there is none.
 std::string extensionOf(std::string_view path);
 

@@ -169,8 +169,9 @@ io::Image fromArray(const io::Image& form, io::Array array) {
 io::Image loadTexels(const Source& source, const io::Image& form) {
   if (std::optional<io::Bytes> bytes = rawBytes(source)) return fromBytes(form, std::move(*bytes));
   if (source.data) return fromValues(form, *source.data);
-  if (io::isPicturePath(source.file)) return fromPicture(form, io::readImage(source.file));
-  return fromArray(form, io::readArray(source.file));
+  const std::string extension = io::extensionOf(source.file);
+  if (extension == ".npy" || extension == ".csv") return fromArray(form, io::readArray(source.file));
+  return fromPicture(form, io::readImage(source.file));
 }
 
 }  // namespace

@@ -276,6 +276,7 @@ class Parser {
     }
     node.allow({verb.key, "repeat", "swap"});
     if (verb.key == "steps") {
+      if (verb.list().empty()) verb.place.fail("'steps' is empty");
       std::ranges::move(this->steps(verb), std::back_inserter(steps));
     } else if (verb.key == "generate_mips") {
       steps.push_back({node.place, GenerateMips{id(verb)}});

@@ -80,6 +80,9 @@ Plan::Plan(const Job& job)
     if (spec.view) relate(id, spec.view->of);
     if (spec.like) mentioned_[*spec.like] = true;
   }
+  for (const Save& save : job.saves) mentioned_[save.resource] = true;
+  for (const Expectation& expectation : job.expectations) mentioned_[expectation.resource] = true;
+  for (const ResourceId id : job.prints) mentioned_[id] = true;
   resolve(job.steps);
   refuseUnknownNames();
   shareDeclarations();
@@ -126,15 +129,20 @@ void Plan::resolve(const Dispatch& dispatch, const Place& place) {
   if (const auto* indirect = std::get_if<Dispatch::Indirect>(&dispatch.extent)) mentioned_[indirect->buffer] = true;
 }
 
-Plan::Pass Plan::link(const Dispatch& dispatch, std::string name) {
-  const EntryPointInfo& entry = programs_[dispatch.shader].reflect(name);
-  Pass pass{std::move(name), &entry};
-  for (ResourceId id = 0; id < job_.resources.size(); ++id) {
+const std::vector<Plan::Link>& Plan::linksByName(const EntryPointInfo& entry) {
+  const auto [known, isNew] = linksByName_.try_emplace(&entry);
+  for (ResourceId id = 0; isNew && id < job_.resources.size(); ++id) {
     const std::optional<Slot> slot = findSlot(entry, job_.resources[id].name);
     if (!slot) continue;
-    pass.links.push_back({*slot, id});
+    known->second.push_back({*slot, id});
     bound_[id] = true;
   }
+  return known->second;
+}
+
+Plan::Pass Plan::link(const Dispatch& dispatch, std::string name) {
+  const EntryPointInfo& entry = programs_[dispatch.shader].reflect(name);
+  Pass pass{std::move(name), &entry, linksByName(entry)};
   for (const Dispatch::Binding& binding : dispatch.bindings) {
     std::optional<Slot> slot = findSlot(entry, binding.variable);
     for (size_t i = 0; slot && i < binding.resources.size(); ++i, ++slot->element) {
@@ -161,16 +169,15 @@ Plan::Pass Plan::link(const Dispatch& dispatch, std::string name) {
 }
 
 Plan::Counter Plan::counter(const Dispatch::Counter& counter, const std::vector<Pass>& passes) const {
-  std::vector<std::string> names;
-  for (const ResourceSpec& spec : job_.resources) {
-    if (spec.name == counter.name) return {names.size(), counter.value};
-    names.push_back(spec.name);
-  }
+  const auto named = std::ranges::find(job_.resources, counter.name, &ResourceSpec::name);
+  if (named != job_.resources.end()) return {static_cast<ResourceId>(named - job_.resources.begin()), counter.value};
   for (const Pass& pass : passes) {
     for (const Link& link : pass.links) {
       if (link.slot == findSlot(*pass.entry, counter.name)) return {link.resource, counter.value};
     }
   }
+  std::vector<std::string> names;
+  for (const ResourceSpec& spec : job_.resources) names.push_back(spec.name);
   counter.place.fail("the job has no resource '{}'{}", counter.name, suggestName(counter.name, names));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "job/job.h"
@@ -40,6 +41,7 @@ class Plan {
  private:
   void resolve(const std::vector<Step>& steps);
   void resolve(const Dispatch& dispatch, const Place& place);
+  const std::vector<Link>& linksByName(const EntryPointInfo& entry);
   Pass link(const Dispatch& dispatch, std::string name);
   Counter counter(const Dispatch::Counter& counter, const std::vector<Pass>& passes) const;
   void relate(ResourceId first, ResourceId second);
@@ -48,6 +50,7 @@ class Plan {
 
   const Job& job_;
   std::vector<Program> programs_;
+  std::unordered_map<const EntryPointInfo*, std::vector<Link>> linksByName_;
   std::vector<std::vector<Pass>> passes_;
   std::vector<std::vector<Counter>> counters_;
   std::vector<const ResourceInfo*> declarations_;

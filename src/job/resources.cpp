@@ -68,12 +68,13 @@ class Factory {
   /// The job's word comes first, then the model's, a file's, and the shader's.
   static Format formatFor(const ResourceSpec& spec, const ResourceInfo* declared, const Held* model) {
     if (spec.format) return *spec.format;
+    const bool typed = declared != nullptr && (declared->kind == TypedBuffer || isTexture(declared->kind));
     if (const auto* image = model != nullptr ? std::get_if<io::Image>(&model->form) : nullptr) {
       const FormatInfo& format = formatInfo(image->format);
+      if (typed && !holds(format, declared->element)) return naturalFormat(declared->element);
       if (format.writable || declared == nullptr || !declared->writable) return format.format;
       if (format.channels[0].bits <= 8) return Format::R8G8B8A8_UNORM;
     }
-    const bool typed = declared != nullptr && (declared->kind == TypedBuffer || isTexture(declared->kind));
     const std::string extension = io::extensionOf(spec.source.file);
     if (io::isPicturePath(spec.source.file)) return Format::Unknown;
     if (extension == ".npy" && !spec.source.type && (!typed || isFloat(declared->element.scalar)))
@@ -113,6 +114,8 @@ class Factory {
     if (kind == TypedBuffer || spec.format) return io::Image{formatFor(spec, declared, model), TypedBuffer, {}};
     if (spec.source.type && io::sizeOf(*spec.source.type) > 1) return Table(scalarFor(*spec.source.type));
     if (model != nullptr && declared == nullptr) return model->form;
+    const auto* words = model != nullptr ? std::get_if<Table>(&model->form) : nullptr;
+    if (words != nullptr && words->stride == 4) return *words;
     return Table(ScalarType::UInt32);
   }
 

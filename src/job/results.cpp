@@ -39,8 +39,18 @@ std::pair<Table, Table> asWords(const Source& source, Contents actual) {
   return {Table(*source.type, std::move(bytesOf(actual))), Table(*source.type, std::move(bytesOf(expected)))};
 }
 
-std::optional<Diagnostic> checkContents(const Expectation& expectation, const Held& held, const std::string& name) {
-  const Source& source = expectation.source;
+/// A raw buffer has no type of its own, so it is compared in that of a .npy file, as it would be filled from one.
+Source typedSource(Source source, const ResourceInfo* declared) {
+  if (!source.type && declared != nullptr && declared->kind == ResourceKind::RawBuffer &&
+      io::extensionOf(source.file) == ".npy") {
+    source.type = io::readArray(source.file).type;
+  }
+  return source;
+}
+
+std::optional<Diagnostic> checkContents(const Expectation& expectation, const Held& held, const std::string& name,
+                                        const ResourceInfo* declared) {
+  const Source source = typedSource(expectation.source, declared);
   auto [actual, expected] = source.type ? asWords(source, held.download())
                                         : std::pair(tableOf(held.download()), expectedTable(expectation, held.form));
   // What lies past a counter is of no account.
@@ -108,7 +118,8 @@ std::vector<Diagnostic> checkExpectations(const Runner& runner) {
                                                                held.buffer().counter(), *expectation.counter)));
       }
       if (!expectation.source.given()) return;
-      if (auto failure = checkContents(expectation, held, name)) failures.push_back(std::move(*failure));
+      const ResourceInfo* declared = runner.plan().declaration(expectation.resource);
+      if (auto failure = checkContents(expectation, held, name, declared)) failures.push_back(std::move(*failure));
     };
     expectation.place.blame(check, name);
   }

@@ -140,6 +140,7 @@ Size3 Runner::groupsOf(const Dispatch& dispatch, const Kernel& kernel) const {
 
 void Runner::execute(const Step& step) {
   const Runner& named = *this;
+  device_.throwIfCancelled();
   step.place.blame([&] {
     if (const auto* action = std::get_if<Dispatch>(&step.action)) {
       dispatch(*action);

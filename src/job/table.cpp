@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "job/place.h"
 #include "wavelane/texels.h"
@@ -28,16 +29,35 @@ io::Bytes blankRows(const Table& table, size_t numbers) {
   return io::Bytes(numbers / table.columns.size() * table.stride);
 }
 
-/// The table's column for each of a file's: by name where its heading has them all, else in order.
+std::string inLowerCase(std::string name) {
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return name;
+}
+
+/// The table's column for each of a file's: by name where its heading has them all, with null for those that it has
+/// besides. Otherwise they come in order, which the heading must not contradict.
 std::vector<const Table::Column*> matchColumns(const Table& table, const std::vector<std::string>& heading) {
-  std::unordered_map<std::string_view, const Table::Column*> byName;
+  std::unordered_map<std::string, const Table::Column*> byName;
   std::vector<const Table::Column*> inOrder;
   for (const Table::Column& column : table.columns) inOrder.push_back(byName[column.name] = &column);
+  for (const Table::Column& column : table.columns) byName.try_emplace(inLowerCase(column.name), &column);
   std::vector<const Table::Column*> named;
+  std::unordered_set<const Table::Column*> seen;
   for (const std::string& name : heading) {
-    if (const auto found = byName.extract(name)) named.push_back(found.mapped());
+    const auto found = byName.find(byName.contains(name) ? name : inLowerCase(name));
+    named.push_back(!name.empty() && found != byName.end() ? found->second : nullptr);
+    if (named.back() != nullptr) seen.insert(named.back());
   }
-  return named.size() == inOrder.size() && named.size() == heading.size() ? named : inOrder;
+  const auto others = static_cast<size_t>(std::ranges::count(named, nullptr));
+  if (seen.size() == inOrder.size() && seen.size() + others == named.size()) return named;
+  for (size_t i = 0; i < named.size(); ++i) {
+    const Table::Column* expected = inOrder[i % inOrder.size()];
+    if (named[i] != nullptr && named[i] != expected) {
+      refuse("the file's column {} is '{}', where an element has '{}'; name each field once, or keep their order",
+             i + 1, heading[i], expected->name);
+    }
+  }
+  return inOrder;
 }
 
 }  // namespace
@@ -129,17 +149,18 @@ Table Table::with(std::span<const Number> numbers) const {
 
 Table Table::with(io::Array array) const {
   const size_t width = array.shape.size() > 1 ? array.count() / std::max<size_t>(array.shape[0], 1) : 1;
-  if (width > 1 && width % columns.size() != 0 && columns.size() % width != 0) {
+  const std::vector<const Column*> order = matchColumns(*this, array.columns);
+  if (width > 1 && width % order.size() != 0 && order.size() % width != 0) {
     refuse("the file has {} numbers in a row, but an element has {}", width, columns.size());
   }
-  io::Bytes contents = blankRows(*this, array.count());
+  const size_t unused = array.count() / order.size() * (order.size() - columns.size());
+  io::Bytes contents = blankRows(*this, array.count() - unused);
   if (isPlain(*this) && array.columns.empty())
     return with(io::convert(std::move(array), numberFor(columns[0].scalar)).bytes);
-  const std::vector<const Column*> order = matchColumns(*this, array.columns);
   const Table numbers(array.type, std::move(array.bytes));
   for (size_t i = 0; i < numbers.rows(); ++i) {
-    const Column& column = *order[i % order.size()];
-    numbers.at(i, numbers.columns[0]).store(column.scalar, &contents[i / order.size() * stride + column.offset]);
+    if (const Column* column = order[i % order.size()])
+      numbers.at(i, numbers.columns[0]).store(column->scalar, &contents[i / order.size() * stride + column->offset]);
   }
   return with(std::move(contents));
 }

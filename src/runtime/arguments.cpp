@@ -44,10 +44,8 @@ void checkFormat(const Variable& variable, Format bound, bool atomic) {
     variable.mismatch("a shader cannot write the {}format {}", format.compressed() ? "compressed " : "", format.name);
   }
   const bool wide = sizeOf(variable.info->element.scalar) == 8;
-  const bool fits = wide ? format.integer() && format.bytes == natural.bytes && format.channels[0].bits == 32
-                    : natural.integer() ? format.encoding == natural.encoding
-                                        : !format.integer();
-  if (!fits) variable.mismatch("its format {} holds another type; use one such as {}", format.name, natural.name);
+  if (!holds(format, variable.info->element))
+    variable.mismatch("its format {} holds another type; use one such as {}", format.name, natural.name);
   if (atomic && !wide && (format.bytes != 4 || format.channelCount() != 1)) {
     variable.mismatch("its atomics need a format of one 32-bit channel, not {}", format.name);
   }

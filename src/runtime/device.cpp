@@ -118,4 +118,6 @@ double Device::time(const std::function<void()>& work) const {
 
 void Device::cancel() const noexcept { state_->backend->cancel = true; }
 
+void Device::throwIfCancelled() const { state_->throwIfCancelled(); }
+
 }  // namespace wavelane

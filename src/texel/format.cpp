@@ -168,6 +168,13 @@ Format naturalFormat(const DataType& texel) {
   return findFormat(encoding, 8 * sizeOf(texel.scalar), texel.columns > 2 ? 4 : texel.columns).value();
 }
 
+bool holds(const FormatInfo& format, const DataType& texel) {
+  const FormatInfo& natural = formatInfo(naturalFormat(texel));
+  if (sizeOf(texel.scalar) == 8)
+    return format.integer() && format.bytes == natural.bytes && format.channels[0].bits == 32;
+  return natural.integer() ? format.encoding == natural.encoding : !format.integer();
+}
+
 Size3 mipSize(ResourceKind kind, Size3 size, uint32_t mip) {
   const size_t axes = kind == ResourceKind::Texture3D ? 3 : 2;
   for (size_t axis = 0; axis < axes; ++axis) size[axis] = mip < 32 ? std::max(size[axis] >> mip, 1U) : 1;

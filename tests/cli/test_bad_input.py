@@ -1,6 +1,6 @@
 """Bad input gets a message that names the cause, exit status 2, and no output."""
 
-from command import CommandTest
+from command import WAVELANE, CommandTest
 
 SHADER = """\
 Texture2D<float4> gInput;
@@ -27,6 +27,7 @@ save: {gPairs: out.npy, gOutput: out.png}
 MISTAKES = [
     ("* gGain;", "* gGain", "scale.hlsl:6", "expected ';'"),
     ("numthreads(8, 8, 1)", "numthreads(64, 32, 1)", "scale.hlsl:5", "1024"),
+    ("8, 1)]\nvoid Scale(uint2 id : SV_DispatchThreadID) {", "128, 1)]\nvoid Scale(uint2 id : SV_DispatchThreadID) { int a[200000]; a[id.x] = 1;", "scale.hlsl:6", "threads' own"),
     ("dispatch: Scale", "dispatch: Scael", "job.yaml:8", "no entry point 'Scael', only Scale; did you mean 'Scale'?"),
     ("shader: scale.hlsl", "shader: none.hlsl", "job.yaml:1", "cannot read none.hlsl"),
     ("resources:", "resorces:", "job.yaml:2", "did you mean 'resources'?"),
@@ -55,6 +56,8 @@ MISTAKES = [
     ("[64, 64]", "[64, 0]", "job.yaml:3", "is empty"),
     ("[64, 64]", "[90000, 90000]", "job.yaml:3", "past the limit"),
     ("format: R8G8B8A8_UNORM, size: [64, 64], fill: random", "file: cut.png", "job.yaml:3", "truncated"),
+    ("size: [64, 64], fill: random", "file: scale.hlsl", "job.yaml:3", "must end in .png, .jpg"),
+    ("Texture2D<float4> gInput;", "#version 450", "scale.hlsl:1", "for GLSL"),
     ("gGain: 2", "", "job.yaml:8", "the constant 'gGain' (float), which is not set"),
     ("gGain: 2", "gGian: 2", "job.yaml:6", "did you mean 'gGain'?"),
     ("gGain: 2", "gGain: [2, 3]", "job.yaml:6", "takes 1 value, not 2"),
@@ -105,6 +108,25 @@ class BadInput(CommandTest):
         ]:
             with self.subTest(words):
                 self.assertIn(message, self.wavelane(words, status=2))
+
+    def test_no_output_replaces_a_source(self):
+        self.write("outer.hlsl", '#include "scale.hlsl"')
+        for words in [
+            "compile scale.hlsl -o ./scale.hlsl",
+            "compile outer.hlsl --header scale.hlsl",
+            "reflect outer.hlsl --cpp -o scale.hlsl",
+            "test job.yaml --junit job.yaml",
+        ]:
+            with self.subTest(words):
+                self.assertIn("would replace the source", self.wavelane(words, status=2))
+        self.assertEqual((self.read("scale.hlsl").decode(), self.read("job.yaml").decode()), (SHADER, JOB))
+
+    def test_a_save_that_does_not_fit_changes_nothing(self):
+        self.write("out.png", "precious")
+        command = 'ulimit -f 1; WAVELANE_CACHE= exec "$0" run job.yaml'
+        self.assertIn("File too large", self.call("sh", "-c", command, WAVELANE, status=2))
+        self.assertEqual(self.read("out.png"), b"precious")
+        self.assertEqual(len(list(self.folder.iterdir())), 3)
 
     def test_aliases_cannot_blow_up(self):
         levels = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]" for n in range(1, 12)]

@@ -48,6 +48,43 @@ class Run(CommandTest):
             self.wavelane(f"run items.hlsl --in gOld=a.{kind} --set gYears=-1 --out gNew=back.bin")
             self.assertEqual(self.read("back.bin"), self.read("new.bin"))
 
+    def test_a_heading_places_columns(self):
+        self.write("items.hlsl", ITEMS)
+        run = "run items.hlsl --in gOld=old.csv --set gYears=0 --out gNew=new.bin"
+        self.write("old.csv", ",Age,weight,Position.Y,position.x,height\n0,7,80,1,0.5,180\n")
+        self.wavelane(run)
+        self.assertEqual(self.read("new.bin"), struct.pack("<ffi", 0.5, 1, 7))
+        self.write("old.csv", "age,x,y\n7,1,2\n")
+        self.assertIn("column 1 is 'age', where an element has 'position.x'", self.wavelane(run, status=2))
+
+    def test_a_raw_buffer_is_compared_in_the_type_of_its_file(self):
+        self.write("floats.yaml", job("v[i] = i + 1;", more="save: {v: v.npy}"))
+        self.wavelane("run floats.yaml")
+        raw = job("v.Store(4 * i, asuint(i + 1.0));", expect="v: {file: v.npy}")
+        self.write("raw.yaml", raw.replace("RWStructuredBuffer<float>", "RWByteAddressBuffer"))
+        self.wavelane("run raw.yaml")
+
+    def test_an_output_of_another_type_takes_only_the_size_of_the_input(self):
+        self.write("in.csv", "0.5,1.5\n")
+        self.write(
+            "a.hlsl",
+            "Texture2D<float> a; RWTexture2D<int> b;"
+            "[numthreads(2, 1, 1)] void main(uint2 i : SV_DispatchThreadID) { b[i] = -2 * a[i]; }",
+        )
+        self.wavelane("run a.hlsl --in a=in.csv --out b=b.bin")
+        self.assertEqual(self.read("b.bin"), struct.pack("<ii", -1, -3))
+
+    def test_a_resource_that_is_only_saved_needs_no_variable(self):
+        text = job("v[i] = 1;", more="save: {extra: extra.bin}")
+        self.write("job.yaml", text.replace("resources: {", "resources: {extra: {data: [7]}, "))
+        self.wavelane("run job.yaml")
+        self.assertEqual(self.read("extra.bin"), struct.pack("<I", 7))
+
+    def test_endless_steps_can_be_stopped(self):
+        steps = "[{repeat: 4e9, steps: [{repeat: 4e9, clear: a}]}]"
+        self.write("job.yaml", f"resources: {{a: {{count: 1}}}}\nsteps: {steps}")
+        self.assertIn("timeout", self.wavelane("run job.yaml --timeout 0.05", status=1))
+
     def test_a_job_as_windows_saves_it(self):
         text = job("v[i] = i + 1;", expect="v: {file: data\\v.bin}", more="# caf")
         self.write("我的 jobs/job.yaml", b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode() + b"\xe9\r\n")
@@ -185,3 +222,10 @@ class Manual(CommandTest):
             self.wavelane(shlex.split(line)[1:])
         write_files("job-files.md", self.folder)
         self.assertIn("2 passed", self.wavelane("test ."))
+
+    def test_the_tutorial(self):
+        write_files("tutorial.md", self.folder)
+        for session in examples("tutorial.md", "console"):
+            for command, shown in re.findall(r"^\$ wavelane (.*)\n((?:[^$].*\n)*)", session, re.M):
+                printed = self.wavelane(shlex.split(command), status=int("error:" in shown))
+                self.assertEqual(sorted(printed.splitlines()), sorted(shown.splitlines()), command)

@@ -55,6 +55,19 @@ TEST_P(Vectoriser, UniformControlFlowIsNotMasked) {
   EXPECT_THAT(loopTo("In[id.x]"), HasSubstr("this loop diverges"));
 }
 
+TEST_P(Vectoriser, AHugeBlockIsCutWithoutChangingIt) {
+  constexpr uint32_t kRounds = 3000;
+  std::string body = "uint x = id.x;";
+  Words expected = {0, 1, 2, 3, 4, 5, 6, 7};
+  for (uint32_t round = 0; round < kRounds; ++round) {
+    body += "x += x >> 3 ^ " + std::to_string(round + 1) + "u;";
+    for (uint32_t& x : expected) x += x >> 3 ^ (round + 1);
+  }
+  const Buffer out = bufferOf(Words(8));
+  Kernel(device_, programOf("", "8, 1, 1", body + "Out[id.x] = x;")).bind("Out", out).dispatch({1, 1, 1});
+  EXPECT_EQ(out.read<uint32_t>(), expected);
+}
+
 TEST_P(Vectoriser, ManyAccessesShareSubroutines) {
   const Program program = programOf("RWStructuredBuffer<uint3> Triples;", "32, 1, 1", R"(
       uint sum = 0;

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -51,6 +53,44 @@ std::unique_ptr<llvm::TargetMachine> createMachine(const Target& target) {
                                   llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
 }
 
+/// LLVM takes quadratic time over a very long block, and over values that live through thousands of blocks. In a kernel
+/// of that size, blocks are cut short, and the passes that would stretch values across them are left out.
+class Passes : public llvm::legacy::PassManager {
+ public:
+  explicit Passes(const llvm::Function& function)
+      : huge_(function.size() > kHugeBlockCount ||
+              llvm::any_of(function, [](const llvm::BasicBlock& block) { return block.size() > kHugeBlock; })) {}
+
+  void cutLongBlocks(llvm::Function& function) const {
+    if (!huge_) return;
+    for (llvm::BasicBlock& block : function) {
+      size_t length = 0;
+      for (llvm::Instruction& inst : block) {
+        if (llvm::isa<llvm::PHINode, llvm::AllocaInst>(inst)) length = 0;
+        if (++length < kCutBlock) continue;
+        // A block whose address is taken is not joined again.
+        llvm::BlockAddress::get(block.splitBasicBlock(&inst));
+        break;
+      }
+    }
+  }
+
+  void add(llvm::Pass* pass) override {
+    std::unique_ptr<llvm::Pass> owned(pass);
+    const llvm::StringRef name = pass->getPassName();
+    if (huge_ && (name.ends_with("Loop Invariant Code Motion") || name == "Machine Common Subexpression Elimination"))
+      return;
+    PassManager::add(owned.release());
+  }
+
+ private:
+  static constexpr size_t kHugeBlockCount = 2500;
+  static constexpr size_t kHugeBlock = 8000;
+  static constexpr size_t kCutBlock = 500;
+
+  bool huge_;
+};
+
 /// One kernel on its way through LLVM.
 struct Compilation {
   Compilation(const WaveForm& form, const Target& target)
@@ -85,7 +125,9 @@ struct Compilation {
     tidy();
     llvm::SmallVector<char, 0> bytes;
     llvm::raw_svector_ostream stream(bytes);
-    llvm::legacy::PassManager passes;
+    llvm::Function& kernel = *module.getFunction(name);
+    Passes passes(kernel);
+    passes.cutLongBlocks(kernel);
     require(!machine->addPassesToEmitFile(passes, stream, nullptr, type), "LLVM cannot write object files");
     passes.run(module);
     return {bytes.begin(), bytes.end()};

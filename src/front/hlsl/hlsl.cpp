@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_set>
 
 #include "front/hlsl/entry.h"
 #include "front/hlsl/lexer.h"
@@ -53,8 +54,12 @@ class HlslModule final : public front::Module {
     std::vector<std::string> names;
     for (const UnityKernel& kernel : unity_.kernels) names.push_back(kernel.name);
     if (!names.empty()) return names;
-    for (const Function* shader : first_->program.shaders) addNew(names, shader->name);
-    for (const EntryPoint& pass : first_->program.passes) addNew(names, pass.name);
+    std::unordered_set<std::string> seen;
+    const auto add = [&](const std::string& name) {
+      if (seen.insert(name).second) names.push_back(name);
+    };
+    for (const Function* shader : first_->program.shaders) add(shader->name);
+    for (const EntryPoint& pass : first_->program.passes) add(pass.name);
     return names;
   }
 

@@ -143,8 +143,10 @@ class Preprocessor {
     } else if (!name.is("line") && name.kind != Token::Kind::Number) {
       const std::vector<std::string> known = {"define", "undef",  "include", "pragma",
                                               "ifdef",  "ifndef", "elif",    "endif"};
-      diagnostics_.error(name.location,
-                         fmt::format("unknown directive '#{}'{}", name.text(), suggestName(name.text(), known)));
+      const std::string hint = name.text() == "version"
+                                   ? "; for GLSL, give the SPIR-V that 'glslangValidator -V' makes of it"
+                                   : suggestName(name.text(), known);
+      diagnostics_.error(name.location, fmt::format("unknown directive '#{}'{}", name.text(), hint));
     }
   }
 

@@ -132,7 +132,11 @@ Type* Checker::merge(const std::vector<Expr*>& alternatives) {
     if (isNumeric(merged) && isNumeric(type))
       merged = types_.shaped(merged, types_.common(scalarPart(merged), scalarPart(type)));
   }
-  for (Expr* alternative : alternatives) coerce(*alternative, merged);
+  for (Expr* alternative : alternatives) {
+    // Joining them has settled each literal's own type.
+    const bool widens = converts(alternative->type, merged) && !unify(alternative->type, merged);
+    widens ? convert(*alternative, merged) : coerce(*alternative, merged);
+  }
   return merged;
 }
 
@@ -169,7 +173,9 @@ Type* Checker::name(Expr& expr) {
     if (symbol->local < frame_.firstLocal) fail(expr.location, fmt::format("'{}' is not a constant", expr.text));
     expr.kind = Kind::Local;
     expr.index = symbol->local;
-    return symbol->type;
+    if (symbol->untyped == nullptr) return symbol->type;
+    if (symbol->untyped->type == unit_) fail(expr.location, fmt::format("'{}' has no value yet", expr.text));
+    return symbol->untyped->type;
   }
   const auto scalar = scalarNamed(symbol->numberType->text);
   if (!scalar || !isWhole(*scalar)) fail(expr.location, fmt::format("'{}' is not an integer", expr.text));
@@ -259,9 +265,18 @@ Type* Checker::operands(Expr& expr) {
 }
 
 Type* Checker::assign(Expr& expr) {
+  const Symbol* symbol = expr.parts[0].kind == Kind::Name ? findSymbol(expr.parts[0].text) : nullptr;
+  Expr* untyped = symbol != nullptr && expr.text.empty() ? symbol->untyped : nullptr;
+  const bool givesType = untyped != nullptr && untyped->type == unit_;
+  if (givesType) {
+    Type* type = check(expr.parts[1]);
+    // The value may hold an assignment of its own.
+    if (untyped->type == unit_) untyped->type = type;
+  }
   Type* target = check(expr.parts[0]);
   requirePlace(expr.parts[0]);
   if (target->is(Type::Kind::Vec)) fail(expr.location, "a whole Vec cannot be assigned");
+  if (givesType) return coerce(expr.parts[1], target), unit_;
   if (expr.text.empty()) return expect(expr.parts[1], target), unit_;
   check(expr.parts[1], target);
   Type* type = operands(expr);

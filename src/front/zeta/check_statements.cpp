@@ -28,7 +28,11 @@ Type* Checker::block(Expr& expr, Type* hint) {
 Type* Checker::let(Expr& expr) {
   const Expr& declared = expr.parts[0];
   Expr& value = expr.parts[1];
-  if (!declared && !value) fail(expr.location, fmt::format("'{}' needs a type or a value", expr.text));
+  if (!declared && !value) {
+    expr.index = declareLocal(expr.text, unit_);
+    frame_.symbols.back().untyped = &value;
+    return value.type = unit_;
+  }
   if (declared && (declared.kind == Kind::Reference) != (value.kind == Kind::Reference)) {
     fail(expr.location, "a reference needs '&' before both its type and its value");
   }

@@ -62,6 +62,7 @@ class Checker {
     uint32_t local = 0;
     const Global* global = nullptr;
     const Expr* numberType = nullptr;
+    Expr* untyped = nullptr;  ///< The absent value of a bare `let x;`, which takes the type of the first assignment.
   };
   struct OpenLoop {
     std::string_view label;

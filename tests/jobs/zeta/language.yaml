@@ -8,4 +8,4 @@ steps:
   - {dispatch: control, groups: [1, 1, 1], bind: {report: ofControl}}
 expect:
   ofNumbers: {data: [0, 17]}
-  ofControl: {data: [0, 10]}
+  ofControl: {data: [0, 12]}
