@@ -82,7 +82,7 @@ def measure(arguments: argparse.Namespace) -> bool:
     tools = Tools(arguments.wavelane.resolve(), arguments.peers.resolve())
     if not tools.wavelane.exists():
         raise BenchError(f"{tools.wavelane} does not exist; run `make` first")
-    tools.build_helpers()
+    tools.build_helpers(refresh=not arguments.quick)
     tools.vulkan()
     rounds = arguments.rounds or (1 if arguments.quick else 5)
     settings = Settings(tools, arguments.device, arguments.bits, rounds, arguments.quick)

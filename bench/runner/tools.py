@@ -47,10 +47,11 @@ class Tools:
     def helper(self, name: str) -> Path:
         return self.wavelane.with_name(name)
 
-    def build_helpers(self) -> None:
-        missing = [name for name in ("bench_peer", "bench_ours") if not self.helper(name).exists()]
-        if missing:
-            run(["cmake", "--build", self.wavelane.parent, "--target", *missing])
+    def build_helpers(self, refresh: bool) -> None:
+        names = ("bench_peer", "bench_ours")
+        in_build_folder = self.wavelane.with_name("CMakeCache.txt").exists()
+        if (refresh and in_build_folder) or not all(self.helper(name).exists() for name in names):
+            run(["cmake", "--build", self.wavelane.parent, "--target", *names])
 
     def conda(self, name: str, *packages: str) -> Path:
         prefix = self.cache / name

@@ -61,7 +61,11 @@ inline bool isHeap(const ResourceInfo& resource) {
 }
 
 /// b, t, s or u.
-WAVELANE_API char registerClassOf(const ResourceInfo& resource);
+inline char registerClassOf(const ResourceInfo& resource) {
+  if (resource.kind == ResourceKind::ConstantBuffer) return 'b';
+  if (resource.kind == ResourceKind::Sampler) return 's';
+  return resource.writable ? 'u' : 't';
+}
 
 constexpr uint32_t sizeOf(ScalarType type) {
   using enum ScalarType;

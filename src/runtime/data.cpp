@@ -146,10 +146,4 @@ std::string typeNameOf(const ResourceInfo& resource) {
   return typed ? fmt::format("{}<{}>", name, nameOf(resource.element)) : name;
 }
 
-char registerClassOf(const ResourceInfo& resource) {
-  if (resource.kind == ResourceKind::ConstantBuffer) return 'b';
-  if (resource.kind == ResourceKind::Sampler) return 's';
-  return resource.writable ? 'u' : 't';
-}
-
 }  // namespace wavelane

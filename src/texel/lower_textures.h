@@ -13,7 +13,8 @@ namespace wavelane::texel {
 struct BoundView {
   /// Unknown when nothing is bound. Never compressed: bind a copy in the format's `decoded`.
   Format format = Format::Unknown;
-  bool hasMips = false;  ///< More than one.
+  bool hasMips = false;       ///< More than one.
+  bool avoidsTables = false;  ///< For a GPU, where threads that read different entries take turns.
 
   auto operator<=>(const BoundView&) const = default;
 };

@@ -63,7 +63,8 @@ TextureView::TextureView(ir::Builder& builder, uint32_t resource, ir::Value* ind
       resource_(resource),
       index_(index),
       format_(formatInfo(bound.format)),
-      hasMips_(bound.hasMips) {
+      hasMips_(bound.hasMips),
+      avoidsTables_(bound.avoidsTables) {
   require(!format_.compressed(), "a compressed texture must be decoded before it is bound");
 }
 
@@ -123,6 +124,11 @@ Expr TextureView::unpack(size_t channel, const Expr& word) const {
 }
 
 Expr TextureView::decodeSrgb(const Expr& code) const {
+  if (avoidsTables_) {
+    const Expr stored = code.to(UToF, Type::F32) * (1.0 / 255);
+    const Expr curve = ((stored * (1 / 1.055) + 0.055 / 1.055).apply(Log2) * 2.4).apply(Exp2);
+    return curve.unless(stored <= 0.04045, stored * (1 / 12.92)).unless(code.equals(255), 1);
+  }
   constexpr std::string_view kName = "sRGB table[]";
   const std::vector<ir::Variable>& variables = builder_.kernel().variables;
   const auto table =

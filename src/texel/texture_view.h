@@ -60,6 +60,7 @@ class TextureView {
   ir::Value* index_;
   const FormatInfo& format_;
   bool hasMips_;
+  bool avoidsTables_;
 };
 
 }  // namespace wavelane::texel

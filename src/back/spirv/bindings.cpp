@@ -2,20 +2,15 @@
 #include <set>
 
 #include "back/spirv/writer.h"
+#include "wavelane/data.h"
 
 namespace wavelane::spirv {
 namespace {
 
-char registerClass(const ResourceInfo& resource) {
-  if (resource.kind == ResourceKind::ConstantBuffer) return 'b';
-  if (resource.kind == ResourceKind::Sampler) return 's';
-  return resource.writable ? 'u' : 't';
-}
-
 uint32_t shiftFor(const ResourceInfo& resource, const std::vector<BindingShift>& shifts) {
   uint32_t amount = 0;
   for (const BindingShift& shift : shifts) {
-    if (shift.registerClass == registerClass(resource) && shift.space.value_or(resource.space) == resource.space) {
+    if (shift.registerClass == registerClassOf(resource) && shift.space.value_or(resource.space) == resource.space) {
       amount = shift.amount;
     }
   }

@@ -143,6 +143,7 @@ Variant variantOf(const Context& context, const EntryPointInfo& entry, const std
       variant.views[index].push_back(viewOf(context, resource, bound, inHardware));
     variant.textures[index] = inHardware ? texel::BoundResource{.leftToHardware = true} : all[index];
     if (inHardware) continue;
+    for (texel::BoundView& view : variant.textures[index].views) view.avoidsTables = true;
     for (const uint32_t sampler : uses[index].samplers) variant.textures[sampler] = all[sampler];
   }
   return variant;

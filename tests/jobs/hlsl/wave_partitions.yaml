@@ -1,5 +1,4 @@
 # WaveMatch and the prefixes within its partitions.
-# not on lavapipe: in 22.3, a wave's result that leaves a loop is that of the loop's last turn, in every lane
 source: |
   RWStructuredBuffer<uint4> Out;
   static uint row, lane;
