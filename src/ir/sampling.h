@@ -17,4 +17,8 @@ enum Operand : size_t {
   kGradientY = 13,
 };
 
+/// With this `immediate`, a SampleGrad reads no texel. It gives the level of detail that it would use, that level
+/// before it is clamped, the sampler's bias, which both include, and 0.
+constexpr unsigned kMeasures = 1;
+
 }  // namespace wavelane::ir::sampling

@@ -77,6 +77,7 @@ class SampleEmitter {
 
   Texel emit() const {
     if (inst_.op == Gather) return gather();
+    if (inst_.immediate == kMeasures) return measure();
     const Texel texel = filterByLevel();
     return reference_ ? Texel(4, texel[0]) : view_.scale(texel);
   }
@@ -132,13 +133,22 @@ class SampleEmitter {
     return *sum;
   }
 
+  Expr unclampedLevel() const {
+    const Expr level =
+        inst_.op == Sample
+            ? operand(kLevel)
+            : squaredStep(vector(kGradientX)).apply(FMax, squaredStep(vector(kGradientY))).apply(Log2) * 0.5;
+    return sampler_.lodBias != 0 ? level + sampler_.lodBias : level;
+  }
+
   Expr levelOfDetail() const {
-    Expr level = inst_.op == Sample
-                     ? operand(kLevel)
-                     : squaredStep(vector(kGradientX)).apply(FMax, squaredStep(vector(kGradientY))).apply(Log2) * 0.5;
-    if (sampler_.lodBias != 0) level = level + sampler_.lodBias;
-    level = level.apply(FMax, std::max(sampler_.minLod, 0.0F));
+    const Expr level = unclampedLevel().apply(FMax, std::max(sampler_.minLod, 0.0F));
     return level.apply(FMin, std::clamp(sampler_.maxLod, 0.0F, kMaxLevel));
+  }
+
+  Texel measure() const {
+    const Expr level = levelOfDetail().apply(FMin, (size_[3] - 1).to(SToF, Type::F32));
+    return {level, unclampedLevel(), level.like(sampler_.lodBias), level.like(0)};
   }
 
   Texel filterByLevel() const {

@@ -80,6 +80,8 @@ TEST(Errors, NameTheCause) {
       {"[numthreads(1, 1, 65)] void deep() {}", "", "past the limit of 64 along z"},
       {"[numthreads(1, 1, 1)] void f(uint i : SV_GroupThreadIndex) {}", "", "no input 'SV_GroupThreadIndex'"},
       {"[numthreads(1, 1, 1)] [WaveSize(12)] void f() {}", "", "power of two"},
+      {"vk::SampledTexture2D<float> T;", "T.SampleLevel(0, 0); T.GatherCmp(0, 0);",
+       "both with and without a comparison"},
       {"", "clip(1);", "not available in a compute shader"},
       {"", "ddx(1.0);", "needs quads"},
       {"", "RayQuery<RAY_FLAG_NONE> q; q.Proceed();", "ray queries"},

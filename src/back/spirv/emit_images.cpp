@@ -173,6 +173,10 @@ void Images::emitSample(const ir::Inst& inst, const ImageType& type) {
   Words operands = {both, join(out, out.type(Type::F32, coordinates.size()), coordinates)};
   const bool compares = f_.kernel.entry.resources[inst.sampler].comparison;
   const bool gathers = inst.op == Op::Gather;
+  if (!gathers && inst.immediate == kMeasures)
+    refuse(f_.kernel, inst, "in SPIR-V, the level of detail cannot be calculated or clamped");
+  if (compares && inst.immediate != 0)
+    refuse(f_.kernel, inst, "in SPIR-V, a comparing gather can read only the red channel");
   if (compares || gathers) operands.push_back(compares ? f_.id(inst.operands[kReference]) : out.u32(inst.immediate));
   if (const Words more = samplingOperands(inst, type); more[0] != 0) {
     operands.insert(operands.end(), more.begin(), more.end());

@@ -74,6 +74,7 @@ struct Stmt {
   Location location;
   Expr* expr = nullptr;  ///< The value, condition or selector.
   Expr* step = nullptr;
+  Expr* mostTurns = nullptr;  ///< Of a Loop with `[unroll(n)]`.
   Variable* variable = nullptr;
   /// A Block's or Section's statements, an If's one or two arms, a Loop's body, or a Switch's sections.
   std::vector<Stmt*> children;

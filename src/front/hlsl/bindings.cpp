@@ -80,7 +80,7 @@ Bindings::Bindings(Program& program, const std::vector<Variable*>& parameters, C
   for (const Variable* parameter : parameters) addObjectsOf(*parameter);
 }
 
-uint32_t Bindings::add(ResourceInfo resource, const Placement& placement, Source source) {
+uint32_t Bindings::add(ResourceInfo resource, const Placement& placement, Location location) {
   const auto slot = placement.slots.find(registerClass(resource));
   resource.hasRegister = slot != placement.slots.end();
   if (resource.hasRegister) resource.slot = slot->second;
@@ -89,7 +89,7 @@ uint32_t Bindings::add(ResourceInfo resource, const Placement& placement, Source
   resource.vulkanSet = placement.vulkanSet;
   resource.pushConstant = placement.pushConstant;
   resources_.push_back(std::move(resource));
-  sources_.push_back(source);
+  locations_.push_back(location);
   return resources_.size();
 }
 
@@ -120,12 +120,14 @@ void Bindings::addBuffer(const ConstantBuffer& buffer, const std::vector<Variabl
         {std::string(variable->name->text), binding->offset, layout, false, initialBytes(*variable, layout)});
   }
   add({.name = buffer.name, .kind = ResourceKind::ConstantBuffer, .element = std::move(record)}, buffer.placement,
-      {buffer.location});
+      buffer.location);
 }
 
 std::vector<std::byte> Bindings::initialBytes(const Variable& variable, const DataType& layout) {
-  if (variable.initializer == nullptr || !program_.dialect.appliesInitializers || variable.type->extent.objects != 0)
-    return {};
+  if (variable.initializer == nullptr || !program_.dialect.appliesInitializers || variable.type->extent.objects != 0) {
+    // A uniform that the shader assigns to is mostly its scratch space, which nobody sets.
+    return std::vector<std::byte>(variable.assigned ? layout.size : 0);
+  }
   const std::optional<std::vector<uint64_t>> scalars = constants_.evaluate(*variable.initializer);
   if (!scalars) return {};
   std::vector<std::byte> bytes(layout.size);
@@ -142,14 +144,19 @@ void Bindings::addObjects(const Variable& variable, const Type* type, const std:
     return addObjects(variable, type->element, name, std::max<uint64_t>(count, 1) * type->count, placement);
   for (const Field& field : type->fields)
     addObjects(variable, field.type, name + "." + std::string(field.name->text), count, placement);
-  if (type->isObject() && !type->isObject(kBindable) && variable.type->innermost().isStruct()) {
+  if (type->isObject() && (!type->isObject(kBindable) || type->isObject(kCombined)) &&
+      variable.type->innermost().isStruct()) {
     fail(variable.location, "'{}' is a {}, which cannot be part of a uniform struct", name, nameOf(type));
   }
   if (!type->isObject(kBindable)) return;
   ResourceInfo resource = describe(name, type);
   resource.arraySize = std::min<uint64_t>(count, ResourceInfo::kUnbounded);
   resource.defaultSampler = variable.sampler;
-  add(resource, placement, {variable.location, type});
+  add(resource, placement, variable.location);
+  if (type->isObject(kCombined)) {
+    add({.name = name + "_sampler", .kind = ResourceKind::Sampler, .arraySize = resource.arraySize}, placement,
+        variable.location);
+  }
   // The next object of this class in a struct takes the next register.
   const auto slot = placement.slots.find(registerClass(resource));
   if (slot != placement.slots.end()) slot->second += std::max(resource.arraySize, 1U);
@@ -173,7 +180,7 @@ uint32_t Bindings::heap(const Type* type) {
     ResourceInfo resource =
         describe(type->isObject(kSampler) ? "SamplerDescriptorHeap" : "ResourceDescriptorHeap", type);
     resource.arraySize = ResourceInfo::kUnbounded;
-    entry->second = add(std::move(resource), {}, {{}, type});
+    entry->second = add(std::move(resource), {}, {});
   }
   return entry->second;
 }
@@ -181,14 +188,11 @@ uint32_t Bindings::heap(const Type* type) {
 void Bindings::finish() {
   for (size_t i = 0; i < resources_.size(); ++i) {
     const ResourceInfo& resource = resources_[i];
-    const auto [location, type] = sources_[i];
+    const Location location = locations_[i];
     if (!resource.used) continue;
     if (resource.kind == ResourceKind::ConstantBuffer && resource.element.size > kMaxConstantBufferBytes) {
       fail(location, "constant buffer '{}' has {} bytes; Direct3D allows {}", resource.name, resource.element.size,
            kMaxConstantBufferBytes);
-    }
-    if (type != nullptr && type->isObject(kMultisample) && type->isObject(kLayered)) {
-      fail(location, "'{}' is a Texture2DMSArray, which is not supported", resource.name);
     }
     if (resource.kind == ResourceKind::StructuredBuffer && resource.element.size == 0) {
       fail(location, "the elements of '{}' are empty", resource.name);

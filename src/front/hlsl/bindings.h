@@ -30,12 +30,7 @@ class Bindings {
     DataType layout;
     uint32_t firstObject = 0;
   };
-  struct Source {
-    Location location;
-    const Type* type = nullptr;
-  };
-
-  uint32_t add(ResourceInfo resource, const Placement& placement, Source source);
+  uint32_t add(ResourceInfo resource, const Placement& placement, Location location);
   void addBuffer(const ConstantBuffer& buffer, const std::vector<Variable*>& members);
   void addObjects(const Variable& variable, const Type* type, const std::string& name, uint64_t count,
                   Placement& placement);
@@ -45,7 +40,7 @@ class Bindings {
   Program& program_;
   Constants& constants_;
   std::vector<ResourceInfo>& resources_;
-  std::vector<Source> sources_;
+  std::vector<Location> locations_;
   std::unordered_map<const Variable*, Binding> bindings_;
   std::unordered_map<const Type*, uint32_t> heaps_;
 };

@@ -23,6 +23,7 @@ constexpr uint64_t kMaxTypeMembers = 1 << 16;
 constexpr size_t kMaxTypeNesting = 64;
 constexpr uint64_t kMaxPrivateBytes = 1 << 20;
 constexpr uint32_t kMaxConstantBufferBytes = 64 << 10;
+constexpr uint32_t kMaxLayers = 2048;
 
 /// Counts one level of recursion while it lives.
 class Depth {

@@ -31,6 +31,16 @@ std::optional<Signature> signatureOf(const Function& function, size_t arguments)
   return signature;
 }
 
+uint64_t scoreOf(const Signature& signature, const Exprs& arguments) {
+  uint64_t score = 0;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const auto [type, mode] = signature.parameters[i];
+    if (mode != Mode::Out) score += conversionScore(arguments[i]->type, type);
+    if (mode != Mode::In) score += conversionScore(type, arguments[i]->type);
+  }
+  return score;
+}
+
 template <class Items>
 std::string listTypes(const Items& items) {
   std::string text;
@@ -80,7 +90,7 @@ std::optional<uint64_t> Checker::costOf(const Signature& signature, const Exprs&
     if (mode == Mode::Omitted) continue;
     const Type* given = arguments[next++]->type;
     std::optional<uint32_t> cost = mode == Mode::Out ? conversionCost(type, given) : conversionCost(given, type);
-    if (!cost && program_.dialect.rule != Dialect::Rule::New && haveSameLayout(given, type)) cost = kRelabelCost;
+    if (!cost && convertsFlat(given, type, program_.dialect)) cost = kRelabelCost;
     if (!cost || (mode == Mode::InOut && !conversionCost(type, given) && !derivesFrom(given, type)))
       return std::nullopt;
     total += *cost;
@@ -98,7 +108,10 @@ std::vector<Checker::Candidate> Checker::candidates(const Callee& callee, const 
   const TemplateArguments given = callee.templateArguments.value_or(TemplateArguments());
   const bool constObject = callee.object != nullptr && whyFixed(*callee.object) != nullptr;
   for (const Symbol* symbol : callee.symbols) {
-    for (Function* function : callee.templateArguments ? std::vector<Function*>() : symbol->functions) {
+    const auto exact = symbol->byParameters.find(canonicalTypes(arguments));
+    const std::span<Function* const> functions =
+        exact != symbol->byParameters.end() ? exact->second : symbol->functions;
+    for (Function* function : callee.templateArguments ? functions.first(0) : functions) {
       consider(function, nullptr, signatureOf(*function, arguments.size()),
                kOrdinary + (function->isConst == constObject ? 1 : 0));
     }
@@ -107,6 +120,11 @@ std::vector<Checker::Candidate> Checker::candidates(const Callee& callee, const 
       if (function != nullptr)
         consider(function, nullptr, signatureOf(*function, arguments.size()), kTemplate + specificity);
     }
+  }
+  if (viable.size() > 1) {
+    const auto score = [&](const Candidate& candidate) { return scoreOf(candidate.signature, arguments); };
+    const uint64_t least = score(*std::ranges::min_element(viable, {}, score));
+    std::erase_if(viable, [&](const Candidate& candidate) { return score(candidate) > least; });
   }
   if (!callee.mayBeIntrinsic || given.size() > 1) return viable;
   const Type* object = callee.object != nullptr && callee.object->type->isObject() ? callee.object->type : nullptr;
@@ -129,7 +147,8 @@ void Checker::failCall(const Callee& callee, const Exprs& arguments, std::string
     }
     for (const Template* generic : symbol->functionTemplates) {
       const std::optional<Failure>& why = generic->rejection;
-      failure.notes.emplace_back(why ? why->location : generic->name.location, "this template does not suit" + (why ? ": " + why->message : ""));
+      failure.notes.emplace_back(why ? why->location : generic->name.location,
+                                 "this template does not suit" + (why ? ": " + why->message : ""));
     }
   }
   failure.notes.resize(std::min(failure.notes.size(), kMaxCandidateNotes));
@@ -157,7 +176,9 @@ Expr* Checker::callFunction(Function& function, const Callee& callee, Exprs argu
     if (i == arguments.size()) arguments.push_back(parameter.initializer);
     Expr*& argument = arguments[i];
     if (!parameter.out || derivesFrom(argument->type, parameter.type)) argument = implicit(argument, parameter.type);
-    if (!parameter.out) continue;
+    // A global resource may stand for an `inout` one, and nothing is copied back to it.
+    const bool global = parameter.in && parameter.type->innermost().isObject() && whyFixed(*argument) != nullptr;
+    if (!parameter.out || global) continue;
     noteAssignment(*argument);
     if (Variable* root = rootOf(*argument); root != nullptr && root->out && parameter.byReference)
       root->byReference = true;

@@ -24,11 +24,12 @@ bool repeatsComponent(const Expr& swizzle) {
 
 }  // namespace
 
-const char* Checker::whyFixed(const Expr& target) {
+const char* Checker::whyFixed(const Expr& target) const {
   const Expr* base = target.operands.empty() ? nullptr : target.operands[0];
   switch (target.kind) {
     case Kind::Variable:
-      if (target.variable->storage == Variable::Storage::Uniform)
+      if (target.variable->storage == Variable::Storage::Uniform &&
+          (!program_.dialect.writableGlobals || target.type->extent.objects != 0))
         return "a global that is not 'static' or 'groupshared' is read-only";
       return target.variable->isConst ? "it is const" : nullptr;
     case Kind::Swizzle: return repeatsComponent(target) ? "the swizzle repeats a component" : whyFixed(*base);

@@ -22,10 +22,12 @@ std::optional<Scalar> floatType(const Number& number, const Dialect& dialect) {
 
 Scalar integerType(const Number& number, const Dialect& dialect) {
   const bool isUnsigned = number.suffix.find('u') != std::string::npos || number.integer > INT64_MAX;
-  const bool isLong = number.suffix.find(dialect.fxc ? "ll" : "l") != std::string::npos;
-  if (!isUnsigned && !isLong && dialect.literalTypes && (number.decimal || !dialect.fxc)) return Scalar::LiteralInt;
+  // Before HLSL 202x, `long` has 32 bits.
+  const bool isLong = number.suffix.find(dialect.literalTypes ? "ll" : "l") != std::string::npos;
+  if (!isUnsigned && number.suffix.empty() && dialect.literalTypes && (number.decimal || !dialect.fxc))
+    return Scalar::LiteralInt;
   if (isLong || number.integer > UINT32_MAX) return isUnsigned ? Scalar::UInt64 : Scalar::Int64;
-  if (isUnsigned || dialect.fxc) return Scalar::UInt;
+  if (isUnsigned || (dialect.fxc && !number.decimal)) return Scalar::UInt;
   return number.integer <= INT32_MAX ? Scalar::Int : number.decimal ? Scalar::Int64 : Scalar::UInt;
 }
 
@@ -110,14 +112,14 @@ Expr* Checker::implicit(Expr* expr, const Type* type) {
     return converted(expr, type);
   }
   if (Expr* result = userConversion(expr, type)) return result;
-  if (program_.dialect.rule != Dialect::Rule::New && haveSameLayout(from, type)) return converted(expr, type);
+  if (convertsFlat(from, type, program_.dialect)) return converted(expr, type);
   fail(expr->location, "cannot convert '{}' to '{}'{}", nameOf(from), nameOf(type),
        canCast(from, type) ? " without a cast" : "");
 }
 
 Expr* Checker::cast(Expr* expr, const Type* type, Location location) {
   if (Expr* result = same(expr->type, type) ? nullptr : userConversion(expr, type)) return result;
-  if (!canCast(expr->type, type) && !haveSameLayout(expr->type, type)) {
+  if (!canCast(expr->type, type)) {
     fail(location, "cannot cast '{}' to '{}'", nameOf(expr->type), nameOf(type));
   }
   return same(expr->type, type) ? expr : make(Kind::Convert, type, location, {expr});

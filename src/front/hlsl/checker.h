@@ -108,7 +108,7 @@ class Checker {
   Scalar workingScalar(Operator op, Location location, Expr* left, Expr* right);
   void refuseVectors(std::string_view op, std::string_view remedy, const Expr& operand) const;
   /// Null if the expression may be assigned to, and otherwise why not.
-  static const char* whyFixed(const Expr& target);
+  const char* whyFixed(const Expr& target) const;
   static Variable* rootOf(const Expr& expr);
   void noteAssignment(const Expr& target);
 

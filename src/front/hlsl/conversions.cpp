@@ -40,6 +40,12 @@ uint32_t scalarCost(Scalar from, Scalar to) {
   return sign + kPromotion * (widthRank(to) - widthRank(from));
 }
 
+bool haveSameLayout(const Type* a, const Type* b) {
+  if (a->isArray() && b->isArray()) return a->count == b->count && haveSameLayout(a->element, b->element);
+  if (!a->isStruct() || !b->isStruct()) return same(a, b);
+  return std::ranges::equal(a->fields, b->fields, haveSameLayout, &Field::type, &Field::type);
+}
+
 bool isLine(const Type* type) { return type->rows == 1 || type->columns == 1; }
 
 std::optional<uint32_t> shapeCost(const Type* from, const Type* to) {
@@ -70,15 +76,36 @@ std::optional<uint32_t> conversionCost(const Type* from, const Type* to) {
     const std::optional<uint32_t> element = alike ? conversionCost(from->element, to->element) : std::nullopt;
     return element ? std::optional(*element + kRename) : std::nullopt;
   }
-  if (from->isObject(kHeapEntry) && to->isObject(kBindable | kOpaque)) return kRename;
+  if (from->isObject(kHeapEntry) && to->isObject(kBindable | kOpaque) && !to->isObject(kCombined)) return kRename;
   if (from->isObject(kConstants) && same(from->element, to)) return kRename;
   uint32_t cost = 0;
   for (; from != nullptr && !same(from, to); from = from->base) cost += kPromotion;
   return from != nullptr ? std::optional(cost) : std::nullopt;
 }
 
+/// The argument goes up to the type in which it would meet the parameter, and from there down to the parameter's.
+uint64_t conversionScore(const Type* from, const Type* to) {
+  enum Step : unsigned { kSpreads, kWidens, kSignDown, kSignUp, kCastDown, kCastUp, kDrops };
+  const auto weight = [](Step step) { return uint64_t{1} << (8 * step); };
+  if (same(from, to) || !from->isNumeric() || !to->isNumeric()) return 0;
+  const auto akin = [](Scalar a, Scalar b) {
+    return a != Scalar::Bool && b != Scalar::Bool && isFloat(a) == isFloat(b);
+  };
+  const Scalar met = commonScalar(from->scalar, to->scalar);
+  uint64_t score = 0;
+  if (from->size() != to->size()) score += weight(from->size() < to->size() ? kSpreads : kDrops);
+  if (!to->name.empty()) score += weight(kDrops);
+  if (!akin(from->scalar, met)) {
+    score += from->scalar == met ? 0 : weight(kCastUp);
+  } else if (from->scalar != met && !isLiteral(from->scalar)) {
+    score += weight(widthRank(from->scalar) == widthRank(met) ? kSignUp : kWidens);
+  }
+  if (to->scalar == met) return score;
+  return score + weight(akin(met, to->scalar) && widthRank(met) == widthRank(to->scalar) ? kSignDown : kCastDown);
+}
+
 bool canCast(const Type* from, const Type* to) {
-  if (to->isVoid() || conversionCost(from, to)) return true;
+  if (to->isVoid() || conversionCost(from, to) || haveSameLayout(from, to)) return true;
   if (from->isObject(kConstants)) return canCast(from->element, to);
   if (from->isNumeric() && from->size() == 1) return to->isAggregate() && to->count != Type::kUnbounded;
   const bool flat =
@@ -87,10 +114,10 @@ bool canCast(const Type* from, const Type* to) {
          countElements(from) >= countElements(to);
 }
 
-bool haveSameLayout(const Type* a, const Type* b) {
-  if (a->isArray() && b->isArray()) return a->count == b->count && haveSameLayout(a->element, b->element);
-  if (!a->isStruct() || !b->isStruct()) return same(a, b);
-  return std::ranges::equal(a->fields, b->fields, haveSameLayout, &Field::type, &Field::type);
+bool convertsFlat(const Type* from, const Type* to, const Dialect& dialect) {
+  const bool plain = from->innermost().isNumeric() || to->innermost().isNumeric();
+  return from->isAggregate() && to->isAggregate() && (plain || dialect.rule != Dialect::Rule::New) &&
+         canCast(from, to) && countElements(from) == countElements(to);
 }
 
 const Type* commonShape(Types& types, const Type* a, const Type* b) {

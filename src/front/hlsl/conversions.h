@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "front/hlsl/dialect.h"
 #include "front/hlsl/types.h"
 
 namespace wavelane::hlsl {
@@ -11,10 +12,14 @@ namespace wavelane::hlsl {
 /// least sum.
 std::optional<uint32_t> conversionCost(const Type* from, const Type* to);
 
+/// How FXC and DXC rank an argument's conversion among a shader's own overloads. It is coarser than the cost, which
+/// breaks its ties, and it would rather lose a float's fraction than make an integer a float.
+uint64_t conversionScore(const Type* from, const Type* to);
+
 bool canCast(const Type* from, const Type* to);
 
-/// Whether two aggregates hold the same scalars in the same order.
-bool haveSameLayout(const Type* a, const Type* b);
+/// Whether one aggregate becomes another of as many scalars without a cast. HLSL 2021 leaves that to plain arrays.
+bool convertsFlat(const Type* from, const Type* to, const Dialect& dialect);
 
 /// A type with the shape in which two numeric types meet, or null.
 const Type* commonShape(Types& types, const Type* a, const Type* b);

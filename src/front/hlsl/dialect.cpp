@@ -42,6 +42,7 @@ Dialect chooseDialect(std::string_view fileName, const CompileOptions& options) 
   dialect.rule = dialect.fxc || dialect.version < 2021 ? Dialect::Rule::Old : Dialect::Rule::New;
   dialect.appliesInitializers = dialect.reservesUnusedRegisters = dialect.fxc;
   dialect.literalTypes = dialect.version <= 2021;
+  dialect.writableGlobals = dialect.version == 2016;
   return dialect;
 }
 

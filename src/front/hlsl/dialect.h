@@ -18,6 +18,7 @@ struct Dialect {
   bool fxc = false;
   bool appliesInitializers = true;
   bool reservesUnusedRegisters = true;
+  bool writableGlobals = false;  ///< A thread that assigns to a uniform changes its own copy.
   bool literalTypes = true;
   bool has16BitTypes = false;
   uint32_t version = 2021;

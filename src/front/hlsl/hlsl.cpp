@@ -41,6 +41,7 @@ class HlslModule final : public front::Module {
       unity_ = readUnityPragmas(sources.addFile(name_, text_), options_, diagnostics);
     if (unity_.usesDxc && options_.profile.empty() && options_.hlslVersion == 0) options_.hlslVersion = 2018;
     dialect_ = chooseDialect(name_, options_);
+    dialect_.writableGlobals |= !unity_.kernels.empty();
     first_ = &unit(unity_.kernels.empty() ? "" : unity_.kernels.front().macros);
     const std::vector<std::string>& known = first_->program.specializationNames;
     for (const auto& [key, value] : options_.specializations) {

@@ -52,8 +52,12 @@ Values sizesAt(Call& c, Value* mip) {
   if (!object.is(kTexels)) return {query(c, Op::BufferSize)};
   const Values all = c.memory.emit(Op::TextureSize, handleOf(c), {mip}, std::vector(4, ir::Type::I32))->results;
   Values sizes(all.begin(), all.begin() + (object.is(kCube) ? 2 : object.dimensions()));
-  if (object.is(kLayered | kMultisample))
+  if (const uint32_t samples = c.type(0)->count; samples != 0) {
+    sizes.push_back(c.b(Op::UDiv, c.b(Op::IAdd, all[2], c.b.u32(samples - 1)), c.b.u32(samples)));
+    sizes.push_back(c.b(Op::UMin, all[2], c.b.u32(samples)));
+  } else if (object.is(kLayered | kMultisample)) {
     sizes.push_back(object.is(kCube) ? c.b(Op::UDiv, all[2], c.b.u32(6)) : all[2]);
+  }
   sizes.push_back(all[3]);
   return sizes;
 }
@@ -72,16 +76,35 @@ Values length(Call& c) {
   return sizes;
 }
 
+/// Direct3D's standard patterns, in sixteenths of a texel. That of n samples starts at entry n.
+Values samplePosition(Call& c) {
+  constexpr int8_t kPatterns[][2] = {{0, 0},  {0, 0},   {4, 4},   {-4, -4}, {-2, -6}, {6, -2},  {-6, 2}, {2, 6},
+                                     {1, -3}, {-1, 3},  {5, 1},   {-3, -5}, {-5, 5},  {-7, -1}, {3, 7},  {7, -7},
+                                     {1, 1},  {-1, -3}, {-3, 2},  {4, -1},  {-5, -2}, {2, 5},   {5, 3},  {3, -5},
+                                     {-2, 6}, {0, -7},  {-4, -6}, {-6, 4},  {-8, 0},  {7, -4},  {6, 7},  {-7, -8}};
+  Value* count = sizesAt(c, c.b.u32(0))[objectOf(c).coordinates()];
+  Value* standard = c.b(Op::IEq, c.b(Op::CountBits, count), c.b.u32(1));
+  Value* known = c.b(Op::And, standard, c.b(Op::ULt, c[1][0], count));
+  Value* entry = c.b(Op::IAdd, count, c[1][0]);
+  entry = c.b(Op::Select, known, entry, c.b.u32(0));
+  return componentwise(2, [&](size_t axis) {
+    return c.memory.choose(entry, componentwise(std::size(kPatterns), [&](size_t i) {
+                             return c.b.f32(static_cast<float>(kPatterns[i][axis]) / 16);
+                           }));
+  });
+}
+
 /// The operands of sampling.h. The arguments are the texture, the sampler, the coordinates, and then these.
 class Lookup {
  public:
-  Lookup(Call& c, bool compares) : c_(c), operands_(sampling::kGradientY + 3, c.b.f32(0)) {
+  explicit Lookup(Call& c) : c_(c), operands_(sampling::kGradientY + 3, c.b.f32(0)) {
     const size_t dimensions = objectOf(c).dimensions();
     std::fill_n(&operands_[sampling::kOffsets], 3, c.b.u32(0));
     std::copy_n(c[2].begin(), dimensions, &operands_[sampling::kCoordinates]);
     if (objectOf(c).is(kLayered)) operands_[sampling::kLayer] = c[2][dimensions];
-    if (compares) take(sampling::kReference);
   }
+
+  bool compares() const { return c_.type(1)->isObject(kComparison); }
 
   /// The next argument, if there is one.
   Value* take() { return given(c_, next_) ? c_[next_++][0] : nullptr; }
@@ -90,10 +113,13 @@ class Lookup {
     if (given(c_, next_)) std::ranges::copy(c_[next_++], &operands_[operand]);
   }
 
-  void takeClamp() {
-    if (const Value* clamp = take(); clamp != nullptr && !clamp->is(0)) {
-      fail(c_.b.location, "a level-of-detail clamp is not supported; set the sampler's minimum instead");
-    }
+  /// See sampling::kMeasures.
+  Values measure() { return emit(Op::SampleGrad, std::vector(4, ir::Type::F32), sampling::kMeasures); }
+
+  /// Replaces the gradients with their level of detail, or with `least` if that is more.
+  void clampLevel(Value* least) {
+    const Values levels = measure();
+    operands_[sampling::kLevel] = c_.b(Op::FSub, c_.b(Op::FMax, levels[1], least), levels[2]);
   }
 
   void differentiate(Value* bias) {
@@ -107,19 +133,25 @@ class Lookup {
     }
   }
 
-  Values emit(Op op, uint32_t channel = 0) {
-    const size_t count = op == Op::Gather   ? sampling::kLevel
-                         : op == Op::Sample ? sampling::kLevel + 1
-                                            : operands_.size();
+  Values read(Op op, uint32_t channel = 0) {
     const std::vector<ir::Type> types = Memory::texelTypes(c_.result);
     if (types.size() != 4) fail(c_.b.location, "a texture of 64-bit integers cannot be sampled");
-    const Values operands(operands_.begin() + sampling::kCoordinates, operands_.begin() + count);
-    ir::Inst* inst = c_.memory.emit(op, handleOf(c_), operands, types, Handle(c_[1]));
-    inst->immediate = channel;
-    return c_.memory.fromTexel(c_.result, inst->results);
+    return c_.memory.fromTexel(c_.result, emit(op, types, channel));
   }
 
  private:
+  Values emit(Op op, const std::vector<ir::Type>& types, uint32_t immediate) {
+    const size_t count = op == Op::Gather   ? sampling::kLevel
+                         : op == Op::Sample ? sampling::kLevel + 1
+                                            : operands_.size();
+    const Values operands(operands_.begin() + sampling::kCoordinates, operands_.begin() + count);
+    const Handle sampler = objectOf(c_).is(kCombined) ? Handle(nullptr, handleOf(c_).index) : Handle(c_[1]);
+    ir::Inst* inst = c_.memory.emit(op, handleOf(c_), operands, types, sampler);
+    inst->immediate = immediate;
+    c_.memory.origins.uses[inst].compares = compares();
+    return inst->results;
+  }
+
   Call& c_;
   Values operands_;
   size_t next_ = 3;
@@ -128,7 +160,8 @@ class Lookup {
 enum class Level : uint8_t { Zero, Given, Gradients, Derivatives, Biased };
 
 Values sample(Call& c, Level level) {
-  Lookup lookup(c, c.type(1)->isObject(kComparison));
+  Lookup lookup(c);
+  if (lookup.compares()) lookup.take(sampling::kReference);
   if (level == Level::Given) lookup.take(sampling::kLevel);
   if (level == Level::Gradients) {
     lookup.take(sampling::kGradientX);
@@ -136,8 +169,10 @@ Values sample(Call& c, Level level) {
   }
   if (level >= Level::Derivatives) lookup.differentiate(level == Level::Biased ? lookup.take() : nullptr);
   lookup.take(sampling::kOffsets);
-  lookup.takeClamp();
-  return lookup.emit(level <= Level::Given ? Op::Sample : Op::SampleGrad);
+  Value* least = lookup.take();
+  const bool clamps = least != nullptr && !least->is(0);
+  if (clamps) lookup.clampLevel(least);
+  return lookup.read(level <= Level::Given || clamps ? Op::Sample : Op::SampleGrad);
 }
 
 template <Level level>
@@ -145,13 +180,20 @@ Values sample(Call& c) {
   return sample(c, level);
 }
 
+template <bool clamped>
+Values levelOfDetail(Call& c) {
+  c[2].resize(objectOf(c).coordinates(), c.b.f32(0));
+  Lookup lookup(c);
+  lookup.differentiate(nullptr);
+  return {lookup.measure()[clamped ? 0 : 1]};
+}
+
 Values gather(Call& c, uint32_t channel) {
-  const bool compares = c.type(1)->isObject(kComparison);
-  if (compares && channel != 0) fail(c.b.location, "a comparing gather can read only the red channel");
-  Lookup lookup(c, compares);
+  Lookup lookup(c);
+  if (lookup.compares()) lookup.take(sampling::kReference);
   const auto once = [&] {
     lookup.take(sampling::kOffsets);
-    return lookup.emit(Op::Gather, channel);
+    return lookup.read(Op::Gather, channel);
   };
   constexpr size_t kWithFourOffsets = 7;
   return c.size() < kWithFourOffsets ? once() : componentwise(4, [&](size_t corner) { return once()[corner]; });
@@ -252,9 +294,14 @@ constexpr Intrinsic kMethods[] = {
     method("GatherCmpAlpha", kGatherable, ReadOnly, kGatherCompare, gather<3>),
     method("GatherCmpRed", k2D, ReadOnly, kGatherCompareFour, gather<0>),
 
-    method("CalculateLevelOfDetail", kMipmapped, ReadOnly, "f1: AA fg"),
-    method("CalculateLevelOfDetailUnclamped", kMipmapped, ReadOnly, "f1: AA fg"),
-    method("GetSamplePosition", kMultisample, Any, "f2: i1"),
+    method("GatherCmpGreen", k2D, ReadOnly, kGatherCompareFour, gather<1>),
+    method("GatherCmpBlue", k2D, ReadOnly, kGatherCompareFour, gather<2>),
+    method("GatherCmpAlpha", k2D, ReadOnly, kGatherCompareFour, gather<3>),
+    method("CalculateLevelOfDetail", kMipmapped, ReadOnly, "f1: SS fg", levelOfDetail<true>),
+    method("CalculateLevelOfDetail", kMipmapped, ReadOnly, "f1: CC fg", levelOfDetail<true>),
+    method("CalculateLevelOfDetailUnclamped", kMipmapped, ReadOnly, "f1: SS fg", levelOfDetail<false>),
+    method("CalculateLevelOfDetailUnclamped", kMipmapped, ReadOnly, "f1: CC fg", levelOfDetail<false>),
+    method("GetSamplePosition", kMultisample, Any, "f2: i1", samplePosition),
     method("Append", kStream, Any, "--: EE"),
     method("RestartStrip", kStream, Any, "--:"),
 };

@@ -76,10 +76,11 @@ Place Lowerer::call(const Expr& expr) {
   std::vector<size_t> copied;
   for (size_t i = 0; i < parameters.size(); ++i) {
     const Variable& parameter = *parameters[i];
-    const bool copies = parameter.out && !parameter.byReference && !canShare(arguments[i], parameter, arguments);
+    const bool copies = parameter.out && !parameter.byReference && (parameter.assigned || !arguments[i].readOnly) &&
+                        !canShare(arguments[i], parameter, arguments);
     const Place& place = places_[&parameter] = copies ? allocate(parameter) : arguments[i];
     if (!copies) continue;
-    copied.push_back(i);
+    if (!arguments[i].readOnly) copied.push_back(i);
     parameter.in ? memory_.copy(place, convert(arguments[i], parameter.type)) : memory_.declare(place);
   }
   Place result = inlined(function);

@@ -57,6 +57,7 @@ void Lowerer::branch(const Stmt& stmt) {
 void Lowerer::loop(const Stmt& stmt) {
   Inst* const outerBreak = frame_.breakTarget;
   Inst* const outerContinue = frame_.continueTarget;
+  Value* most = stmt.mostTurns != nullptr ? value(*stmt.mostTurns)[0] : b_.u32(0);
   const auto body = [&](Inst* block) {
     frame_.continueTarget = block;
     run(*stmt.children[0]);
@@ -71,13 +72,18 @@ void Lowerer::loop(const Stmt& stmt) {
     frame_.breakTarget = loop;
     if (stmt.expr != nullptr && stmt.testsFirst) test(loop);
     if (b_.terminated()) return Values{};
+    Values turns = loop->parameters;
+    for (Value*& turn : turns) {
+      b_.exitIf(b_(Op::IEq, turn, most), loop);
+      turn = b_(Op::IAdd, turn, b_.u32(1));
+    }
     stmt.continued ? void(b_.block(body)) : void(body(nullptr));
     b_.location = stmt.location;
     if (stmt.step != nullptr && !b_.terminated()) evaluate(*stmt.step);
     if (!stmt.testsFirst && !b_.terminated()) test(loop);
-    return Values{};
+    return turns;
   };
-  b_.loop({}, iteration)->hint = stmt.hint;
+  b_.loop(Values(most->isConstant() && !most->is(0) ? 1 : 0, b_.u32(0)), iteration)->hint = stmt.hint;
   frame_.breakTarget = outerBreak;
   frame_.continueTarget = outerContinue;
 }

@@ -20,11 +20,11 @@ const Place& Lowerer::placeOf(const Variable& variable) {
   const bool constant = variable.isConst && variable.initializer != nullptr && variable.storage != Storage::Uniform;
   if (bindings_ == nullptr && !constant) fail(b_.location, "'{}' is not a constant", variable.name->text);
   Place place;
-  if (variable.storage == Storage::Uniform) {
+  if (variable.storage == Storage::Uniform && !variable.assigned) {
     place = bindings_->placeOf(variable, memory_, b_);
   } else if (variable.storage == Storage::GroupShared) {
     place = allocate(variable, ir::Space::GroupShared);
-  } else if (variable.storage == Storage::Static || bindings_ == nullptr) {
+  } else if (variable.storage == Storage::Static || variable.storage == Storage::Uniform || bindings_ == nullptr) {
     place = startStatic(variable);
   } else {
     // A `switch` jumped past its declaration, or its own initialiser names it.
@@ -72,8 +72,9 @@ Place Lowerer::startStatic(const Variable& variable) {
   Place place;
   within(region, [&] {
     b_.location = variable.location;
-    place =
-        hold(variable, variable.initializer != nullptr ? evaluate(*variable.initializer) : zeroOf(variable.type, b_));
+    place = hold(variable, variable.storage == Storage::Uniform ? bindings_->placeOf(variable, memory_, b_)
+                           : variable.initializer != nullptr    ? evaluate(*variable.initializer)
+                                                                : zeroOf(variable.type, b_));
   });
   markStatic(place);
   prologue_.insert(prologue_.end(), region.begin(), region.end());

@@ -41,7 +41,20 @@ constexpr ObjectInfo kObjects[] = {
     {"TextureCubeArray", kCube | kLayered, TextureCubeArray},
     // A multisampled texture is bound as an array, with a layer for each sample.
     {"Texture2DMS", kMultisample, Texture2DArray},
+    {"RWTexture2DMS", kMultisample | kWritable, Texture2DArray},
     {"Texture2DMSArray", kMultisample | kLayered, Texture2DArray},
+    {"RWTexture2DMSArray", kMultisample | kLayered | kWritable, Texture2DArray},
+    {"SampledTexture1D", k1D | kCombined, Texture1D},
+    {"SampledTexture1DArray", k1D | kLayered | kCombined, Texture1DArray},
+    {"SampledTexture2D", k2D | kCombined, Texture2D},
+    {"SampledTexture2DArray", k2D | kLayered | kCombined, Texture2DArray},
+    {"SampledTexture3D", k3D | kCombined, Texture3D},
+    {"SampledTextureCUBE", kCube | kCombined, TextureCube},
+    {"SampledTextureCUBEArray", kCube | kLayered | kCombined, TextureCubeArray},
+    {"sampler1D", k1D | kCombined, Texture1D},
+    {"sampler2D", k2D | kCombined, Texture2D},
+    {"sampler3D", k3D | kCombined, Texture3D},
+    {"samplerCUBE", kCube | kCombined, TextureCube},
     {"SamplerState", kSampler, ResourceKind::Sampler},
     {"SamplerComparisonState", kSampler | kComparison, ResourceKind::Sampler},
     {"PointStream", kStream},
@@ -66,10 +79,6 @@ constexpr ObjectInfo kObjects[] = {
     {"SubpassInputMS", kOpaque},
     {"texture", kOpaque},
     {"Texture", kOpaque},
-    {"sampler1D", kOpaque},
-    {"sampler2D", kOpaque},
-    {"sampler3D", kOpaque},
-    {"samplerCUBE", kOpaque},
     {"string", kOpaque},
     {"BlendState", kOpaque},
     {"DepthStencilState", kOpaque},
@@ -90,7 +99,9 @@ std::span<const ObjectInfo> allObjects() { return kObjects; }
 
 const ObjectInfo* findObject(std::string_view name) {
   if (name == "sampler") name = "SamplerState";
+  if (name == "texture1D") name = "Texture1D";
   if (name == "texture2D") name = "Texture2D";
+  if (name == "texture3D") name = "Texture3D";
   const ObjectInfo* found = std::ranges::find(kObjects, name, &ObjectInfo::name);
   return found != std::end(kObjects) ? found : nullptr;
 }

@@ -33,6 +33,7 @@ enum ObjectTrait : uint32_t {
   kLayered = 1 << 17,
   kComparison = 1 << 18,
   kPushed = 1 << 19,
+  kCombined = 1 << 20,  ///< A texture with a sampler of its own, which is the next resource.
 
   kMipmapped = k1D | k2D | k3D | kCube,
   kTexels = kTyped | kMipmapped | kMultisample,

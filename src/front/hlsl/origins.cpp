@@ -163,9 +163,13 @@ class Resolver {
         fail(inst.location, "one shader cannot both increment and decrement the counter of '{}'", info.name);
       }
     }
-    if (sampler == 0) return;
-    inst.sampler = sampler - 1;
-    kernel_.entry.resources[inst.sampler].used = true;
+    if (!has(inst.op, ir::kSampler)) return;
+    inst.sampler = sampler != 0 ? sampler - 1 : inst.object + 1;
+    ResourceInfo& state = kernel_.entry.resources[inst.sampler];
+    if (state.used && state.comparison != use.compares)
+      fail(inst.location, "'{}' cannot be sampled both with and without a comparison", info.name);
+    state.used = true;
+    state.comparison = use.compares;
   }
 
   ir::Kernel& kernel_;

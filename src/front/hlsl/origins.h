@@ -12,7 +12,8 @@ namespace wavelane::hlsl {
 struct Origins {
   struct Use {
     ir::Value* resource = nullptr;  ///< The numbers, from 1, that the shader computes.
-    ir::Value* sampler = nullptr;
+    ir::Value* sampler = nullptr;   ///< Null where a texture has its own.
+    bool compares = false;
     uint32_t fixedOffset = 0;  ///< Of a buffer load, with its array indices at 0.
     bool isConstant = false;   ///< It reads a `cbuffer` at a fixed offset.
   };

@@ -1,6 +1,7 @@
 // Parser: the names that need no declaration. Each is made when it is first asked for, so starting costs nothing.
 #include <algorithm>
 
+#include "front/hlsl/lexer.h"
 #include "front/hlsl/parser.h"
 
 namespace wavelane::hlsl {
@@ -20,15 +21,31 @@ constexpr std::string_view kDeclarations[] = {
     "enum : uint { SAMPLER_FEEDBACK_MIN_MIP, SAMPLER_FEEDBACK_MIP_REGION_USED };",
     "enum MEMORY_TYPE_FLAG : uint { UAV_MEMORY = 1, GROUP_SHARED_MEMORY = 2, ALL_MEMORY = 15 };",
     "enum BARRIER_SEMANTIC_FLAG : uint { GROUP_SYNC = 1, GROUP_SCOPE = 2, DEVICE_SCOPE = 4 };",
+    // Direct3D 9's textures, which Unity still accepts.
+    "float4 tex1Dlod (sampler1D s, float4 p) { return s.SampleLevel(p.x, p.w); }",
+    "float4 tex2Dlod (sampler2D s, float4 p) { return s.SampleLevel(p.xy, p.w); }",
+    "float4 tex3Dlod (sampler3D s, float4 p) { return s.SampleLevel(p.xyz, p.w); }",
+    "float4 texCUBElod (samplerCUBE s, float4 p) { return s.SampleLevel(p.xyz, p.w); }",
 };
 
-/// The functions of ray tracing, mesh shading and Direct3D 9.
+/// The functions of ray tracing, mesh shading, tessellation and Direct3D 9.
 constexpr std::string_view kOtherStages =
     " TraceRay ReportHit CallShader IgnoreHit AcceptHitAndEndSearch DispatchRaysIndex DispatchRaysDimensions"
     " WorldRayOrigin WorldRayDirection ObjectRayOrigin ObjectRayDirection RayTMin RayTCurrent RayFlags InstanceIndex"
     " InstanceID GeometryIndex PrimitiveIndex HitKind ObjectToWorld ObjectToWorld3x4 ObjectToWorld4x3 WorldToObject"
-    " WorldToObject3x4 WorldToObject4x3 DispatchMesh tex1D tex1Dlod tex2D tex2Dbias tex2Dgrad tex2Dlod tex2Dproj tex3D"
-    " tex3Dlod texCUBE texCUBEbias texCUBElod ";
+    " WorldToObject3x4 WorldToObject4x3 DispatchMesh tex1D tex2D tex2Dbias tex2Dgrad tex2Dproj tex3D texCUBE"
+    " texCUBEbias Process2DQuadTessFactorsAvg Process2DQuadTessFactorsMax Process2DQuadTessFactorsMin"
+    " ProcessIsolineTessFactors ProcessQuadTessFactorsAvg ProcessQuadTessFactorsMax ProcessQuadTessFactorsMin"
+    " ProcessTriTessFactorsAvg ProcessTriTessFactorsMax ProcessTriTessFactorsMin ";
+
+/// FXC knows these four in any letter case.
+const Type* legacyType(std::string_view name, Types& types) {
+  if (name.front() >= 'a') return nullptr;
+  if (equalIgnoringCase(name, "matrix")) return types.matrix(Scalar::Float, 4, 4);
+  if (equalIgnoringCase(name, "vector")) return types.vector(Scalar::Float, 4);
+  if (equalIgnoringCase(name, "dword")) return types.scalar(Scalar::UInt);
+  return equalIgnoringCase(name, "float") ? types.scalar(Scalar::Float) : nullptr;
+}
 
 bool declares(std::string_view source, std::string_view name) {
   const size_t at = source.find(fmt::format(" {}", name));
@@ -59,15 +76,17 @@ void Parser::provideBuiltin(const Token& name) {
   const std::string_view text = name.text();
   if (const Type* type = text == "void" ? types_.voidType() : types_.numeric(text, program_.dialect.has16BitTypes)) {
     builtins_->symbols[name.name].type = type;
-  } else if (text == "hlsl") {
+  } else if (const Type* legacy = program_.dialect.rule != Dialect::Rule::New ? legacyType(text, types_) : nullptr) {
+    builtins_->symbols[name.name].type = legacy;
+  } else if (text == "hlsl" || text == "vk") {
     builtins_->symbols[name.name].space = builtins_;
   } else if (text == "ResourceDescriptorHeap" || text == "SamplerDescriptorHeap") {
     builtins_->symbols[name.name].constant =
         check_.literal(types_.object(*findObject("descriptor heap")), 0, name.location);
-  } else if (text[0] >= 'A' && text[0] <= 'Z') {
+  } else if ((text[0] >= 'A' && text[0] <= 'Z') || text.starts_with("tex")) {
     const auto* source = std::ranges::find_if(kDeclarations, [&](std::string_view s) { return declares(s, text); });
     if (source == std::end(kDeclarations)) return;
-    const Tokens tokens = tokensOf(std::string(*source), name.location);
+    const Tokens& tokens = builtinTokens_.emplace_back(tokensOf(std::string(*source), name.location));
     const Excursion excursion = visit(tokens.data(), builtins_);
     declaration();
   }
@@ -97,7 +116,7 @@ const Type* Parser::builtinTemplate(const Token& name) {
 
 const Type* Parser::objectType(const ObjectInfo& object, const TemplateArguments& arguments, const Token& name) {
   if (!object.is(kHasElement)) return types_.object(object);
-  if (arguments.empty() && object.is(kTexels)) return types_.object(object, types_.vector(Scalar::Float, 4));
+  if (arguments.empty() && object.is(kTexels)) return objectType(object, {{types_.vector(Scalar::Float, 4)}}, name);
   if (arguments.empty() || arguments[0].value)
     fail(name.location, "{} needs an element type, as in {}<T>", name.text(), name.text());
   const Type* element = stored(arguments[0].type);
@@ -108,7 +127,10 @@ const Type* Parser::objectType(const ObjectInfo& object, const TemplateArguments
   const bool holdsData = (element->isNumeric() || element->isAggregate()) && element->count != Type::kUnbounded;
   if (!holdsData || !element->complete || element->extent.objects != 0)
     fail(name.location, "a {} cannot hold '{}'", name.text(), nameOf(element));
-  return types_.object(object, element);
+  if (!object.is(kMultisample) || !object.is(kLayered)) return types_.object(object, element);
+  // Without a count, every layer is a sample of the first element.
+  const int64_t samples = arguments.size() > 1 ? arguments[1].value.value_or(0) : 0;
+  return types_.object(object, element, samples > 0 && samples < kMaxLayers ? samples : kMaxLayers);
 }
 
 void Parser::undeclared(const Path& path, std::string_view what) {

@@ -146,7 +146,7 @@ std::optional<EntryPoint> Parser::compiledShader() {
 
 bool Parser::effectInitializer(Variable& variable) {
   const Type& type = variable.type->innermost();
-  if (!type.isObject(kSampler | kOpaque) || variable.storage != Variable::Storage::Uniform) return false;
+  if (!type.isObject(kSampler | kCombined | kOpaque) || variable.storage != Variable::Storage::Uniform) return false;
   const bool assigned = accept("=");
   if (type.isObject(kSampler) && !variable.type->isArray() && (accept("sampler_state") || peek().is("{"))) {
     variable.sampler = samplerState();

@@ -7,9 +7,8 @@
 namespace wavelane::hlsl {
 namespace {
 
-bool sameParameters(const Function& a, const Function& b) {
-  const auto alike = [](const Variable* x, const Variable* y) { return same(x->type, y->type) && x->out == y->out; };
-  return a.isConst == b.isConst && std::ranges::equal(a.parameters, b.parameters, alike);
+bool sameQualifiers(const Function& a, const Function& b) {
+  return a.isConst == b.isConst && std::ranges::equal(a.parameters, b.parameters, {}, &Variable::out, &Variable::out);
 }
 
 /// Gives endless loops, and switches with a default, the benefit of the doubt.
@@ -128,9 +127,11 @@ Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
   if (accept(";")) return &function;
   if (!peek().is("{")) unexpected("a function's body");
   for (const Variable* parameter : function.parameters) {
-    if (incomplete_.contains(parameter->type)) fail(parameter->location, "'{}' is not yet defined", nameOf(parameter->type));
+    if (incomplete_.contains(parameter->type))
+      fail(parameter->location, "'{}' is not yet defined", nameOf(parameter->type));
   }
-  if (incomplete_.contains(function.result)) fail(function.location, "'{}' is not yet defined", nameOf(function.result));
+  if (incomplete_.contains(function.result))
+    fail(function.location, "'{}' is not yet defined", nameOf(function.result));
   function.pending = state_.at;
   skipBrackets();
   return &function;
@@ -138,11 +139,12 @@ Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
 
 /// Calls that were checked before a definition must find it.
 Function* Parser::merge(Symbol& symbol, Function* function) {
-  const auto found = std::ranges::find_if(symbol.functions, [&](const Function* known) {
-    return sameParameters(*known, *function) &&
+  std::vector<Function*>& alike = symbol.byParameters[canonicalTypes(function->parameters)];
+  const auto found = std::ranges::find_if(alike, [&](const Function* known) {
+    return sameQualifiers(*known, *function) &&
            (!function->name.ends_with("operator") || same(known->result, function->result));
   });
-  if (found == symbol.functions.end()) return symbol.functions.emplace_back(function);
+  if (found == alike.end()) return alike.emplace_back(symbol.functions.emplace_back(function));
   Function& known = **found;
   const bool redefined =
       function->pending != nullptr && ((known.pending != nullptr && !known.instantiated) || known.body != nullptr);

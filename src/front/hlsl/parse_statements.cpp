@@ -7,7 +7,7 @@ namespace {
 
 using Kind = Stmt::Kind;
 
-ir::Hint hintOf(std::string_view attribute) {
+ir::Hint hintNamed(std::string_view attribute) {
   using enum ir::Hint;
   return attribute == "unroll"    ? Unroll
          : attribute == "loop"    ? DontUnroll
@@ -20,6 +20,12 @@ ir::Hint hintOf(std::string_view attribute) {
 
 Stmt* Parser::newStmt(Kind kind, Location location) {
   return &program_.stmts.emplace_back(Stmt{.kind = kind, .location = location});
+}
+
+ir::Hint Parser::hintOf(const Attributes& attributes) {
+  ir::Hint hint = ir::Hint::None;
+  for (const Attribute& attribute : attributes) hint = std::max(hint, hintNamed(attribute.name));
+  return hint;
 }
 
 Stmt* Parser::block() {
@@ -42,14 +48,13 @@ Stmt* Parser::subStatement() {
 
 Stmt* Parser::statement() {
   const Depth depth = nest();
-  ir::Hint hint = ir::Hint::None;
-  for (const Attribute& attribute : attributes()) hint = std::max(hint, hintOf(attribute.name));
+  const Attributes leading = attributes();
   const Token& first = peek();
   if (first.is("{")) return block();
-  if (accept("if")) return ifStatement(first.location, hint);
-  if (accept("for")) return forStatement(first.location, hint);
-  if (accept("while") || accept("do")) return whileStatement(first, hint);
-  if (accept("switch")) return switchStatement(first.location, hint);
+  if (accept("if")) return ifStatement(first.location, hintOf(leading));
+  if (accept("for")) return forStatement(newLoop(first.location, leading));
+  if (accept("while") || accept("do")) return whileStatement(first, newLoop(first.location, leading));
+  if (accept("switch")) return switchStatement(first.location, hintOf(leading));
   if (accept("return") || accept("break") || accept("continue") || accept("discard")) return jump(first);
   if (first.is("case") || first.is("default"))
     fail(first.location, "'{}' must be directly inside a switch", first.text());
@@ -115,10 +120,21 @@ void Parser::loopBody(Stmt& loop) {
   loop.children.push_back(subStatement());
 }
 
-Stmt* Parser::forStatement(Location location, ir::Hint hint) {
-  Stmt* whole = newStmt(Kind::Block, location);
+/// FXC and DXC make only n copies of the body of a loop with `[unroll(n)]`, and so it ends after n turns.
+Stmt* Parser::newLoop(Location location, const Attributes& attributes) {
   Stmt* loop = newStmt(Kind::Loop, location);
-  loop->hint = hint;
+  loop->hint = hintOf(attributes);
+  for (const Attribute& attribute : attributes) {
+    if (attribute.name != "unroll" || attribute.arguments == nullptr) continue;
+    const Token* resume = std::exchange(state_.at, attribute.arguments);
+    for (Expr* turns : arguments()) loop->mostTurns = check_.implicit(turns, types_.scalar(Scalar::UInt));
+    state_.at = resume;
+  }
+  return loop;
+}
+
+Stmt* Parser::forStatement(Stmt* loop) {
+  Stmt* whole = newStmt(Kind::Block, loop->location);
   Scope* scope = newScope(state_.scope);
   {
     const Excursion excursion = enter(scope);
@@ -147,9 +163,7 @@ void Parser::leakVariables(const Scope& loop) {
   }
 }
 
-Stmt* Parser::whileStatement(const Token& keyword, ir::Hint hint) {
-  Stmt* loop = newStmt(Kind::Loop, keyword.location);
-  loop->hint = hint;
+Stmt* Parser::whileStatement(const Token& keyword, Stmt* loop) {
   loop->testsFirst = keyword.is("while");
   if (!loop->testsFirst) {
     loopBody(*loop);

@@ -195,6 +195,7 @@ class Parser final : Instantiator {
 
   // parse_statements.cpp
   Stmt* newStmt(Stmt::Kind kind, Location location);
+  static ir::Hint hintOf(const Attributes& attributes);
   Stmt* block();
   void statementInto(std::vector<Stmt*>& stmts);
   Stmt* statement();
@@ -203,8 +204,9 @@ class Parser final : Instantiator {
   bool startsDeclaration();
   Expr* bracketedCondition(std::vector<Stmt*>& before);
   Stmt* ifStatement(Location location, ir::Hint hint);
-  Stmt* forStatement(Location location, ir::Hint hint);
-  Stmt* whileStatement(const Token& keyword, ir::Hint hint);
+  Stmt* newLoop(Location location, const Attributes& attributes);
+  Stmt* forStatement(Stmt* loop);
+  Stmt* whileStatement(const Token& keyword, Stmt* loop);
   void loopBody(Stmt& loop);
   void leakVariables(const Scope& loop);
   Stmt* switchStatement(Location location, ir::Hint hint);
@@ -242,6 +244,7 @@ class Parser final : Instantiator {
   Scope* globals_;
   std::deque<Template> templates_;
   std::unordered_set<const Name*> triedBuiltins_;
+  std::deque<Tokens> builtinTokens_;
   std::unordered_map<const Type*, Type*> incomplete_;
   std::unordered_map<const Variable*, EntryPoint> compiledShaders_;
   std::vector<Function*> waitingMethods_;

@@ -123,7 +123,14 @@ Place Memory::texel(const Type* texture, Handle resource, const Values& coordina
   Place place{.kind = Kind::Texel, .type = texture->element, .values = Values(4, b_.u32(0)), .resource = resource};
   std::copy_n(coordinates.begin(), object.dimensions(), place.values.begin());
   if (object.is(kLayered)) place.values[2] = coordinates[object.dimensions()];
-  if (level != nullptr) place.values[object.is(kMultisample) ? 2 : 3] = level;
+  if (object.is(kMultisample) && object.is(kLayered)) {
+    Value* sample = level != nullptr ? level : b_.u32(0);
+    Value* exists = b_(Op::ULt, sample, b_.u32(texture->count));
+    exists = b_(Op::And, exists, b_(Op::ULt, place.values[2], b_.u32(kMaxLayers)));
+    place.values[2] = b_(Op::Select, exists, scaled(sample, place.values[2], texture->count), b_.u32(kMaxLayers));
+  } else if (level != nullptr) {
+    place.values[object.is(kMultisample) ? 2 : 3] = level;
+  }
   place.readOnly = !object.is(kWritable);
   place.texel = place.type;
   place.picks.resize(place.type->size());

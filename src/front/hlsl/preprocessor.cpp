@@ -10,6 +10,7 @@
 #include "front/hlsl/includes.h"
 #include "front/hlsl/lexer.h"
 #include "front/hlsl/macros.h"
+#include "front/hlsl/unity.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -209,6 +210,9 @@ class Preprocessor {
     if (++includes_ > kMaxIncludes) diagnostics_.fatal(location, fmt::format("more than {} includes", kMaxIncludes));
     std::optional<IncludedFile> found = find(header);
     if (!found) {
+      if (const auto standIn = unityHeader(header.substr(1, header.size() - 2))) {
+        return open(sources_.addFile("<Unity>", std::string(*standIn)), {});
+      }
       const char* remedy = header.find("Packages/") == 1 ? "--map-include PREFIX=FOLDER" : "-I FOLDER";
       diagnostics_.fatal(location,
                          fmt::format("cannot find the include file {}; say where it is with {}", header, remedy));

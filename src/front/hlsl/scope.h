@@ -33,6 +33,14 @@ struct Template {
   std::map<TemplateArguments, Variable*> variables;
 };
 
+/// Of parameters, or of arguments.
+template <class Items>
+std::vector<const Type*> canonicalTypes(const Items& items) {
+  std::vector<const Type*> types;
+  for (const auto* item : items) types.push_back(item->type->canonical);
+  return types;
+}
+
 /// All that one name means in one scope.
 struct Symbol {
   Variable* variable = nullptr;
@@ -45,6 +53,7 @@ struct Symbol {
   Template* variableTemplate = nullptr;
   Scope* space = nullptr;
   std::vector<Function*> functions;
+  std::map<std::vector<const Type*>, std::vector<Function*>> byParameters;  ///< The same, by canonicalTypes.
   std::vector<Template*> functionTemplates;
 
   bool leaked = false;  ///< `variable` is that of a `for` loop that has ended.

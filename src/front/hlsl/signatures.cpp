@@ -92,6 +92,10 @@ class Matcher {
         codes_.push_back({'i', '1', Mode::Omitted});
         continue;
       }
+      if ((code.shape == 'S' || code.shape == 'C') && object_->isObject(kCombined)) {
+        codes_.push_back({code.scalar, code.shape, Mode::Omitted});
+        continue;
+      }
       const size_t count = code.shape == 'z' ? countSizes() : code.shape == '.' ? arguments_.size() - used : 1;
       if (used + count > arguments_.size()) return optional;
       if (code.shape == 'z') code.shape = '1';
@@ -116,7 +120,8 @@ class Matcher {
       const bool free = code.shape == '*' || code.shape == 'v' || code.shape == 'm';
       if ((free || code.scalar == 'T') && !type->isNumeric()) return false;
       if (free && code.mode == Mode::In && !unifyShape(type, code.shape)) return false;
-      if (code.scalar == 'T' && (code.mode == Mode::In || object_ != nullptr)) {
+      // An atomic method's result decides its signedness only where the operand is a literal.
+      if (code.scalar == 'T' && (code.mode == Mode::In || (object_ != nullptr && isLiteral(*scalar)))) {
         scalar = scalar ? commonScalar(*scalar, type->scalar) : type->scalar;
         settled = std::max(settled, settledType(types_, *code.argument)->scalar);
       }

@@ -196,8 +196,9 @@ const Type* Types::array(const Type* element, uint32_t count, Location location)
                  .members = element->members});
 }
 
-const Type* Types::object(const ObjectInfo& object, const Type* element) {
+const Type* Types::object(const ObjectInfo& object, const Type* element, uint32_t samples) {
   return intern({.kind = Kind::Object,
+                 .count = samples,
                  .element = element,
                  .object = &object,
                  .extent = {2, 1, 1},

@@ -66,7 +66,7 @@ struct Type {
   bool hasArray = false;
   uint32_t rows = 1;
   uint32_t columns = 1;
-  uint32_t count = 0;             ///< An array's length.
+  uint32_t count = 0;             ///< An array's length, or the samples of a Texture2DMSArray.
   const Type* element = nullptr;  ///< Of an array or a resource.
   const ObjectInfo* object = nullptr;
   /// Without `order` and `coherent`, which change how it is stored and not what it is.
@@ -120,7 +120,7 @@ class Types {
   /// The shape of one numeric type with another scalar.
   const Type* shaped(const Type* shape, Scalar scalar);
   const Type* array(const Type* element, uint32_t count, Location location);
-  const Type* object(const ObjectInfo& object, const Type* element = nullptr);
+  const Type* object(const ObjectInfo& object, const Type* element = nullptr, uint32_t samples = 0);
   /// These look through arrays, and leave alone the types that they do not concern.
   const Type* ordered(const Type* type, MatrixOrder order);
   const Type* coherent(const Type* type);

@@ -23,10 +23,56 @@ constexpr std::string_view kPlatformMacros = R"(
 #define UNITY_LOOP [loop]
 #define CBUFFER_START(name) cbuffer name {
 #define CBUFFER_END };
+#define UNITY_DECLARE_TEX2D(name) Texture2D name; SamplerState sampler##name
+#define UNITY_DECLARE_TEX2D_FLOAT(name) UNITY_DECLARE_TEX2D(name)
+#define UNITY_DECLARE_TEX2D_HALF(name) UNITY_DECLARE_TEX2D(name)
+#define UNITY_DECLARE_TEX2D_NOSAMPLER(name) Texture2D name
+#define UNITY_DECLARE_TEX2DARRAY(name) Texture2DArray name; SamplerState sampler##name
+#define UNITY_DECLARE_TEX3D(name) Texture3D name; SamplerState sampler##name
+#define UNITY_DECLARE_TEXCUBE(name) TextureCube name; SamplerState sampler##name
+#define UNITY_SAMPLE_TEX2D_LOD(name, at, level) name.SampleLevel(sampler##name, at, level)
+#define UNITY_SAMPLE_TEX2DARRAY_LOD UNITY_SAMPLE_TEX2D_LOD
+#define UNITY_SAMPLE_TEX3D_LOD UNITY_SAMPLE_TEX2D_LOD
+#define UNITY_SAMPLE_TEXCUBE_LOD UNITY_SAMPLE_TEX2D_LOD
 #define fixed half
 #define fixed2 half2
 #define fixed3 half3
 #define fixed4 half4
+#define fixed2x2 half2x2
+#define fixed3x3 half3x3
+#define fixed4x4 half4x4
+)";
+
+constexpr std::string_view kCommonHeader = R"(
+#ifndef UNITY_CG_INCLUDED
+#define UNITY_CG_INCLUDED
+#define UNITY_REVERSED_Z 1
+#define UNITY_NEAR_CLIP_VALUE 1.0
+#define UNITY_UV_STARTS_AT_TOP 1
+#define UNITY_PI 3.14159265359f
+#define UNITY_TWO_PI (2 * UNITY_PI)
+#define UNITY_FOUR_PI (4 * UNITY_PI)
+#define UNITY_HALF_PI (UNITY_PI / 2)
+#define UNITY_INV_PI (1 / UNITY_PI)
+#define UNITY_INV_TWO_PI (1 / UNITY_TWO_PI)
+#define UNITY_INV_FOUR_PI (1 / UNITY_FOUR_PI)
+#define UNITY_INV_HALF_PI (1 / UNITY_HALF_PI)
+#define UNITY_MATRIX_M unity_ObjectToWorld
+#define UNITY_MATRIX_V unity_MatrixV
+#define UNITY_MATRIX_I_V unity_MatrixInvV
+#define UNITY_MATRIX_P glstate_matrix_projection
+#define UNITY_MATRIX_VP unity_MatrixVP
+cbuffer UnityBuiltIns {
+  float4 _Time, _SinTime, _CosTime, unity_DeltaTime;
+  float4 _ProjectionParams, _ScreenParams, _ZBufferParams, unity_OrthoParams, _WorldSpaceLightPos0;
+  float3 _WorldSpaceCameraPos;
+  float4x4 unity_ObjectToWorld, unity_WorldToObject, unity_CameraToWorld, unity_WorldToCamera;
+  float4x4 unity_CameraProjection, unity_CameraInvProjection;
+  float4x4 unity_MatrixV, unity_MatrixInvV, unity_MatrixVP, glstate_matrix_projection;
+}
+float Linear01Depth(float depth) { return 1 / mad(depth, _ZBufferParams.x, _ZBufferParams.y); }
+float LinearEyeDepth(float depth) { return 1 / mad(depth, _ZBufferParams.z, _ZBufferParams.w); }
+#endif
 )";
 
 /// The line's pieces between spaces, without a closing semicolon.
@@ -83,6 +129,13 @@ UnityFile readUnityPragmas(const SourceFile& file, const CompileOptions& options
   }
   for (UnityKernel& kernel : unity.kernels) kernel.macros.insert(0, shared);
   return unity;
+}
+
+std::optional<std::string_view> unityHeader(std::string_view name) {
+  for (const char* known : {"UnityCG.cginc", "UnityShaderVariables.cginc"}) {
+    if (equalIgnoringCase(name, known)) return kCommonHeader;
+  }
+  return equalIgnoringCase(name, "HLSLSupport.cginc") ? std::optional<std::string_view>("") : std::nullopt;
 }
 
 std::optional<Sampler> samplerFromName(std::string_view name) {

@@ -27,6 +27,9 @@ struct UnityFile {
 /// unless the options define one of them.
 UnityFile readUnityPragmas(const SourceFile& file, const CompileOptions& options, Diagnostics& diagnostics);
 
+/// What stands in for one of the headers that come with Unity: the constants and variables that compute shaders use.
+std::optional<std::string_view> unityHeader(std::string_view name);
+
 /// The state that a name such as `sampler_linear_repeat` spells out.
 std::optional<Sampler> samplerFromName(std::string_view name);
 

@@ -59,7 +59,7 @@ class Judge {
       const bool narrowsIntegers = format.integer() && format.channels[0].bits < 32;
       return spirv::hasImageFormat(format.format) && !narrowsIntegers && (!use.hasAtomics || format.integer());
     }
-    return !use.hasVaryingOffsets && std::ranges::all_of(use.samplers, [&](uint32_t sampler) {
+    return !use.exceedsVulkan && std::ranges::all_of(use.samplers, [&](uint32_t sampler) {
       return !entry_.resources[sampler].comparison && std::ranges::all_of(bindings_[sampler], [&](const Bound& one) {
         return samples(resource, format, one.sampler);
       });
@@ -106,7 +106,8 @@ std::vector<TextureUse> textureUsesOf(const ir::Kernel& kernel) {
     TextureUse& use = uses[inst.object];
     if (std::ranges::count(use.samplers, inst.sampler) == 0) use.samplers.push_back(inst.sampler);
     const auto offsets = std::span(inst.operands).subspan(ir::sampling::kOffsets, 3);
-    use.hasVaryingOffsets |= inst.op != ir::Op::Gather && !std::ranges::all_of(offsets, &ir::Value::isConstant);
+    use.exceedsVulkan |= inst.op != ir::Op::Gather && (inst.immediate == ir::sampling::kMeasures ||
+                                                       !std::ranges::all_of(offsets, &ir::Value::isConstant));
   });
   return uses;
 }

@@ -11,7 +11,7 @@ namespace wavelane::gpu {
 struct TextureUse {
   std::vector<uint32_t> samplers;
   bool hasAtomics = false;
-  bool hasVaryingOffsets = false;
+  bool exceedsVulkan = false;  ///< It varies the offset of a sample, or measures the level of detail.
 };
 
 std::vector<TextureUse> textureUsesOf(const ir::Kernel& kernel);

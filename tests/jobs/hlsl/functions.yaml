@@ -13,6 +13,10 @@ source: |
   int which(half) { return 6; }
   int widened(double) { return 1; }
   int widened(int) { return 2; }
+  int mixed(float, float) { return 1; }
+  int mixed(int, int) { return 2; }
+  int mixed(uint, uint) { return 3; }
+  void mark(inout RWStructuredBuffer<uint> report) { report[0] = 1; }
   float length(int2 p) { return abs(p.x) + abs(p.y); }
   float scaled(float x, float by = 2);
   float scaled(float x, float by) { return x * by; }
@@ -40,6 +44,7 @@ source: |
   {
       EQUAL(int4(which(1.0), which(1), which(1u), which((min16float)1)), int4(1, 2, 3, 4));
       EQUAL(int4(which(int3(1, 2, 3)), which(1.0h), which(true), widened(1.0f)), int4(5, 6, 2, 1));
+      EQUAL(int4(mixed(1.0f, 1.0), mixed(1, 1u), mixed(1.5f, (int)1), mixed((int)1, 1u)), int4(1, 3, 2, 2));
       NEAR(float2(length(int2(3, -4)), length(float2(3, -4))), float2(7, 5));
       float min = 3, step = 4;
       EQUAL(min(min, step) + step(min, step), 4);
@@ -63,7 +68,7 @@ source: |
       total = 1;
       count(total);
       EQUAL(total, 3);
-      FINISH;
+      mark(Report);
   }
 resources:
   Report: {count: 8}

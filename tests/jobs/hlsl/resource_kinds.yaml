@@ -6,6 +6,9 @@ source: |
   Texture1DArray<float> Lines;
   Texture3D<int> Volume;
   Texture2DMS<float> Samples;
+  Texture2DMSArray<float, 2> Eyes;
+  Texture2DMSArray<float> Eye;
+  RWTexture2DMS<float> Painted;
   TextureCubeArray<float> Sky;
   SamplerState Nearest { Filter = MIN_MAG_MIP_POINT; };
   ConsumeStructuredBuffer<uint> Stack;
@@ -23,6 +26,14 @@ source: |
       EQUAL(int4(Volume.Length, Volume.Load(int4(0, 1, 2, 0))), int4(1, 2, 3, -6));
       Samples.GetDimensions(size.x, size.y, size.z);
       EQUAL(float3(size.z, Samples.Load(0, 1), Samples.sample[0][uint2(0, 0)]), float3(2, 8, 7));
+      Eyes.GetDimensions(size.x, size.y, size.z, size.w);
+      EQUAL(size, uint4(1, 1, 3, 2));
+      EQUAL(float3(Eyes.Load(int3(0, 0, 2), 1), Eyes[uint3(0, 0, 1)], Eyes.Load(0, LIVE(2))), float3(6, 3, 0));
+      Eye.GetDimensions(size.x, size.y, size.z, size.w);
+      EQUAL(float4(size.zw, Eye.Load(0, 3), Eye.Load(int3(0, 0, 1), 0)), float4(1, 4, 4, 0));
+      EQUAL(16 * float4(Eye.GetSamplePosition(LIVE(1)), Samples.GetSamplePosition(1)), float4(6, -2, -4, -4));
+      EQUAL(Eye.GetSamplePosition(4), 0);
+      Painted.sample[1][uint2(0, 0)] = 5;
       Sky.GetDimensions(size.x, size.y, size.z);
       EQUAL(float2(size.z, Sky.SampleLevel(Nearest, float4(0, -1, 0, 1), 0)), float2(2, 10));
       EQUAL(uint2(Stack.Consume(), Counted.DecrementCounter()), uint2(20, 4));
@@ -39,6 +50,10 @@ source: |
       Wide.InterlockedCompareStore64(0, 7, 8);
       Wide.InterlockedCompareExchange64(0, 8, 9, old);
       EQUAL(old, 8);
+      uint word;
+      Wide.InterlockedMin(4, LIVE((int)-5), word);
+      Wide.InterlockedExchange(4, 0, word);
+      EQUAL((int)word, -5);
       Barrier(UAV_MEMORY | GROUP_SHARED_MEMORY, GROUP_SYNC | DEVICE_SCOPE);
       DeviceMemoryBarrierWithGroupSync();
       AllMemoryBarrierWithGroupSync();
@@ -50,6 +65,9 @@ resources:
   Lines: {format: R32_FLOAT, size: [2, 3], data: [1, 2, 3, 4, 5, 6]}
   Volume: {format: R32_SINT, size: [1, 2, 3], data: [1, 2, 3, 4, 5, -6]}
   Samples: {format: R32_FLOAT, size: [1, 1, 2], data: [7, 8]}
+  Eyes: {format: R32_FLOAT, size: [1, 1, 6], data: [1, 2, 3, 4, 5, 6]}
+  Eye: {format: R32_FLOAT, size: [1, 1, 4], data: [1, 2, 3, 4]}
+  Painted: {format: R32_FLOAT, size: [1, 1, 2]}
   Sky: {format: R32_FLOAT, size: [1, 1, 12], data: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12]}
   Stack: {data: [10, 20], counter: 2}
   Counted: {count: 5, counter: 5}
@@ -60,3 +78,4 @@ expect:
   Stack: {counter: 1}
   Counted: {counter: 4}
   Wide: {data: [9, 0]}
+  Painted: {data: [0, 5]}

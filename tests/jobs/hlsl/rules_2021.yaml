@@ -15,6 +15,7 @@ source: |
       EQUAL(i, 7);
       EXPECT(LIVE(-1) < 0x10);
       EQUAL(int3(__HLSL_VERSION, __hlsl_dx_compiler, __SHADER_TARGET_STAGE), int3(2021, 1, __SHADER_STAGE_COMPUTE));
+      EQUAL(uint3(sizeof(1L), sizeof(1LL), LIVE(0x80000000) * 2UL >> 1), uint3(4, 8, 0));
       FINISH;
   }
 resources:

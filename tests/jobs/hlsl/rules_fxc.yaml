@@ -21,6 +21,12 @@ source: |
       A a = {5};
       B b = a;
       EQUAL(b.y, 5);
+      float2 pairs[2] = {1, 2, 3, 4};
+      int flat[4] = pairs;
+      EQUAL(flat[2], 3);
+      Matrix legacy = (FLOAT)2;
+      EQUAL(legacy._44 + sizeof(DWORD), 6);
+      EXPECT(LIVE(-1) < 1L);
       EQUAL(float3(Scale, Offsets[kCount - 1]), float3(1.5, 3, 4));
       EQUAL(Turn[0], float2(1, 2));
       FINISH;

@@ -50,6 +50,12 @@ source: |
       EQUAL(sum, 2);
       [unroll(2)] for (int k = 0; k < 2; k++) sum = ticket();
       EQUAL(sum + ticket(), 13);
+      turns = 0;
+      [unroll(3)] for (int m = 0; m < LIVE(10); m++) { if (m == 1) continue; turns += m + 1; }
+      [unroll(2)] while (true) turns += 10;
+      [unroll(2)] do turns += 100; while (turns > 0);
+      [unroll(9)] do turns += 1000; while (turns < 0);
+      EQUAL(turns, 1224);
       FINISH;
   }
 resources:
