@@ -28,6 +28,7 @@ TEST(Layout, FollowsDirect3D) {
       {"float2 a; float4 b; float2 c;", {0, 16, 32, 40}},
       {"float a; float3 b; bool c;", {0, 4, 16, 20}},
       {"float a[2]; float b;", {0, 20, 24}},
+      {"min16float a; min16uint b; float c; half d;", {0, 4, 16, 20, 24}},
       {"float a; struct { float2 x; } b; float c;", {0, 16, 24, 28}},
       {"float a; float2x3 b; float c;", {0, 16, 56, 60}},
       {"float a; row_major float2x3 b; float3x1 c;", {0, 16, 48, 60}},

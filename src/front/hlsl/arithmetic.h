@@ -33,6 +33,9 @@ enum class Scalar : uint8_t {
 constexpr bool isFloat(Scalar scalar) { return scalar >= Scalar::LiteralFloat; }
 constexpr bool isLiteral(Scalar scalar) { return scalar == Scalar::LiteralInt || scalar == Scalar::LiteralFloat; }
 
+constexpr bool isMinimumPrecision(Scalar scalar) {
+  return scalar == Scalar::MinInt || scalar == Scalar::MinUInt || scalar == Scalar::MinFloat;
+}
 std::string_view nameOf(Scalar scalar);
 ScalarType storageOf(Scalar scalar);
 ir::Type irType(Scalar scalar);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <utility>
 
 #include "front/hlsl/bounds.h"
 #include "front/hlsl/constants.h"
@@ -47,6 +48,12 @@ void writeBytes(const DataType& type, std::byte* out, const uint64_t*& next) {
                   front::scalarSize(type.scalar));
     }
   }
+}
+
+bool endsInMinimumPrecision(const Type* type) {
+  const Type& inner = type->innermost();
+  if (inner.isStruct()) return !inner.fields.empty() && endsInMinimumPrecision(inner.fields.back().type);
+  return isMinimumPrecision(inner.scalar);
 }
 
 char registerClass(const ResourceInfo& resource) {
@@ -106,10 +113,13 @@ void Bindings::addBuffer(const ConstantBuffer& buffer, const std::vector<Variabl
       record.size = std::max(record.size, *offset + binding.layout.size);
     placed.emplace_back(variable, &binding);
   }
+  bool minimumRow = false;
   for (const auto& [variable, binding] : placed) {
     const DataType& layout = binding->layout;
-    binding->offset =
-        variable->placement.offset.value_or(front::placeMember(record.size, layout, Packing::ConstantBuffer));
+    // Types of minimum precision share no row with the others.
+    const bool minimum = endsInMinimumPrecision(variable->type);
+    const uint32_t free = std::exchange(minimumRow, minimum) == minimum ? record.size : (record.size + 15) / 16 * 16;
+    binding->offset = variable->placement.offset.value_or(front::placeMember(free, layout, Packing::ConstantBuffer));
     if (front::placeMember(binding->offset, layout, Packing::ConstantBuffer) != binding->offset) {
       fail(variable->location, "'{}' cannot start at that offset, as it would straddle a row of 16 bytes",
            variable->name->text);

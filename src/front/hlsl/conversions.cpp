@@ -15,7 +15,7 @@ constexpr uint32_t kTruncation = 1 << 20;
 
 /// An order within the integers, or within the floats.
 uint32_t widthRank(Scalar scalar) {
-  if (scalar == Scalar::MinInt || scalar == Scalar::MinUInt || scalar == Scalar::MinFloat) return 0;
+  if (isMinimumPrecision(scalar)) return 0;
   if (scalar == Scalar::Half) return 2;
   const unsigned bits = ir::bitWidth(irType(scalar));
   return bits == 16 ? 1 : bits == 32 ? 3 : 4;
