@@ -106,6 +106,9 @@ void OutputFiles::stage(const std::string& path, std::span<const std::byte> cont
   if (!error) fs::create_directories(target.parent_path(), error);
   if (error) fail("write", path, error.value());
 
+  if (std::ranges::count(staged_, target.string(), &Staged::path) != 0)
+    throw InputError("cannot write '" + path + "': two outputs have that path");
+
   static std::atomic<unsigned> serial;
   const std::string temporary =
       target.parent_path() / (".wavelane-" + std::to_string(getpid()) + "-" + std::to_string(serial++) + ".tmp");

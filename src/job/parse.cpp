@@ -208,7 +208,12 @@ class Parser {
       flags.push_back("-D" + entry.key + (entry.kind == Node::Kind::Null ? "" : "=" + entry.string()));
     }
     std::vector<std::string> own;
-    for (const Node& flag : listAt(map, "flags")) own.push_back(flag.string());
+    for (const Node& flag : listAt(map, "flags")) {
+      if (flag.string() == "-E") flag.place.fail("a step's 'dispatch' names the entry point, in place of -E");
+      if (&flag == map.find("flags") && flag.string().find(" -") != std::string::npos)
+        flag.place.fail("'flags' takes a list, such as [-T, cs_6_0, -Zpr]");
+      own.push_back(flag.string());
+    }
     CompileOptions trial;
     if (!own.empty()) map.need("flags").place.blame([&] { applyFlags(trial, own); });
     flags.insert(flags.end(), own.begin(), own.end());

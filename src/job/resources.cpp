@@ -147,7 +147,13 @@ class Factory {
     }
     // Words may be the scalars of any element.
     Buffer buffer(device_, bytes, spec.stride.value_or(structured && !spec.source.type ? unit : 0));
-    fillBlank(spec, contents, bytes);
+    if (spec.source.type && !spec.source.given() && io::sizeOf(*spec.source.type) > 1) {
+      Contents words = Table(scalarFor(*spec.source.type));
+      fillBlank(spec, words, bytes);
+      bytesOf(contents) = std::move(bytesOf(words));
+    } else {
+      fillBlank(spec, contents, bytes);
+    }
     buffer.writeBytes(std::exchange(bytesOf(contents), io::Bytes()));
     return describe(spec, std::move(buffer), std::move(contents));
   }

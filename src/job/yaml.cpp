@@ -15,7 +15,7 @@ namespace wavelane::job {
 namespace {
 
 constexpr size_t kMaxDepth = 64;
-constexpr size_t kMaxBytes = size_t{512} << 20;
+constexpr size_t kMaxBytes = size_t{256} << 20;
 
 /// What a node and its contents take in memory, and how deep they go.
 struct Extent {

@@ -67,6 +67,16 @@ uint32_t alignmentOf(const DataType& type) {
 
 uint32_t alignmentOf(Format format) { return std::min(formatInfo(format).bytes, 4U); }
 
+/// An array may be cut short, as Direct3D allows. Any other constant past the end shows a mistake in packing.
+void checkConstantsFit(const Variable& variable, size_t bytes) {
+  for (const Member& member : variable.info->element.members) {
+    if (!member.used || member.type.kind == DataType::Kind::Array || member.offset + member.type.size <= bytes)
+      continue;
+    variable.mismatch("the buffer has {} bytes, and '{}' lies at {} to {}", bytes, member.name, member.offset,
+                      member.offset + member.type.size);
+  }
+}
+
 Bound boundBuffer(const Variable& variable, View& view, bool atomic) {
   const ResourceInfo& info = *variable.info;
   Bound bound{.buffer = view.buffer};
@@ -83,6 +93,8 @@ Bound boundBuffer(const Variable& variable, View& view, bool atomic) {
     checkFormat(variable, bound.format, atomic);
     elementBytes = formatInfo(bound.format).bytes;
     alignment = alignmentOf(bound.format);
+  } else if (info.kind == ResourceKind::ConstantBuffer) {
+    checkConstantsFit(variable, view.buffer.size);
   }
   if (view.buffer.size % elementBytes != 0) {
     variable.mismatch("the buffer's {} bytes are no whole number of {}-byte elements", view.buffer.size, elementBytes);

@@ -65,6 +65,10 @@ MISTAKES = [
     (", threads: gOutput", "", "job.yaml:8", "needs 'groups', 'threads' or 'indirect'"),
     ("  - {dispatch", "\t- {dispatch", "job.yaml:8", "spaces, not tabs"),
     ("set:", "flags: [-Zq]\nset:", "job.yaml:6", "unknown compiler flag '-Zq'"),
+    ("set:", "flags: -T cs_6_0 -Zpr\nset:", "job.yaml:6", "takes a list"),
+    ("set:", "flags: [-E, Scale]\nset:", "job.yaml:6", "'dispatch' names the entry point"),
+    ("set: {gGain: 2}", "  $Globals: {type: half, data: [2]}", "job.yaml:8", "2 bytes, and 'gGain' lies at 0 to 4"),
+    ("out.png", "./out.npy", "job.yaml:9", "two outputs"),
     ("out.png", "out.gif", "job.yaml:9", "must end in"),
     ("save:", "expect: {gPairs: {file: none.npy}}\nsave:", "job.yaml:9", "none.npy"),
     ("gGain: 2", "gGain: " + "[" * 5000, "job.yaml:6", ""),
@@ -127,6 +131,10 @@ class BadInput(CommandTest):
         self.assertIn("File too large", self.call("sh", "-c", command, WAVELANE, status=2))
         self.assertEqual(self.read("out.png"), b"precious")
         self.assertEqual(len(list(self.folder.iterdir())), 3)
+
+    def test_a_kernel_too_large_for_machine_code(self):
+        self.write("scale.hlsl", SHADER.replace("gPairs[0] = 1;", "if (gPairs[id.x].x > 0) gPairs[id.y] = 1;" * 17000))
+        self.assertIn("the limits of the cpu device", self.wavelane("run job.yaml", status=2))
 
     def test_aliases_cannot_blow_up(self):
         levels = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]" for n in range(1, 12)]

@@ -80,6 +80,11 @@ class Run(CommandTest):
         self.wavelane("run job.yaml")
         self.assertEqual(self.read("extra.bin"), struct.pack("<I", 7))
 
+    def test_a_fill_takes_the_type_given(self):
+        text = job("v[i] += i;", expect="v: {data: [1, 2]}")
+        self.write("job.yaml", text.replace("data: [0, 0]", "count: 2, type: uint, fill: 0x3f800000"))
+        self.wavelane("run job.yaml")
+
     def test_endless_steps_can_be_stopped(self):
         steps = "[{repeat: 4e9, steps: [{repeat: 4e9, clear: a}]}]"
         self.write("job.yaml", f"resources: {{a: {{count: 1}}}}\nsteps: {steps}")

@@ -77,13 +77,13 @@ class Passes : public llvm::legacy::PassManager {
 
   void add(llvm::Pass* pass) override {
     std::unique_ptr<llvm::Pass> owned(pass);
-    const llvm::StringRef name = pass->getPassName();
-    if (huge_ && (name.ends_with("Loop Invariant Code Motion") || name == "Machine Common Subexpression Elimination"))
-      return;
+    if (huge_ && llvm::any_of(kCostly, [&](const char* name) { return pass->getPassName().ends_with(name); })) return;
     PassManager::add(owned.release());
   }
 
  private:
+  static constexpr const char* kCostly[] = {"Loop Invariant Code Motion", "Machine Common Subexpression Elimination",
+                                            "Loop Strength Reduction"};
   static constexpr size_t kHugeBlockCount = 2500;
   static constexpr size_t kHugeBlock = 8000;
   static constexpr size_t kCutBlock = 500;

@@ -43,6 +43,7 @@ class HlslModule final : public front::Module {
     dialect_ = chooseDialect(name_, options_);
     dialect_.writableGlobals |= !unity_.kernels.empty();
     first_ = &unit(unity_.kernels.empty() ? "" : unity_.kernels.front().macros);
+    entryPoints_ = findEntryPoints();
     const std::vector<std::string>& known = first_->program.specializationNames;
     for (const auto& [key, value] : options_.specializations) {
       if (std::ranges::count(known, key) == 0) {
@@ -51,18 +52,7 @@ class HlslModule final : public front::Module {
     }
   }
 
-  std::vector<std::string> entryPoints() const override {
-    std::vector<std::string> names;
-    for (const UnityKernel& kernel : unity_.kernels) names.push_back(kernel.name);
-    if (!names.empty()) return names;
-    std::unordered_set<std::string> seen;
-    const auto add = [&](const std::string& name) {
-      if (seen.insert(name).second) names.push_back(name);
-    };
-    for (const Function* shader : first_->program.shaders) add(shader->name);
-    for (const EntryPoint& pass : first_->program.passes) add(pass.name);
-    return names;
-  }
+  std::vector<std::string> entryPoints() const override { return entryPoints_; }
 
   std::vector<TechniqueInfo> techniques() const override { return first_->program.techniques; }
 
@@ -104,6 +94,19 @@ class HlslModule final : public front::Module {
   }
 
  private:
+  std::vector<std::string> findEntryPoints() const {
+    std::vector<std::string> names;
+    for (const UnityKernel& kernel : unity_.kernels) names.push_back(kernel.name);
+    if (!names.empty()) return names;
+    std::unordered_set<std::string> seen;
+    const auto add = [&](const std::string& name) {
+      if (seen.insert(name).second) names.push_back(name);
+    };
+    for (const Function* shader : first_->program.shaders) add(shader->name);
+    for (const EntryPoint& pass : first_->program.passes) add(pass.name);
+    return names;
+  }
+
   Unit& unit(const std::string& macros) {
     if (const auto known = units_.find(macros); known != units_.end()) return *known->second;
     auto unit = std::make_unique<Unit>();
@@ -140,6 +143,7 @@ class HlslModule final : public front::Module {
   UnityFile unity_;
   std::map<std::string, std::unique_ptr<Unit>> units_;
   Unit* first_ = nullptr;
+  std::vector<std::string> entryPoints_;
 };
 
 }  // namespace

@@ -7,6 +7,8 @@
 #include "back/cpu/wave/split_stages.h"
 #include "ir/text.h"
 #include "passes/passes.h"
+#include "passes/rewrite.h"
+#include "wavelane/error.h"
 
 namespace wavelane::cpu {
 namespace {
@@ -36,11 +38,28 @@ void fixWaveSize(Kernel& kernel, unsigned waveSize) {
   });
 }
 
+/// Past these, making machine code would take many minutes.
+void refuseHugeKernel(const Kernel& kernel) {
+  constexpr size_t kMaxWeight = 500'000;
+  constexpr size_t kMaxBranches = 16'384;
+  size_t weight = 0;
+  size_t branches = 0;
+  ir::walk(kernel.body(), [&](const Inst& inst) {
+    weight += has(inst.op, kTerminator) ? inst.operands.size() : passes::weight(kernel, inst);
+    branches += inst.op == Op::If || isGroupSync(inst) ? 1 : 0;
+  });
+  if (weight <= kMaxWeight && branches <= kMaxBranches) return;
+  throw InputError(fmt::format(
+      "'{}' has about {} instructions, and {} branches and barriers; the limits of the cpu device are {} and {}",
+      kernel.entry.name, weight, branches, kMaxWeight, kMaxBranches));
+}
+
 }  // namespace
 
 Kernel prepare(Kernel kernel, unsigned waveSize) {
   fixWaveSize(kernel, waveSize);
   passes::optimize(kernel, kThreadOptions);
+  refuseHugeKernel(kernel);
   passes::lowerMath(kernel);
   yieldInPollingLoops(kernel);
   splitOddGroups(kernel);
