@@ -4,6 +4,7 @@
 
 #include "back/cpu/wave/queries.h"
 #include "back/cpu/wave/rewrites.h"
+#include "passes/rewrite.h"
 
 namespace wavelane::cpu {
 namespace {
@@ -18,9 +19,7 @@ class FieldMerger {
     std::map<Element, Inst*> loads;
     std::map<uint32_t, Inst*> stores;
     for (Inst* inst : region) {
-      for (Value*& operand : inst->operands) {
-        if (const auto found = renamed_.find(operand); found != renamed_.end()) operand = found->second;
-      }
+      renamed_.apply(*inst);
       for (Region& nested : inst->regions) merge(nested);
       const bool orders = !inst->regions.empty() || inst->op == Op::Barrier || has(inst->op, kAtomic);
       if (orders || (has(inst->op, kResource) && has(inst->op, kWrites))) {
@@ -72,7 +71,7 @@ class FieldMerger {
     for (size_t i = 0; i < load.results.size(); ++i) {
       Value*& word = words[firstWord(load) - first + i];
       if (word != nullptr && !gaps_.contains(word)) {
-        renamed_[load.results[i]] = word;
+        renamed_.set(load.results[i], word);
       } else {
         word = load.results[i];
         word->def = &earlier;
@@ -111,7 +110,7 @@ class FieldMerger {
   Kernel& kernel_;
   std::vector<bool> absorbed_ = std::vector<bool>(kernel_.instCount());
   std::unordered_set<const Value*> gaps_;
-  std::unordered_map<const Value*, Value*> renamed_;
+  passes::Substitution renamed_;
 };
 
 }  // namespace

@@ -9,38 +9,32 @@
 #include "back/cpu/wave/steps.h"
 #include "ir/builder.h"
 #include "ir/evaluate.h"
+#include "passes/rewrite.h"
 
 namespace wavelane::cpu {
 namespace {
 
 using namespace ir;
 
-/// Rebuilds each region in program order. `rewrite` appends what stands for an instruction, and may rename results.
-class Rebuilder {
- public:
-  using Rewrite = std::function<void(Rebuilder&, Builder&, Inst&)>;
+using passes::Substitution;
+using Rewrite = std::function<void(Substitution&, Builder&, Inst&)>;
 
-  Rebuilder(Kernel& kernel, Rewrite rewrite) : kernel_(kernel), rewrite_(std::move(rewrite)) { rebuild(kernel.body()); }
-  void rename(const Value* from, Value* to) { renamed_[from] = to; }
-
- private:
-  void rebuild(Region& region) {
-    const Region old = std::exchange(region, {});
-    Builder b(kernel_, region);
-    for (Inst* inst : old) {
-      for (Value*& operand : inst->operands) {
-        if (const auto found = renamed_.find(operand); found != renamed_.end()) operand = found->second;
-      }
-      for (Region& nested : inst->regions) rebuild(nested);
-      b.location = inst->location;
-      rewrite_(*this, b, *inst);
-    }
+void rebuild(Kernel& kernel, Region& region, Substitution& renamed, const Rewrite& rewrite) {
+  const Region old = std::exchange(region, {});
+  Builder b(kernel, region);
+  for (Inst* inst : old) {
+    renamed.apply(*inst);
+    for (Region& nested : inst->regions) rebuild(kernel, nested, renamed, rewrite);
+    b.location = inst->location;
+    rewrite(renamed, b, *inst);
   }
+}
 
-  Kernel& kernel_;
-  Rewrite rewrite_;
-  std::unordered_map<const Value*, Value*> renamed_;
-};
+/// In program order, `rewrite` appends what stands for each instruction, constructs too, and may rename its results.
+void rebuild(Kernel& kernel, const Rewrite& rewrite) {
+  Substitution renamed;
+  rebuild(kernel, kernel.body(), renamed, rewrite);
+}
 
 bool keepsBits(Op op) { return op == Op::Select || op == Op::Bitcast || op == Op::FNeg || op == Op::FAbs; }
 
@@ -56,14 +50,14 @@ void liftSurvivingArms(Kernel& kernel) {
   ir::walk(kernel.body(), [&](const Inst& inst) {
     if (inst.op == Op::Break) ++exits[inst.target->id];
   });
-  Rebuilder(kernel, [&](Rebuilder& rebuilder, Builder& b, Inst& inst) {
+  rebuild(kernel, [&](Substitution& renamed, Builder& b, Inst& inst) {
     b.append(&inst);
     if (inst.op != Op::If || exits[inst.id] != 1) return;
     for (Region& arm : inst.regions) {
       Inst* exit = arm.back();
       if (exit->target != &inst) continue;
       std::for_each(arm.begin(), arm.end() - 1, [&](Inst* lifted) { b.append(lifted); });
-      for (size_t i = 0; i < inst.results.size(); ++i) rebuilder.rename(inst.results[i], exit->operands[i]);
+      renamed.set(inst.results, exit->operands);
       inst.results.clear();
       exit->operands.clear();
       arm = {exit};
@@ -73,7 +67,7 @@ void liftSurvivingArms(Kernel& kernel) {
 
 bool splitMixedExits(Kernel& kernel, const Uniformity& uniformity) {
   bool changed = false;
-  Rebuilder(kernel, [&](Rebuilder&, Builder& b, Inst& inst) {
+  rebuild(kernel, [&](Substitution&, Builder& b, Inst& inst) {
     for (size_t arm = 0; inst.op == Op::If && arm < 2; ++arm) {
       const Inst& exit = *inst.regions[arm].front();
       if (exit.op != Op::Break || exit.target == &inst) continue;
@@ -92,7 +86,7 @@ bool splitMixedExits(Kernel& kernel, const Uniformity& uniformity) {
 }
 
 void hoistArrayLoads(Kernel& kernel, unsigned mostLoads) {
-  Rebuilder(kernel, [&](Rebuilder&, Builder& b, Inst& loop) {
+  rebuild(kernel, [&](Substitution&, Builder& b, Inst& loop) {
     const auto nests = [&](const Inst& inst) {
       return inst.op == Op::Barrier || (inst.op == Op::Loop && &inst != &loop);
     };
@@ -136,9 +130,9 @@ void splitOddGroups(Kernel& kernel) {
   };
   if (contains(*kernel.root, seesItsGroup)) return;
   kernel.entry.groupSize[0] = 1;
-  Rebuilder(kernel, [&](Rebuilder& rebuilder, Builder& b, Inst& inst) {
+  rebuild(kernel, [&](Substitution& renamed, Builder& b, Inst& inst) {
     if (!isDispatchId(inst)) return b.append(&inst);
-    rebuilder.rename(inst.result(), b.id(Op::GroupId, 0));
+    renamed.set(inst.result(), b.id(Op::GroupId, 0));
   });
 }
 
@@ -165,7 +159,7 @@ bool flushDenormalsInCode(Kernel& kernel) {
     return false;
   }
   std::unordered_set<const Value*> clean;
-  Rebuilder(kernel, [&](Rebuilder& rebuilder, Builder& b, Inst& inst) {
+  rebuild(kernel, [&](Substitution& renamed, Builder& b, Inst& inst) {
     if (!computes(inst)) return b.append(&inst);
     for (Value*& operand : inst.operands) {
       if (operand->type == Type::F32 && !clean.contains(operand)) operand = flushed(b, operand);
@@ -174,7 +168,7 @@ bool flushDenormalsInCode(Kernel& kernel) {
     if (inst.result()->type != Type::F32) return;
     Value* result = flushed(b, inst.result());
     clean.insert(result);
-    rebuilder.rename(inst.result(), result);
+    renamed.set(inst.result(), result);
   });
   return true;
 }

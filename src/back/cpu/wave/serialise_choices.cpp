@@ -3,6 +3,7 @@
 #include "back/cpu/wave/queries.h"
 #include "back/cpu/wave/rewrites.h"
 #include "ir/builder.h"
+#include "passes/rewrite.h"
 
 namespace wavelane::cpu {
 namespace {
@@ -31,12 +32,6 @@ class Serialiser {
   }
 
  private:
-  void rename(Inst& inst) {
-    for (Value*& operand : inst.operands) {
-      if (const auto found = renamed_.find(operand); found != renamed_.end()) operand = found->second;
-    }
-  }
-
   /// How many instructions it adds to a loop; past kLongestGap if it cannot go into one.
   static size_t costInLoop(const Inst& inst) {
     size_t size = 0;
@@ -66,7 +61,7 @@ class Serialiser {
     for (size_t first = 0, end = 1; first < old.size(); first = end++) {
       Value* choice = varyingChoice(*old[first]);
       if (choice == nullptr) {
-        rename(*old[first]);
+        renamed_.apply(*old[first]);
         for (Region& nested : old[first]->regions) rewrite(nested);
         b.append(old[first]);
         continue;
@@ -86,14 +81,14 @@ class Serialiser {
     changed_ = true;
     ir::walk(insts, [&](Inst& inst) {
       for (const Value* operand : inst.operands) --uses_[operand->id];
-      rename(inst);
+      renamed_.apply(inst);
     });
     Values usedLater;
     for (const Inst* inst : insts) {
       std::ranges::copy_if(inst->results, std::back_inserter(usedLater),
                            [&](const Value* result) { return uses_[result->id] != 0; });
     }
-    if (renamed_.contains(choice)) choice = renamed_[choice];
+    choice = renamed_(choice);
     b.location = insts.front()->location;
     const Inst* loop = b.loop({}, [&](Inst* self) {
       Value* served = b(Op::WaveFirst, choice);
@@ -104,13 +99,13 @@ class Serialiser {
       });
       return Values{};
     });
-    for (size_t i = 0; i < usedLater.size(); ++i) renamed_[usedLater[i]] = loop->results[i];
+    renamed_.set(usedLater, loop->results);
   }
 
   Kernel& kernel_;
   const Uniformity& uniformity_;
   std::vector<uint32_t> uses_;
-  std::unordered_map<const Value*, Value*> renamed_;
+  passes::Substitution renamed_;
   bool changed_ = false;
 };
 

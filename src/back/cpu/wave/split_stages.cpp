@@ -7,20 +7,19 @@
 #include "back/cpu/wave/queries.h"
 #include "back/cpu/wave/stages.h"
 #include "back/cpu/wave/steps.h"
+#include "passes/rewrite.h"
 
 namespace wavelane::cpu {
 namespace {
 
 using namespace ir;
 
-void replaceIds(Region& region, const StepIds& ids, std::unordered_map<const Value*, Value*>& replaced) {
+void replaceIds(Region& region, const StepIds& ids, passes::Substitution& replaced) {
   std::erase_if(region, [&](Inst* inst) {
-    for (Value*& operand : inst->operands) {
-      if (const auto found = replaced.find(operand); found != replaced.end()) operand = found->second;
-    }
+    replaced.apply(*inst);
     for (Region& nested : inst->regions) replaceIds(nested, ids, replaced);
     Value* id = ids.replacement(*inst);
-    if (id != nullptr) replaced[inst->result()] = id;
+    if (id != nullptr) replaced.set(inst->result(), id);
     return id != nullptr;
   });
 }
@@ -29,7 +28,7 @@ void replaceIds(Region& region, const StepIds& ids, std::unordered_map<const Val
 void wrapIndependentThreads(Kernel& kernel, const Layout& layout, Builder& b, Inst* body, bool waits) {
   const auto runStep = [&](Value* firstGroup, Value* step, Value* row) {
     const StepIds ids(b, layout, firstGroup, step, row);
-    std::unordered_map<const Value*, Value*> replaced;
+    passes::Substitution replaced;
     replaceIds(body->regions[0], ids, replaced);
     b.when(ids.occupied(), [&] { b.append(body); });
   };
@@ -112,20 +111,15 @@ class Splitter {
   Values uniformOnly(const Values& values, const Values& receivers) {
     Values kept;
     for (size_t i = 0; i < values.size(); ++i) {
-      if (!uniform_.varies(receivers[i])) kept.push_back(forPack(values[i]));
+      if (!uniform_.varies(receivers[i])) kept.push_back(forPack_(values[i]));
     }
     return kept;
-  }
-
-  Value* forPack(Value* value) const {
-    const auto found = packValues_.find(value);
-    return found != packValues_.end() ? found->second : value;
   }
 
   void mapUniform(const Values& originals, const Values& replacements) {
     size_t next = 0;
     for (const Value* original : originals) {
-      if (!uniform_.varies(original)) packValues_[original] = replacements[next++];
+      if (!uniform_.varies(original)) forPack_.set(original, replacements[next++]);
     }
   }
 
@@ -162,7 +156,7 @@ class Splitter {
     b_.location = original.location;
     const Inst* construct = original.op == Op::Block ? b_.block(region(0))
                             : original.op == Op::If
-                                ? b_.branch(forPack(original.operands[0]), region(0), region(1))
+                                ? b_.branch(forPack_(original.operands[0]), region(0), region(1))
                                 : b_.loop(uniformOnly(original.operands, original.parameters), region(0));
     mapUniform(original.results, construct->results);
     if (!diverges) return;
@@ -208,9 +202,9 @@ class Splitter {
       } else if (!stages_.runsForPack(*inst)) {
         if (inst->results.empty() || !stages_.isRecomputed(inst->result())) items.push_back(inst);
       } else if (isThreadId(*inst)) {
-        packValues_[inst->result()] = firstGroup_;
+        forPack_.set(inst->result(), firstGroup_);
       } else {
-        for (Value*& operand : inst->operands) operand = forPack(operand);
+        forPack_.apply(*inst);
         b_.append(inst);
       }
     }
@@ -248,7 +242,7 @@ class Splitter {
     Value* limit = test.operands[1];
     if (!inOrder || uniform_.varies(limit)) return nullptr;
     // A negative limit counts as a huge one, which only makes the bound loose.
-    limit = b_(Op::UMin, forPack(limit), b_.u32(kernel_.threadsPerGroup()));
+    limit = b_(Op::UMin, forPack_(limit), b_.u32(kernel_.threadsPerGroup()));
     return test.op == Op::ULt || test.op == Op::SLt ? limit : b_(Op::IAdd, limit, b_.u32(1));
   }
 
@@ -288,7 +282,7 @@ class Splitter {
   void fetch(Stage& stage, Value* value) {
     if (value->isConstant() || stage.available.contains(value)) return;
     if (!uniform_.varies(value)) {
-      stage.cloner.map(value, forPack(value));
+      stage.cloner.map(value, forPack_(value));
     } else if (stages_.isRecomputed(value)) {
       if (Value* id = stage.ids.replacement(*value->def)) {
         stage.cloner.map(value, id);
@@ -329,8 +323,7 @@ class Splitter {
     });
     Region copy = {stage.cloner.clone(item)};
     adapt(stage, {&item}, copy);
-    std::unordered_map<const Value*, Value*> replaced;
-    replaceIds(copy, stage.ids, replaced);
+    replaceIds(copy, stage.ids, replacedIds_);
     for (Inst* inst : copy) b_.append(inst);
     for (Value* result : item.results) {
       if (stages_.slotOf(result) != Stages::kNoSlot) b_.store(slotVariable(result), stage.step, {stage.cloner(result)});
@@ -369,7 +362,8 @@ class Splitter {
   uint32_t parked_ = 0;
   std::vector<uint32_t> elementsPerStep_;
   std::unordered_map<uint32_t, uint32_t> slotVariables_;
-  std::unordered_map<const Value*, Value*> packValues_;
+  passes::Substitution forPack_;  ///< From uniform values to those of the pack's control flow.
+  passes::Substitution replacedIds_;
   std::unordered_map<const Inst*, Inst*> constructs_;
   std::vector<const Inst*> divergent_;
 };
