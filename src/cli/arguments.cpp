@@ -102,7 +102,11 @@ void addRun(CLI::App& app, Arguments& a) {
 
 void addCheck(CLI::App& app, Arguments& a) {
   addRun(app, a);
-  app.get_option("--device")->check(CLI::IsMember({"check"}))->group("");
+  app.get_option("--device")
+      ->each([](const std::string& name) {
+        if (name != "check") refuse("'wavelane check' runs on the checker; for '{}', use 'wavelane run'", name);
+      })
+      ->group("");
   app.add_option("--wave-sizes", a.waveSizes, "Also report results that differ between these wave sizes")
       ->delimiter(',')
       ->allow_extra_args(false)

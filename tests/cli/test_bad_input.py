@@ -102,6 +102,7 @@ class BadInput(CommandTest):
             ("run", "is required"),
             ("run job.yaml --devise cpu", "did you mean '--device'?"),
             ("run job.yaml --device cpus", "there is no device 'cpus'"),
+            ("check job.yaml --device cpu", "use 'wavelane run'"),
             ("run job.yaml --wave-size 5", "power of two"),
             ("run job.yaml --set gGain", "NAME=VALUE"),
             ("run scale.hlsl --out gOutput=a.png", "--size gOutput=W,H"),

@@ -85,6 +85,10 @@ class Run(CommandTest):
         self.write("job.yaml", text.replace("data: [0, 0]", "count: 2, type: uint, fill: 0x3f800000"))
         self.wavelane("run job.yaml")
 
+    def test_an_assertion_fails_even_after_too_much_printing(self):
+        self.write("job.yaml", job('for (int k = 0; k < 500000; ++k) printf(""); assert(v[i] != 0);'))
+        self.assertIn("assertion failed", self.wavelane("run job.yaml", status=1))
+
     def test_endless_steps_can_be_stopped(self):
         steps = "[{repeat: 4e9, steps: [{repeat: 4e9, clear: a}]}]"
         self.write("job.yaml", f"resources: {{a: {{count: 1}}}}\nsteps: {steps}")

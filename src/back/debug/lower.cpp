@@ -1,4 +1,4 @@
-// The buffer is words: how many words of records were claimed, whether a record found no room, then the records.
+// The buffer is words: how many words of records were claimed, what found no room, then the records.
 // A record is its message's number plus one, the group's id, the thread's index, and two words for each argument.
 #include <algorithm>
 #include <cstring>
@@ -6,6 +6,7 @@
 
 #include "back/debug/debug_output.h"
 #include "ir/builder.h"
+#include "support/diagnostics.h"
 
 namespace wavelane::debug {
 namespace {
@@ -17,6 +18,9 @@ using ir::Value;
 constexpr uint32_t kHeaderWords = kHeaderBytes / 4;
 constexpr uint32_t kRoomWords = kBufferBytes / 4 - kHeaderWords;
 constexpr uint32_t kFixedWords = 5;
+/// In the header: a Print found no room, or else the assertion whose message's number is added did.
+constexpr uint32_t kLostPrint = 1;
+constexpr uint32_t kLostAssertion = 2;
 /// A record starts no later than this, so one that starts also fits. Longer records than the rest are refused.
 constexpr uint32_t kLastStart = kRoomWords - 4096;
 
@@ -37,7 +41,8 @@ class Lowering {
       }
       ir::Builder b(kernel_, region);
       b.location = inst->location;
-      appendRecord(b, recordOf(b, *inst));
+      const auto number = static_cast<uint32_t>(output_.catalog.messages.size());
+      appendRecord(b, recordOf(b, *inst), inst->op == Op::Print ? kLostPrint : kLostAssertion + number);
     }
   }
 
@@ -61,7 +66,7 @@ class Lowering {
     return words;
   }
 
-  void appendRecord(ir::Builder& b, const ir::Values& words) {
+  void appendRecord(ir::Builder& b, const ir::Values& words, uint32_t ifLost) {
     Value* start = atomic(b, ir::Combine::Add, 0, static_cast<uint32_t>(words.size()));
     const auto write = [&](ir::Inst*) {
       Value* first = b(Op::IMul, start, b.u32(4));
@@ -74,7 +79,7 @@ class Lowering {
     // Holding the count down keeps it from wrapping, however much is printed.
     const auto overflow = [&](ir::Inst*) {
       atomic(b, ir::Combine::UMin, 0, kLastStart + 1);
-      atomic(b, ir::Combine::Or, 4, 1);
+      atomic(b, ir::Combine::UMax, 4, ifLost);
       return ir::Values{};
     };
     b.branch(b(Op::ULe, start, b.u32(kLastStart)), write, overflow);
@@ -118,7 +123,13 @@ Report Output::decode(std::span<const std::byte> buffer) const {
     for (at += kFixedWords; at < next; at += 2) record.arguments.push_back(word(at) | uint64_t{word(at + 1)} << 32);
     records.push_back(std::move(record));
   }
-  return catalog.report(records, word(1) == 0);
+  Report report = catalog.report(records, word(1) == 0);
+  if (const uint32_t lost = word(1) - kLostAssertion; lost < catalog.messages.size() && report.findings.empty()) {
+    report.findings.push_back({describe(*catalog.sources, Severity::Error, catalog.messages[lost].location,
+                                        "assertion failed; printf left no room to say in which thread"),
+                               FindingKind::Assert});
+  }
+  return report;
 }
 
 }  // namespace wavelane::debug

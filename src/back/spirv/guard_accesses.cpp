@@ -158,7 +158,10 @@ class Guard {
     const bool loads = inst_.op == Op::TextureLoad || inst_.op == Op::TexelLoad;
     Value* mip = loads ? inst_.operands[4] : b_.u32(0);
     const bool typedBuffer = info().kind == ResourceKind::TypedBuffer;
-    if (driverChecks(typedBuffer ? target_.robustBuffers : target_.robustImages) && mip->is(0)) {
+    // Lavapipe ignores the layer in a sampled array of one.
+    const bool layered = !info().writable &&
+                         (info().kind == ResourceKind::Texture1DArray || info().kind == ResourceKind::Texture2DArray);
+    if (driverChecks(typedBuffer ? target_.robustBuffers : target_.robustImages) && mip->is(0) && !layered) {
       if (typedBuffer) clamp(1, kBeyondAnyBuffer / formatInfo(format).bytes);
       return same();
     }
