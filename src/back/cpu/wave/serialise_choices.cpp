@@ -67,7 +67,7 @@ class Serialiser {
         continue;
       }
       const auto chooses = [&](const Inst& inst) { return std::ranges::count(choicesOf(inst), choice) != 0; };
-      for (size_t i = end, gap = 0; (gap += costInLoop(*old[i])) <= kLongestGap; ++i) {
+      for (size_t i = end, gap = 0; i + 1 < old.size() && (gap += costInLoop(*old[i])) <= kLongestGap; ++i) {
         if (!contains(*old[i], chooses)) continue;
         end = i + 1;
         gap = 0;
