@@ -82,7 +82,7 @@ int main() {
           memcpy(run, key, 2048);
           for (int s = 0; s < 32; ++s) {
             I lane = kLane + s * 16;
-            U other = __builtin_shuffle(run[s ^ gap >> 4], kLane ^ (gap & 15));
+            U other = U(_mm512_permutexvar_epi32(__m512i(kLane ^ (gap & 15)), __m512i(run[s ^ gap >> 4])));
             key[s] = ((lane & gap) == 0) == ((lane & size) == 0) ? (key[s] < other ? key[s] : other)
                                                                  : (key[s] > other ? key[s] : other);
           }
@@ -216,7 +216,7 @@ int main() {
         int alive = 0;
         for (int i = 0; i < 64; ++i) {
           __m128 p = _mm_load_ps(in + 8 * i), speed = _mm_load_ps(in + 8 * i + 4) - __m128{0, 9.81f * .25f, 0, 0};
-          p += _mm_blend_ps(speed, __m128{0, 0, 0, -1}, 8) * .25f;
+          p += _mm_blend_ps(speed, (__m128{0, 0, 0, -1}), 8) * .25f;
           out[alive] = _mm256_set_m128(speed, p);
           alive += p[3] > 0;
         }
