@@ -2,9 +2,9 @@
 
 #include "back/spirv/declarations.h"
 #include "back/spirv/lowering.h"
-#include "back/spirv/ranges.h"
 #include "ir/expr.h"
 #include "ir/sampling.h"
+#include "passes/ranges.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -14,6 +14,7 @@ using ir::Op;
 using ir::Type;
 using ir::Value;
 using ir::Values;
+using passes::Ranges;
 
 /// No buffer reaches this far, and a driver's 32-bit address does not wrap here.
 constexpr uint32_t kBeyondAnyBuffer = 1U << 31;
@@ -54,7 +55,7 @@ class Guard {
   const ResourceInfo& info() const { return b_.kernel().resource(inst_); }
   static uint32_t elementsOf(const ResourceInfo& resource) { return std::max(resource.arraySize, 1U); }
   Expr operand(size_t index) const { return {b_, inst_.operands[index]}; }
-  uint32_t most(size_t index) const { return ranges_.at(inst_, inst_.operands[index]).high; }
+  uint32_t most(size_t index) const { return ranges_.ofOperand(inst_, index).highestUnsigned(); }
   Values same() { return repeat(b_, inst_).results; }
 
   Value* below(size_t index, uint32_t limit) {
@@ -113,7 +114,7 @@ class Guard {
     if (bytes.value()->isConstant() && uint64_t{most(2)} + uint64_t{size} * count <= bytes.value()->bits) return same();
 
     const uint32_t unit = std::min(size, 4U);
-    const Expr offset = knownAlignment(inst_.operands[2]) >= unit ? operand(2) : operand(2) & (0 - unit);
+    const Expr offset = passes::knownAlignment(inst_.operands[2]) >= unit ? operand(2) : operand(2) & (0 - unit);
     const Expr room = bytes - offset.apply(Op::UMin, bytes);
     const auto oneByOne = [&] {
       if (count == 1) return zerosFor(b_, inst_);

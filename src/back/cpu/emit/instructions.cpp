@@ -33,7 +33,7 @@ Instructions::Instructions(Lanes& lanes, llvm::Function& function, const WaveFor
       function_(function),
       form_(form),
       report_(report),
-      ranges_(form.kernel, form.uniformity, form.layout.lanes),
+      ranges_(laneRanges(form.kernel, form.uniformity, form.layout)),
       uses_(countUses(form.kernel)),
       zeros_(addZeros(*function.getParent())),
       variables_(lanes, form.kernel, function.getArg(kScratchArgument), zeros_),

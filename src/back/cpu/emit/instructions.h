@@ -34,7 +34,7 @@ class Instructions {
   llvm::Function& function_;
   const WaveForm& form_;
   Report& report_;
-  const Ranges ranges_;
+  const passes::Ranges ranges_;
   const std::vector<uint32_t> uses_;
   Val zeros_;
   Variables variables_;

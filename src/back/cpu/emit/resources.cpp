@@ -51,7 +51,7 @@ Val Resources::field(uint32_t resource, const Term& arrayIndex, size_t offset, l
   return value;
 }
 
-Site Resources::site(const ir::Inst& inst, llvm::ArrayRef<Term> operands, const Range& offsetRange) {
+Site Resources::site(const ir::Inst& inst, llvm::ArrayRef<Term> operands, const passes::Range& offsetRange) {
   const ResourceInfo& resource = form_.kernel.resource(inst);
   const bool stores = inst.results.empty();
   const size_t firstData = firstDataOperand(inst.op);
@@ -68,7 +68,8 @@ Site Resources::site(const ir::Inst& inst, llvm::ArrayRef<Term> operands, const 
                                                    : textureSite(inst, operands, site);
 }
 
-Site Resources::bufferSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, Site site, const Range& offsetRange) {
+Site Resources::bufferSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, Site site,
+                           const passes::Range& offsetRange) {
   const ResourceInfo& resource = form_.kernel.resource(inst);
   const uint32_t alignment = std::min(site.bytes, 4U);
   const Term offset = emitArithmetic(l_, {Op::And, Type::I32, Type::I32}, {operands[2], Term{.offset = -alignment}});

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "back/cpu/emit/site.h"
-#include "back/cpu/wave/ranges.h"
 #include "back/cpu/wave/wave_form.h"
+#include "passes/ranges.h"
 
 namespace wavelane::cpu {
 
@@ -15,7 +15,7 @@ class Resources {
       : l_(lanes), form_(form), bindings_(bindings), zeros_(zeros) {}
 
   /// For a load, store or atomic of a buffer or texture. `operands` are one register's.
-  Site site(const ir::Inst& inst, llvm::ArrayRef<Term> operands, const Range& offsetRange);
+  Site site(const ir::Inst& inst, llvm::ArrayRef<Term> operands, const passes::Range& offsetRange);
   Site counterSite(const ir::Inst& inst, const Term& arrayIndex);
   /// The results of BufferSize or TextureSize.
   Vals sizes(const ir::Inst& inst, llvm::ArrayRef<Term> operands);
@@ -27,7 +27,7 @@ class Resources {
   Val descriptor(uint32_t resource, Val arrayIndex);
   /// Of the descriptor, or of one of its mips.
   Val field(uint32_t resource, const Term& arrayIndex, size_t offset, llvm::Type* type, const Term& mip = {});
-  Site bufferSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, Site site, const Range& offsetRange);
+  Site bufferSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, Site site, const passes::Range& offsetRange);
   Site textureSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, Site site);
 
   Lanes& l_;

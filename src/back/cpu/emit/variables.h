@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "back/cpu/emit/site.h"
-#include "back/cpu/wave/ranges.h"
+#include "passes/ranges.h"
 
 namespace wavelane::cpu {
 
@@ -23,7 +23,7 @@ class Variables {
     unsigned component;
     unsigned part;
     Term index;
-    Range range;
+    passes::Range range;
     Val mask;
   };
   Route load(const Access& access, Term& result);

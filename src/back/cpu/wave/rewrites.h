@@ -1,7 +1,8 @@
 // Small rewrites on the way to the wave form.
 #pragma once
 
-#include "back/cpu/wave/ranges.h"
+#include "back/cpu/wave/uniformity.h"
+#include "passes/ranges.h"
 
 namespace wavelane::cpu {
 
@@ -28,7 +29,7 @@ void hoistArrayLoads(ir::Kernel& kernel, unsigned mostLoads);
 void mergeFieldAccesses(ir::Kernel& kernel);
 
 /// Joins the loads of a texel and of the one to its right, as in a bilinear sample, into one with twice the results.
-void mergeTexelPairs(ir::Kernel& kernel, const Ranges& ranges);
+void mergeTexelPairs(ir::Kernel& kernel, const passes::Ranges& ranges);
 
 /// Makes every resource index and mip uniform, by a loop that serves one distinct value at a time.
 bool serialiseDescriptorChoices(ir::Kernel& kernel, const Uniformity& uniformity);

@@ -56,6 +56,14 @@ void refuseHugeKernel(const Kernel& kernel) {
 
 }  // namespace
 
+passes::Ranges laneRanges(const Kernel& kernel, const Uniformity& uniformity, const Layout& layout) {
+  constexpr uint32_t kMaxGroupWidth = 1024;
+  passes::RangeOptions options = {[&](const Value* condition) { return !uniformity.varies(condition); }, layout.lanes};
+  // splitOddGroups may have multiplied the number of groups.
+  if (kernel.entry.groupSize[0] == 1) options.mostGroups[0] *= kMaxGroupWidth;
+  return passes::Ranges(kernel, options);
+}
+
 Kernel prepare(Kernel kernel, unsigned waveSize) {
   fixWaveSize(kernel, waveSize);
   passes::optimize(kernel, kThreadOptions);
@@ -78,7 +86,7 @@ WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, std::vector<Ba
   mergeFieldAccesses(kernel);
   Uniformity uniformity = laneUniformity(kernel, layout);
   if (splitMixedExits(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
-  mergeTexelPairs(kernel, Ranges(kernel, uniformity, layout.lanes));
+  mergeTexelPairs(kernel, laneRanges(kernel, uniformity, layout));
   while (serialiseDescriptorChoices(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
   return {std::move(kernel), layout, std::move(uniformity), std::move(batches), flushesInCode, staged};
 }

@@ -7,6 +7,7 @@
 #include "back/cpu/wave/batching.h"
 #include "back/cpu/wave/layout.h"
 #include "back/cpu/wave/uniformity.h"
+#include "passes/ranges.h"
 
 namespace wavelane::cpu {
 
@@ -19,6 +20,9 @@ struct WaveForm {
   bool flushesInCode = false;
   bool staged = false;  ///< Barriers have split it.
 };
+
+/// Bounds that hold in idle lanes too, which compute along with the rest; so only uniform conditions narrow them.
+passes::Ranges laneRanges(const ir::Kernel& kernel, const Uniformity& uniformity, const Layout& layout);
 
 /// The part of the pipeline that holds for every layout.
 ir::Kernel prepare(ir::Kernel kernel, unsigned waveSize);

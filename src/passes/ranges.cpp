@@ -1,20 +1,21 @@
-#include "back/cpu/wave/ranges.h"
+#include "passes/ranges.h"
 
+#include <algorithm>
 #include <bit>
 #include <cfloat>
 #include <cmath>
+#include <utility>
 
-#include "back/cpu/wave/queries.h"
 #include "ir/evaluate.h"
 
-namespace wavelane::cpu {
+namespace wavelane::passes {
 namespace {
 
 using namespace ir;
 
 constexpr Range kAnyInteger{INT32_MIN, INT32_MAX, false};
-constexpr double kMaxGroups = 65535;
-constexpr double kMaxGroupWidth = 1024;
+// Each round without the guesses that failed may bring down others; the last makes none.
+constexpr int kMostRounds = 6;
 
 Range between(double low, double high) { return {low, high, false}; }
 Range either(const Range& a, const Range& b) {
@@ -65,17 +66,16 @@ Range computeFloat(const Inst& inst, const Range& a, const Range& b) {
 
 }  // namespace
 
-Ranges::Ranges(const Kernel& kernel, const Uniformity& uniformity, unsigned lanes)
-    : uniformity_(uniformity),
-      lanes_(lanes),
-      splitGroups_(kernel.entry.groupSize[0] == 1),
+Ranges::Ranges(const Kernel& kernel, RangeOptions options)
+    : kernel_(kernel),
+      options_(std::move(options)),
       values_(kernel.valueCount()),
       operands_(kernel.instCount()),
-      mayFall_(kernel.valueCount()) {
-  do {
-    guessedWrong_ = false;
+      guesses_(kernel.valueCount()) {
+  for (int round = 1; round == 1 || std::exchange(guessedWrong_, false); ++round) {
+    if (round == kMostRounds) std::ranges::fill(guesses_, Guess{.mayFall = true, .mayRise = true});
     visit(kernel.body(), {});
-  } while (guessedWrong_);
+  }
 }
 
 Range Ranges::of(const Value* value) const {
@@ -121,10 +121,12 @@ Range Ranges::computeInteger(const Inst& inst, const Range& a, const Range& b) c
     case Op::FToS: return either(between(std::trunc(a.low), std::trunc(a.high)), between(0, 0));
     case Op::FToU: return between(0, std::max(0.0, std::trunc(a.high)));
     case Op::CountBits: return between(0, 64);
-    case Op::WaveLane: return between(0, lanes_ - 1);
+    case Op::WaveLane: return between(0, options_.mostLanes - 1);
+    case Op::LocalId: return between(0, kernel_.entry.groupSize[inst.immediate] - 1);
+    case Op::LocalIndex: return between(0, kernel_.threadsPerGroup() - 1);
     case Op::GroupId:
     case Op::GroupCount:
-    case Op::RunEnd: return between(0, inst.immediate == 0 && splitGroups_ ? kMaxGroups * kMaxGroupWidth : kMaxGroups);
+    case Op::RunEnd: return between(0, options_.mostGroups[inst.immediate]);
     case Op::BufferSize: return between(0, INT32_MAX);
     case Op::TextureSize: return between(0, 1 << 30);
     case Op::TexelLoad: return inst.immediate < 4 ? between(0, (1 << 8 * inst.immediate) - 1) : kAnyInteger;
@@ -135,7 +137,7 @@ Range Ranges::computeInteger(const Inst& inst, const Range& a, const Range& b) c
 Range Ranges::compute(const Inst& inst) const {
   if (inst.op == Op::Select) {
     const Value* test = inst.operands[0];
-    const bool holds = isFrom(test, Op::ULt) && test->def->operands[0]->type == Type::I32 &&
+    const bool holds = !test->isConstant() && test->def->op == Op::ULt && test->def->operands[0]->type == Type::I32 &&
                        of(test->def->operands[0]).within(0, of(test->def->operands[1]).low - 1);
     return holds ? of(inst.operands[1]) : either(of(inst.operands[1]), of(inst.operands[2]));
   }
@@ -144,7 +146,7 @@ Range Ranges::compute(const Inst& inst) const {
 }
 
 void Ranges::assume(const Value* condition, bool holds, Undo& undo) {
-  if (condition->isConstant() || uniformity_.varies(condition)) return;
+  if (condition->isConstant() || !options_.trusts(condition)) return;
   const Inst& test = *condition->def;
   if (test.op == Op::Not) return assume(test.operands[0], !holds, undo);
   if (test.op == (holds ? Op::And : Op::Or)) {
@@ -167,17 +169,27 @@ void Ranges::assume(const Value* condition, bool holds, Undo& undo) {
   narrow(more, of(less).low + gap, INT32_MAX);
 }
 
-// Guesses that no uniform counter falls below its start; the analysis runs again without the guesses that fail.
 void Ranges::visitLoop(const Inst& loop) {
   for (size_t i = 0; i < loop.parameters.size(); ++i) {
     const Value* parameter = loop.parameters[i];
-    Range& range = values_[parameter->id];
-    range = parameter->type == Type::I32 ? kAnyInteger : Range{};
-    if (parameter->type != Type::I32 || uniformity_.varies(parameter) || !loop.operands[i]->isConstant())
-      mayFall_[parameter->id] = true;
-    if (!mayFall_[parameter->id]) range.low = of(loop.operands[i]).low;
+    if (parameter->type != Type::I32) continue;
+    Guess& guess = guesses_[parameter->id];
+    const Range start = of(loop.operands[i]);
+    guess.range = between(guess.mayFall ? INT32_MIN : start.low, guess.mayRise ? INT32_MAX : start.high);
+    values_[parameter->id] = guess.range;
   }
   visit(loop.regions[0], {});
+}
+
+void Ranges::checkGuesses(const Inst& backEdge) {
+  for (size_t i = 0; i < backEdge.operands.size(); ++i) {
+    if (backEdge.operands[i]->type != Type::I32) continue;
+    Guess& guess = guesses_[backEdge.target->parameters[i]->id];
+    const Range next = of(backEdge.operands[i]);
+    guess.mayFall |= next.low < guess.range.low;
+    guess.mayRise |= next.high > guess.range.high;
+    guessedWrong_ |= !next.within(guess.range.low, guess.range.high);
+  }
 }
 
 void Ranges::visit(const Region& region, Undo undo) {
@@ -201,15 +213,28 @@ void Ranges::visit(const Region& region, Undo undo) {
       const Inst& first = *inst->regions[arm].front();
       if (first.op == Op::Break && first.target != inst) assume(inst->operands[0], arm != 0, undo);
     }
-    for (size_t i = 0; inst->op == Op::Continue && i < inst->operands.size(); ++i) {
-      const Value* parameter = inst->target->parameters[i];
-      if (!mayFall_[parameter->id] && of(inst->operands[i]).low < of(inst->target->operands[i]).low) {
-        mayFall_[parameter->id] = true;
-        guessedWrong_ = true;
-      }
-    }
+    if (inst->op == Op::Continue) checkGuesses(*inst);
   }
   for (auto entry = undo.rbegin(); entry != undo.rend(); ++entry) values_[entry->first->id] = entry->second;
 }
 
-}  // namespace wavelane::cpu
+uint32_t knownAlignment(const ir::Value* value, int depth) {
+  constexpr uint32_t kMost = 16;
+  if (value->isConstant()) return 1U << std::countr_zero(value->bits | kMost);
+  if (depth == 0) return 1;
+  const ir::Inst& def = *value->def;
+  const auto operand = [&](size_t index) { return knownAlignment(def.operands[index], depth - 1); };
+  switch (def.op) {
+    case Op::IAdd:
+    case Op::ISub:
+    case Op::Or:
+    case Op::UMin: return std::min(operand(0), operand(1));
+    case Op::Select: return std::min(operand(1), operand(2));
+    case Op::And: return std::max(operand(0), operand(1));
+    case Op::IMul: return std::min(operand(0) * operand(1), kMost);
+    case Op::Shl: return std::min(operand(0) << std::min<uint64_t>(def.operands[1]->bits % 32, 4), kMost);
+    default: return 1;
+  }
+}
+
+}  // namespace wavelane::passes

@@ -1,0 +1,66 @@
+// Interval analysis, with which the back ends leave out bounds checks and saturation.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <limits>
+#include <vector>
+
+#include "ir/ir.h"
+
+namespace wavelane::passes {
+
+/// Bounds on an i32 as a signed number, or on an f32.
+struct Range {
+  double low = -std::numeric_limits<double>::infinity();
+  double high = std::numeric_limits<double>::infinity();
+  bool mayBeNan = true;
+
+  bool within(double least, double most) const { return !mayBeNan && low >= least && high <= most; }
+  uint32_t highestUnsigned() const { return within(0, INT32_MAX) ? static_cast<uint32_t>(high) : UINT32_MAX; }
+};
+
+struct RangeOptions {
+  /// Whether a branch on this condition tells anything about the values in its arms.
+  std::function<bool(const ir::Value*)> trusts = [](const ir::Value*) { return true; };
+  uint32_t mostLanes = 128;
+  Size3 mostGroups = {65535, 65535, 65535};
+};
+
+class Ranges {
+ public:
+  explicit Ranges(const ir::Kernel& kernel, RangeOptions options = {});
+
+  /// Of one of the first three operands, where the instruction stands.
+  const Range& ofOperand(const ir::Inst& inst, size_t operand) const { return operands_[inst.id][operand]; }
+
+ private:
+  using Undo = std::vector<std::pair<const ir::Value*, Range>>;
+
+  /// A loop's parameter is first taken never to fall below its start, and never to rise above it.
+  struct Guess {
+    Range range;
+    bool mayFall = false;
+    bool mayRise = false;
+  };
+
+  Range of(const ir::Value* value) const;
+  Range compute(const ir::Inst& inst) const;
+  Range computeInteger(const ir::Inst& inst, const Range& a, const Range& b) const;
+  void visit(const ir::Region& region, Undo undo);
+  void visitLoop(const ir::Inst& loop);
+  void checkGuesses(const ir::Inst& backEdge);
+  void assume(const ir::Value* condition, bool holds, Undo& undo);
+
+  const ir::Kernel& kernel_;
+  RangeOptions options_;
+  std::vector<Range> values_;
+  std::vector<std::array<Range, 3>> operands_;
+  std::vector<Guess> guesses_;
+  bool guessedWrong_ = false;
+};
+
+/// A power of two, up to 16, that the value is a multiple of.
+uint32_t knownAlignment(const ir::Value* value, int depth = 6);
+
+}  // namespace wavelane::passes
