@@ -87,7 +87,9 @@ class Generator {
   }
 
   void add(const std::string& name, const std::string& type, const std::string& contents) {
-    shader_.resources.push_back({name, format("{} {};", type, name), "{" + contents + "}"});
+    // glslang would give every resource that only dead code uses one binding.
+    const std::string slot = format("{}{}", name.starts_with("In") ? 't' : 'u', shader_.resources.size() + 1);
+    shader_.resources.push_back({name, format("{} {} : register({});", type, name, slot), "{" + contents + "}"});
   }
 
   /// glslang pads a struct to its widest vector, so the portable ones need no padding.
@@ -136,14 +138,15 @@ class Generator {
   }
 
   void addOutputs() {
+    const bool strays = !portable() && random_.chance(50);
     const auto owner = [&] {
       const std::string index = permutation(random_.pick({"flat", "flat", "serial"}), total());
-      return portable() || random_.chance(80)
+      return !strays || random_.chance(60)
                  ? index
                  : format("({} {})", index, random_.pick({"- 5u", "+ gBig", "+ 0x3FFFFFFDu"}));
     };
     const uint32_t count =
-        portable() ? 2 * total() + 4 : random_.pick({2 * total() + 4, total(), total(), total() - total() / 4});
+        !strays ? 2 * total() + 4 : random_.pick({2 * total() + 4, total(), total(), total() - total() / 4});
     const std::string word = owner();
     const std::string item = owner();
     const std::string address = format("16u * ({} & 0xFFFFFFFu)", owner());
@@ -161,7 +164,7 @@ class Generator {
                portable() ? 4 : 2),
         format("count: {}", count));
     add("OutQuads", "RWStructuredBuffer<uint4>", format("count: {}", count));
-    add("OutBytes", "RWByteAddressBuffer", format("count: {}", 4 * count - (portable() ? 0 : random_.below(3))));
+    add("OutBytes", "RWByteAddressBuffer", format("count: {}", 4 * count - (strays ? random_.below(3) : 0)));
     add("OutColours", "RWTexture2D<float4>", "format: R8G8B8A8_UNORM, " + picture);
     add("OutGrey", "RWTexture2D<uint>",
         format("format: {}, {}", portable() ? "R32_UINT" : random_.pick({"R8_UINT", "R16_UINT", "R32_UINT"}), picture));
@@ -182,9 +185,10 @@ class Generator {
                format("OutColours[{}] = float4((quad + $u) & 255u) / 255.0;", texel),
                format("OutGrey[{}] = $u & 511u;", texel),
                format("if (tid == {}u) OutGroups[flatGroup] += $u;", random_.pick({0U, 0U, threads_ - 1}))};
-    // The result of an atomic that is out of range is undefined.
-    if (count < 2 * total() + 4 || word.find_first_of("B-x") != std::string::npos)
-      stores_.erase(stores_.begin() + 2, stores_.begin() + 4);
+    // Out of range, an atomic's result is undefined, and a load may see the thread's own dropped store.
+    if (!strays) return;
+    stores_.erase(stores_.begin() + 2, stores_.begin() + 4);
+    owned_.clear();
   }
 
   // Functions
