@@ -193,6 +193,28 @@ void Places::store(const Place& place, std::span<Value* const> values) {
   });
 }
 
+template <class Body>
+void Places::countTo(uint32_t end, Body&& body) {
+  b_.loop({b_.u32(0)}, [&](ir::Inst* loop) {
+    Value* index = loop->parameters[0];
+    b_.exitIf(b_(Op::ULe, b_.u32(end), index), loop);
+    body(index);
+    return Values{b_(Op::IAdd, index, b_.u32(1))};
+  });
+}
+
+void Places::copy(const Place& to, const Place& from) {
+  const DataType& type = *to.type;
+  if (type.size <= kMaxFlatBytes) return store(to, load(from));
+  if (type.kind == Kind::Array)
+    return countTo(type.count, [&](Value* index) { copy(element(to, index), element(from, index)); });
+  for (uint32_t i = 0; i < type.members.size(); ++i) copy(member(to, i), member(from, i));
+}
+
+void Places::fill(const Place& array, const Place& from) {
+  countTo(array.type->count, [&](Value* index) { copy(element(array, index), from); });
+}
+
 Value* Places::atomic(const Place& place, ir::Combine combine, const Values& operands) {
   const auto apply = [&](uint32_t component) {
     ir::Inst* inst = access(place.inBuffer() ? Op::BufferAtomic : Op::Atomic, place, operands, {operands[0]->type});

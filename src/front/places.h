@@ -24,6 +24,9 @@ struct Place {
   bool inBuffer() const { return slot != nullptr; }
 };
 
+/// A value of more bytes is better moved by loops than scalar by scalar.
+inline constexpr uint32_t kMaxFlatBytes = 256;
+
 /// Types must outlive the places that refer to them. An access marks its resource as used, and as writable.
 class Places {
  public:
@@ -43,6 +46,10 @@ class Places {
 
   ir::Values load(const Place& place);
   void store(const Place& place, std::span<ir::Value* const> values);
+  /// Long arrays are copied by loops. The two may be the same, but must not otherwise overlap.
+  void copy(const Place& to, const Place& from);
+  /// Copies `from` to every element of an array, in a loop.
+  void fill(const Place& array, const Place& from);
   ir::Value* atomic(const Place& place, ir::Combine combine, const ir::Values& operands);
   /// What BufferSize gives.
   ir::Value* bufferSize(const Place& place);
@@ -54,6 +61,8 @@ class Places {
   void addVariables(ir::Variable prototype, const DataType& type);
   template <class Visitor>
   void forVectors(const Place& place, Visitor&& visit);
+  template <class Body>
+  void countTo(uint32_t end, Body&& body);
   ir::Values loadVector(const Place& place, uint32_t count);
   void storeVector(const Place& place, ir::Values values);
   ir::Inst* access(ir::Op op, const Place& place, const ir::Values& operands, const std::vector<ir::Type>& results);

@@ -134,6 +134,32 @@ class Lowerer {
     return place;
   }
 
+  /// A constant is left flat, for the builder to fold.
+  bool isBulky(Type* type) { return !constant_ && type->scalars != 0 && layoutOf(type).size > front::kMaxFlatBytes; }
+
+  Place variableFrom(std::string_view name, const Expr& initial) {
+    if (!initial || !isBulky(initial.type)) return variable(name, initial.type, value(initial));
+    const Place fresh = variable(name, initial.type, {});
+    initialise(fresh, initial);
+    return fresh;
+  }
+
+  /// The expression cannot see `fresh`.
+  void initialise(const Place& fresh, const Expr& expr) {
+    switch (isBulky(expr.type) ? expr.kind : Kind::Integer) {
+      case Kind::Global:
+      case Kind::Local:
+      case Kind::Reference:
+      case Kind::Field:
+      case Kind::Index: return places_.copy(fresh, place(expr));
+      case Kind::Repeat: return places_.fill(fresh, variableFrom("element", expr.parts[0]));
+      case Kind::StructLiteral:
+        for (const Expr& field : expr.parts) initialise(places_.member(fresh, field.index), field.parts[0]);
+        return;
+      default: return places_.store(fresh, value(expr));
+    }
+  }
+
   Place global(const Global& item) {
     if (item.shared) requireRunTime(item.name);
     const auto [entry, isNew] = globals_.try_emplace(&item);
@@ -166,7 +192,7 @@ class Lowerer {
         case Kind::Reference: return place(expr.parts[0]);
         case Kind::Field:
         case Kind::Index: return part(expr);
-        default: return variable("temporary", expr.type, value(expr));
+        default: return variableFrom("temporary", expr);
       }
     });
   }
@@ -189,11 +215,13 @@ class Lowerer {
     return b_.convert(Op::ITrunc, ir::Type::I32, b_(Op::UMin, index, b_.constant(ir::Type::I64, UINT32_MAX)));
   }
 
-  void store(const Place& target, const Values& values) {
-    if (!values.empty() && places_.isIn(target, ir::Space::Constant)) {
+  Place targetOf(const Expr& assignment) {
+    const Place target = place(assignment.parts[0]);
+    b_.location = assignment.parts[0].location;
+    if (assignment.parts[0].type->scalars != 0 && places_.isIn(target, ir::Space::Constant)) {
       fail("this changes a constant through a reference");
     }
-    places_.store(target, values);
+    return target;
   }
 
   // Expressions
@@ -288,14 +316,17 @@ class Lowerer {
   void assign(const Expr& expr) {
     Type* stored = expr.parts[0].type;
     Type* working = expr.parts[1].type;
+    if (isBulky(stored)) {
+      const Place source = variableFrom("temporary", expr.parts[1]);
+      return places_.copy(targetOf(expr), source);
+    }
     Values values = value(expr.parts[1]);
-    const Place target = place(expr.parts[0]);
-    b_.location = expr.parts[0].location;
+    const Place target = targetOf(expr);
     if (!expr.text.empty()) {
       const Values old = convert(places_.load(target), stored, working);
       values = convert(apply(expr.text, old, working, values, working), working, stored);
     }
-    store(target, values);
+    places_.store(target, values);
   }
 
   Values aggregate(const Expr& expr) {
@@ -318,9 +349,8 @@ class Lowerer {
     Frame frame;
     for (size_t i = 0; i < expr.parts.size(); ++i) {
       const Expr& argument = expr.parts[i];
-      frame.locals.push_back(callee.takesPlace(i)
-                                 ? place(argument)
-                                 : variable(callee.function->parameters[i].name, argument.type, value(argument)));
+      frame.locals.push_back(callee.takesPlace(i) ? place(argument)
+                                                  : variableFrom(callee.function->parameters[i].name, argument));
     }
     std::swap(frame, frame_);
     const Inst* body = b_.block([&](Inst* function) {
@@ -374,7 +404,7 @@ class Lowerer {
   void let(const Expr& expr) {
     const Expr& initial = expr.parts[1];
     const bool refers = initial.kind == Kind::Reference || initial.type->is(Type::Kind::Vec);
-    bind(expr.index, refers ? place(initial) : variable(expr.text, initial.type, value(initial)));
+    bind(expr.index, refers ? place(initial) : variableFrom(expr.text, initial));
   }
 
   Values branch(const Expr& expr) {
