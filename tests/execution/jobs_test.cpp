@@ -1,5 +1,5 @@
 // Every job file of the tests. A comment `# devices: cpu check` keeps a job to those, `# not on lavapipe: WHY` keeps
-// it from that driver, and `# finding: KIND` says what is wrong with it.
+// it from that driver, `# not as SPIR-V: WHY` from the round trip, and `# finding: KIND` says what is wrong with it.
 #include <gmock/gmock.h>
 
 #include <filesystem>
@@ -56,6 +56,8 @@ TEST_P(RightJob, MeetsItsExpectations) {
   if (!devices.empty() && devices.find(target.device) == std::string::npos) return;
   const std::string fault = commentOf(path, "not on lavapipe");
   if (!fault.empty() && deviceFor(target).info().description.starts_with("llvmpipe")) GTEST_SKIP() << fault;
+  const std::string refusal = commentOf(path, "not as SPIR-V");
+  if (!refusal.empty() && target.roundTrip) GTEST_SKIP() << refusal;
   const job::Job job = job::readJob(path);
   ASSERT_FALSE(job.expectations.empty());
   DeviceOptions options = target.options();

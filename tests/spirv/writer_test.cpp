@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <fstream>
 #include <spirv-tools/libspirv.hpp>
 
 #include "job/plan.h"
@@ -32,6 +33,11 @@ std::string compile(const std::string& declarations, const std::string& body, bo
   return validText(Program::fromSource(source, {.profile = "cs_6_6", .enable16BitTypes = true}).spirv({}, lines));
 }
 
+bool isBeyondSpirv(const std::string& jobPath) {
+  std::ifstream file(jobPath);
+  return std::string(std::istreambuf_iterator<char>(file), {}).find("\n# not as SPIR-V: ") != std::string::npos;
+}
+
 TEST(Writer, EveryJobsShadersAreValid) {
   size_t modules = 0;
   for (const char* folder : {"tests/jobs", "tests/cases", "bench", "examples"}) {
@@ -40,8 +46,11 @@ TEST(Writer, EveryJobsShadersAreValid) {
       SCOPED_TRACE(file.path());
       for (const job::Shader& shader : job::readJob(file.path()).shaders) {
         const Program program = job::compile(shader);
-        for (const std::string& entryPoint : program.entryPoints())
-          validText(program.spirv(entryPoint, ++modules % 2 == 0));
+        if (isBeyondSpirv(file.path())) {
+          EXPECT_THAT([&] { program.spirv(); }, testing::ThrowsMessage<CompileError>(HasSubstr("in SPIR-V, ")));
+          continue;
+        }
+        for (const std::string& entry : program.entryPoints()) validText(program.spirv(entry, ++modules % 2 == 0));
       }
     }
   }

@@ -272,6 +272,8 @@ Id Buffers::emitCount(const ir::Inst& inst) {
   const Id u32 = out.type(Type::I32);
   Id& counter = buffers_[inst.object].counter;
   if (counter == 0) {
+    // Reflection finds a counter through its buffer, which may have no other use.
+    if (buffers_[inst.object].type) typed(inst.object);
     const Id block = out.distinctType(spv::OpTypeStruct, {u32});
     out.decorate(block, spv::DecorationBlock);
     out.decorateMember(block, 0, spv::DecorationOffset, {0});

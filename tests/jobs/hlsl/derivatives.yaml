@@ -1,4 +1,5 @@
 # In a group of two dimensions, quads are squares of thread ids. The function is x * y + 100 * y.
+# not as SPIR-V: it calculates a level of detail
 source: |
   RWStructuredBuffer<float> Fine, Coarse, Sampled;
   RWStructuredBuffer<float4> Levels;

@@ -1,4 +1,5 @@
 # The methods of textures take their arguments in the right places.
+# not as SPIR-V: it gathers comparisons of the green channel
 source: |
   #include "expect.hlsli"
   Texture2D Grid;
