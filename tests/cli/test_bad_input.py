@@ -27,7 +27,12 @@ save: {gPairs: out.npy, gOutput: out.png}
 MISTAKES = [
     ("* gGain;", "* gGain", "scale.hlsl:6", "expected ';'"),
     ("numthreads(8, 8, 1)", "numthreads(64, 32, 1)", "scale.hlsl:5", "1024"),
-    ("8, 1)]\nvoid Scale(uint2 id : SV_DispatchThreadID) {", "128, 1)]\nvoid Scale(uint2 id : SV_DispatchThreadID) { int a[200000]; a[id.x] = 1;", "scale.hlsl:6", "threads' own"),
+    (
+        "8, 1)]\nvoid Scale(uint2 id : SV_DispatchThreadID) {",
+        "128, 1)]\nvoid Scale(uint2 id : SV_DispatchThreadID) { int a[200000]; a[id.x] = 1;",
+        "scale.hlsl:6",
+        "threads' own",
+    ),
     ("dispatch: Scale", "dispatch: Scael", "job.yaml:8", "no entry point 'Scael', only Scale; did you mean 'Scale'?"),
     ("shader: scale.hlsl", "shader: none.hlsl", "job.yaml:1", "cannot read none.hlsl"),
     ("resources:", "resorces:", "job.yaml:2", "did you mean 'resources'?"),

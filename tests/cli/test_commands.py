@@ -220,7 +220,7 @@ class Compile(CommandTest):
 
 class Manual(CommandTest):
     def test_every_command_has_help_with_an_example(self):
-        commands = re.findall(r"^  (\w+)  +[A-Z]", self.wavelane("--help"), re.M)
+        commands = re.findall(r"^  (\w+)  +[A-Z]", self.wavelane("--help"), re.MULTILINE)
         self.assertIn("reflect", commands)
         for command in commands:
             self.assertIn(f"Example:\n  wavelane {command}", self.wavelane([command, "--help"]))
@@ -235,6 +235,6 @@ class Manual(CommandTest):
     def test_the_tutorial(self):
         write_files("tutorial.md", self.folder)
         for session in examples("tutorial.md", "console"):
-            for command, shown in re.findall(r"^\$ wavelane (.*)\n((?:[^$].*\n)*)", session, re.M):
+            for command, shown in re.findall(r"^\$ wavelane (.*)\n((?:[^$].*\n)*)", session, re.MULTILINE):
                 printed = self.wavelane(shlex.split(command), status=int("error:" in shown))
                 self.assertEqual(sorted(printed.splitlines()), sorted(shown.splitlines()), command)
