@@ -28,7 +28,7 @@ std::string render(const Position& at, Severity severity, std::string_view messa
   for (char byte : at.lineText.substr(first, caret - first)) {
     if (!continuesCharacter(byte)) indent += byte == '\t' ? '\t' : ' ';
   }
-  return fmt::format("{}:{}:{}: {}: {}\n{}\n{}^\n", at.file->name, at.line, at.column, nameOf(severity), message,
+  return fmt::format("{}:{}:{}: {}: {}\n{}\n{}^\n", at.name, at.line, at.column, nameOf(severity), message,
                      at.lineText.substr(first, caret - first + kContextBytes), indent);
 }
 
@@ -68,9 +68,9 @@ Diagnostic describe(const SourceMap& sources, Severity severity, Location locati
   }
   for (Position from = at; from.file != nullptr && from.file->includedFrom;) {
     from = sources.position(from.file->includedFrom);
-    text += fmt::format("{}:{}:{}: note: included from here\n", from.file->name, from.line, from.column);
+    text += fmt::format("{}:{}:{}: note: included from here\n", from.name, from.line, from.column);
   }
-  return {severity, std::move(message), at.file != nullptr ? at.file->name : "", at.line, at.column, std::move(text)};
+  return {severity, std::move(message), std::string(at.name), at.line, at.column, std::move(text)};
 }
 
 bool Diagnostics::add(Severity severity, Location location, std::string message) {

@@ -19,12 +19,20 @@ struct Location {
   auto operator<=>(const Location&) const = default;
 };
 
+/// What a `#line` says of the lines after it.
+struct LineMark {
+  uint32_t after = 0;  ///< The directive's own line in the file.
+  uint32_t next = 0;
+  std::string_view name;
+};
+
 struct SourceFile {
   std::string name;
   std::string text;
   Location start;
   Location includedFrom;
   std::vector<uint32_t> lineStarts;
+  std::vector<LineMark> marks;
 };
 
 /// One token that a macro produced.
@@ -36,6 +44,7 @@ struct Expansion {
 
 struct Position {
   const SourceFile* file = nullptr;
+  std::string_view name;  ///< Like `line`, it follows any `#line`.
   uint32_t line = 0;
   uint32_t column = 0;  ///< In bytes, from 1.
   std::string_view lineText;
@@ -46,6 +55,9 @@ class SourceMap {
   /// The file lives as long as the map, so views of its text stay valid.
   const SourceFile& addFile(std::string name, std::string text, Location includedFrom = {});
   Location addExpansion(const Expansion& expansion);
+  /// The line after that of `location` is now line `next` of `name`, which must outlive the map. Calls for one file
+  /// come in its order.
+  void renumber(Location location, uint32_t next, std::string_view name);
 
   const Expansion* expansionAt(Location location) const;
   /// Where the user sees it: for a macro's token, the outermost invocation.

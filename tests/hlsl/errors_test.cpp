@@ -39,6 +39,8 @@ TEST(Errors, NameTheCause) {
       {"#if 1", "", "has no #endif"},
       {"#if 1 +\n#endif", "", "lacks a value"},
       {"#defien A", "", "did you mean 'define'"},
+      {"#line 40 \"made.src\"\n\nint x = y;", "", "made.src:41:9: error: undeclared name 'y'\nint x = y;"},
+      {"#line forty", "", "#line needs a line's number"},
       {"#error not this way", "", "#error not this way"},
       {"#include \"none.h\"", "", "cannot find the include file \"none.h\""},
       {"#define F(a, b) a\nF(1)", "", "takes 2 arguments, not 1"},

@@ -35,6 +35,9 @@ TEST(Preprocessor, FollowsTheRulesOfC) {
       {"#define C(a, b) a##b\n#define t3 T\nC(t, 3) C(, x) C(x, ) C(+, =) C(a., b)", "T x x += a . b"},
       {"#define V(a, ...) f(a, ##__VA_ARGS__)\nV(1) V(1, 2, (3, 4))", "f ( 1 ) f ( 1 , 2 , ( 3 , 4 ) )"},
       {"#define A 1\n#undef A\nA __LINE__ __FILE__ __COUNTER__ __COUNTER__", "A 3 \"a.hlsl\" 0 1"},
+      {"#define N 010\n#line N \"b\"\n__LINE__\n#line 70\n\n__LINE__ __FILE__\n# 5 \"c\" 2\n#if 0\n#line "
+       "1\n#endif\n__LINE__ __FILE__",
+       "10 71 \"b\" 8 \"c\""},
       {"#if 0\na\n#elif 2 > 1 && !defined X\nb\n#elif 1 / 0\nc\n#else\nd\n#endif", "b"},
       {"#if -1 < 0u || (0 && 1 / 0) || UNKNOWN\na\n#elif (1 << 40) > 1 ? 'a' == 97 : 0\nb\n#endif", "b"},
       {"#define HAS defined(HAS)\n#if HAS && !__has_include(\"none.h\")\na\n#endif", "a"},

@@ -8,9 +8,7 @@
 namespace wavelane::interp {
 namespace {
 
-std::string placeOf(const Position& at) {
-  return at.file != nullptr ? fmt::format("{}:{}", at.file->name, at.line) : "?";
-}
+std::string placeOf(const Position& at) { return at.file != nullptr ? fmt::format("{}:{}", at.name, at.line) : "?"; }
 
 std::string describeAccess(Strand& strand, const Site& site, uint32_t lane) {
   const ir::Kernel& kernel = strand.group.program.kernel;

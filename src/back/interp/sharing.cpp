@@ -198,8 +198,9 @@ bool isAllowed(const SourceMap& sources, Location location, std::string_view kin
   const Position at = sources.position(location);
   if (at.file == nullptr) return false;
   if (allowsIn(at.lineText, kind)) return true;
-  if (at.line == 1) return false;
-  const std::string_view before = sources.position(at.file->start + at.file->lineStarts[at.line - 2]).lineText;
+  const size_t start = at.lineText.data() - at.file->text.data();
+  if (start == 0) return false;
+  const std::string_view before = sources.position(at.file->start + (start - 1)).lineText;
   return allowsIn(before, kind) && before[before.find_first_not_of(" \t")] == '/';
 }
 

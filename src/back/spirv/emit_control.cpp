@@ -86,7 +86,7 @@ class Body {
     if (!f_.lineInformation || !location || !f_.kernel.sources) return;
     const Position position = f_.kernel.sources->position(location);
     if (position.file == nullptr) return;
-    const Words line = {out_.string(position.file->name), position.line, position.column};
+    const Words line = {out_.string(std::string(position.name)), position.line, position.column};
     // A line lasts to the end of its block.
     if (std::exchange(line_, {out_.currentBlock(), line}) != line_) out_.statement(spv::OpLine, line);
   }

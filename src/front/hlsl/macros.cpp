@@ -152,7 +152,7 @@ bool MacroExpander::enter(Token& name) {
   if (macro.kind > Macro::Kind::Function) {
     const Position at = sources_.position(name.location);
     const uint32_t number = macro.kind == Macro::Kind::Counter ? counter_++ : at.line;
-    name = macro.kind == Macro::Kind::File ? made(Token::Kind::String, quote(at.file->name), name)
+    name = macro.kind == Macro::Kind::File ? made(Token::Kind::String, quote(at.name), name)
                                            : made(Token::Kind::Number, std::to_string(number), name);
     return false;
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -141,7 +142,9 @@ class Preprocessor {
       diagnostics_.error(name.location, "#error " + join(line));
     } else if (name.is("warning")) {
       diagnostics_.warning(name.location, "#warning " + join(line));
-    } else if (!name.is("line") && name.kind != Token::Kind::Number) {
+    } else if (name.is("line") || name.kind == Token::Kind::Number) {
+      renumber(name, line);
+    } else {
       const std::vector<std::string> known = {"define", "undef",  "include", "pragma",
                                               "ifdef",  "ifndef", "elif",    "endif"};
       const std::string hint = name.text() == "version"
@@ -149,6 +152,22 @@ class Preprocessor {
                                    : suggestName(name.text(), known);
       diagnostics_.error(name.location, fmt::format("unknown directive '#{}'{}", name.text(), hint));
     }
+  }
+
+  /// `#line 12 "name"`, or `# 12 "name"` as a preprocessor writes it.
+  void renumber(const Token& directive, const Tokens& line) {
+    const Location end = line.empty() ? directive.location : line.back().location;
+    Tokens words = macros_.expand(line);
+    if (!directive.is("line")) words.insert(words.begin(), directive);
+    const std::string_view digits = words.empty() ? "" : words[0].text();
+    uint32_t next = 0;
+    const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), next);
+    const bool named = words.size() > 1;
+    if (error != std::errc() || stop != digits.data() + digits.size() ||
+        (named && words[1].kind != Token::Kind::String)) {
+      return diagnostics_.error(directive.location, "#line needs a line's number, and perhaps a \"file\"");
+    }
+    sources_.renumber(end, next, named ? names_.keep(unquote(words[1].text())) : sources_.position(end).name);
   }
 
   bool namesMacro(const Token& name, const Tokens& line) {
