@@ -77,7 +77,7 @@ std::string Expressions::arithmeticPattern() {
     return random_.pick({"($u / ($u ^ gZero))", "($u % ($u ^ gZero))", "uint(int($u) / int($u ^ gZero))",
                          "uint(int($u) % int($u ^ gZero))", "($u << $u)", "($u >> $u)", "uint(int($u) >> $u)",
                          "uint((uint64_t($u) * uint64_t($u)) >> 19)", "uint((int64_t(int($u)) - int64_t($u)) / 7)",
-                         "uint(double($u) * 0.5 + double($u & 255u))", "uint(float($u))",
+                         "uint(double($u) * 0.5 + double($u & 255u))", "uint(float($u) * 1.5)",
                          "uint(int(float(int($u)) * 4.0))", "firstbithigh(int($u))",
                          "uint(uint16_t($u) * uint16_t($u))", "uint(int16_t($u) >> 3)",
                          "uint(half($u & 63u) * half($u & 31u))", "f32tof16(f16tof32($u & 0xBBFFu))"});
