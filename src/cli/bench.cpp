@@ -46,8 +46,7 @@ std::string explain(job::Runner& runner) {
     const auto* dispatch = std::get_if<job::Dispatch>(&step.action);
     if (dispatch == nullptr) return;
     for (Kernel& kernel : runner.kernels(*dispatch)) {
-      if (explained.insert(&kernel.info()).second)
-        advice += fmt::format("\n{}:\n{}", kernel.info().name, kernel.list(Listing::Advice));
+      if (explained.insert(&kernel.info()).second) advice += "\n" + kernel.list(Listing::Advice);
     }
   });
   return advice;
