@@ -194,6 +194,8 @@ def test_printf_and_assert(everywhere, capsys):
 def test_an_endless_shader_can_be_stopped(program):
     with pytest.raises(wl.Cancelled):
         program.spin(sums=floats(2), timeout=0.05)
+    # A process that starts in the background ignores Ctrl-C until it is told otherwise.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     # The timer can only run if the GIL is released.
     threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
