@@ -89,6 +89,7 @@ TEST(Errors, NameTheCause) {
       {"", "RayQuery<RAY_FLAG_NONE> q; q.Proceed();", "ray queries"},
       {"", "printf(\"%d %d\", 1);", "more conversions than"},
       {"static_assert(sizeof(int) == 2, \"too wide\");", "", "static assertion failed: too wide"},
+      {"template <typename T> <>::1();", "", "a function's name"},
       {"template <typename T> T f(T x) { return x.y; }", "f(1);", "in the template that is used here"},
       {"SamplerState S { AddressU = Warp; };", "", "did you mean 'WRAP'?"},
       {"float4 PS() : SV_Target { return missing; }", "", "undeclared name 'missing'"},

@@ -191,7 +191,7 @@ void Parser::functionTemplate(Template& generic) {
       break;
     }
     if (peek().isWord()) generic.name = peek();
-    if (peek().is("::") && peek(2).is("(") && state_.at[-1].is(">")) {
+    if (generic.name.name != nullptr && peek().is("::") && peek(2).is("(") && state_.at[-1].is(">")) {
       const Symbol* symbol = state_.scope->find(generic.name.name, &Symbol::isType);
       if (symbol == nullptr || symbol->typeTemplate == nullptr) undeclared({generic.name}, "unknown template");
       owner = symbol->typeTemplate;

@@ -126,9 +126,11 @@ class Store {
       for (const Pattern& order : lanesOf) vectors.push_back(pick(l_, {field(0)}, order));
     }
     for (unsigned i = 0; i < count; ++i) {
+      // LLVM 19 can miscompile a shuffle of a mask with zeros, so the gaps are cleared by an And.
       Pattern order = lanesOf[i];
-      std::ranges::replace(order, -1, static_cast<int>(l_.width));
-      Val written = order == l_.sequence() ? mask : l_.CreateShuffleVector(mask, l_.allOff(), order);
+      Val filled = l_.toMask(l_.CreateIsNotNeg(l_.constant(order)));
+      for (unsigned at = 0; at < l_.width; ++at) order[at] = order[at] < 0 ? static_cast<int>(at) : order[at];
+      Val written = l_.both(filled, order == l_.sequence() ? mask : l_.CreateShuffleVector(mask, order));
       storeVector(vectors[i], at_.advance(run.start, int64_t{i} * l_.width * site_.bytes), written);
     }
   }
