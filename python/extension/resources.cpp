@@ -54,25 +54,36 @@ void defineBuffer(nb::module_& module) {
       .def("copy_counter_to", &Buffer::copyCounterTo, nb::arg("target"), nb::arg("offset") = 0)
       .def("_range", &Buffer::range)
       .def("_as", [](const Buffer& buffer, const std::string& format) { return buffer.as(formatNamed(format)); })
-      .def("_write", [](const Buffer& buffer, nb::handle array) { withBytes(array, [&](auto bytes) { buffer.writeBytes(bytes); }); })
-      .def("_read", [](const Buffer& buffer, nb::handle array) { withBytes(array, [&](auto bytes) { buffer.readBytes(bytes); }); });
+      .def("_write", [](const Buffer& buffer,
+                        nb::handle array) { withBytes(array, [&](auto bytes) { buffer.writeBytes(bytes); }); })
+      .def("_read", [](const Buffer& buffer, nb::handle array) {
+        withBytes(array, [&](auto bytes) { buffer.readBytes(bytes); });
+      });
 }
 
 void defineTexture(nb::module_& module) {
   nb::class_<Texture>(module, "Texture")
       .def(nb::init<const Texture&>())
-      .def_static("_blank", [](const Device& device, Size3 size, const std::string& format, uint32_t mips, uint32_t dimensions) {
-        return Texture(device, {formatNamed(format), size, mips, dimensions});
-      })
-      .def_static("_from_array", [](const Device& device, nb::handle array, const std::optional<std::string>& format, uint32_t mips, uint32_t dimensions, bool layered) {
-        const auto wanted = format ? std::optional(formatNamed(*format)) : std::nullopt;
-        return upload(device, imageOf(array, job::kindFor(dimensions, layered), wanted), mips);
-      })
-      .def_static("_from_file", [](const Device& device, const std::string& path, std::optional<uint32_t> mips) {
-        const io::Image image = io::readImage(path);
-        return upload(device, image, mips.value_or(image.mips));
-      })
-      .def_prop_ro("size", [](const Texture& texture) { const Size3& size = texture.shape().size; return nb::make_tuple(size[0], size[1], size[2]); })
+      .def_static("_blank",
+                  [](const Device& device, Size3 size, const std::string& format, uint32_t mips, uint32_t dimensions) {
+                    return Texture(device, {formatNamed(format), size, mips, dimensions});
+                  })
+      .def_static("_from_array",
+                  [](const Device& device, nb::handle array, const std::optional<std::string>& format, uint32_t mips,
+                     uint32_t dimensions, bool layered) {
+                    const auto wanted = format ? std::optional(formatNamed(*format)) : std::nullopt;
+                    return upload(device, imageOf(array, job::kindFor(dimensions, layered), wanted), mips);
+                  })
+      .def_static("_from_file",
+                  [](const Device& device, const std::string& path, std::optional<uint32_t> mips) {
+                    const io::Image image = io::readImage(path);
+                    return upload(device, image, mips.value_or(image.mips));
+                  })
+      .def_prop_ro("size",
+                   [](const Texture& texture) {
+                     const Size3& size = texture.shape().size;
+                     return nb::make_tuple(size[0], size[1], size[2]);
+                   })
       .def_prop_ro("format", [](const Texture& texture) { return formatInfo(texture.shape().format).name; })
       .def_prop_ro("mips", [](const Texture& texture) { return texture.shape().mips; })
       .def_prop_ro("dimensions", [](const Texture& texture) { return texture.shape().dimensions; })
@@ -81,21 +92,27 @@ void defineTexture(nb::module_& module) {
       .def("generate_mips", &Texture::generateMips, nb::call_guard<nb::gil_scoped_release>())
       .def("_mips", &Texture::mips)
       .def("_layers", &Texture::layers)
-      .def("_write", [](const Texture& texture, nb::handle array) {
-        const io::Image form = job::formOf(texture, ResourceKind::Texture2D);
-        const io::Image image = imageOf(array, form.kind, form.format);
-        if (image.size != form.size) job::refuse("the array is not of the texture's size, {}x{}x{}", form.size[0], form.size[1], form.size[2]);
-        const nb::gil_scoped_release released;
-        texture.writeBytes(image.bytes);
-      })
-      .def("_read", [](const Texture& texture) {
-        const io::Array array = io::toArray(download(texture, 1));
-        return nb::make_tuple(nb::bytearray(array.bytes.data(), array.bytes.size()), io::nameOf(array.type), array.shape);
-      })
-      .def("_encode", [](const Texture& texture, const std::string& path) {
-        const io::Bytes file = io::encodeImage(path, download(texture, 1));
-        return nb::bytes(file.data(), file.size());
-      })
+      .def("_write",
+           [](const Texture& texture, nb::handle array) {
+             const io::Image form = job::formOf(texture, ResourceKind::Texture2D);
+             const io::Image image = imageOf(array, form.kind, form.format);
+             if (image.size != form.size)
+               job::refuse("the array is not of the texture's size, {}x{}x{}", form.size[0], form.size[1],
+                           form.size[2]);
+             const nb::gil_scoped_release released;
+             texture.writeBytes(image.bytes);
+           })
+      .def("_read",
+           [](const Texture& texture) {
+             const io::Array array = io::toArray(download(texture, 1));
+             return nb::make_tuple(nb::bytearray(array.bytes.data(), array.bytes.size()), io::nameOf(array.type),
+                                   array.shape);
+           })
+      .def("_encode",
+           [](const Texture& texture, const std::string& path) {
+             const io::Bytes file = io::encodeImage(path, download(texture, 1));
+             return nb::bytes(file.data(), file.size());
+           })
       .def("_save", [](const Texture& texture, const std::string& path) {
         io::writeFile(path, io::encodeImage(path, download(texture, texture.shape().mips)));
       });
@@ -107,7 +124,8 @@ Sampler samplerOf(const std::map<std::string, std::vector<std::string>>& setting
     Node& value = map[key];
     value.kind = words.size() == 1 ? Node::Kind::Scalar : Node::Kind::List;
     if (words.size() == 1) value.text = words[0];
-    for (size_t i = 0; i < words.size() && words.size() > 1; ++i) value.children.push_back({.kind = Node::Kind::Scalar, .text = words[i], .key = key});
+    for (size_t i = 0; i < words.size() && words.size() > 1; ++i)
+      value.children.push_back({.kind = Node::Kind::Scalar, .text = words[i], .key = key});
   }
   return job::parseSampler(map);
 }
@@ -117,9 +135,10 @@ Sampler samplerOf(const std::map<std::string, std::vector<std::string>>& setting
 void defineResources(nb::module_& module) {
   defineBuffer(module);
   defineTexture(module);
-  nb::class_<Sampler>(module, "Sampler").def("__init__", [](Sampler* self, const std::map<std::string, std::vector<std::string>>& settings) {
-    new (self) Sampler(samplerOf(settings));
-  });
+  nb::class_<Sampler>(module, "Sampler")
+      .def("__init__", [](Sampler* self, const std::map<std::string, std::vector<std::string>>& settings) {
+        new (self) Sampler(samplerOf(settings));
+      });
 }
 
 }  // namespace wavelane::python

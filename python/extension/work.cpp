@@ -14,21 +14,24 @@ nb::module_ errors() { return nb::module_::import_("wavelane.errors"); }
 
 /// Python handles signals there alone.
 bool onMainThread() {
-  static const auto main = nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident"));
+  static const auto main =
+      nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident"));
   return PyThread_get_thread_ident() == main;
 }
 
 nb::object make(const char* type, const Diagnostic& diagnostic, const auto&... more) {
   constexpr const char* kSeverities[] = {"note", "warning", "error"};
   return errors().attr(type)(kSeverities[static_cast<size_t>(diagnostic.severity)], textOf(diagnostic.message),
-                             textOf(diagnostic.file), diagnostic.line, diagnostic.column, textOf(diagnostic.text), more...);
+                             textOf(diagnostic.file), diagnostic.line, diagnostic.column, textOf(diagnostic.text),
+                             more...);
 }
 
 void deliverReport() {
   if (pending.findings.empty() && pending.printed.empty()) return;
   const Report report = std::exchange(pending, {});
   nb::list findings;
-  for (const Finding& finding : report.findings) findings.append(make("Finding", finding, nameOf(finding.kind), finding.count));
+  for (const Finding& finding : report.findings)
+    findings.append(make("Finding", finding, nameOf(finding.kind), finding.count));
   errors().attr("_deliver")(textOf(report.printed), findings);
 }
 

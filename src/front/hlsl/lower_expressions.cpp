@@ -61,7 +61,8 @@ Values Lowerer::value(const Expr& expr) {
 
 Place Lowerer::dispatch(const Expr& expr) {
   switch (expr.kind) {
-    case Kind::Literal: return Place::of(expr.type, Values(expr.type->size(), b_.constant(irType(expr.type->scalar), expr.bits)));
+    case Kind::Literal:
+      return Place::of(expr.type, Values(expr.type->size(), b_.constant(irType(expr.type->scalar), expr.bits)));
     case Kind::String: return Place::of(expr.type, {});
     case Kind::Variable: return placeOf(*expr.variable);
     case Kind::Field:

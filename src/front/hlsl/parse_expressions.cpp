@@ -172,7 +172,8 @@ Expr* Parser::named() {
   const Path name = path();
   Symbol* symbol = lookUp(name, &Symbol::isAnything);
   if (symbol != nullptr && symbol->variableTemplate != nullptr) {
-    return check_.variable(instantiateVariable(*symbol->variableTemplate, templateArguments(), start->location), start->location);
+    return check_.variable(instantiateVariable(*symbol->variableTemplate, templateArguments(), start->location),
+                           start->location);
   }
   const bool isValue = symbol != nullptr && symbol->isValue();
   const auto isFunctor = [&] { return valueOf(*symbol, name.name)->type->isStruct() && !symbol->isCallable(); };
