@@ -144,8 +144,10 @@ struct Executable::State : Prepared {
   }
 
   /// Runs packs `first` up to `end`, counted row by row.
-  void runPacks(const Variant& variant, Worker& worker, const host::Dispatch& dispatch, uint64_t first, uint64_t end,
-                bool standsIn) const {
+  /// UBSan would look for a type signature ahead of the generated function, which has none.
+  __attribute__((no_sanitize("function"))) void runPacks(const Variant& variant, Worker& worker,
+                                                         const host::Dispatch& dispatch, uint64_t first, uint64_t end,
+                                                         bool standsIn) const {
     const uint32_t perPack = variant.layout.groups;
     const uint32_t packsInRow = (dispatch.groups[0] + perPack - 1) / perPack;
     const uint32_t most = mostPacksInRun(variant);
