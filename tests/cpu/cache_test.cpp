@@ -17,12 +17,12 @@ class Cache : public testing::Test {
  protected:
   void TearDown() override { fs::remove_all(folder_); }
 
-  std::string get(const std::string& key, uint64_t maxBytes = kMaxCacheBytes) {
+  std::string get(const std::string& key, const CacheLimit& limit = {}) {
     const auto make = [&] {
       ++made_;
       return key + std::string(1000, '.');
     };
-    return cached(folder_, key, make, maxBytes).substr(0, key.size());
+    return cached(folder_, key, make, limit).substr(0, key.size());
   }
 
   std::vector<fs::path> entries() const {
@@ -64,7 +64,7 @@ TEST_F(Cache, DistrustsAFolderThatOthersCanWrite) {
 }
 
 TEST_F(Cache, StaysWithinItsSize) {
-  for (int i = 0; i < 20; ++i) get(std::to_string(i), 5000);
+  for (int i = 0; i < 20; ++i) get(std::to_string(i), {5000, std::chrono::seconds(0)});
   EXPECT_EQ(entries().size(), 4);
 }
 

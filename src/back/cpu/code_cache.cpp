@@ -27,7 +27,7 @@ bool isPrivate(const std::string& folder) {
 }  // namespace
 
 std::string cached(const std::string& folder, const std::string& key, const std::function<std::string()>& make,
-                   uint64_t maxBytes) {
+                   const CacheLimit& limit) {
   if (!isPrivate(folder)) return make();
   // LLVM's pruning touches only files with this prefix. An entry is a digest of its name and contents, then those.
   const std::string name = digest(key);
@@ -46,10 +46,10 @@ std::string cached(const std::string& folder, const std::string& key, const std:
     return llvm::errorCodeToError(failure);
   }));
   llvm::CachePruningPolicy policy;
-  policy.Interval = std::chrono::seconds(maxBytes == kMaxCacheBytes ? 60 : 0);
+  policy.Interval = limit.checkedEvery;
   policy.Expiration = std::chrono::seconds(0);
   policy.MaxSizePercentageOfAvailableSpace = 0;
-  policy.MaxSizeBytes = maxBytes;
+  policy.MaxSizeBytes = limit.bytes;
   llvm::pruneCache(folder, policy);
   return contents;
 }
