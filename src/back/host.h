@@ -12,6 +12,7 @@ namespace wavelane::host {
 
 /// So that every byte offset fits a signed 32-bit gather index.
 inline constexpr size_t kMaxResourceBytes = (size_t{1} << 31) - 4096;
+inline constexpr size_t kCacheLine = 64;
 inline constexpr uint32_t kMaxMips = 15;
 inline constexpr uint32_t kDefaultWaveSize = 32;
 

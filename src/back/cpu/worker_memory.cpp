@@ -10,7 +10,7 @@ namespace {
 
 using ir::Combine;
 
-constexpr size_t kCacheLine = 64;
+using host::kCacheLine;
 
 template <class Word, class Operation>
 void combineInto(std::byte* into, const std::byte* from, size_t bytes, Operation operation) {

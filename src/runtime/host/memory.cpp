@@ -13,7 +13,7 @@
 namespace wavelane::runtime {
 namespace {
 
-constexpr size_t kCacheLine = 64;
+using host::kCacheLine;
 constexpr size_t kLeastMapped = size_t{256} << 10;
 constexpr size_t kHugePage = size_t{2} << 20;
 

@@ -1,5 +1,7 @@
 #include "back/cpu/emit/site.h"
 
+#include "back/host.h"
+
 namespace wavelane::cpu {
 
 Address::Address(Lanes& lanes, const Site& site) : l(lanes), site(site), base(site.base) {
@@ -109,8 +111,8 @@ std::optional<Address::Run> Address::knownRun() const {
 }
 
 void Address::prefetchForNextPack(Val start, unsigned bytes) const {
-  constexpr unsigned kCacheLine = 64;
-  const int64_t distance = std::max(bytes * std::max(1U, l.layout.rowSlots / l.width), kCacheLine);
+  using host::kCacheLine;
+  const int64_t distance = std::max<int64_t>(int64_t{bytes} * std::max(1U, l.layout.rowSlots / l.width), kCacheLine);
   for (unsigned offset = 0; site.prefetched && offset < bytes; offset += kCacheLine) {
     // A read, of data, kept in every level of the cache.
     l.CreateIntrinsic(llvm::Intrinsic::prefetch, {l.getPtrTy()},

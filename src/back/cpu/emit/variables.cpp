@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "back/cpu/emit/shuffles.h"
+#include "back/host.h"
 
 namespace wavelane::cpu {
 namespace {
@@ -14,7 +15,7 @@ using ir::Type;
 
 constexpr unsigned kLongestDenseSpan = 64;
 constexpr unsigned kPadding = kLongestDenseSpan + 48;
-constexpr size_t kCacheLine = 64;
+using host::kCacheLine;
 
 // With 16 lanes, picking from this many words in registers takes half the time of a gather.
 constexpr unsigned kLongestPermutedTable = 256;
