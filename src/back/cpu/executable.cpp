@@ -63,7 +63,7 @@ class Queue {
  private:
   const uint64_t packs_;
   const uint64_t shares_;
-  alignas(64) std::atomic<uint64_t> next_;
+  alignas(host::kCacheLine) std::atomic<uint64_t> next_;
 };
 
 }  // namespace
@@ -149,7 +149,7 @@ struct Executable::State : Prepared {
                                                          const host::Dispatch& dispatch, uint64_t first, uint64_t end,
                                                          bool standsIn) const {
     const uint32_t perPack = variant.layout.groups;
-    const uint32_t packsInRow = (dispatch.groups[0] + perPack - 1) / perPack;
+    const uint32_t packsInRow = divideUp(dispatch.groups[0], perPack);
     const uint32_t most = mostPacksInRun(variant);
     while (first < end && !dispatch.cancel->load(std::memory_order_relaxed)) {
       const auto row = static_cast<uint32_t>(first / packsInRow);
@@ -209,7 +209,7 @@ struct Executable::State : Prepared {
     const std::scoped_lock lock(pool.turn, turn);
     dispatch.bindings = withWholeConstants(dispatch.bindings);
     Variant& variant = variantFor(dispatch, pool.threads);
-    const uint64_t packs = rows * ((dispatch.groups[0] + variant.layout.groups - 1) / variant.layout.groups);
+    const uint64_t packs = rows * divideUp(dispatch.groups[0], variant.layout.groups);
 
     if (packs == 1 || pool.threads == 1) {
       runAlone(variant, dispatch, packs, true, {});

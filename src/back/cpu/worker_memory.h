@@ -44,7 +44,7 @@ class StandIns {
     host::Descriptor own;
     size_t bytes = 0;  ///< Of the whole copy for a reduction; else of an element.
     Lines memory;
-    alignas(64) uint32_t counter = 0;
+    alignas(host::kCacheLine) uint32_t counter = 0;
   };
 
   std::vector<host::Binding> bindings_;

@@ -48,7 +48,7 @@ class Load {
 
   // ---- Whole vectors
 
-  unsigned vectorsFor(const Address::Run& run) const { return (run.span(site_.count) + l_.width - 1) / l_.width; }
+  unsigned vectorsFor(const Address::Run& run) const { return run.vectors(site_.count); }
   unsigned overhang(const Address::Run& run) const { return vectorsFor(run) * l_.width - run.span(site_.count); }
 
   std::optional<Address::Run> denseRun() const {

@@ -103,7 +103,7 @@ std::optional<Address::Run> Address::knownRun() const {
   const auto inside = [=, this](unsigned beyond) {
     Val others = uniformInRange(site.count);
     if (axis.limit == nullptr) return others;
-    Val reach = l.getInt32(last + (beyond * site.bytes + stride - 1) / stride);
+    Val reach = l.getInt32(last + divideUp(beyond * site.bytes, stride));
     Val limit = l.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, limitFor(axis, site.count), reach);
     return l.CreateICmpULT(first, l.CreateSelect(others, limit, l.getInt32(0)));
   };

@@ -73,6 +73,7 @@ class Address {
     std::function<Val(unsigned beyond)> inRange;
 
     unsigned span(unsigned count) const { return static_cast<unsigned>(std::ranges::max(positions)) + count; }
+    unsigned vectors(unsigned count) const { return divideUp(span(count), positions.size()); }
     /// The distance between lanes, if it is even; else 0.
     unsigned step() const;
   };

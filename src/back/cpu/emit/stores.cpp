@@ -110,7 +110,7 @@ class Store {
 
   /// Stores each vector of memory that the run touches. `mask` must exclude the lanes that are out of range.
   void storeVectors(const Address::Run& run, Val mask) {
-    const unsigned count = (run.span(site_.count) + l_.width - 1) / l_.width;
+    const unsigned count = run.vectors(site_.count);
 
     llvm::SmallVector<Pattern, 4> lanesOf(count, Pattern(l_.width, -1));
     for (unsigned lane = 0; lane < l_.width; ++lane) {

@@ -11,8 +11,6 @@ using namespace ir;
 
 constexpr unsigned kMinWidth = 4;
 
-unsigned divideUp(unsigned a, unsigned b) { return (a + b - 1) / b; }
-
 size_t sizeOf(Inst& inst) {
   size_t size = 0;
   walk(inst, [&](const Inst& nested) { size += has(nested.op, kResource) ? 8 : 1; });
@@ -82,7 +80,7 @@ Layouts::Layouts(const Kernel& kernel, const Target& target, unsigned waveSize) 
   const unsigned packSlots = shares ? target.width : std::max(target.width, wanted / std::bit_floor(rows));
   packed_.width = target.width;
   packed_.groups = std::max(1U, packSlots / x);
-  packed_.rowSlots = divideUp(packed_.groups * x, target.width) * target.width;
+  packed_.rowSlots = roundUp(packed_.groups * x, target.width);
   packed_.lanes = std::min(wanted, std::bit_ceil(packed_.rowSlots * rows));
   if (packed_.groups > 1) packed_.rowSlots = std::bit_ceil(packed_.rowSlots);
 }

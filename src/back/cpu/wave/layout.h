@@ -9,6 +9,7 @@
 
 #include "back/cpu/target.h"
 #include "ir/ir.h"
+#include "support/rounding.h"
 
 namespace wavelane::cpu {
 
@@ -23,7 +24,7 @@ struct Layout {
   bool partialPacks = false;  ///< A run may end inside a pack.
 
   unsigned parts() const { return lanes / width; }
-  unsigned steps() const { return (rowSlots * rows + lanes - 1) / lanes; }
+  unsigned steps() const { return divideUp(rowSlots * rows, lanes); }
   /// Which group of its pack a lane belongs to. It is the same in every step.
   unsigned groupOf(unsigned lane) const { return groups == 1 ? 0 : std::min(lane % rowSlots / rowThreads, groups - 1); }
   auto operator<=>(const Layout&) const = default;
