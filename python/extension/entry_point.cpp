@@ -7,13 +7,12 @@
 
 #include "host_array.h"
 #include "io/image.h"
-#include "job/place.h"
+#include "support/diagnostics.h"
+#include "support/refuse.h"
 #include "work.h"
 
 namespace wavelane::python {
 namespace {
-
-using job::refuse;
 
 bool isSequence(nb::handle value) { return nb::isinstance<nb::list>(value) || nb::isinstance<nb::tuple>(value); }
 

@@ -7,13 +7,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "job/place.h"
 #include "job/table.h"
+#include "support/refuse.h"
 
 namespace wavelane::python {
 namespace {
-
-using job::refuse;
 
 nb::module_ numpy() { return nb::module_::import_("numpy"); }
 

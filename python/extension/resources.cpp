@@ -22,7 +22,7 @@ Format formatNamed(const std::string& name) { return job::parseFormat({.kind = N
 /// Runs `task` on a contiguous array's bytes, without the GIL.
 void withBytes(nb::handle object, const std::function<void(std::span<std::byte>)>& task) {
   const HostArray array = HostArray::of(object, {});
-  if (!array.contiguous) job::refuse("the array must be contiguous");
+  if (!array.contiguous) refuse("the array must be contiguous");
   const nb::gil_scoped_release released;
   task(array.bytes);
 }
@@ -39,7 +39,7 @@ Texture upload(const Device& device, const io::Image& image, uint32_t mips) {
 
 io::Image imageOf(nb::handle object, ResourceKind kind, std::optional<Format> format) {
   const HostArray array = HostArray::of(object, {});
-  if (!array.type) job::refuse("a texture cannot hold the dtype {}", array.dtypeText());
+  if (!array.type) refuse("a texture cannot hold the dtype {}", array.dtypeText());
   return io::toImage({*array.type, array.shape, {array.bytes.begin(), array.bytes.end()}}, kind, format);
 }
 
@@ -97,8 +97,7 @@ void defineTexture(nb::module_& module) {
              const io::Image form = job::formOf(texture, ResourceKind::Texture2D);
              const io::Image image = imageOf(array, form.kind, form.format);
              if (image.size != form.size)
-               job::refuse("the array is not of the texture's size, {}x{}x{}", form.size[0], form.size[1],
-                           form.size[2]);
+               refuse("the array is not of the texture's size, {}x{}x{}", form.size[0], form.size[1], form.size[2]);
              const nb::gil_scoped_release released;
              texture.writeBytes(image.bytes);
            })

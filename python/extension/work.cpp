@@ -5,6 +5,8 @@
 #include <csignal>
 #include <utility>
 
+#include "support/severity.h"
+
 namespace wavelane::python {
 namespace {
 
@@ -20,10 +22,8 @@ bool onMainThread() {
 }
 
 nb::object make(const char* type, const Diagnostic& diagnostic, const auto&... more) {
-  constexpr const char* kSeverities[] = {"note", "warning", "error"};
-  return errors().attr(type)(kSeverities[static_cast<size_t>(diagnostic.severity)], textOf(diagnostic.message),
-                             textOf(diagnostic.file), diagnostic.line, diagnostic.column, textOf(diagnostic.text),
-                             more...);
+  return errors().attr(type)(nameOf(diagnostic.severity), textOf(diagnostic.message), textOf(diagnostic.file),
+                             diagnostic.line, diagnostic.column, textOf(diagnostic.text), more...);
 }
 
 void deliverReport() {

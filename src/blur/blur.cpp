@@ -7,6 +7,8 @@
 #include <numeric>
 #include <string>
 
+#include "support/refuse.h"
+#include "support/rounding.h"
 #include "wavelane/texels.h"
 #include "wavelane/wavelane.h"
 
@@ -18,6 +20,7 @@ constexpr const char* kShader =
     ;
 
 constexpr uint32_t kMaxRadius = 1'000'000;
+constexpr uint32_t kMaxSigma = kMaxRadius / 4;
 constexpr uint32_t kMaxPasses = 1000;
 constexpr uint32_t kMaxDownscale = 64;
 /// The shader's MAX_RADIUS.
@@ -29,7 +32,6 @@ using Defines = std::map<std::string, uint32_t>;
 /// By distance from the centre.
 using Weights = std::vector<float>;
 
-uint32_t divideUp(uint32_t count, uint32_t divisor) { return (count + divisor - 1) / divisor; }
 uint32_t radiusOf(const Weights& weights) { return static_cast<uint32_t>(weights.size()) - 1; }
 
 uint32_t radiusOf(const BlurOptions& options, size_t axis) {
@@ -37,22 +39,20 @@ uint32_t radiusOf(const BlurOptions& options, size_t axis) {
 }
 
 void checkSigma(double sigma) {
-  if (!(sigma >= 0 && sigma <= kMaxRadius / 4.0)) throw InputError("a blur's sigma must be from 0 to 250000");
+  if (!(sigma >= 0 && sigma <= kMaxSigma)) refuse("a blur's sigma must be from 0 to {}", kMaxSigma);
 }
 
 void checkCount(const char* what, uint32_t count, uint32_t least, uint32_t most) {
-  if (count >= least && count <= most) return;
-  throw InputError(std::string("a blur's ") + what + " must be from " + std::to_string(least) + " to " +
-                   std::to_string(most) + ", not " + std::to_string(count));
+  if (count < least || count > most) refuse("a blur's {} must be from {} to {}, not {}", what, least, most, count);
 }
 
 void checkTextures(const TextureShape& from, const TextureShape& to) {
   for (const TextureShape* shape : {&from, &to}) {
-    if (shape->dimensions != 2 || shape->size[2] != 1) throw InputError("a blur takes a 2D texture with one layer");
+    if (shape->dimensions != 2 || shape->size[2] != 1) refuse("a blur takes a 2D texture with one layer");
     const FormatInfo& info = formatInfo(shape->format);
-    if (info.integer()) throw InputError("a blur cannot take the integer format " + std::string(info.name));
+    if (info.integer()) refuse("a blur cannot take the integer format {}", info.name);
   }
-  if (from.size != to.size) throw InputError("a blur's input and output must have one size");
+  if (from.size != to.size) refuse("a blur's input and output must have one size");
 }
 
 /// For an axis of `length` texels, after any downscaling.

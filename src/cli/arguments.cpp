@@ -5,13 +5,12 @@
 #include <CLI/Formatter.hpp>
 
 #include "cli/commands.h"
-#include "job/place.h"
+#include "support/diagnostics.h"
+#include "support/refuse.h"
 #include "wavelane/program.h"
 
 namespace wavelane::cli {
 namespace {
-
-using job::refuse;
 
 constexpr const char* kCompilerFlags = R"(Compiler flags, as for DXC and FXC:
   -D NAME[=VALUE]  -I FOLDER  -T PROFILE  -HV YEAR  -Zpr  -Zpc  -Gis  -enable-16bit-types

@@ -31,7 +31,7 @@ std::vector<Task> tasksFor(std::vector<std::string> paths) {
   paths.pop_back();
   if (std::error_code unreadable; !last.ends_with('/') && !fs::is_directory(last, unreadable)) {
     if (paths.size() > 1)
-      job::refuse("several pictures need a folder to go to, and '{}' is not one; end it in / to make it", last);
+      refuse("several pictures need a folder to go to, and '{}' is not one; end it in / to make it", last);
     return {{paths[0], last}};
   }
   std::vector<Task> tasks;
@@ -39,7 +39,7 @@ std::vector<Task> tasksFor(std::vector<std::string> paths) {
   for (const std::string& input : paths) {
     tasks.push_back({input, last / fs::path(input).filename()});
     if (!outputs.insert(tasks.back().output).second)
-      job::refuse("two pictures would both be written to '{}'", tasks.back().output);
+      refuse("two pictures would both be written to '{}'", tasks.back().output);
   }
   return tasks;
 }

@@ -7,6 +7,7 @@
 #include "cli/json.h"
 #include "cli/load_job.h"
 #include "cli/session.h"
+#include "support/text.h"
 
 namespace wavelane::cli {
 namespace {
@@ -21,7 +22,7 @@ std::string cHeader(const std::string& variable, std::span<const uint32_t> words
 std::string forMake(const std::string& path) {
   std::string text;
   for (const char letter : path) {
-    if (letter == '\n') job::refuse("a depfile cannot name a path that has a line break");
+    if (letter == '\n') refuse("a depfile cannot name a path that has a line break");
     if (letter == ' ' || letter == '#' || letter == ':') text += '\\';
     text.append(letter == '$' ? 2 : 1, letter);
   }
@@ -29,8 +30,7 @@ std::string forMake(const std::string& path) {
 }
 
 std::string depfile(const Arguments& arguments, const Program& program) {
-  if (arguments.output.empty() && arguments.header.empty())
-    job::refuse("a depfile needs -o or --header for its target");
+  if (arguments.output.empty() && arguments.header.empty()) refuse("a depfile needs -o or --header for its target");
   std::string text = forMake(arguments.output.empty() ? arguments.header : arguments.output) + ":";
   for (const std::string& path : program.dependencies()) text += " " + forMake(path);
   return text + "\n";
@@ -57,11 +57,9 @@ std::string emitSpirv(const Arguments& arguments, const Program& program, const 
                       io::OutputFiles& files) {
   const bool toFile = !arguments.output.empty() || !arguments.header.empty();
   const bool toStream = !toFile && !arguments.emit.empty() && !arguments.json;
-  if (toStream && isatty(STDOUT_FILENO) != 0) job::refuse("SPIR-V is binary; give -o FILE");
+  if (toStream && isatty(STDOUT_FILENO) != 0) refuse("SPIR-V is binary; give -o FILE");
   if (passes.size() > 1 && (toFile || toStream)) {
-    std::string names;
-    for (const std::string& pass : passes) names += (names.empty() ? "" : ", ") + pass;
-    job::refuse("a SPIR-V module holds one pass of a technique; with -E, name one of {}", names);
+    refuse("a SPIR-V module holds one pass of a technique; with -E, name one of {}", joined(passes));
   }
   for (const std::string& pass : passes) {
     const std::vector<uint32_t> words = program.spirv(pass, arguments.lineInformation);
@@ -77,7 +75,7 @@ std::string emitSpirv(const Arguments& arguments, const Program& program, const 
 
 std::string emitListing(const Arguments& arguments, const Program& program, const std::vector<std::string>& passes,
                         io::OutputFiles& files) {
-  if (!arguments.header.empty()) job::refuse("a header holds SPIR-V, not {}", arguments.emit);
+  if (!arguments.header.empty()) refuse("a header holds SPIR-V, not {}", arguments.emit);
   const Listing listing = arguments.emit == "ir"     ? Listing::Ir
                           : arguments.emit == "wave" ? Listing::Wave
                           : arguments.emit == "llvm" ? Listing::Llvm

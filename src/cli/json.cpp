@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/advice.h"
+#include "support/severity.h"
 #include "wavelane/data.h"
 
 namespace wavelane::cli {
@@ -17,8 +18,7 @@ using Json = nlohmann::ordered_json;
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
 Json describe(const Diagnostic& diagnostic) {
-  constexpr const char* kSeverities[] = {"note", "warning", "error"};
-  return {{"severity", kSeverities[static_cast<size_t>(diagnostic.severity)]},
+  return {{"severity", nameOf(diagnostic.severity)},
           {"message", diagnostic.message},
           {"file", diagnostic.file},
           {"line", diagnostic.line},

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "cli/load_job.h"
+#include "support/text.h"
 
 namespace wavelane::cli {
 namespace {
@@ -36,8 +37,7 @@ std::string plainName(std::string name) {
   const bool hasLetterPrefix =
       name.size() > 1 && std::islower(name[0]) != 0 && (std::isupper(name[1]) != 0 || name[1] == '_');
   name.erase(0, name.find_first_not_of('_', hasLetterPrefix ? 1 : 0));
-  for (char& c : name) c = static_cast<char>(std::tolower(c));
-  return name;
+  return inLowerCase(name);
 }
 
 std::vector<Member> constantsOf(const job::Plan& plan) {
@@ -120,7 +120,7 @@ void LiveJob::findTextures() {
     if (std::holds_alternative<Texture>((*this)[id].resource) && std::ranges::count(textures_, id) == 0)
       textures_.push_back(id);
   }
-  if (textures_.empty()) job::refuse("the job has no texture to show");
+  if (textures_.empty()) refuse("the job has no texture to show");
 }
 
 std::vector<std::string> LiveJob::files() const {

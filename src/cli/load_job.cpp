@@ -6,7 +6,6 @@ namespace wavelane::cli {
 namespace {
 
 using job::Node;
-using job::refuse;
 
 /// Direct3D's largest stride. A larger element is a whole parameter, as in Zeta, of which there is one.
 constexpr uint32_t kMaxStride = 2048;

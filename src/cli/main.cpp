@@ -14,7 +14,7 @@ int main(int count, char** pointers) {
     const Arguments arguments = parseArguments(words);
     const int status = arguments.command != nullptr ? arguments.command(arguments) : kSuccess;
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      wavelane::job::refuse("cannot write to standard output: {}", std::strerror(errno));
+      wavelane::refuse("cannot write to standard output: {}", std::strerror(errno));
     return status;
   } catch (...) {
     return conclude({.json = std::ranges::count(words, "--json") != 0}, Outcome::ofCurrentError());

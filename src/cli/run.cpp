@@ -23,7 +23,7 @@ std::optional<Diagnostic> disagreement(Session& session, const job::Plan& plan, 
 
 Report compareWaveSizes(const Arguments& arguments, const job::Plan& plan) {
   const std::vector<unsigned>& sizes = arguments.waveSizes;
-  if (sizes.size() == 1) job::refuse("--wave-sizes takes two or more, such as 4,32,64");
+  if (sizes.size() == 1) refuse("--wave-sizes takes two or more, such as 4,32,64");
   Session session(arguments, false);
   std::vector<Finding> findings;
   for (size_t other = 1; other < sizes.size() && findings.empty(); ++other) {
@@ -70,7 +70,7 @@ int checkCommand(const Arguments& arguments) {
 
 int diffCommand(const Arguments& arguments) {
   const std::vector<std::string>& names = arguments.devices;
-  if (names.size() != 2) job::refuse("--devices takes two, such as cpu,gpu");
+  if (names.size() != 2) refuse("--devices takes two, such as cpu,gpu");
   const job::Job job = loadJob(arguments, arguments.paths[0]);
   const job::Plan plan(job);
   printWarnings(plan.programs());

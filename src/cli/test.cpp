@@ -24,8 +24,8 @@ std::vector<std::string> jobsIn(const std::string& folder) {
       jobs.push_back(entry->path().string());
     }
   }
-  if (error) job::refuse("cannot read {}: {}", folder, error.message());
-  if (jobs.empty()) job::refuse("{} holds no job files, whose names end in .yaml", folder);
+  if (error) refuse("cannot read {}: {}", folder, error.message());
+  if (jobs.empty()) refuse("{} holds no job files, whose names end in .yaml", folder);
   std::ranges::sort(jobs);
   return jobs;
 }
@@ -37,11 +37,11 @@ std::vector<std::string> findJobs(const std::vector<std::string>& paths) {
     if (fs::is_directory(path, error)) {
       std::ranges::move(jobsIn(path), std::back_inserter(jobs));
     } else if (error) {
-      job::refuse("cannot read {}: {}", path, error.message());
+      refuse("cannot read {}: {}", path, error.message());
     } else if (isJobPath(path)) {
       jobs.push_back(path);
     } else {
-      job::refuse("{} is neither a folder nor a job file, whose name ends in .yaml", path);
+      refuse("{} is neither a folder nor a job file, whose name ends in .yaml", path);
     }
   }
   return jobs;

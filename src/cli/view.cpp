@@ -9,6 +9,7 @@
 #include "cli/live_job.h"
 #include "cli/stopwatch.h"
 #include "cli/viewport.h"
+#include "texel/limits.h"
 #include "wavelane/texels.h"
 
 namespace wavelane::cli {
@@ -30,8 +31,8 @@ std::string numbered(std::string pattern, uint32_t number) {
 std::optional<Size2> requestedWindow(const Arguments& arguments) {
   const std::vector<uint32_t>& size = arguments.view.window;
   if (size.empty()) return std::nullopt;
-  if (std::ranges::min(size) == 0 || std::ranges::max(size) > 16384)
-    job::refuse("--window takes sizes from 1 to 16384");
+  if (std::ranges::min(size) == 0 || std::ranges::max(size) > texel::kMaxSide)
+    refuse("--window takes sizes from 1 to {}", texel::kMaxSide);
   return Size2{size[0], size[1]};
 }
 
@@ -45,7 +46,7 @@ std::optional<size_t> findTexture(const LiveJob& live, const std::string& name) 
 
 size_t requestedTexture(const Arguments& arguments, const LiveJob& live) {
   if (const auto index = findTexture(live, arguments.view.show)) return *index;
-  job::refuse("the job has no texture '{}'", arguments.view.show);
+  refuse("the job has no texture '{}'", arguments.view.show);
 }
 
 int writeFrames(const Arguments& arguments) {
@@ -263,7 +264,7 @@ int viewCommand(const Arguments& arguments) {
     Viewer(arguments).loop();
     return conclude(arguments, {});
   }
-  if (arguments.view.frames == 0) job::refuse("-o and --out need --frames, to say how many to write");
+  if (arguments.view.frames == 0) refuse("-o and --out need --frames, to say how many to write");
   return writeFrames(arguments);
 }
 

@@ -1,7 +1,5 @@
 #include "io/array.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -34,7 +32,7 @@ void convertNumbers(std::span<const From> from, Array& to) {
   size_t index = 0;
   for (; index < from.size() && fits<To>(Wide(from[index])); ++index) numbers[index] = static_cast<To>(from[index]);
   if (index < from.size()) {
-    throw InputError(fmt::format("{} at index {} does not fit {}", Wide(from[index]), index, nameOf(to.type)));
+    refuse("{} at index {} does not fit {}", Wide(from[index]), index, nameOf(to.type));
   }
 }
 

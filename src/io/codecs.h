@@ -9,15 +9,11 @@
 
 #include "io/array.h"
 #include "io/image.h"
-#include "wavelane/error.h"
+#include "support/refuse.h"
 
 namespace wavelane::io {
 
 using Contents = std::span<const std::byte>;
-
-/// Direct3D's limits.
-inline constexpr uint32_t kMaxSide = 16384;
-inline constexpr uint32_t kMaxLayers = 2048;
 
 inline constexpr const char* kTruncated = "the file is truncated";
 
@@ -26,7 +22,7 @@ auto naming(const char* verb, const std::string& path, const Work& work) {
   try {
     return work();
   } catch (const InputError& error) {
-    throw InputError(std::string("cannot ") + verb + " '" + path + "': " + error.what());
+    refuse("cannot {} '{}': {}", verb, path, error.what());
   }
 }
 

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "io/codecs.h"
+#include "support/text.h"
 
 namespace wavelane::io {
 namespace {
@@ -98,13 +99,6 @@ class RowReader {
   char separator_ = ',';
   size_t line_ = 0;
 };
-
-template <class T, class... Base>
-std::optional<Cell> parseAs(std::string_view text, Base... base) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional<Cell>(value) : std::nullopt;
-}
 
 std::optional<Cell> parseCell(std::string text, bool decimalCommas) {
   for (char& c : text) c = decimalCommas && c == ',' ? '.' : static_cast<char>(std::tolower(static_cast<uint8_t>(c)));

@@ -6,13 +6,13 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cctype>
 #include <cerrno>
 #include <filesystem>
 #include <system_error>
 #include <utility>
 
-#include "wavelane/error.h"
+#include "support/refuse.h"
+#include "support/text.h"
 
 namespace wavelane::io {
 namespace {
@@ -20,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void fail(const char* verb, const std::string& path, int error = errno) {
-  throw InputError(std::string("cannot ") + verb + " '" + path + "': " + std::generic_category().message(error));
+  refuse("cannot {} '{}': {}", verb, path, std::generic_category().message(error));
 }
 
 class Descriptor {
@@ -54,7 +54,7 @@ Contents readWhole(const std::string& path, size_t maxBytes) {
       return contents;
     }
   }
-  throw InputError("cannot read '" + path + "': it is over the limit of " + std::to_string(maxBytes) + " bytes");
+  refuse("cannot read '{}': it is over the limit of {} bytes", path, maxBytes);
 }
 
 void writeAndClose(Descriptor& file, std::span<const std::byte> contents, const std::string& path) {
@@ -78,11 +78,7 @@ bool isSameFile(const std::string& first, const std::string& second) {
   return fs::is_regular_file(first, missing) && fs::equivalent(first, second, missing);
 }
 
-std::string extensionOf(std::string_view path) {
-  std::string extension = fs::path(path).extension();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return extension;
-}
+std::string extensionOf(std::string_view path) { return inLowerCase(fs::path(path).extension()); }
 
 OutputFiles::~OutputFiles() {
   for (const Staged& file : staged_) {
@@ -107,7 +103,7 @@ void OutputFiles::stage(const std::string& path, std::span<const std::byte> cont
   if (error) fail("write", path, error.value());
 
   if (std::ranges::count(staged_, target.string(), &Staged::path) != 0)
-    throw InputError("cannot write '" + path + "': two outputs have that path");
+    refuse("cannot write '{}': two outputs have that path", path);
 
   static std::atomic<unsigned> serial;
   const std::string temporary =

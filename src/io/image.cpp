@@ -1,10 +1,9 @@
 #include "io/image.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "io/codecs.h"
+#include "texel/limits.h"
 #include "wavelane/texels.h"
 
 namespace wavelane::io {
@@ -50,7 +49,7 @@ Image decodePicture(const PictureType* named, Contents contents) {
   if (named == nullptr) throw InputError(kKnownTypes);
   if (contents.empty()) throw InputError("the file is empty");
   if (named->signature.starts_with(textOf(contents))) throw InputError(kTruncated);
-  if (!named->signature.empty()) throw InputError(fmt::format("it does not start as a {} file does", named->extension));
+  if (!named->signature.empty()) refuse("it does not start as a {} file does", named->extension);
   return named->decode(contents);
 }
 
@@ -128,16 +127,15 @@ void checkSize(const Image& image) {
   const auto [width, height, depth] = image.size;
   const std::string size =
       depth == 1 ? fmt::format("{} x {}", width, height) : fmt::format("{} x {} x {}", width, height, depth);
-  if (width == 0 || height == 0 || depth == 0) throw InputError(fmt::format("its size is {}", size));
-  if (width > kMaxSide || height > kMaxSide || depth > kMaxLayers) {
-    throw InputError(
-        fmt::format("its size, {}, is over the limit of {} a side and {} layers", size, kMaxSide, kMaxLayers));
+  if (width == 0 || height == 0 || depth == 0) refuse("its size is {}", size);
+  if (width > texel::kMaxSide || height > texel::kMaxSide || depth > texel::kMaxDepth) {
+    refuse("its size, {}, is over the limit of {} a side and {} layers", size, texel::kMaxSide, texel::kMaxDepth);
   }
   if (image.mips > fullMipCount(image.kind, image.size)) {
-    throw InputError(fmt::format("a size of {} cannot have {} mips", size, image.mips));
+    refuse("a size of {} cannot have {} mips", size, image.mips);
   }
   if (image.mipOffset(image.mips) > kMaxBytes) {
-    throw InputError(fmt::format("{} texels of {} are over the limit of 2 GiB", size, formatInfo(image.format).name));
+    refuse("{} texels of {} are over the limit of 2 GiB", size, formatInfo(image.format).name);
   }
 }
 

@@ -5,8 +5,6 @@
 #include <cstring>
 #include <numeric>
 
-#include "job/place.h"
-
 namespace wavelane::job {
 namespace {
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/text.h"
+
 namespace wavelane::job {
 namespace {
 
@@ -15,12 +17,6 @@ namespace {
                                                             : "nothing";
   if (node.key.empty()) node.place.fail("expected {}, not {}", what, found);
   node.place.fail("'{}' takes {}, not {}", node.key, what, found);
-}
-
-std::string join(std::span<const std::string_view> words) {
-  std::string text;
-  for (const std::string_view word : words) text += fmt::format("{}{}", text.empty() ? "" : ", ", word);
-  return text;
 }
 
 std::optional<Number> numberIn(const Node& node) {
@@ -71,7 +67,7 @@ size_t Node::choice(std::span<const std::string_view> words) const {
     const std::string_view word = words[index];
     if (text.size() == word.size() && strncasecmp(text.data(), word.data(), word.size()) == 0) return index;
   }
-  expected(*this, "one of " + join(words));
+  expected(*this, "one of " + joined(words));
 }
 
 std::vector<Number> Node::numbers() const {
@@ -101,7 +97,7 @@ void Node::allow(std::span<const std::string_view> keys) const {
   for (const Node& entry : entries()) {
     if (std::ranges::find(keys, entry.key) != keys.end()) continue;
     const std::string hint = suggestName(entry.key, {keys.begin(), keys.end()});
-    entry.keyPlace.fail("unknown key '{}'{}", entry.key, hint.empty() ? "; the keys here are " + join(keys) : hint);
+    entry.keyPlace.fail("unknown key '{}'{}", entry.key, hint.empty() ? "; the keys here are " + joined(keys) : hint);
   }
 }
 

@@ -6,13 +6,9 @@
 #include <utility>
 
 #include "support/diagnostics.h"
+#include "support/refuse.h"
 
 namespace wavelane::job {
-
-template <class... Arguments>
-[[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw InputError(fmt::format(format, std::forward<Arguments>(arguments)...));
-}
 
 /// Where in a job file something was said. A job that comes from the command line has no places.
 struct Place {

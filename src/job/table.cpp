@@ -5,7 +5,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "job/place.h"
+#include "support/refuse.h"
+#include "support/text.h"
 #include "wavelane/texels.h"
 
 namespace wavelane::job {
@@ -27,11 +28,6 @@ io::Bytes blankRows(const Table& table, size_t numbers) {
     refuse("{} numbers are no whole number of elements, which have {} each", numbers, table.columns.size());
   }
   return io::Bytes(numbers / table.columns.size() * table.stride);
-}
-
-std::string inLowerCase(std::string name) {
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return name;
 }
 
 /// The table's column for each of a file's: by name where its heading has them all, with null for those that it has

@@ -1,6 +1,6 @@
 #include "job/textures.h"
 
-#include "job/place.h"
+#include "support/refuse.h"
 
 namespace wavelane::job {
 

@@ -6,7 +6,6 @@ namespace {
 
 using runtime::BufferRange;
 using runtime::checkBufferSize;
-using runtime::refuse;
 using runtime::View;
 using runtime::wholeView;
 

@@ -1,23 +1,15 @@
 #include "wavelane/data.h"
 
-#include <charconv>
 #include <cmath>
 #include <cstring>
 
 #include "front/layout.h"
 #include "ir/evaluate.h"
 #include "runtime/state.h"
+#include "support/text.h"
 
 namespace wavelane {
 namespace {
-
-template <class T, class... Base>
-std::optional<Number> parseAs(std::string_view text, Base... base) {
-  T value{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
 
 /// The number's bits as an integer of the type, if it is one.
 template <class T>
@@ -65,10 +57,11 @@ void visitFields(const DataType& type, uint32_t offset, const std::string& name,
 std::optional<Number> Number::parse(std::string_view text) {
   if (text == "true" || text == "True" || text == "TRUE") return 1;
   if (text == "false" || text == "False" || text == "FALSE") return 0;
-  if (text.starts_with('+')) text.remove_prefix(1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   if (text.starts_with("0x") || text.starts_with("0X")) return parseAs<uint64_t>(text.substr(2), 16);
   if (text == "-0") return -0.0;
-  if (auto number = text.starts_with('-') ? parseAs<int64_t>(text) : parseAs<uint64_t>(text)) return number;
+  if (const auto whole = parseAs<uint64_t>(text)) return whole;
+  if (const auto negative = parseAs<int64_t>(text)) return negative;
   return parseAs<double>(text);
 }
 
@@ -89,7 +82,7 @@ void Number::store(ScalarType type, std::byte* to) const {
   } else {
     bits = std::visit([&](auto value) { return integerBits(value, type); }, value_);
   }
-  if (!bits) runtime::refuse("{} cannot hold {}", nameOf(type), toString());
+  if (!bits) refuse("{} cannot hold {}", nameOf(type), toString());
   std::memcpy(to, &*bits, sizeOf(type));
 }
 

@@ -1,23 +1,16 @@
 #include <bit>
-#include <charconv>
 #include <cstdio>
 #include <cstdlib>
 
 #include "runtime/state.h"
 #include "support/diagnostics.h"
+#include "support/text.h"
 
 namespace wavelane {
 namespace runtime {
 namespace {
 
 constexpr unsigned kMaxThreads = 4096;
-
-std::optional<unsigned> parseUnsigned(std::string_view text) {
-  unsigned value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
 
 std::string_view environment(const char* variable) {
   const char* value = std::getenv(variable);
@@ -27,7 +20,7 @@ std::string_view environment(const char* variable) {
 void takeFromEnvironment(unsigned& setting, const char* variable) {
   const std::string_view text = environment(variable);
   if (setting != 0 || text.empty()) return;
-  const std::optional<unsigned> value = parseUnsigned(text);
+  const std::optional<unsigned> value = parseAs<unsigned>(text);
   if (!value) refuse("{} is '{}', but must be a whole number", variable, text);
   setting = *value;
 }
@@ -44,7 +37,9 @@ std::unique_ptr<Backend> open(std::string_view name, const DeviceOptions& option
   if (name.empty() || name == "cpu") return openCpu(options);
   if (name == "check") return openCheck(options);
   if (name == "gpu") return openGpu(std::nullopt, options);
-  if (name.starts_with("gpu:") && parseUnsigned(name.substr(4))) return openGpu(parseUnsigned(name.substr(4)), options);
+  if (name.starts_with("gpu:")) {
+    if (const auto index = parseAs<unsigned>(name.substr(4))) return openGpu(index, options);
+  }
   refuse("there is no device '{}'; the devices are cpu, check, gpu and gpu:N{}", name,
          suggestName(name, {"cpu", "check", "gpu"}));
 }

@@ -1,21 +1,19 @@
 // Compiler flags, as DXC and FXC spell them.
 #include <algorithm>
-#include <charconv>
 
 #include "runtime/state.h"
 #include "support/diagnostics.h"
+#include "support/text.h"
 
 namespace wavelane {
 namespace {
 
-using runtime::refuse;
 using Values = std::span<const std::string>;
 
 uint32_t wholeNumber(std::string_view text) {
-  uint32_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc() || end != text.data() + text.size()) refuse("'{}' is not a whole number", text);
-  return value;
+  const auto value = parseAs<uint32_t>(text);
+  if (!value) refuse("'{}' is not a whole number", text);
+  return *value;
 }
 
 std::pair<std::string, std::string> assignment(const std::string& text, const char* implied = nullptr) {
@@ -79,36 +77,41 @@ constexpr std::string_view kIgnored[] = {"-O0",
                                          "-O3",
                                          "-Od",
                                          "-Zi",
+                                         "-Zs",
                                          "-Zss",
                                          "-Zsb",
                                          "-Vd",
-                                         "-Qstrip_debug",
-                                         "-Qstrip_reflect",
-                                         "-all_resources_bound",
-                                         "-enable_unbounded_descriptor_tables",
                                          "-Ges",
                                          "-Gfa",
                                          "-Gfp",
                                          "-nologo",
-                                         "-Qembed_debug",
                                          "-spirv",
-                                         "-fvk-use-dx-layout",
+                                         "-Qembed_debug",
+                                         "-Qstrip_debug",
+                                         "-Qstrip_priv",
+                                         "-Qstrip_reflect",
+                                         "-Qstrip_rootsignature",
+                                         "-all_resources_bound",
                                          "-all-resources-bound",
-                                         "-fspv-target-env=vulkan1.2"};
+                                         "-enable_unbounded_descriptor_tables",
+                                         "-fvk-use-dx-layout",
+                                         "-fspv-target-env=vulkan1.2",
+                                         "-fspv-target-env=vulkan1.3"};
 
 }  // namespace
 
 size_t applyFlag(CompileOptions& options, std::span<const std::string> arguments) {
+  if (arguments.empty()) return 0;
   const std::string& first = arguments.front();
   if (std::ranges::find(kIgnored, first) != std::end(kIgnored)) return 1;
   for (const Flag& flag : kFlags) {
     if (!first.starts_with(flag.name)) continue;
-    std::string joined = first.substr(flag.name.size());
-    if (!joined.empty() && (flag.values != 1 || (flag.name.starts_with("--") && joined[0] != '='))) continue;
+    std::string attached = first.substr(flag.name.size());
+    if (!attached.empty() && (flag.values != 1 || (flag.name.starts_with("--") && attached[0] != '='))) continue;
     try {
-      if (!joined.empty()) {
-        if (joined[0] == '=' || joined[0] == ' ') joined.erase(0, 1);
-        flag.apply(options, {&joined, 1});
+      if (!attached.empty()) {
+        if (attached[0] == '=' || attached[0] == ' ') attached.erase(0, 1);
+        flag.apply(options, {&attached, 1});
         return 1;
       }
       if (arguments.size() <= flag.values) refuse("it needs {}", flag.values == 1 ? "a value" : "two values");

@@ -53,8 +53,6 @@ struct LoadedEntry {
 
 }  // namespace runtime
 
-using runtime::refuse;
-
 struct Kernel::State {
   explicit State(std::shared_ptr<runtime::LoadedEntry> entry)
       : loaded(std::move(entry)), device(*loaded->device), arguments(*loaded->entry, device) {}

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <string_view>
 
-#include "wavelane/error.h"
+#include "support/refuse.h"
 #include "wavelane/reflection.h"
 
 namespace wavelane::runtime {
@@ -15,8 +13,8 @@ inline constexpr uint32_t kMaxGroups = 65535;
 inline bool checkGroupCounts(const Size3& groups, std::string_view entryPoint) {
   for (size_t axis = 0; axis < 3; ++axis) {
     if (groups[axis] <= kMaxGroups) continue;
-    throw InputError(fmt::format("'{}' is dispatched with {} groups along {}; Direct3D allows {}", entryPoint,
-                                 groups[axis], "xyz"[axis], kMaxGroups));
+    refuse("'{}' is dispatched with {} groups along {}; Direct3D allows {}", entryPoint, groups[axis], "xyz"[axis],
+           kMaxGroups);
   }
   return groups[0] != 0 && groups[1] != 0 && groups[2] != 0;
 }

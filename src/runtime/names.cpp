@@ -117,10 +117,10 @@ std::optional<Slot> findSlot(const EntryPointInfo& entryPoint, std::string_view 
 
 Slot slotNamed(const EntryPointInfo& entryPoint, std::string_view name) {
   if (const auto slot = findSlot(entryPoint, name)) return *slot;
-  if (findConstant(entryPoint, name)) runtime::refuse("'{}' is a constant: set it, rather than bind it", name);
+  if (findConstant(entryPoint, name)) refuse("'{}' is a constant: set it, rather than bind it", name);
   std::vector<std::string> names;
   for (const ResourceInfo& resource : entryPoint.resources) names.push_back(resource.name);
-  runtime::refuse("'{}' has no resource '{}'{}", entryPoint.name, name, suggestName(name, names));
+  refuse("'{}' has no resource '{}'{}", entryPoint.name, name, suggestName(name, names));
 }
 
 std::optional<Constant> findConstant(const EntryPointInfo& entryPoint, std::string_view name) {
@@ -139,13 +139,13 @@ std::optional<Constant> findConstant(const EntryPointInfo& entryPoint, std::stri
 
 Constant constantNamed(const EntryPointInfo& entryPoint, std::string_view name) {
   if (const auto constant = findConstant(entryPoint, name)) return *constant;
-  if (findSlot(entryPoint, name)) runtime::refuse("'{}' is a resource: bind it, rather than set it", name);
+  if (findSlot(entryPoint, name)) refuse("'{}' is a resource: bind it, rather than set it", name);
   std::vector<std::string> names;
   for (const ResourceInfo& resource : entryPoint.resources) {
     if (resource.kind != ResourceKind::ConstantBuffer) continue;
     for (const Member& member : resource.element.members) names.push_back(member.name);
   }
-  runtime::refuse("'{}' has no constant '{}'{}", entryPoint.name, name, suggestName(name, names));
+  refuse("'{}' has no constant '{}'{}", entryPoint.name, name, suggestName(name, names));
 }
 
 }  // namespace wavelane

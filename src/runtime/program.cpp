@@ -10,6 +10,7 @@
 #include "front/zeta/zeta.h"
 #include "runtime/state.h"
 #include "support/diagnostics.h"
+#include "support/text.h"
 
 namespace wavelane {
 namespace runtime {
@@ -39,15 +40,14 @@ std::unique_ptr<front::Module> load(const std::string& name, std::string text, c
 const std::string& choose(const std::string& file, std::string_view wanted, const std::vector<std::string>& names) {
   if (wanted.empty() && names.size() == 1) return names.front();
   if (const auto found = std::ranges::find(names, wanted); found != names.end()) return *found;
-  std::string list;
-  for (const std::string& name : names) list += (list.empty() ? "" : ", ") + name;
+
   if (names.empty()) {
     const bool hlsl = !file.ends_with(".zeta") && !file.ends_with(".spv");
     refuse("{} has no entry point{}{}", file, wanted.empty() ? "" : fmt::format(" '{}'", wanted),
            hlsl ? ": no function has [numthreads]" : "");
   }
-  if (wanted.empty()) refuse("{} has several entry points; name one of {}", file, list);
-  refuse("{} has no entry point '{}', only {}{}", file, wanted, list, suggestName(wanted, names));
+  if (wanted.empty()) refuse("{} has several entry points; name one of {}", file, joined(names));
+  refuse("{} has no entry point '{}', only {}{}", file, wanted, joined(names), suggestName(wanted, names));
 }
 
 Entry analyse(ir::Kernel kernel) {

@@ -13,14 +13,10 @@
 
 #include "front/module.h"
 #include "runtime/backend.h"
+#include "support/refuse.h"
 #include "wavelane/wavelane.h"
 
 namespace wavelane::runtime {
-
-template <class... Arguments>
-[[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw InputError(fmt::format(format, std::forward<Arguments>(arguments)...));
-}
 
 /// An entry point, lowered once for all devices.
 struct Entry {

@@ -1,18 +1,17 @@
 #include "back/host.h"
 #include "runtime/state.h"
+#include "texel/limits.h"
 #include "wavelane/texels.h"
 
 namespace wavelane {
 namespace {
 
 using runtime::checkedShape;
-using runtime::refuse;
 using runtime::TextureRange;
 using runtime::View;
 using runtime::wholeView;
-
-constexpr uint32_t kMaxSide = 16384;
-constexpr uint32_t kMaxDepth = 2048;
+using texel::kMaxDepth;
+using texel::kMaxSide;
 
 std::string describe(const TextureShape& shape) {
   return fmt::format("{}x{}x{} {} with {} mip{}", shape.size[0], shape.size[1], shape.size[2],

@@ -6,8 +6,6 @@
 namespace wavelane::vulkan {
 namespace {
 
-using runtime::refuse;
-
 /// The caller holds the device.
 gpu::Stream& streamOf(const Device& device) {
   auto* backend = dynamic_cast<gpu::Backend*>(device.state()->backend.get());

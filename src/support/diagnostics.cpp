@@ -7,16 +7,14 @@
 #include <numeric>
 #include <utility>
 
+#include "support/severity.h"
+
 namespace wavelane {
 namespace {
 
 constexpr size_t kMaxWarnings = 100;
 constexpr size_t kMaxOrigins = 8;
 constexpr size_t kContextBytes = 120;
-
-const char* nameOf(Severity severity) {
-  return severity == Severity::Error ? "error" : severity == Severity::Warning ? "warning" : "note";
-}
 
 bool continuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
 

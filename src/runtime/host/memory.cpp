@@ -8,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "support/rounding.h"
 #include "wavelane/texels.h"
 
 namespace wavelane::runtime {
@@ -16,8 +17,6 @@ namespace {
 using host::kCacheLine;
 constexpr size_t kLeastMapped = size_t{256} << 10;
 constexpr size_t kHugePage = size_t{2} << 20;
-
-size_t roundUp(size_t value, size_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 /// Shaders walk several resources in step. If all started a page, the same element of each would compete for one
 /// set of the cache, and loads would wait on unrelated stores.

@@ -1,0 +1,12 @@
+// Direct3D's limits on a texture.
+#pragma once
+
+#include <cstdint>
+
+namespace wavelane::texel {
+
+inline constexpr uint32_t kMaxSide = 16384;
+/// Also of layers, and of every side in three dimensions.
+inline constexpr uint32_t kMaxDepth = 2048;
+
+}  // namespace wavelane::texel
