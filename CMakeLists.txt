@@ -5,6 +5,7 @@ option(WAVELANE_TESTS "Build the tests, examples and benchmark tools" ${PROJECT_
 option(WAVELANE_PYTHON "Build the Python extension, with the nanobind of Python_EXECUTABLE" OFF)
 
 include(cmake/settings.cmake)
+include(cmake/sanitizers.cmake)
 include(cmake/components.cmake)
 
 add_subdirectory(src)

@@ -2,15 +2,16 @@
 # make demo    blurs a picture and writes build/demo.png
 # make test    builds everything and runs the tests
 # make test-python   builds the Python extension and tests it, with packages from PyPI
+# make test-asan, make test-tsan   run the tests under ASan and UBSan, or under TSan
 # make lint    checks format, clang-tidy, ruff and mypy
 # Each first installs the Debian packages that it lacks.
 
 BUILD := build
 PYTHON := $(BUILD)/python-environment/bin/python
-PRESET := -G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
+PRESET := -G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 -DWAVELANE_SANITIZER=$(SANITIZER) \
 	$(foreach kind,EXE SHARED MODULE,-DCMAKE_$(kind)_LINKER_FLAGS=-fuse-ld=lld)
 
-.PHONY: wavelane demo test test-python python lint configure clean
+.PHONY: wavelane demo test test-asan test-tsan test-python python lint configure clean
 
 wavelane: configure
 	cmake --build $(BUILD) --target wavelane
@@ -23,6 +24,9 @@ test: configure
 	@tools/install-packages xvfb xdotool
 	cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $$(nproc)
+
+test-asan test-tsan: test-%:
+	. tests/sanitizers/options.sh && $(MAKE) test BUILD=$(BUILD)/$* SANITIZER=$*
 
 test-python: python
 	cmake --build $(BUILD) --target _core wavelane

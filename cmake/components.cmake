@@ -22,7 +22,8 @@ endfunction()
 function(wavelane_script_tests name)
   add_test(NAME ${name} COMMAND python3 -B -m unittest WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_property(TEST ${name} PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests
-               WAVELANE_BUILD=${PROJECT_BINARY_DIR} WAVELANE_CACHE= CXX=${CMAKE_CXX_COMPILER})
+               WAVELANE_BUILD=${PROJECT_BINARY_DIR} WAVELANE_CACHE= CXX=${CMAKE_CXX_COMPILER}
+               LDFLAGS=${sanitizer_runtime} WAVELANE_SANITIZER=${WAVELANE_SANITIZER})
 endfunction()
 
 # Adds every folder matching the patterns that has a CMakeLists.txt.

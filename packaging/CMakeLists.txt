@@ -13,7 +13,11 @@ target_compile_features(wavelane_library INTERFACE cxx_std_20)
 target_include_directories(wavelane_library INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_options(wavelane_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-                    LINKER:--no-undefined LINKER:--as-needed)
+                    LINKER:--as-needed)
+# A sanitiser's runtime is in the program.
+if(NOT WAVELANE_SANITIZER)
+  target_link_options(wavelane_library PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(wavelane_library PROPERTIES
   OUTPUT_NAME wavelane EXPORT_NAME wavelane LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}

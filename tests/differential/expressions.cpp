@@ -1,6 +1,7 @@
 #include "differential/expressions.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace wavelane::differential {
@@ -23,7 +24,9 @@ Node Expressions::expand(Kind kind, std::string_view pattern, int depth) {
   for (size_t at = 0; at < pattern.size(); ++at) {
     if (pattern[at] != '$') {
       node.text += pattern[at];
-    } else if (const char letter = pattern[++at]; letter == '[' || letter == '(') {
+    } else if (const char letter = pattern[++at]; letter == 'T') {
+      node.text += side->name();
+    } else if (letter == '[' || letter == '(') {
       const size_t end = pattern.find_first_of("])", at);
       if (letter == '(' || dialect_ == Dialect::Portable)
         limit = std::stoul(std::string(pattern.substr(at + 1, end - at)));
@@ -59,6 +62,8 @@ Node Expressions::expression(char letter, int depth) {
           Kind::Float,
           random_.pick({"(float($u & 255u) * 0.25)", "(float(int($u) >> 25) * 0.5)", "float($t & 63u)", "1.5", "real"}),
           depth - 1);
+    case 'F': return expand(Kind::WildFloat, wildFloatPattern(depth), depth - 1);
+    case 'w': return expand(Kind::Side, side->value(depth), depth - 1);
     case 'v': return {Kind::Fixed, random_.pick(scope.variables)};
     case 't': return {Kind::Uint, random_.pick(scope.ids)};
     case 'p': return {Kind::Fixed, fmt::format("{}u", random_.pick({4, 6, 8, 12, 16, 24, 32, 48, 64}))};
@@ -107,6 +112,16 @@ std::string Expressions::arithmeticPattern() {
                        "firstbithigh($u)"});
 }
 
+/// Only conversions round, nothing comes near a denormal, and no use shows the sign of a zero or the bits of a NaN.
+std::string Expressions::wildFloatPattern(int depth) {
+  if (depth <= 0 || random_.chance(50)) {
+    return random_.pick({"asfloat($u | 0x20000000u)", "asfloat($U | 0x20000000u)", "asfloat(($u << 31) | 0x7F800000u)",
+                         "asfloat(($u << 22) | 0x7F000000u)", "float($u)", "float(int($u))", "float(int($i))", "$f"});
+  }
+  return random_.pick({"min($F, $F)", "max($F, $F)", "clamp($F, -3.0, 3e9)", "(-$F)", "abs($F)", "saturate($F)",
+                       "floor($F)", "ceil($F)", "trunc($F)", "round($F)", "($F * 0.25)", "($b ? $F : $F)"});
+}
+
 std::string Expressions::loadPattern(char index) {
   if (!scope.shared.empty() && random_.chance(60)) {
     const SharedArray array = random_.pick(scope.shared);
@@ -124,7 +139,12 @@ std::string Expressions::uintPattern(int depth) {
     if (!scope.counters.empty() && random_.chance(20)) return random_.pick(scope.counters);
     return random_.pick({"$v", "$v", "$v", "$t", "$U", "$K"});
   }
-  if (choice < 50) return arithmeticPattern();
+  if (choice < 22 && side != nullptr) return side->asUint();
+  if (choice < 46 || (choice < 50 && dialect_ == Dialect::Portable)) return arithmeticPattern();
+  if (choice < 50) {
+    return random_.pick({"uint($F)", "uint(int($F))", "uint($F * 1.5)", "uint($F < $F)", "uint(!($F >= $F))",
+                         "uint($F != $F)", "uint(isnan($F))", "uint(sign($F))"});
+  }
   if (choice < 75) return loadPattern(random_.pick({'i', 'i', 'i', 'i', 'u', 'U'}));
   if (choice < 78 && !scope.owned.empty()) return random_.pick(scope.owned);
   if (choice < 84) return "$i";

@@ -3,33 +3,9 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <initializer_list>
-#include <random>
-
-#include "differential/shader.h"
+#include "differential/side_type.h"
 
 namespace wavelane::differential {
-
-/// The same numbers with every standard library.
-class Random {
- public:
-  explicit Random(uint64_t seed) : engine_(seed) {}
-
-  uint32_t below(size_t limit) { return static_cast<uint32_t>(engine_() % limit); }
-  bool chance(uint32_t percent) { return below(100) < percent; }
-  template <class T>
-  T pick(std::initializer_list<T> choices) {
-    return choices.begin()[below(choices.size())];
-  }
-  template <class T>
-  T pick(const std::vector<T>& choices) {
-    return choices[below(choices.size())];
-  }
-
- private:
-  std::mt19937_64 engine_;
-};
 
 /// An array that a group's threads share, and what they may do with it until the next barrier.
 struct SharedArray {
@@ -62,7 +38,7 @@ struct Scope {
 /// Expands patterns, in which these stand for random expressions:
 ///   $u any uint    $U one that all threads share    $i an index    $b a bool    $B a shared one    $f a float
 ///   $v a variable  $t a thread id    $k a small constant    $K any constant    $c one of x, y, z and w
-///   $p a divisor
+///   $p a divisor   $F a float of any size, or NaN    $T the side type    $w a value of it
 /// `$[N]` before $i, $u or $U keeps it below N in the portable dialect, and `$(N)` does so in both.
 class Expressions {
  public:
@@ -73,6 +49,7 @@ class Expressions {
 
   Scope scope;
   uint32_t threads = 1;
+  SideType* side = nullptr;
   /// Patterns that read the job's inputs, where `$x` is an index.
   std::vector<std::string> loads;
 
@@ -84,6 +61,7 @@ class Expressions {
   std::string indexPattern(int depth);
   std::string boolPattern(int depth);
   std::string arithmeticPattern();
+  std::string wildFloatPattern(int depth);
   std::string loadPattern(char index);
 
   Random& random_;

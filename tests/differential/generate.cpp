@@ -1,8 +1,11 @@
 // No two threads race, by construction: a thread writes only what it owns, and who owns a shared array changes only
-// at a barrier. Atomics on one element all commute, and their results are used only where one thread owns it.
+// at a barrier. Atomics on one element all commute, and their results are used only where order cannot show.
 #include <algorithm>
+#include <bit>
+#include <optional>
 
 #include "differential/expressions.h"
+#include "differential/resources.h"
 
 namespace wavelane::differential {
 namespace {
@@ -11,9 +14,6 @@ using Kind = Node::Kind;
 using Mode = SharedArray::Mode;
 using fmt::format;
 
-constexpr std::array<const char*, 6> kAtomics = {"InterlockedAdd", "InterlockedMin", "InterlockedMax",
-                                                 "InterlockedOr",  "InterlockedAnd", "InterlockedXor"};
-constexpr uint32_t kAppendsPerThread = 24;
 constexpr const char* kDigest = "Result[flat] = v0 + 3u * v1 + 5u * v2 + 7u * v3 + g0;\n";
 
 /// Where a statement stands.
@@ -29,32 +29,34 @@ struct Context {
 
 class Generator {
  public:
-  Generator(uint64_t seed, Dialect dialect) : random_(seed), dialect_(dialect), expressions_(random_, dialect) {
-    shader_.seed = seed;
+  Generator(uint64_t seed, Dialect dialect)
+      : random_(seed),
+        dialect_(dialect),
+        shader_{.seed = seed},
+        shape_(random_),
+        threads_(shape_.threads()),
+        side_(random_.chance(50) ? std::optional(SideType(random_, dialect)) : std::nullopt),
+        resources_(shader_, random_, dialect, shape_, side_ ? &*side_ : nullptr),
+        expressions_(random_, dialect),
+        hasBarriers_(random_.chance(55)) {
+    expressions_.threads = threads_;
+    expressions_.loads = resources_.loads;
+    expressions_.side = side_ ? &*side_ : nullptr;
+    shader_.usesWaves = !portable() && random_.chance(20);
+    shader_.returnsBeforeBarrier = !portable() && hasBarriers_ && random_.chance(10);
   }
 
   Shader generate() {
-    chooseShape();
-    addInputs();
-    addOutputs();
-    Node code = fixed(
-        "cbuffer Settings { uint gZero, gSmall, gWidth, gBig; uint4 gList[3]; };\n"
-        "struct Pair { uint a; uint2 b; };\nstatic const uint kPrimes[6] = {2, 3, 5, 7, 11, 13};\n");
+    Node code = fixed(std::string(Resources::kConstants) +
+                      "struct Pair { uint a; uint2 b; };\nstatic const uint kPrimes[6] = {2, 3, 5, 7, 11, 13};\n");
+    if (side_) append(code, line(side_->declarations()));
     for (functions_ = 0; functions_ < 2 && random_.chance(40); ++functions_) append(code, function());
     append(code, entryPoint());
     shader_.code = std::move(code);
-    shader_.settings = format("flags: [-T, cs_6_6, -enable-16bit-types, -HV, '{}']\n", random_.pick({2018, 2021}));
-    shader_.settings += format(
-        "set: {{gZero: 0, gSmall: {}, gWidth: {}, gBig: 4294967290, gList: [3, 1, 4, 1, 5, 9, 26, 5, 35, 8, 97, 0]}}\n",
-        random_.below(9), extent(0));
-    shader_.settings +=
-        format("steps: [{{dispatch: main, groups: [{}, {}, {}]}}]\n", groups_[0], groups_[1], groups_[2]);
     return std::move(shader_);
   }
 
  private:
-  using Size = std::array<uint32_t, 3>;
-
   static Node fixed(std::string text) { return {Kind::Fixed, std::move(text)}; }
   static void append(Node& list, Node item) {
     list.text += '@';
@@ -63,133 +65,8 @@ class Generator {
   Node line(const std::string& pattern) {
     return expressions_.expand(Kind::Statement, pattern + '\n', 1 + static_cast<int>(random_.below(3)));
   }
-  uint32_t extent(size_t axis) const { return size_[axis] * groups_[axis]; }
-  uint32_t total() const { return extent(0) * extent(1) * extent(2); }
   bool portable() const { return dialect_ == Dialect::Portable; }
   Scope& scope() { return expressions_.scope; }
-
-  // The job
-
-  void chooseShape() {
-    size_ = random_.pick<Size>(
-        {{1, 1, 1},  {2, 1, 1},  {4, 1, 1},  {7, 1, 1},   {8, 1, 1},   {16, 1, 1},  {24, 1, 1},   {32, 1, 1},
-         {33, 1, 1}, {64, 1, 1}, {64, 1, 1}, {100, 1, 1}, {128, 1, 1}, {256, 1, 1}, {1024, 1, 1}, {1, 64, 1},
-         {1, 5, 1},  {1, 1, 8},  {2, 2, 1},  {4, 4, 1},   {8, 8, 1},   {8, 8, 1},   {8, 4, 1},    {16, 16, 1},
-         {32, 2, 1}, {3, 5, 1},  {12, 3, 1}, {2, 16, 1},  {4, 4, 4},   {2, 3, 4},   {10, 8, 3}});
-    threads_ = expressions_.threads = size_[0] * size_[1] * size_[2];
-    do {
-      groups_ = {random_.pick({1U, 2U, 3U, 4U, 5U, 9U, 17U, 40U}), random_.pick({1U, 1U, 2U, 3U, 7U}),
-                 random_.pick({1U, 1U, 1U, 2U})};
-    } while (total() > 3072);
-    hasBarriers_ = random_.chance(55);
-    shader_.usesWaves = !portable() && random_.chance(20);
-    shader_.returnsBeforeBarrier = !portable() && hasBarriers_ && random_.chance(10);
-  }
-
-  void add(const std::string& name, const std::string& type, const std::string& contents) {
-    // glslang would give every resource that only dead code uses one binding.
-    const std::string slot = format("{}{}", name.starts_with("In") ? 't' : 'u', shader_.resources.size() + 1);
-    shader_.resources.push_back({name, format("{} {} : register({});", type, name, slot), "{" + contents + "}"});
-  }
-
-  /// glslang pads a struct to its widest vector, so the portable ones need no padding.
-  void addInputs() {
-    const uint32_t count = random_.pick({total(), total() + 9, 2 * total(), total() / 2 + 1, 37U});
-    const uint32_t width = extent(0) + random_.below(3);
-    const uint32_t height = extent(1) + random_.below(4);
-    const auto input = [&](const std::string& name, const std::string& type, const std::string& shape,
-                           std::initializer_list<std::string> loads) {
-      add(name, type, shape + ", fill: random");
-      for (const std::string& load : loads) expressions_.loads.push_back(name + load);
-    };
-    const std::string counted = format("count: {}", count);
-    const std::string index = format("$[{}]$x", count);
-    const std::string xy = format("$[{}]$x, $[{}]$x", width, height);
-    const auto texels = [&](const char* name) { return format("format: {}, size: [{}, {}]", name, width, height); };
-    input("InWords", "StructuredBuffer<uint>", counted, {"[" + index + "]", "[" + index + "]", "[" + index + "]"});
-    input("InQuads", "StructuredBuffer<uint4>", counted, {"[" + index + "].$c"});
-    input("InItems", format("struct Item {{ uint{} p; uint q[2]; }}; StructuredBuffer<Item>", portable() ? 2 : 3),
-          counted, {"[" + index + "].p.y", "[" + index + "].q[$(2)$x]"});
-    input("InBytes", "ByteAddressBuffer", format("count: {}", count + 3),
-          {".Load(4u * " + index + ")", ".Load4(4u * " + index + ").$c"});
-    input("InTexels", "Texture2D<uint4>",
-          texels(random_.pick({"R8G8B8A8_UINT", "R32G32B32A32_UINT", "R16G16B16A16_UINT"})),
-          {"[uint2(" + xy + ")].$c"});
-    input("InGrey", "Texture2D<uint>", texels(random_.pick({"R8_UINT", "R16_UINT", "R32_UINT"})),
-          {".Load(int3(" + xy + ", 0))"});
-    input("InVolume", random_.pick({"Texture3D<uint2>", "Texture2DArray<uint2>"}),
-          format("format: R16G16_UINT, size: [{}, {}, 3]", std::min(width, 2048U), std::min(height, 2048U)),
-          {format("[uint3($[{}]$x, $[{}]$x, $[3]$x)].y", std::min(width, 2048U), std::min(height, 2048U))});
-    add("InColours", "Texture2D<float4>", texels("R8G8B8A8_UNORM") + ", fill: random");
-    expressions_.loads.push_back("uint(InColours[uint2(" + xy + ")].$c * 255.0 + 0.5)");
-    expressions_.loads.push_back("gList[$(3)$x].$c");
-    vectorLoads_ = {"InQuads[" + format("$[{}]$i]", count), format("InBytes.Load4(4u * $[{}]$i)", count),
-                    format("InTexels[uint2($[{}]$i, $[{}]$i)]", width, height), "uint4($u, $u, $u, $u)",
-                    "(quad.yzwx + $u)"};
-  }
-
-  /// A different number for each of `count` values of `index`, and at most about 2 * count.
-  std::string permutation(const std::string& index, uint32_t count) {
-    const uint32_t bit = count & -count;
-    return random_.pick<std::string>(
-        {index, index, index, format("({} + {}u)", index, 1 + random_.below(4)), format("({}u - {})", count - 1, index),
-         format("({} ^ {}u)", index, random_.below(bit)), format("({} ^ (gSmall & {}u))", index, bit - 1),
-         format("(({} + gSmall) % {}u)", index, count), format("({} * 2u)", index)});
-  }
-
-  void addOutputs() {
-    const bool strays = !portable() && random_.chance(50);
-    const auto owner = [&] {
-      const std::string index = permutation(random_.pick({"flat", "flat", "serial"}), total());
-      return !strays || random_.chance(60)
-                 ? index
-                 : format("({} {})", index, random_.pick({"- 5u", "+ gBig", "+ 0x3FFFFFFDu"}));
-    };
-    const uint32_t count =
-        !strays ? 2 * total() + 4 : random_.pick({2 * total() + 4, total(), total(), total() - total() / 4});
-    const std::string word = owner();
-    const std::string item = owner();
-    const std::string address = format("16u * ({} & 0xFFFFFFFu)", owner());
-    const std::string row = format("id.y + id.z * {}u", extent(1));
-    const std::string texel =
-        random_.pick({format("uint2(id.x, {})", row), format("uint2({}u - id.x, {})", extent(0) - 1, row),
-                      format("uint2(id.x ^ 1u, {} + 1u)", row)});
-    const uint32_t margin = portable() ? 2 : random_.below(3);
-    const std::string picture = format("size: [{}, {}]", std::max(extent(0) + margin, 2U) - 1,
-                                       std::max(extent(1) * extent(2) + margin, 2U) - 1);
-    add("Result", "RWStructuredBuffer<uint>", format("count: {}", total()));
-    add("OutWords", "RWStructuredBuffer<uint>", format("count: {}, fill: random", count));
-    add("OutItems",
-        format("struct Record {{ uint{0} p; uint{1} q; }}; RWStructuredBuffer<Record>", portable() ? 4 : 3,
-               portable() ? 4 : 2),
-        format("count: {}", count));
-    add("OutQuads", "RWStructuredBuffer<uint4>", format("count: {}", count));
-    add("OutBytes", "RWByteAddressBuffer", format("count: {}", 4 * count - (strays ? random_.below(3) : 0)));
-    add("OutColours", "RWTexture2D<float4>", "format: R8G8B8A8_UNORM, " + picture);
-    add("OutGrey", "RWTexture2D<uint>",
-        format("format: {}, {}", portable() ? "R32_UINT" : random_.pick({"R8_UINT", "R16_UINT", "R32_UINT"}), picture));
-    add("OutGroups", "RWStructuredBuffer<uint>", format("count: {}", total() / threads_));
-    add("OutSums", "RWStructuredBuffer<uint>", format("count: {}, fill: random", 8 * kAtomics.size()));
-    add("OutList", "AppendStructuredBuffer<uint>", format("count: {}", total() * kAppendsPerThread));
-    owned_ = {format("OutWords[{}]", word), format("OutItems[{}].q.y", item),
-              format("OutBytes.Load({} + 4u)", address)};
-    stores_ = {owned_[0] + " = $u;",
-               owned_[0] + " += $u;",
-               format("InterlockedAdd({}, $u, v1);", owned_[0]),
-               format("InterlockedCompareExchange({}, $u, $u, v2);", owned_[0]),
-               format("OutItems[{}].p.xyz = quad.xyz + $u;", item),
-               format("OutItems[{}].q.yx = uint2($u, $u);", item),
-               format("OutQuads[{}] = quad ^ $u;", item),
-               format("OutBytes.Store4({}, quad + $u);", address),
-               format("OutBytes.Store2({} + 4u, uint2($u, $u));", address),
-               format("OutColours[{}] = float4((quad + $u) & 255u) / 255.0;", texel),
-               format("OutGrey[{}] = $u & 511u;", texel),
-               format("if (tid == {}u) OutGroups[flatGroup] += $u;", random_.pick({0U, 0U, threads_ - 1}))};
-    // Out of range, an atomic's result is undefined, and a load may see the thread's own dropped store.
-    if (!strays) return;
-    stores_.erase(stores_.begin() + 2, stores_.begin() + 4);
-    owned_.clear();
-  }
 
   // Functions
 
@@ -205,12 +82,26 @@ class Generator {
     return node;
   }
 
+  std::vector<std::string> locals() {
+    return {format("uint flatGroup = (group.z * {}u + group.y) * {}u + group.x;", shape_.groups[1], shape_.groups[0]),
+            format("uint flat = (id.z * {}u + id.y) * {} + id.x;", shape_.extent(1),
+                   random_.pick<std::string>({"gWidth", format("{}u", shape_.extent(0))})),
+            format("uint serial = flatGroup * {}u + tid;", threads_),
+            format("uint v0 = tid, v1 = {}, v2 = id.x * 7u + id.y, v3 = gSmall, g0 = group.x + 2u;",
+                   random_.pick({"1u", "flat * 2654435761u", "(serial + 1u) * 0x9E3779B1u ^ tid"})),
+            "uint4 quad = uint4(id, 9u);",
+            "uint table[5] = {1u, tid, 3u, id.y, 5u};",
+            "Pair pairs[2] = {{1u, uint2(2u, id.x)}, {tid, uint2(5u, 6u)}};",
+            "float real = 2.25;",
+            "bool flag = (tid & 1u) != 0u;"};
+  }
+
   Node entryPoint() {
     scope() = {{"v0", "v1", "v2", "v3", "v0", "v1", "quad.y", "pairs[1].a", "table[2]"},
                {"tid", "tid", "id.x", "id.x", "id.y", "id.z", "local.x", "local.y", "flat", "flat", "serial"},
                {"gSmall", "gSmall", "gWidth", "gBig", "group.x", "group.y", "flatGroup", "g0"},
                {},
-               owned_,
+               resources_.owned,
                {},
                true};
     Node node;
@@ -219,26 +110,17 @@ class Generator {
     node.text += format(
         "[numthreads({}, {}, {})]\nvoid main(uint3 id : SV_DispatchThreadID, uint3 local : SV_GroupThreadID, uint3 "
         "group : SV_GroupID, uint tid : SV_GroupIndex) {{\n",
-        size_[0], size_[1], size_[2]);
-    for (const std::string& declaration :
-         {format("uint flatGroup = (group.z * {}u + group.y) * {}u + group.x;", groups_[1], groups_[0]),
-          format("uint flat = (id.z * {}u + id.y) * {} + id.x;", extent(1),
-                 random_.pick<std::string>({"gWidth", format("{}u", extent(0))})),
-          format("uint serial = flatGroup * {}u + tid;", threads_),
-          format("uint v0 = tid, v1 = {}, v2 = id.x * 7u + id.y, v3 = gSmall, g0 = group.x + 2u;",
-                 random_.pick({"1u", "flat * 2654435761u", "(serial + 1u) * 0x9E3779B1u ^ tid"})),
-          std::string("uint4 quad = uint4(id, 9u);"), std::string("uint table[5] = {1u, tid, 3u, id.y, 5u};"),
-          std::string("Pair pairs[2] = {{1u, uint2(2u, id.x)}, {tid, uint2(5u, 6u)}};"),
-          std::string("float real = 2.25;"), std::string("bool flag = (tid & 1u) != 0u;")}) {
-      append(node, line(declaration));
-    }
+        shape_.size[0], shape_.size[1], shape_.size[2]);
+    for (const std::string& declaration : locals()) append(node, line(declaration));
     for (const SharedArray& array : arrays) {
       append(node, line(format("for (uint {0} = tid; {0} < {1}u; {0} += {2}u) {3} = $u + {0};", "i" + array.name,
                                array.size, threads_, array.at("i" + array.name))));
     }
+    if (side_ && hasBarriers_) append(node, line(ownTile() + " = side;"));
     scope().shared = arrays;
     if (!hasBarriers_ && random_.chance(30))
-      append(node, line(format("if (id.x >= gWidth - $k || id.y >= {}u) return;", extent(1) - random_.below(2))));
+      append(node,
+             line(format("if (id.x >= gWidth - $k || id.y >= {}u) return;", shape_.extent(1) - random_.below(2))));
     if (hasBarriers_) {
       append(node, barrier(reshared()));
       append(node, statements({}, 2 + random_.below(6)));
@@ -248,11 +130,14 @@ class Generator {
     append(node, line(kDigest));
     append(node, line("Result[flat] ^= dot(quad, uint4(1u, 3u, 5u, 7u)) + table[$(5)$t] + table[2] + pairs[1].a + "
                       "pairs[0].b.x + uint(int(real)) + uint(flag);"));
+    if (side_) append(node, line("Result[flat] += " + side_->digest() + ";"));
     node.text += "}\n";
     return node;
   }
 
   // Shared arrays
+
+  std::string ownTile() const { return format("tile[local.z * {}u + local.y][local.x]", shape_.size[1]); }
 
   std::vector<SharedArray> declareShared(Node& code) {
     std::vector<SharedArray> arrays;
@@ -262,13 +147,16 @@ class Generator {
                               threads_ > 256 ? 1 : random_.pick({1U, 1U, 1U, 2U, 3U, 4U}), inBuffer};
       const std::string type = array.components == 1 ? "uint" : format("uint{}", array.components);
       if (inBuffer) {
-        add(array.name, format("RWStructuredBuffer<{}>", portable() && array.components == 3 ? "uint4" : type),
-            format("count: {}", total() / threads_ * array.size));
+        resources_.add(array.name,
+                       format("RWStructuredBuffer<{}>", portable() && array.components == 3 ? "uint4" : type),
+                       format("count: {}", shape_.total() / threads_ * array.size));
       } else {
         append(code, line(format("groupshared {} {}[{}];", type, array.name, array.size)));
       }
       arrays.push_back(array);
     }
+    if (side_ && hasBarriers_)
+      append(code, line(format("groupshared $T tile[{}][{}];", threads_ / shape_.size[0], shape_.size[0])));
     return arrays;
   }
 
@@ -279,10 +167,12 @@ class Generator {
                        ? Mode::Read
                        : random_.pick({Mode::Read, Mode::Own, Mode::Own, Mode::Own, Mode::Atomic});
       if (array.mode == Mode::Atomic && array.components != 1) array.mode = Mode::Own;
-      const std::string transposed = format("(local.x * {}u + local.y + local.z * {}u)", size_[1] * size_[2], size_[1]);
-      array.detail = array.mode == Mode::Read     ? ""
-                     : array.mode == Mode::Atomic ? kAtomics[random_.below(kAtomics.size())]
-                                                  : permutation(random_.chance(80) ? "tid" : transposed, threads_);
+      const std::string transposed =
+          format("(local.x * {}u + local.y + local.z * {}u)", shape_.size[1] * shape_.size[2], shape_.size[1]);
+      array.detail = array.mode == Mode::Read ? ""
+                     : array.mode == Mode::Atomic
+                         ? Resources::kAtomics[random_.below(Resources::kAtomics.size())]
+                         : permutation(random_, random_.chance(80) ? "tid" : transposed, threads_);
     }
     return arrays;
   }
@@ -325,7 +215,7 @@ class Generator {
                                      "int(tid) < int($U - 2u)", "tid < $k && $b"});
     Node guarded = line(format("if ({}) {{", test));
     append(guarded, sharedAccess(random_.pick(scope().shared)));
-    append(guarded, line(random_.pick(stores_)));
+    append(guarded, line(random_.pick(resources_.stores)));
     append(node, random_.chance(50) ? nested(std::move(guarded), context)
                                     : Node{Kind::Statement, "@}\n", {std::move(guarded)}});
     append(node, barrier(reshared()));
@@ -347,6 +237,12 @@ class Generator {
         format("{0}{1}if (tid >= {2}) v1 += {3};\n", rising, publish, n, at("tid - " + n)),
         format("{0}{1}v1 = (tid & {2}) != 0u ? max(v1, {3}) : v1 + {3};\n", rising, publish, n, at("tid ^ " + n))};
     return line(format("{0}\n{1}{0}\n}}", sync(), bodies[random_.below(std::size(bodies))]));
+  }
+
+  /// Threads pass values of the side type through an array of two dimensions.
+  Node exchange() {
+    return line(format("{0}\n{1} = $w;\n{0}\nside = tile[$({2})$i][$({3})$i];", sync(), ownTile(),
+                       threads_ / shape_.size[0], shape_.size[0]));
   }
 
   // Statements
@@ -371,6 +267,7 @@ class Generator {
     const uint32_t choice = random_.below(100);
     const bool mayNest = context.depth < 4 && ++constructs_ < 24;
     const bool maySync = context.uniform && hasBarriers_;
+    if (maySync && side_ && choice >= 26 && choice < 30) return exchange();
     if (maySync && choice < 30)
       return choice < 5 && context.repeats < 5 ? idiom() : choice < 12 ? stage(context) : barrier(reshared());
     if (mayNest && random_.chance(38 - 5 * context.depth))
@@ -388,12 +285,17 @@ class Generator {
                                         : fmt::runtime("b += Function{}(a, $u, p, n);"),
                          random_.below(functions_)));
     }
+    if (side_ && random_.chance(35)) return line(side_->assignment());
+    // Before HLSL 2021 both arms run, so the index may be out of range where its value goes unused.
+    if (scope().inMain && !portable() && random_.chance(4))
+      return line(format("{{ uint at = $i & 15u; $v += at < 4u ? {}[at] : $u; }}", random_.pick({"table", "quad"})));
     if (scope().inMain && context.uniform && random_.chance(12)) return line("g0 += $U;");
     if (scope().inMain && random_.chance(30)) {
       return line(random_.pick<std::string>({"table[$(5)$u] += $u;", "table[$(5)$U] = $u;", "quad[$(4)$u] = $u;",
                                              "quad.zx = quad.xw + $u;", "pairs[$(2)$u].b ^= uint2($u, $u);",
-                                             "pairs[0] = pairs[$(2)$u];", "quad = " + random_.pick(vectorLoads_) + ";",
-                                             "quad += " + random_.pick(vectorLoads_) + ";"}));
+                                             "pairs[0] = pairs[$(2)$u];",
+                                             "quad = " + random_.pick(resources_.vectorLoads) + ";",
+                                             "quad += " + random_.pick(resources_.vectorLoads) + ";"}));
     }
     return line(random_.pick({"$v = $u;", "$v += $u;", "$v += $u;", "$v ^= $u;", "$v = $i;", "$v = $U;", "++$v;",
                               "flag = $b;", "real = frac(floor($f * $f + $f) / 64.0) * 64.0;"}));
@@ -401,28 +303,27 @@ class Generator {
 
   Node effect(const Context& context) {
     if (!scope().shared.empty() && random_.chance(40)) return sharedAccess(random_.pick(scope().shared));
-    if (random_.chance(12) && appends_ + context.repeats <= kAppendsPerThread) {
-      appends_ += context.repeats;
-      return line("OutList.Append($u);");
+    if (random_.chance(14) && counts_ + context.repeats <= Resources::kCountsPerThread) {
+      counts_ += context.repeats;
+      return line(random_.pick(resources_.counts));
     }
-    const uint32_t atomic = random_.below(kAtomics.size());
-    if (random_.chance(15))
-      return line(format("{}(OutSums[{}u + $(8)${}], ${});", kAtomics[atomic], 8 * atomic,
-                         random_.pick({'u', 'U', 'i'}), random_.pick({'u', 'U'})));
-    return line(random_.pick(stores_));
+    if (random_.chance(18)) return line(resources_.sharedAtomic());
+    return line(random_.pick(resources_.stores));
   }
 
   Node wave(const Context& context) {
     if (context.uniform && !shader_.returnsBeforeBarrier && beforeBarrier_ && random_.chance(25)) {
       return line(format("$v += WaveReadLaneAt($u, ${} % WaveActiveCountBits(true));", random_.pick({'U', 'u', 'i'})));
     }
-    return line(random_.pick({"$v += WaveActiveSum($u);", "$v ^= WavePrefixSum($u);", "$v += WaveActiveMin($u);",
-                              "$v += uint(WaveActiveMax(int($u)));", "$v ^= WaveActiveBitOr($u);",
-                              "$v += WavePrefixProduct($u | 1u);", "$v += WaveReadLaneFirst($u);",
-                              "$v += WaveActiveBallot($b).$c;", "$v += WavePrefixCountBits($b);",
-                              "flag = WaveActiveAnyTrue($b);", "flag = WaveActiveAllEqual($i >> 3);",
-                              "if (WaveIsFirstLane()) $v += WaveGetLaneCount();", "$v += WaveGetLaneIndex();",
-                              "$v += uint(int(WaveActiveSum($f)));"}));
+    if (side_ && random_.chance(30)) return line(side_->wave());
+    return line(random_.pick({"$v += WaveActiveSum($u);", "$v += WaveMatch($u & 3u).$c;", "$v += WaveActiveBitXor($u);",
+                              "$v += WaveMultiPrefixSum($u, WaveMatch($i % 3u));", "$v ^= WavePrefixSum($u);",
+                              "$v += WaveActiveMin($u);", "$v += uint(WaveActiveMax(int($u)));",
+                              "$v ^= WaveActiveBitOr($u);", "$v += WavePrefixProduct($u | 1u);",
+                              "$v += WaveReadLaneFirst($u);", "$v += WaveActiveBallot($b).$c;",
+                              "$v += WavePrefixCountBits($b);", "flag = WaveActiveAnyTrue($b);",
+                              "flag = WaveActiveAllEqual($i >> 3);", "if (WaveIsFirstLane()) $v += WaveGetLaneCount();",
+                              "$v += WaveGetLaneIndex();", "$v += uint(int(WaveActiveSum($f)));"}));
   }
 
   Node exit(const Context& context) {
@@ -470,29 +371,39 @@ class Generator {
         format("for (uint {0} = 0u; {0} < ($U & 3u) + 1u; ++{0}) {{", n),
         format("{1}for (uint {0} = 0u; {0} < 3u; ++{0}) {{", n, random_.pick({"", "[unroll] ", "[loop] "})),
         format("for (uint {0} = 8u; {0} > 0u; {0} >>= 1) {{", n),
+        format("for (uint {0} = {1}; {0} != {1} + 4u; ++{0}) {{", n,
+               random_.pick({"0xFFFFFFFEu", "0x7FFFFFFEu", "gBig"})),
+        format("for (int {0} = 2; {0} >= -1; --{0}) {{", n),
         format("for (uint {0} = 0u; {0} < $u % 5u; ++{0}) {{", n),
+        format("for (int {0} = int($t & 3u); {0} > -1; --{0}) {{", n),
+        format("uint {0} = $t & 3u;\nwhile (true) {{\nif (++{0} > 4u) break;", n),
         format("for (uint {0} = $t & 31u; {0} < 28u + gSmall; {0} += 9u) {{", n),
         format("uint {0} = 0u;\nwhile ({0}++ < 4u && $b) {{", n),
         format("uint {} = 0u;\ndo {{", n)};
-    const size_t form = shared ? random_.below(3) : 3 + random_.below(4);
+    constexpr size_t kUniformForms = 5;
+    const size_t form =
+        shared ? random_.below(kUniformForms) : kUniformForms + random_.below(std::size(forms) - kUniformForms);
+    const bool testsLast = form == std::size(forms) - 1;
+    const std::string counter = format("uint({})", n);
     Node head = line(forms[form]);
-    std::vector<std::string> Scope::* list = shared ? &Scope::uniforms : &Scope::counters;
-    (scope().*list).insert((scope().*list).end(), 3, n);
-    Node node = nested(std::move(head), context, form == 6 ? format("}} while (++{} < 4u && $b);\n", n) : "}\n");
-    std::erase(scope().*list, n);
+    std::vector<std::string>& list = shared ? scope().uniforms : scope().counters;
+    list.insert(list.end(), 3, counter);
+    Node node = nested(std::move(head), context, testsLast ? format("}} while (++{} < 4u && $b);\n", n) : "}\n");
+    std::erase(list, counter);
     return node;
   }
 
   Random random_;
   Dialect dialect_;
-  Expressions expressions_;
   Shader shader_;
-  Size size_{}, groups_{};
-  uint32_t threads_ = 1;
-  bool hasBarriers_ = false;
+  Shape shape_;
+  uint32_t threads_;
+  std::optional<SideType> side_;
+  Resources resources_;
+  Expressions expressions_;
+  bool hasBarriers_;
   bool beforeBarrier_ = true;
-  uint32_t functions_ = 0, names_ = 0, constructs_ = 0, appends_ = 0;
-  std::vector<std::string> owned_, stores_, vectorLoads_;
+  uint32_t functions_ = 0, names_ = 0, constructs_ = 0, counts_ = 0;
 };
 
 }  // namespace

@@ -27,7 +27,9 @@ std::vector<Node> replacementsFor(const Node& node) {
     case Kind::Fixed: return {};
     case Kind::Statement: offer(""); break;
     case Kind::Uint: offer("1u"); break;
-    case Kind::Float: offer("1.0"); break;
+    case Kind::Float:
+    case Kind::WildFloat: offer("1.0"); break;
+    case Kind::Side: offer("side"); break;
     case Kind::Bool: offer("true"); break;
   }
   // Taking one item from a list is no better than dropping the others.

@@ -35,7 +35,7 @@ std::string Node::render() const {
 }
 
 std::vector<Resource> Shader::usedResources() const {
-  const std::string text = code.render();
+  const std::string text = code.render() + settings;
   std::vector<Resource> used;
   std::ranges::copy_if(resources, std::back_inserter(used),
                        [&](const Resource& r) { return text.find(r.name) != std::string::npos; });
@@ -50,7 +50,12 @@ std::string Shader::source() const {
 
 std::string Shader::job(const std::string& shaderFile) const {
   std::string list;
-  for (const Resource& resource : usedResources()) list += "  " + resource.name + ": " + resource.contents + '\n';
+  for (const Resource& resource : usedResources()) {
+    for (uint32_t i = 0; i < std::max(resource.arraySize, 1U); ++i) {
+      const std::string element = resource.arraySize != 0 ? "[" + std::to_string(i) + "]" : "";
+      list += "  " + resource.name + element + ": " + resource.contents + '\n';
+    }
+  }
   const std::string shader = shaderFile.empty() ? "source: |\n" + indent(source(), 2) : "shader: " + shaderFile + '\n';
   return shader + (list.empty() ? "" : "resources:\n" + list) + settings;
 }

@@ -9,7 +9,7 @@ namespace wavelane::differential {
 
 struct Node {
   /// What a node may be replaced with: nothing, a constant, or a descendant of its own kind.
-  enum class Kind : uint8_t { Fixed, Statement, Uint, Bool, Float };
+  enum class Kind : uint8_t { Fixed, Statement, Uint, Bool, Float, WildFloat, Side };
 
   Kind kind = Kind::Fixed;
   std::string text;  ///< Each `@` stands for the next child.
@@ -22,6 +22,7 @@ struct Resource {
   std::string name;
   std::string declaration;
   std::string contents;  ///< As a job file gives them.
+  uint32_t arraySize = 0;
 };
 
 struct Shader {
@@ -33,7 +34,7 @@ struct Shader {
   bool usesWaves = false;
   bool returnsBeforeBarrier = false;
 
-  /// Both leave out the resources that the code does not name.
+  /// Both leave out the resources that neither the code nor a step names.
   std::string source() const;
   /// With the source in it, unless a file is to stand for that.
   std::string job(const std::string& shaderFile = {}) const;

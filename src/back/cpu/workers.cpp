@@ -5,9 +5,34 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
+#include <atomic>
 #include <optional>
 
 namespace wavelane::cpu {
+namespace {
+
+/// Restates what TBB promises, in atomics that ThreadSanitizer can see: each run follows the constructor and precedes
+/// the destructor. Runs are not ordered among themselves, so their races still show.
+class ForkJoin {
+ public:
+  explicit ForkJoin(const std::function<void(unsigned)>& work) : work_(work) {
+    forked_.store(true, std::memory_order_release);
+  }
+  ~ForkJoin() { static_cast<void>(ended_.load(std::memory_order_acquire)); }
+
+  void run(unsigned worker) {
+    static_cast<void>(forked_.load(std::memory_order_acquire));
+    work_(worker);
+    ended_.fetch_add(1, std::memory_order_release);
+  }
+
+ private:
+  const std::function<void(unsigned)>& work_;
+  std::atomic<bool> forked_;
+  std::atomic<unsigned> ended_;
+};
+
+}  // namespace
 
 struct Workers::State::Arena {
   explicit Arena(unsigned threads) : arena(static_cast<int>(threads)) {
@@ -26,7 +51,8 @@ void Workers::State::share(unsigned workers, const std::function<void(unsigned)>
   if (!arena_) arena_ = std::make_unique<Arena>(threads);
   arena_->arena.execute([&] {
     tbb::task_group group;
-    for (unsigned worker = 1; worker < workers; ++worker) group.run([&work, worker] { work(worker); });
+    ForkJoin tasks(work);
+    for (unsigned worker = 1; worker < workers; ++worker) group.run([&tasks, worker] { tasks.run(worker); });
     group.run_and_wait([&] { work(0); });
   });
 }

@@ -1,0 +1,17 @@
+set(WAVELANE_SANITIZER "" CACHE STRING "asan for ASan and UBSan, which libFuzzer can also drive, or tsan")
+
+if(WAVELANE_SANITIZER STREQUAL asan)
+  set(sanitizer_runtime -fsanitize=address,undefined)
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+elseif(WAVELANE_SANITIZER STREQUAL tsan)
+  set(sanitizer_runtime -fsanitize=thread)
+  add_compile_options(-fsanitize-ignorelist=${PROJECT_SOURCE_DIR}/tests/sanitizers/tsan-ignored.txt)
+elseif(WAVELANE_SANITIZER)
+  message(FATAL_ERROR "WAVELANE_SANITIZER must be asan or tsan")
+endif()
+
+if(WAVELANE_SANITIZER)
+  add_compile_options(${sanitizer_runtime} -O1 -g1)
+  add_link_options(${sanitizer_runtime})
+endif()
