@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/ir.h"
+#include "support/rounding.h"
 
 namespace wavelane::front {
 namespace {
@@ -10,8 +11,6 @@ namespace {
 using Kind = DataType::Kind;
 
 constexpr uint32_t kRowBytes = 16;
-
-uint32_t roundUp(uint32_t value, uint32_t multiple) { return (value + multiple - 1) / multiple * multiple; }
 
 uint32_t scalarAlignment(const DataType& type) {
   if (type.kind != Kind::Array && type.kind != Kind::Struct) return scalarSize(type.scalar);

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <fstream>
 
-#include "front/hlsl/lexer.h"
 #include "hlsl/compile.h"
+#include "support/encoding.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -18,7 +18,7 @@ std::string expand(const std::string& text, const CompileOptions& options = {}, 
   Diagnostics diagnostics(sources);
   std::string result;
   for (const Token& token :
-       preprocess(sources.addFile(name, decodeSource(text)), "", options, sources, names, diagnostics)) {
+       preprocess(sources.addFile(name, decodeText(text)), "", options, sources, names, diagnostics)) {
     if (!token.isEnd()) result += (result.empty() ? "" : " ") + std::string(token.text());
   }
   diagnostics.throwIfErrors();

@@ -1,9 +1,7 @@
 #include "front/hlsl/arithmetic.h"
 
 #include <algorithm>
-#include <array>
 
-#include "ir/evaluate.h"
 #include "ir/math.h"
 
 namespace wavelane::hlsl {
@@ -24,22 +22,6 @@ constexpr ScalarInfo kScalars[] = {
     {"float16_t", ScalarType::Float16}, {"half", ScalarType::Float32},     {"float", ScalarType::Float32},
     {"double", ScalarType::Float64},
 };
-
-/// For floats, signed integers and unsigned ones, in the order of Operator.
-constexpr std::array<Op, 3> kOps[] = {
-    {Op::FMul, Op::IMul, Op::IMul}, {Op::FDiv, Op::SDiv, Op::UDiv}, {{{}, Op::SRem, Op::URem}},
-    {Op::FAdd, Op::IAdd, Op::IAdd}, {Op::FSub, Op::ISub, Op::ISub}, {{{}, Op::Shl, Op::Shl}},
-    {{{}, Op::AShr, Op::LShr}},     {{{}, Op::And, Op::And}},       {{{}, Op::Xor, Op::Xor}},
-    {{{}, Op::Or, Op::Or}},         {Op::FLt, Op::SLt, Op::ULt},    {Op::FLt, Op::SLt, Op::ULt},
-    {Op::FLe, Op::SLe, Op::ULe},    {Op::FLe, Op::SLe, Op::ULe},    {Op::FEq, Op::IEq, Op::IEq},
-    {Op::FNe, Op::INe, Op::INe},    {{{}, Op::And, Op::And}},       {{{}, Op::Or, Op::Or}},
-};
-
-Op opFor(Operator op, Scalar scalar) {
-  return kOps[static_cast<size_t>(op)][isFloat(scalar) ? 0 : isSigned(scalar) ? 1 : 2];
-}
-
-bool swapsOperands(Operator op) { return op == Operator::Greater || op == Operator::GreaterEqual; }
 
 }  // namespace
 
@@ -66,18 +48,6 @@ ir::Value* joinWords(ir::Builder& b, ir::Value* low, ir::Value* high) {
 std::pair<ir::Value*, ir::Value*> splitWords(ir::Builder& b, ir::Value* value) {
   return {b.convert(Op::ITrunc, ir::Type::I32, value),
           b.convert(Op::ITrunc, ir::Type::I32, b(Op::LShr, value, b.constant(ir::Type::I64, 32)))};
-}
-
-ir::Value* apply(ir::Builder& b, Operator op, Scalar scalar, ir::Value* left, ir::Value* right) {
-  if (op == Operator::Remainder && isFloat(scalar)) return ir::math::fmod(b, left, right);
-  if (swapsOperands(op)) std::swap(left, right);
-  return b(opFor(op, scalar), left, right);
-}
-
-uint64_t fold(Operator op, Scalar scalar, uint64_t left, uint64_t right) {
-  if (swapsOperands(op)) std::swap(left, right);
-  const ir::Type type = irType(scalar);
-  return ir::evaluate(opFor(op, scalar), isComparison(op) ? ir::Type::Bool : type, type, std::array{left, right});
 }
 
 }  // namespace wavelane::hlsl

@@ -1,13 +1,15 @@
-// HLSL's scalar types, and what its operators do to them.
+// HLSL's scalar types, and the conversions between them.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
 
-#include "front/hlsl/operators.h"
+#include "front/operators.h"
 #include "ir/builder.h"
 
 namespace wavelane::hlsl {
+
+using front::Operator;
 
 /// In order of rank. The minimum-precision types, and Half, are computed in 32 bits; they differ only in overloading.
 /// Only a literal has a Literal type.
@@ -47,9 +49,5 @@ ir::Value* convert(ir::Builder& b, ir::Value* value, Scalar from, Scalar to);
 /// Between a 64-bit integer and its low and high words.
 ir::Value* joinWords(ir::Builder& b, ir::Value* low, ir::Value* high);
 std::pair<ir::Value*, ir::Value*> splitWords(ir::Builder& b, ir::Value* value);
-/// Both operands are of type `scalar`.
-ir::Value* apply(ir::Builder& b, Operator op, Scalar scalar, ir::Value* left, ir::Value* right);
-/// The same, for the bits of two integers.
-uint64_t fold(Operator op, Scalar scalar, uint64_t left, uint64_t right);
 
 }  // namespace wavelane::hlsl

@@ -100,7 +100,7 @@ Expr* Checker::foldLiterals(Operator op, Location location, const Expr& left, co
     const bool byZero = right.bits == 0 && (op == Operator::Divide || op == Operator::Remainder);
     const bool wraps = isShift(op) && program_.dialect.fxc;
     return byZero || wraps ? nullptr
-                           : literal(left.type, fold(op, Scalar::LiteralInt, left.bits, right.bits), location);
+                           : literal(left.type, fold(op, ScalarType::Int64, left.bits, right.bits), location);
   }
   if (isBitwise(op)) return nullptr;
   const double x = realOf(left);

@@ -58,7 +58,7 @@ class Condition {
   Integer binary(int precedence, bool live) {
     Integer left = unary(live);
     while (next_ < tokens_.size()) {
-      const OperatorInfo* info = findOperator(tokens_[next_].text());
+      const front::OperatorInfo* info = front::findOperator(tokens_[next_].text());
       if (info == nullptr || info->precedence < precedence) break;
       const Location location = tokens_[next_++].location;
       const Operator op = info->op;
@@ -69,7 +69,7 @@ class Condition {
       }
       const bool isUnsigned = left.isUnsigned || (right.isUnsigned && !isShift(op));
       left = isLogical(op) ? Integer{(decided ? left : right).bits != 0}
-                           : Integer{fold(op, isUnsigned ? Scalar::UInt64 : Scalar::Int64, left.bits, right.bits),
+                           : Integer{fold(op, isUnsigned ? ScalarType::UInt64 : ScalarType::Int64, left.bits, right.bits),
                                      isUnsigned && !isComparison(op)};
     }
     return left;

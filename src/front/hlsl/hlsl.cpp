@@ -5,10 +5,10 @@
 #include <unordered_set>
 
 #include "front/hlsl/entry.h"
-#include "front/hlsl/lexer.h"
 #include "front/hlsl/parser.h"
 #include "front/hlsl/preprocessor.h"
 #include "front/hlsl/unity.h"
+#include "support/encoding.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -34,7 +34,7 @@ void addNew(std::vector<T>& items, T item) {
 class HlslModule final : public front::Module {
  public:
   HlslModule(std::string name, std::string text, const CompileOptions& options)
-      : name_(std::move(name)), text_(decodeSource(std::move(text))), options_(options) {
+      : name_(std::move(name)), text_(decodeText(std::move(text))), options_(options) {
     SourceMap sources;
     Diagnostics diagnostics(sources);
     if (text_.size() <= kMaxSourceBytes)

@@ -19,8 +19,12 @@
 #include <string_view>
 
 #include "front/hlsl/memory.h"
+#include "front/vectors.h"
 
 namespace wavelane::hlsl {
+
+namespace vectors = front::vectors;
+using vectors::componentwise;
 
 /// What T may be. Other arguments convert to it, except for the Bits domains.
 enum class Domain : uint8_t { Any, Number, Real, Float, Integer, Word, Long, Bits16, Bits32 };
@@ -72,13 +76,5 @@ std::span<const Intrinsic> resourceMethods();
 Value* derivative(Call& call, Value* value, unsigned axis, bool fine);
 /// An atomic on `place`, whose operands start at argument 1, or 2 for a method.
 Values lowerAtomic(Call& call, const Place& place, ir::Combine combine);
-
-/// `function(i)` for each i below `count`.
-template <class Function>
-Values componentwise(size_t count, Function function) {
-  Values results(count);
-  for (size_t i = 0; i < count; ++i) results[i] = function(i);
-  return results;
-}
 
 }  // namespace wavelane::hlsl

@@ -11,6 +11,10 @@ namespace {
 namespace math = ir::math;
 using ir::Builder;
 using ir::Op;
+using vectors::add;
+using vectors::mad;
+using vectors::multiply;
+using vectors::subtract;
 using enum Domain;
 
 /// Applies a scalar function to each component. If it asks, it is also told whether they are signed.
@@ -50,33 +54,15 @@ Values split(Call& c) {
   });
 }
 
-Value* add(Builder& b, Value* x, Value* y) { return b(ir::isFloat(x->type) ? Op::FAdd : Op::IAdd, x, y); }
-Value* subtract(Builder& b, Value* x, Value* y) { return b(ir::isFloat(x->type) ? Op::FSub : Op::ISub, x, y); }
-Value* multiply(Builder& b, Value* x, Value* y) { return b(ir::isFloat(x->type) ? Op::FMul : Op::IMul, x, y); }
-Value* mad(Builder& b, Value* x, Value* y, Value* z) { return add(b, multiply(b, x, y), z); }
-Value* like(Builder& b, const Value* model, double value) { return b.real(model->type, value); }
-
-Value* dot(Builder& b, const Values& x, const Values& y) {
-  Value* sum = multiply(b, x[0], y[0]);
-  for (size_t i = 1; i < x.size(); ++i) sum = mad(b, x[i], y[i], sum);
-  return sum;
+/// Applies a function of whole vectors to the arguments with those numbers.
+template <auto function, size_t... argument>
+Values whole(Call& c) {
+  return {function(c.b, c[argument]...)};
 }
-
-Values scale(Builder& b, const Values& x, Value* factor) {
-  return componentwise(x.size(), [&](size_t i) { return multiply(b, x[i], factor); });
-}
-
-Values difference(Builder& b, const Values& x, const Values& y) {
-  return componentwise(x.size(), [&](size_t i) { return subtract(b, x[i], y[i]); });
-}
-
-Value* length(Builder& b, const Values& x) { return x.size() == 1 ? b(Op::FAbs, x[0]) : b(Op::Sqrt, dot(b, x, x)); }
 
 template <Op op>
 Values reduce(Call& c) {
-  Value* result = c[0][0];
-  for (size_t i = 1; i < c[0].size(); ++i) result = c.b(op, result, c[0][i]);
-  return {result};
+  return {vectors::fold(c.b, op, c[0])};
 }
 
 Values selectWhole(Call& c) {
@@ -109,41 +95,10 @@ Values sincos(Call& c) {
   return {};
 }
 
-Values cross(Call& c) {
-  return componentwise(3, [&](size_t i) {
-    Value* forward = multiply(c.b, c[0][(i + 1) % 3], c[1][(i + 2) % 3]);
-    return subtract(c.b, forward, multiply(c.b, c[0][(i + 2) % 3], c[1][(i + 1) % 3]));
-  });
-}
-
-Values reflect(Call& c) {
-  Value* along = dot(c.b, c[0], c[1]);
-  return difference(c.b, c[0], scale(c.b, c[1], add(c.b, along, along)));
-}
-
-Values refract(Call& c) {
-  Builder& b = c.b;
-  Value* eta = c[2][0];
-  Value* one = like(b, eta, 1);
-  Value* cosine = dot(b, c[0], c[1]);
-  Value* sineSquared = subtract(b, one, multiply(b, cosine, cosine));
-  Value* k = subtract(b, one, multiply(b, multiply(b, eta, eta), sineSquared));
-  const Values bent = scale(b, c[1], mad(b, eta, cosine, b(Op::Sqrt, k)));
-  const Values ray = difference(b, scale(b, c[0], eta), bent);
-  Value* passes = b(Op::FLe, like(b, k, 0), k);
-  return componentwise(ray.size(), [&](size_t i) { return b(Op::Select, passes, ray[i], like(b, k, 0)); });
-}
-
-Values faceForward(Call& c) {
-  Value* opposed = c.b(Op::FLt, dot(c.b, c[1], c[2]), like(c.b, c[0][0], 0));
-  return componentwise(c[0].size(),
-                       [&](size_t i) { return c.b(Op::Select, opposed, c[0][i], c.b(Op::FNeg, c[0][i])); });
-}
-
 Values lit(Call& c) {
   Builder& b = c.b;
-  Value* zero = like(b, c[0][0], 0);
-  Value* one = like(b, zero, 1);
+  Value* zero = b.real(c[0][0]->type, 0);
+  Value* one = b.real(zero->type, 1);
   Value* behind = b(Op::FLt, c[0][0], zero);
   Value* dark = b(Op::Or, behind, b(Op::FLt, c[1][0], zero));
   return {one, b(Op::Select, behind, zero, c[0][0]), b(Op::Select, dark, zero, math::pow(b, c[1][0], c[2][0])), one};
@@ -154,33 +109,9 @@ Values distanceVector(Call& c) {
 }
 
 Values product(Call& c) {
-  if (c.type(0)->isScalar()) return scale(c.b, c[1], c[0][0]);
-  if (c.type(1)->isScalar()) return scale(c.b, c[0], c[1][0]);
-  const size_t inner = c.type(0)->columns;
-  const size_t columns = c[1].size() / inner;
-  return componentwise(c.result->size(), [&](size_t i) {
-    return dot(c.b, componentwise(inner, [&](size_t k) { return c[0][i / columns * inner + k]; }),
-               componentwise(inner, [&](size_t k) { return c[1][k * columns + i % columns]; }));
-  });
-}
-
-Values transpose(Call& c) {
-  const Type& from = *c.type(0);
-  return componentwise(from.size(), [&](size_t i) { return c[0][i % from.rows * from.columns + i / from.rows]; });
-}
-
-Value* determinant(Builder& b, const Values& matrix, size_t order) {
-  if (order == 1) return matrix[0];
-  Value* sum = nullptr;
-  for (size_t column = 0; column < order; ++column) {
-    Values minor;
-    for (size_t i = order; i < matrix.size(); ++i) {
-      if (i % order != column) minor.push_back(matrix[i]);
-    }
-    Value* term = multiply(b, matrix[column], determinant(b, minor, order - 1));
-    sum = column == 0 ? term : column % 2 == 0 ? add(b, sum, term) : subtract(b, sum, term);
-  }
-  return sum;
+  if (c.type(0)->isScalar()) return vectors::scale(c.b, c[1], c[0][0]);
+  if (c.type(1)->isScalar()) return vectors::scale(c.b, c[0], c[1][0]);
+  return vectors::product(c.b, c[0], c[1], c.type(0)->columns);
 }
 
 Value* byteOf(Builder& b, Value* word, size_t index, bool isSigned) {
@@ -271,13 +202,13 @@ constexpr Intrinsic kMath[] = {
     {"cos", kUnary, each<math::cos>, Float},
     {"cosh", kUnary, each<math::cosh>, Float},
     {"countbits", "u*: T*", each<Op::CountBits>, Integer},
-    {"cross", "T3: T3 T3", cross, Real},
+    {"cross", "T3: T3 T3", whole<vectors::cross, 0, 1>, Real},
     {"D3DCOLORtoUBYTE4", "i4: f4", colorToBytes},
     {"degrees", kUnary, each<math::degrees>, Real},
-    {"determinant", "T1: Tm", [](Call& c) { return Values{determinant(c.b, c[0], c.type(0)->rows)}; }, Real},
-    {"distance", "T1: Tv Tv", [](Call& c) { return Values{length(c.b, difference(c.b, c[0], c[1]))}; }, Real},
-    {"dot", "T1: Tv Tv", [](Call& c) { return Values{dot(c.b, c[0], c[1])}; }, Number},
-    {"dot2add", "f1: f2 f2 f1", [](Call& c) { return Values{add(c.b, dot(c.b, c[0], c[1]), c[2][0])}; }},
+    {"determinant", "T1: Tm", [](Call& c) { return Values{vectors::determinant(c.b, c[0], c.type(0)->rows)}; }, Real},
+    {"distance", "T1: Tv Tv", whole<vectors::distance, 0, 1>, Real},
+    {"dot", "T1: Tv Tv", whole<vectors::dot, 0, 1>, Number},
+    {"dot2add", "f1: f2 f2 f1", [](Call& c) { return Values{add(c.b, vectors::dot(c.b, c[0], c[1]), c[2][0])}; }},
     {"dot4add_i8packed", "i1: u1 u1 i1", dotPacked},
     {"dot4add_u8packed", "u1: u1 u1 u1", dotPacked},
     {"dst", "T4: T4 T4", distanceVector, Number},
@@ -285,7 +216,7 @@ constexpr Intrinsic kMath[] = {
     {"exp2", kUnary, each<math::exp2>, Float},
     {"f16tof32", "f*: u*", each<Op::UnpackHalf>},
     {"f32tof16", "u*: f*", each<Op::PackHalf>},
-    {"faceforward", "Tv: Tv Tv Tv", faceForward, Real},
+    {"faceforward", "Tv: Tv Tv Tv", whole<vectors::faceForward, 0, 1, 2>, Real},
     {"firstbithigh", "u*: T*", each<math::firstBitHigh>, Integer},
     {"firstbitlow", "u*: T*", each<Op::LowestBit>, Integer},
     {"floor", kUnary, each<Op::Floor>, Real},
@@ -298,7 +229,7 @@ constexpr Intrinsic kMath[] = {
     {"isnan", "b*: T*", each<math::isNan>, Real},
     {"isnormal", "b*: T*", each<math::isNormal>, Real},
     {"ldexp", kBinary, each<math::ldexp>, Float},
-    {"length", "T1: Tv", [](Call& c) { return Values{length(c.b, c[0])}; }, Real},
+    {"length", "T1: Tv", whole<vectors::length, 0>, Real},
     {"lerp", kTernary, each<math::lerp>, Real},
     {"lit", "T4: T1 T1 T1", lit, Float},
     {"log", kUnary, each<math::log>, Float},
@@ -311,7 +242,7 @@ constexpr Intrinsic kMath[] = {
     {"msad4", "u4: u1 u2 u4", maskedDifferences},
     {"mul", kProductSignature, product, Number},
     {"NonUniformResourceIndex", kUnary, [](Call& c) { return c[0]; }},
-    {"normalize", "Tv: Tv", [](Call& c) { return scale(c.b, c[0], math::rsqrt(c.b, dot(c.b, c[0], c[0]))); }, Float},
+    {"normalize", "Tv: Tv", whole<vectors::normalize, 0>, Float},
     {"or", "b*: b* b*", each<Op::Or>},
     {"pack_clamp_s8", "u1: i4", pack<-128, 127>},
     {"pack_clamp_u8", "u1: i4", pack<0, 255>},
@@ -320,8 +251,8 @@ constexpr Intrinsic kMath[] = {
     {"pow", kBinary, each<math::pow>, Float},
     {"radians", kUnary, each<math::radians>, Real},
     {"rcp", kUnary, each<math::rcp>, Real},
-    {"reflect", "Tv: Tv Tv", reflect, Real},
-    {"refract", "Tv: Tv Tv T1", refract, Real},
+    {"reflect", "Tv: Tv Tv", whole<vectors::reflect, 0, 1>, Real},
+    {"refract", "Tv: Tv Tv T1", [](Call& c) { return vectors::refract(c.b, c[0], c[1], c[2][0]); }, Real},
     {"reversebits", kUnary, each<Op::ReverseBits>, Integer},
     {"round", kUnary, each<Op::Round>, Real},
     {"rsqrt", kUnary, each<math::rsqrt>, Float},
@@ -337,7 +268,7 @@ constexpr Intrinsic kMath[] = {
     {"step", kBinary, each<math::step>, Real},
     {"tan", kUnary, each<math::tan>, Float},
     {"tanh", kUnary, each<math::tanh>, Float},
-    {"transpose", "Tt: Tm", transpose},
+    {"transpose", "Tt: Tm", [](Call& c) { return vectors::transpose(c[0], c.type(0)->rows); }},
     {"trunc", kUnary, each<Op::Trunc>, Real},
     {"unpack_s8s16", "s4: u1", unpack},
     {"unpack_s8s32", "i4: u1", unpack},

@@ -28,11 +28,6 @@ Values flaggedBarrier(Call& c) {
   return {};
 }
 
-Combine forScalar(Combine combine, Scalar scalar) {
-  if (isSigned(scalar) || isFloat(scalar)) return combine;
-  return combine == Combine::Min ? Combine::UMin : combine == Combine::Max ? Combine::UMax : combine;
-}
-
 template <Combine combine>
 Values atomic(Call& c) {
   return lowerAtomic(c, c.arguments[0].place, combine);
@@ -52,18 +47,14 @@ Value* allTrue(Builder& b, Value* condition) { return b(Op::Not, anyTrue(b, b(Op
 Value* asCount(Builder& b, Value* condition) { return convert(b, condition, Scalar::Bool, Scalar::UInt); }
 
 Values countTrue(Call& c) {
-  Value* count = nullptr;
-  for (Value* word : ballot(c.b, c[0][0])) {
-    Value* bits = c.b(Op::CountBits, word);
-    count = count == nullptr ? bits : c.b(Op::IAdd, count, bits);
-  }
-  return {count};
+  const Values words = ballot(c.b, c[0][0]);
+  return {vectors::fold(c.b, Op::IAdd, componentwise(4, [&](size_t i) { return c.b(Op::CountBits, words[i]); }))};
 }
 
 Values across(Call& c, Op op, Combine combine) {
   return componentwise(c[0].size(), [&](size_t i) {
     Value* result = c.b(op, c.scalar() == Scalar::Bool ? asCount(c.b, c[0][i]) : c[0][i]);
-    result->def->combine = forScalar(combine, c.scalar());
+    result->def->combine = front::combineFor(combine, storageOf(c.scalar()));
     return result;
   });
 }
@@ -89,7 +80,7 @@ Values isFirstLane(Call& c) {
 Values allEqual(Call& c) {
   const Values first = readFirst(c);
   return componentwise(
-      first.size(), [&](size_t i) { return allTrue(c.b, apply(c.b, Operator::Equal, c.scalar(), c[0][i], first[i])); });
+      first.size(), [&](size_t i) { return allTrue(c.b, apply(c.b, Operator::Equal, storageOf(c.scalar()), c[0][i], first[i])); });
 }
 
 /// Gives `body` each set of lanes whose keys have the same bits; those lanes keep its results. All lanes stay in the
@@ -210,8 +201,7 @@ Values message(Call& c) {
 }
 
 Values assertion(Call& c) {
-  Value* holds = c[0][0];
-  for (size_t i = 1; i < c[0].size(); ++i) holds = c.b(Op::And, holds, c[0][i]);
+  Value* holds = vectors::fold(c.b, Op::And, c[0]);
   if (holds->is(1)) return {};
   if (c.size() == 1) c.arguments.emplace_back();
   c.b.when(c.b(Op::Not, holds), [&] { emitMessage(c, Op::AssertFailed, 1); });
@@ -328,7 +318,7 @@ Values lowerAtomic(Call& c, const Place& place, Combine combine) {
   if (place.kind == Place::Kind::Buffer && isFloat(scalar)) {
     for (Value*& operand : operands) operand = c.b.convert(Op::Bitcast, ir::Type::I32, operand);
   }
-  Value* old = c.memory.atomic(place, forScalar(combine, scalar), operands);
+  Value* old = c.memory.atomic(place, front::combineFor(combine, storageOf(scalar)), operands);
   if (next < c.size()) c[next] = {c.b.convert(Op::Bitcast, type, old)};
   return {};
 }

@@ -238,21 +238,6 @@ std::optional<std::string_view> Lexer::headerName() {
   return text.substr(0, close + 1);
 }
 
-std::string decodeSource(std::string bytes) {
-  if (bytes.starts_with("\xEF\xBB\xBF")) return bytes.substr(3);
-  const bool bigEndian = bytes.starts_with("\xFE\xFF");
-  if (!bigEndian && !bytes.starts_with("\xFF\xFE")) return bytes;
-  std::string text;
-  for (size_t i = 2; i + 1 < bytes.size(); i += 2) {
-    const unsigned unit = static_cast<uint8_t>(bytes[i + (bigEndian ? 0 : 1)]) << 8 |
-                          static_cast<uint8_t>(bytes[i + (bigEndian ? 1 : 0)]);
-    const int trailing = unit < 0x80 ? 0 : unit < 0x800 ? 1 : 2;
-    text += static_cast<char>(std::array{0x00U, 0xC0U, 0xE0U}[trailing] | unit >> (6 * trailing));
-    for (int n = trailing - 1; n >= 0; --n) text += static_cast<char>(0x80 | (unit >> (6 * n) & 0x3F));
-  }
-  return text;
-}
-
 std::string unquote(std::string_view quoted) {
   constexpr std::string_view kEscapes = "nrt0";
   std::string text;

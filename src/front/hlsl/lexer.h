@@ -40,9 +40,6 @@ class Lexer {
   bool spliced_ = false;
 };
 
-/// A file's text as UTF-8, without its byte-order mark.
-std::string decodeSource(std::string bytes);
-
 /// The characters between the quotes of a String or Character token, with escapes replaced.
 std::string unquote(std::string_view quoted);
 

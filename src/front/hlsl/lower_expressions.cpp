@@ -176,7 +176,7 @@ Place Lowerer::binary(const Expr& expr) {
   Values left = value(*expr.operands[0]);
   const Values right = value(*expr.operands[1]);
   for (size_t i = 0; i < left.size(); ++i)
-    left[i] = apply(b_, expr.op, expr.operands[0]->type->scalar, left[i], right[i]);
+    left[i] = apply(b_, expr.op, storageOf(expr.operands[0]->type->scalar), left[i], right[i]);
   return Place::of(expr.type, std::move(left));
 }
 
@@ -286,7 +286,7 @@ Place Lowerer::update(const Expr& expr) {
   const Scalar stored = expr.type->scalar;
   const Values changed = componentwise(old.size(), [&](size_t i) {
     Value* widened = hlsl::convert(b_, old[i], stored, working->scalar);
-    return hlsl::convert(b_, apply(b_, expr.op, working->scalar, widened, operand[i]), working->scalar, stored);
+    return hlsl::convert(b_, apply(b_, expr.op, storageOf(working->scalar), widened, operand[i]), working->scalar, stored);
   });
   memory_.store(target, changed);
   if (expr.kind == Kind::PostUpdate) return Place::of(expr.type, old);

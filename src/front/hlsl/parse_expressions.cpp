@@ -18,7 +18,7 @@ Expr* Parser::assignment() {
   const Depth depth = nest();
   take();
   if (op.is("=")) return check_.assign(op.location, target, peek().is("{") ? initialValue(target->type) : assignment());
-  const OperatorInfo* info = findOperator(op.text().substr(0, op.text().size() - 1));
+  const front::OperatorInfo* info = front::findOperator(op.text().substr(0, op.text().size() - 1));
   if (info == nullptr) fail(op.location, "unexpected '{}'", op.text());
   return check_.update(info->op, op.location, target, assignment(), *state_.scope);
 }
@@ -38,7 +38,7 @@ Expr* Parser::binary(int precedence) {
   for (;;) {
     const Token& token = peek();
     if (token.kind != Token::Kind::Punctuator || token.is(";") || token.is(",") || token.is(")")) return left;
-    const OperatorInfo* info = findOperator(token.halfShift ? ">>" : token.text());
+    const front::OperatorInfo* info = front::findOperator(token.halfShift ? ">>" : token.text());
     if (info == nullptr || info->precedence < precedence || (state_.inAngles && token.is(">"))) return left;
     take();
     if (token.halfShift) take();

@@ -12,6 +12,7 @@
 #include "front/hlsl/lexer.h"
 #include "front/hlsl/macros.h"
 #include "front/hlsl/unity.h"
+#include "support/encoding.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -240,7 +241,7 @@ class Preprocessor {
     if (once_.contains(found->identity) || (guard != guards_.end() && guard->second->macro != nullptr)) return;
     std::optional<std::string> text = readInclude(found->path, 2 * kMaxSourceBytes + 4);
     if (!text) diagnostics_.fatal(location, fmt::format("cannot read the include file '{}'", found->path));
-    open(sources_.addFile(found->path, decodeSource(std::move(*text)), location), std::move(found->identity));
+    open(sources_.addFile(found->path, decodeText(std::move(*text)), location), std::move(found->identity));
   }
 
   /// Other pragmas are for other compilers, or Unity's, which are read before preprocessing.

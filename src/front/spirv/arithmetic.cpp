@@ -149,7 +149,7 @@ Values Translator::bitcast(const Values& from, ir::Type to) {
       for (unsigned shift = 0; shift < toBits; shift += fromBits) {
         pieces.push_back((bitsOf(from[(bit + shift) / fromBits]).to(Op::ZExt, math::integerOf(to)) << shift).value());
       }
-      value = fold(Op::Or, pieces);
+      value = vectors::fold(b_, Op::Or, pieces);
     }
     result.push_back(b_.convert(Op::Bitcast, to, value));
   }
@@ -205,7 +205,7 @@ Value* Translator::integerDot(const Instruction& inst) {
   const Values left = components(inst[0], inst.op != spv::OpUDot);
   const Values right = components(inst[1], inst.op == spv::OpSDot);
   if (left.size() != right.size()) fail("the operands of " + inst.name() + " differ in length");
-  return fold(Op::IAdd, each([&](Value* x, Value* y) { return b_(Op::IMul, x, y); }, left, right));
+  return vectors::fold(b_, Op::IAdd, each([&](Value* x, Value* y) { return b_(Op::IMul, x, y); }, left, right));
 }
 
 }  // namespace wavelane::spirv_reader

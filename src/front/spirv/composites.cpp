@@ -1,7 +1,5 @@
 // Vectors, matrices, arrays and structs as values. A matrix's scalars go column by column.
 #include "front/spirv/translator.h"
-#include "ir/expr.h"
-#include "ir/math.h"
 
 namespace wavelane::spirv_reader {
 namespace {
@@ -16,14 +14,6 @@ ptrdiff_t startOf(const Type* type, std::span<const uint32_t> path) {
     type = &type->part(index);
   }
   return static_cast<ptrdiff_t>(start);
-}
-
-ir::Values minorOf(const ir::Values& matrix, size_t order, size_t column, size_t row) {
-  ir::Values rest;
-  for (size_t i = 0; i < matrix.size(); ++i) {
-    if (i / order != column && i % order != row) rest.push_back(matrix[i]);
-  }
-  return rest;
 }
 
 }  // namespace
@@ -78,72 +68,25 @@ bool Translator::composite(const Instruction& inst) {
                     data(inst[1]), data(inst[2]), data(inst[0]));
       break;
     case spv::OpAny:
-    case spv::OpAll: result = {fold(inst.op == spv::OpAny ? Op::Or : Op::And, data(inst[0]))}; break;
+    case spv::OpAll: result = {vectors::fold(b_, inst.op == spv::OpAny ? Op::Or : Op::And, data(inst[0]))}; break;
     default: return false;
   }
   define(inst, std::move(result));
   return true;
 }
 
-ir::Value* Translator::fold(Op op, const Values& values) {
-  Value* result = values[0];
-  for (Value* value : std::span(values).subspan(1)) result = b_(op, result, value);
-  return result;
-}
-
-ir::Value* Translator::dot(const Values& x, const Values& y) { return multiply(x, y, x.size())[0]; }
-
-/// `left` has `inner` columns, and `right` as many rows.
-ir::Values Translator::multiply(const Values& left, const Values& right, size_t inner) {
-  const size_t rows = left.size() / inner;
-  Values product;
-  for (size_t i = 0; i < rows * (right.size() / inner); ++i) {
-    Values terms;
-    for (size_t k = 0; k < inner; ++k)
-      terms.push_back(b_(Op::FMul, left[k * rows + i % rows], right[i / rows * inner + k]));
-    product.push_back(fold(Op::FAdd, terms));
-  }
-  return product;
-}
-
-ir::Value* Translator::determinant(const Values& matrix, size_t order) {
-  if (order == 1) return matrix[0];
-  Values terms;
-  for (size_t row = 0; row < order; ++row) {
-    Value* term = b_(Op::FMul, matrix[row], determinant(minorOf(matrix, order, 0, row), order - 1));
-    terms.push_back(row % 2 == 0 ? term : b_(Op::FNeg, term));
-  }
-  return fold(Op::FAdd, terms);
-}
-
-ir::Values Translator::inverse(const Values& matrix, size_t order) {
-  const ir::Expr scale(b_, ir::math::rcp(b_, determinant(matrix, order)));
-  Values result;
-  for (size_t i = 0; i < matrix.size(); ++i) {
-    const ir::Expr term = scale * determinant(minorOf(matrix, order, i % order, i / order), order - 1);
-    result.push_back(((i % order + i / order) % 2 == 0 ? term : -term).value());
-  }
-  return result;
-}
-
+/// In the order of columns, a product is that of the transposes in reverse.
 bool Translator::matrix(const Instruction& inst) {
+  const auto multiply = [&](size_t inner) { define(inst, vectors::product(b_, data(inst[1]), data(inst[0]), inner)); };
   switch (inst.op) {
     case spv::OpDot:
-    case spv::OpVectorTimesMatrix: define(inst, multiply(data(inst[0]), data(inst[1]), data(inst[0]).size())); break;
+    case spv::OpVectorTimesMatrix: multiply(data(inst[0]).size()); break;
     case spv::OpMatrixTimesVector:
     case spv::OpMatrixTimesMatrix:
-      define(inst, multiply(data(inst[0]), data(inst[1]), object(inst[0]).type->length));
+      multiply(object(inst[0]).type->length);
       break;
-    case spv::OpOuterProduct: define(inst, multiply(data(inst[0]), data(inst[1]), 1)); break;
-    case spv::OpTranspose: {
-      const Values& from = data(inst[0]);
-      const size_t columns = object(inst[0]).type->length;
-      Values result;
-      for (size_t i = 0; i < from.size(); ++i)
-        result.push_back(from[i % columns * (from.size() / columns) + i / columns]);
-      define(inst, std::move(result));
-      break;
-    }
+    case spv::OpOuterProduct: multiply(1); break;
+    case spv::OpTranspose: define(inst, vectors::transpose(data(inst[0]), object(inst[0]).type->length)); break;
     default: return false;
   }
   return true;

@@ -45,10 +45,6 @@ Value* sign(Builder& b, Value* x) {
   return positive.unless(value.apply(less, 0), -1).value();
 }
 
-Value* inverseSqrt(Builder& b, Value* x) {
-  return x->type == ir::Type::F64 ? math::rcp(b, b(Op::Sqrt, x)) : math::rsqrt(b, x);
-}
-
 Value* asinh(Builder& b, Value* x) {
   const Expr magnitude = Expr(b, x).apply(Op::FAbs);
   return math::copySign(b, math::log(b, ((magnitude * magnitude + 1).apply(Op::Sqrt) + magnitude).value()), x);
@@ -105,7 +101,7 @@ constexpr Elementwise kElementwise[] = {{GLSLstd450Round, direct<Op::Round>},
                                         {GLSLstd450Exp2, one<math::exp2>},
                                         {GLSLstd450Log2, one<math::log2>},
                                         {GLSLstd450Sqrt, direct<Op::Sqrt>},
-                                        {GLSLstd450InverseSqrt, one<inverseSqrt>},
+                                        {GLSLstd450InverseSqrt, one<vectors::inverseSqrt>},
                                         {GLSLstd450FMin, direct<Op::FMin>},
                                         {GLSLstd450UMin, direct<Op::UMin>},
                                         {GLSLstd450SMin, direct<Op::SMin>},
@@ -198,42 +194,17 @@ Values Translator::splitFloats(const Instruction& inst) {
 
 std::optional<Values> Translator::geometry(const Instruction& inst) {
   const auto argument = [&](size_t i) -> const Values& { return data(inst[kFirst + i]); };
-  const auto apply = [&](Op op, const Values& x, const Values& y) {
-    return each([&](Value* a, Value* c) { return b_(op, a, c); }, x, y);
-  };
-  const auto length = [&](const Values& x) {
-    return Values{x.size() == 1 ? b_(Op::FAbs, x[0]) : b_(Op::Sqrt, dot(x, x))};
-  };
-  const auto turned = [&](size_t i, size_t by) {
-    return Values{argument(i)[by], argument(i)[(by + 1) % 3], argument(i)[(by + 2) % 3]};
-  };
   switch (inst[1]) {
-    case GLSLstd450Determinant: return Values{determinant(argument(0), object(inst[kFirst]).type->length)};
-    case GLSLstd450MatrixInverse: return inverse(argument(0), typeOf(inst.type).length);
-    case GLSLstd450Length: return length(argument(0));
-    case GLSLstd450Distance: return length(apply(Op::FSub, argument(0), argument(1)));
-    case GLSLstd450Normalize: return apply(Op::FMul, argument(0), {inverseSqrt(b_, dot(argument(0), argument(0)))});
-    case GLSLstd450Cross: {
-      const Values first = apply(Op::FMul, turned(0, 1), turned(1, 2));
-      return apply(Op::FSub, first, apply(Op::FMul, turned(0, 2), turned(1, 1)));
-    }
-    case GLSLstd450FaceForward: {
-      const Expr facing = Expr(b_, dot(argument(2), argument(1))) < 0;
-      return each([&](Value* x) { return (-Expr(b_, x)).unless(facing, x).value(); }, argument(0));
-    }
-    case GLSLstd450Reflect:
-      return apply(Op::FSub, argument(0),
-                   apply(Op::FMul, argument(1), {(Expr(b_, dot(argument(1), argument(0))) * 2).value()}));
-    case GLSLstd450Refract: {
-      const Expr ratio = Expr(b_, argument(2)[0]).to(Op::FConvert, scalarType(inst));
-      const Expr cosine(b_, dot(argument(1), argument(0)));
-      const Expr k = (cosine * cosine - 1) * ratio * ratio + 1;
-      const Expr root = k.apply(Op::Sqrt);
-      const Values normal = apply(Op::FMul, argument(1), {(ratio * cosine + root).value()});
-      const Expr reflected = k < 0;
-      return each([&](Value* x, Value* n) { return (ratio * x - n).unless(reflected, 0).value(); }, argument(0),
-                  normal);
-    }
+    case GLSLstd450Determinant: return Values{vectors::determinant(b_, argument(0), object(inst[kFirst]).type->length)};
+    case GLSLstd450MatrixInverse: return vectors::inverse(b_, argument(0), typeOf(inst.type).length);
+    case GLSLstd450Length: return Values{vectors::length(b_, argument(0))};
+    case GLSLstd450Distance: return Values{vectors::distance(b_, argument(0), argument(1))};
+    case GLSLstd450Normalize: return vectors::normalize(b_, argument(0));
+    case GLSLstd450Cross: return vectors::cross(b_, argument(0), argument(1));
+    case GLSLstd450FaceForward: return vectors::faceForward(b_, argument(0), argument(1), argument(2));
+    case GLSLstd450Reflect: return vectors::reflect(b_, argument(0), argument(1));
+    case GLSLstd450Refract:
+      return vectors::refract(b_, argument(0), argument(1), b_.convert(Op::FConvert, scalarType(inst), argument(2)[0]));
     default: return std::nullopt;
   }
 }
@@ -245,7 +216,7 @@ std::optional<Values> Translator::packing(const Instruction& inst) {
     Values fields;
     for (unsigned i = 0; i < 32 / norm.bits; ++i)
       fields.push_back(convertNorm(norm, {b_, x[i % x.size()]}, i * norm.bits));
-    return inst[1] == norm.pack ? Values{fold(Op::Or, fields)} : fields;
+    return inst[1] == norm.pack ? Values{vectors::fold(b_, Op::Or, fields)} : fields;
   }
   // Vulkan leaves the rounding open. HLSL's f32tof16 truncates, and GPUs mostly round GLSL's to nearest.
   const auto toHalf = [&](Value* single) {

@@ -10,8 +10,11 @@
 #include "front/spirv/binary.h"
 #include "ir/builder.h"
 #include "wavelane/compile_options.h"
+#include "front/vectors.h"
 
 namespace wavelane::spirv_reader {
+
+namespace vectors = front::vectors;
 
 struct Type {
   Id id = 0;
@@ -144,11 +147,6 @@ class Translator {
   // composites.cpp
   bool composite(const Instruction& inst);
   bool matrix(const Instruction& inst);
-  Value* fold(ir::Op op, const Values& values);
-  Value* dot(const Values& x, const Values& y);
-  Values multiply(const Values& left, const Values& right, size_t inner);
-  Value* determinant(const Values& matrix, size_t order);
-  Values inverse(const Values& matrix, size_t order);
 
   // arithmetic.cpp
   bool unary(const Instruction& inst);

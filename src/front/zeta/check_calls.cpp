@@ -10,7 +10,8 @@ bool suits(Intrinsic::Domain domain, ScalarType scalar) {
   using enum Intrinsic::Domain;
   switch (domain) {
     case Bool: return scalar == ScalarType::Bool;
-    case Whole: return isWhole(scalar);
+    case Whole:
+    case Counted: return isWhole(scalar);
     case Number: return scalar != ScalarType::Bool;
     case Real: return isReal(scalar);
     default: return true;
@@ -154,6 +155,7 @@ Type* Checker::builtIn(Expr& expr) {
 Type* Checker::intrinsicOperands(Expr& expr, const Intrinsic& intrinsic) {
   using enum Intrinsic::Domain;
   const std::span operands = std::span(expr.parts).subspan(intrinsic.domain == Choice ? 1 : 0);
+  if (intrinsic.domain == Counted) convertCount(expr);
   Type* type = combine(operands, expr.location, expr.text);
   if (intrinsic.domain == Choice) {
     Expr& condition = expr.parts[0];

@@ -247,14 +247,19 @@ Type* Checker::binary(Expr& expr) {
   return isComparison(expr.text) ? types_.shaped(type, bool_) : type;
 }
 
+/// The count of a shift or a rotation takes the type of what it moves.
+void Checker::convertCount(Expr& shift) {
+  Expr& count = shift.parts[1];
+  if (!isArithmetic(shift.parts[0].type) || !isArithmetic(count.type)) return;
+  if (!isWhole(scalarOf(count.type))) fail(count.location, fmt::format("cannot shift by {}", nameOf(count.type)));
+  convert(count, types_.shaped(count.type, scalarPart(shift.parts[0].type)));
+}
+
 /// The type in which an operator works.
 Type* Checker::operands(Expr& expr) {
   const std::string_view op = expr.text;
   const bool shifts = op == "<<" || op == ">>";
-  if (Expr& count = expr.parts[1]; shifts && isArithmetic(expr.parts[0].type) && isArithmetic(count.type)) {
-    if (!isWhole(scalarOf(count.type))) fail(count.location, fmt::format("cannot shift by {}", nameOf(count.type)));
-    convert(count, types_.shaped(count.type, scalarPart(expr.parts[0].type)));
-  }
+  if (shifts) convertCount(expr);
   Type* type = combine(expr.parts, expr.location, op);
   const bool bitwise = op == "&" || op == "|" || op == "^";
   const bool takesBools = bitwise || op == "==" || op == "!=";

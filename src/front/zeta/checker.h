@@ -140,6 +140,7 @@ class Checker {
   Type* associatedConstant(Expr& expr);
   Type* unary(Expr& expr);
   Type* binary(Expr& expr);
+  void convertCount(Expr& shift);
   Type* operands(Expr& expr);
   Type* assign(Expr& expr);
   Type* cast(Expr& expr);

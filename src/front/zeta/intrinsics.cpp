@@ -5,11 +5,14 @@
 #include "front/zeta/doubles.h"
 #include "ir/expr.h"
 #include "ir/math.h"
+#include "front/operators.h"
+#include "front/vectors.h"
 
 namespace wavelane::zeta {
 namespace {
 
 using namespace ir;
+namespace vectors = front::vectors;
 using Call = Intrinsic::Call;
 using Domain = Intrinsic::Domain;
 using Result = Intrinsic::Result;
@@ -67,38 +70,15 @@ Value* rotateLeft(Builder& b, Value* x, Value* count) {
 }
 Value* rotateRight(Builder& b, Value* x, Value* count) { return rotateLeft(b, x, math::negate(b, count)); }
 
-ir::Expr dotOf(Builder& b, const Values& x, const Values& y) {
-  ir::Expr sum = ir::Expr(b, x[0]) * y[0];
-  for (size_t i = 1; i < x.size(); ++i) sum = sum + ir::Expr(b, x[i]) * y[i];
-  return sum;
-}
-Value* lengthOf(Builder& b, const Values& x) { return dotOf(b, x, x).apply(Op::Sqrt).value(); }
-
-Values dot(const Call& call) { return {dotOf(call.b, call.arguments[0], call.arguments[1]).value()}; }
-Values length(const Call& call) { return {lengthOf(call.b, call.arguments[0])}; }
-Values distance(const Call& call) { return {lengthOf(call.b, eachOf<Op::FSub, 0, 1>(call))}; }
-
-Values normalize(const Call& call) {
-  Values vector = call.arguments[0];
-  Value* scale = math::rcp(call.b, lengthOf(call.b, vector));
-  for (Value*& component : vector) component = call.b(Op::FMul, component, scale);
-  return vector;
-}
-
-Values cross(const Call& call) {
-  Values product;
-  for (size_t i = 1; i <= 3; ++i) {
-    const ir::Expr first = ir::Expr(call.b, call.arguments[0][i % 3]) * call.arguments[1][(i + 1) % 3];
-    product.push_back((first - ir::Expr(call.b, call.arguments[0][(i + 1) % 3]) * call.arguments[1][i % 3]).value());
-  }
-  return product;
+/// Applies a function of whole vectors to the arguments with those numbers.
+template <auto function, size_t... argument>
+Values whole(const Call& call) {
+  return {function(call.b, call.arguments[argument]...)};
 }
 
 template <Op op>
 Values reduce(const Call& call) {
-  Value* result = call.arguments[0][0];
-  for (Value* component : std::span(call.arguments[0]).subspan(1)) result = call.b(op, result, component);
-  return {result};
+  return {vectors::fold(call.b, op, call.arguments[0])};
 }
 
 template <Op op>
@@ -132,8 +112,8 @@ constexpr Intrinsic kIntrinsics[] = {
     binary<math::min>("min", Domain::Number),
     binary<math::max>("max", Domain::Number),
     ternary<math::clamp>("clamp", Domain::Number),
-    {"dot", 2, Domain::Number, Result::Component, dot},
-    {"cross", 2, Domain::Number, Result::Same, cross},
+    {"dot", 2, Domain::Number, Result::Component, whole<vectors::dot, 0, 1>},
+    {"cross", 2, Domain::Number, Result::Same, whole<vectors::cross, 0, 1>},
 
     unary<Op::Floor>("floor", Domain::Real),
     unary<Op::Ceil>("ceil", Domain::Real),
@@ -152,9 +132,9 @@ constexpr Intrinsic kIntrinsics[] = {
     unary<math::isInf>("is_infinite", Domain::Real, Result::Bools),
     unary<math::isFinite>("is_finite", Domain::Real, Result::Bools),
     unary<toBits>("to_bits", Domain::Real, Result::Bits),
-    {"length", 1, Domain::Real, Result::Component, length},
-    {"distance", 2, Domain::Real, Result::Component, distance},
-    {"normalize", 1, Domain::Real, Result::Same, normalize},
+    {"length", 1, Domain::Real, Result::Component, whole<vectors::length, 0>},
+    {"distance", 2, Domain::Real, Result::Component, whole<vectors::distance, 0, 1>},
+    {"normalize", 1, Domain::Real, Result::Same, whole<vectors::normalize, 0>},
 
     unary<ofOne<math::rsqrt, doubles::rsqrt>>("rsqrt", Domain::Real),
     unary<ofOne<math::exp, doubles::exp>>("exp", Domain::Real),
@@ -183,8 +163,8 @@ constexpr Intrinsic kIntrinsics[] = {
     binary<Op::IAdd>("wrapping_add", Domain::Whole),
     binary<Op::ISub>("wrapping_sub", Domain::Whole),
     binary<Op::IMul>("wrapping_mul", Domain::Whole),
-    binary<rotateLeft>("rotate_left", Domain::Whole),
-    binary<rotateRight>("rotate_right", Domain::Whole),
+    binary<rotateLeft>("rotate_left", Domain::Counted),
+    binary<rotateRight>("rotate_right", Domain::Counted),
     binary<math::mulHigh>("mul_high", Domain::Whole),
 
     {"any", 1, Domain::Bool, Result::Component, reduce<Op::Or>},
@@ -201,20 +181,6 @@ constexpr std::pair<std::string_view, Atomic> kAtomics[] = {{"atomic_add", {Comb
                                                             {"atomic_xor", {Combine::Xor}},
                                                             {"atomic_exchange", {Combine::Exchange}},
                                                             {"atomic_compare_exchange", {Combine::CompareExchange}}};
-
-struct Operator {
-  std::string_view text;
-  Op real;
-  Op withSign;
-  Op withoutSign;
-};
-
-constexpr Operator kOperators[] = {
-    {"+", Op::FAdd, Op::IAdd, Op::IAdd}, {"-", Op::FSub, Op::ISub, Op::ISub}, {"*", Op::FMul, Op::IMul, Op::IMul},
-    {"/", Op::FDiv, Op::SDiv, Op::UDiv}, {"%", {}, Op::SRem, Op::URem},       {"&", {}, Op::And, Op::And},
-    {"|", {}, Op::Or, Op::Or},           {"^", {}, Op::Xor, Op::Xor},         {"<<", {}, Op::Shl, Op::Shl},
-    {">>", {}, Op::AShr, Op::LShr},      {"==", Op::FEq, Op::IEq, Op::IEq},   {"!=", Op::FNe, Op::INe, Op::INe},
-    {"<", Op::FLt, Op::SLt, Op::ULt},    {"<=", Op::FLe, Op::SLe, Op::ULe}};
 
 }  // namespace
 
@@ -237,17 +203,17 @@ std::vector<std::string> intrinsicNames() {
   return names;
 }
 
-bool isComparison(std::string_view op) { return op == "<" || op == ">" || op.ends_with('='); }
+bool isComparison(std::string_view op) { return front::isComparison(front::findOperator(op)->op); }
 
-Value* applyOperator(Builder& b, std::string_view op, Value* x, ScalarType xType, Value* y, ScalarType yType) {
-  if (op == ">" || op == ">=") return applyOperator(b, op == ">" ? "<" : "<=", y, yType, x, xType);
-  const Operator& row = *std::ranges::find(kOperators, op, &Operator::text);
-  if (isFloat(x->type)) return op == "%" ? math::fmod(b, x, y) : b(row.real, x, y);
+Value* applyOperator(Builder& b, std::string_view text, Value* x, ScalarType xType, Value* y, ScalarType yType) {
+  using enum front::Operator;
+  const front::Operator op = front::findOperator(text)->op;
   const bool signedX = math::isSigned(xType);
-  if (signedX == math::isSigned(yType)) return b(signedX ? row.withSign : row.withoutSign, x, y);
+  if (signedX == math::isSigned(yType)) return front::apply(b, op, xType, x, y);
   // A negative operand is less than any unsigned one.
   Value* negative = b(Op::SLt, signedX ? x : y, b.constant(x->type, 0));
-  return b(Op::Select, negative, b.boolean(op == "!=" || (op != "==" && signedX)), b(row.withoutSign, x, y));
+  const bool holds = op == NotEqual || (signedX ? op == Less || op == LessEqual : op == Greater || op == GreaterEqual);
+  return b(Op::Select, negative, b.boolean(holds), front::apply(b, op, signedX ? yType : xType, x, y));
 }
 
 }  // namespace wavelane::zeta

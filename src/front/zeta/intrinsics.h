@@ -17,6 +17,7 @@ struct Intrinsic {
     Thread,  ///< There are none, and the result is not a constant.
     Bool,
     Whole,
+    Counted,  ///< An integer, and a count of bits that does not widen it.
     Number,
     Real,    ///< An integer becomes an f32.
     Choice,  ///< A bool, then anything.
@@ -49,7 +50,7 @@ std::vector<std::string> intrinsicNames();
 
 bool isComparison(std::string_view op);
 /// Any binary operator but `&&` and `||`. The operands have one width; only a comparison's may differ in sign.
-ir::Value* applyOperator(ir::Builder& b, std::string_view op, ir::Value* x, ScalarType xType, ir::Value* y,
+ir::Value* applyOperator(ir::Builder& b, std::string_view text, ir::Value* x, ScalarType xType, ir::Value* y,
                          ScalarType yType);
 
 }  // namespace wavelane::zeta

@@ -77,7 +77,6 @@ class Lexer {
 
   Token::Kind scan() {
     if (at_ == text_.size()) return Token::Kind::End;
-    if (sees("\xFF\xFE") || sees("\xFE\xFF")) diagnostics_.fatal(file_.start, "the file is UTF-16; save it as UTF-8");
     const char first = peek();
     if (isDigit(first)) {
       skipNumber();

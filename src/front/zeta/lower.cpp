@@ -8,6 +8,7 @@
 #include "front/zeta/intrinsics.h"
 #include "ir/math.h"
 #include "passes/passes.h"
+#include "front/operators.h"
 
 namespace wavelane::zeta {
 namespace {
@@ -17,7 +18,6 @@ using ir::Inst;
 using ir::Op;
 using ir::Value;
 using ir::Values;
-using ir::math::isSigned;
 
 /// Expressions and instructions, after inlining.
 constexpr size_t kMaxSize = 1'000'000;
@@ -386,11 +386,7 @@ class Lowerer {
     Values operands;  // The IR takes the expected value last.
     for (const Expr& operand : std::span(expr.parts).subspan(1)) operands.insert(operands.begin(), value(operand)[0]);
     if (kind.subtracts) operands[0] = ir::math::negate(b_, operands[0]);
-    if (!isSigned(scalarOf(expr.type))) {
-      if (kind.combine == ir::Combine::Min) kind.combine = ir::Combine::UMin;
-      if (kind.combine == ir::Combine::Max) kind.combine = ir::Combine::UMax;
-    }
-    return places_.atomic(target, kind.combine, operands);
+    return places_.atomic(target, front::combineFor(kind.combine, scalarOf(expr.type)), operands);
   }
 
   // Statements

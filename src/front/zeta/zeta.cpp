@@ -7,6 +7,7 @@
 #include "front/group_limits.h"
 #include "front/zeta/checker.h"
 #include "front/zeta/lower.h"
+#include "support/encoding.h"
 
 namespace wavelane::zeta {
 namespace {
@@ -19,7 +20,7 @@ bool isEntryPoint(const Function& function) {
 class ZetaModule : public front::Module {
  public:
   ZetaModule(std::string name, std::string text, const CompileOptions& options)
-      : file_(sources_->addFile(std::move(name), std::move(text))),
+      : file_(sources_->addFile(std::move(name), decodeText(std::move(text)))),
         groupSize_(options.groupSize),
         source_(parseSource(file_, diagnostics_)),
         checker_(source_, diagnostics_) {

@@ -7,5 +7,5 @@ steps:
   - {dispatch: numbers, groups: [1, 1, 1], bind: {report: ofNumbers}}
   - {dispatch: control, groups: [1, 1, 1], bind: {report: ofControl}}
 expect:
-  ofNumbers: {data: [0, 17]}
+  ofNumbers: {data: [0, 18]}
   ofControl: {data: [0, 12]}

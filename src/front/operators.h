@@ -1,10 +1,12 @@
-// The operators, for both `#if` and expressions.
+// The binary operators of HLSL, its preprocessor and Zeta.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
 
-namespace wavelane::hlsl {
+#include "ir/builder.h"
+
+namespace wavelane::front {
 
 enum class Operator : uint8_t {
   Multiply,
@@ -30,7 +32,7 @@ enum class Operator : uint8_t {
 struct OperatorInfo {
   std::string_view text;
   Operator op;
-  int precedence;
+  int precedence;  ///< In C.
 };
 
 inline constexpr OperatorInfo kOperators[] = {
@@ -55,4 +57,11 @@ constexpr bool isBitwise(Operator op) { return op >= Operator::ShiftLeft && op <
 constexpr bool isComparison(Operator op) { return op >= Operator::Less && op <= Operator::NotEqual; }
 constexpr bool isLogical(Operator op) { return op >= Operator::And; }
 
-}  // namespace wavelane::hlsl
+/// Both operands are of type `scalar`, and both have been computed, even for `&&` and `||`.
+ir::Value* apply(ir::Builder& b, Operator op, ScalarType scalar, ir::Value* left, ir::Value* right);
+/// The same, for the bits of two integers.
+uint64_t fold(Operator op, ScalarType scalar, uint64_t left, uint64_t right);
+/// The form of an atomic or a reduction that suits the type. `combine` is that for signed integers.
+ir::Combine combineFor(ir::Combine combine, ScalarType scalar);
+
+}  // namespace wavelane::front
