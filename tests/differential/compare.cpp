@@ -15,7 +15,7 @@ namespace {
 constexpr uint64_t kStepLimit = 1000000;
 
 Device open(const std::string& target) {
-  if (target == "glslang") return Device("gpu");
+  if (target == "glslang") return Device("gpu", {.cacheFolder = ""});
   const bool hasWidth = target.starts_with("cpu") && target.size() > 3;
   return Device(hasWidth ? "cpu" : target,
                 {.vectorBits = hasWidth ? static_cast<unsigned>(std::stoul(target.substr(3))) : 0, .cacheFolder = ""});

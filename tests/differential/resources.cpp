@@ -149,8 +149,9 @@ void Resources::addOutputBuffers() {
             format("OutItems[{}].q.yx = uint2($u, $u);", item),
             format("OutQuads[{}] = quad ^ $u;", item),
             format("OutQuads[{}][$(4)$u] = $u;", item),
-            format("OutBytes.Store4({}, quad + $u);", address),
-            format("OutBytes.Store2({} + 4u, uint2($u, $u));", address),
+            // glslang evaluates the value again for each word, after storing the one before.
+            format("{{ uint4 words = quad + $u; OutBytes.Store4({}, words); }}", address),
+            format("{{ uint2 words = uint2($u, $u); OutBytes.Store2({} + 4u, words); }}", address),
             format("OutTyped[{}] = int($u) >> 15;", item),
             format("if (tid == {}u) OutGroups[flatGroup] += $u;", random_.pick({0U, 0U, shape_.threads() - 1}))};
   // Out of range, an atomic's result is undefined, and a load may see the thread's own dropped store.

@@ -71,6 +71,32 @@ TEST_F(Gpu, ReusedMemoryStartsAsZerosAndOverlapsNothing) {
   for (const auto& [buffer, word] : live) EXPECT_THAT(buffer.read<uint32_t>(), Each(word));
 }
 
+TEST_F(Gpu, VariablesHoldNothingOfAnEarlierGroup) {
+  const Buffer output(device, 8 * 4);
+  kernel("groupshared uint2 shared2[20]; RWStructuredBuffer<uint> o;", R"(
+    uint own[40];
+    own[o[i] + 39] = 0;
+    InterlockedOr(o[i], shared2[i + 12].y | own[i]);
+    AllMemoryBarrierWithGroupSync();
+    shared2[i + 12] = 1;
+    own[i] = 2;
+    InterlockedOr(o[i], own[o[i] + 20]);)")
+      .bind("o", output)
+      .dispatch({64, 1, 1});
+  EXPECT_THAT(output.read<uint32_t>(), Each(0U));
+}
+
+TEST_F(Gpu, BoundsOfARawBufferMayEndInsideAWord) {
+  const Buffer output(device, 2 * 4);
+  Kernel(device, Program::fromSource("ByteAddressBuffer raw; RWStructuredBuffer<uint> o; [numthreads(1, 1, 1)]"
+                                     "void main() { o[0] = raw.Load<uint16_t>(4); o[1] = raw.Load(4); }",
+                                     {.profile = "cs_6_2", .enable16BitTypes = true}))
+      .bind("raw", Buffer(device, std::vector<uint16_t>{1, 2, 3}))
+      .bind("o", output)
+      .dispatch({1, 1, 1});
+  EXPECT_THAT(output.read<uint32_t>(), ElementsAre(3, 0));
+}
+
 TEST_F(Gpu, BoundsAreThoseOfAViewAtAnyOffset) {
   const Buffer input(device, counting(16));
   const Buffer output(device, 8 * 4);

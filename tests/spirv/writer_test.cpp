@@ -6,7 +6,9 @@
 #include <fstream>
 #include <spirv-tools/libspirv.hpp>
 
+#include "back/spirv/lowering.h"
 #include "job/plan.h"
+#include "runtime/state.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -26,11 +28,15 @@ std::string validText(const std::vector<uint32_t>& words) {
   return text;
 }
 
-std::string compile(const std::string& declarations, const std::string& body, bool lines = false) {
+Program programOf(const std::string& declarations, const std::string& body) {
   const std::string source = declarations + "\n[numthreads(64, 1, 1)]\n" +
                              "void main(uint i : SV_GroupIndex, uint3 id : SV_DispatchThreadID) {\n" + body + "\n}";
-  SCOPED_TRACE(source);
-  return validText(Program::fromSource(source, {.profile = "cs_6_6", .enable16BitTypes = true}).spirv({}, lines));
+  return Program::fromSource(source, {.profile = "cs_6_6", .enable16BitTypes = true});
+}
+
+std::string compile(const std::string& declarations, const std::string& body, bool lines = false) {
+  SCOPED_TRACE(body);
+  return validText(programOf(declarations, body).spirv({}, lines));
 }
 
 bool isBeyondSpirv(const std::string& jobPath) {
@@ -112,6 +118,71 @@ TEST(Writer, OnlyIndicesThatMayBeOutOfRangeAreChecked) {
   for (const char* access : {"s[i + 1] = 1;", "s[i - 1] = 1;", "s[n] = 1;", "if (int(n) < 32) s[n] = 1;",
                              "if (i >= 4) s[i - 5] = 1;", "[loop] for (int k = -1; k < int(i); ++k) s[k] = 1;"}) {
     EXPECT_TRUE(checks(access)) << access;
+  }
+}
+
+TEST(Writer, OnlyVariablesThatMayBeReadUnsetAreCleared) {
+  const auto clears = [](const std::string& body) {
+    const Program program = programOf(
+        "groupshared uint s[64]; uint n; RWBuffer<uint> o;\n"
+        "#define SYNC GroupMemoryBarrierWithGroupSync();\n#define READ SYNC o[i] += s[n];",
+        body);
+    ir::Kernel kernel = program.state()->entry({}).kernel.clone();
+    optimize(kernel);
+    const size_t before = kernel.body().size();
+    zeroVariables(kernel);
+    return kernel.body().size() != before;
+  };
+  for (const char* body : {"s[63 - i] = n; READ", "if (i < 32) { s[2 * i] = 1; s[2 * i + 1] = 2; } READ",
+                           "if (n == 0) return; s[i] = n; READ", "for (uint k = 0; k < n; ++k) { s[i] = k; READ SYNC }",
+                           "if (id.x < n) { uint a[6] = {i, 2, 3, 4, 5, 6}; o[i] = a[n]; }"}) {
+    EXPECT_FALSE(clears(body)) << body;
+  }
+  for (const char* body :
+       {"s[i / 2] = n; READ", "s[i] = n; o[i] = s[n];", "if (i < n) s[i] = 1; READ", "if (i != 5) s[i] = 1; READ",
+        "if (id.x >= n) return; s[i] = n; READ", "for (uint k = 0; k < n; ++k) { s[i] = k; SYNC } READ",
+        "for (uint k = i; k < n; ++k) { s[i] = k; READ }", "s[i + n] = 1; READ", "InterlockedAdd(s[i], 1); READ",
+        "uint a[6]; a[0] = i; o[i] = a[n];", "uint a[6]; if (n) for (int k = 0; k < 6; ++k) a[k] = i; o[i] = a[n];"}) {
+    EXPECT_TRUE(clears(body)) << body;
+  }
+}
+
+TEST(Writer, OffsetsThatVaryBecomeASampleForEachValue) {
+  const std::string text =
+      compile("Texture2D t; SamplerState s; RWBuffer<float4> o;", "o[i] = t.SampleLevel(s, 0, 0, id.xy);");
+  for (const char* offset : {"%int_n8 %int_n8", "%int_n8 %int_7", "%int_7 %int_0"})
+    EXPECT_THAT(text, HasSubstr(offset));
+}
+
+TEST(Writer, AFenceMakesWhatIsReadAndWrittenCoherent) {
+  const std::string buffers = "RWStructuredBuffer<uint> both, o;";
+  const std::string text = compile(buffers, "both[i] = i; DeviceMemoryBarrierWithGroupSync(); o[i] = both[i ^ 1];");
+  EXPECT_THAT(text, HasSubstr("%both Coherent"));
+  EXPECT_THAT(text, Not(HasSubstr("%o Coherent")));
+  EXPECT_THAT(compile(buffers, "both[i] += i; GroupMemoryBarrierWithGroupSync();"), Not(HasSubstr("Coherent")));
+}
+
+TEST(Writer, WhatPassesALimitOfSpirvIsRefused) {
+  const auto repeated = [](int count, const auto& part) {
+    std::string text;
+    for (int k = 0; k < count; ++k) text += part(std::to_string(k));
+    return text;
+  };
+  const auto nest = [&](const std::string& inner) {
+    return repeated(230, [](auto) { return "[branch] if (o[n++]) {"; }) + inner + std::string(230, '}');
+  };
+  const std::string functions = "static uint n; void a() {" + nest("o[0] = 1;") + "} void b() {" + nest("a();") +
+                                "} void c() {" + nest("b();") + "} void d() {" + nest("c();") + "}";
+  const std::tuple<std::string, std::string, const char*> kShaders[] = {
+      {functions, nest("d();"), "nest only 1,022 deep"},
+      {"static const uint t[] = {" + repeated(65533, [](auto k) { return k + ","; }) + "};", "o[i] = t[o[0]];",
+       "over 65,532 elements"},
+      {"Texture2D t; SamplerState s;", "o[i] = t.SampleLevel(s, 0, 0, int2(8, 0)).x;", "from -8 to 7"},
+      {"Texture3D t; SamplerState s;",
+       repeated(9, [](auto k) { return "o[" + k + "] = t.SampleLevel(s, " + k + ", 0, id).x;"; }), "passes 32,768"}};
+  for (const auto& [declarations, body, message] : kShaders) {
+    const Program program = programOf("RWStructuredBuffer<uint> o;" + declarations, body);
+    EXPECT_THAT([&] { program.spirv(); }, testing::ThrowsMessage<InputError>(HasSubstr(message)));
   }
 }
 

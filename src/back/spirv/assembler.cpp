@@ -1,7 +1,5 @@
 #include "back/spirv/assembler.h"
 
-#include <cstring>
-
 #include "ir/math.h"
 #include "wavelane/error.h"
 
@@ -9,13 +7,16 @@ namespace wavelane::spirv {
 namespace {
 
 constexpr uint32_t kVersion = 0x10500;
+constexpr Id kMaxBound = 0x3fffff;
 constexpr size_t kMaxInstructionWords = 0xffff;
 constexpr size_t kMaxTextBytes = 4096;
 
 void append(Words& section, spv::Op op, std::initializer_list<uint32_t> head, const Words& tail = {}) {
   const size_t count = 1 + head.size() + tail.size();
   if (count > kMaxInstructionWords) {
-    throw InputError("the shader has a table or a struct of over 65,532 parts, which SPIR-V cannot hold");
+    throw InputError(
+        "SPIR-V cannot hold a table of over 65,532 elements, nor so many variables, nor 32,766 exits "
+        "from one construct");
   }
   section.push_back(static_cast<uint32_t>(count) << spv::WordCountShift | op);
   section.insert(section.end(), head);
@@ -30,6 +31,11 @@ Words literal(std::string_view text) {
 }
 
 }  // namespace
+
+Id Assembler::newId() {
+  if (bound_ == kMaxBound) throw InputError("the shader needs over 4,194,302 ids, which SPIR-V cannot hold");
+  return bound_++;
+}
 
 Id Assembler::type(spv::Op op, const Words& operands) { return global(op, 0, operands); }
 

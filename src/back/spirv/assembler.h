@@ -19,7 +19,7 @@ using Words = std::vector<uint32_t>;
 
 class Assembler {
  public:
-  Id newId() { return bound_++; }
+  Id newId();
 
   void need(spv::Capability capability) { capabilities_.insert(capability); }
   void needExtension(std::string_view name) { extensions_.emplace(name); }

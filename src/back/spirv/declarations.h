@@ -4,13 +4,16 @@
 #include <optional>
 
 #include "back/spirv/assembler.h"
+#include "support/rounding.h"
 #include "wavelane/format.h"
 
 namespace wavelane::spirv {
 
+inline constexpr uint32_t kRowBytes = 16;
+
 /// A constant buffer's declared size in whole rows. Past it a shader reads 0.
 inline uint32_t constantBytes(const ResourceInfo& resource) {
-  return std::max((resource.element.size + 15) / 16 * 16, 16U);
+  return std::max(roundUp(resource.element.size, kRowBytes), kRowBytes);
 }
 
 /// A buffer's struct or element, with the source's names and offsets, in a form that Vulkan accepts, if it has one.

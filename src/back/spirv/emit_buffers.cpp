@@ -12,7 +12,6 @@ using ir::Op;
 using ir::Type;
 
 enum Operand : size_t { kIndex, kElement, kOffset, kPayload };
-constexpr uint32_t kRowBytes = 16;
 
 bool isConstants(const ResourceInfo& resource) { return resource.kind == ResourceKind::ConstantBuffer; }
 bool isStructured(const ResourceInfo& resource) { return resource.kind == ResourceKind::StructuredBuffer; }
@@ -49,11 +48,15 @@ std::vector<Leaf> leavesOf(const std::optional<DataType>& element, const ir::Ins
 
 Buffers::Buffers(Function& function) : f_(function) {
   for (const ResourceInfo& resource : f_.kernel.entry.resources) buffers_.push_back({inStandardLayout(resource)});
-  // An entry point has only one variable of push constants, so it cannot have a view beside it.
   ir::walk(f_.kernel.body(), [&](const ir::Inst& inst) {
-    if (inst.op != Op::BufferLoad || !f_.kernel.resource(inst).pushConstant) return;
-    std::optional<DataType>& type = buffers_[inst.object].type;
-    if (leavesOf(type, inst, inst.results[0]->type, inst.results.size()).empty()) type.reset();
+    if (inst.op != Op::BufferLoad && inst.op != Op::BufferStore) return;
+    Buffer& buffer = buffers_[inst.object];
+    const Type type = (inst.op == Op::BufferLoad ? inst.result() : inst.operands.back())->type;
+    buffer.hasHalfAccesses |= byteSize(type) == 2;
+    // An entry point has only one variable of push constants, so it cannot have a view beside it.
+    if (f_.kernel.resource(inst).pushConstant && leavesOf(buffer.type, inst, type, inst.results.size()).empty()) {
+      buffer.type.reset();
+    }
   });
 }
 
@@ -257,13 +260,14 @@ Id Buffers::emitSize(const ir::Inst& inst) {
   if (isStructured(info) && info.element.size == 0) return out.u32(0);
 
   const bool hasType = buffers_[inst.object].type.has_value();
-  const ScalarType unit = isStructured(info) && info.element.size % 4 != 0 ? ScalarType::UInt16 : ScalarType::UInt32;
+  const bool inHalves = isStructured(info) ? info.element.size % 4 != 0 : buffers_[inst.object].hasHalfAccesses;
+  const ScalarType unit = inHalves ? ScalarType::UInt16 : ScalarType::UInt32;
   const Id variable = hasType ? typed(inst.object) : view(inst.object, unit, 1);
   const Id block = f_.chain(variable, inst.object, inst.operands[kIndex], blockPointers_[variable], {});
   const Id u32 = out.type(Type::I32);
   const Id length = out.value(spv::OpArrayLength, u32, {block, 0});
   if (hasType) return length;
-  if (!isStructured(info)) return out.value(spv::OpIMul, u32, {length, out.u32(4)});
+  if (!isStructured(info)) return out.value(spv::OpIMul, u32, {length, out.u32(front::scalarSize(unit))});
   return out.value(spv::OpUDiv, u32, {length, out.u32(info.element.size / front::scalarSize(unit))});
 }
 

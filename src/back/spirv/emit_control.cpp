@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "back/spirv/lowering.h"
 #include "back/spirv/memory.h"
 #include "ir/evaluate.h"
 
@@ -11,6 +12,9 @@ namespace wavelane::spirv {
 namespace {
 
 using ir::Op;
+
+/// SPIR-V allows 1,023, and an exit from far inside takes one more.
+constexpr size_t kMaxNesting = 1022;
 
 class Body {
  public:
@@ -172,6 +176,7 @@ class Body {
   }
 
   Id open(const ir::Inst& construct, Kind kind) {
+    if (frames_.size() == kMaxNesting) refuse(f_.kernel, construct, "in SPIR-V, control flow can nest only 1,022 deep");
     return frames_.emplace_back(Frame{&construct, kind, out_.newId()}).merge;
   }
 

@@ -1,8 +1,9 @@
 #include <algorithm>
 
+#include "back/spirv/lowering.h"
 #include "back/spirv/memory.h"
 #include "ir/sampling.h"
-#include "support/diagnostics.h"
+#include "support/check.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -13,11 +14,6 @@ using ir::Type;
 enum Operand : size_t { kIndex, kX, kZ = 3, kMip, kTexel = 4 };
 
 bool allConstant(std::span<ir::Value* const> values) { return std::ranges::all_of(values, &ir::Value::isConstant); }
-
-[[noreturn]] void refuse(const ir::Kernel& kernel, const ir::Inst& inst, const std::string& message) {
-  if (!kernel.sources) throw InputError(message);
-  throw CompileError({describe(*kernel.sources, Severity::Error, inst.location, message)});
-}
 
 }  // namespace
 
@@ -150,7 +146,7 @@ Words Images::samplingOperands(const ir::Inst& inst, const ImageType& type) {
     operands.push_back(parts.size() == 1 ? parts[0] : out.composite(signedType, parts));
     return operands;
   }
-  if (inst.op != Op::Gather) refuse(f_.kernel, inst, "in SPIR-V, the offset of a sample must be a constant");
+  require(inst.op == Op::Gather, "the offset of a sample was not fixed");
   out.need(spv::CapabilityImageGatherExtended);
   return {spv::ImageOperandsOffsetMask, out.value(spv::OpBitcast, signedType, {vectorOf(offsets)})};
 }

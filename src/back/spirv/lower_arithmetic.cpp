@@ -54,11 +54,14 @@ Expr extendSign(const Expr& x, Type to) {
   return (x.to(Op::ZExt, to) << added).apply(Op::AShr, added);
 }
 
+/// The operand itself is brought into range, as for a divisor.
 Expr toInteger(Op op, Expr x, Type to) {
   if (x.type() == Type::F16) x = x.to(Op::FConvert, Type::F32);
   const bool isSigned = op == Op::FToS;
   const double limit = std::ldexp(1.0, static_cast<int>(bitWidth(to)) - (isSigned ? 1 : 0));
-  const Expr whole = x.apply(Op::FMax, isSigned ? -limit : 0).to(op, to);
+  const ir::Value* exactLimit = x.like(limit).value();
+  ir::Value* justBelow = x.builder().constant(x.type(), exactLimit->bits - 1);
+  const Expr whole = x.apply(Op::FMax, isSigned ? -limit : 0).apply(Op::FMin, justBelow).to(op, to);
   const Expr saturated = whole.unless(x >= limit, allBits(to) >> (isSigned ? 1 : 0));
   return isSigned ? saturated.unless(x.differs(x), 0) : saturated;
 }

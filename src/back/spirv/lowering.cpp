@@ -1,6 +1,13 @@
 #include "back/spirv/lowering.h"
 
+#include "support/diagnostics.h"
+
 namespace wavelane::spirv {
+
+void refuse(const ir::Kernel& kernel, const ir::Inst& inst, const std::string& message) {
+  if (!kernel.sources) throw InputError(message);
+  throw CompileError({describe(*kernel.sources, Severity::Error, inst.location, message)});
+}
 
 ir::Inst& repeat(ir::Builder& builder, const ir::Inst& inst) {
   ir::Inst* copy = ir::Cloner(builder.kernel()).clone(inst);

@@ -17,6 +17,15 @@ void flattenGroup(ir::Kernel& kernel);
 std::vector<Descriptor> splitResourceArrays(ir::Kernel& kernel, const Target& target, const Views& views,
                                             std::vector<Format>& formats);
 
+/// Afterwards the offsets of every sample are constants, by a branch to one sample for each value.
+void fixOffsets(ir::Kernel& kernel);
+
+/// Afterwards no private or groupshared variable can be read before it is written.
+void zeroVariables(ir::Kernel& kernel);
+
+/// In Direct3D a fence shows a group's threads each other's writes to any resource; in Vulkan, only to coherent ones.
+void markCoherent(ir::Kernel& kernel);
+
 /// Leaves atomics only on integers, and only those that SPIR-V has.
 void lowerAtomics(ir::Kernel& kernel);
 
@@ -28,6 +37,9 @@ void guardAccesses(ir::Kernel& kernel, const Target& target, const std::vector<F
 
 /// Afterwards no result that is used depends on what SPIR-V leaves undefined.
 void lowerArithmetic(ir::Kernel& kernel, const Target& target);
+
+/// Throws an InputError that points at the instruction.
+[[noreturn]] void refuse(const ir::Kernel& kernel, const ir::Inst& inst, const std::string& message);
 
 /// Appends a copy of an instruction, to be adjusted.
 ir::Inst& repeat(ir::Builder& builder, const ir::Inst& inst);

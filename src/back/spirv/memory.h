@@ -42,6 +42,7 @@ class Buffers {
   };
   struct Buffer {
     std::optional<DataType> type;
+    bool hasHalfAccesses = false;
     Id typed = 0;
     Id counter = 0;
     std::map<std::pair<ScalarType, uint32_t>, Id> views;  ///< By their elements' scalars and length.

@@ -4,14 +4,13 @@
 
 #include "back/spirv/declarations.h"
 #include "front/layout.h"
+#include "support/rounding.h"
 
 namespace wavelane::spirv {
 namespace {
 
 using Kind = DataType::Kind;
-constexpr uint32_t kRowBytes = 16;
-
-uint32_t roundUp(uint32_t value, uint32_t unit) { return (value + unit - 1) / unit * unit; }
+constexpr size_t kMaxMembers = 16383;
 
 DataType vectorOf(ScalarType scalar, uint32_t length) {
   return {.kind = length > 1 ? Kind::Vector : Kind::Scalar,
@@ -79,6 +78,7 @@ struct Rules {
 
   bool allow(const DataType& type) const {
     if ((type.kind == Kind::Array || type.kind == Kind::Matrix) && type.stride % alignment(type) != 0) return false;
+    if (type.members.size() > kMaxMembers) return false;
     uint32_t free = 0;
     for (const Member& member : type.members) {
       if (member.offset < free || !isPlaced(member) || !allow(member.type)) return false;

@@ -39,6 +39,7 @@ struct Descriptor {
 struct Module {
   std::vector<uint32_t> words;
   std::vector<Descriptor> descriptors;
+  Size3 groupSize{};  ///< Which may be the kernel's, laid out in one row.
   std::vector<uint32_t> capabilities;
 };
 

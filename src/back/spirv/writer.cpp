@@ -14,6 +14,7 @@ void dropDebugOutput(ir::Kernel& kernel) {
 }
 
 void lower(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats) {
+  markCoherent(kernel);
   lowerAtomics(kernel);
   convertStores(kernel, formats);
   guardAccesses(kernel, target, formats);
@@ -25,9 +26,7 @@ void lower(ir::Kernel& kernel, const Target& target, const std::vector<Format>& 
 void controlFloats(Assembler& out, const Target& target) {
   const auto control = [&](uint32_t widths, spv::Capability capability, spv::ExecutionMode mode) {
     for (const uint32_t width : {16U, 32U, 64U}) {
-      const bool used =
-          width == 32 || out.capabilities().contains(width == 16 ? spv::CapabilityFloat16 : spv::CapabilityFloat64);
-      if (!used || (widths & width) == 0) continue;
+      if ((widths & width) == 0) continue;
       out.need(capability);
       out.executionMode(mode, {width});
     }
@@ -59,6 +58,7 @@ std::vector<uint32_t> write(ir::Kernel kernel, const Options& options) {
   const std::vector formats(kernel.entry.resources.size(), Format::Unknown);
   dropDebugOutput(kernel);
   optimize(kernel);
+  fixOffsets(kernel);
   lower(kernel, portable, formats);
 
   Function function(kernel, portable);
@@ -71,8 +71,10 @@ std::vector<uint32_t> write(ir::Kernel kernel, const Options& options) {
 Module specialize(ir::Kernel kernel, const Target& target, const Views& views) {
   flattenGroup(kernel);
   optimize(kernel);
+  zeroVariables(kernel);
   std::vector<Format> formats;
-  Module module{.descriptors = splitResourceArrays(kernel, target, views, formats)};
+  Module module{.descriptors = splitResourceArrays(kernel, target, views, formats),
+                .groupSize = kernel.entry.groupSize};
   lower(kernel, target, formats);
 
   Function function(kernel, target);

@@ -113,6 +113,15 @@ class Lookup {
     if (given(c_, next_)) std::ranges::copy(c_[next_++], &operands_[operand]);
   }
 
+  /// Direct3D takes only the low bits of an offset that varies.
+  void takeOffsets(uint32_t bits) {
+    take(sampling::kOffsets);
+    Value* unused = c_.b.u32(32 - bits);
+    for (Value*& offset : std::span(operands_).subspan(sampling::kOffsets, 3)) {
+      if (!offset->isConstant()) offset = c_.b(Op::AShr, c_.b(Op::Shl, offset, unused), unused);
+    }
+  }
+
   /// See sampling::kMeasures.
   Values measure() { return emit(Op::SampleGrad, std::vector(4, ir::Type::F32), sampling::kMeasures); }
 
@@ -168,7 +177,7 @@ Values sample(Call& c, Level level) {
     lookup.take(sampling::kGradientY);
   }
   if (level >= Level::Derivatives) lookup.differentiate(level == Level::Biased ? lookup.take() : nullptr);
-  lookup.take(sampling::kOffsets);
+  lookup.takeOffsets(4);
   Value* least = lookup.take();
   const bool clamps = least != nullptr && !least->is(0);
   if (clamps) lookup.clampLevel(least);
@@ -192,7 +201,7 @@ Values gather(Call& c, uint32_t channel) {
   Lookup lookup(c);
   if (lookup.compares()) lookup.take(sampling::kReference);
   const auto once = [&] {
-    lookup.take(sampling::kOffsets);
+    lookup.takeOffsets(6);
     return lookup.read(Op::Gather, channel);
   };
   constexpr size_t kWithFourOffsets = 7;

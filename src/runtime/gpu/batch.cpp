@@ -58,23 +58,34 @@ bool Batch::waitFor(uint64_t nanoseconds) const {
   return result == VK_SUCCESS;
 }
 
-Slice Batch::transient(VkDeviceSize bytes) {
-  if (transientBytes_ % kMaxTransientBytes + bytes > kMaxTransientBytes) {
-    transientBytes_ = roundUp(transientBytes_, kMaxTransientBytes);
+RawBuffer Batch::newPage() const {
+  try {
+    return allocator_.createBuffer(kPageBytes, Placement::Transient);
+  } catch (const DeviceError&) {
+    // Often only 256 MB of a GPU's memory can be mapped, and every process competes for it.
+    return allocator_.createBuffer(kPageBytes, Placement::Staging);
   }
-  const size_t page = transientBytes_ / kMaxTransientBytes;
-  const VkDeviceSize offset = transientBytes_ % kMaxTransientBytes;
-  if (page == pages_.size()) pages_.push_back(allocator_.createBuffer(kMaxTransientBytes, Placement::Transient));
+}
+
+Slice Batch::transient(VkDeviceSize bytes) {
+  if (bytes > kPageBytes) {
+    const RawBuffer own = allocator_.createBuffer(bytes, Placement::Staging);
+    keep(own.handle);
+    return {own.handle.get(), 0, own.mapped};
+  }
+  if (transientBytes_ % kPageBytes + bytes > kPageBytes) {
+    transientBytes_ = roundUp(transientBytes_, kPageBytes);
+  }
+  const size_t page = transientBytes_ / kPageBytes;
+  const VkDeviceSize offset = transientBytes_ % kPageBytes;
+  if (page == pages_.size()) pages_.push_back(newPage());
   transientBytes_ += roundUp(bytes, kTransientAlignment);
   return {pages_[page].handle.get(), offset, pages_[page].mapped + offset};
 }
 
 Owned<VkDescriptorPool> Batch::newPool(std::span<const VkDescriptorPoolSize> needs) const {
   std::vector<VkDescriptorPoolSize> sizes;
-  for (uint32_t type = VK_DESCRIPTOR_TYPE_SAMPLER; type <= VK_DESCRIPTOR_TYPE_STORAGE_BUFFER; ++type) {
-    sizes.push_back({static_cast<VkDescriptorType>(type), kDescriptorsOfEachType});
-  }
-  for (const VkDescriptorPoolSize& need : needs) sizes[need.type].descriptorCount += need.descriptorCount;
+  for (const auto [type, count] : needs) sizes.push_back({type, count + kDescriptorsOfEachType});
   const VkDescriptorPoolCreateInfo info{VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr,     0, kSetsInPool,
                                         static_cast<uint32_t>(sizes.size()),           sizes.data()};
   return context_.make(context_.api.CreateDescriptorPool, context_.api.DestroyDescriptorPool, info,

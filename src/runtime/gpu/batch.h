@@ -17,7 +17,7 @@ struct Slice {
 /// A command buffer, and all that must last until it has run.
 class Batch {
  public:
-  static constexpr VkDeviceSize kMaxTransientBytes = VkDeviceSize{256} << 10;
+  static constexpr VkDeviceSize kPageBytes = VkDeviceSize{256} << 10;
 
   /// With a command buffer of its own, unless it is given an application's.
   Batch(const Context& context, Allocator& allocator, VkCommandBuffer given = VK_NULL_HANDLE);
@@ -30,12 +30,14 @@ class Batch {
   bool waitFor(uint64_t nanoseconds) const;
 
   VkCommandBuffer commands() const { return commands_; }
-  /// Aligned for any use.
+  /// Aligned for any use. What fits a page is cheap.
   Slice transient(VkDeviceSize bytes);
+  /// `needs` has an entry for every type that any set has.
   VkDescriptorSet allocateSet(VkDescriptorSetLayout layout, std::span<const VkDescriptorPoolSize> needs);
   void keep(std::shared_ptr<const void> object) { kept_.push_back(std::move(object)); }
 
  private:
+  RawBuffer newPage() const;
   Owned<VkDescriptorPool> newPool(std::span<const VkDescriptorPoolSize> needs) const;
 
   const Context& context_;

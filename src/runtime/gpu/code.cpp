@@ -40,7 +40,7 @@ class Code final : public runtime::Code {
       : stream_(stream), options_(options), kernel_(kernel.clone()) {
     // An offset may turn out to be a constant only now.
     spirv::optimize(kernel_);
-    uses_ = textureUsesOf(kernel_);
+    uses_ = textureUsesOf(stream.context(), kernel_);
     const VkPhysicalDeviceLimits& limits = stream.context().limits();
     mergeLimit_ = std::min(mergeLimit(kernel_), limits.maxComputeWorkGroupInvocations / kernel_.threadsPerGroup());
   }

@@ -43,6 +43,7 @@ std::vector<VkPhysicalDevice> devicesOf(const Api& api, VkInstance instance) {
   check(api.EnumeratePhysicalDevices(instance, &count, nullptr), "listing devices");
   std::vector<VkPhysicalDevice> devices(count);
   check(api.EnumeratePhysicalDevices(instance, &count, devices.data()), "listing devices");
+  devices.resize(count);
   return devices;
 }
 
@@ -99,7 +100,7 @@ Context::Context(VkInstance instance, VkPhysicalDevice physicalDevice, VkDevice 
 }
 
 Context::~Context() {
-  if (ownInstance && hung) new Owned<VkInstance>(ownInstance);
+  if (ownInstance && hung) new Owned<VkInstance>(ownInstance);  // Leaked, so that it outlives its device.
   if (ownInstance && !hung) api.DestroyDevice(device, nullptr);
 }
 

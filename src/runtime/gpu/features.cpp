@@ -8,9 +8,10 @@
 namespace wavelane::gpu {
 namespace {
 
-bool wantsDriverChecks() {
+/// `kind` is "buffers" or "images".
+bool wantsDriverChecks(std::string_view kind) {
   const char* setting = std::getenv("WAVELANE_VULKAN_ROBUSTNESS");
-  return setting == nullptr || std::string_view(setting) != "0";
+  return setting == nullptr || setting == kind || setting == std::string_view("1");
 }
 
 template <class Struct>
@@ -18,7 +19,30 @@ void takeIfSame(Struct& into, const VkBaseInStructure* link) {
   if (link->sType == into.sType) into = *reinterpret_cast<const Struct*>(link);
 }
 
+/// An application may enable these by another struct than the one that we keep.
+void takePromoted(Features& into, const VkBaseInStructure* link) {
+#define WAVELANE_TAKE(TYPE, Struct, owner, feature)                       \
+  if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##TYPE##_FEATURES) \
+  into.owner.feature = reinterpret_cast<const VkPhysicalDevice##Struct##Features*>(link)->feature
+  WAVELANE_TAKE(16BIT_STORAGE, 16BitStorage, of11, storageBuffer16BitAccess);
+  WAVELANE_TAKE(16BIT_STORAGE, 16BitStorage, of11, uniformAndStorageBuffer16BitAccess);
+  WAVELANE_TAKE(SHADER_FLOAT16_INT8, ShaderFloat16Int8, of12, shaderFloat16);
+  WAVELANE_TAKE(SHADER_ATOMIC_INT64, ShaderAtomicInt64, of12, shaderBufferInt64Atomics);
+  WAVELANE_TAKE(SHADER_ATOMIC_INT64, ShaderAtomicInt64, of12, shaderSharedInt64Atomics);
+  WAVELANE_TAKE(SHADER_SUBGROUP_EXTENDED_TYPES, ShaderSubgroupExtendedTypes, of12, shaderSubgroupExtendedTypes);
+  WAVELANE_TAKE(VULKAN_1_3, Vulkan13, waves, subgroupSizeControl);
+  WAVELANE_TAKE(VULKAN_1_3, Vulkan13, waves, computeFullSubgroups);
+#undef WAVELANE_TAKE
+}
+
 uint32_t widths(VkBool32 half, VkBool32 single, VkBool32 wide) { return half * 16 + single * 32 + wide * 64; }
+
+/// Of the widths that could have a mode, those that can have it while the rest do not.
+uint32_t separable(uint32_t wanted, VkShaderFloatControlsIndependence independence) {
+  if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) return wanted;
+  const uint32_t tied = widths(1, independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE, 1);
+  return (wanted & tied) == tied ? wanted : wanted & ~tied;
+}
 
 }  // namespace
 
@@ -37,11 +61,16 @@ std::vector<const char*> Features::askFor(const Api& api, VkPhysicalDevice devic
     features.pNext = core.pNext;
     core.pNext = &features;
   };
-  if (wantsDriverChecks()) add(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness);
+  add(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness);
   add(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, waves);
   add(VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME, wideTexels);
   api.GetPhysicalDeviceFeatures2(device, &core);
 
+  robustness.robustBufferAccess2 &= wantsDriverChecks("buffers");
+  robustness.robustImageAccess2 &= wantsDriverChecks("images");
+  // With the memory model, device scope would be optional.
+  of12.vulkanMemoryModel = of12.vulkanMemoryModelDeviceScope = VK_FALSE;
+  of12.vulkanMemoryModelAvailabilityVisibilityChains = VK_FALSE;
   // These cost time. The first kind of robustness may return other data, so it is of use only with the second.
   core.features.robustBufferAccess = robustness.robustBufferAccess2;
   of11.protectedMemory = VK_FALSE;
@@ -58,7 +87,19 @@ void Features::readFrom(const VkDeviceCreateInfo& info) {
     takeIfSame(robustness, link);
     takeIfSame(waves, link);
     takeIfSame(wideTexels, link);
+    takePromoted(*this, link);
   }
+}
+
+std::string_view Features::missingFor(const ir::Inst& inst) const {
+  if (inst.results.empty()) return "";
+  const ir::Type type = inst.results[0]->type;
+  if (has(inst.op, ir::kWave) && (bitWidth(type) == 16 || type == ir::Type::I64)) {
+    return of12.shaderSubgroupExtendedTypes ? "" : "shaderSubgroupExtendedTypes";
+  }
+  if (bitWidth(type) != 64) return "";
+  if (inst.op == ir::Op::Atomic && !of12.shaderSharedInt64Atomics) return "shaderSharedInt64Atomics";
+  return inst.op == ir::Op::BufferAtomic && !of12.shaderBufferInt64Atomics ? "shaderBufferInt64Atomics" : "";
 }
 
 std::string_view Features::missingFor(uint32_t capability, VkSubgroupFeatureFlags waveOperations) const {
@@ -71,7 +112,6 @@ std::string_view Features::missingFor(uint32_t capability, VkSubgroupFeatureFlag
     WAVELANE_NEEDS(Float64, core.features, shaderFloat64);
     WAVELANE_NEEDS(Int16, core.features, shaderInt16);
     WAVELANE_NEEDS(Int64, core.features, shaderInt64);
-    WAVELANE_NEEDS(Int64Atomics, of12, shaderBufferInt64Atomics);
     WAVELANE_NEEDS(Int64ImageEXT, wideTexels, shaderImageInt64Atomics);
     WAVELANE_NEEDS(StorageBuffer16BitAccess, of11, storageBuffer16BitAccess);
     WAVELANE_NEEDS(UniformAndStorageBuffer16BitAccess, of11, uniformAndStorageBuffer16BitAccess);
@@ -100,7 +140,7 @@ Properties::Properties(const Api& api, VkPhysicalDevice device, const Features& 
 spirv::Target targetOf(const Features& features, const Properties& properties) {
   const VkPhysicalDeviceVulkan12Features& has = features.of12;
   const VkPhysicalDeviceVulkan12Properties& floats = properties.of12;
-  spirv::Target target{
+  return {
       .robustBuffers = features.robustness.robustBufferAccess2 != 0,
       .robustImages = features.robustness.robustImageAccess2 != 0,
       .widensAccesses = true,
@@ -112,17 +152,14 @@ spirv::Target targetOf(const Features& features, const Properties& properties) {
       .wideAngles = floats.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY,
       .preservesSpecialValues =
           widths(floats.shaderSignedZeroInfNanPreserveFloat16, floats.shaderSignedZeroInfNanPreserveFloat32,
-                 floats.shaderSignedZeroInfNanPreserveFloat64)};
-  if (floats.denormBehaviorIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) {
-    target.preservesDenormals = widths(floats.shaderDenormPreserveFloat16, 0, floats.shaderDenormPreserveFloat64);
-  }
-  if (floats.denormBehaviorIndependence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE) {
-    target.flushesDenormals = widths(0, floats.shaderDenormFlushToZeroFloat32, 0);
-  }
-  if (floats.roundingModeIndependence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) {
-    target.roundsToEven = widths(floats.shaderRoundingModeRTEFloat16, 0, 0);
-  }
-  return target;
+                 floats.shaderSignedZeroInfNanPreserveFloat64),
+      .preservesDenormals = separable(widths(floats.shaderDenormPreserveFloat16, 0, floats.shaderDenormPreserveFloat64),
+                                      floats.denormBehaviorIndependence),
+      .flushesDenormals =
+          separable(widths(0, floats.shaderDenormFlushToZeroFloat32, 0), floats.denormBehaviorIndependence),
+      .roundsToEven = separable(widths(floats.shaderRoundingModeRTEFloat16, floats.shaderRoundingModeRTEFloat32,
+                                       floats.shaderRoundingModeRTEFloat64),
+                                floats.roundingModeIndependence)};
 }
 
 }  // namespace wavelane::gpu

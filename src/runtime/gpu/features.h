@@ -1,7 +1,6 @@
 // What a Vulkan device has been made with, and what that lets a shader do.
 #pragma once
 
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -26,6 +25,8 @@ struct Features {
 
   /// The name of a feature that the SPIR-V capability needs and the device lacks, or nothing.
   std::string_view missingFor(uint32_t capability, VkSubgroupFeatureFlags waveOperations) const;
+  /// The same for the features that no capability stands for.
+  std::string_view missingFor(const ir::Inst& inst) const;
 };
 
 struct Properties {

@@ -4,26 +4,15 @@
 
 namespace wavelane::gpu {
 
-Backend::~Backend() {
-  try {
-    stream_.finish();
-  } catch (const DeviceError&) {
-    // Nobody is left to tell, and a lost device's objects may be destroyed.
-  }
-}
-
-std::unique_ptr<runtime::Storage> Backend::createBuffer(size_t bytes) {
-  auto buffer = std::make_unique<BufferStorage>(stream_, bytes);
-  if (bytes != 0) fill({buffer.get(), 0, roundUp(bytes, 4)}, 0);
-  return buffer;
-}
-
 std::unique_ptr<runtime::Storage> Backend::createTexture(const TextureShape& shape) {
-  auto image = std::make_unique<ImageStorage>(stream_, shape);
-  const std::vector<std::byte> zeros(formatInfo(shape.format).bytes);
-  for (uint32_t mip = 0; mip < shape.mips; ++mip) {
-    fill({image.get(), {shape.format, shape.mipSize(mip), 1, shape.dimensions}, mip}, zeros);
-  }
+  std::unique_ptr<ImageStorage> image;
+  stream_.onOwnQueue([&] {
+    image = std::make_unique<ImageStorage>(stream_, shape);
+    const std::vector<std::byte> zeros(formatInfo(shape.format).bytes);
+    for (uint32_t mip = 0; mip < shape.mips; ++mip) {
+      fill({image.get(), {shape.format, shape.mipSize(mip), 1, shape.dimensions}, mip}, zeros);
+    }
+  });
   return image;
 }
 

@@ -8,13 +8,13 @@ class Backend final : public runtime::Backend {
  public:
   Backend(std::unique_ptr<Context> context, DeviceOptions options)
       : context_(std::move(context)), options_(std::move(options)), stream_(*context_, cancel), transfers_(stream_) {}
-  ~Backend() override;
+  ~Backend() override { stream_.drain(); }
 
   Stream& stream() { return stream_; }
 
   DeviceInfo info() const override { return context_->info; }
 
-  std::unique_ptr<runtime::Storage> createBuffer(size_t bytes) override;
+  std::unique_ptr<runtime::Storage> createBuffer(size_t bytes) override { return zeroedBuffer(stream_, bytes); }
   std::unique_ptr<runtime::Storage> createTexture(const TextureShape& shape) override;
 
   void write(const BufferRange& to, const std::byte* from) override { transfers_.write(to, from); }

@@ -1,7 +1,6 @@
 #include "runtime/gpu/launch.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "back/spirv/declarations.h"
 #include "runtime/gpu/transfers.h"
@@ -11,24 +10,6 @@ namespace wavelane::gpu {
 namespace {
 
 using runtime::Bound;
-
-VkSamplerCreateInfo describeSampler(const Sampler& sampler, bool compares) {
-  // Our enumerations are in Vulkan's order.
-  const auto address = [&](size_t axis) { return static_cast<VkSamplerAddressMode>(sampler.address[axis]); };
-  return {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-          .magFilter = static_cast<VkFilter>(sampler.magFilter),
-          .minFilter = static_cast<VkFilter>(sampler.minFilter),
-          .mipmapMode = static_cast<VkSamplerMipmapMode>(sampler.mipFilter),
-          .addressModeU = address(0),
-          .addressModeV = address(1),
-          .addressModeW = address(2),
-          .mipLodBias = sampler.lodBias,
-          .compareEnable = compares,
-          .compareOp = static_cast<VkCompareOp>(sampler.comparison),
-          .minLod = std::clamp(sampler.minLod, 0.0F, VK_LOD_CLAMP_NONE),
-          .maxLod = std::clamp(sampler.maxLod, 0.0F, VK_LOD_CLAMP_NONE),
-          .borderColor = borderOf(sampler).value_or(VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK)};
-}
 
 class Launch final : public runtime::Launch {
  public:
@@ -50,6 +31,7 @@ class Launch final : public runtime::Launch {
                            binding.type, &descriptor.image, &descriptor.buffer, &descriptor.texels});
       }
     }
+    std::ranges::for_each(shadows_, [&](const Shadow& shadow) { requireSoleOutput(shadow); });
   }
 
   void dispatch(const Size3& groups) override {
@@ -95,9 +77,7 @@ class Launch final : public runtime::Launch {
     if (binding.descriptor.counter) {
       descriptor.buffer = bind({bound.counter, 0, 4}, 4, 4, true, true);
     } else if (resource.kind == ResourceKind::Sampler) {
-      descriptor.image.sampler =
-          keep(context_.make(api.CreateSampler, api.DestroySampler, describeSampler(bound.sampler, resource.comparison),
-                             "making a sampler"));
+      descriptor.image.sampler = keep(stream_.samplers().get(bound.sampler));
     } else if (isTexture(resource.kind)) {
       ImageStorage& image = storageOf(bound.texture);
       descriptor.image.imageView = image.view(bound.texture, resource.kind, viewFormat(), resource.writable);
@@ -105,8 +85,8 @@ class Launch final : public runtime::Launch {
     } else if (resource.kind == ResourceKind::TypedBuffer) {
       const uint32_t texel = formatInfo(format).bytes;
       context_.requireAtMost(bound.buffer.size / texel, limits.maxTexelBufferElements, "elements in a typed buffer");
-      const auto [buffer, offset, bytes] = bind(bound.buffer, bound.buffer.size / texel * texel,
-                                                limits.minTexelBufferOffsetAlignment, resource.writable, true);
+      const auto [buffer, offset, bytes] =
+          bind(bound.buffer, bound.buffer.size, limits.minTexelBufferOffsetAlignment, resource.writable, true);
       const VkBufferViewCreateInfo info{
           VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO, nullptr, 0, buffer, viewFormat(), offset, bytes};
       descriptor.texels =
@@ -135,13 +115,25 @@ class Launch final : public runtime::Launch {
 
   /// What `bytes` has beyond the range reads as zeros.
   VkDescriptorBufferInfo bind(BufferRange range, size_t bytes, VkDeviceSize alignment, bool writes, bool byShader) {
+    if (writes) outputs_.push_back(range);
     if (range.offset % alignment != 0 || bytes > range.size) {
-      Shadow& shadow = shadows_.emplace_back(Shadow{range, std::make_unique<BufferStorage>(stream_, bytes), writes});
-      fillBuffer(stream_, {shadow.storage.get(), 0, roundUp(bytes, 4)}, 0);
+      Shadow& shadow = shadows_.emplace_back(Shadow{range, zeroedBuffer(stream_, bytes), writes});
       range = shadow.range();
     }
     uses_.push_back({&storageOf(range).history, writes, byShader});
     return {storageOf(range).handle.get(), range.offset, bytes};
+  }
+
+  /// Copying it back would undo the writes of an output that shares its bytes.
+  void requireSoleOutput(const Shadow& shadow) const {
+    const BufferRange& mine = shadow.original;
+    const auto overlaps = [&](const BufferRange& other) {
+      return other.storage == mine.storage && other.offset < mine.offset + mine.size &&
+             mine.offset < other.offset + other.size;
+    };
+    if (shadow.written && std::ranges::count_if(outputs_, overlaps) > 1) {
+      context_.lacks("a way to write overlapping views of a buffer that start off its alignment");
+    }
   }
 
   template <class T>
@@ -156,7 +148,7 @@ class Launch final : public runtime::Launch {
     }
     Batch& batch = stream_.prepare(uses);
     const auto unchanged = [](const Constants& one) {
-      return std::memcmp(one.live.data(), one.recorded.data(), one.live.size()) == 0;
+      return std::equal(one.live.begin(), one.live.end(), one.recorded.begin());
     };
     if (batchOfSet_ != stream_.batchNumber() || !std::ranges::all_of(constants_, unchanged)) writeSet(batch);
     stream_.bind(pipeline_.handle.get(), pipeline_.layout.get(), set_);
@@ -164,6 +156,7 @@ class Launch final : public runtime::Launch {
   }
 
   void writeSet(Batch& batch) {
+    batchOfSet_ = 0;  // In case this fails half-way.
     for (Constants& constants : constants_) {
       std::ranges::copy(constants.live, constants.recorded.begin());
       const Slice slice = batch.transient(constants.recorded.size());
@@ -190,6 +183,7 @@ class Launch final : public runtime::Launch {
   std::vector<VkWriteDescriptorSet> writes_;
   std::vector<Use> uses_;
   std::vector<Constants> constants_;
+  std::vector<BufferRange> outputs_;
   std::vector<Shadow> shadows_;
   std::vector<Retiring<const void>> kept_;
   VkDescriptorSet set_ = VK_NULL_HANDLE;

@@ -69,14 +69,17 @@ uint32_t Allocator::chooseType(uint32_t allowed, Placement placement) const {
       if ((allowed >> type & 1) != 0 && (memory.memoryTypes[type].propertyFlags & wanted) == wanted) return type;
     }
   }
-  context_.lacks("a kind of memory that the host can map");
+  context_.lacks(placement == Placement::Device ? "memory for resources" : "memory that the host can map");
 }
 
 std::shared_ptr<Allocator::Block> Allocator::newBlock(uint32_t type, VkDeviceSize bytes) const {
   const Api& api = context_.api;
-  context_.requireAtMost(bytes, context_.properties.of11.maxMemoryAllocationSize, "bytes in one resource");
+  const VkPhysicalDeviceMemoryProperties& memory = context_.properties.memory;
+  const VkDeviceSize heapBytes = memory.memoryHeaps[memory.memoryTypes[type].heapIndex].size;
+  context_.requireAtMost(bytes, std::min(heapBytes, context_.properties.of11.maxMemoryAllocationSize),
+                         "bytes in one resource");
   const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, bytes, type};
-  const std::string doing = fmt::format("allocating {} MB", roundUp(bytes, 1 << 20) >> 20);
+  const std::string doing = fmt::format("allocating {} MB", divideUp(bytes, 1 << 20));
   return std::make_shared<Block>(
       Block{context_.make(api.AllocateMemory, api.FreeMemory, info, doing.c_str()), nullptr, {{0, bytes}}});
 }

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "runtime/gpu/context.h"
+#include "support/rounding.h"
 
 namespace wavelane::gpu {
 
@@ -48,7 +49,5 @@ class Allocator {
   const Context& context_;
   std::map<std::pair<uint32_t, bool>, Pool> pools_;
 };
-
-constexpr VkDeviceSize roundUp(VkDeviceSize value, VkDeviceSize unit) { return (value + unit - 1) / unit * unit; }
 
 }  // namespace wavelane::gpu

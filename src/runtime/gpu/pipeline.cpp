@@ -7,6 +7,7 @@
 
 #include "back/cpu/code_cache.h"
 #include "back/host.h"
+#include "support/rounding.h"
 #include "wavelane/data.h"
 
 namespace wavelane::gpu {
@@ -25,8 +26,8 @@ VkDescriptorType typeOf(const ResourceInfo& resource, bool counter) {
 }
 
 /// Declares the textures that are handled in code as what their bits are read through.
-void lowerTextures(ir::Kernel& kernel, const Variant& variant) {
-  const std::vector<TextureUse> uses = textureUsesOf(kernel);
+void lowerTextures(const Context& context, ir::Kernel& kernel, const Variant& variant) {
+  const std::vector<TextureUse> uses = textureUsesOf(context, kernel);
   texel::lowerTextures(kernel, variant.textures);
   for (size_t index = 0; index < uses.size(); ++index) {
     ResourceInfo& resource = kernel.entry.resources[index];
@@ -54,18 +55,34 @@ void requireLimits(const Context& context, const EntryPointInfo& entry, std::spa
                         limits.maxPerStageDescriptorSampledImages, "read-only textures and typed buffers");
   context.requireAtMost(of(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE) + of(VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER),
                         limits.maxPerStageDescriptorStorageImages, "writable textures and typed buffers");
+  uint64_t resources = 0;
+  for (const auto [type, count] : counts) resources += type != VK_DESCRIPTOR_TYPE_SAMPLER ? count : 0;
+  context.requireAtMost(resources, limits.maxPerStageResources, "resources in one shader");
 }
 
-/// The size to ask the driver for, or 0 to leave it.
-uint32_t chooseWaveSize(const Context& context, uint32_t demanded) {
-  const VkPhysicalDeviceSubgroupSizeControlProperties& waves = context.properties.waves;
+void requireFeature(const Context& context, std::string_view missing, const EntryPointInfo& entry) {
+  if (!missing.empty()) context.lacks(fmt::format("the feature {}, which '{}' needs", missing, entry.name));
+}
+
+/// What to ask of the driver. Left to itself, it may run waves that are narrower than it says, or partly empty.
+struct Waves {
+  uint32_t size = 0;  ///< 0 leaves it to the driver.
+  bool full = false;
+};
+
+Waves chooseWaves(const Context& context, const Size3& group, uint32_t demanded) {
+  const VkPhysicalDeviceSubgroupSizeControlProperties& control = context.properties.waves;
+  const uint32_t own = context.properties.of11.subgroupSize;
   const uint32_t wanted = demanded != 0 ? demanded : host::kDefaultWaveSize;
-  if (wanted == context.properties.of11.subgroupSize) return 0;
-  const bool chooses = (waves.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
-  if (chooses && wanted >= waves.minSubgroupSize && wanted <= waves.maxSubgroupSize) return wanted;
-  if (demanded != 0)
-    context.lacks(fmt::format("waves of {} lanes; its own have {}", demanded, context.properties.of11.subgroupSize));
-  return 0;
+  const bool offered = (control.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
+                       wanted >= control.minSubgroupSize && wanted <= control.maxSubgroupSize;
+  const uint32_t count = divideUp(group[0] * group[1] * group[2], wanted);
+  if (demanded != 0 && demanded != own) {
+    if (!offered) context.lacks(fmt::format("waves of {} lanes; its own have {}", demanded, own));
+    context.requireAtMost(count, control.maxComputeWorkgroupSubgroups, "waves in a group");
+  }
+  const bool asks = offered && count <= control.maxComputeWorkgroupSubgroups;
+  return {asks ? wanted : 0, context.features.waves.computeFullSubgroups && group[0] % (asks ? wanted : own) == 0};
 }
 
 template <class Range>
@@ -105,25 +122,27 @@ Owned<VkPipeline> createPipeline(const Context& context, const DeviceOptions& op
                                  const spirv::Module& module, VkPipelineLayout layout) {
   const Api& api = context.api;
   for (const uint32_t capability : module.capabilities) {
-    const std::string_view missing =
-        context.features.missingFor(capability, context.properties.of11.subgroupSupportedOperations);
-    if (!missing.empty()) context.lacks(fmt::format("the feature {}, which '{}' needs", missing, entry.name));
+    const VkSubgroupFeatureFlags operations = context.properties.of11.subgroupSupportedOperations;
+    requireFeature(context, context.features.missingFor(capability, operations), entry);
   }
 
   const VkShaderModuleCreateInfo code{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0, module.words.size() * 4,
                                       module.words.data()};
   const Owned<VkShaderModule> shader = context.make(api.CreateShaderModule, api.DestroyShaderModule, code, kCompiling);
   const bool usesWaves = std::ranges::count(module.capabilities, spv::CapabilityGroupNonUniform) != 0;
-  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo waves{
-      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr,
-      usesWaves ? chooseWaveSize(context, entry.waveSize != 0 ? entry.waveSize : options.waveSize) : 0};
+  const Waves waves =
+      usesWaves ? chooseWaves(context, entry.groupSize, entry.waveSize != 0 ? entry.waveSize : options.waveSize)
+                : Waves();
+  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo size{
+      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, waves.size};
   const VkComputePipelineCreateInfo info{
       .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, waves.requiredSubgroupSize != 0 ? &waves : nullptr,
-                0, VK_SHADER_STAGE_COMPUTE_BIT, shader.get(), entry.name.c_str()},
+      .stage = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, waves.size != 0 ? &size : nullptr,
+                waves.full ? uint32_t{VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT} : 0,
+                VK_SHADER_STAGE_COMPUTE_BIT, shader.get(), entry.name.c_str()},
       .layout = layout};
   const std::string key =
-      fmt::format("vulkan {} {} {} ", waves.requiredSubgroupSize, context.features.robustness.robustBufferAccess2,
+      fmt::format("vulkan {} {} {} {} ", waves.size, waves.full, context.features.robustness.robustBufferAccess2,
                   context.features.robustness.robustImageAccess2) +
       bytesOf(context.properties.core.pipelineCacheUUID) + bytesOf(module.words);
   return compile(context, info, options.cacheFolder.value_or(""), key);
@@ -133,11 +152,14 @@ Owned<VkPipeline> createPipeline(const Context& context, const DeviceOptions& op
 
 Pipeline::Pipeline(const Context& context, const DeviceOptions& options, ir::Kernel kernel, const Variant& variant) {
   const Api& api = context.api;
-  lowerTextures(kernel, variant);
-  const EntryPointInfo entry = kernel.entry;
+  ir::walk(kernel.body(),
+           [&](const ir::Inst& inst) { requireFeature(context, context.features.missingFor(inst), kernel.entry); });
+  lowerTextures(context, kernel, variant);
+  EntryPointInfo entry = kernel.entry;
   spirv::Target target = targetOf(context.features, context.properties);
-  target.robustBuffers &= !variant.hasEmptyBuffer;
+  target.robustBuffers &= !variant.hasOddBuffer;
   const spirv::Module module = spirv::specialize(std::move(kernel), target, variant.views);
+  entry.groupSize = module.groupSize;
 
   for (uint32_t type = VK_DESCRIPTOR_TYPE_SAMPLER; type <= VK_DESCRIPTOR_TYPE_STORAGE_BUFFER; ++type) {
     descriptorCounts.push_back({static_cast<VkDescriptorType>(type), 0});

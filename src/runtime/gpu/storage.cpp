@@ -26,25 +26,30 @@ Owned<VkBuffer> createBuffer(Stream& stream, size_t bytes) {
 Owned<VkImage> createImage(Stream& stream, const TextureShape& shape) {
   const Context& context = stream.context();
   const VkPhysicalDeviceLimits& limits = context.limits();
-  const VkExtent3D extent = {shape.size[0], shape.size[1], shape.dimensions == 3 ? shape.size[2] : 1};
+  const VkExtent3D extent = extentOf(shape);
   const std::array sides = {limits.maxImageDimension1D, limits.maxImageDimension2D, limits.maxImageDimension3D};
   context.requireAtMost(std::max({extent.width, extent.height, extent.depth}), sides[shape.dimensions - 1],
                         "texels along a texture's side");
   context.requireAtMost(shape.layers(), limits.maxImageArrayLayers, "layers in a texture");
 
-  const bool mayBeCube = shape.dimensions == 2 && extent.width == extent.height && shape.layers() >= 6;
+  const bool mayBeCube = shape.dimensions == 2 && extent.width == extent.height && shape.layers() >= 6 &&
+                         extent.width <= limits.maxImageDimensionCube;
+  const VkFormat format = vulkanFormat(heldFormat(shape.format));
+  // Texels of one or two bytes need not be writable.
+  const bool writable =
+      (context.formatProperties(format).optimalTilingFeatures & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT) != 0;
   stream.reclaim(bytesOf(shape));
   return stream.allocator().createImage(
       {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
        .flags = VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT | (mayBeCube ? uint32_t{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0),
        .imageType = static_cast<VkImageType>(shape.dimensions - 1),
-       .format = vulkanFormat(heldFormat(shape.format)),
+       .format = format,
        .extent = extent,
        .mipLevels = shape.mips,
        .arrayLayers = shape.layers(),
        .samples = VK_SAMPLE_COUNT_1_BIT,
        .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
-                VK_IMAGE_USAGE_STORAGE_BIT});
+                (writable ? uint32_t{VK_IMAGE_USAGE_STORAGE_BIT} : 0)});
 }
 
 VkImageViewType viewTypeOf(ResourceKind kind) {
@@ -62,6 +67,10 @@ VkImageViewType viewTypeOf(ResourceKind kind) {
 }  // namespace
 
 Format bitsFormat(uint32_t bytes) { return *findFormat(Encoding::UInt, std::min(bytes, 4U) * 8, (bytes + 3) / 4); }
+
+VkExtent3D extentOf(const TextureShape& shape) {
+  return {shape.size[0], shape.size[1], shape.dimensions == 3 ? shape.size[2] : 1};
+}
 
 VkImageSubresourceRange subresourcesOf(const runtime::TextureRange& range) {
   return {VK_IMAGE_ASPECT_COLOR_BIT, range.firstMip, range.shape.mips, range.firstLayer, range.shape.layers()};
@@ -115,6 +124,9 @@ VkImageView ImageStorage::view(const runtime::TextureRange& range, ResourceKind 
   if (const auto known = views_.find(key); known != views_.end()) return known->second.get();
 
   const Context& context = stream_.context();
+  if (type == VK_IMAGE_VIEW_TYPE_CUBE || type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY) {
+    context.requireAtMost(shape.size[0], context.limits().maxImageDimensionCube, "texels along a cube's side");
+  }
   const VkImageViewUsageCreateInfo only{VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, nullptr, usage};
   const VkImageViewCreateInfo info{
       VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO, &only, 0, handle.get(), type, format, {}, part};

@@ -53,6 +53,7 @@ inline ImageStorage& storageOf(const runtime::TextureRange& range) {
 /// The format of unsigned integers with texels of that size.
 Format bitsFormat(uint32_t bytes);
 inline VkFormat vulkanFormat(Format format) { return static_cast<VkFormat>(formatInfo(format).vulkan); }
+VkExtent3D extentOf(const TextureShape& shape);
 VkImageSubresourceRange subresourcesOf(const runtime::TextureRange& range);
 
 }  // namespace wavelane::gpu

@@ -15,11 +15,19 @@ constexpr size_t kMaxRetiredBytes = size_t{512} << 20;
 constexpr uint64_t kPollNanoseconds = 100'000'000;
 constexpr int kPollsAfterCancel = 20;
 
+template <class Call>
+auto notingFailure(std::string& failure, const Call& call) try {
+  return call();
+} catch (const DeviceError& error) {
+  failure = error.what();
+  throw;
+}
+
 }  // namespace
 
 void Stream::waitForOldest() {
   const std::shared_ptr<Batch> oldest = running_.front().second;
-  for (int polls = 0; context_.hung || !oldest->waitFor(kPollNanoseconds);) {
+  for (int polls = 0; context_.hung || !notingFailure(failure_, [&] { return oldest->waitFor(kPollNanoseconds); });) {
     if (cancel_ && ++polls > kPollsAfterCancel) context_.hung = true;
     if (context_.hung) throw DeviceError("the GPU is still running work that was cancelled, and Vulkan cannot stop it");
   }
@@ -42,6 +50,7 @@ void Stream::start(std::shared_ptr<Batch> batch) {
 
 Batch& Stream::current() {
   if (open_) return *open_;
+  requireWorking();
   if (running_.size() >= kMaxRunningBatches) waitForOldest();
   if (idle_.empty()) idle_.push_back(std::make_shared<Batch>(context_, allocator_));
   idle_.back()->begin();
@@ -111,7 +120,8 @@ void Stream::submit() {
   if (!open_) return;
   if (!context_.ownInstance) fence();
   std::shared_ptr<Batch> batch = std::exchange(open_, nullptr);
-  batch->submit();
+  requireWorking();
+  notingFailure(failure_, [&] { batch->submit(); });
   running_.emplace_back(batchNumber_, std::move(batch));
 }
 
@@ -120,6 +130,22 @@ void Stream::finish() {
   submit();
   waitFor(batchNumber_);
   retiredBytes_ = 0;
+  requireWorking();
+}
+
+void Stream::drain() noexcept {
+  // What is running must end even if the last submission fails. A lost device's objects may be destroyed.
+  for (const bool submits : {true, false}) {
+    try {
+      return submits ? finish() : waitFor(batchNumber_);
+    } catch (const std::exception&) {
+      continue;
+    }
+  }
+}
+
+void Stream::requireWorking() const {
+  if (!failure_.empty()) throw DeviceError("the device must be opened again, since " + failure_);
 }
 
 void Stream::retire(std::shared_ptr<const void> object, size_t bytes) {
@@ -137,18 +163,31 @@ void Stream::reclaim(size_t forBytes) {
 std::shared_ptr<const void> Stream::recordInto(VkCommandBuffer commands, const std::function<void()>& work) {
   requireOwnCommands("record into another command buffer");
   submit();
+  requireWorking();
   const auto batch = std::make_shared<Batch>(context_, allocator_, commands);
   lent_.push_back(batch);
-  start(batch);
-  lending_ = true;
+  lend(batch);
   const std::shared_ptr<void> stopLending(nullptr, [this](void*) {
     fence();
     open_ = nullptr;
     lending_ = false;
   });
-  fence();
   work();
   return batch;
+}
+
+void Stream::lend(std::shared_ptr<Batch> batch) {
+  start(std::move(batch));
+  lending_ = true;
+  fence();
+}
+
+void Stream::onOwnQueue(const std::function<void()>& work) {
+  if (!lending_) return work();
+  const std::shared_ptr<void> resume(nullptr, [this, lent = std::exchange(open_, nullptr)](void*) { lend(lent); });
+  lending_ = false;
+  work();
+  submit();
 }
 
 void Stream::requireOwnCommands(std::string_view toDo) const {

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "runtime/gpu/batch.h"
+#include "runtime/gpu/samplers.h"
 
 namespace wavelane::gpu {
 
@@ -28,10 +29,12 @@ struct Use {
 
 class Stream {
  public:
-  Stream(Context& context, const std::atomic<bool>& cancel) : context_(context), allocator_(context), cancel_(cancel) {}
+  Stream(Context& context, const std::atomic<bool>& cancel)
+      : context_(context), allocator_(context), samplers_(context), cancel_(cancel) {}
 
   const Context& context() const { return context_; }
   Allocator& allocator() { return allocator_; }
+  Samplers& samplers() { return samplers_; }
 
   /// Where to record the next command, after any barrier that its uses need.
   Batch& prepare(std::span<const Use> uses);
@@ -47,6 +50,8 @@ class Stream {
   /// For a batch that has been submitted, and all before it.
   void waitFor(uint64_t batch);
   void finish();
+  /// Like finish(), but with nobody left to tell of a failure.
+  void drain() noexcept;
 
   /// Destroys an object once the work so far has run. Its bytes count toward a limit, at which reclaim() waits.
   void retire(std::shared_ptr<const void> object, size_t bytes = 0);
@@ -54,17 +59,23 @@ class Stream {
 
   /// Has `work` record into an application's command buffer. The result must live until that has run.
   std::shared_ptr<const void> recordInto(VkCommandBuffer commands, const std::function<void()>& work);
+  bool lending() const { return lending_; }
+  /// For setting up a new resource, which cannot wait for a command buffer that the application may never submit.
+  void onOwnQueue(const std::function<void()>& work);
   /// Throws an InputError if work is going to an application's command buffer.
   void requireOwnCommands(std::string_view toDo) const;
 
  private:
   Batch& current();
   void start(std::shared_ptr<Batch> batch);
+  void lend(std::shared_ptr<Batch> batch);
+  void requireWorking() const;
   void waitForOldest();
   void barrier(VkPipelineStageFlags stages, VkAccessFlags written, VkAccessFlags accessed);
 
   Context& context_;
   Allocator allocator_;
+  Samplers samplers_;
   const std::atomic<bool>& cancel_;
 
   std::shared_ptr<Batch> open_;
@@ -72,6 +83,8 @@ class Stream {
   std::vector<std::shared_ptr<Batch>> idle_;
   std::vector<std::weak_ptr<Batch>> lent_;
   bool lending_ = false;
+  /// Why some work never ran, after which not even a new resource is sure to have been cleared.
+  std::string failure_;
   uint64_t batchNumber_ = 0;
   uint32_t commandsInBatch_ = 0;
   size_t retiredBytes_ = 0;

@@ -64,10 +64,6 @@ VkImageSubresourceLayers layersOf(const TextureRange& range) {
   return {VK_IMAGE_ASPECT_COLOR_BIT, range.firstMip, range.firstLayer, range.shape.layers()};
 }
 
-VkExtent3D extentOf(const TextureShape& shape) {
-  return {shape.size[0], shape.size[1], shape.dimensions == 3 ? shape.size[2] : 1};
-}
-
 }  // namespace
 
 void copyBuffer(Stream& stream, const BufferRange& from, const BufferRange& to) {
@@ -80,6 +76,12 @@ void copyBuffer(Stream& stream, const BufferRange& from, const BufferRange& to) 
 void fillBuffer(Stream& stream, const BufferRange& range, uint32_t word) {
   const Batch& batch = stream.prepare({{&storageOf(range).history, true}});
   stream.context().api.CmdFillBuffer(batch.commands(), storageOf(range).handle.get(), range.offset, range.size, word);
+}
+
+std::unique_ptr<BufferStorage> zeroedBuffer(Stream& stream, size_t bytes) {
+  auto buffer = std::make_unique<BufferStorage>(stream, bytes);
+  if (bytes != 0) stream.onOwnQueue([&] { fillBuffer(stream, {buffer.get(), 0, roundUp(bytes, 4)}, 0); });
+  return buffer;
 }
 
 Transfers::Chunks Transfers::chunksOf(const BufferRange& range, bool up) const {
@@ -154,14 +156,16 @@ void Transfers::send(const Chunk& chunk, Slot& slot, bool toHost) {
 }
 
 void Transfers::upload(const Chunks& chunks, History& history, const std::byte* from) {
-  if (chunks.size() == 1 && chunks[0].bytes <= Batch::kMaxTransientBytes) {
-    Batch& batch = stream_.prepare({{&history, true}});
-    const Slice slice = batch.transient(chunks[0].bytes);
-    std::memcpy(slice.mapped, from, chunks[0].bytes);
-    return chunks[0].record(batch.commands(), slice);
+  Batch& batch = stream_.prepare({{&history, true}});
+  // An application's command buffer runs too late for the staging buffers to take turns.
+  if (stream_.lending() || (chunks.size() == 1 && chunks[0].bytes <= Batch::kPageBytes)) {
+    for (const Chunk& chunk : chunks) {
+      const Slice slice = batch.transient(chunk.bytes);
+      copyOnAllCores(slice.mapped, from + chunk.offset, chunk.bytes);
+      chunk.record(batch.commands(), slice);
+    }
+    return;
   }
-  stream_.requireOwnCommands("write more than 256 KB at once");
-  stream_.prepare({{&history, true}});
   for (size_t i = 0; i < chunks.size(); ++i) {
     Slot& slot = slotFor(i);
     copyOnAllCores(slot.buffer.mapped, from + chunks[i].offset, chunks[i].bytes);
@@ -215,7 +219,7 @@ void Transfers::copy(const TextureRange& from, const TextureRange& to) {
 
 void Transfers::fill(const TextureRange& range, std::span<const std::byte> texel) {
   ImageStorage& image = storageOf(range);
-  if (!image.hostMips.empty()) {
+  if (!image.hostMips.empty() || formatInfo(image.held).compressed()) {
     std::vector<std::byte> bytes(range.shape.mipBytes(0));
     for (size_t at = 0; at < bytes.size(); at += texel.size()) std::ranges::copy(texel, &bytes[at]);
     return write(range, bytes.data());

@@ -10,6 +10,7 @@ using runtime::TextureRange;
 
 void copyBuffer(Stream& stream, const BufferRange& from, const BufferRange& to);
 void fillBuffer(Stream& stream, const BufferRange& range, uint32_t word);
+std::unique_ptr<BufferStorage> zeroedBuffer(Stream& stream, size_t bytes);
 
 class Transfers {
  public:

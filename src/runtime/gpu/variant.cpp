@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/sampling.h"
+#include "runtime/gpu/samplers.h"
 #include "runtime/gpu/storage.h"
 #include "runtime/specialization.h"
 
@@ -38,6 +39,22 @@ bool supports(const Context& context, const ResourceInfo& resource, Format forma
 
 bool addresses(const Sampler& sampler, AddressMode mode) { return std::ranges::count(sampler.address, mode) != 0; }
 
+bool hasOffsetsFor(const Context& context, const ir::Inst& inst) {
+  const VkPhysicalDeviceLimits& limits = context.limits();
+  const bool gathers = inst.op == ir::Op::Gather;
+  const auto within = [&](int64_t least, int64_t most) {
+    if (!gathers) return least >= limits.minTexelOffset && most <= limits.maxTexelOffset;
+    return context.features.core.features.shaderImageGatherExtended && least >= limits.minTexelGatherOffset &&
+           most <= limits.maxTexelGatherOffset;
+  };
+  return std::ranges::all_of(std::span(inst.operands).subspan(ir::sampling::kOffsets, 3), [&](const ir::Value* offset) {
+    // Only a gather's offset may vary, and Direct3D gives it six bits.
+    if (!offset->isConstant()) return gathers && within(-32, 31);
+    const auto known = static_cast<int32_t>(offset->bits);
+    return known == 0 || within(known, known);
+  });
+}
+
 class Judge {
  public:
   Judge(const Context& context, const EntryPointInfo& entry, const runtime::Bindings& bindings)
@@ -61,7 +78,8 @@ class Judge {
     }
     return !use.exceedsVulkan && std::ranges::all_of(use.samplers, [&](uint32_t sampler) {
       return !entry_.resources[sampler].comparison && std::ranges::all_of(bindings_[sampler], [&](const Bound& one) {
-        return samples(resource, format, one.sampler);
+        const bool onlyWay = fixedFormat || format.compressed();
+        return samples(resource, format, one.sampler) && (onlyWay || weighsFinely(one.sampler, bound.texture.shape));
       });
     });
   }
@@ -76,6 +94,14 @@ class Judge {
     if (addresses(sampler, AddressMode::Border) && (format.integer() || !borderOf(sampler))) return false;
     if (addresses(sampler, AddressMode::MirrorOnce) && !context_.features.of12.samplerMirrorClampToEdge) return false;
     return std::abs(sampler.lodBias) <= context_.limits().maxSamplerLodBias && sampler.minLod <= sampler.maxLod;
+  }
+
+  /// Direct3D asks for eight bits in the weights of a filter, and Vulkan for four.
+  bool weighsFinely(const Sampler& sampler, const TextureShape& shape) const {
+    constexpr uint32_t kBits = 8;
+    const bool blendsMips = sampler.mipFilter == Filter::Linear && shape.mips > 1;
+    return context_.limits().subTexelPrecisionBits >= kBits &&
+           (!blendsMips || context_.limits().mipmapPrecisionBits >= kBits);
   }
 
   const Context& context_;
@@ -98,26 +124,17 @@ std::optional<Format> viewOf(const Context& context, const ResourceInfo& resourc
 
 }  // namespace
 
-std::vector<TextureUse> textureUsesOf(const ir::Kernel& kernel) {
+std::vector<TextureUse> textureUsesOf(const Context& context, const ir::Kernel& kernel) {
   std::vector<TextureUse> uses(kernel.entry.resources.size());
   ir::walk(kernel.body(), [&](const ir::Inst& inst) {
     if (inst.op == ir::Op::TextureAtomic) uses[inst.object].hasAtomics = true;
     if (!has(inst.op, ir::kSampler)) return;
     TextureUse& use = uses[inst.object];
     if (std::ranges::count(use.samplers, inst.sampler) == 0) use.samplers.push_back(inst.sampler);
-    const auto offsets = std::span(inst.operands).subspan(ir::sampling::kOffsets, 3);
-    use.exceedsVulkan |= inst.op != ir::Op::Gather && (inst.immediate == ir::sampling::kMeasures ||
-                                                       !std::ranges::all_of(offsets, &ir::Value::isConstant));
+    const bool measures = inst.op != ir::Op::Gather && inst.immediate == ir::sampling::kMeasures;
+    use.exceedsVulkan |= measures || !hasOffsetsFor(context, inst);
   });
   return uses;
-}
-
-std::optional<VkBorderColor> borderOf(const Sampler& sampler) {
-  using Colour = std::array<float, 4>;
-  if (sampler.border == Colour{0, 0, 0, 0}) return VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK;
-  if (sampler.border == Colour{0, 0, 0, 1}) return VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK;
-  if (sampler.border == Colour{1, 1, 1, 1}) return VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE;
-  return std::nullopt;
 }
 
 Variant variantOf(const Context& context, const EntryPointInfo& entry, const std::vector<TextureUse>& uses,
@@ -133,7 +150,8 @@ Variant variantOf(const Context& context, const EntryPointInfo& entry, const std
         const bool present =
             resource.kind == ResourceKind::Sampler || bound.buffer.storage != nullptr || !bound.constants.empty();
         variant.views[index].push_back(present ? std::optional(Format::Unknown) : std::nullopt);
-        variant.hasEmptyBuffer |= bound.buffer.storage != nullptr && bound.buffer.size == 0;
+        variant.hasOddBuffer |=
+            bound.buffer.storage != nullptr && (bound.buffer.size == 0 || bound.buffer.size % 4 != 0);
       }
       continue;
     }

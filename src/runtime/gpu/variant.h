@@ -11,25 +11,23 @@ namespace wavelane::gpu {
 struct TextureUse {
   std::vector<uint32_t> samplers;
   bool hasAtomics = false;
-  bool exceedsVulkan = false;  ///< It varies the offset of a sample, or measures the level of detail.
+  bool exceedsVulkan = false;  ///< It has an offset that the device lacks, or measures the level of detail.
 };
 
-std::vector<TextureUse> textureUsesOf(const ir::Kernel& kernel);
+std::vector<TextureUse> textureUsesOf(const Context& context, const ir::Kernel& kernel);
 
 /// The hardware converts and samples texels wherever it gives Direct3D's results. Elsewhere, as for stores of half
 /// floats, which Vulkan may round up, the shader sees the texels' bits and does it in code.
 struct Variant {
   texel::Specialization textures;
   spirv::Views views;
-  bool hasEmptyBuffer = false;  ///< Which no descriptor can describe, so the shader must check for itself.
+  /// A buffer is empty, or ends inside a word. The driver cannot check that, so the shader must.
+  bool hasOddBuffer = false;
 
   auto operator<=>(const Variant&) const = default;
 };
 
 Variant variantOf(const Context& context, const EntryPointInfo& entry, const std::vector<TextureUse>& uses,
                   const runtime::Bindings& bindings);
-
-/// Vulkan's name for the border, if it has one.
-std::optional<VkBorderColor> borderOf(const Sampler& sampler);
 
 }  // namespace wavelane::gpu

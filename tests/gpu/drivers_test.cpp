@@ -1,0 +1,147 @@
+// Other drivers than the one at hand: its functions are made to fail, and its limits and features are lowered.
+#include <gmock/gmock.h>
+
+#include "runtime/gpu/gpu_backend.h"
+#include "runtime/state.h"
+
+namespace wavelane {
+namespace {
+
+using gpu::Api;
+using testing::Each;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+Device openAltered(const std::function<void(gpu::Context&)>& alter) {
+  auto context = std::make_unique<gpu::Context>(std::nullopt);
+  alter(*context);
+  auto state = std::make_shared<runtime::DeviceState>();
+  state->backend = std::make_unique<gpu::Backend>(std::move(context), DeviceOptions{});
+  return Device(std::move(state));
+}
+
+Program programOf(const std::string& declarations, const std::string& body) {
+  return Program::fromSource("RWStructuredBuffer<uint> o;" + declarations +
+                                 "[numthreads(8, 1, 1)] void main(uint i : SV_GroupIndex) {" + body + "}",
+                             {.profile = "cs_6_6"});
+}
+
+/// The call that fails is the one that takes this to zero.
+int callsToFailure = 0;
+
+template <auto function, class Pointer = std::remove_reference_t<decltype(std::declval<Api>().*function)>>
+struct Fallible;
+
+template <auto function, class... Arguments>
+struct Fallible<function, VkResult (*)(Arguments...)> {
+  static inline VkResult (*real)(Arguments...) = nullptr;
+  static VkResult call(Arguments... arguments) {
+    return --callsToFailure == 0 ? VK_ERROR_OUT_OF_DEVICE_MEMORY : real(arguments...);
+  }
+};
+
+template <auto... functions>
+void makeFallible(Api& api) {
+  ((Fallible<functions>::real = std::exchange(api.*functions, Fallible<functions>::call)), ...);
+}
+
+void makeAllFallible(gpu::Context& context) {
+  makeFallible<&Api::AllocateMemory, &Api::MapMemory, &Api::CreateBuffer, &Api::CreateBufferView, &Api::CreateImage,
+               &Api::CreateImageView, &Api::BindBufferMemory, &Api::BindImageMemory, &Api::CreateSampler,
+               &Api::CreateFence, &Api::CreateCommandPool, &Api::AllocateCommandBuffers, &Api::BeginCommandBuffer,
+               &Api::EndCommandBuffer, &Api::ResetCommandPool, &Api::ResetFences, &Api::CreateDescriptorPool,
+               &Api::AllocateDescriptorSets, &Api::CreateDescriptorSetLayout, &Api::CreatePipelineLayout,
+               &Api::CreatePipelineCache, &Api::CreateShaderModule, &Api::CreateComputePipelines, &Api::QueueSubmit>(
+      context.api);
+}
+
+/// Uses every kind of object, and gives 1 + 20 + 300 in each thread.
+std::vector<uint32_t> useEverything(const Device& device) {
+  static const Program kProgram = programOf("Texture2D<float> t; SamplerState s; Buffer<uint> b; uint c;",
+                                            "o[i] += t.SampleLevel(s, 0.5, 0) + b[i] + c;");
+  const Texture texture(device, {Format::R32_FLOAT, {2, 2, 1}});
+  texture.clear({1});
+  const Buffer output(device, 8 * 4);
+  Kernel kernel(device, kProgram);
+  kernel.bind("t", texture).bind("s", Sampler{}).bind("b", Buffer(device, std::vector(8, 20U))).set("c", 300U);
+  kernel.bind("o", output).dispatch({1, 1, 1});
+  return output.read<uint32_t>();
+}
+
+TEST(Drivers, AnyCallMayRunOutOfMemory) {
+  int failing = 1;
+  for (callsToFailure = 0; callsToFailure <= 0; ++failing) {
+    SCOPED_TRACE(failing);
+    const Device device = openAltered(makeAllFallible);
+    callsToFailure = failing;
+    try {
+      EXPECT_THAT(useEverything(device), Each(321U));
+      continue;
+    } catch (const DeviceError& error) {
+      EXPECT_THAT(error.what(), HasSubstr("the GPU ran out of memory"));
+    }
+    try {
+      EXPECT_THAT(useEverything(device), Each(321U));
+    } catch (const DeviceError& error) {
+      EXPECT_THAT(error.what(), HasSubstr("must be opened again"));
+    }
+  }
+  EXPECT_GT(failing, 24);
+}
+
+TEST(Drivers, ALostDeviceIsAnErrorFromThenOn) {
+  static PFN_vkWaitForFences wait = nullptr;
+  const Device device = openAltered([](gpu::Context& context) {
+    wait = std::exchange(context.api.WaitForFences,
+                         [](VkDevice on, uint32_t count, const VkFence* fences, VkBool32 all, uint64_t) {
+                           wait(on, count, fences, all, UINT64_MAX);
+                           return VK_ERROR_DEVICE_LOST;
+                         });
+  });
+  for (int turn = 0; turn < 2; ++turn) {
+    EXPECT_THAT([&] { useEverything(device); }, ThrowsMessage<DeviceError>(HasSubstr("the GPU was lost")));
+  }
+}
+
+TEST(Drivers, TheLeastThatVulkanAllowsGivesTheSameResults) {
+  const Device device = openAltered([](gpu::Context& context) {
+    VkPhysicalDeviceLimits& limits = context.properties.core.limits;
+    limits.minStorageBufferOffsetAlignment = limits.minTexelBufferOffsetAlignment = 256;
+    limits.subTexelPrecisionBits = 4;
+    limits.maxSamplerAllocationCount = 0;  // So a texture unit cannot have been used.
+    context.features = {};
+  });
+  EXPECT_THAT(useEverything(device), Each(321U));
+
+  const Buffer buffer(device, 64 * 4);
+  Kernel kernel(device, programOf("RWStructuredBuffer<uint> p;", "o[i] = 1; p[i] = 2;"));
+  kernel.bind("o", buffer.range(16, 8)).bind("p", buffer.range(24, 4)).dispatch({1, 1, 1});
+  EXPECT_THAT(buffer.range(12, 20).read<uint32_t>(), testing::ElementsAre(0, 1, 1, 2, 0));
+  EXPECT_THAT([&] { kernel.bind("p", buffer).dispatch({1, 1, 1}); },
+              ThrowsMessage<DeviceError>(HasSubstr("overlapping views")));
+}
+
+TEST(Drivers, AMissingFeatureIsNamed) {
+  const Device device = openAltered([](gpu::Context& context) { context.features.of12 = {}; });
+  const std::pair<const char*, const char*> kUses[] = {
+      {"o[i] = WaveActiveSum(uint64_t(o[i]) << 31) >> 32;", "shaderSubgroupExtendedTypes"},
+      {"InterlockedAdd(wide, 1); o[i] = wide;", "shaderSharedInt64Atomics"}};
+  for (const auto& [body, feature] : kUses) {
+    Kernel kernel(device, programOf("groupshared uint64_t wide;", body));
+    EXPECT_THAT([&] { kernel.bind("o", Buffer(device, 32)).prepare(); },
+                ThrowsMessage<DeviceError>(HasSubstr(feature)));
+  }
+}
+
+TEST(Drivers, EqualSamplersAreShared) {
+  const Device device =
+      openAltered([](gpu::Context& context) { context.properties.core.limits.maxSamplerAllocationCount = 1; });
+  Kernel kernel(device, programOf("Texture2D<float> t; SamplerState s;", "o[i] = t.SampleLevel(s, 0.5, 0);"));
+  kernel.bind("t", Texture(device, {Format::R32_FLOAT})).bind("s", Sampler{});
+  for (int turn = 0; turn < 3; ++turn) EXPECT_NO_THROW(kernel.bind("o", Buffer(device, 32)).dispatch({1, 1, 1}));
+  EXPECT_THAT([&] { kernel.bind("s", Sampler{.lodBias = 1}).prepare(); },
+              ThrowsMessage<DeviceError>(HasSubstr("allows 1 different samplers")));
+}
+
+}  // namespace
+}  // namespace wavelane
