@@ -7,6 +7,7 @@
 
 #include "host_array.h"
 #include "io/image.h"
+#include "job/table.h"
 #include "support/diagnostics.h"
 #include "support/refuse.h"
 #include "work.h"
@@ -64,6 +65,14 @@ struct Wrapped {
     return array.readOnly ? wrap(std::span<const std::byte>(array.bytes)) : wrap(array.bytes);
   }
 };
+
+/// With no format, a typed buffer holds the shader's scalars as they are.
+void checkScalars(const HostArray& array, ScalarType scalar) {
+  const io::Number wanted = job::numberFor(scalar);
+  if (!array.type || (io::isFloat(*array.type) == io::isFloat(wanted) && io::sizeOf(*array.type) == io::sizeOf(wanted)))
+    return;
+  refuse("its dtype must be {}, not {}, unless the Buffer has a format=", io::nameOf(wanted), array.dtypeText());
+}
 
 void checkOutput(const HostArray& array) {
   if (array.converted) refuse("it is an output, so it must be an array that can be written in place");
@@ -185,6 +194,9 @@ class Call {
       const nb::object model = value.attr("_model");
       if (variable.kind == ResourceKind::StructuredBuffer && !isHeap(variable) && !model.is_none())
         checkElements(HostArray::of(model, {}), variable.element, dtype);
+      if (variable.kind == ResourceKind::TypedBuffer && !isHeap(variable) && !model.is_none() &&
+          nb::cast<const Buffer&>(value).format() == Format::Unknown)
+        checkScalars(HostArray::of(model, {}), variable.element.scalar);
       bindings_.emplace_back(slot, nb::cast<const Buffer&>(value));
     } else if (nb::isinstance<Texture>(value)) {
       bindings_.emplace_back(slot, nb::cast<const Texture&>(value));

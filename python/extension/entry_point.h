@@ -18,6 +18,7 @@ class EntryPoint {
 
   void call(const nb::args& positional, const nb::kwargs& named) const;
 
+  const std::string& name() const { return passes_.front().name; }
   Size3 groupSize() const { return passes_.front().anchor.info().groupSize; }
   /// From each name to its HLSL type.
   nb::dict parameters() const;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "io/image.h"
 #include "job/table.h"
 #include "support/refuse.h"
 
@@ -157,18 +158,7 @@ void checkElements(const HostArray& array, const DataType& element, nb::handle d
 }
 
 TextureShape textureShapeOf(const HostArray& array, ResourceKind kind, bool integers) {
-  using enum ResourceKind;
-  const bool line = kind <= Texture1DArray;
-  const bool stacked = kind == Texture1DArray || kind >= Texture2DArray;
-  const size_t axes = (line ? 1 : 2) + (stacked ? 1 : 0);
-  const size_t channels = array.shape.size() == axes ? 1 : array.shape.size() == axes + 1 ? array.shape.back() : 0;
-  if (channels < 1 || channels > 4) {
-    refuse("its shape must be ({}{}width), with 1 to 4 channels after that, not {}",
-           kind == Texture3D ? "depth, "
-           : stacked         ? "layers, "
-                             : "",
-           line ? "" : "height, ", array.shapeText());
-  }
+  const auto [size, channels] = io::gridOf(array.shape, kind);
   const size_t bytes = array.type ? io::sizeOf(*array.type) : 8;
   const bool floats = array.type && io::isFloat(*array.type);
   if (bytes == 8 || (integers ? floats : !floats && bytes == 4)) {
@@ -180,11 +170,9 @@ TextureShape textureShapeOf(const HostArray& array, ResourceKind kind, bool inte
   const Encoding encoding = floats     ? Encoding::Float
                             : integers ? (hasSign ? Encoding::SInt : Encoding::UInt)
                                        : (hasSign ? Encoding::Snorm : Encoding::Unorm);
-  const auto length = [&](size_t axis) {
-    return static_cast<uint32_t>(std::min<size_t>(array.shape[axis], UINT32_MAX));
-  };
+
   return {.format = *findFormat(encoding, 8 * bytes, channels == 3 ? 4 : channels),
-          .size = {length(axes - 1), line ? 1 : length(axes - 2), stacked ? length(0) : 1},
+          .size = size,
           .dimensions = dimensionsOf(kind)};
 }
 

@@ -18,11 +18,15 @@ void defineDevice(nb::module_& module) {
   nb::class_<Device>(module, "Device")
       .def("__init__",
            [](Device* self, const std::string& name, unsigned threads, unsigned vectorBits, unsigned waveSize,
-              std::vector<std::string> watch, std::optional<Size3> trace, bool firstNan) {
+              std::vector<std::string> watch, std::optional<Size3> trace, bool firstNan,
+              std::optional<uint64_t> stepLimit) {
              new (self) Device(name, {.threads = threads,
                                       .vectorBits = vectorBits,
                                       .waveSize = waveSize,
-                                      .check = {.watch = std::move(watch), .trace = trace, .firstNan = firstNan},
+                                      .check = {.stepLimit = stepLimit.value_or(CheckOptions().stepLimit),
+                                                .watch = std::move(watch),
+                                                .trace = trace,
+                                                .firstNan = firstNan},
                                       .onReport = keepReport});
            })
       .def_prop_ro("name", [](const Device& device) { return device.info().name; })
@@ -73,6 +77,10 @@ void defineProgram(nb::module_& module) {
   nb::class_<EntryPoint>(module, "EntryPoint")
       .def(nb::init<const Device&, const Program&, std::string_view>())
       .def("__call__", &EntryPoint::call)
+      .def("__repr__",
+           [](const EntryPoint& entry) {
+             return nb::str("<wavelane.EntryPoint {} {}>").format(entry.name(), entry.parameters());
+           })
       .def_prop_ro("group_size",
                    [](const EntryPoint& entry) {
                      const Size3 size = entry.groupSize();
@@ -91,6 +99,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   module.attr("__version__") = WAVELANE_VERSION;
   translateErrors();
+  findMainThread();
   defineDevice(module);
   defineProgram(module);
   defineResources(module);

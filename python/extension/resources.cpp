@@ -34,7 +34,9 @@ io::Image download(const Texture& texture, uint32_t mips) {
 
 Texture upload(const Device& device, const io::Image& image, uint32_t mips) {
   const nb::gil_scoped_release released;
-  return job::upload(device, image, mips, true);
+  Texture texture(device, job::shapeOf(image, mips));
+  job::upload(texture, image, true);
+  return texture;
 }
 
 io::Image imageOf(nb::handle object, ResourceKind kind, std::optional<Format> format) {
@@ -49,9 +51,10 @@ void defineBuffer(nb::module_& module) {
       .def(nb::init<const Buffer&>())
       .def_prop_ro("nbytes", &Buffer::size)
       .def_prop_rw("counter", &Buffer::counter, &Buffer::setCounter, nb::call_guard<nb::gil_scoped_release>())
-      .def("clear", &Buffer::clear, nb::arg("word") = 0)
+      .def("clear", &Buffer::clear, nb::arg("word") = 0, nb::call_guard<nb::gil_scoped_release>())
       .def("copy_from", &Buffer::copyFrom, nb::arg("source"), nb::call_guard<nb::gil_scoped_release>())
-      .def("copy_counter_to", &Buffer::copyCounterTo, nb::arg("target"), nb::arg("offset") = 0)
+      .def("copy_counter_to", &Buffer::copyCounterTo, nb::arg("target"), nb::arg("offset") = 0,
+           nb::call_guard<nb::gil_scoped_release>())
       .def("_range", &Buffer::range)
       .def("_as", [](const Buffer& buffer, const std::string& format) { return buffer.as(formatNamed(format)); })
       .def("_write", [](const Buffer& buffer,
@@ -87,7 +90,8 @@ void defineTexture(nb::module_& module) {
       .def_prop_ro("format", [](const Texture& texture) { return formatInfo(texture.shape().format).name; })
       .def_prop_ro("mips", [](const Texture& texture) { return texture.shape().mips; })
       .def_prop_ro("dimensions", [](const Texture& texture) { return texture.shape().dimensions; })
-      .def("clear", &Texture::clear, nb::arg("value") = std::array<double, 4>{})
+      .def("clear", &Texture::clear, nb::arg("value") = std::array<double, 4>{},
+           nb::call_guard<nb::gil_scoped_release>())
       .def("copy_from", &Texture::copyFrom, nb::arg("source"), nb::call_guard<nb::gil_scoped_release>())
       .def("generate_mips", &Texture::generateMips, nb::call_guard<nb::gil_scoped_release>())
       .def("_mips", &Texture::mips)

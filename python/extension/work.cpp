@@ -11,15 +11,9 @@ namespace wavelane::python {
 namespace {
 
 thread_local Report pending;
+unsigned long mainThread = 0;
 
 nb::module_ errors() { return nb::module_::import_("wavelane.errors"); }
-
-/// Python handles signals there alone.
-bool onMainThread() {
-  static const auto main =
-      nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident"));
-  return PyThread_get_thread_ident() == main;
-}
 
 nb::object make(const char* type, const Diagnostic& diagnostic, const auto&... more) {
   return errors().attr(type)(nameOf(diagnostic.severity), textOf(diagnostic.message), textOf(diagnostic.file),
@@ -62,8 +56,12 @@ void translate(const std::exception_ptr& thrown, void*) {
 
 void keepReport(Report report) { pending.append(std::move(report)); }
 
+void findMainThread() {
+  mainThread = nb::cast<unsigned long>(nb::module_::import_("threading").attr("main_thread")().attr("ident"));
+}
+
 void work(const Device& device, std::optional<double> timeout, const std::function<void()>& task) {
-  const bool interruptible = onMainThread();
+  const bool interruptible = PyThread_get_thread_ident() == mainThread;
   std::exception_ptr failure;
   {
     const nb::gil_scoped_release released;

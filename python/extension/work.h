@@ -16,6 +16,9 @@ namespace nb = nanobind;
 /// For DeviceOptions::onReport.
 void keepReport(Report report);
 
+/// Called once, at import: Python handles signals on its main thread alone.
+void findMainThread();
+
 void work(const Device& device, std::optional<double> timeout, const std::function<void()>& task);
 
 /// Source lines need not be UTF-8.

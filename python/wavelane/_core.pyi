@@ -18,6 +18,7 @@ class Device:
         watch: list[str],
         trace: tuple[int, int, int] | None,
         first_nan: bool,
+        step_limit: int | None,
         /,
     ) -> None: ...
     @property

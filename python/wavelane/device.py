@@ -19,10 +19,17 @@ class Device(_core.Device):
         watch: Sequence[str] = (),
         trace: tuple[int, int, int] | None = None,
         first_nan: bool = False,
+        step_limit: int | None = None,
     ) -> None:
-        super().__init__(name, threads, vector_bits, wave_size, list(watch), trace, first_nan)
+        super().__init__(name, threads, vector_bits, wave_size, list(watch), trace, first_nan, step_limit)
         self._settings: dict[str, Any] = dict(
-            threads=threads, vector_bits=vector_bits, wave_size=wave_size, watch=watch, trace=trace, first_nan=first_nan
+            threads=threads,
+            vector_bits=vector_bits,
+            wave_size=wave_size,
+            watch=watch,
+            trace=trace,
+            first_nan=first_nan,
+            step_limit=step_limit,
         )
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,4 +1,5 @@
 import functools
+import os
 import threading
 from typing import Any, TypeVar
 
@@ -37,6 +38,8 @@ def blur(
     device: DeviceLike = None,
 ) -> Picture:
     """A Gaussian blur of a texture, or of an array of height x width x channels. Pairs are across and down."""
+    if isinstance(picture, str | os.PathLike):
+        raise InputError("blur takes an array or a Texture; for a file, give Texture(path)")
     if min(*_pair(radius or 0), passes, downscale) < 0:
         raise InputError("radius, passes and downscale cannot be negative")
     target = picture.device if isinstance(picture, Texture) else device_for(device)

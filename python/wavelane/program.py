@@ -2,14 +2,14 @@ import functools
 import os
 import tempfile
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from . import _core
 from .device import DeviceLike, device_for
-from .errors import InputError, ShaderWarning
+from .errors import Diagnostic, InputError, ShaderWarning
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,11 @@ class _Recipe:
             return root + os.path.normpath(os.path.join(self.folder, path))
 
         return _core.compile(self.source, locate(self.name), list(self.flags), locate)
+
+
+def _warn(diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        warnings.warn(diagnostic.text.rstrip(), ShaderWarning, stacklevel=3)
 
 
 def _holds(path: str, contents: bytes) -> bool:
@@ -68,7 +73,9 @@ class Program:
 
     def __getitem__(self, name: str) -> _core.EntryPoint:
         if name not in self._functions:
+            known = set(self._compiled.warnings())
             self._functions[name] = _core.EntryPoint(self.device, self._compiled, name)
+            _warn(warning for warning in self._compiled.warnings() if warning not in known)
         return self._functions[name]
 
     def __getattr__(self, name: str) -> _core.EntryPoint:
@@ -86,7 +93,7 @@ class Program:
         return self._compiled.spirv(entry_point)
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self.entry_points, *self.techniques]
+        return list({*super().__dir__(), *self.entry_points, *self.techniques})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (self._recipe, self._device_given)
@@ -113,14 +120,14 @@ def compile(
         try:
             source = Path(name).read_bytes()
         except OSError as error:
-            raise InputError(f"cannot read {name}: {error.strerror}") from error
+            hint = "; a shader's text goes in source=" if "{" in name else ""
+            raise InputError(f"cannot read {name}: {error.strerror}{hint}") from error
 
     values = {key: int(value) if isinstance(value, bool) else value for key, value in (defines or {}).items()}
     definitions = [f"-D{key}" if value is None else f"-D{key}={value}" for key, value in values.items()]
     text = source.encode() if isinstance(source, str) else source
     recipe = _Recipe(name, text, (*definitions, *map(str, flags)), os.getcwd())
     compiled = recipe.compile()
-    for warning in compiled.warnings():
-        warnings.warn(warning.text.rstrip(), ShaderWarning, stacklevel=2)
+    _warn(compiled.warnings())
     includes = [(os.path.abspath(file), Path(file).read_bytes()) for file in compiled.dependencies() if file != name]
     return Program(compiled, replace(recipe, includes=tuple(includes)), device)

@@ -28,7 +28,7 @@ class Buffer(_core.Buffer):
         device: DeviceLike = None,
     ) -> None:
         if data is not None and shape is None and not isinstance(data, int):
-            contents = np.ascontiguousarray(data, None if dtype is None else np.dtype(dtype).base)
+            contents = _plain(data, None if dtype is None else np.dtype(dtype).base)
             model = _model(contents.shape, contents.dtype)
         elif data is None and shape is not None:
             contents, model = None, _model(shape, np.dtype(dtype or np.float32))
@@ -70,7 +70,7 @@ class Buffer(_core.Buffer):
         return array
 
     def write(self, data: ArrayLike) -> None:
-        contents = np.ascontiguousarray(data, None if isinstance(data, np.ndarray) else self.dtype)
+        contents = _plain(data, None if isinstance(data, np.ndarray) else self.dtype)
         if (contents.shape, contents.dtype) != (self.shape, self.dtype):
             raise InputError(f"the buffer holds {self.shape} of {self.dtype}, not {contents.shape} of {contents.dtype}")
         self._write(contents)
@@ -80,6 +80,12 @@ class Buffer(_core.Buffer):
 
     def __repr__(self) -> str:
         return f"<wavelane.Buffer {self.shape} of {self.dtype}>"
+
+
+def _plain(data: ArrayLike, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """In C's order and this machine's byte order, as a device takes it."""
+    array = np.ascontiguousarray(data, dtype)
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 
 def _model(shape: int | Sequence[int], dtype: np.dtype[Any]) -> NDArray[Any]:
@@ -121,7 +127,7 @@ class Texture(_core.Texture):
         elif data is None or size is not None:
             raise InputError("a Texture takes a path, an array, or size= with one to three lengths")
         elif not isinstance(data, str | os.PathLike):
-            made = self._from_array(target, np.ascontiguousarray(data), format, levels, dimensions, layered)
+            made = self._from_array(target, _plain(data), format, levels, dimensions, layered)
         elif format is None:
             made = self._from_file(target, os.fspath(data), mips)
         else:
@@ -147,7 +153,7 @@ class Texture(_core.Texture):
         return np.frombuffer(contents, dtype).reshape(shape)
 
     def write(self, data: ArrayLike) -> None:
-        self._write(np.ascontiguousarray(data))
+        self._write(_plain(data))
 
     def save(self, path: PathLike) -> None:
         self._save(os.fspath(path))

@@ -4,6 +4,8 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include <filesystem>
+
 #include "cli/commands.h"
 #include "support/diagnostics.h"
 #include "support/refuse.h"
@@ -79,10 +81,11 @@ void addChecks(CLI::App& app, Arguments& a) {
       ->type_name("N");
 }
 
-void addJob(CLI::App& app, Arguments& a) {
+void addJob(CLI::App& app, Arguments& a, const char* outputNames = "-o,--out") {
   addShader(app, a, "JOB_OR_SHADER");
   addList(app, "--in", a.inputs, "NAME=FILE", "Fill a resource from a picture, .dds, .npy, .csv or .bin");
-  addList(app, "--out", a.outputs, "NAME=FILE", "Save a resource; it is like the first input unless told otherwise");
+  addList(app, outputNames, a.outputs, "NAME=FILE",
+          "Save a resource; it is like the first input unless told otherwise");
   addList(app, "--print", a.prints, "NAME", "Print a resource as a table");
   addList(app, "--set", a.settings, "NAME=VALUE,...", "Set a constant");
   addList(app, "--size", a.sizes, "NAME=W,H,D", "A texture's size");
@@ -144,7 +147,7 @@ void addDiff(CLI::App& app, Arguments& a) {
 
 void addCompile(CLI::App& app, Arguments& a) {
   addShader(app, a, "SHADER");
-  addText(app, "-o,--output", a.output, "FILE", "Also -Fo");
+  addText(app, "-o,--output", a.output, "FILE", "Also -Fo; - is standard output");
   app.add_option("--emit", a.emit, "spirv, which is the default, or ir, wave, llvm or asm")
       ->check(CLI::IsMember({"spirv", "ir", "wave", "llvm", "asm"}).description(""))
       ->type_name("FORM");
@@ -152,6 +155,7 @@ void addCompile(CLI::App& app, Arguments& a) {
   addText(app, "--variable", a.variable, "NAME", "That array's name; also -Vn");
   addText(app, "--depfile", a.depfile, "FILE", "Write the dependencies for Make or Ninja; also -MF");
   app.add_flag("-g,--lines", a.lineInformation, "Keep source lines in the SPIR-V; also -Zi");
+  app.add_flag("--warnings-as-errors", a.warningsAsErrors, "Fail on any warning about the source; also -WX");
   addTarget(app, a);
 }
 
@@ -191,7 +195,9 @@ void addBlur(CLI::App& app, Arguments& a) {
 }
 
 void addView(CLI::App& app, Arguments& a) {
-  addRun(app, a);
+  addJob(app, a, "--out");
+  addDevice(app, a);
+  addChecks(app, a);
   addPair(app, "--window", a.view.window, 2, "W,H", "The window's first size");
   addText(app, "--show", a.view.show, "NAME", "The texture to show; by default, the one that is saved or written last");
   app.add_option("--frames", a.view.frames, "Stop after this many")->type_name("N");
@@ -250,14 +256,29 @@ const Command& takeCommand(std::vector<std::string>& words) {
   }
   std::vector<std::string> names;
   for (const Command& command : kCommands) names.emplace_back(command.name);
-  const std::string hint = suggestName(words[0], names);
+  std::string hint = suggestName(words[0], names);
+  if (std::error_code missing; std::filesystem::is_regular_file(words[0], missing))
+    hint = fmt::format("; did you mean 'wavelane run {}'?", words[0]);
   refuse("there is no command '{}'{}", words[0], hint.empty() ? "; 'wavelane --help' lists them" : hint);
+}
+
+/// FXC's users write /E and /Fo. A path has a dot or another slash, or else exists.
+std::string withDash(std::string word) {
+  const bool startsLikeFlag = word == "/nologo" || (word.size() > 1 && word[0] == '/' &&
+                                                    std::isupper(static_cast<unsigned char>(word[1])) != 0);
+  const bool hasPathMarks = word.substr(0, word.find('=')).find_first_of("./", 1) != std::string::npos;
+  if (std::error_code missing; startsLikeFlag && !hasPathMarks && !std::filesystem::exists(word, missing))
+    word[0] = '-';
+  return word;
 }
 
 /// DXC's flags have one dash and a long name, which CLI11 cannot parse. Gives the other words, in CLI11's order.
 std::vector<std::string> takeCompilerFlags(std::span<const std::string> words, std::vector<std::string>& flags) {
-  constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
-      {"-Fo", "--output"}, {"-Fh", "--header"}, {"-Vn", "--variable"}, {"-MF", "--depfile"}};
+  constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {{"-Fo", "--output"},
+                                                                         {"-Fh", "--header"},
+                                                                         {"-Vn", "--variable"},
+                                                                         {"-MF", "--depfile"},
+                                                                         {"-WX", "--warnings-as-errors"}};
   std::vector<std::string> rest;
   CompileOptions trial;
   while (!words.empty()) {
@@ -277,7 +298,7 @@ std::vector<std::string> takeCompilerFlags(std::span<const std::string> words, s
 void refuseExtra(const CLI::App& app, const std::string& word) {
   std::vector<std::string> names;
   for (const CLI::Option* option : app.get_options()) names.push_back(option->get_name());
-  if (!word.starts_with('-')) refuse("'{}' does not expect '{}'", app.get_name(), word);
+  if (!word.starts_with('-')) refuse("'{0}' does not expect '{1}'; see '{0} --help'", app.get_name(), word);
   refuse("'{}' has no option '{}'{}", app.get_name(), word, suggestName(word, names));
 }
 
@@ -304,6 +325,7 @@ Arguments parseArguments(std::vector<std::string> words) {
   command.addOptions(app, arguments);
   app.add_flag("--json", arguments.json, "Print one JSON object");
   try {
+    std::ranges::transform(words, words.begin(), withDash);
     std::vector<std::string> rest = takeCompilerFlags(words, arguments.compilerFlags);
     app.parse(rest);
   } catch (const CLI::CallForHelp&) {
@@ -316,6 +338,10 @@ Arguments parseArguments(std::vector<std::string> words) {
     if (word != "--") refuseExtra(app, word);
   }
   arguments.lineInformation |= std::ranges::count(arguments.compilerFlags, "-Zi") != 0;
+  if (arguments.output == "-") {
+    arguments.output.clear();
+    if (arguments.emit.empty()) arguments.emit = "spirv";
+  }
   arguments.command = command.run;
   return arguments;
 }

@@ -42,6 +42,7 @@ struct Arguments {
   std::string variable;
   std::string depfile;
   bool lineInformation = false;
+  bool warningsAsErrors = false;
   bool cppStructs = false;
 
   struct Blur {

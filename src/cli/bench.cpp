@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "cli/load_job.h"
+#include "cli/output.h"
 #include "cli/session.h"
 #include "cli/stopwatch.h"
 #include "job/runner.h"
@@ -37,6 +38,35 @@ std::vector<double> measure(const Arguments& arguments, job::Runner& runner) {
   return times;
 }
 
+bool hasIndirect(const std::vector<job::Step>& steps) {
+  return std::ranges::any_of(steps, [](const job::Step& step) {
+    if (const auto* repeat = std::get_if<job::Repeat>(&step.action)) return hasIndirect(repeat->steps);
+    const auto* dispatch = std::get_if<job::Dispatch>(&step.action);
+    return dispatch != nullptr && std::holds_alternative<job::Dispatch::Indirect>(dispatch->extent);
+  });
+}
+
+/// The cpu's machine code depends on the group counts, which for an indirect dispatch only a run can tell. Gives the
+/// seconds spent on that code.
+double prepareIndirect(job::Runner& runner) {
+  double seconds = 0;
+  job::forEachRun(runner.plan().job().steps, [&](const job::Step& step) {
+    const auto* dispatch = std::get_if<job::Dispatch>(&step.action);
+    if (const auto* indirect =
+            dispatch != nullptr ? std::get_if<job::Dispatch::Indirect>(&dispatch->extent) : nullptr) {
+      step.place.blame([&] {
+        Size3 groups;
+        runner[indirect->buffer].buffer().readBytes(std::as_writable_bytes(std::span(groups)), indirect->offset);
+        const Stopwatch generating;
+        for (Kernel& kernel : runner.kernels(*dispatch)) kernel.prepare(groups);
+        seconds += generating.seconds();
+      });
+    }
+    runner.execute(step);
+  });
+  return seconds;
+}
+
 std::string explain(job::Runner& runner) {
   std::string advice;
   std::set<const EntryPointInfo*> explained;
@@ -61,7 +91,7 @@ int benchCommand(const Arguments& arguments) {
   const Stopwatch checking;
   const job::Plan plan(job);
   timing.compileMs = 1000 * checking.seconds();
-  printWarnings(plan.programs());
+  review(arguments, plan);
 
   job::Runner runner(plan, session.device(arguments.device, job));
   runner.device().finish();
@@ -71,13 +101,16 @@ int benchCommand(const Arguments& arguments) {
   runner.remember();
 
   std::vector<double> times;
-  session.guard([&] { times = measure(arguments, runner); });
+  const DeviceInfo device = runner.device().info();
+  session.guard([&] {
+    if (device.name == "cpu" && hasIndirect(job.steps)) timing.compileMs += 1000 * prepareIndirect(runner);
+    times = measure(arguments, runner);
+  });
   timing.runs = times.size();
   timing.minMs = times.front();
   timing.medianMs = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
   if (arguments.explain) timing.advice = explain(runner);
 
-  const DeviceInfo device = runner.device().info();
   if (!arguments.json) {
     print(fmt::format("{} on {} ({})\nmedian {:.4g} ms, least {:.4g} ms in {} runs; compiled in {:.1f} ms\n{}",
                       arguments.paths[0], device.name, device.description, timing.medianMs, timing.minMs, timing.runs,

@@ -12,8 +12,10 @@
 #include <thread>
 
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "cli/session.h"
 #include "io/image.h"
+#include "job/textures.h"
 #include "wavelane/texels.h"
 
 namespace wavelane::cli {
@@ -77,7 +79,7 @@ class Batch {
     constexpr size_t kMaxAtOnce = 8;
     std::vector<std::future<void>> helpers;
     while (helpers.size() + 1 < std::min({tasks_.size(), size_t{std::thread::hardware_concurrency()}, kMaxAtOnce})) {
-      helpers.push_back(std::async(std::launch::async, [this] { work(); }));
+      helpers.push_back(std::async(std::launch::async | std::launch::deferred, [this] { work(); }));
     }
     work();
     for (std::future<void>& helper : helpers) helper.get();
@@ -105,14 +107,14 @@ class Batch {
     io::Image image = io::readImage(path);
     const Format original = image.format;
     image = io::convert(std::move(image), writableFormat(original));
-    io::Image result{image.format, image.kind, image.size, 1, io::Bytes(image.mip(0).size()), image.fileChannels};
-    const TextureShape shape{image.format, image.size, 1, dimensionsOf(image.kind)};
+    io::Image result{image.format, image.kind, image.size, image.mips, {}, image.fileChannels};
     {
       const std::lock_guard lock(mutex_);
-      const Texture target(device_, shape);
+      const Texture target(device_, job::shapeOf(image, image.mips));
       Blur& blur = image.fileChannels % 2 == 1 ? opaqueBlur_ : alphaBlur_;
-      job::Place().blame([&] { blur.run(Texture::wrap(device_, shape, image.mip(0)), target); }, path);
-      target.readBytes(result.bytes);
+      job::Place().blame([&] { blur.run(Texture::wrap(device_, job::shapeOf(image, 1), image.mip(0)), target); }, path);
+      if (image.mips > 1) target.generateMips();
+      result = job::download(target, std::move(result));
     }
     return formatInfo(original).compressed() ? result : io::convert(std::move(result), original);
   }

@@ -6,7 +6,7 @@
 #include "cli/identifier.h"
 #include "cli/json.h"
 #include "cli/load_job.h"
-#include "cli/session.h"
+#include "cli/output.h"
 #include "support/text.h"
 
 namespace wavelane::cli {
@@ -97,8 +97,10 @@ int compileCommand(const Arguments& arguments) {
   const std::string text = (spirv ? emitSpirv : emitListing)(arguments, program, passes, files);
   if (!arguments.depfile.empty()) files.stage(arguments.depfile, depfile(arguments, program));
   protectSources(program.dependencies(), {arguments.output, arguments.header, arguments.depfile});
+  const std::vector<Diagnostic> warnings = program.warnings();
+  printWarnings(warnings);
+  if (arguments.warningsAsErrors && !warnings.empty()) refuse("-WX makes these warnings errors");
   files.commit();
-  printWarnings({&program, 1});
   print(arguments.json ? compiledJson(program, passes, text) : text);
   return kSuccess;
 }

@@ -17,10 +17,12 @@ job::Job loadViewedJob(Arguments arguments) {
   if (isJobPath(arguments.paths[0])) return loadJob(arguments, arguments.paths[0]);
   const Program program = loadShader(arguments);
   std::vector<std::string> following;
-  for (const ResourceInfo& variable : program.reflect(program.passes(arguments.entryPoint).at(0)).resources) {
+  for (const ResourceInfo& variable : firstPass(arguments, program).resources) {
     if (!variable.used || !variable.writable || variable.kind != ResourceKind::Texture2D) continue;
     arguments.prints.push_back(variable.name);
-    const auto names = [&](const std::string& pair) { return pair.starts_with(variable.name + "="); };
+    const auto names = [&](const std::string& pair) {
+      return pair.starts_with(variable.name + "=") || pair.find('=') == std::string::npos;
+    };
     if (!arguments.inputs.empty() || std::ranges::any_of(arguments.sizes, names)) continue;
     arguments.sizes.push_back(fmt::format("{}={},{}", variable.name, kDefaultWindow[0], kDefaultWindow[1]));
     following.push_back(variable.name);
@@ -77,7 +79,7 @@ LiveJob::LiveJob(const Arguments& arguments, Session& session, std::optional<Siz
   }
   findSuppliedConstants();
   plan_ = std::make_unique<job::Plan>(job_);
-  printWarnings(plan_->programs());
+  review(arguments, *plan_);
   resize(window.value_or(kDefaultWindow));
   findTextures();
   const Size3 shown = (*this)[textures_[0]].extent();
@@ -101,7 +103,7 @@ void LiveJob::findSuppliedConstants() {
     const auto setting = std::ranges::find(job_.settings, constant.name, &job::Setting::name);
     const bool isSet = setting != job_.settings.end();
     if (meaning->second == Meaning::Size && (constant.type.columns < 2 || (isSet && !followsWindow()))) continue;
-    if (isSet && setting->place.sources == nullptr && !supplied_.contains(constant.name)) continue;
+    if (isSet && !setting->place.inFile() && !supplied_.contains(constant.name)) continue;
     supplied_.emplace(constant.name, meaning->second);
     if (!isSet) job_.settings.push_back({constant.name, {}, std::vector<Number>(constant.type.columns, 0)});
   }
@@ -121,15 +123,6 @@ void LiveJob::findTextures() {
       textures_.push_back(id);
   }
   if (textures_.empty()) refuse("the job has no texture to show");
-}
-
-std::vector<std::string> LiveJob::files() const {
-  std::vector<std::string> files;
-  for (const Program& program : plan_->programs()) std::ranges::copy(program.dependencies(), std::back_inserter(files));
-  for (const job::ResourceSpec& spec : job_.resources) {
-    if (!spec.source.file.empty()) files.push_back(spec.source.file);
-  }
-  return files;
 }
 
 void LiveJob::resize(Size2 window) {

@@ -30,7 +30,7 @@ class LiveJob {
   const std::vector<job::ResourceId>& textures() const { return textures_; }
   Size2 window() const { return window_; }
   /// Those that it was made from.
-  std::vector<std::string> files() const;
+  std::vector<std::string> files() const { return plan_->inputFiles(); }
 
   /// Textures that follow the window start afresh. The other resources keep their contents.
   void resize(Size2 window);

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "cli/output.h"
+#include "support/text.h"
+
 namespace wavelane::cli {
 namespace {
 
@@ -60,10 +63,65 @@ void applyOptions(const Arguments& arguments, Node& root) {
   for (const std::string& name : arguments.prints) append(root["print"], name);
 }
 
+/// A lone shader, which is compiled only if the command line leaves something to it.
+class LoneShader {
+ public:
+  explicit LoneShader(const Arguments& arguments) : arguments_(arguments) {}
+
+  const EntryPointInfo& entry() {
+    if (!program_) program_ = loadShader(arguments_);
+    return firstPass(arguments_, *program_);
+  }
+
+  /// The names of the buffers and textures that it writes, or else of those that it only reads.
+  std::vector<std::string> variables(bool written) {
+    std::vector<std::string> names;
+    for (const ResourceInfo& variable : entry().resources) {
+      if (job::needsBinding(variable) && variable.kind != ResourceKind::Sampler && variable.writable == written)
+        names.push_back(variable.name);
+    }
+    return names;
+  }
+
+ private:
+  const Arguments& arguments_;
+  std::optional<Program> program_;
+};
+
+/// An option's NAME= may be left out where the shader has only one input, or only one output.
+void addNames(Arguments& arguments, LoneShader& shader) {
+  const auto name = [&](std::vector<std::string>& values, std::string_view option, bool written) {
+    for (std::string& value : values) {
+      if (value.find('=') != std::string::npos) continue;
+      std::vector<std::string> names = shader.variables(written);
+      if (names.empty() && !written) names = shader.variables(true);
+      if (names.size() > 1) refuse("{} takes NAME={}, where NAME is one of {}", option, value, joined(names));
+      if (!names.empty()) value.insert(0, names[0] + "=");
+    }
+  };
+  name(arguments.inputs, "--in", false);
+  name(arguments.outputs, "--out", true);
+  name(arguments.sizes, "--size", true);
+  name(arguments.counts, "--count", true);
+  name(arguments.formats, "--format", true);
+}
+
+std::string optionFor(const ResourceInfo& variable) {
+  if (variable.kind == ResourceKind::Sampler) return fmt::format("--sampler {}=linear", variable.name);
+  return fmt::format("{} {}=FILE", variable.writable ? "--out" : "--in", variable.name);
+}
+
+[[noreturn]] void refuseWithoutExtent(const EntryPointInfo& entry) {
+  std::string options;
+  for (const ResourceInfo& variable : entry.resources) {
+    if (job::needsBinding(variable)) options += " " + optionFor(variable);
+  }
+  refuse("nothing says how many threads to run; give --threads or --groups{}{}",
+         options.empty() ? "" : ", or the files of", options);
+}
+
 /// With no input to be like, an output has an element for each thread.
-void sizeByThreads(const Arguments& arguments, const Node& step, Node& output) {
-  const Program program = loadShader(arguments);
-  const EntryPointInfo& entry = program.reflect(program.passes(arguments.entryPoint).at(0));
+void sizeByThreads(const EntryPointInfo& entry, const Node& step, Node& output) {
   const ResourceInfo& variable = entry.resources[slotNamed(entry, output.key).resource];
   const bool texture = isTexture(variable.kind);
   if (variable.element.size > kMaxStride) return setText(output["count"], "1");
@@ -79,9 +137,9 @@ void sizeByThreads(const Arguments& arguments, const Node& step, Node& output) {
   setList(output["size"], fmt::format("{},{},{}", threads[0], threads[1], threads[2]));
 }
 
-void addShaderStep(const Arguments& arguments, const std::string& path, Node& root) {
+void addShaderStep(const Arguments& arguments, LoneShader& shader, Node& root) {
   Node step;
-  setText(root["shader"], path);
+  setText(root["shader"], arguments.paths[0]);
   setText(step["dispatch"], arguments.entryPoint);
   if (!arguments.groups.empty()) setList(step["groups"], arguments.groups, ",x");
   if (!arguments.threads.empty()) setList(step["threads"], arguments.threads, ",x");
@@ -98,19 +156,24 @@ void addShaderStep(const Arguments& arguments, const std::string& path, Node& ro
     if (!inputs.empty()) {
       setText(resource["like"], inputs[0]);
     } else if (resource.find("size") == nullptr && resource.find("count") == nullptr) {
-      sizeByThreads(arguments, step, resource);
+      sizeByThreads(shader.entry(), step, resource);
     }
   }
   if (arguments.groups.empty() && arguments.threads.empty()) {
-    if (outputs.empty() && inputs.empty()) {
-      // The shader's own faults matter more.
-      loadShader(arguments).passes(arguments.entryPoint);
-      refuse("nothing says how many threads to run; give --threads, --groups, --in or --out");
-    }
+    if (outputs.empty() && inputs.empty()) refuseWithoutExtent(shader.entry());
     setText(step["threads"], outputs.empty() ? inputs[0] : outputs[0]);
   }
   root["steps"].kind = Node::Kind::List;
   root["steps"].children.push_back(std::move(step));
+}
+
+job::Document documentForShader(Arguments arguments) {
+  LoneShader shader(arguments);
+  addNames(arguments, shader);
+  job::Document document;
+  applyOptions(arguments, document.root);
+  addShaderStep(arguments, shader, document.root);
+  return document;
 }
 
 }  // namespace
@@ -121,13 +184,13 @@ bool isJobPath(const std::string& path) {
 }
 
 job::Job loadJob(const Arguments& arguments, const std::string& path) {
-  const bool isJob = isJobPath(path);
-  if (isJob && !(arguments.entryPoint.empty() && arguments.threads.empty() && arguments.groups.empty())) {
+  if (!isJobPath(path)) return job::parseJob(documentForShader(arguments), arguments.compilerFlags);
+  if (!arguments.entryPoint.empty() || !arguments.threads.empty() || !arguments.groups.empty()) {
     refuse("-E, --threads and --groups go with a shader; a job file's steps say their own");
   }
-  job::Document document = isJob ? job::readDocument(path) : job::Document();
+  job::Document document = job::readDocument(path);
   applyOptions(arguments, document.root);
-  if (!isJob) addShaderStep(arguments, path, document.root);
+
   return job::parseJob(document, arguments.compilerFlags);
 }
 
@@ -136,6 +199,23 @@ Program loadShader(const Arguments& arguments) {
   CompileOptions options;
   applyFlags(options, arguments.compilerFlags);
   return Program::fromFile(arguments.paths[0], options);
+}
+
+const EntryPointInfo& firstPass(const Arguments& arguments, const Program& program) {
+  const std::vector<std::string> passes = program.passes(arguments.entryPoint);
+  if (passes.empty()) refuse("the technique of {} has no compute pass", arguments.paths[0]);
+  return program.reflect(passes[0]);
+}
+
+void review(const Arguments& arguments, const job::Plan& plan) {
+  for (const Program& program : plan.programs()) printWarnings(program.warnings());
+  printWarnings(plan.warnings());
+  if (isJobPath(arguments.paths[0])) return;
+  std::vector<std::string> options;
+  for (const ResourceInfo* variable : plan.unbound()) {
+    if (std::ranges::count(options, optionFor(*variable)) == 0) options.push_back(optionFor(*variable));
+  }
+  if (!options.empty()) refuse("the shader uses what is not bound; add {}", joined(options, " "));
 }
 
 void protectSources(const std::vector<std::string>& sources, const std::vector<std::string>& outputs) {

@@ -5,7 +5,7 @@
 #include "cli/cpp_structs.h"
 #include "cli/json.h"
 #include "cli/load_job.h"
-#include "cli/session.h"
+#include "cli/output.h"
 
 namespace wavelane::cli {
 namespace {
@@ -84,7 +84,7 @@ int reflectCommand(const Arguments& arguments) {
                            : arguments.json     ? toJson(program, entryPoints)
                                                 : describe(program, entryPoints);
   protectSources(program.dependencies(), {arguments.output});
-  printWarnings({&program, 1});
+  printWarnings(program.warnings());
   arguments.output.empty() ? print(text) : io::writeFile(arguments.output, text);
   return kSuccess;
 }

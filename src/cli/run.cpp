@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/load_job.h"
+#include "cli/output.h"
 #include "cli/session.h"
 #include "job/results.h"
 
@@ -41,7 +42,7 @@ Report compareWaveSizes(const Arguments& arguments, const job::Plan& plan) {
 Outcome runJob(const Arguments& arguments, const std::string& device) {
   const job::Job job = loadJob(arguments, arguments.paths[0]);
   const job::Plan plan(job);
-  printWarnings(plan.programs());
+  review(arguments, plan);
   Report waves = compareWaveSizes(arguments, plan);
   Outcome outcome = Session(arguments, !arguments.json).run(plan, device);
   outcome.report.append(std::move(waves));
@@ -73,7 +74,7 @@ int diffCommand(const Arguments& arguments) {
   if (names.size() != 2) refuse("--devices takes two, such as cpu,gpu");
   const job::Job job = loadJob(arguments, arguments.paths[0]);
   const job::Plan plan(job);
-  printWarnings(plan.programs());
+  review(arguments, plan);
   Session session(arguments, false);
   const std::array devices = {session.device(names[0], job), session.device(names[1], job)};
   Outcome outcome;

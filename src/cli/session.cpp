@@ -1,8 +1,9 @@
 #include "cli/session.h"
 
+#include <algorithm>
 #include <list>
 
-#include "cli/json.h"
+#include "cli/output.h"
 #include "job/results.h"
 
 namespace wavelane::cli {
@@ -43,27 +44,11 @@ Outcome Session::run(const job::Plan& plan, const std::string& deviceName) {
   guard([&] { runner.run(); });
   Outcome outcome{.device = runner.device().info().name, .failures = job::checkExpectations(runner)};
   std::string tables = job::printOutputs(runner);
-  job::saveOutputs(runner);
+  const bool failed = !outcome.failures.empty() || report_.hasErrors();
+  std::ranges::move(job::saveOutputs(runner, failed), std::back_inserter(outcome.failures));
   accept({.printed = std::move(tables)});
   outcome.report = takeReport();
   return outcome;
-}
-
-void printWarnings(std::span<const Program> programs) {
-  for (const Program& program : programs) {
-    for (const Diagnostic& warning : program.warnings()) print(warning.text, stderr);
-  }
-}
-
-void print(std::string_view text, FILE* stream) {
-  if (stream == stderr) std::fflush(stdout);
-  std::fwrite(text.data(), 1, text.size(), stream);
-}
-
-int conclude(const Arguments& arguments, const Outcome& outcome, const Timing* timing) {
-  if (arguments.json) print(toJson(outcome, timing));
-  if (!arguments.json || outcome.errorStatus != kSuccess) print(outcome.messages(Severity::Note), stderr);
-  return outcome.status();
 }
 
 }  // namespace wavelane::cli

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdio>
 #include <functional>
 #include <map>
-#include <span>
 #include <string>
 
 #include "cli/outcome.h"
@@ -37,10 +35,5 @@ class Session {
   std::map<std::pair<std::string, unsigned>, Device> devices_;
   Report report_;
 };
-
-void printWarnings(std::span<const Program> programs);
-void print(std::string_view text, FILE* stream = stdout);
-/// Prints an outcome in the form that was asked for, and gives its status.
-int conclude(const Arguments& arguments, const Outcome& outcome, const Timing* timing = nullptr);
 
 }  // namespace wavelane::cli

@@ -5,6 +5,7 @@
 #include "cli/json.h"
 #include "cli/junit.h"
 #include "cli/load_job.h"
+#include "cli/output.h"
 #include "cli/session.h"
 #include "cli/stopwatch.h"
 
@@ -47,14 +48,19 @@ std::vector<std::string> findJobs(const std::vector<std::string>& paths) {
   return jobs;
 }
 
-Outcome test(const Arguments& arguments, Session& session, const std::string& path) {
+/// Adds the files that the job reads to `inputs`.
+Outcome test(const Arguments& arguments, Session& session, const std::string& path, std::vector<std::string>& inputs) {
   const Stopwatch stopwatch;
   Outcome outcome;
   bool expects = true;
   try {
     const job::Job job = loadJob(arguments, path);
     expects = !job.expectations.empty();
-    outcome = session.run(job::Plan(job), arguments.device);
+    std::ranges::move(job::inputFiles(job), std::back_inserter(inputs));
+    const job::Plan plan(job);
+    std::ranges::move(plan.inputFiles(), std::back_inserter(inputs));
+    printWarnings(plan.warnings());
+    outcome = session.run(plan, arguments.device);
   } catch (const Cancelled&) {
     throw;
   } catch (...) {
@@ -80,7 +86,9 @@ int testCommand(const Arguments& arguments) {
   // A missing device is one error, not one for each job.
   session.device(arguments.device, 0);
   std::vector<Outcome> outcomes;
-  for (const std::string& path : jobs) outcomes.push_back(test(arguments, session, path));
+  std::vector<std::string> inputs;
+  for (const std::string& path : jobs) outcomes.push_back(test(arguments, session, path, inputs));
+  protectSources(inputs, {arguments.junit});
 
   if (!arguments.junit.empty()) io::writeFile(arguments.junit, toJunit(outcomes));
   const auto passed = static_cast<size_t>(std::ranges::count(outcomes, kSuccess, &Outcome::status));

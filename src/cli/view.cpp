@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "cli/live_job.h"
+#include "cli/output.h"
 #include "cli/stopwatch.h"
 #include "cli/viewport.h"
 #include "texel/limits.h"
@@ -54,7 +55,7 @@ int writeFrames(const Arguments& arguments) {
   LiveJob live(arguments, session, requestedWindow(arguments));
   std::vector<job::Save> saves;
   std::ranges::copy_if(live.job().saves, std::back_inserter(saves),
-                       [](const job::Save& save) { return save.place.sources == nullptr; });
+                       [](const job::Save& save) { return !save.place.inFile(); });
   if (!arguments.output.empty())
     saves.push_back({live.textures()[requestedTexture(arguments, live)], {}, arguments.output});
 

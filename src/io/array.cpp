@@ -11,6 +11,8 @@
 namespace wavelane::io {
 namespace {
 
+constexpr const char* kKnownTypes = "a file of numbers must end in .npy, .csv or .bin";
+
 template <class To, class From>
 bool fits(From value) {
   using Limits = std::numeric_limits<To>;
@@ -47,15 +49,31 @@ std::string_view nameOf(Number type) {
                     "int64", "uint64", "float16", "float32", "float64"}[static_cast<size_t>(type)];
 }
 
-Array readArray(const std::string& path) { return decodeArray(path, readFile(path)); }
+Array readArray(const std::string& path, std::span<const std::string> fields) {
+  return decodeArray(path, readFile(path), fields);
+}
 
-Array decodeArray(const std::string& path, std::span<const std::byte> contents) {
+Array decodeArray(const std::string& path, std::span<const std::byte> contents, std::span<const std::string> fields) {
   return naming("read", path, [&] {
     const std::string extension = extensionOf(path);
-    if (extension == ".npy") return decodeNpy(contents);
-    if (extension == ".csv") return decodeCsv(contents);
-    throw InputError("a file of numbers must end in .npy, .csv or .bin");
+    if (extension == ".npy") return decodeNpy(contents, fields);
+    if (extension == ".csv") return decodeCsv(contents, fields);
+    throw InputError(kKnownTypes);
   });
+}
+
+std::vector<size_t> peekShape(const std::string& path) {
+  constexpr size_t kUsualHeaderBytes = 4096;
+  try {
+    return extensionOf(path) == ".npy" ? shapeOfNpy(peekFile(path, kUsualHeaderBytes)) : std::vector<size_t>();
+  } catch (const InputError&) {
+    // Reading the whole file gives the cause, if there is one.
+    return {};
+  }
+}
+
+void checkArrayBytes(double bytes) {
+  if (bytes > kMaxBytes) refuse("the array is over the limit of 2 GiB");
 }
 
 Bytes encodeArray(const std::string& path, const Array& array) {
@@ -64,12 +82,13 @@ Bytes encodeArray(const std::string& path, const Array& array) {
     if (extension == ".npy") return encodeNpy(array);
     if (extension == ".csv") return encodeCsv(array);
     if (extension == ".bin") return array.bytes;
-    throw InputError("a file of numbers must end in .npy, .csv or .bin");
+    throw InputError(kKnownTypes);
   });
 }
 
 Array convert(Array array, Number type) {
   if (array.type == type) return array;
+  checkArrayBytes(static_cast<double>(array.count() * sizeOf(type)));
   Array converted{type, std::move(array.shape), Bytes(array.count() * sizeOf(type)), std::move(array.columns)};
   withType(array.type, [&]<class From>(From) {
     withType(type, [&]<class To>(To) { convertNumbers<To>(numbersIn<From>(std::as_const(array.bytes)), converted); });

@@ -23,16 +23,24 @@ struct Array {
   Number type = Number::Float32;
   std::vector<size_t> shape;
   Bytes bytes;
-  std::vector<std::string> columns;  ///< A CSV file's header, or nothing.
+  std::vector<std::string> columns;  ///< The heading to write in a CSV file, or nothing.
+  bool isBool = false;               ///< The UInt8 numbers are 0 and 1, not the codes of a normalised format.
 
   size_t count() const { return bytes.size() / sizeOf(type); }
 };
 
 /// .npy or CSV, by the path's extension. A CSV file gives rows x columns of Float64, or of Int64 or UInt64 where it
 /// has only integers. NumPy's bool gives UInt8.
-Array readArray(const std::string& path);
+///
+/// A CSV file's heading, or a record's names, choose and order the columns by `fields`, as in io/columns.h.
+Array readArray(const std::string& path, std::span<const std::string> fields = {});
 /// The same for a file's contents; `path` is for its extension and for messages.
-Array decodeArray(const std::string& path, std::span<const std::byte> contents);
+Array decodeArray(const std::string& path, std::span<const std::byte> contents,
+                  std::span<const std::string> fields = {});
+/// The shape in a .npy file's header, so that an array too large for its use is refused unread. Otherwise empty.
+std::vector<size_t> peekShape(const std::string& path);
+/// Throws InputError for an array past kMaxBytes.
+void checkArrayBytes(double bytes);
 
 /// The contents of a .npy, CSV or .bin file. A row of CSV is the last axis, or one number where there is one axis.
 Bytes encodeArray(const std::string& path, const Array& array);

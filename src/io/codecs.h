@@ -44,8 +44,6 @@ T take(Contents& contents) {
   return value;
 }
 
-/// Throws for a size of zero or past the limits.
-void checkSize(const Image& image);
 /// A zeroed picture, after checkSize.
 Image blankPicture(Format format, uint32_t width, uint32_t height, uint32_t fileChannels);
 
@@ -67,8 +65,9 @@ Image decodeExr(Contents contents);
 /// HDR, TGA and BMP.
 Image decodeWithStb(Contents contents);
 Image decodeDds(Contents contents);
-Array decodeNpy(Contents contents);
-Array decodeCsv(Contents contents);
+Array decodeNpy(Contents contents, std::span<const std::string> fields = {});
+std::vector<size_t> shapeOfNpy(Contents start);
+Array decodeCsv(Contents contents, std::span<const std::string> fields = {});
 
 Bytes encodePng(const Pixels& pixels);   ///< UInt8 or UInt16.
 Bytes encodeJpeg(const Pixels& pixels);  ///< UInt8, without alpha.

@@ -1,13 +1,14 @@
 // CSV as spreadsheets save it: any of their separators, decimal commas, quotes, byte-order marks and line ends.
 #include <algorithm>
 #include <bit>
-#include <cctype>
 #include <charconv>
+#include <numeric>
 #include <optional>
 #include <utility>
 #include <variant>
 
 #include "io/codecs.h"
+#include "io/columns.h"
 #include "support/text.h"
 
 namespace wavelane::io {
@@ -42,6 +43,8 @@ class RowReader {
 
   size_t line() const { return line_; }
   bool hasDecimalCommas() const { return separator_ != ','; }
+  /// An upper bound on the cells that are left.
+  size_t mostCells() const { return std::ranges::count(text_, separator_) + std::ranges::count(text_, '\n') + 1; }
 
   /// The next row that is not blank, without its empty cells at the end; an empty one when the text is over.
   Row next() {
@@ -58,15 +61,16 @@ class RowReader {
   }
 
  private:
-  /// Where there are semicolons or tabs, a comma is a decimal comma.
+  /// By the last line, as the first may be a title. Where there are semicolons or tabs, a comma is a decimal comma.
   char guessSeparator() const {
+    const std::string_view lines = text_.substr(0, text_.find_last_not_of(" \t\r\n") + 1);
     std::string seen;
     bool quoted = false;
-    for (const char c : text_.substr(std::min(text_.find_first_not_of(" \t\r\n"), text_.size()))) {
-      if (c == '"') quoted = !quoted;
-      if (!quoted && (c == '\r' || c == '\n')) break;
-      if (!quoted) seen += c;
+    for (auto c = lines.rbegin(); c != lines.rend() && (quoted || (*c != '\r' && *c != '\n')); ++c) {
+      if (*c == '"') quoted = !quoted;
+      if (!quoted) seen += *c;
     }
+    std::ranges::reverse(seen);
     const auto has = [&](std::string_view part) { return seen.find(part) != std::string::npos; };
     return has(";") ? ';' : has("\t") && !has(",\t") ? '\t' : ',';
   }
@@ -101,7 +105,8 @@ class RowReader {
 };
 
 std::optional<Cell> parseCell(std::string text, bool decimalCommas) {
-  for (char& c : text) c = decimalCommas && c == ',' ? '.' : static_cast<char>(std::tolower(static_cast<uint8_t>(c)));
+  text = inLowerCase(std::move(text));
+  if (decimalCommas) std::ranges::replace(text, ',', '.');
   if (text == "true" || text == "false") return int64_t{text == "true"};
   if (text.starts_with('+')) text.erase(0, 1);
   if (text == "-0") return -0.0;
@@ -123,6 +128,83 @@ Number commonType(const std::vector<Cell>& cells) {
   return !huge ? Number::Int64 : negative ? Number::Float64 : Number::UInt64;
 }
 
+class TableReader {
+ public:
+  TableReader(std::string_view text, std::span<const std::string> fields) : rows_(text), row_(rows_.next()) {
+    checkArrayBytes(static_cast<double>(rows_.mostCells() * sizeof(uint64_t)));
+    const Row heading = takeHeading();
+    width_ = heading.empty() ? row_.size() : heading.size();
+    // Data frames write their row numbers under no name.
+    const size_t first = !heading.empty() && heading[0].empty() ? 1 : 0;
+    columns_.resize(width_ - first);
+    std::iota(columns_.begin(), columns_.end(), first);
+    if (auto named = columnsByName(heading, fields)) columns_ = std::move(*named);
+  }
+
+  size_t width() const { return columns_.size(); }
+
+  std::vector<Cell> cells() {
+    std::vector<Cell> cells;
+    for (; !row_.empty(); row_ = rows_.next()) {
+      if (row_.size() > width_) refuseWidth();
+      for (const size_t column : columns_) cells.push_back(number(column));
+    }
+    return cells;
+  }
+
+ private:
+  bool isText(const Row& row) const {
+    return !row.empty() && std::ranges::none_of(row, [&](const std::string& cell) {
+      return parseCell(cell, rows_.hasDecimalCommas()).has_value();
+    });
+  }
+
+  static bool isComment(const Row& row) { return !row.empty() && row[0].starts_with("# "); }
+
+  /// Comments and shorter titles may come before it. NumPy writes the heading itself as a comment.
+  Row takeHeading() {
+    Row heading;
+    while (isComment(row_) || (isText(row_) && (isComment(heading) || heading.size() < row_.size()))) {
+      Row row = std::exchange(row_, rows_.next());
+      if (!isComment(row) || heading.empty() || isComment(heading)) heading = std::move(row);
+    }
+    if (!isComment(heading)) return heading;
+    heading[0].erase(0, 2);
+    return heading.size() == row_.size() ? heading : Row();
+  }
+
+  [[noreturn]] void refuseWidth() const {
+    refuse("line {} has {} cells, but the first has {}{}", rows_.line(), row_.size(), width_,
+           width_ == 1 && !rows_.hasDecimalCommas() ? "; for decimal commas, start the file with the line sep=;" : "");
+  }
+
+  Cell number(size_t column) {
+    if (column >= row_.size()) refuseWidth();
+    const std::string& text = row_[column];
+    const std::optional<Cell> cell = parseCell(text, rows_.hasDecimalCommas());
+    if (!cell) {
+      const bool hasComma = parseCell(text, true).has_value();
+      refuse("line {}, column {}: '{}' is not a number{}", rows_.line(), column + 1, text.substr(0, 40),
+             hasComma ? "; its comma could group thousands or mark decimals, so save the file with plain numbers" : "");
+    }
+    // With both marks in one file, one of them may well group thousands.
+    const size_t mark = text.find_first_of(".,");
+    if (mark != std::string::npos && std::exchange(decimalMark_, text[mark]) == (text[mark] == '.' ? ',' : '.')) {
+      refuse(
+          "line {}, column {}: '{}' has another decimal mark than the numbers before it; save them with no thousands "
+          "separators",
+          rows_.line(), column + 1, text.substr(0, 40));
+    }
+    return *cell;
+  }
+
+  RowReader rows_;
+  Row row_;
+  size_t width_ = 0;
+  std::vector<size_t> columns_;  ///< Those that are read, in the order of the result.
+  char decimalMark_ = 0;
+};
+
 std::string quoted(const std::string& name) {
   if (name.find_first_of(",;\"\t\r\n") == std::string::npos) return name;
   std::string text = "\"";
@@ -132,36 +214,14 @@ std::string quoted(const std::string& name) {
 
 }  // namespace
 
-Array decodeCsv(Contents contents) {
+Array decodeCsv(Contents contents, std::span<const std::string> fields) {
   const std::string text = plainText(textOf(contents));
-  RowReader reader(text);
-  const auto parse = [&](const std::string& cell) { return parseCell(cell, reader.hasDecimalCommas()); };
-  Array array;
-  Row row = reader.next();
-  const size_t width = row.size();
-  if (std::ranges::none_of(row, [&](const std::string& cell) { return parse(cell).has_value(); })) {
-    array.columns = std::exchange(row, reader.next());
-  }
-
-  std::vector<Cell> cells;
-  for (; !row.empty(); row = reader.next()) {
-    const auto fail = [&](const std::string& cause) {
-      throw InputError("line " + std::to_string(reader.line()) + cause);
-    };
-    if (row.size() != width) {
-      fail(" has " + std::to_string(row.size()) + " cells, but the first has " + std::to_string(width));
-    }
-    for (size_t column = 0; column < width; ++column) {
-      const std::optional<Cell> cell = parse(row[column]);
-      if (!cell)
-        fail(", column " + std::to_string(column + 1) + ": '" + row[column].substr(0, 40) + "' is not a number");
-      cells.push_back(*cell);
-    }
-  }
+  if (text.find('\0') != std::string::npos) throw InputError("it is not text; have the spreadsheet save it as CSV");
+  TableReader reader(text, fields);
+  const std::vector<Cell> cells = reader.cells();
   if (cells.empty()) throw InputError("it holds no numbers");
 
-  array.type = commonType(cells);
-  array.shape = {cells.size() / width, width};
+  Array array{commonType(cells), {cells.size() / reader.width(), reader.width()}};
   array.bytes.resize(cells.size() * sizeof(uint64_t));
   std::ranges::transform(cells, numbersIn<uint64_t>(array.bytes).begin(), [&](const Cell& cell) {
     return std::visit(

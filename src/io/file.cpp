@@ -73,6 +73,13 @@ Bytes readFile(const std::string& path, size_t maxBytes) { return readWhole<Byte
 
 std::string readText(const std::string& path, size_t maxBytes) { return readWhole<std::string>(path, maxBytes); }
 
+Bytes peekFile(const std::string& path, size_t count) {
+  if (std::error_code missing; !fs::is_regular_file(path, missing)) return {};
+  Bytes start(count);
+  start.resize(std::max<ssize_t>(::read(Descriptor(path, O_RDONLY).number(), start.data(), count), 0));
+  return start;
+}
+
 bool isSameFile(const std::string& first, const std::string& second) {
   std::error_code missing;
   return fs::is_regular_file(first, missing) && fs::equivalent(first, second, missing);
@@ -102,8 +109,7 @@ void OutputFiles::stage(const std::string& path, std::span<const std::byte> cont
   if (!error) fs::create_directories(target.parent_path(), error);
   if (error) fail("write", path, error.value());
 
-  if (std::ranges::count(staged_, target.string(), &Staged::path) != 0)
-    refuse("cannot write '{}': two outputs have that path", path);
+  if (!targets_.insert(target).second) refuse("cannot write '{}': two outputs have that path", path);
 
   static std::atomic<unsigned> serial;
   const std::string temporary =
@@ -131,6 +137,7 @@ void OutputFiles::commit() {
     if (!file.temporary.empty() && rename(file.temporary.c_str(), file.path.c_str()) != 0) fail("write", file.path);
   }
   staged_.clear();
+  targets_.clear();
 }
 
 void writeFile(const std::string& path, std::span<const std::byte> contents) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,10 +13,13 @@ namespace wavelane::io {
 using Bytes = std::vector<std::byte>;
 
 /// The most that a file, or the picture or array in it, may hold.
-inline constexpr size_t kMaxBytes = size_t{1} << 31;
+inline constexpr size_t kMaxBytes = (size_t{1} << 31) - 1;
 
 Bytes readFile(const std::string& path, size_t maxBytes = kMaxBytes);
 std::string readText(const std::string& path, size_t maxBytes = kMaxBytes);
+
+/// Up to `count` bytes from the start of a regular file. Nothing for a pipe, which cannot be read twice, or on failure.
+Bytes peekFile(const std::string& path, size_t count);
 
 /// Whether both are one regular file, also through links.
 bool isSameFile(const std::string& first, const std::string& second);
@@ -45,6 +49,7 @@ class OutputFiles {
     Bytes contents;         ///< Of a device or a pipe.
   };
   std::vector<Staged> staged_;
+  std::set<std::string> targets_;
 };
 
 /// One file, whole or not at all.

@@ -128,7 +128,8 @@ void checkSize(const Image& image) {
   const std::string size =
       depth == 1 ? fmt::format("{} x {}", width, height) : fmt::format("{} x {} x {}", width, height, depth);
   if (width == 0 || height == 0 || depth == 0) refuse("its size is {}", size);
-  if (width > texel::kMaxSide || height > texel::kMaxSide || depth > texel::kMaxDepth) {
+  const bool hasSides = image.kind != ResourceKind::TypedBuffer;
+  if (hasSides && (width > texel::kMaxSide || height > texel::kMaxSide || depth > texel::kMaxDepth)) {
     refuse("its size, {}, is over the limit of {} a side and {} layers", size, texel::kMaxSide, texel::kMaxDepth);
   }
   if (image.mips > fullMipCount(image.kind, image.size)) {
@@ -193,6 +194,7 @@ Image convert(Image image, Format format) {
   if (image.format == format) return image;
   const FormatInfo& source = formatInfo(image.format);
   const FormatInfo& target = formatInfo(format);
+  checkSize({format, image.kind, image.size, image.mips});
   Format from = image.format;
   Format to = format;
   if (source.encoding != Encoding::Float && target.encoding != Encoding::Float) {
@@ -206,10 +208,11 @@ Image convert(Image image, Format format) {
   Bytes converted;
   for (uint32_t mip = 0; mip < image.mips; ++mip) {
     Bytes texels = convertTexels(from, to, mipSize(image.kind, image.size, mip), image.mip(mip));
-    if (mip == 0)
+    if (mip == 0) {
       converted = std::move(texels);
-    else
+    } else {
       append(converted, texels.data(), texels.size());
+    }
   }
   if (target.channelCount() < 3) image.fileChannels = 0;
   image.format = format;

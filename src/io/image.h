@@ -27,6 +27,9 @@ struct Image {
   std::span<const std::byte> mip(uint32_t mip) const;
 };
 
+/// Throws InputError for a size of zero or past the limits. It does not look at the bytes.
+void checkSize(const Image& image);
+
 /// Whether the path's extension is that of a picture or of DDS. Not so for .npy.
 bool isPicturePath(std::string_view path);
 
@@ -48,8 +51,15 @@ Image convert(Image image, Format format);
 /// channels are whole 8, 16 or 32-bit numbers give those, red first; the others give the values that a shader loads.
 Array toArray(const Image& image);
 
-/// The reverse; one channel needs no axis. Without a format, uint8 and uint16 become UNORM, int8 and int16 SNORM, and
-/// three channels become four. With one, integers are the stored codes, and floats the values that a shader loads.
+struct Grid {
+  Size3 size;
+  uint32_t channels;
+};
+/// The texels that an array of that shape holds, laid out as by `toArray`. Throws InputError for any other shape.
+Grid gridOf(std::vector<size_t> shape, ResourceKind kind);
+/// The reverse of `toArray`; one channel needs no axis. Without a format, uint8 and uint16 become UNORM, int8 and int16
+/// SNORM, and three channels become four. With one, integers are the stored codes, and floats the values that a shader
+/// loads.
 Image toImage(const Array& array, ResourceKind kind = ResourceKind::Texture2D, std::optional<Format> format = {});
 
 }  // namespace wavelane::io

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "io/codecs.h"
+#include "support/text.h"
 #include "wavelane/texels.h"
 
 namespace wavelane::io {
@@ -46,26 +47,6 @@ Format naturalFormat(Number type, uint32_t channels) {
                                      Encoding::SInt,  Encoding::UInt,  Encoding::SInt,  Encoding::UInt};
   const Encoding encoding = isFloat(type) ? Encoding::Float : kEncodings[static_cast<size_t>(type)];
   return *findFormat(encoding, std::min<uint32_t>(sizeOf(type), 4) * 8, channels == 3 ? 4 : channels);
-}
-
-/// Sets the image's size, and returns the number of channels.
-size_t readShape(std::vector<size_t> shape, Image& image) {
-  const size_t axes = (isLine(image.kind) ? 1 : 2) + (hasThirdAxis(image.kind) ? 1 : 0);
-  std::string described;
-  for (const size_t length : shape) described += (described.empty() ? "" : " x ") + std::to_string(length);
-  // A 1D texture may come as a picture of one row.
-  if (isLine(image.kind) && shape.size() == axes + 2 && shape[axes - 1] == 1) shape.erase(shape.end() - 3);
-  if (shape.size() == axes) shape.push_back(1);
-  if (shape.size() != axes + 1 || shape.back() < 1 || shape.back() > 4) {
-    throw InputError("this texture takes an array of " +
-                     std::string(image.kind == Texture3D    ? "depth x "
-                                 : hasThirdAxis(image.kind) ? "layers x "
-                                                            : "") +
-                     (isLine(image.kind) ? "" : "height x ") + "width x 1 to 4 channels, not of " + described);
-  }
-  const auto length = [&](size_t axis) { return static_cast<uint32_t>(shape[axis]); };
-  image.size = {length(axes - 1), isLine(image.kind) ? 1 : length(axes - 2), hasThirdAxis(image.kind) ? length(0) : 1};
-  return shape.back();
 }
 
 void storeBits(const Array& array, size_t channels, Image& image) {
@@ -127,15 +108,33 @@ Array toArray(const Image& image) {
   return array;
 }
 
+Grid gridOf(std::vector<size_t> shape, ResourceKind kind) {
+  const size_t axes = (isLine(kind) ? 1 : 2) + (hasThirdAxis(kind) ? 1 : 0);
+  std::vector<std::string> given;
+  for (const size_t length : shape) given.push_back(std::to_string(length));
+  // A 1D texture may come as a picture of one row.
+  if (isLine(kind) && shape.size() == axes + 2 && shape[axes - 1] == 1) shape.erase(shape.end() - 3);
+  if (shape.size() == axes) shape.push_back(1);
+  if (shape.size() != axes + 1 || shape.back() < 1 || shape.back() > 4) {
+    const char* third = kind == Texture3D ? "depth, " : hasThirdAxis(kind) ? "layers, " : "";
+    refuse("its shape must be ({}{}width), with 1 to 4 channels after that, not ({})", third,
+           isLine(kind) ? "" : "height, ", joined(given));
+  }
+  const auto length = [&](size_t axis) { return static_cast<uint32_t>(std::min<size_t>(shape[axis], UINT32_MAX)); };
+  return {{length(axes - 1), isLine(kind) ? 1 : length(axes - 2), hasThirdAxis(kind) ? length(0) : 1}, length(axes)};
+}
+
 Image toImage(const Array& array, ResourceKind kind, std::optional<Format> format) {
-  Image image{.kind = kind};
-  const size_t channels = readShape(array.shape, image);
+  if (array.isBool && !(format && formatInfo(*format).integer()))
+    return toImage(convert(array, Number::Float16), kind, format);
+  const auto [size, channels] = gridOf(array.shape, kind);
+  Image image{.kind = kind, .size = size};
   image.format = format ? *format : naturalFormat(array.type, channels);
   image.fileChannels = channels == 3 ? 3 : channels == 1 && array.shape.size() == 2 ? 1 : 0;
   checkSize(image);
   const FormatInfo& info = formatInfo(image.format);
   if (info.compressed() || channels > info.channelCount()) {
-    throw InputError("an array with " + std::to_string(channels) + " channels cannot fill " + std::string(info.name));
+    refuse("an array with {} channels cannot fill {}", channels, info.name);
   }
 
   // Only floats for a normalised format are scaled. Other numbers are what is stored, and must fit.

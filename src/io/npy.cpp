@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "io/codecs.h"
+#include "io/columns.h"
 
 namespace wavelane::io {
 namespace {
@@ -15,10 +16,11 @@ constexpr std::string_view kTypeCodes[] = {"i1", "u1", "i2", "u2", "i4", "u4", "
 constexpr size_t kMaxHeaderBytes = 1 << 20;
 constexpr size_t kMaxAxes = 32;
 constexpr size_t kMaxRecordNumbers = 4096;
+constexpr size_t kMaxNameBytes = 128;
 constexpr unsigned kMaxRecordDepth = 16;
 
 size_t limited(size_t count, size_t factor) {
-  if (factor != 0 && count > kMaxBytes / factor) throw InputError("the array is over the limit of 2 GiB");
+  checkArrayBytes(static_cast<double>(count) * static_cast<double>(factor));
   return count * factor;
 }
 
@@ -33,12 +35,14 @@ struct Column {
   Number type;
   bool bigEndian;
   size_t offset;
+  std::string name;  ///< In a record, as a shader would name it.
 };
 
 struct Header {
   std::vector<Column> columns;
   size_t elementBytes = 0;
   bool isRecord = false;
+  bool isBool = false;
   bool fortranOrder = false;
   std::vector<size_t> shape;
 };
@@ -132,14 +136,15 @@ class HeaderParser {
     }
     const auto* found = std::ranges::find(kTypeCodes, code == "b1" ? "u1" : code);
     if (found == std::end(kTypeCodes)) {
-      throw InputError("its dtype '" + std::string(code) + "' is not an integer, a bool, or a float of up to 64 bits");
+      refuse("its dtype '{}' is not an integer, a bool, or a float of up to 64 bits", code);
     }
+    header_.isBool = code == "b1" && !header_.isRecord;
     const auto number = static_cast<Number>(found - kTypeCodes);
     addColumn({number, bigEndian, header_.elementBytes});
     header_.elementBytes += sizeOf(number);
   }
 
-  void addColumn(Column column) {
+  void addColumn(const Column& column) {
     if (header_.columns.size() == kMaxRecordNumbers) throw InputError("its records hold over 4096 numbers");
     header_.columns.push_back(column);
   }
@@ -149,7 +154,7 @@ class HeaderParser {
     const size_t firstColumn = header_.columns.size();
     const size_t start = header_.elementBytes;
     expect("(");
-    quoted();
+    const std::string name(quoted().substr(0, kMaxNameBytes));
     expect(",");
     type(depth + 1);
     const size_t count = accept(",") ? elementCount(shape()) : 1;
@@ -164,11 +169,48 @@ class HeaderParser {
       next.offset += bytes;
       addColumn(next);
     }
+    for (size_t index = 0; index < count * columns; ++index) {
+      std::string& inner = header_.columns[firstColumn + index].name;
+      inner = inner.empty()
+                  ? name + componentName(index, count)
+                  : fmt::format("{}{}.{}", name, count > 1 ? fmt::format("[{}]", index / columns) : "", inner);
+    }
+  }
+
+  /// A few plain numbers are taken for a vector.
+  static std::string componentName(size_t index, size_t count) {
+    if (count == 1) return {};
+    return count <= 4 ? fmt::format(".{}", "xyzw"[index % count]) : fmt::format("[{}]", index);
   }
 
   std::string_view text_;
   Header header_;
 };
+
+Header takeHeader(Contents& contents) {
+  if (!kMagic.starts_with(textOf(contents).substr(0, kMagic.size()))) throw InputError("it is not a NumPy .npy file");
+  const auto start = take<std::array<uint8_t, 8>>(contents);
+  const size_t headerBytes = start[6] == 1 ? take<uint16_t>(contents) : take<uint32_t>(contents);
+  if (headerBytes > kMaxHeaderBytes) throw InputError("its header is over the limit of 1 MiB");
+  if (headerBytes > contents.size()) throw InputError(kTruncated);
+  return HeaderParser(textOf(std::exchange(contents, contents.subspan(headerBytes)).first(headerBytes))).parse();
+}
+
+/// A record becomes a last axis.
+std::vector<size_t> shapeOf(const Header& header) {
+  std::vector<size_t> shape = header.shape;
+  if (header.isRecord) shape.push_back(header.columns.size());
+  return shape;
+}
+
+void chooseColumns(Header& header, std::span<const std::string> fields) {
+  std::vector<std::string> names;
+  for (const Column& column : header.columns) names.push_back(column.name);
+  const auto chosen = columnsByName(names, fields);
+  if (!chosen) return;
+  const std::vector<Column> all = std::exchange(header.columns, {});
+  for (const size_t column : *chosen) header.columns.push_back(all[column]);
+}
 
 /// From the first axis varying fastest to the last.
 Bytes reorder(Contents data, const std::vector<size_t>& shape, size_t elementBytes) {
@@ -198,15 +240,15 @@ Array columnOf(Contents data, size_t elementBytes, const Column& column) {
   return array;
 }
 
-/// A record becomes a last axis. Its numbers keep their type if they share one.
+/// A record's numbers keep their type if they share one.
 Array flatten(Contents data, const Header& header) {
   const std::vector<Column>& columns = header.columns;
   Number type = columns[0].type;
   if (std::ranges::any_of(columns, [&](const Column& column) { return column.type != type; })) type = Number::Float64;
   const size_t size = sizeOf(type);
   const size_t count = data.size() / header.elementBytes;
-  Array array{type, header.shape, Bytes(limited(count, columns.size() * size))};
-  if (header.isRecord) array.shape.push_back(columns.size());
+  Array array{type, shapeOf(header), Bytes(limited(count, columns.size() * size))};
+
   for (size_t index = 0; index < columns.size(); ++index) {
     Array column = columnOf(data, header.elementBytes, columns[index]);
     const Bytes original = column.type != type && sizeOf(column.type) == 8 ? column.bytes : Bytes();
@@ -223,25 +265,21 @@ Array flatten(Contents data, const Header& header) {
 
 }  // namespace
 
-Array decodeNpy(Contents contents) {
-  if (!kMagic.starts_with(textOf(contents).substr(0, kMagic.size()))) throw InputError("it is not a NumPy .npy file");
-  const auto start = take<std::array<uint8_t, 8>>(contents);
-  const size_t headerBytes = start[6] == 1 ? take<uint16_t>(contents) : take<uint32_t>(contents);
-  if (headerBytes > kMaxHeaderBytes) throw InputError("its header is over the limit of 1 MiB");
-  if (headerBytes > contents.size()) throw InputError(kTruncated);
-  const Header header = HeaderParser(textOf(contents.first(headerBytes))).parse();
+std::vector<size_t> shapeOfNpy(Contents start) { return shapeOf(takeHeader(start)); }
 
-  Contents data = contents.subspan(headerBytes);
+Array decodeNpy(Contents contents, std::span<const std::string> fields) {
+  Header header = takeHeader(contents);
+  if (header.isRecord) chooseColumns(header, fields);
+  Contents data = contents;
   const size_t bytes = limited(elementCount(header.shape), header.elementBytes);
   if (data.size() < bytes) {
-    throw InputError(std::string(kTruncated) + ": it has " + std::to_string(data.size()) + " of its " +
-                     std::to_string(bytes) + " bytes of data");
+    refuse("{}: it has {} of its {} bytes of data", kTruncated, data.size(), bytes);
   }
   data = data.first(bytes);
   Bytes reordered;
   if (header.fortranOrder) data = reordered = reorder(data, header.shape, header.elementBytes);
   if (header.isRecord || header.columns[0].bigEndian) return flatten(data, header);
-  return {header.columns[0].type, header.shape, Bytes(data.begin(), data.end())};
+  return {header.columns[0].type, header.shape, Bytes(data.begin(), data.end()), {}, header.isBool};
 }
 
 Bytes encodeNpy(const Array& array) {

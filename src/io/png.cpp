@@ -14,6 +14,7 @@ namespace {
 
 struct PngReader {
   explicit PngReader(Contents contents) : rest(contents) {
+    if (info == nullptr) throw std::bad_alloc();
     png_set_read_fn(png, this, [](png_structp png, png_bytep to, size_t count) {
       Contents& rest = static_cast<PngReader*>(png_get_io_ptr(png))->rest;
       if (count > rest.size()) throw InputError(kTruncated);

@@ -75,8 +75,9 @@ struct Dispatch {
     std::vector<ResourceId> resources;  ///< Consecutive elements, where the variable is an array.
   };
   struct Counter {
-    std::string name;  ///< A resource's, or a variable's.
+    std::string name;
     Place place;
+    std::optional<ResourceId> resource;  ///< Nothing where the name must be a variable's.
     uint32_t value = 0;
   };
   struct Groups {
@@ -179,6 +180,9 @@ Document readDocument(const std::string& path);
 /// `flags` are compiler flags that follow the job's own.
 Job parseJob(const Document& document, std::span<const std::string> flags = {});
 inline Job readJob(const std::string& path) { return parseJob(readDocument(path)); }
+
+/// The shaders and data that the job names, whether to fill a resource or to compare with one.
+std::vector<std::string> inputFiles(const Job& job);
 
 /// Visits every step but the repeats, as often as it runs.
 template <class Visitor>

@@ -22,13 +22,13 @@ namespace {
 std::optional<Number> numberIn(const Node& node) {
   if (node.kind != Node::Kind::Scalar) return std::nullopt;
   if (const auto number = Number::parse(node.text)) return number;
-  // YAML writes .inf and .nan, and HLSL 0.5f.
+  // YAML writes .inf and .nan, and HLSL 0.5f and 7u.
   std::string text = node.text;
   const size_t dot = text.find('.');
-  if (dot == std::string::npos) return std::nullopt;
   if (dot <= 1 && std::isalpha(static_cast<unsigned char>(text[dot + 1])) != 0)
     return Number::parse(text.erase(dot, 1));
-  return text.ends_with('f') ? Number::parse(text.substr(0, text.size() - 1)) : std::nullopt;
+  return text.ends_with(dot != std::string::npos ? 'f' : 'u') ? Number::parse(text.substr(0, text.size() - 1))
+                                                              : std::nullopt;
 }
 
 void collectNumbers(const Node& node, std::vector<Number>& numbers) {

@@ -38,6 +38,19 @@ const Node* onlyOne(const Node& map, std::initializer_list<std::string_view> key
   return found;
 }
 
+void refuseBareNumbers(const Node& node) {
+  if (node.kind == Node::Kind::List) node.place.fail("'{0}' takes a map; write {0}: {{data: [...]}}", node.key);
+}
+
+/// Turns of nothing would take time, with no step between which to stop.
+Repeat repeatOf(uint32_t count, std::vector<Step> steps) {
+  const bool idle = std::ranges::all_of(steps, [](const Step& step) {
+    const auto* inner = std::get_if<Repeat>(&step.action);
+    return inner != nullptr && inner->count == 0;
+  });
+  return {idle ? 0 : count, std::move(steps)};
+}
+
 /// FNV-1a, so that resources differ from each other and stay the same everywhere.
 uint64_t seedFrom(std::string_view name) {
   uint64_t hash = 0xcbf29ce484222325;
@@ -76,7 +89,7 @@ std::vector<Setting> parseSettings(const Node& map) {
 
 /// Text in the job file, moved down and across to where it stands there, so that messages about it point there.
 std::string inPlace(const Node& text) {
-  if (text.place.sources == nullptr) return text.string();
+  if (!text.place.inFile()) return text.string();
   const Position at = text.place.sources->position(text.place.location);
   const std::string_view rest = std::string_view(at.file->text).substr(text.place.location.raw - at.file->start.raw);
   if (!rest.starts_with('|')) return std::string(at.line - 1, '\n') + text.string();
@@ -125,17 +138,15 @@ class Parser {
 
   ResourceId id(const Node& name) const { return id(name.string(), name.place); }
 
-  std::string besideJob(const std::string& relative) const {
+  std::string besideJob(std::string relative) const {
+    std::ranges::replace(relative, '\\', '/');
     return relative.starts_with('/') ? relative : document_.path.substr(0, document_.path.rfind('/') + 1) + relative;
   }
 
   /// What the command line gives is relative to the working folder.
   std::string path(const Node& node) const {
     if (node.string().empty()) node.place.fail("the path is empty");
-    if (node.place.sources == nullptr) return node.text;
-    std::string portable = node.text;
-    std::ranges::replace(portable, '\\', '/');
-    return besideJob(portable);
+    return node.place.inFile() ? besideJob(node.text) : node.text;
   }
 
   Source source(const Node& map) const {
@@ -147,6 +158,7 @@ class Parser {
   }
 
   ResourceSpec resource(const Node& node) const {
+    refuseBareNumbers(node);
     ResourceSpec spec{node.key, node.keyPlace};
     if (describesSampler(node)) {
       spec.sampler = parseSampler(node);
@@ -188,6 +200,7 @@ class Parser {
   }
 
   Expectation expectation(const Node& node) const {
+    refuseBareNumbers(node);
     node.allow({"data", "file", "type", "tolerance", "ulp", "unordered", "counter"});
     if (onlyOne(node, {"data", "file"}) == nullptr && node.find("counter") == nullptr) {
       node.keyPlace.fail("an expectation needs 'data', 'file' or 'counter'");
@@ -265,7 +278,9 @@ class Parser {
     }
     dispatch.settings = parseSettings(node);
     for (const Node& entry : entriesAt(node, "counters")) {
-      dispatch.counters.push_back({entry.key, entry.keyPlace, entry.whole()});
+      const auto named = ids_.find(entry.key);
+      dispatch.counters.push_back({entry.key, entry.keyPlace,
+                                   named != ids_.end() ? std::optional(named->second) : std::nullopt, entry.whole()});
     }
     return dispatch;
   }
@@ -306,13 +321,17 @@ class Parser {
       if (verb == nullptr && swap == nullptr) {
         node.place.fail("a step needs one of dispatch, copy, copy_counter, clear, generate_mips, swap and steps");
       }
-      const std::optional<uint32_t> repeat = wholeAt(node, "repeat");
-      std::vector<Step>& body =
-          repeat ? std::get<Repeat>(all.emplace_back(Step{node.place, Repeat{*repeat}}).action).steps : all;
+      std::vector<Step> body;
       verb != nullptr ? addAction(node, *verb, body) : node.allow({"swap", "repeat"});
-      if (swap == nullptr) continue;
-      if (swap->list().size() != 2) swap->place.fail("'swap' takes two resources");
-      body.push_back({swap->place, Swap{id(swap->list()[0]), id(swap->list()[1])}});
+      if (swap != nullptr) {
+        if (swap->list().size() != 2) swap->place.fail("'swap' takes two resources");
+        body.push_back({swap->place, Swap{id(swap->list()[0]), id(swap->list()[1])}});
+      }
+      if (const std::optional<uint32_t> count = wholeAt(node, "repeat")) {
+        all.push_back({node.place, repeatOf(*count, std::move(body))});
+      } else {
+        std::ranges::move(body, std::back_inserter(all));
+      }
     }
     return all;
   }
@@ -335,5 +354,14 @@ Document readDocument(const std::string& path) {
 }
 
 Job parseJob(const Document& document, std::span<const std::string> flags) { return Parser(document, flags).parse(); }
+
+std::vector<std::string> inputFiles(const Job& job) {
+  std::vector<std::string> files;
+  for (const Shader& shader : job.shaders) files.push_back(shader.path);
+  for (const ResourceSpec& spec : job.resources) files.push_back(spec.source.file);
+  for (const Expectation& expectation : job.expectations) files.push_back(expectation.source.file);
+  std::erase(files, "");
+  return files;
+}
 
 }  // namespace wavelane::job

@@ -15,9 +15,13 @@ struct Place {
   const SourceMap* sources = nullptr;
   Location location;
 
-  Diagnostic error(std::string message) const {
-    return describe(sources != nullptr ? *sources : SourceMap(), Severity::Error, location, std::move(message));
+  bool inFile() const { return sources != nullptr; }
+
+  Diagnostic say(Severity severity, std::string message) const {
+    if (!inFile()) return describe(SourceMap(), severity, location, std::move(message));
+    return describe(*sources, severity, location, std::move(message));
   }
+  Diagnostic error(std::string message) const { return say(Severity::Error, std::move(message)); }
 
   template <class... Arguments>
   [[noreturn]] void fail(fmt::format_string<Arguments...> format, Arguments&&... arguments) const {

@@ -27,23 +27,6 @@ std::vector<std::string> namesIn(const std::vector<std::vector<Plan::Pass>>& ste
   return names;
 }
 
-/// Of the buffers and textures that a pass uses and is not given.
-std::vector<std::string> unboundNamesIn(const std::vector<std::vector<Plan::Pass>>& steps) {
-  std::vector<std::string> names;
-  for (const std::vector<Plan::Pass>& passes : steps) {
-    for (const Plan::Pass& pass : passes) {
-      std::vector<bool> given(pass.entry->resources.size());
-      for (const Plan::Link& link : pass.links) given[link.slot.resource] = true;
-      for (size_t index = 0; index < given.size(); ++index) {
-        const ResourceInfo& resource = pass.entry->resources[index];
-        const bool needsOne = resource.kind != ResourceKind::ConstantBuffer && resource.kind != ResourceKind::Sampler;
-        if (resource.used && needsOne && !given[index]) names.push_back(resource.name);
-      }
-    }
-  }
-  return names;
-}
-
 /// Of a descriptor heap's types, the only one that the resource could have, if there is just one.
 const ResourceInfo* variableFor(const ResourceSpec& spec, const EntryPointInfo& entry, Slot slot) {
   const ResourceInfo* found = &entry.resources[slot.resource];
@@ -60,6 +43,11 @@ const ResourceInfo* variableFor(const ResourceSpec& spec, const EntryPointInfo& 
 }
 
 }  // namespace
+
+bool needsBinding(const ResourceInfo& variable) {
+  return variable.used && variable.kind != ResourceKind::ConstantBuffer && !variable.defaultSampler &&
+         !isHeap(variable);
+}
 
 Program compile(const Shader& shader) {
   return shader.place.blame([&] {
@@ -84,8 +72,30 @@ Plan::Plan(const Job& job)
   for (const Expectation& expectation : job.expectations) mentioned_[expectation.resource] = true;
   for (const ResourceId id : job.prints) mentioned_[id] = true;
   resolve(job.steps);
-  refuseUnknownNames();
+  reviewUnusedResources();
+  refuseUnknownConstants();
   shareDeclarations();
+}
+
+std::vector<const ResourceInfo*> Plan::unbound() const {
+  std::vector<const ResourceInfo*> variables;
+  for (const std::vector<Pass>& passes : passes_) {
+    for (const Pass& pass : passes) {
+      std::vector<bool> given(pass.entry->resources.size());
+      for (const Link& link : pass.links) given[link.slot.resource] = true;
+      for (size_t index = 0; index < given.size(); ++index) {
+        if (!given[index] && needsBinding(pass.entry->resources[index]))
+          variables.push_back(&pass.entry->resources[index]);
+      }
+    }
+  }
+  return variables;
+}
+
+std::vector<std::string> Plan::inputFiles() const {
+  std::vector<std::string> files = job::inputFiles(job_);
+  for (const Program& program : programs_) std::ranges::copy(program.dependencies(), std::back_inserter(files));
+  return files;
 }
 
 void Plan::relate(ResourceId first, ResourceId second) {
@@ -145,10 +155,15 @@ Plan::Pass Plan::link(const Dispatch& dispatch, std::string name) {
   Pass pass{std::move(name), &entry, linksByName(entry)};
   for (const Dispatch::Binding& binding : dispatch.bindings) {
     std::optional<Slot> slot = findSlot(entry, binding.variable);
-    for (size_t i = 0; slot && i < binding.resources.size(); ++i, ++slot->element) {
-      std::erase_if(pass.links, [&](const Link& link) { return link.slot == *slot; });
-      pass.links.push_back({*slot, binding.resources[i]});
-      bound_[binding.resources[i]] = true;
+    if (!slot) continue;
+    std::erase_if(pass.links, [&](const Link& link) {
+      return link.slot.resource == slot->resource && link.slot.element >= slot->element &&
+             link.slot.element - slot->element < binding.resources.size();
+    });
+    for (const ResourceId resource : binding.resources) {
+      pass.links.push_back({*slot, resource});
+      bound_[resource] = true;
+      ++slot->element;
     }
   }
   for (const Link& link : pass.links) {
@@ -169,8 +184,7 @@ Plan::Pass Plan::link(const Dispatch& dispatch, std::string name) {
 }
 
 Plan::Counter Plan::counter(const Dispatch::Counter& counter, const std::vector<Pass>& passes) const {
-  const auto named = std::ranges::find(job_.resources, counter.name, &ResourceSpec::name);
-  if (named != job_.resources.end()) return {static_cast<ResourceId>(named - job_.resources.begin()), counter.value};
+  if (counter.resource) return {*counter.resource, counter.value};
   for (const Pass& pass : passes) {
     for (const Link& link : pass.links) {
       if (link.slot == findSlot(*pass.entry, counter.name)) return {link.resource, counter.value};
@@ -195,18 +209,28 @@ void Plan::shareDeclarations() {
   }
 }
 
-void Plan::refuseUnknownNames() const {
-  const std::vector<std::string> unbound = unboundNamesIn(passes_);
-  for (ResourceId id = 0; id < mentioned_.size() && !passes_.empty(); ++id) {
+/// A resource that nothing uses is harmless, unless its name may be a slip for a variable's.
+void Plan::reviewUnusedResources() {
+  constexpr size_t kMaxWarnings = 100;
+  const std::vector<std::string> variables = namesIn(passes_, false);
+  std::vector<std::string> lacking;
+  for (const ResourceInfo* variable : unbound()) lacking.push_back(variable->name);
+  for (ResourceId id = 0; id < mentioned_.size() && !passes_.empty() && warnings_.size() < kMaxWarnings; ++id) {
     const ResourceSpec& spec = job_.resources[id];
     if (bound_[id]) continue;
     // A slip in a name is often repeated in `like` or `threads`, and the command line always repeats it.
-    std::string hint = suggestName(spec.name, unbound);
-    if (mentioned_[id] && hint.empty() && spec.place.sources != nullptr) continue;
+    std::string hint = suggestName(spec.name, lacking);
+    if (mentioned_[id] && hint.empty() && spec.place.inFile()) continue;
     if (anyHasConstant(passes_[0], spec.name)) spec.place.blame([&] { slotNamed(*passes_[0][0].entry, spec.name); });
-    if (hint.empty()) hint = suggestName(spec.name, namesIn(passes_, false));
-    spec.place.fail("no shader has a resource '{}', and no step binds it{}", spec.name, hint);
+    if (hint.empty()) hint = suggestName(spec.name, variables);
+    if (hint.empty() && !lacking.empty()) hint = fmt::format("; nothing is bound to '{}'", lacking[0]);
+    const std::string message = fmt::format("no shader has a resource '{}', and no step binds it{}", spec.name, hint);
+    if (!hint.empty() || !spec.place.inFile()) spec.place.fail("{}", message);
+    warnings_.push_back(spec.place.say(Severity::Warning, message));
   }
+}
+
+void Plan::refuseUnknownConstants() const {
   for (const Setting& setting : job_.settings) {
     if (std::ranges::any_of(passes_, [&](const auto& passes) { return anyHasConstant(passes, setting.name); }))
       continue;

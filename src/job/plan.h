@@ -10,6 +10,9 @@ namespace wavelane::job {
 
 Program compile(const Shader& shader);
 
+/// Whether an entry point cannot run until something is bound to the variable.
+bool needsBinding(const ResourceInfo& variable);
+
 /// A job with its shaders compiled and every name resolved, for any device. The job must outlive it.
 class Plan {
  public:
@@ -37,6 +40,12 @@ class Plan {
   const std::vector<Counter>& counters(const Dispatch& dispatch) const { return counters_[dispatch.number]; }
   /// The shader variable that a resource takes its type from, if any.
   const ResourceInfo* declaration(ResourceId resource) const { return declarations_[resource]; }
+  /// The buffers, textures and samplers that a pass needs and is not given.
+  std::vector<const ResourceInfo*> unbound() const;
+  /// About the job itself, not its shaders.
+  const std::vector<Diagnostic>& warnings() const { return warnings_; }
+  /// All that it reads, with the shaders' includes.
+  std::vector<std::string> inputFiles() const;
 
  private:
   void resolve(const std::vector<Step>& steps);
@@ -46,7 +55,8 @@ class Plan {
   Counter counter(const Dispatch::Counter& counter, const std::vector<Pass>& passes) const;
   void relate(ResourceId first, ResourceId second);
   void shareDeclarations();
-  void refuseUnknownNames() const;
+  void reviewUnusedResources();
+  void refuseUnknownConstants() const;
 
   const Job& job_;
   std::vector<Program> programs_;
@@ -58,6 +68,7 @@ class Plan {
   std::vector<std::vector<ResourceId>> relatives_;
   std::vector<bool> bound_;
   std::vector<bool> mentioned_;  ///< In any other way.
+  std::vector<Diagnostic> warnings_;
 };
 
 }  // namespace wavelane::job

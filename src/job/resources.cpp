@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "job/fill.h"
 #include "job/textures.h"
 
 namespace wavelane::job {
@@ -10,14 +11,6 @@ namespace {
 using enum ResourceKind;
 
 constexpr size_t kMaxChain = 64;
-
-size_t checkedBytes(const io::Image& form) {
-  const double texels = 1.0 * form.size[0] * form.size[1] * form.size[2];
-  if (texels > io::kMaxBytes || form.mipOffset(form.mips) > io::kMaxBytes) {
-    refuse("a texture of {}x{}x{} is past the limit of 2 GiB", form.size[0], form.size[1], form.size[2]);
-  }
-  return form.mipOffset(form.mips);
-}
 
 size_t elementBytes(const Contents& form) {
   const auto* table = std::get_if<Table>(&form);
@@ -50,8 +43,8 @@ class Factory {
       return {spec.sampler.value_or(wavelane::Sampler()), Table(ScalarType::UInt32), id};
     }
     const Held* model = spec.like ? &make(*spec.like) : nullptr;
-    const bool saysTexture = spec.size || spec.mips || io::isPicturePath(spec.source.file);
-    bool texture = saysTexture || (model != nullptr && std::holds_alternative<Texture>(model->resource));
+    const bool saysTexture = spec.mips || io::isPicturePath(spec.source.file) || (spec.size && spec.format);
+    bool texture = saysTexture || spec.size || (model != nullptr && std::holds_alternative<Texture>(model->resource));
     if (declared != nullptr) texture = declared->kind != TypedBuffer && (saysTexture || isTexture(declared->kind));
     if (!shaped) refuse("it needs a '{}', 'data', a 'file' or 'like'", texture ? "size" : "count");
     Held held = texture && !spec.count ? createTexture(spec, declared, model) : createBuffer(spec, declared, model);
@@ -63,6 +56,14 @@ class Factory {
     if (!spec.seed && spec.fill.empty()) return;
     bytesOf(contents).resize(bytes);
     spec.seed ? fillRandomly(contents, *spec.seed) : fill(contents, spec.fill);
+  }
+
+  /// No shader has 8-bit scalars, so those are filled as texels of one byte.
+  static io::Bytes filledWords(const ResourceSpec& spec, io::Number type, size_t bytes) {
+    Contents words = Table(scalarFor(type));
+    if (io::sizeOf(type) == 1) words = io::Image{type == io::Number::Int8 ? Format::R8_SINT : Format::R8_UINT};
+    fillBlank(spec, words, bytes);
+    return std::move(bytesOf(words));
   }
 
   /// The job's word comes first, then the model's, a file's, and the shader's.
@@ -102,9 +103,11 @@ class Factory {
     if (spec.size && image.size != form.size) {
       refuse("the file is {}x{}x{}, not of the 'size' given", image.size[0], image.size[1], image.size[2]);
     }
-    if (!spec.source.given()) fillBlank(spec, contents, checkedBytes(image));
-    const uint32_t mips = spec.mips.value_or(std::max(form.mips, image.mips));
-    const Texture texture = upload(device_, image, mips, !spec.source.file.empty());
+    if (spec.source.type && !spec.fill.empty())
+      refuse("a texture's 'fill' is the value that a shader sees, and takes no 'type'");
+    const Texture texture(device_, shapeOf(image, spec.mips.value_or(std::max(form.mips, image.mips))));
+    fillBlank(spec, contents, image.mipOffset(image.mips));
+    upload(texture, image, !spec.source.file.empty());
     return {texture, formOf(texture, image.kind)};
   }
 
@@ -126,6 +129,17 @@ class Factory {
     return Table(io::sizeOf(array.type) > 1 ? scalarFor(array.type) : ScalarType::UInt32).with(std::move(array.bytes));
   }
 
+  static size_t bufferBytes(const ResourceSpec& spec, const Held* model, size_t unit, size_t loaded) {
+    if (spec.source.given() && !spec.count && !spec.size) return loaded;
+    const Size3 size = spec.count ? Size3{*spec.count, 1, 1} : spec.size ? *spec.size : model->extent();
+    const double elements = 1.0 * size[0] * size[1] * size[2];
+    const double wanted = elements * static_cast<double>(unit);
+    if (spec.source.given() && wanted != static_cast<double>(loaded)) {
+      refuse("its contents are {} bytes, but {} elements of {} bytes take {}", loaded, elements, unit, wanted);
+    }
+    return static_cast<size_t>(std::min(wanted, 0x1p62));
+  }
+
   Held createBuffer(const ResourceSpec& spec, const ResourceInfo* declared, const Held* model) const {
     Contents contents = bufferForm(spec, declared, model);
     const bool structured = declared != nullptr && declared->kind == StructuredBuffer;
@@ -135,22 +149,11 @@ class Factory {
                         : raw                        ? 4
                         : structured                 ? declared->element.size
                                                      : elementBytes(contents);
-    size_t bytes = bytesOf(contents).size();
-    if (spec.count || spec.size || !spec.source.given()) {
-      const Size3 size = spec.count ? Size3{*spec.count, 1, 1} : spec.size ? *spec.size : model->extent();
-      const double wanted = static_cast<double>(unit) * size[0] * size[1] * size[2];
-      if (spec.source.given() && wanted != static_cast<double>(bytes)) {
-        refuse("its contents are {} bytes, but {} elements of {} bytes take {}", bytes,
-               wanted / static_cast<double>(unit), unit, wanted);
-      }
-      bytes = static_cast<size_t>(std::min(wanted, 0x1p62));
-    }
+    const size_t bytes = bufferBytes(spec, model, unit, bytesOf(contents).size());
     // Words may be the scalars of any element.
     Buffer buffer(device_, bytes, spec.stride.value_or(structured && !spec.source.type ? unit : 0));
-    if (spec.source.type && !spec.source.given() && io::sizeOf(*spec.source.type) > 1) {
-      Contents words = Table(scalarFor(*spec.source.type));
-      fillBlank(spec, words, bytes);
-      bytesOf(contents) = std::move(bytesOf(words));
+    if (spec.source.type && !spec.source.given()) {
+      bytesOf(contents) = filledWords(spec, *spec.source.type, bytes);
     } else {
       fillBlank(spec, contents, bytes);
     }

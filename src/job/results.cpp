@@ -126,12 +126,20 @@ std::vector<Diagnostic> checkExpectations(const Runner& runner) {
   return failures;
 }
 
-void saveOutputs(const Runner& runner) {
+std::vector<Diagnostic> saveOutputs(const Runner& runner, bool failed) {
+  const std::vector<std::string> spared = failed ? runner.plan().inputFiles() : std::vector<std::string>();
+  std::vector<Diagnostic> notes;
   io::OutputFiles files;
   for (const Save& save : runner.plan().job().saves) {
+    if (std::ranges::any_of(spared, [&](const std::string& input) { return io::isSameFile(save.path, input); })) {
+      notes.push_back(save.place.say(
+          Severity::Note, fmt::format("'{}' is left as it was, because the job reads it and failed", save.path)));
+      continue;
+    }
     save.place.blame([&] { files.stage(save.path, encode(save.path, runner[save.resource].download())); });
   }
   files.commit();
+  return notes;
 }
 
 std::string printOutputs(const Runner& runner) {

@@ -11,8 +11,9 @@ namespace wavelane::job {
 
 /// One message for each expectation that is not met.
 std::vector<Diagnostic> checkExpectations(const Runner& runner);
-/// Writes all of the job's files, or none.
-void saveOutputs(const Runner& runner);
+/// Writes all of the job's files, or none. The results of a run that `failed` do not replace what the job reads; there
+/// is a note for each file that is spared.
+std::vector<Diagnostic> saveOutputs(const Runner& runner, bool failed);
 std::string printOutputs(const Runner& runner);
 
 /// Runs two runners of one plan step by step, and describes the first step after which they disagree. Without a

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_set>
 
 namespace wavelane::job {
 namespace {
@@ -19,6 +20,13 @@ Resource duplicate(const Device& device, const Resource& original) {
                                           : Texture(device, std::get<Texture>(original).shape());
   copy(original, twin);
   return twin;
+}
+
+void collectSwapped(const std::vector<Step>& steps, std::vector<ResourceId>& names) {
+  for (const Step& step : steps) {
+    if (const auto* swap = std::get_if<Swap>(&step.action)) names.insert(names.end(), {swap->first, swap->second});
+    if (const auto* repeat = std::get_if<Repeat>(&step.action)) collectSwapped(repeat->steps, names);
+  }
 }
 
 }  // namespace
@@ -59,11 +67,11 @@ std::vector<ResourceId> Runner::outputs(const Step& step) const {
   const auto* dispatch = std::get_if<Dispatch>(&step.action);
   if (dispatch == nullptr) return {};
   std::vector<ResourceId> names;
+  std::unordered_set<ResourceId> seen;
   for (const Plan::Pass& pass : plan_.passes(*dispatch)) {
     for (const Plan::Link& link : pass.links) {
       const ResourceInfo& variable = pass.entry->resources[link.slot.resource];
-      if (variable.used && variable.writable && std::ranges::count(names, link.resource) == 0)
-        names.push_back(link.resource);
+      if (variable.used && variable.writable && seen.insert(link.resource).second) names.push_back(link.resource);
     }
   }
   return names;
@@ -82,11 +90,15 @@ void Runner::prepare(const std::vector<Step>& steps) {
       continue;
     }
     // Once the swaps have come full circle, further circles bring nothing new.
-    const std::vector<ResourceId> before = meanings_;
+    std::vector<ResourceId> swapped;
+    collectSwapped(repeat->steps, swapped);
+    const auto meaningOf = [&](ResourceId name) { return meanings_[name]; };
+    std::vector<ResourceId> before;
+    std::ranges::transform(swapped, std::back_inserter(before), meaningOf);
     for (uint32_t done = 0, left = repeat->count; left > 0;) {
       prepare(repeat->steps);
       ++done;
-      left = meanings_ == before ? (left - 1) % done : left - 1;
+      left = std::ranges::equal(swapped, before, {}, meaningOf) ? (left - 1) % done : left - 1;
     }
   }
 }

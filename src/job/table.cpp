@@ -1,12 +1,11 @@
 #include "job/table.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
-#include <unordered_map>
-#include <unordered_set>
+#include <limits>
 
 #include "support/refuse.h"
-#include "support/text.h"
 #include "wavelane/texels.h"
 
 namespace wavelane::job {
@@ -23,37 +22,31 @@ bool isPlain(const Table& table) {
                              [&](const Field& column) { return numberFor(column.scalar) == numberFor(first); });
 }
 
-io::Bytes blankRows(const Table& table, size_t numbers) {
+bool fitsDouble(const Number& number) {
+  return std::visit(
+      [](auto value) {
+        if constexpr (std::is_integral_v<decltype(value)>) {
+          const uint64_t magnitude = std::cmp_less(value, 0) ? -static_cast<uint64_t>(value) : value;
+          return std::countl_zero(magnitude) + std::countr_zero(magnitude) >= 64 - std::numeric_limits<double>::digits;
+        }
+        return true;
+      },
+      number.value());
+}
+
+template <class NumberAt>
+Table withEach(const Table& table, size_t numbers, const NumberAt& numberAt) {
   if (numbers % table.columns.size() != 0) {
     refuse("{} numbers are no whole number of elements, which have {} each", numbers, table.columns.size());
   }
-  return io::Bytes(numbers / table.columns.size() * table.stride);
-}
-
-/// The table's column for each of a file's: by name where its heading has them all, with null for those that it has
-/// besides. Otherwise they come in order, which the heading must not contradict.
-std::vector<const Table::Column*> matchColumns(const Table& table, const std::vector<std::string>& heading) {
-  std::unordered_map<std::string, const Table::Column*> byName;
-  std::vector<const Table::Column*> inOrder;
-  for (const Table::Column& column : table.columns) inOrder.push_back(byName[column.name] = &column);
-  for (const Table::Column& column : table.columns) byName.try_emplace(inLowerCase(column.name), &column);
-  std::vector<const Table::Column*> named;
-  std::unordered_set<const Table::Column*> seen;
-  for (const std::string& name : heading) {
-    const auto found = byName.find(byName.contains(name) ? name : inLowerCase(name));
-    named.push_back(!name.empty() && found != byName.end() ? found->second : nullptr);
-    if (named.back() != nullptr) seen.insert(named.back());
+  const size_t bytes = numbers / table.columns.size() * table.stride;
+  io::checkArrayBytes(static_cast<double>(bytes));
+  io::Bytes contents(bytes);
+  for (size_t index = 0; index < numbers; ++index) {
+    const Table::Column& column = table.columns[index % table.columns.size()];
+    numberAt(index).store(column.scalar, &contents[index / table.columns.size() * table.stride + column.offset]);
   }
-  const auto others = static_cast<size_t>(std::ranges::count(named, nullptr));
-  if (seen.size() == inOrder.size() && seen.size() + others == named.size()) return named;
-  for (size_t i = 0; i < named.size(); ++i) {
-    const Table::Column* expected = inOrder[i % inOrder.size()];
-    if (named[i] != nullptr && named[i] != expected) {
-      refuse("the file's column {} is '{}', where an element has '{}'; name each field once, or keep their order",
-             i + 1, heading[i], expected->name);
-    }
-  }
-  return inOrder;
+  return table.with(std::move(contents));
 }
 
 }  // namespace
@@ -118,6 +111,14 @@ Table::Table(io::Number type, io::Bytes words) : Table(scalarFor(type)) {
   bytes = io::convert({.type = type, .bytes = std::move(words)}, numberFor(scalarFor(type))).bytes;
 }
 
+std::vector<std::string> Table::names() const {
+  std::vector<std::string> names;
+  for (const Column& column : columns) {
+    if (!column.name.empty()) names.push_back(column.name);
+  }
+  return names;
+}
+
 std::string Table::rowName(size_t row) const {
   if (size[0] == 0) return fmt::format("[{}]", row);
   const size_t x = row % size[0];
@@ -135,30 +136,18 @@ Table Table::with(io::Bytes contents) const {
 }
 
 Table Table::with(std::span<const Number> numbers) const {
-  io::Bytes contents = blankRows(*this, numbers.size());
-  for (size_t i = 0; i < numbers.size(); ++i) {
-    const Column& column = columns[i % columns.size()];
-    numbers[i].store(column.scalar, &contents[i / columns.size() * stride + column.offset]);
-  }
-  return with(std::move(contents));
+  return withEach(*this, numbers.size(), [&](size_t index) { return numbers[index]; });
 }
 
 Table Table::with(io::Array array) const {
   const size_t width = array.shape.size() > 1 ? array.count() / std::max<size_t>(array.shape[0], 1) : 1;
-  const std::vector<const Column*> order = matchColumns(*this, array.columns);
-  if (width > 1 && width % order.size() != 0 && order.size() % width != 0) {
+  if (width > 1 && width % columns.size() != 0 && columns.size() % width != 0) {
     refuse("the file has {} numbers in a row, but an element has {}", width, columns.size());
   }
-  const size_t unused = array.count() / order.size() * (order.size() - columns.size());
-  io::Bytes contents = blankRows(*this, array.count() - unused);
-  if (isPlain(*this) && array.columns.empty())
+  if (isPlain(*this) && array.count() % columns.size() == 0)
     return with(io::convert(std::move(array), numberFor(columns[0].scalar)).bytes);
   const Table numbers(array.type, std::move(array.bytes));
-  for (size_t i = 0; i < numbers.rows(); ++i) {
-    if (const Column* column = order[i % order.size()])
-      numbers.at(i, numbers.columns[0]).store(column->scalar, &contents[i / order.size() * stride + column->offset]);
-  }
-  return with(std::move(contents));
+  return withEach(*this, numbers.rows(), [&](size_t index) { return numbers.at(index, numbers.columns[0]); });
 }
 
 io::Array Table::toArray() const {
@@ -167,16 +156,19 @@ io::Array Table::toArray() const {
   const ScalarType scalar = alike ? first : ScalarType::Float64;
   io::Array array{numberFor(scalar), {rows()}};
   if (columns.size() > 1) array.shape.push_back(columns.size());
-  for (const Column& column : columns) {
-    if (!column.name.empty()) array.columns.push_back(column.name);
-  }
+  array.columns = names();
   if (alike && isPlain(*this)) {
     array.bytes = bytes;
     return array;
   }
   array.bytes.resize(rows() * columns.size() * sizeOf(scalar));
   for (size_t i = 0; i < array.count(); ++i) {
-    at(i / columns.size(), columns[i % columns.size()]).store(scalar, &array.bytes[i * sizeOf(scalar)]);
+    const Column& column = columns[i % columns.size()];
+    const Number number = at(i / columns.size(), column);
+    if (!alike && !fitsDouble(number))
+      refuse("an element mixes types, so it is saved as doubles, and none holds {}; save it as .bin",
+             number.toString());
+    number.store(scalar, &array.bytes[i * sizeOf(scalar)]);
   }
   return array;
 }

@@ -27,6 +27,8 @@ struct Table {
   size_t rows() const { return bytes.size() / stride; }
   const std::byte* cell(size_t row, const Column& column) const { return &bytes[row * stride + column.offset]; }
   Number at(size_t row, const Column& column) const { return Number::load(column.scalar, cell(row, column)); }
+  /// Of the columns; a lone scalar has none.
+  std::vector<std::string> names() const;
   /// Such as "[12]", or "[3, 4]" for a texel.
   std::string rowName(size_t row) const;
 

@@ -18,7 +18,9 @@ Format parseFormat(const Node& node) {
   if (const auto format = findFormat(node.string())) return *format;
   std::vector<std::string> names;
   for (const FormatInfo& info : allFormats()) names.emplace_back(info.name);
-  node.place.fail("there is no format '{}'{}", node.text, suggestName(node.text, names));
+  const std::string hint = suggestName(node.text, names);
+  node.place.fail("there is no format '{}'{}", node.text,
+                  hint.empty() ? "; formats have DXGI's names, such as R8G8B8A8_UNORM or R32_FLOAT" : hint);
 }
 
 Sampler parseSampler(const Node& node) {

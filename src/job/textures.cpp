@@ -21,13 +21,15 @@ io::Image formOf(const Texture& texture, ResourceKind declared) {
   return {shape.format, keeps ? declared : kindFor(shape.dimensions, shape.layers() > 1), shape.size, shape.mips};
 }
 
-Texture upload(const Device& device, const io::Image& image, uint32_t mips, bool complete) {
-  Texture texture(device, {image.format, image.size, mips, dimensionsOf(image.kind)});
+TextureShape shapeOf(const io::Image& image, uint32_t mips) {
+  return {image.format, image.size, mips, dimensionsOf(image.kind)};
+}
+
+void upload(const Texture& texture, const io::Image& image, bool complete) {
   const uint32_t all = texture.shape().mips;
   const uint32_t filled = image.bytes.empty() ? 0 : std::min(image.mips, all);
   for (uint32_t mip = 0; mip < filled; ++mip) texture.writeBytes(image.mip(mip), mip);
   if (complete && filled < all) texture.mips(filled - 1, all - filled + 1).generateMips();
-  return texture;
 }
 
 io::Image download(const Texture& texture, io::Image form) {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <set>
 #include <sstream>
+#include <unordered_set>
 
 #include "job/node.h"
 
@@ -16,6 +16,23 @@ namespace {
 
 constexpr size_t kMaxDepth = 64;
 constexpr size_t kMaxBytes = size_t{256} << 20;
+
+[[noreturn]] void refuseSize(const Place& place) {
+  place.fail("the job is past the limit of {} MiB in memory; move its data to a file", kMaxBytes >> 20);
+}
+
+/// Roughly the nodes that the text has. yaml-cpp may read a whole line of them, at a quarter of a kilobyte
+/// each, before it reports the first.
+size_t countMarks(std::string_view text) {
+  size_t marks = 0;
+  for (size_t at = 0; at + 1 < text.size(); ++at) {
+    const char mark = text[at];
+    const bool spaced = text[at + 1] == ' ';
+    if (mark == ',' || mark == '[' || mark == '{' || (spaced && mark == '-')) ++marks;
+    if (spaced && mark == ':') marks += 2;
+  }
+  return marks;
+}
 
 /// What a node and its contents take in memory, and how deep they go.
 struct Extent {
@@ -76,14 +93,13 @@ class TreeBuilder : public YAML::EventHandler {
     Node node;
     YAML::anchor_t anchor;
     std::optional<Node> key;
-    std::set<std::string> keys;
+    std::unordered_set<std::string> keys;
     std::vector<Node> merged;  ///< What `<<` brings, for the keys that the map lacks.
   };
 
   void account(Extent extent, const Place& place) {
     bytes_ += extent.bytes;
-    if (bytes_ > kMaxBytes)
-      place.fail("the job is past the limit of {} MiB in memory; move its data to a file", kMaxBytes >> 20);
+    if (bytes_ > kMaxBytes) refuseSize(place);
     if (open_.size() + extent.depth > kMaxDepth) place.fail("the nesting is past the limit of {}", kMaxDepth);
   }
 
@@ -165,6 +181,7 @@ std::string tidied(std::string_view text) {
 
 Node parseYaml(SourceMap& sources, std::string name, std::string_view text) {
   const SourceFile& file = sources.addFile(std::move(name), tidied(text));
+  if (countMarks(file.text) > kMaxBytes / sizeof(Node)) refuseSize({&sources, file.start});
   TreeBuilder builder(sources, file);
   std::istringstream stream(file.text);
   try {

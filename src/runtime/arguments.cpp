@@ -1,7 +1,6 @@
 #include "runtime/arguments.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace wavelane::runtime {
 namespace {
@@ -147,7 +146,7 @@ Bound boundIfItFits(const Variable& variable, const Resource& resource, bool ato
 }
 
 void checkOverlap(const Use& output, const Use& other) {
-  if (&output == &other || !output.view.overlaps(other.view)) return;
+  if (!output.variable.info->writable || !output.view.overlaps(other.view)) return;
   if (!other.variable.info->writable) {
     refuse("the same memory is bound as the input '{}' and as the output '{}'; Direct3D would unbind the input",
            other.variable.name(), output.variable.name());
@@ -158,16 +157,19 @@ void checkOverlap(const Use& output, const Use& other) {
   }
 }
 
-void checkOverlaps(const std::vector<Use>& uses) {
-  // Only views of one allocation, or of the caller's memory, can overlap.
-  std::unordered_map<const Allocation*, std::vector<const Use*>> families;
-  for (const Use& use : uses) {
-    families[use.view.allocation->wrapped.empty() ? use.view.allocation.get() : nullptr].push_back(&use);
-  }
-  for (const Use& output : uses) {
-    if (!output.variable.info->writable) continue;
-    const Allocation* allocation = output.view.allocation.get();
-    for (const Use* other : families[allocation->wrapped.empty() ? allocation : nullptr]) checkOverlap(output, *other);
+/// In the order of their starts, a view can overlap only those that start before it ends.
+void checkOverlaps(std::vector<Use> uses) {
+  std::ranges::sort(uses, {}, [](const Use& use) {
+    const View::Span span = use.view.span();
+    return std::pair(reinterpret_cast<uintptr_t>(span.memory), span.begin);
+  });
+  for (size_t first = 0; first < uses.size(); ++first) {
+    const View::Span span = uses[first].view.span();
+    for (const Use& later : std::span(uses).subspan(first + 1)) {
+      if (later.view.span().memory != span.memory || later.view.span().begin >= span.end) break;
+      checkOverlap(uses[first], later);
+      checkOverlap(later, uses[first]);
+    }
   }
 }
 
@@ -283,7 +285,7 @@ Arguments::Validated Arguments::validate() const {
       uses.push_back({variable, {.allocation = allocation, .buffer = made.buffer, .texture = made.texture}});
     }
   }
-  checkOverlaps(uses);
+  checkOverlaps(std::move(uses));
   return result;
 }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <cmath>
 #include <condition_variable>
 #include <csignal>
 #include <thread>
@@ -27,14 +29,19 @@ struct Timeout::State {
 };
 
 Timeout::Timeout(const Device& device, std::chrono::duration<double> limit) : state_(new State{device}) {
+  if (std::isnan(limit.count())) refuse("a timeout must be a number of seconds");
   // Longer waits overflow the clock.
-  limit = std::min<std::chrono::duration<double>>(limit, std::chrono::years(100));
-  state_->watchdog = std::jthread([&state = *state_, limit](const std::stop_token& stop) {
-    std::unique_lock lock(state.mutex);
-    if (state.wake.wait_for(lock, stop, limit, [&] { return stop.stop_requested(); })) return;
-    state.expired = true;
-    state.device.cancel();
-  });
+  limit = std::clamp<std::chrono::duration<double>>(limit, {}, std::chrono::years(100));
+  try {
+    state_->watchdog = std::jthread([&state = *state_, limit](const std::stop_token& stop) {
+      std::unique_lock lock(state.mutex);
+      if (state.wake.wait_for(lock, stop, limit, [&] { return stop.stop_requested(); })) return;
+      state.expired = true;
+      state.device.cancel();
+    });
+  } catch (const std::system_error& error) {
+    throw DeviceError(fmt::format("cannot start a thread for the timeout: {}", error.what()));
+  }
 }
 
 Timeout::~Timeout() {

@@ -7,15 +7,6 @@ bool intersect(size_t first, size_t count, size_t otherFirst, size_t otherCount)
   return std::max(first, otherFirst) < std::min(first + count, otherFirst + otherCount);
 }
 
-/// The part of the caller's memory that a view covers.
-std::span<std::byte> wrappedPart(const View& view) {
-  const std::span<std::byte> whole = view.allocation->wrapped;
-  if (whole.empty()) return {};
-  if (!view.isTexture()) return whole.subspan(view.buffer.offset, view.buffer.size);
-  const size_t layerBytes = whole.size() / view.allocation->shape.layers();
-  return whole.subspan(view.texture.firstLayer * layerBytes, view.texture.shape.layers() * layerBytes);
-}
-
 }  // namespace
 
 Allocation::~Allocation() {
@@ -51,17 +42,22 @@ BufferRange View::counter() {
   return {counterMemory->storage.get(), 0, 4};
 }
 
+View::Span View::span() const {
+  const size_t first = isTexture() ? texture.firstLayer : buffer.offset;
+  const size_t end = first + (isTexture() ? texture.shape.layers() : buffer.size);
+  const std::span<std::byte> wrapped = allocation->wrapped;
+  if (wrapped.empty()) return {allocation.get(), first, end};
+  const size_t unit = isTexture() ? wrapped.size() / allocation->shape.layers() : 1;
+  const auto start = reinterpret_cast<uintptr_t>(wrapped.data());
+  return {nullptr, start + first * unit, start + end * unit};
+}
+
 bool View::overlaps(const View& other) const {
-  if (allocation != other.allocation) {
-    const std::span<std::byte> a = wrappedPart(*this);
-    const std::span<std::byte> b = wrappedPart(other);
-    return intersect(reinterpret_cast<uintptr_t>(a.data()), a.size(), reinterpret_cast<uintptr_t>(b.data()), b.size());
-  }
-  if (!isTexture()) return intersect(buffer.offset, buffer.size, other.buffer.offset, other.buffer.size);
-  const TextureRange& a = texture;
-  const TextureRange& b = other.texture;
-  return intersect(a.firstMip, a.shape.mips, b.firstMip, b.shape.mips) &&
-         intersect(a.firstLayer, a.shape.layers(), b.firstLayer, b.shape.layers());
+  const Span a = span();
+  const Span b = other.span();
+  if (a.memory != b.memory || !intersect(a.begin, a.end - a.begin, b.begin, b.end - b.begin)) return false;
+  return !isTexture() || !other.isTexture() ||
+         intersect(texture.firstMip, texture.shape.mips, other.texture.firstMip, other.texture.shape.mips);
 }
 
 void requireCopyable(const View& from, const View& to) {

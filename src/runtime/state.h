@@ -91,6 +91,13 @@ struct View {
   bool isTexture() const { return texture.storage != nullptr; }
   /// Made on first use.
   BufferRange counter();
+  /// Views that overlap have intersecting spans of one memory: bytes, or layers of a texture.
+  struct Span {
+    const Allocation* memory;  ///< Null for the caller's.
+    size_t begin;
+    size_t end;
+  };
+  Span span() const;
   bool overlaps(const View& other) const;
 
   std::shared_ptr<Allocation> allocation;

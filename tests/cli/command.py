@@ -9,6 +9,15 @@ BUILD = os.environ["WAVELANE_BUILD"]
 WAVELANE = f"{BUILD}/wavelane"
 
 
+def job(body, data="[0, 0]", expect="", more=""):
+    """Two threads run the body on the floats `v`."""
+    return (
+        "source: |\n  RWStructuredBuffer<float> v;\n"
+        f"  [numthreads(2, 1, 1)] void main(uint i : SV_DispatchThreadID) {{ {body} }}\n"
+        f"resources: {{v: {{data: {data}}}}}\nsteps: [{{dispatch: main, threads: v}}]\nexpect: {{{expect}}}\n{more}"
+    )
+
+
 class CommandTest(unittest.TestCase):
     """Each test has an empty folder to work in."""
 
@@ -32,6 +41,16 @@ class CommandTest(unittest.TestCase):
 
     def wavelane(self, words, status=0):
         return self.call(WAVELANE, *(words.split() if isinstance(words, str) else words), status=status)
+
+    def limited(self, limit, words):
+        """Runs under the shell's `ulimit`, and gives the exit status and the messages."""
+        command = ["sh", "-c", f'ulimit {limit}; exec "$@"', "sh", WAVELANE, *words.split()]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, errors="replace", timeout=120)
+        return done.returncode, done.stderr
+
+    def skip_if_memory_cannot_be_limited(self):
+        if self.limited("-v 4194304", "--version")[0] != 0:
+            self.skipTest("a sanitizer needs the whole address space")
 
     def json(self, words, status=0):
         self.wavelane(words + " --json", status)

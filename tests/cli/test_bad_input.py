@@ -1,6 +1,6 @@
 """Bad input gets a message that names the cause, exit status 2, and no output."""
 
-from command import WAVELANE, CommandTest
+from command import CommandTest
 
 SHADER = """\
 Texture2D<float4> gInput;
@@ -54,6 +54,8 @@ MISTAKES = [
     ("{count: 1}", "{count: 1, stride: 12}", "job.yaml:8", "stride is 12 bytes, not the element's 8"),
     ("{count: 1}", "{data: [1, 2, 3]}", "job.yaml:5", "3 numbers are no whole number of elements"),
     ("{count: 1}", "{data: [1, two]}", "job.yaml:5", "expected a number, not 'two'"),
+    ("{count: 1}", "[1, 2]", "job.yaml:5", "write gPairs: {data: [...]}"),
+    ("R8G8B8A8_UNORM", "RGBA8", "job.yaml:3", "DXGI's names"),
     ("{count: 1}", "{count: -1}", "job.yaml:5", "'count' takes a whole number"),
     ("{count: 1}", "{count: 4000000000}", "job.yaml:5", "past the limit"),
     ("{count: 1}", "{file: none.npy}", "job.yaml:5", "none.npy"),
@@ -113,6 +115,10 @@ class BadInput(CommandTest):
             ("run scale.hlsl --out gOutput=a.png", "--size gOutput=W,H"),
             ("run scale.hlsl --out gOutpt=a.png --threads 1", "did you mean 'gOutput'?"),
             ("run scale.hlsl --in gInpt=a.png --out gOutput=b.png", "did you mean 'gInput'?"),
+            ("check scale.hlsl", "--in gInput=FILE --out gOutput=FILE --out gPairs=FILE"),
+            ("run scale.hlsl --size gOutput=8,8", "add --in gInput=FILE --out gPairs=FILE"),
+            ("run scale.hlsl --out a.png", "NAME is one of gOutput, gPairs"),
+            ("job.yaml", "did you mean 'wavelane run job.yaml'?"),
             ("compile scale.hlsl -T", "-T: it needs a value"),
             ("test nowhere", "cannot read nowhere"),
         ]:
@@ -126,26 +132,15 @@ class BadInput(CommandTest):
             "compile outer.hlsl --header scale.hlsl",
             "reflect outer.hlsl --cpp -o scale.hlsl",
             "test job.yaml --junit job.yaml",
+            "test job.yaml --junit scale.hlsl",
         ]:
             with self.subTest(words):
                 self.assertIn("would replace the source", self.wavelane(words, status=2))
         self.assertEqual((self.read("scale.hlsl").decode(), self.read("job.yaml").decode()), (SHADER, JOB))
 
-    def test_a_save_that_does_not_fit_changes_nothing(self):
-        self.write("out.png", "precious")
-        command = 'ulimit -f 1; WAVELANE_CACHE= exec "$0" run job.yaml'
-        self.assertIn("File too large", self.call("sh", "-c", command, WAVELANE, status=2))
-        self.assertEqual(self.read("out.png"), b"precious")
-        self.assertEqual(len(list(self.folder.iterdir())), 3)
-
     def test_a_kernel_too_large_for_machine_code(self):
         self.write("scale.hlsl", SHADER.replace("gPairs[0] = 1;", "if (gPairs[id.x].x > 0) gPairs[id.y] = 1;" * 17000))
         self.assertIn("the limits of the cpu device", self.wavelane("run job.yaml", status=2))
-
-    def test_aliases_cannot_blow_up(self):
-        levels = [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]" for n in range(1, 12)]
-        self.write("job.yaml", "\n".join(["a0: &a0 x", *levels]))
-        self.assertIn("past the limit", self.wavelane("run job.yaml", status=2))
 
     def test_an_error_in_inline_source_points_into_the_job(self):
         self.write(

@@ -1,12 +1,10 @@
 import os
 import re
 import shlex
-import signal
 import struct
-import subprocess
 from xml.etree import ElementTree
 
-from command import WAVELANE, CommandTest
+from command import CommandTest, job
 from documents import ROOT, examples, write_files
 
 ITEMS = """
@@ -25,14 +23,6 @@ RWStructuredBuffer<Light> gLights : register(u3);
 groupshared float big[5000];
 [numthreads(7, 1, 1)] void main() { big[last] = 1; gLights[0].cone = big[1]; }
 """
-
-
-def job(body, data="[0, 0]", expect="", more=""):
-    return (
-        "source: |\n  RWStructuredBuffer<float> v;\n"
-        f"  [numthreads(2, 1, 1)] void main(uint i : SV_DispatchThreadID) {{ {body} }}\n"
-        f"resources: {{v: {{data: {data}}}}}\nsteps: [{{dispatch: main, threads: v}}]\nexpect: {{{expect}}}\n{more}"
-    )
 
 
 class Run(CommandTest):
@@ -80,7 +70,38 @@ class Run(CommandTest):
         self.wavelane("run job.yaml")
         self.assertEqual(self.read("extra.bin"), struct.pack("<I", 7))
 
+    def test_a_resource_that_nothing_uses_is_a_warning(self):
+        text = job("v[i] = 1;", expect="v: {data: [1, 1]}").replace("resources: {", "resources: {noise: {count: 4}, ")
+        self.write("job.yaml", text)
+        for command in ("run", "test"):
+            self.assertIn("warning: no shader has a resource 'noise'", self.wavelane(f"{command} job.yaml"))
+        self.write("job.yaml", text.replace("<float> v;", "<float> v, lacking;").replace("= 1;", "= lacking[0];"))
+        self.assertIn("nothing is bound to 'lacking'", self.wavelane("run job.yaml", status=2))
+
+    def test_the_only_input_and_output_need_no_names(self):
+        self.write("items.hlsl", ITEMS)
+        self.write("old.bin", struct.pack("<ffi", 0.5, 1, 7))
+        self.wavelane("run items.hlsl /E main /T cs_5_0 --in old.bin -o new.bin --set gYears=1u")
+        self.assertEqual(self.read("new.bin"), struct.pack("<ffi", 0.5, 1, 8))
+
+    def test_a_list_of_texels_may_be_longer_than_a_side(self):
+        self.write("a.csv", "".join(f"{n}\n" for n in range(20000)))
+        for shape in ("count: 20000", "size: [200, 100]"):
+            self.write("job.yaml", f"resources: {{a: {{file: a.csv, format: R16_UINT, {shape}}}}}\nsteps: []")
+            self.wavelane("run job.yaml --out a=a.bin")
+            self.assertEqual(self.read("a.bin"), struct.pack("<20000H", *range(20000)))
+
+    def test_mixed_fields_are_never_rounded_in_a_file(self):
+        self.write("a.zeta", "pub struct P { n: i64, x: f32 }\npub fn main(p: P) { p.n = N; }\nconst N: i64 = 0;")
+        run = "run a.zeta --group-size 1 --threads 1 --out p=p.csv -D N="
+        self.wavelane(f"{run}{-(2**53)}")
+        self.assertIn("save it as .bin", self.wavelane(f"{run}{2**53 + 1}", status=2))
+        self.assertEqual(self.read("p.csv"), b"n,x\n-9007199254740992,0\n")
+
     def test_a_fill_takes_the_type_given(self):
+        self.write("job.yaml", "resources: {a: {count: 1, type: uint8, fill: 7}}\nsteps: []\nsave: {a: a.bin}")
+        self.wavelane("run job.yaml")
+        self.assertEqual(self.read("a.bin"), bytes([7] * 4))
         text = job("v[i] += i;", expect="v: {data: [1, 2]}")
         self.write("job.yaml", text.replace("data: [0, 0]", "count: 2, type: uint, fill: 0x3f800000"))
         self.wavelane("run job.yaml")
@@ -88,11 +109,6 @@ class Run(CommandTest):
     def test_an_assertion_fails_even_after_too_much_printing(self):
         self.write("job.yaml", job('for (int k = 0; k < 500000; ++k) printf(""); assert(v[i] != 0);'))
         self.assertIn("assertion failed", self.wavelane("run job.yaml", status=1))
-
-    def test_endless_steps_can_be_stopped(self):
-        steps = "[{repeat: 4e9, steps: [{repeat: 4e9, clear: a}]}]"
-        self.write("job.yaml", f"resources: {{a: {{count: 1}}}}\nsteps: {steps}")
-        self.assertIn("timeout", self.wavelane("run job.yaml --timeout 0.05", status=1))
 
     def test_a_job_as_windows_saves_it(self):
         text = job("v[i] = i + 1;", expect="v: {file: data\\v.bin}", more="# caf")
@@ -114,15 +130,6 @@ class Run(CommandTest):
         self.wavelane("run job.yaml")
         # The low halves of SplitMix64's first two results.
         self.assertEqual(struct.unpack("<II", self.read("a.bin")), (0x7B1DCDAF, 0xA1B965F4))
-
-    def test_an_endless_shader_can_be_stopped(self):
-        self.write("job.yaml", job("while (v[0] == 0) v[1] += i;", more="save: {v: v.bin}"))
-        self.assertIn("timeout", self.wavelane("run job.yaml --timeout 0.1", status=1))
-        with subprocess.Popen([WAVELANE, "run", "job.yaml"], cwd=self.folder, stderr=subprocess.PIPE) as process:
-            self.assertRaises(subprocess.TimeoutExpired, process.wait, 0.5)
-            process.send_signal(signal.SIGINT)
-            self.assertIn(process.wait(60), (130, -signal.SIGINT))
-        self.assertFalse((self.folder / "v.bin").exists())
 
 
 class Test(CommandTest):
@@ -180,6 +187,11 @@ class Analyse(CommandTest):
         self.assertTrue(0 < timing["min_ms"] <= timing["median_ms"] < timing["compile_ms"])
         self.assertIn("lanes", timing["advice"])
 
+    def test_bench_starts_alike_after_preparing_an_indirect_dispatch(self):
+        text = job("assert(v[i] == 5); v[i] = 6;", data="[5, 5]").replace("threads: v", "indirect: counts")
+        self.write("job.yaml", text.replace("resources: {", "resources: {counts: {data: [1, 1, 1]}, "))
+        self.assertTrue(self.json("bench job.yaml --runs 2 --warm-up 0")["ok"])
+
 
 class Compile(CommandTest):
     def test_spirv_with_a_header_and_a_depfile(self):
@@ -190,6 +202,12 @@ class Compile(CommandTest):
         words = [int(word, 16) for word in re.findall(rb"0x\w+", self.read("a.h"))]
         self.assertEqual(struct.pack(f"<{len(words)}I", *words), self.read("a.spv"))
         self.assertEqual(self.read("a.d"), b"a.spv: a.hlsl my\\ lib/items.h\n")
+
+    def test_warnings_can_be_errors(self):
+        self.write("a.hlsl", ITEMS.replace("+= gYears", "+= item.position"))
+        self.assertIn("warning", self.wavelane("compile a.hlsl -WX -Fo a.spv", status=2))
+        self.assertFalse((self.folder / "a.spv").exists())
+        self.assertIn("bufferstore", self.wavelane("compile a.hlsl --emit ir -o -"))
 
     def test_listings(self):
         self.write("a.hlsl", ITEMS)

@@ -15,6 +15,13 @@ same "$(texels out/edge.png)" '255,0,0,170 255,0,0,85 0,0,0,0'
 same "$(header out/deep.png)" '3 1 16 0'
 same "$(texels out/deep.png | cut -d, -f1 | cut -d' ' -f1)" 21845
 
+# A texture blurred in place keeps its mips.
+echo '{resources: {p: {format: R8_UNORM, size: [4, 4], mips: all, fill: 1}}, steps: [], save: {p: a.dds}}' >job.yaml
+"$wavelane" run job.yaml
+cp a.dds before.dds
+"$wavelane" blur a.dds a.dds --sigma 1
+cmp a.dds before.dds
+
 refused 'need a folder' blur in/edge.png in/deep.png third.png --sigma 1
 refused 'sigma' blur in/edge.png out.png --sigma -1
 head -c 40 in/edge.png >in/cut.png

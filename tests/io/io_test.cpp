@@ -199,9 +199,10 @@ TEST(Dds, ReadsAnOldCubeOfBgr) {
               ElementsAre(0xff000102, 0xff010102, 0xff020102, 0xff030102, 0xff040102, 0xff050102));
 }
 
-Array npy(const std::string& type, const std::string& order, const std::string& shape, const std::string& data) {
+Array npy(const std::string& type, const std::string& order, const std::string& shape, const std::string& data,
+          std::span<const std::string> fields = {}) {
   const std::string header = "{'descr': " + type + ", 'fortran_order': " + order + ", 'shape': " + shape + ", }\n";
-  return decodeArray("a.npy", asBytes("\x93NUMPY\1\0"s + char(header.size()) + '\0' + header + data));
+  return decodeArray("a.npy", asBytes("\x93NUMPY\1\0"s + char(header.size()) + '\0' + header + data), fields);
 }
 
 TEST(Npy, ReadsAnyOrder) {
@@ -215,6 +216,21 @@ TEST(Npy, FlattensRecords) {
       npy("[('a', '|i1', (2,)), ('', '|V2'), ('b', '<f4')]", "False", "(1,)", "\xff\2.."s + raw<float>({0.5}));
   EXPECT_THAT(array.shape, ElementsAre(1, 3));
   EXPECT_THAT(numbers<double>(array.bytes), ElementsAre(-1, 2, 0.5));
+}
+
+TEST(Npy, TakesFieldsByName) {
+  const std::vector<std::string> fields = {"p.x", "p.y", "age"};
+  const std::string data = raw<float>({7, 1, 2});
+  EXPECT_THAT(numbers<float>(npy("[('age', '<f4'), ('p', '<f4', (2,))]", "False", "(1,)", data, fields).bytes),
+              ElementsAre(1, 2, 7));
+  EXPECT_THAT(errorOf([&] { npy("[('age', '<f4'), ('q', '<f4', (2,))]", "False", "(1,)", data, fields); }),
+              HasSubstr("column 1 is 'age'"));
+}
+
+TEST(Npy, TrueIsOneInATexture) {
+  const Array mask = npy("'|b1'", "False", "(1, 2)", "\1\0"s);
+  EXPECT_THAT(numbers<float>(convert(toImage(mask), Format::R32_FLOAT).bytes), ElementsAre(1, 0));
+  EXPECT_THAT(numbers<uint8_t>(toImage(mask, ResourceKind::Texture2D, Format::R8_UINT).bytes), ElementsAre(1, 0));
 }
 
 TEST(Npy, NamesWhatItCannotRead) {
@@ -234,7 +250,7 @@ TEST(Npy, HoldsTexturesRedFirst) {
   const Image packed = toImage(values, ResourceKind::Texture3D, Format::B5G6R5_UNORM);
   EXPECT_THAT(numbers<uint16_t>(packed.bytes), ElementsAre(0xf800, 0x07e0));
   EXPECT_EQ(toArray(packed).shape, values.shape);
-  EXPECT_THAT(errorOf([&] { toImage(values); }), HasSubstr("height x width"));
+  EXPECT_THAT(errorOf([&] { toImage(values); }), HasSubstr("(height, width)"));
 }
 
 TEST(Csv, ReadsWhatSpreadsheetsSave) {
@@ -250,7 +266,20 @@ TEST(Csv, ReadsWhatSpreadsheetsSave) {
               ElementsAre(UINT64_MAX, 1));
 }
 
+TEST(Csv, TakesFieldsByTheHeading) {
+  const std::vector<std::string> fields = {"x", "y"};
+  for (const std::string& text :
+       {"name,Y,x\nAda,-2,1.5\n,4,3"s, "Results, May\n\nnote;y;x\n;-2;1,5\n;4;3\n"s,
+        "# By NumPy\n# y,x\n-2,1.5\n4,3\n"s, "y,x,empty\n# a remark\n-2,1.5,\n4,3,\n"s, ",a,b\n0,1.5,-2\n1,3,4\n"s}) {
+    EXPECT_THAT(numbers<double>(decodeArray("a.csv", asBytes(text), fields).bytes), ElementsAre(1.5, -2, 3, 4)) << text;
+  }
+}
+
 TEST(Csv, NamesTheLine) {
+  EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("0,5;2\n1.200;3")); }),
+              HasSubstr("line 2, column 1: '1.200' has another decimal mark"));
+  EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("x\n0,5")); }), HasSubstr("for decimal commas"));
+  EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("x,y\nn/a,n/a\n1,2")); }), HasSubstr("line 2, column 1"));
   EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("1,2\n3")); }), HasSubstr("line 2 has 1 cells"));
   EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("1,2\r\n3,$4")); }), HasSubstr("line 2, column 2: '$4'"));
 }

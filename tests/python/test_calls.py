@@ -1,6 +1,7 @@
 import array
 import os
 import re
+import resource
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -178,6 +179,29 @@ def test_a_bad_argument_is_named(program, entry, changes, message):
         program[entry](**{"pairs": floats(4, 2), "sums": floats(4), **changes})
 
 
+def test_a_buffer_is_never_misread():
+    double = wl.compile(
+        source="RWBuffer<float> v; [numthreads(2, 1, 1)] void main(uint i : SV_GroupIndex) { v[i] *= 2; }"
+    )
+    values = wl.Buffer(np.array([1, 2], ">f4"))
+    double(v=values)
+    assert values.numpy().tolist() == [2, 4]
+    with pytest.raises(wl.InputError, match="must be float32, not float64"):
+        double(v=wl.Buffer([1.0, 2.0]))
+
+
+def test_a_save_that_does_not_fit_changes_nothing(tmp_path):
+    (tmp_path / "a.npy").write_text("precious")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+    try:
+        with pytest.raises(wl.InputError, match="File too large"):
+            wl.Texture(size=(64, 64)).save(tmp_path / "a.npy")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["precious"]
+
+
 def test_findings_are_exceptions():
     with pytest.raises(wl.FindingError, match=r"sums\[0\] = i;") as caught:
         wl.compile(source=SOURCE, device="check").race(sums=floats(1))
@@ -191,7 +215,9 @@ def test_printf_and_assert(everywhere, capsys):
         everywhere.talk(groups=1, scale=0)
 
 
-def test_an_endless_shader_can_be_stopped(program):
+@pytest.mark.parametrize("name", ["cpu", "check"])
+def test_an_endless_shader_can_be_stopped(name):
+    program = wl.compile(source=SOURCE, device=wl.Device(name, step_limit=2**63))
     with pytest.raises(wl.Cancelled):
         program.spin(sums=floats(2), timeout=0.05)
     # A process that starts in the background ignores Ctrl-C until it is told otherwise.

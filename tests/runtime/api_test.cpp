@@ -1,6 +1,8 @@
 // The public API, through the shared library.
 #include <gmock/gmock.h>
 
+#include <csignal>
+#include <filesystem>
 #include <thread>
 
 #include "wavelane/wavelane.h"
@@ -82,6 +84,58 @@ TEST_P(OnDevice, PaddedRowsAreNeverSeen) {
   EXPECT_EQ(result.read<uint32_t>(), texels);
 }
 
+// From the heap, from whole pages, and from huge pages. Each round takes the place of what the one before dirtied.
+TEST_P(OnDevice, NewBuffersAndCountersAreZero) {
+  for (const size_t bytes : {4, 4, 4, 1000, 1000, 200000, 200000, 300000, 300000, 3 << 20, 3 << 20}) {
+    const Buffer buffer(device, bytes);
+    EXPECT_TRUE(buffer.read<uint8_t>() == std::vector<uint8_t>(bytes)) << bytes;
+    EXPECT_EQ(buffer.counter(), 0);
+    EXPECT_EQ(buffer.range(0, 4).counter(), 0);
+    buffer.clear(~0U);
+    buffer.setCounter(~0U);
+  }
+}
+
+TEST_P(OnDevice, NewTexturesAreZeroInEveryMip) {
+  for (const TextureShape& shape : {TextureShape{Format::R8_UNORM, {5, 3, 2}, 0},
+                                    {Format::R8G8B8A8_UNORM, {256, 9, 1}, 0},
+                                    {Format::R32_FLOAT, {9, 5, 7}, 0, 3},
+                                    {Format::BC1_UNORM, {12, 12, 1}, 0},
+                                    {Format::R32_FLOAT, {512, 300, 1}, 0}}) {
+    for (int round = 0; round < 2; ++round) {
+      const Texture texture(device, shape);
+      for (uint32_t mip = 0; mip < texture.shape().mips; ++mip) {
+        const size_t bytes = texture.shape().mipBytes(mip);
+        EXPECT_TRUE(texture.read<uint8_t>(mip) == std::vector<uint8_t>(bytes)) << formatInfo(shape.format).name;
+        texture.write(std::vector<uint8_t>(bytes, 0x3F), mip);
+      }
+    }
+  }
+}
+
+// Ones lie past each view, and in the memory that the texture takes over.
+TEST_P(OnDevice, AShaderReadsZeroWhereNothingWasGiven) {
+  const Program reader = Program::fromSource(R"(
+    ByteAddressBuffer gPart;
+    Buffer<uint> gSparse[3];
+    Texture2D<uint> gTexels;
+    cbuffer Short { uint4 gRows[64]; };
+    cbuffer Unset { uint4 gPartly[64]; };
+    RWBuffer<uint> gSeen;
+    [numthreads(32, 1, 1)] void main(uint i : SV_GroupIndex) {
+      gSeen[i] = gPart.Load(4 + 4 * i) | gSparse[1][i] | gSparse[2][i] | gTexels[uint2(250 + i, 0)] |
+                 gTexels.Load(int3(i, 0, 1 + i % 2)) | gRows[1 + i].w | gPartly[1 + i].w;
+    })");
+  const Buffer ones(device, Words(1024, 1));
+  const TextureShape shape{Format::R32_UINT, {256, 2, 1}, 2};
+  Texture(device, shape).clear({1});
+  const Buffer seen(device, Words(32, 1));
+  Kernel kernel(device, reader);
+  kernel.bind("gPart", ones.range(0, 4)).bind("gSparse[0]", ones).bind("gTexels", Texture(device, shape));
+  kernel.bind("Short", ones.range(0, 16)).set("gPartly[0]", {1, 1, 1, 1}).bind("gSeen", seen).dispatch({1, 1, 1});
+  EXPECT_THAT(seen.read<uint32_t>(), Each(0));
+}
+
 TEST_P(OnDevice, ACompressedTextureFollowsItsWrites) {
   const Texture blocks(device, {Format::BC1_UNORM, {4, 4, 1}});
   const Texture result(device, {Format::R8G8B8A8_UNORM, {4, 4, 1}});
@@ -134,10 +188,42 @@ TEST(Api, ADeviceWorksAfterACancellation) {
       const Timeout unheeded(device, std::chrono::seconds(0));
       while (!unheeded.expired()) std::this_thread::yield();
     }
+    {
+      const CancelOnInterrupt interrupts({&device, 1});
+      const std::jthread user([] {
+        std::this_thread::sleep_for(std::chrono::milliseconds(20));
+        std::raise(SIGINT);
+      });
+      EXPECT_THROW(spin.dispatch({1, 1, 1}), Cancelled);
+    }
     words.clear(1);
     spin.dispatch({1, 1, 1});
     EXPECT_THAT(words.read<uint32_t>(), Each(1));
   }
+}
+
+TEST(Api, TheCacheLeavesSignalsAlone) {
+  std::string folder = testing::TempDir() + "wavelane-XXXXXX";
+  ASSERT_NE(mkdtemp(folder.data()), nullptr);
+  const auto before = std::signal(SIGUSR1, SIG_IGN);
+  const Device device("cpu", {.cacheFolder = folder});
+  Kernel(device, program(), "count").bind("gOutput", Buffer(device, 4)).dispatch({1, 1, 1});
+  EXPECT_EQ(std::signal(SIGUSR1, before), SIG_IGN);
+  EXPECT_GT(std::filesystem::remove_all(folder), 1);
+}
+
+TEST(Api, FindsAnOverlapAmongManyViews) {
+  const Device device("check");
+  const Buffer whole(device, 400);
+  Kernel kernel(device, Program::fromSource("Buffer<int> a[50]; RWBuffer<int> b[50]; [numthreads(1, 1, 1)] void "
+                                            "main(uint i : SV_GroupID) { b[i][0] = a[i][0]; }"));
+  for (size_t i = 0; i < 50; ++i) {
+    kernel.bind("a[" + std::to_string(i) + "]", whole.range(8 * i, 4))
+        .bind("b[" + std::to_string(49 - i) + "]", whole.range(8 * i + 4, 4));
+  }
+  kernel.prepare();
+  EXPECT_THAT([&] { kernel.bind("a[3]", whole.range(200, 8)).prepare(); },
+              refusal("input 'a[3]' and as the output 'b[24]'"));
 }
 
 TEST(Api, FindingsAreThrownOrDelivered) {

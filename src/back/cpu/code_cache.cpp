@@ -24,6 +24,20 @@ bool isPrivate(const std::string& folder) {
          status.getUser() == geteuid() && (status.permissions() & (fs::group_write | fs::others_write)) == fs::no_perms;
 }
 
+/// LLVM's own writeToOutput would take over the signal handlers of the whole process. Pruning removes what a kill
+/// leaves.
+void writeWhole(const std::string& path, const std::string& contents) {
+  int descriptor = -1;
+  llvm::SmallString<256> temporary;
+  if (fs::createUniqueFile(path + ".%%%%%%%%", descriptor, temporary)) return;
+  llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true);
+  file << contents;
+  file.close();
+  if (file.has_error() || fs::rename(temporary, path))
+    llvm::consumeError(llvm::errorCodeToError(fs::remove(temporary)));
+  file.clear_error();
+}
+
 }  // namespace
 
 std::string cached(const std::string& folder, const std::string& key, const std::function<std::string()>& make,
@@ -37,14 +51,7 @@ std::string cached(const std::string& folder, const std::string& key, const std:
     if ((*entry)->getBuffer().starts_with(digest(name + contents))) return contents;
   }
   std::string contents = make();
-  llvm::consumeError(llvm::writeToOutput(path, [&](llvm::raw_ostream& file) {
-    file << digest(name + contents) << contents;
-    file.flush();
-    auto& stream = static_cast<llvm::raw_fd_ostream&>(file);
-    const std::error_code failure = stream.error();
-    stream.clear_error();
-    return llvm::errorCodeToError(failure);
-  }));
+  writeWhole(path, digest(name + contents) + contents);
   llvm::CachePruningPolicy policy;
   policy.Interval = limit.checkedEvery;
   policy.Expiration = std::chrono::seconds(0);

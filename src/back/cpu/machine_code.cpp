@@ -16,6 +16,7 @@
 #include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Scalar.h>
 #include <llvm/Transforms/Utils.h>
+#include <sys/mman.h>
 
 #include "back/cpu/code_cache.h"
 #include "back/cpu/loader.h"
@@ -36,6 +37,14 @@ constexpr const char* kLlvmOptions[] = {
     "-disable-x86-domain-reassignment",
 #endif
 };
+
+/// LLVM cannot survive an allocation that fails, so we first see that there is room for about twice what it takes.
+void requireMemoryFor(size_t instructions) {
+  const size_t bytes = (size_t{8} << 20) + 2048 * instructions;
+  void* room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (room == MAP_FAILED) throw DeviceError("out of memory for making machine code");
+  munmap(room, bytes);
+}
 
 std::unique_ptr<llvm::TargetMachine> createMachine(const Target& target) {
   static const llvm::Target* const native = [] {
@@ -93,8 +102,11 @@ class Passes : public llvm::legacy::PassManager {
 
 /// One kernel on its way through LLVM.
 struct Compilation {
-  Compilation(const WaveForm& form, const Target& target)
-      : machine(createMachine(target)), name("wavelane." + form.kernel.entry.name) {
+  Compilation(const WaveForm& form, const Target& target) : name("wavelane." + form.kernel.entry.name) {
+    size_t instructions = 0;
+    ir::walk(form.kernel.body(), [&](const ir::Inst&) { ++instructions; });
+    requireMemoryFor(instructions);
+    machine = createMachine(target);
     module.setTargetTriple(machine->getTargetTriple().str());
     module.setDataLayout(machine->createDataLayout());
     report = emitKernel(module, name, form, target);
@@ -111,6 +123,7 @@ struct Compilation {
 
   // The emitter's output is finished vector code that only needs tidying.
   void tidy() {
+    requireMemoryFor(module.getInstructionCount());
     llvm::legacy::PassManager passes;
     passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
     passes.add(llvm::createPromoteMemoryToRegisterPass());

@@ -93,7 +93,8 @@ Log execute(Run& run, unsigned threads) {
   run.parallel = threads > 1;
   std::vector<std::future<Log>> helpers;
   for (unsigned i = 1; i < threads; ++i) {
-    helpers.push_back(std::async(std::launch::async, [&run, claim] {
+    // Where no thread can be started, the others do its share.
+    helpers.push_back(std::async(std::launch::async | std::launch::deferred, [&run, claim] {
       Group group(run);
       work(group, claim);
       return std::move(group.log);
