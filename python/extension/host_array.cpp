@@ -104,11 +104,15 @@ nb::object sequence(nb::handle element, uint32_t count, uint32_t stride, uint32_
 HostArray HostArray::of(nb::handle object, nb::handle dtype) {
   if (PyObject_CheckBuffer(object.ptr()) != 0) return fromBuffer(object);
   if (nb::hasattr(object, "__dlpack__")) return fromDlpack(object);
-  const bool sequence = nb::isinstance<nb::list>(object) || nb::isinstance<nb::tuple>(object);
+  const bool isNumber = PyLong_Check(object.ptr()) || PyFloat_Check(object.ptr());
+  const bool sequence = (dtype && isNumber) || nb::isinstance<nb::list>(object) || nb::isinstance<nb::tuple>(object);
   if (!sequence && !nb::hasattr(object, "__array__") && !nb::hasattr(object, "__array_interface__")) {
     refuse("it takes an array, not a {}", nb::inst_name(object).c_str());
   }
   HostArray array = fromBuffer(numpy().attr("asarray")(object, sequence && dtype ? dtype.attr("base") : nb::none()));
+  if (sequence && array.type && !io::isFloat(*array.type) &&
+      !nb::cast<bool>(numpy().attr("array_equal")(array.owner, object)))
+    refuse("it takes whole numbers, of {}", io::nameOf(*array.type));
   array.converted = true;
   return array;
 }

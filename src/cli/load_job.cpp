@@ -77,13 +77,19 @@ class LoneShader {
   std::vector<std::string> variables(bool written) {
     std::vector<std::string> names;
     for (const ResourceInfo& variable : entry().resources) {
-      if (job::needsBinding(variable) && variable.kind != ResourceKind::Sampler && variable.writable == written)
+      if (job::needsBinding(variable) && variable.kind != ResourceKind::Sampler && variable.writable == written &&
+          !isSet(variable))
         names.push_back(variable.name);
     }
     return names;
   }
 
  private:
+  bool isSet(const ResourceInfo& variable) const {
+    return std::ranges::any_of(arguments_.settings,
+                               [&](const std::string& pair) { return pair.starts_with(variable.name + "="); });
+  }
+
   const Arguments& arguments_;
   std::optional<Program> program_;
 };
@@ -116,8 +122,8 @@ std::string optionFor(const ResourceInfo& variable) {
   for (const ResourceInfo& variable : entry.resources) {
     if (job::needsBinding(variable)) options += " " + optionFor(variable);
   }
-  refuse("nothing says how many threads to run; give --threads or --groups{}{}",
-         options.empty() ? "" : ", or the files of", options);
+  refuse("nothing says how many threads to run; give --threads or --groups{}{}", options.empty() ? "" : ", or else",
+         options);
 }
 
 /// With no input to be like, an output has an element for each thread.

@@ -12,6 +12,20 @@ bool anyHasConstant(const std::vector<Plan::Pass>& passes, const std::string& na
                              [&](const Plan::Pass& pass) { return findConstant(*pass.entry, name).has_value(); });
 }
 
+std::optional<Slot> findLiteral(const EntryPointInfo& entry, const std::string& name) {
+  const std::optional<Slot> slot = findSlot(entry, name);
+  if (!slot) return std::nullopt;
+  const ResourceInfo& variable = entry.resources[slot->resource];
+  return variable.kind == ResourceKind::StructuredBuffer && !variable.writable && !isHeap(variable) ? slot
+                                                                                                    : std::nullopt;
+}
+
+bool anyCanSet(const std::vector<Plan::Pass>& passes, const std::string& name) {
+  return anyHasConstant(passes, name) || std::ranges::any_of(passes, [&](const Plan::Pass& pass) {
+           return findLiteral(*pass.entry, name).has_value();
+         });
+}
+
 /// Of all the variables, or of all the constants.
 std::vector<std::string> namesIn(const std::vector<std::vector<Plan::Pass>>& steps, bool constants) {
   std::vector<std::string> names;
@@ -83,6 +97,7 @@ std::vector<const ResourceInfo*> Plan::unbound() const {
     for (const Pass& pass : passes) {
       std::vector<bool> given(pass.entry->resources.size());
       for (const Link& link : pass.links) given[link.slot.resource] = true;
+      for (const Literal& literal : pass.literals) given[literal.slot.resource] = true;
       for (size_t index = 0; index < given.size(); ++index) {
         if (!given[index] && needsBinding(pass.entry->resources[index]))
           variables.push_back(&pass.entry->resources[index]);
@@ -130,8 +145,7 @@ void Plan::resolve(const Dispatch& dispatch, const Place& place) {
       binding.place.blame([&] { slotNamed(*passes[0].entry, binding.variable); });
   }
   for (const Setting& setting : dispatch.settings) {
-    if (!anyHasConstant(passes, setting.name))
-      setting.place.blame([&] { constantNamed(*passes[0].entry, setting.name); });
+    if (!anyCanSet(passes, setting.name)) setting.place.blame([&] { constantNamed(*passes[0].entry, setting.name); });
   }
   std::vector<Counter>& counters = counters_.emplace_back();
   for (const Dispatch::Counter& named : dispatch.counters) counters.push_back(counter(named, passes));
@@ -166,21 +180,27 @@ Plan::Pass Plan::link(const Dispatch& dispatch, std::string name) {
       ++slot->element;
     }
   }
-  for (const Link& link : pass.links) {
-    const ResourceInfo* variable = variableFor(job_.resources[link.resource], entry, link.slot);
-    const ResourceInfo*& declaration = declarations_[link.resource];
-    // A raw buffer says nothing of what it holds.
-    const auto rank = [](const ResourceInfo& info) {
-      return (info.used ? 2 : 0) + (info.kind != ResourceKind::RawBuffer ? 1 : 0);
-    };
-    if (variable != nullptr && (declaration == nullptr || rank(*variable) > rank(*declaration))) declaration = variable;
-  }
+  for (const Link& link : pass.links)
+    declare(link.resource, variableFor(job_.resources[link.resource], entry, link.slot));
   for (const std::vector<Setting>* settings : {&job_.settings, &dispatch.settings}) {
     for (const Setting& setting : *settings) {
-      if (findConstant(entry, setting.name)) pass.settings.push_back(&setting);
+      if (findConstant(entry, setting.name)) {
+        pass.settings.push_back(&setting);
+      } else if (const std::optional<Slot> slot = findLiteral(entry, setting.name)) {
+        pass.literals.push_back({*slot, &setting});
+      }
     }
   }
   return pass;
+}
+
+void Plan::declare(ResourceId resource, const ResourceInfo* variable) {
+  // A raw buffer says nothing of what it holds.
+  const auto rank = [](const ResourceInfo& info) {
+    return (info.used ? 2 : 0) + (info.kind != ResourceKind::RawBuffer ? 1 : 0);
+  };
+  const ResourceInfo*& declaration = declarations_[resource];
+  if (variable != nullptr && (declaration == nullptr || rank(*variable) > rank(*declaration))) declaration = variable;
 }
 
 Plan::Counter Plan::counter(const Dispatch::Counter& counter, const std::vector<Pass>& passes) const {
@@ -232,8 +252,7 @@ void Plan::reviewUnusedResources() {
 
 void Plan::refuseUnknownConstants() const {
   for (const Setting& setting : job_.settings) {
-    if (std::ranges::any_of(passes_, [&](const auto& passes) { return anyHasConstant(passes, setting.name); }))
-      continue;
+    if (std::ranges::any_of(passes_, [&](const auto& passes) { return anyCanSet(passes, setting.name); })) continue;
     setting.place.fail("no shader has a constant '{}'{}", setting.name,
                        suggestName(setting.name, namesIn(passes_, true)));
   }

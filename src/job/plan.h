@@ -20,12 +20,18 @@ class Plan {
     Slot slot;
     ResourceId resource;
   };
+  /// A buffer that is only read, such as a Zeta parameter, may be `set` like a constant.
+  struct Literal {
+    Slot slot;
+    const Setting* setting;
+  };
   /// One entry point of a dispatch step.
   struct Pass {
     std::string name;
     const EntryPointInfo* entry;
     std::vector<Link> links;
     std::vector<const Setting*> settings;
+    std::vector<Literal> literals;
   };
   struct Counter {
     ResourceId resource;
@@ -53,6 +59,7 @@ class Plan {
   const std::vector<Link>& linksByName(const EntryPointInfo& entry);
   Pass link(const Dispatch& dispatch, std::string name);
   Counter counter(const Dispatch::Counter& counter, const std::vector<Pass>& passes) const;
+  void declare(ResourceId resource, const ResourceInfo* variable);
   void relate(ResourceId first, ResourceId second);
   void shareDeclarations();
   void reviewUnusedResources();

@@ -55,6 +55,13 @@ std::vector<Kernel>& Runner::kernels(const Dispatch& dispatch) {
     for (const Plan::Link& link : pass.links) kernel.bind(link.slot, (*this)[link.resource].resource);
     for (const Setting* setting : pass.settings)
       setting->place.blame([&] { kernel.set(setting->name, setting->values); });
+    for (const Plan::Literal& literal : pass.literals) {
+      const DataType& element = pass.entry->resources[literal.slot.resource].element;
+      const auto bind = [&] {
+        kernel.bind(literal.slot, Buffer(device_, Table(element).with(literal.setting->values).bytes));
+      };
+      literal.setting->place.blame(bind, literal.setting->name);
+    }
   }
   return known[bound_] = std::move(made);
 }

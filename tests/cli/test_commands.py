@@ -119,6 +119,14 @@ class Run(CommandTest):
             self.write("我的 jobs/job.yaml", contents)
             self.wavelane(["run", "我的 jobs/job.yaml"])
 
+    def test_a_parameter_that_is_only_read_can_be_set(self):
+        self.write("a.zeta", "pub fn main(v: Vec<f32>, by: vec2<f32>) { v[0] = v[0] * by.x + by.y; }")
+        self.write("v.bin", struct.pack("<f", 3))
+        run = "run a.zeta --group-size 1 --in v.bin -o v.bin --set by=2"
+        self.assertIn("no whole number of elements", self.wavelane(run, status=2))
+        self.wavelane(run + ",0.5")
+        self.assertEqual(self.read("v.bin"), struct.pack("<f", 6.5))
+
     def test_a_huge_parameter_is_one_element(self):
         self.write("a.zeta", "pub struct P { all: [u32; 8000000] }\npub fn main(p: P) { p.all[7999999] += 5; }")
         self.wavelane("run a.zeta --group-size 1 --out p=p.npy")

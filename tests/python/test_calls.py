@@ -179,6 +179,15 @@ def test_a_bad_argument_is_named(program, entry, changes, message):
         program[entry](**{"pairs": floats(4, 2), "sums": floats(4), **changes})
 
 
+def test_a_number_is_a_parameter_of_one_element():
+    add = wl.compile("add.zeta", source="#[group_size(1)] pub fn main(v: Vec<f32>, n: i32) { v[0] += n; }")
+    values = np.ones(1, np.float32)
+    add(values, 2)
+    assert values[0] == 3
+    with pytest.raises(wl.InputError, match="whole numbers"):
+        add(values, 2.5)
+
+
 def test_a_buffer_is_never_misread():
     double = wl.compile(
         source="RWBuffer<float> v; [numthreads(2, 1, 1)] void main(uint i : SV_GroupIndex) { v[i] *= 2; }"
