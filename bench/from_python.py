@@ -16,7 +16,7 @@ import wavelane as wl
 
 ROOT = Path(__file__).resolve().parent.parent
 COMMAND = ROOT / "build" / "wavelane"
-ROUNDS = 5
+ROUNDS = 8
 RUNS = 20
 
 
@@ -53,9 +53,10 @@ def runner(job_path):
 
 
 def compare(job_path):
-    run = runner(job_path)
     python, command = [], []
     for _ in range(ROUNDS):
+        # New memory each round, as for the command: the pages that a resource gets change its speed.
+        run = runner(job_path)
         python += [1000 * seconds for seconds in timeit.repeat(run, number=1, repeat=RUNS)]
         report = subprocess.check_output([COMMAND, "bench", job_path, "--json", "--runs", str(RUNS), "--warm-up", "0"])
         command.append(json.loads(report)["min_ms"])

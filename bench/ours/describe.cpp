@@ -116,11 +116,9 @@ class Describer {
 
   Json describeVariable(const job::Plan::Pass& pass, const Kernel& kernel, uint32_t resource) const {
     const ResourceInfo& info = pass.entry->resources[resource];
-    Json variable = {{"writes", info.writable},
-                     {"reads", kernel.reads({resource})},
-                     {"counts", info.hasCounter},
-                     {"compares", info.comparison},
-                     {"bound", Json::array()}};
+    Json variable = {
+        {"writes", info.writable},   {"reads", kernel.reads({resource})}, {"changes", kernel.writes({resource})},
+        {"counts", info.hasCounter}, {"compares", info.comparison},       {"bound", Json::array()}};
     for (const job::Plan::Link& link : pass.links) {
       if (link.slot.resource == resource) variable["bound"][link.slot.element] = meanings_[link.resource];
     }

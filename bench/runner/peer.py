@@ -48,6 +48,7 @@ class Peer:
         self.paddings: dict[int, Padding] = {}
         self.outputs: dict[int, Output] = {}
         self.read_first: set[int] = set()
+        self.changed: set[int] = set()
         self.objects: list[str] = []
         self.pipelines: dict[str, tuple[str, list[Variable]]] = {}
 
@@ -146,8 +147,10 @@ class Peer:
 
     def note_use(self, declared: dict[str, Any], resource: dict[str, Any]) -> None:
         owner = resource["owner"]
-        if declared["reads"] and owner not in self.outputs:
+        if declared["reads"] and owner not in self.changed:
             self.read_first.add(owner)
+        if declared["changes"]:
+            self.changed.add(owner)
         if declared["writes"]:
             whole = self.resources[owner]
             output = Output(whole["name"], whole["format"], declared.get("stride", 4), declared.get("scalars"))
@@ -173,7 +176,7 @@ class Peer:
         return [owner, *extent, *([resource["format"]["vulkan"]] if typed else [])]
 
     def create(self, number: int, resource: dict[str, Any]) -> None:
-        again = number in self.outputs and number in self.read_first
+        again = number in self.changed and number in self.read_first
         if resource["kind"] == "buffer":
             data = np.fromfile(resource["file"], np.uint8)
             self.add_buffer(number, self.paddings[number].add(data) if number in self.paddings else data, again)

@@ -58,8 +58,9 @@ class WAVELANE_API Kernel {
   ~Kernel();
 
   const EntryPointInfo& info() const;
-  /// Whether the shader's results may depend on what the resource holds.
+  /// Whether the shader may read, or may change, what the resource holds. A buffer's counter is no part of that.
   bool reads(Slot slot) const;
+  bool writes(Slot slot) const;
 
   /// A buffer may also stand for a whole constant buffer.
   Kernel& bind(std::string_view name, const Resource& resource);
@@ -84,6 +85,9 @@ class WAVELANE_API Kernel {
   Size3 groupsFor(const Size3& threads) const;
   void dispatch(const Size3& groups);
   void dispatchThreads(const Size3& threads) { dispatch(groupsFor(threads)); }
+  /// One to three counts, as in `dispatchThreads({width, height})`; the others are 1.
+  void dispatch(std::initializer_list<uint32_t> groups);
+  void dispatchThreads(std::initializer_list<uint32_t> threads);
   /// The group counts are three words of a buffer, read when the dispatch runs.
   void dispatchIndirect(const Buffer& arguments, size_t offset = 0);
 

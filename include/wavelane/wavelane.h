@@ -3,7 +3,7 @@
 //   Device device;
 //   Buffer values(device, std::vector<float>{1, 2, 3});
 //   Kernel scale(device, Program::fromFile("scale.hlsl"));
-//   scale.bind("values", values).set("factor", 3).dispatchThreads({3, 1, 1});
+//   scale.bind("values", values).set("factor", 3).dispatchThreads({3});
 //   std::vector<float> scaled = values.read<float>();
 #pragma once
 

@@ -9,6 +9,7 @@
 
 #include "io/codecs.h"
 #include "io/columns.h"
+#include "support/encoding.h"
 #include "support/text.h"
 
 namespace wavelane::io {
@@ -16,19 +17,6 @@ namespace {
 
 using Row = std::vector<std::string>;
 using Cell = std::variant<int64_t, uint64_t, double>;
-
-/// Without its byte-order mark. Of UTF-16 only ASCII is kept, which is all that numbers need.
-std::string plainText(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) return std::string(text.substr(3));
-  const bool bigEndian = text.starts_with("\xFE\xFF");
-  if (!bigEndian && !text.starts_with("\xFF\xFE")) return std::string(text);
-  std::string narrow;
-  for (size_t at = 2; at + 1 < text.size(); at += 2) {
-    const auto low = static_cast<unsigned char>(text[at + (bigEndian ? 1 : 0)]);
-    narrow += text[at + (bigEndian ? 0 : 1)] == 0 && low < 0x80 ? static_cast<char>(low) : '?';
-  }
-  return narrow;
-}
 
 class RowReader {
  public:
@@ -215,7 +203,7 @@ std::string quoted(const std::string& name) {
 }  // namespace
 
 Array decodeCsv(Contents contents, std::span<const std::string> fields) {
-  const std::string text = plainText(textOf(contents));
+  const std::string text = decodeText(std::string(textOf(contents)));
   if (text.find('\0') != std::string::npos) throw InputError("it is not text; have the spreadsheet save it as CSV");
   TableReader reader(text, fields);
   const std::vector<Cell> cells = reader.cells();

@@ -115,22 +115,31 @@ void Runner::noteRead(ResourceId name) {
   if (use == Use::None) use = Use::Read;
 }
 
+void Runner::noteWritten(ResourceId name) {
+  Use& use = uses_[(*this)[name].owner];
+  use = use == Use::None || use == Use::Written ? Use::Written : Use::ReadThenWritten;
+}
+
 void Runner::prepare(const Step& step) {
   if (std::holds_alternative<Swap>(step.action)) return execute(step);
+  if (const auto* dispatch = std::get_if<Dispatch>(&step.action)) return prepare(*dispatch);
   if (const auto* copy = std::get_if<Copy>(&step.action)) noteRead(copy->from);
-  if (const auto* dispatch = std::get_if<Dispatch>(&step.action)) {
-    std::vector<Kernel>& made = kernels(*dispatch);
-    for (size_t pass = 0; pass < made.size(); ++pass) {
-      made[pass].prepare(groupsOf(*dispatch, made[pass]));
-      for (const Plan::Link& link : plan_.passes(*dispatch)[pass].links) {
-        if (made[pass].reads(link.slot)) noteRead(link.resource);
-      }
+  for (const ResourceId name : outputs(step)) noteWritten(name);
+}
+
+void Runner::prepare(const Dispatch& dispatch) {
+  if (const auto* indirect = std::get_if<Dispatch::Indirect>(&dispatch.extent)) noteRead(indirect->buffer);
+  std::vector<Kernel>& made = kernels(dispatch);
+  for (size_t pass = 0; pass < made.size(); ++pass) {
+    Kernel& kernel = made[pass];
+    kernel.prepare(groupsOf(dispatch, kernel));
+    const std::vector<Plan::Link>& links = plan_.passes(dispatch)[pass].links;
+    for (const Plan::Link& link : links) {
+      if (kernel.reads(link.slot)) noteRead(link.resource);
     }
-    if (const auto* indirect = std::get_if<Dispatch::Indirect>(&dispatch->extent)) noteRead(indirect->buffer);
-  }
-  for (const ResourceId name : outputs(step)) {
-    Use& use = uses_[(*this)[name].owner];
-    use = use == Use::None || use == Use::Written ? Use::Written : Use::ReadThenWritten;
+    for (const Plan::Link& link : links) {
+      if (kernel.writes(link.slot)) noteWritten(link.resource);
+    }
   }
 }
 

@@ -41,7 +41,9 @@ class Runner {
 
   void prepare(const std::vector<Step>& steps);
   void prepare(const Step& step);
+  void prepare(const Dispatch& dispatch);
   void noteRead(ResourceId name);
+  void noteWritten(ResourceId name);
   void dispatch(const Dispatch& dispatch);
   /// None for an indirect dispatch.
   Size3 groupsOf(const Dispatch& dispatch, const Kernel& kernel) const;

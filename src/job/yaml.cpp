@@ -10,6 +10,7 @@
 #include <unordered_set>
 
 #include "job/node.h"
+#include "support/encoding.h"
 
 namespace wavelane::job {
 namespace {
@@ -161,12 +162,11 @@ bool isIndentedWithTabs(const Place& place) {
   return line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos;
 }
 
-/// Without a byte-order mark, the no-break spaces of text pasted from a web page, or the lone carriage returns that
-/// yaml-cpp does not take for line breaks.
+/// Without the no-break spaces of text pasted from a web page, or the lone carriage returns that yaml-cpp does not take
+/// for line breaks.
 std::string tidied(std::string_view text) {
-  constexpr std::string_view kMark = "\xEF\xBB\xBF";
   constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
-  if (text.starts_with(kMark)) text.remove_prefix(kMark.size());
+
   const bool hasLineFeeds = text.find('\n') != std::string_view::npos;
   std::string plain;
   while (!text.empty()) {
@@ -180,7 +180,7 @@ std::string tidied(std::string_view text) {
 }  // namespace
 
 Node parseYaml(SourceMap& sources, std::string name, std::string_view text) {
-  const SourceFile& file = sources.addFile(std::move(name), tidied(text));
+  const SourceFile& file = sources.addFile(std::move(name), tidied(decodeText(std::string(text))));
   if (countMarks(file.text) > kMaxBytes / sizeof(Node)) refuseSize({&sources, file.start});
   TreeBuilder builder(sources, file);
   std::istringstream stream(file.text);

@@ -7,6 +7,17 @@
 namespace wavelane {
 namespace runtime {
 
+namespace {
+
+Size3 onThreeAxes(std::initializer_list<uint32_t> counts) {
+  if (counts.size() < 1 || counts.size() > 3) refuse("a dispatch takes one to three counts, not {}", counts.size());
+  Size3 size = {1, 1, 1};
+  std::ranges::copy(counts, size.begin());
+  return size;
+}
+
+}  // namespace
+
 /// An entry point on a device, which all its kernels share.
 struct LoadedEntry {
   LoadedEntry(std::shared_ptr<DeviceState> owner, Program source, const Entry& loaded)
@@ -114,6 +125,7 @@ Kernel::~Kernel() = default;
 const EntryPointInfo& Kernel::info() const { return state_->loaded->entry->kernel.entry; }
 
 bool Kernel::reads(Slot slot) const { return (state_->loaded->entry->traits.at(slot.resource) & ir::kReads) != 0; }
+bool Kernel::writes(Slot slot) const { return (state_->loaded->entry->traits.at(slot.resource) & ir::kWrites) != 0; }
 
 Kernel& Kernel::bind(std::string_view name, const Resource& resource) {
   return bind(slotNamed(info(), name), resource);
@@ -155,6 +167,11 @@ void Kernel::dispatch(const Size3& groups) {
   state_->run([&](runtime::Launch& launch) {
     if (any) launch.dispatch(groups);
   });
+}
+
+void Kernel::dispatch(std::initializer_list<uint32_t> groups) { dispatch(runtime::onThreeAxes(groups)); }
+void Kernel::dispatchThreads(std::initializer_list<uint32_t> threads) {
+  dispatchThreads(runtime::onThreeAxes(threads));
 }
 
 Size3 Kernel::groupsFor(const Size3& threads) const {

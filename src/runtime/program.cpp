@@ -53,7 +53,8 @@ const std::string& choose(const std::string& file, std::string_view wanted, cons
 Entry analyse(ir::Kernel kernel) {
   std::vector<unsigned> traits(kernel.entry.resources.size());
   ir::walk(kernel.body(), [&](const ir::Inst& inst) {
-    if (ir::has(inst.op, ir::kResource)) traits[inst.object] |= ir::info(inst.op).traits;
+    const bool counts = inst.op == ir::Op::Increment || inst.op == ir::Op::Decrement;
+    if (ir::has(inst.op, ir::kResource) && !counts) traits[inst.object] |= ir::info(inst.op).traits;
   });
   return {std::move(kernel), std::move(traits)};
 }

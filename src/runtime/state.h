@@ -21,7 +21,7 @@ namespace wavelane::runtime {
 /// An entry point, lowered once for all devices.
 struct Entry {
   ir::Kernel kernel;
-  /// For each resource, the traits of all the operations on it.
+  /// For each resource, the traits of all the operations on its contents.
   std::vector<unsigned> traits;
 };
 

@@ -169,8 +169,10 @@ TEST(Api, ObjectsOutliveWhatTheyWereMadeFrom) {
   const Buffer total(*device, 4);
   Kernel count(*device, Program::fromSource(kSource), "count");
   device.reset();
-  count.bind("gOutput", total).dispatch({2, 1, 1});
-  EXPECT_THAT(total.read<uint32_t>(), ElementsAre(8));
+  count.bind("gOutput", total).dispatch({2});
+  count.dispatchThreads({4, 3});
+  count.dispatch({1, 0});
+  EXPECT_THAT(total.read<uint32_t>(), ElementsAre(8 + 12));
 }
 
 TEST(Api, ADeviceWorksAfterACancellation) {
@@ -210,6 +212,14 @@ TEST(Api, TheCacheLeavesSignalsAlone) {
   Kernel(device, program(), "count").bind("gOutput", Buffer(device, 4)).dispatch({1, 1, 1});
   EXPECT_EQ(std::signal(SIGUSR1, before), SIG_IGN);
   EXPECT_GT(std::filesystem::remove_all(folder), 1);
+}
+
+TEST(Api, CountingNeitherReadsNorWritesABuffer) {
+  const Kernel kernel(Device("check"),
+                      Program::fromSource("ConsumeStructuredBuffer<int> a; AppendStructuredBuffer<int> b;"
+                                          "[numthreads(1, 1, 1)] void main() { b.Append(a.Consume()); }"));
+  EXPECT_TRUE(kernel.reads({0}) && kernel.writes({1}));
+  EXPECT_FALSE(kernel.writes({0}) || kernel.reads({1}));
 }
 
 TEST(Api, FindsAnOverlapAmongManyViews) {
