@@ -120,5 +120,77 @@ TEST(SpirvReader, RefusalsNameTheirCause) {
               ThrowsMessage<CompileError>(HasSubstr("no specialisation constant 'size'")));
 }
 
+TEST(SpirvReader, ChecksControlFlowItself) {
+  const std::string declarations = "%bool = OpTypeBool\n%true = OpConstantTrue %bool\n%Getter = OpTypeFunction %uint\n";
+  const auto getter = [&](const std::string& end) {
+    return Module{.declarations = declarations + "%get = OpFunction %uint None %Getter\n%inner = OpLabel\n" + end +
+                                  "\nOpFunctionEnd",
+                  .code = "%got = OpFunctionCall %uint %get"};
+  };
+  const auto main = [&](const std::string& code) { return Module{.declarations = declarations, .code = code}; };
+  const std::pair<Module, const char*> modules[] = {
+      {main("%next = OpLabel"), "a block ends with no branch"},
+      {main("OpReturn\nOpStore %first %1"), "OpStore is in no block"},
+      {main("OpBranch %entry\n%next = OpLabel"), "a branch goes back"},
+      {main("OpBranch %first\n%next = OpLabel"), "is not a block of this function"},
+      {main("OpBranch %entry\n!131320 %entry"), "no id of its own"},
+      {main("OpBranchConditional %1 %next %next\n%next = OpLabel"), "is not a bool"},
+      {main("OpSelectionMerge %next None\nOpSwitch %1 %next\n%next = OpLabel\n%x = OpPhi %uint %true %entry"),
+       "has the wrong type"},
+      {main("OpBranch %next\n%next = OpLabel\n%x = OpPhi %uint %1 %next"), "needs one value from"},
+      {main("OpReturnValue %1\n%next = OpLabel"), "has the wrong type"},
+      {getter("OpReturn"), "returns no value"},
+      {getter("OpReturnValue %true"), "has the wrong type"},
+      {getter("OpBranch %entry"), "is not a block of this function"}};
+  for (const auto& row : modules) {
+    EXPECT_THAT([&] { load(row.first.bytes()); }, ThrowsMessage<CompileError>(HasSubstr(row.second)));
+  }
+}
+
+/// With each # as the number of the repeat, and each @ as the next.
+std::string repeated(int count, std::string_view pattern) {
+  std::string text;
+  for (int i = 0; i < count; ++i) {
+    for (const char c : pattern) text += c == '#' || c == '@' ? std::to_string(i + (c == '@')) : std::string(1, c);
+  }
+  return text;
+}
+
+TEST(SpirvReader, TakesThousandsOfBranches) {
+  const Module module{.debug = "OpName %then0 \"then\"",
+                      .declarations = "%bool = OpTypeBool\n%true = OpConstantTrue %bool",
+                      .code = "%x0 = OpLoad %uint %first\nOpBranch %at0\n%at0 = OpLabel\n" + repeated(3000, R"(
+      OpSelectionMerge %at@ None
+      OpBranchConditional %true %then# %at@
+      %then# = OpLabel
+      %more# = OpIAdd %uint %x# %1
+      OpBranch %at@
+      %at@ = OpLabel
+      %x@ = OpPhi %uint %more# %then# %x# %at#)") +
+                              "\nOpStore %first %x3000"};
+  const Device device("check", {.onReport = [](const Report&) {}});
+  const Buffer data(device, 4);
+  Kernel(device, load(module.bytes())).bind("data", data).dispatch({1, 1, 1});
+  EXPECT_THAT(data.read<uint32_t>(), ElementsAre(3000));
+}
+
+TEST(SpirvReader, RefusesWhatPassesALimit) {
+  const std::string pairs = "%t0 = OpTypeStruct %uint\n" + repeated(12, "%t@ = OpTypeStruct %t# %t#\n");
+  const std::string empty = "%f# = OpFunction %void None %Function\n%l# = OpLabel\nOpReturn\nOpFunctionEnd\n";
+  const std::string good = Module{}.bytes();
+  const std::pair<std::string, const char*> modules[] = {
+      {good + std::string(16 << 20, '\0'), "may have 16 MiB"},
+      {good + repeated(500'000, {"\0\0\1\0", 4}), "500000 instructions"},
+      {Module{.declarations = repeated(2048, empty)}.bytes(), "2048 functions"},
+      {Module{.code = repeated(32769, "%c# = OpFunctionCall %void %main\n")}.bytes(), "32768 calls"},
+      {Module{.declarations = pairs + "%t13 = OpTypeStruct %t12 %t12"}.bytes(), "16384 parts"},
+      {Module{.declarations = "%a0 = OpTypeStruct %uint\n" + repeated(64, "%a@ = OpTypeArray %a# %1\n")}.bytes(),
+       "nested 64 deep"},
+      {Module{.declarations = pairs + repeated(400, "%u# = OpUndef %t12\n")}.bytes(), "parts in all"}};
+  for (const auto& row : modules) {
+    EXPECT_THAT([&] { load(row.first); }, ThrowsMessage<CompileError>(HasSubstr(row.second)));
+  }
+}
+
 }  // namespace
 }  // namespace wavelane

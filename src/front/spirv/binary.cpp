@@ -1,22 +1,32 @@
 #define SPV_ENABLE_UTILITY_CODE
 #include "front/spirv/binary.h"
 
+#include <fmt/core.h>
 #include <spirv-tools/libspirv.h>
 
 #include <cstring>
 
 #include "front/spirv/reader.h"
+#include "front/spirv/validate.h"
 #include "support/diagnostics.h"
 
 namespace wavelane::spirv_reader {
 namespace {
 
 constexpr size_t kHeaderWords = 5;
+/// What SPIRV-Tools validates in about a second.
+constexpr size_t kMaxBytes = size_t{16} << 20;
+constexpr size_t kMaxInstructions = 500'000;
 
 }  // namespace
 
 bool isModule(std::string_view bytes) {
   return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
+}
+
+bool endsBlock(spv::Op op) {
+  return (op >= spv::OpBranch && op <= spv::OpUnreachable) || op == spv::OpTerminateInvocation ||
+         op == spv::OpIgnoreIntersectionKHR || op == spv::OpTerminateRayKHR || op == spv::OpEmitMeshTasksEXT;
 }
 
 std::string Instruction::string(size_t first) const {
@@ -26,9 +36,11 @@ std::string Instruction::string(size_t first) const {
 
 std::string Instruction::name() const { return std::string("Op") + spvOpcodeString(op); }
 
-Binary::Binary(std::string fileName, std::string_view bytes) : file(std::move(fileName)), words_(bytes.size() / 4) {
+Binary::Binary(std::string fileName, std::string_view bytes) : file(std::move(fileName)) {
   if (!isModule(bytes)) fail({}, "this is not a SPIR-V binary: it does not start with the magic number");
-  if (bytes.size() % 4 != 0 || words_.size() < kHeaderWords) fail({}, "the module is cut short");
+  if (bytes.size() % 4 != 0 || bytes.size() / 4 < kHeaderWords) fail({}, "the module is cut short");
+  if (bytes.size() > kMaxBytes) fail({}, fmt::format("a module may have {} MiB", kMaxBytes >> 20));
+  words_.resize(bytes.size() / 4);
   std::memcpy(words_.data(), bytes.data(), bytes.size());
   if (words_[0] != spv::MagicNumber) {
     for (uint32_t& word : words_) word = __builtin_bswap32(word);
@@ -36,7 +48,7 @@ Binary::Binary(std::string fileName, std::string_view bytes) : file(std::move(fi
   std::vector<Instruction> all = split();
   locate(all, *sources);
   dropNonSemantic(all);
-  validate(all);
+  validate(*this, std::span(words_).first(kHeaderWords), all);
   std::erase_if(all, [&](const Instruction& inst) { return annotate(inst); });
   structure(all);
 }
@@ -60,34 +72,17 @@ void Binary::dropNonSemantic(std::vector<Instruction>& all) {
   });
 }
 
-void Binary::validate(const std::vector<Instruction>& all) const {
-  std::vector<uint32_t> words(words_.begin(), words_.begin() + kHeaderWords);
-  for (const Instruction& inst : all) words.insert(words.end(), inst.words.begin(), inst.words.end());
-  const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(spvContextCreate(SPV_ENV_UNIVERSAL_1_6),
-                                                                      spvContextDestroy);
-  const std::unique_ptr<spv_validator_options_t, void (*)(spv_validator_options)> options(spvValidatorOptionsCreate(),
-                                                                                          spvValidatorOptionsDestroy);
-  // Any explicit layout will do, Direct3D's among them.
-  spvValidatorOptionsSetSkipBlockLayout(options.get(), true);
-  spv_const_binary_t binary{words.data(), words.size()};
-  spv_diagnostic diagnostic = nullptr;
-  if (spvValidateWithOptions(context.get(), options.get(), &binary, &diagnostic) == SPV_SUCCESS) return;
-  std::string why = diagnostic != nullptr ? diagnostic->error : "";
-  spvDiagnosticDestroy(diagnostic);
-  why.erase(why.find_last_not_of('\n') + 1);
-  fail({}, "invalid SPIR-V: " + why);
-}
-
 std::vector<Instruction> Binary::split() {
   std::vector<Instruction> all;
   for (std::span<const uint32_t> rest = std::span(words_).subspan(kHeaderWords); !rest.empty();) {
+    if (all.size() == kMaxInstructions) fail({}, fmt::format("a module may have {} instructions", kMaxInstructions));
     const uint32_t length = rest[0] >> spv::WordCountShift;
     Instruction& inst = all.emplace_back(Instruction{static_cast<spv::Op>(rest[0] & spv::OpCodeMask)});
     bool hasResult = false;
     bool hasType = false;
     spv::HasResultAndType(inst.op, &hasResult, &hasType);
     if (length > rest.size()) fail({}, "the module is cut short");
-    if (length < 1U + hasType + hasResult) fail({}, "invalid SPIR-V: an instruction is too short");
+    if (length < 1U + hasType + hasResult) invalid("an instruction is too short");
     inst.words = rest.first(length);
     size_t next = 1;
     if (hasType) inst.type = rest[next++];
@@ -142,19 +137,20 @@ void Binary::structure(const std::vector<Instruction>& all) {
     } else if (inst.op == spv::OpFunctionParameter) {
       function->parameters.push_back(inst.result);
     } else if (inst.op == spv::OpLabel) {
-      block = &(blocks[inst.result] = {inst.result});
+      const auto [entry, isNew] = function->blocks.try_emplace(inst.result, Block{inst.result});
+      if (!isNew || inst.result == 0) invalid("a label has no id of its own");
+      block = &entry->second;
       if (function->entry == 0) function->entry = inst.result;
     } else if (inst.op == spv::OpPhi) {
       block->phis.push_back(inst);
+      for (size_t i = 0; i < inst.size(); i += 2) block->incoming[inst[i + 1]].push_back(inst[i]);
     } else if (inst.op == spv::OpLoopMerge || inst.op == spv::OpSelectionMerge) {
       block->merge = inst;
+    } else if (endsBlock(inst.op)) {
+      block->terminator = inst;
     } else {
       block->body.push_back(inst);
     }
-  }
-  for (auto& [label, each] : blocks) {
-    each.terminator = each.body.back();
-    each.body.pop_back();
   }
 }
 

@@ -33,9 +33,12 @@ struct Instruction {
   std::string name() const;
 };
 
+bool endsBlock(spv::Op op);
+
 struct Block {
   Id label = 0;
   std::vector<Instruction> phis;
+  std::unordered_map<Id, std::vector<Id>> incoming;  ///< By the block before: a value for each of `phis`.
   std::vector<Instruction> body;
   Instruction merge;  ///< OpNop if there is none.
   Instruction terminator;
@@ -44,6 +47,7 @@ struct Block {
 struct Function {
   std::vector<Id> parameters;
   Id entry = 0;
+  std::unordered_map<Id, Block> blocks;
 };
 
 struct EntryPoint {
@@ -59,6 +63,9 @@ class Binary {
   Binary(std::string fileName, std::string_view bytes);
 
   [[noreturn]] void fail(Location location, const std::string& message) const;
+  [[noreturn]] void invalid(const std::string& why, Location location = {}) const {
+    fail(location, "invalid SPIR-V: " + why);
+  }
   std::string nameOf(Id id, uint32_t member = kWhole) const;
   /// The decoration's first operand, or 0 if it has none.
   std::optional<uint32_t> decoration(Id id, spv::Decoration which, uint32_t member = kWhole) const;
@@ -71,12 +78,10 @@ class Binary {
   std::unordered_map<Id, std::string> instructionSets;
   std::vector<Instruction> declarations;  ///< Types, constants and global variables.
   std::unordered_map<Id, Function> functions;
-  std::unordered_map<Id, Block> blocks;
 
  private:
   std::vector<Instruction> split();
   void dropNonSemantic(std::vector<Instruction>& all);
-  void validate(const std::vector<Instruction>& all) const;
   bool annotate(const Instruction& inst);
   void structure(const std::vector<Instruction>& all);
 

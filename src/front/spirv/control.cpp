@@ -1,8 +1,7 @@
 // Vulkan's control flow is already structured, so a walk along the branches meets the constructs in nesting order.
 // A branch to a merge block, a continue target or the next case is a Break. Each OpPhi is a variable.
+// Nothing has checked the branches before this walk does.
 #include <fmt/core.h>
-
-#include <unordered_set>
 
 #include "front/spirv/translator.h"
 
@@ -29,9 +28,9 @@ void Translator::call(const Instruction& inst) {
   const Function& function = binary_.functions.at(inst[0]);
   if (function.entry == 0) unsupported("a call to a function of another module");
   for (size_t i = 0; i < function.parameters.size(); ++i) objects_[function.parameters[i]] = object(inst[i + 1]);
-  Frame caller = std::exchange(frame_, {});
+  Frame caller = std::exchange(frame_, {&function, &typeOf(inst.type)});
   const Inst* body = b_.block([&](Inst* block) {
-    frame_.function = block;
+    frame_.body = block;
     follow(function.entry);
     return Values{};
   });
@@ -39,16 +38,31 @@ void Translator::call(const Instruction& inst) {
   define(inst, body->results.empty() ? zeros(typeOf(inst.type)) : body->results);
 }
 
+const Block& Translator::blockAt(Id label) const {
+  const auto found = frame_.function->blocks.find(label);
+  if (found == frame_.function->blocks.end()) invalid(fmt::format("%{} is not a block of this function", label));
+  return found->second;
+}
+
+const ir::Values& Translator::dataOfType(Id id, const Type* type) {
+  if (object(id).type != type) invalid(fmt::format("%{} has the wrong type here", id));
+  return data(id);
+}
+
 /// Translates blocks until the current region ends.
 void Translator::follow(Id label, bool intoLoop) {
   if (++depth_ > kMaxDepth)
     fail(fmt::format("calls and control flow nest more than {} deep, or a function calls itself", kMaxDepth));
+  std::vector<Id> walked;
   for (; label != 0; intoLoop = false) {
-    const Block& block = binary_.blocks.at(label);
+    const Block& block = blockAt(label);
     if (Exit& exit = frame_.exits[label]; exit.construct != nullptr && !intoLoop) {
       exit.taken = true;
       b_.exit(exit.construct);
       break;
+    }
+    if (!intoLoop && !frame_.path.insert(walked.emplace_back(label)).second) {
+      invalid(fmt::format("a branch goes back to %{}, other than from the end of a loop that it heads", label));
     }
     if (block.merge.op == spv::OpLoopMerge && !intoLoop) {
       label = loop(block);
@@ -59,6 +73,7 @@ void Translator::follow(Id label, bool intoLoop) {
     begin(block.terminator);
     label = terminate(block);
   }
+  for (const Id left : walked) frame_.path.erase(left);
   --depth_;
 }
 
@@ -79,10 +94,15 @@ const front::Place& Translator::phiVariable(const Instruction& phi) {
 }
 
 void Translator::passPhis(const Block& from, Id to) {
-  for (const Instruction& phi : binary_.blocks.at(to).phis) {
-    for (size_t i = 0; i < phi.size(); i += 2) {
-      if (phi[i + 1] == from.label) places_.store(phiVariable(phi), data(phi[i]));
-    }
+  const Block& block = blockAt(to);
+  if (block.phis.empty()) return;
+  const auto values = block.incoming.find(from.label);
+  if (values == block.incoming.end() || values->second.size() != block.phis.size()) {
+    invalid(fmt::format("each OpPhi of %{} needs one value from %{}", to, from.label));
+  }
+  for (size_t i = 0; i < block.phis.size(); ++i) {
+    const front::Place& variable = phiVariable(block.phis[i]);
+    places_.store(variable, dataOfType(values->second[i], &typeOf(block.phis[i].type)));
   }
 }
 
@@ -130,15 +150,22 @@ Id Translator::terminate(const Block& block) {
     case spv::OpBranch: passPhis(block, inst[0]); return inst[0];
     case spv::OpBranchConditional: return selection(block);
     case spv::OpSwitch: return dispatch(block);
-    case spv::OpReturn: b_.exit(frame_.function); return 0;
-    case spv::OpReturnValue: b_.exit(frame_.function, data(inst[0])); return 0;
+    case spv::OpReturn:
+    case spv::OpReturnValue: returnFrom(inst); return 0;
     case spv::OpUnreachable: return after(0, false);
     default: unsupported(inst.name());
   }
 }
 
+void Translator::returnFrom(const Instruction& inst) {
+  if (inst.op == spv::OpReturnValue) return b_.exit(frame_.body, dataOfType(inst[0], frame_.result));
+  if (frame_.result != nullptr && !frame_.result->is(spv::OpTypeVoid)) invalid("a function returns no value");
+  b_.exit(frame_.body);
+}
+
 Id Translator::selection(const Block& block) {
   const Instruction& inst = block.terminator;
+  if (!object(inst[0]).type->is(spv::OpTypeBool)) invalid("the condition of a branch is not a bool");
   Value* condition = scalar(inst[0]);
   if (block.merge.op != spv::OpSelectionMerge) {
     // One side leaves a construct, or else is followed until it does.
@@ -176,10 +203,10 @@ std::vector<std::vector<Id>> Translator::chainsOfCases(const std::vector<Id>& ca
         fallenInto.insert(fallsTo[start] = label);
       } else if (seen.insert(label).second) {
         // Only through its merge block can an inner switch lead to a case of this one.
-        const Instruction& last = binary_.blocks.at(label).terminator;
+        const Instruction& last = blockAt(label).terminator;
         if (last.op == spv::OpBranch) pending.push_back(last[0]);
         if (last.op == spv::OpBranchConditional) pending.insert(pending.end(), {last[1], last[2]});
-        if (last.op == spv::OpSwitch) pending.push_back(binary_.blocks.at(label).merge[0]);
+        if (last.op == spv::OpSwitch) pending.push_back(blockAt(label).merge[0]);
       }
     }
   }
@@ -195,6 +222,7 @@ std::vector<std::vector<Id>> Translator::chainsOfCases(const std::vector<Id>& ca
 Id Translator::dispatch(const Block& block) {
   const Instruction& inst = block.terminator;
   if (block.merge.op != spv::OpSelectionMerge) unsupported("OpSwitch without a merge block");
+  if (!object(inst[0]).type->is(spv::OpTypeInt)) invalid("the selector of OpSwitch is not an integer");
   Value* selector = scalar(inst[0]);
   std::vector<Id> cases;
   std::unordered_map<Id, Value*> chosen;

@@ -13,8 +13,6 @@ namespace {
 
 using ir::Op;
 
-constexpr uint64_t kMaxTypeNodes = 16384;
-constexpr uint32_t kMaxTypeDepth = 64;
 constexpr uint64_t kMaxTypeBytes = uint64_t{1} << 31;
 
 std::optional<ScalarType> scalarOf(const Instruction& inst) {
@@ -108,10 +106,6 @@ void Translator::declareType(const Instruction& inst) {
   for (const Type* part : type.parts) {
     type.isData &= part->isData;
     type.nodes += part->nodes;
-    type.depth = std::max(type.depth, part->depth + 1);
-  }
-  if (type.nodes > kMaxTypeNodes || type.depth > kMaxTypeDepth) {
-    fail(fmt::format("a type may have {} parts, nested {} deep", kMaxTypeNodes, kMaxTypeDepth));
   }
   types_[inst.result] = std::move(type);
 }

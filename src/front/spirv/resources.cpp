@@ -70,7 +70,7 @@ void Translator::declareResource(const Instruction& inst) {
 }
 
 void Translator::describeBuffer(ResourceInfo& info, Object& pointer, const Type& block, uint32_t storage) {
-  work_ += block.nodes;
+  work_ += 4 * block.nodes;  // Each part is a member with a name, which is copied.
   const DataType* layout = &bufferLayouts_.emplace_back(describe(block, true));
   const std::vector<Member>& members = layout->members;
   for (uint32_t i = 0; i < members.size(); ++i) {

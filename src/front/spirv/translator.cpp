@@ -27,8 +27,8 @@ ir::Kernel Translator::run(const EntryPoint& entryPoint) && {
   front::checkGroupSize(kernel_.entry.groupSize, {}, diagnostics);
   diagnostics.throwIfErrors();
 
-  frame_.function = kernel_.root;
-  follow(binary_.functions.at(entryPoint.function).entry);
+  frame_ = {.function = &binary_.functions.at(entryPoint.function), .body = kernel_.root};
+  follow(frame_.function->entry);
   if (initialisesGroupMemory_) {
     ir::Builder(kernel_, prologue_).emit(ir::Op::Barrier, {})->immediate = ir::kFenceGroupShared | ir::kSyncGroup;
   }

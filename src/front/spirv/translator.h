@@ -5,12 +5,13 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <unordered_set>
 
 #include "front/places.h"
 #include "front/spirv/binary.h"
+#include "front/vectors.h"
 #include "ir/builder.h"
 #include "wavelane/compile_options.h"
-#include "front/vectors.h"
 
 namespace wavelane::spirv_reader {
 
@@ -25,7 +26,6 @@ struct Type {
   std::vector<uint64_t> starts;    ///< Of each member among the scalars.
   uint64_t scalars = 0;
   uint64_t nodes = 1;
-  uint32_t depth = 1;
   bool isData = true;  ///< It holds no pointer, image or sampler.
 
   bool is(spv::Op op) const { return declaration.op == op; }
@@ -67,7 +67,10 @@ class Translator {
   };
   /// Of one inlined call.
   struct Frame {
-    ir::Inst* function = nullptr;
+    const Function* function = nullptr;
+    const Type* result = nullptr;  ///< Null for the entry point.
+    ir::Inst* body = nullptr;
+    std::unordered_set<Id> path;         ///< The blocks that lead to the one at hand.
     std::unordered_map<Id, Exit> exits;  ///< The labels that leave an open construct.
     std::unordered_map<Id, front::Place> phis;
   };
@@ -82,6 +85,7 @@ class Translator {
   // translator.cpp
   [[noreturn]] void fail(const std::string& message) const { binary_.fail(b_.location, message); }
   [[noreturn]] void unsupported(const std::string& what) const { fail(what + " is not supported"); }
+  [[noreturn]] void invalid(const std::string& why) const { binary_.invalid(why, b_.location); }
   void begin(const Instruction& inst);
   void translate(const Instruction& inst);
   const Type& typeOf(Id id) const { return types_.at(id); }
@@ -120,6 +124,8 @@ class Translator {
 
   // control.cpp
   void call(const Instruction& inst);
+  const Block& blockAt(Id label) const;
+  const Values& dataOfType(Id id, const Type* type);
   void follow(Id label, bool intoLoop = false);
   void jump(const Block& from, Id to);
   void passPhis(const Block& from, Id to);
@@ -127,6 +133,7 @@ class Translator {
   bool leavingBy(Id label, ir::Inst* construct, const std::function<void()>& body);
   Id loop(const Block& header);
   Id terminate(const Block& block);
+  void returnFrom(const Instruction& inst);
   Id selection(const Block& block);
   Id dispatch(const Block& block);
   std::vector<std::vector<Id>> chainsOfCases(const std::vector<Id>& cases);
