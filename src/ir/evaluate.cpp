@@ -26,4 +26,16 @@ double floatValue(Type type, uint64_t bits) {
   return type == Type::F32 ? std::bit_cast<float>(low) : std::bit_cast<double>(bits);
 }
 
+uint64_t identityBits(Combine combine, Type type) {
+  const uint64_t ones = allBits(type);
+  switch (combine) {
+    case Combine::Mul: return isFloat(type) ? floatBits(type, 1) : 1;
+    case Combine::Min: return isFloat(type) ? floatBits(type, INFINITY) : ones >> 1;
+    case Combine::Max: return isFloat(type) ? floatBits(type, -INFINITY) : ones ^ (ones >> 1);
+    case Combine::UMin:
+    case Combine::And: return ones;
+    default: return 0;
+  }
+}
+
 }  // namespace wavelane::ir

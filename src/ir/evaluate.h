@@ -49,6 +49,9 @@ uint64_t evaluate(Op op, Type resultType, Type operandType, std::span<const uint
 uint64_t floatBits(Type type, double value);
 double floatValue(Type type, uint64_t bits);
 
+/// The bits of the value that `combine` leaves every other unchanged by.
+uint64_t identityBits(Combine combine, Type type);
+
 constexpr int64_t signExtend(Type type, uint64_t bits) {
   const unsigned unused = 64 - bitWidth(type);
   return static_cast<int64_t>(bits << unused) >> unused;

@@ -22,7 +22,8 @@ bool isFlushed(const Value* value) {
   if (value->type != Type::F32) return true;
   if (value->isConstant()) return false;
   const Op op = value->def->op;
-  return (op >= FAdd && op <= Cos && op != FNeg && op != FAbs) || op == SToF || op == UToF || op == UnpackHalf;
+  const bool passesBitsOn = op == FNeg || op == FAbs || op == FMin || op == FMax;
+  return (op >= FAdd && op <= Cos && !passesBitsOn) || op == SToF || op == UToF || op == UnpackHalf;
 }
 
 bool choosesConstant(const Value* value) {

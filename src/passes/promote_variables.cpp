@@ -10,15 +10,16 @@ namespace {
 
 using namespace ir;
 
+constexpr uint64_t kFreePasses = 2048;
+constexpr uint64_t kPassesPerUse = 8;
+
 class Promoter {
  public:
-  explicit Promoter(Kernel& kernel) : kernel_(kernel), slotsOf_(kernel.variables.size()) {}
+  explicit Promoter(Kernel& kernel) : kernel_(kernel) {}
 
   bool run() {
-    if (!choose()) return false;
-    scopes_.resize(kernel_.instCount());
-    survey(*kernel_.root, nullptr);
-    markCarried();
+    findCandidates();
+    if (!plan() || (dropCostlyVariables() && !plan())) return false;
     for (uint32_t slot = 0; slot < slots_.size(); ++slot) current_.push_back(zero(slot));
     construct(*kernel_.root);
     return true;
@@ -30,10 +31,12 @@ class Promoter {
     Scope* parent = nullptr;
     uint32_t start = 0;
     uint32_t end = 0;
+    uint32_t exits = 0;
     std::vector<uint32_t> carried;
   };
   struct Slot {
     Type type;
+    uint32_t variable;
     uint32_t lastLoad = 0;
     Scope* lastLoop = nullptr;  ///< The last to end, of the loops whose earlier iterations a load may see.
     uint32_t definite = 0;      ///< The latest store that every path to here passes.
@@ -52,25 +55,53 @@ class Promoter {
     return access.operands[0]->bits << 32 | (access.immediate + offset);
   }
 
-  /// Only what some load reads gets a slot.
-  bool choose() {
+  void findCandidates() {
     for (const Variable& variable : kernel_.variables) promotable_.push_back(variable.space == Space::Private);
-    std::vector<const Inst*> accesses;
     walk(kernel_.body(), [&](const Inst& inst) {
       if (!has(inst.op, kVariable) || inst.op == Op::Declare) return;
       if (inst.op == Op::Atomic || !inst.operands[0]->isConstant()) promotable_[inst.object] = false;
-      accesses.push_back(&inst);
+      accesses_.push_back(&inst);
     });
-    std::erase_if(accesses, [&](const Inst* access) { return !promoted(*access); });
-    for (const Inst* access : accesses) {
+  }
+
+  /// Whether there is anything to promote. Only what some load reads gets a slot.
+  bool plan() {
+    std::erase_if(accesses_, [&](const Inst* access) { return !promoted(*access); });
+    if (accesses_.empty()) return false;
+    slotsOf_.assign(kernel_.variables.size(), {});
+    scopes_.assign(kernel_.instCount(), {});
+    slots_.clear();
+    writes_.clear();
+    for (const Inst* access : accesses_) {
       const Variable& variable = kernel_.variables[access->object];
       if (access->operands[0]->bits >= variable.count()) continue;
       for (size_t i = 0; i < access->results.size(); ++i) {
         if (slotsOf_[access->object].emplace(key(*access, i), slots_.size()).second)
-          slots_.push_back({variable.type()});
+          slots_.push_back({variable.type(), access->object});
       }
     }
-    return !accesses.empty();
+    survey(*kernel_.root, nullptr);
+    markCarried();
+    return true;
+  }
+
+  /// Each exit of a construct passes every slot that it carries, so many of both would make the kernel grow as their
+  /// product. In such a construct, the variables that are passed far more often than they are used stay in memory.
+  bool dropCostlyVariables() {
+    std::vector<uint64_t> passes(kernel_.variables.size());
+    for (const Scope& scope : scopes_) {
+      if (scope.exits * scope.carried.size() <= kFreePasses) continue;
+      for (uint32_t slot : scope.carried) passes[slots_[slot].variable] += scope.exits;
+    }
+    std::vector<uint64_t> uses(passes.size());
+    for (const Inst* access : accesses_) uses[access->object] += access->results.size() + access->operands.size() - 1;
+    bool dropped = false;
+    for (size_t i = 0; i < passes.size(); ++i) {
+      if (passes[i] <= kPassesPerUse * uses[i]) continue;
+      promotable_[i] = false;
+      dropped = true;
+    }
+    return dropped;
   }
 
   /// Calls `visit(slot, i)` for the access's i-th component.
@@ -95,6 +126,7 @@ class Promoter {
       for (const Inst* inst : region) {
         ++time_;
         if (!inst->regions.empty()) survey(*inst, &scope);
+        if (inst->op == Op::Break) ++scopes_[inst->target->id].exits;
         if (!promoted(*inst)) continue;
         forSlots(*inst, [&](uint32_t slot, size_t) {
           if (inst->op == Op::Load) return noteLoad(slots_[slot]);
@@ -169,6 +201,7 @@ class Promoter {
 
   Kernel& kernel_;
   std::vector<bool> promotable_;
+  std::vector<const Inst*> accesses_;
   std::vector<std::unordered_map<uint64_t, uint32_t>> slotsOf_;
   std::vector<Slot> slots_;
   std::vector<Scope> scopes_;

@@ -4,25 +4,28 @@ namespace wavelane::passes {
 
 using namespace ir;
 
-bool expandEach(Kernel& kernel, const std::function<bool(const Inst&)>& applies,
-                const std::function<Values(Builder&, const Inst&)>& expand) {
-  Substitution substitution;
-  bool changed = false;
-  const std::function<void(Region&)> rebuild = [&](Region& region) {
+void rebuild(Kernel& kernel, const std::function<void(Substitution&, Builder&, Inst&)>& rewrite) {
+  Substitution renamed;
+  const std::function<void(Region&)> visit = [&](Region& region) {
     Builder builder(kernel, region);
     for (Inst* inst : std::exchange(region, {})) {
-      substitution.apply(*inst);
-      for (Region& nested : inst->regions) rebuild(nested);
-      if (applies(*inst)) {
-        builder.location = inst->location;
-        substitution.set(inst->results, expand(builder, *inst));
-        changed = true;
-      } else {
-        region.push_back(inst);
-      }
+      renamed.apply(*inst);
+      for (Region& nested : inst->regions) visit(nested);
+      builder.location = inst->location;
+      rewrite(renamed, builder, *inst);
     }
   };
-  rebuild(kernel.body());
+  visit(kernel.body());
+}
+
+bool expandEach(Kernel& kernel, const std::function<bool(const Inst&)>& applies,
+                const std::function<Values(Builder&, const Inst&)>& expand) {
+  bool changed = false;
+  rebuild(kernel, [&](Substitution& renamed, Builder& builder, Inst& inst) {
+    if (!applies(inst)) return builder.append(&inst);
+    renamed.set(inst.results, expand(builder, inst));
+    changed = true;
+  });
   return changed;
 }
 

@@ -67,6 +67,9 @@ bool isMovable(const ir::Kernel& kernel, const ir::Inst& inst);
 /// Roughly, the machine instructions that it becomes, without those of its regions.
 uint32_t weight(const ir::Kernel& kernel, const ir::Inst& inst);
 
+/// In program order, `rewrite` appends what stands for each instruction, constructs too, and may rename its results.
+void rebuild(ir::Kernel& kernel, const std::function<void(Substitution&, ir::Builder&, ir::Inst&)>& rewrite);
+
 /// Replaces each instruction that `applies` picks with what `expand` builds, and its results with those returned.
 bool expandEach(ir::Kernel& kernel, const std::function<bool(const ir::Inst&)>& applies,
                 const std::function<ir::Values(ir::Builder&, const ir::Inst&)>& expand);

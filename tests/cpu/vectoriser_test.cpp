@@ -1,4 +1,5 @@
 // What the vectoriser makes of common shapes, and the paths that only large or unusual kernels take.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <numeric>
@@ -18,6 +19,14 @@ Program programOf(const std::string& declarations, const std::string& groupSize,
       "StructuredBuffer<uint> In; RWStructuredBuffer<uint> Out;" + declarations + "[numthreads(" + groupSize +
       ")] void main(uint3 id : SV_DispatchThreadID, uint3 local : SV_GroupThreadID, uint index : SV_GroupIndex) {" +
       body + "}");
+}
+
+/// Sets every bit in the stack below, and in the heap blocks that come next.
+[[gnu::noinline]] void soilFreeMemory() {
+  std::array<volatile uint32_t, 1 << 15> stack;
+  std::ranges::fill(stack, ~0U);
+  std::vector<Words> blocks;
+  for (size_t size = 16; size < 1 << 18; size += size / 8) blocks.emplace_back(size, ~0U);
 }
 
 class Vectoriser : public testing::TestWithParam<unsigned> {
@@ -66,6 +75,74 @@ TEST_P(Vectoriser, AHugeBlockIsCutWithoutChangingIt) {
   const Buffer out = bufferOf(Words(8));
   Kernel(device_, programOf("", "8, 1, 1", body + "Out[id.x] = x;")).bind("Out", out).dispatch({1, 1, 1});
   EXPECT_EQ(out.read<uint32_t>(), expected);
+}
+
+TEST_P(Vectoriser, ValuesOutliveThousandsOfBranches) {
+  constexpr uint32_t kValues = 900;
+  std::string body = "uint x = id.x, sum = 0;";
+  std::string uses;
+  for (uint32_t i = 0; i < kValues; ++i) {
+    body += fmt::format("uint v{0} = x = x * x + {0}; [branch] if (x % 3 == 0) x += In[1]; if (x == {0}) return;", i);
+    uses += fmt::format("sum = sum * 31 + v{};", i);
+  }
+  Words expected(64);
+  for (uint32_t thread = 0; thread < expected.size(); ++thread) {
+    bool returned = false;
+    for (uint32_t i = 0, x = thread; i < kValues && !returned; ++i) {
+      x = x * x + i;
+      expected[thread] = expected[thread] * 31 + x;
+      if (x % 3 == 0) x += 5;
+      returned = x == i;
+    }
+    if (returned) expected[thread] = 0;
+  }
+  const Buffer out = bufferOf(Words(64));
+  const Program program = programOf("", "32, 1, 1", body + uses + "Out[id.x] = sum;");
+  ASSERT_THAT(program.list({}, Listing::Llvm, options_), Not(HasSubstr("alloca")));
+  Kernel(device_, program).bind("In", bufferOf({0, 5})).bind("Out", out).dispatch({2, 1, 1});
+  EXPECT_EQ(out.read<uint32_t>(), expected);
+}
+
+TEST_P(Vectoriser, ManyVariablesAndExitsDoNotMultiply) {
+  constexpr uint32_t kCases = 300;
+  std::string declarations;
+  std::string cases;
+  std::string sum = "0";
+  for (uint32_t i = 0; i < kCases; ++i) {
+    declarations += fmt::format("uint v{} = 1;", i);
+    cases += fmt::format("case {0}: v{0} = id.x * 3; break;", i);
+    sum += fmt::format(" + v{0} * {0}", i);
+  }
+  const Program program =
+      programOf("", "64, 1, 1", declarations + "switch (id.x) {" + cases + "} Out[id.x] = " + sum + ";");
+  EXPECT_LT(std::ranges::count(program.list({}, Listing::Wave, options_), ','), kCases * kCases / 4);
+  Words expected(320, kCases * (kCases - 1) / 2);
+  for (uint32_t i = 0; i < kCases; ++i) expected[i] += (3 * i - 1) * i;
+  const Buffer out = bufferOf(Words(320));
+  Kernel(device_, program).bind("Out", out).dispatch({5, 1, 1});
+  EXPECT_EQ(out.read<uint32_t>(), expected);
+}
+
+TEST_P(Vectoriser, UnwrittenMemoryAndIdleLanesShowNothingOfTheHost) {
+  const Program program = programOf("groupshared uint tile[1000]; StructuredBuffer<uint3> Wide;", "32, 1, 1", R"(
+      uint own[100];
+      if (In[0] == 1) tile[index] = own[index] = 0;
+      uint seen = 0, old = 0;
+      for (uint i = index; i < 1100; i += 32) seen |= tile[i] | tile[i * 7 % 1100] | own[i / 10] | own[In[0] + 5];
+      if (index % 5 == 0) {
+        InterlockedOr(tile[index * 3], 0, old);
+        uint3 wide = Wide[index * index];
+        for (uint lane = 0; lane < 32; ++lane) seen |= WaveReadLaneAt(wide.x | wide.z | old | In[index * 9], lane);
+      }
+      InterlockedOr(Out[0], seen);)");
+  const Buffer out = bufferOf({0});
+  Kernel kernel(device_, program);
+  kernel.bind("In", bufferOf(Words(20))).bind("Wide", bufferOf(Words(300))).bind("Out", out);
+  for (int round = 0; round < 2; ++round) {
+    soilFreeMemory();
+    kernel.dispatch({3, 1, 1});
+  }
+  EXPECT_EQ(out.read<uint32_t>(), Words{0});
 }
 
 TEST_P(Vectoriser, ManyAccessesShareSubroutines) {

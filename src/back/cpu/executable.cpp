@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstring>
 #include <deque>
+#include <set>
 #include <utility>
 
 #include "back/cpu/cpu.h"
@@ -25,6 +26,16 @@ constexpr size_t kAlwaysCopiedBytes = size_t{64} << 10;
 constexpr size_t kMostCopiedBytes = size_t{4} << 20;
 
 double secondsSince(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+std::set<uint32_t> constantBuffersReadBy(const ir::Kernel& kernel) {
+  std::set<uint32_t> read;
+  ir::walk(kernel.body(), [&](const ir::Inst& inst) {
+    if (inst.op != ir::Op::BufferLoad) return;
+    const ResourceInfo& resource = kernel.resource(inst);
+    if (resource.kind == ResourceKind::ConstantBuffer && resource.arraySize == 0) read.insert(inst.object);
+  });
+  return read;
+}
 
 struct Worker {
   Lines scratch;
@@ -117,11 +128,10 @@ struct Executable::State : Prepared {
   const host::Binding* withWholeConstants(const host::Binding* bindings) {
     const std::vector<ResourceInfo>& resources = kernel.entry.resources;
     paddedBindings.clear();
-    for (size_t i = 0; i < resources.size(); ++i) {
+    for (const uint32_t i : constantBuffers) {
       const ResourceInfo& resource = resources[i];
       const uint32_t size = bindings[i].count != 0 ? bindings[i].descriptors->size : 0;
-      if (resource.kind != ResourceKind::ConstantBuffer || resource.arraySize != 0 || size >= resource.element.size)
-        continue;
+      if (size >= resource.element.size) continue;
       if (paddedBindings.empty()) paddedBindings.assign(bindings, bindings + resources.size());
       paddedConstants.resize(resources.size());
       auto& [descriptor, bytes] = paddedConstants[i];
@@ -224,6 +234,7 @@ struct Executable::State : Prepared {
   }
 
   const Options options;
+  const std::set<uint32_t> constantBuffers = constantBuffersReadBy(kernel);
   std::mutex turn;
   std::deque<Variant> variants;
   std::vector<host::Binding> paddedBindings;

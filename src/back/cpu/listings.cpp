@@ -6,6 +6,7 @@
 #include "back/cpu/machine_code.h"
 #include "back/cpu/prepared.h"
 #include "back/cpu/wave/queries.h"
+#include "back/cpu/wave/split_stages.h"
 #include "support/diagnostics.h"
 
 namespace wavelane::cpu {
@@ -51,7 +52,7 @@ std::string advise(const WaveForm& form, const Target& target) {
   for (const ir::Variable& variable : kernel.variables) {
     if (variable.space != ir::Space::Private || !variable.location) continue;
     notes.emplace(variable.location,
-                  variable.name.starts_with("kept")
+                  variable.name.starts_with(kSlotPrefix)
                       ? "a value is spilled to memory to outlive a barrier"
                       : fmt::format("'{}' is in memory, as its index is not constant", variable.name));
   }

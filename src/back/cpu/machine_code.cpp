@@ -15,10 +15,12 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Scalar.h>
-#include <llvm/Transforms/Utils.h>
 #include <sys/mman.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include "back/cpu/code_cache.h"
+#include "back/cpu/huge_kernel.h"
 #include "back/cpu/loader.h"
 #include "support/check.h"
 #include "wavelane/error.h"
@@ -26,12 +28,14 @@
 namespace wavelane::cpu {
 namespace {
 
-// Our LLVM is linked privately, so these reach no one else's. The first keeps register allocation near linear in huge
-// kernels; the passes that the others turn off gained nothing measurable on vector code.
+// Our LLVM is linked privately, so these reach no one else's. The first two keep large kernels near linear; the passes
+// that the others turn off gained nothing measurable on vector code.
 constexpr const char* kLlvmOptions[] = {
     "wavelane",
     "-grow-region-complexity-budget=200",
+    "-cgpp-huge-func=500",
     "-disable-post-ra",
+    "-enable-shrink-wrap=false",
 #if defined(__x86_64__)
     "-x86-cmov-converter=false",
     "-disable-x86-domain-reassignment",
@@ -62,43 +66,35 @@ std::unique_ptr<llvm::TargetMachine> createMachine(const Target& target) {
                                   llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
 }
 
-/// LLVM takes quadratic time over a very long block, and over values that live through thousands of blocks. In a kernel
-/// of that size, blocks are cut short, and the passes that would stretch values across them are left out.
 class Passes : public llvm::legacy::PassManager {
  public:
-  explicit Passes(const llvm::Function& function)
-      : huge_(function.size() > kHugeBlockCount ||
-              llvm::any_of(function, [](const llvm::BasicBlock& block) { return block.size() > kHugeBlock; })) {}
-
-  void cutLongBlocks(llvm::Function& function) const {
-    if (!huge_) return;
-    for (llvm::BasicBlock& block : function) {
-      size_t length = 0;
-      for (llvm::Instruction& inst : block) {
-        if (llvm::isa<llvm::PHINode, llvm::AllocaInst>(inst)) length = 0;
-        if (++length < kCutBlock) continue;
-        // A block whose address is taken is not joined again.
-        llvm::BlockAddress::get(block.splitBasicBlock(&inst));
-        break;
-      }
-    }
-  }
+  explicit Passes(bool huge) : huge_(huge) {}
 
   void add(llvm::Pass* pass) override {
     std::unique_ptr<llvm::Pass> owned(pass);
-    if (huge_ && llvm::any_of(kCostly, [&](const char* name) { return pass->getPassName().ends_with(name); })) return;
-    PassManager::add(owned.release());
+    if (!huge_ || !stretchesLives(*pass)) PassManager::add(owned.release());
   }
 
  private:
-  static constexpr const char* kCostly[] = {"Loop Invariant Code Motion", "Machine Common Subexpression Elimination",
-                                            "Loop Strength Reduction"};
-  static constexpr size_t kHugeBlockCount = 2500;
-  static constexpr size_t kHugeBlock = 8000;
-  static constexpr size_t kCutBlock = 500;
-
   bool huge_;
 };
+
+/// Turns stack slots into values. LLVM's own pass would visit the rest of the kernel for each.
+void promoteSlots(llvm::Function& kernel, bool huge) {
+  std::vector<llvm::AllocaInst*> slots;
+  for (llvm::Instruction& inst : kernel.getEntryBlock()) {
+    auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&inst);
+    if (slot != nullptr && llvm::isAllocaPromotable(slot)) slots.push_back(slot);
+  }
+  if (huge) keepShortLived(kernel, slots);
+  for (llvm::AllocaInst* slot : slots) {
+    llvm::SmallVector<llvm::Instruction*, 8> accesses;
+    for (llvm::User* user : slot->users()) accesses.push_back(llvm::cast<llvm::Instruction>(user));
+    llvm::SSAUpdater updater;
+    llvm::LoadAndStorePromoter(accesses, updater).run(accesses);
+    slot->eraseFromParent();
+  }
+}
 
 /// One kernel on its way through LLVM.
 struct Compilation {
@@ -110,6 +106,7 @@ struct Compilation {
     module.setTargetTriple(machine->getTargetTriple().str());
     module.setDataLayout(machine->createDataLayout());
     report = emitKernel(module, name, form, target);
+    huge = isHuge(*module.getFunction(name));
     std::string problems;
     llvm::raw_string_ostream stream(problems);
     if (llvm::verifyModule(module, &stream)) internalError("the CPU's emitter made bad code: " + problems);
@@ -124,23 +121,23 @@ struct Compilation {
   // The emitter's output is finished vector code that only needs tidying.
   void tidy() {
     requireMemoryFor(module.getInstructionCount());
-    llvm::legacy::PassManager passes;
+    llvm::Function& kernel = *module.getFunction(name);
+    promoteSlots(kernel, huge);
+    Passes passes(huge);
     passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
-    passes.add(llvm::createPromoteMemoryToRegisterPass());
     passes.add(llvm::createEarlyCSEPass());
     passes.add(llvm::createCFGSimplificationPass());
     passes.add(llvm::createDeadCodeEliminationPass());
     passes.add(llvm::createLICMPass());
     passes.run(module);
+    if (huge) report.scratchBytes = shortenLives(kernel, report.scratchBytes);
   }
 
   std::string generate(llvm::CodeGenFileType type) {
     tidy();
     llvm::SmallVector<char, 0> bytes;
     llvm::raw_svector_ostream stream(bytes);
-    llvm::Function& kernel = *module.getFunction(name);
-    Passes passes(kernel);
-    passes.cutLongBlocks(kernel);
+    Passes passes(huge);
     require(!machine->addPassesToEmitFile(passes, stream, nullptr, type), "LLVM cannot write object files");
     passes.run(module);
     return {bytes.begin(), bytes.end()};
@@ -151,23 +148,27 @@ struct Compilation {
   std::unique_ptr<llvm::TargetMachine> machine;
   std::string name;
   Report report;
+  bool huge;
 };
 
 }  // namespace
 
 MachineCode::MachineCode(const WaveForm& form, const Target& target, const std::string& cacheFolder) {
   Compilation compilation(form, target);
-  const auto generate = [&] { return compilation.generate(llvm::CodeGenFileType::ObjectFile); };
+  const auto generate = [&] {
+    const std::string object = compilation.generate(llvm::CodeGenFileType::ObjectFile);
+    return fmt::format("{}\n{}", compilation.report.scratchBytes, object);
+  };
   // The key is all that LLVM is given, so it also covers every change to Wavelane's own passes.
-  const std::string object = cacheFolder.empty()
-                                 ? generate()
-                                 : cached(cacheFolder,
-                                          fmt::format("{} {} {}\n{}", LLVM_VERSION_STRING, WAVELANE_VERSION,
-                                                      target.features, compilation.text()),
-                                          generate);
-  loaded_ = std::make_unique<LoadedObject>(object, compilation.name);
+  const std::string entry =
+      cacheFolder.empty() ? generate()
+                          : cached(cacheFolder,
+                                   fmt::format("{} {} {} {}\n{}", LLVM_VERSION_STRING, WAVELANE_VERSION,
+                                               compilation.report.scratchBytes, target.features, compilation.text()),
+                                   generate);
+  loaded_ = std::make_unique<LoadedObject>(entry.substr(entry.find('\n') + 1), compilation.name);
   function = reinterpret_cast<KernelFunction*>(loaded_->address());
-  scratchBytes = compilation.report.scratchBytes;
+  scratchBytes = std::stoull(entry);
 }
 
 MachineCode::~MachineCode() = default;
@@ -180,9 +181,10 @@ std::string listLlvm(const WaveForm& form, const Target& target) {
 
 std::string listAssembly(const WaveForm& form, const Target& target, Report* report) {
   Compilation compilation(form, target);
-  if (report != nullptr) *report = compilation.report;
   compilation.machine->Options.MCOptions.AsmVerbose = report != nullptr;
-  return compilation.generate(llvm::CodeGenFileType::AssemblyFile);
+  std::string assembly = compilation.generate(llvm::CodeGenFileType::AssemblyFile);
+  if (report != nullptr) *report = compilation.report;
+  return assembly;
 }
 
 }  // namespace wavelane::cpu

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "ir/evaluate.h"
 #include "wavelane/error.h"
 
 namespace wavelane::cpu {

@@ -7,7 +7,6 @@
 
 #include "back/cpu/emit/emit.h"
 #include "back/cpu/emit/shapes.h"
-#include "back/cpu/wave/batching.h"
 #include "ir/evaluate.h"
 #include "support/check.h"
 

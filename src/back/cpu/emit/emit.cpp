@@ -296,7 +296,7 @@ Report emitKernel(llvm::Module& module, const std::string& name, const WaveForm&
   llvm::Function& function = *llvm::Function::Create(type, llvm::GlobalValue::ExternalLinkage, name, module);
   for (Argument argument : {kBindingsArgument, kRunArgument, kScratchArgument})
     function.addParamAttr(argument, llvm::Attribute::NoAlias);
-  function.addParamAttr(kScratchArgument, llvm::Attribute::getWithAlignment(context, llvm::Align(64)));
+  function.addParamAttr(kScratchArgument, llvm::Attribute::getWithAlignment(context, llvm::Align(host::kCacheLine)));
   function.setDoesNotThrow();
   function.addFnAttr("min-legal-vector-width", std::to_string(target.width * 32));
   function.addFnAttr("prefer-vector-width", std::to_string(target.width * 32));

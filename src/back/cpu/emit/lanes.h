@@ -27,6 +27,8 @@ struct Term {
   uint32_t offset = 0;
 
   bool isUniform() const { return vector == nullptr; }
+  /// Of an i32: it is just the offset.
+  bool isNumber() const { return isUniform() && scalar == nullptr; }
 };
 
 /// A Term for each register of a step, or a single one for all.

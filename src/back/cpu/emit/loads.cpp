@@ -48,21 +48,22 @@ class Load {
 
   // ---- Whole vectors
 
-  unsigned vectorsFor(const Address::Run& run) const { return run.vectors(site_.count); }
-  unsigned overhang(const Address::Run& run) const { return vectorsFor(run) * l_.width - run.span(site_.count); }
+  unsigned overhang(const Address::Run& run) const {
+    return run.vectors(site_.count) * l_.width - run.span(site_.count);
+  }
 
   std::optional<Address::Run> denseRun() const {
     std::optional<Address::Run> run = at_.knownRun();
     // Past this, loading each lane on its own takes fewer instructions.
     const unsigned mostVectors = std::min(std::max(l_.width / 2, 2 * site_.count), l_.width == 16 ? 32U : 12U);
-    if (run && vectorsFor(*run) > mostVectors) return {};
+    if (run && run->vectors(site_.count) > mostVectors) return {};
     return run;
   }
 
   Vals dense(const Address::Run& run) {
-    at_.prefetchForNextPack(run.start, vectorsFor(run) * l_.width * site_.bytes);
+    at_.prefetchForNextPack(run.start, run.vectors(site_.count) * l_.width * site_.bytes);
     Vals vectors;
-    for (unsigned i = 0; i < vectorsFor(run); ++i) vectors.push_back(readVector(run.start, i));
+    for (unsigned i = 0; i < run.vectors(site_.count); ++i) vectors.push_back(readVector(run.start, i));
     Vals results;
     Pattern positions = run.positions;
     for (unsigned i = 0; i < site_.count; ++i) {

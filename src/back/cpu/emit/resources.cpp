@@ -14,7 +14,6 @@ using ir::Type;
 
 constexpr size_t kMips = offsetof(Descriptor, mips);
 
-bool isNumber(const Term& term) { return term.scalar == nullptr; }
 bool isTexel(Op op) { return op == Op::TexelLoad || op == Op::TexelStore; }
 
 bool isBatched(const WaveForm& form, const ir::Inst& inst, bool asReduction) {
@@ -45,7 +44,7 @@ Val Resources::field(uint32_t resource, const Term& arrayIndex, size_t offset, l
     Val distance = l_.CreateAdd(l_.CreateMul(level, l_.getInt32(sizeof(Mip))), l_.getInt32(offset));
     return l_.loadFixed(type, l_.CreatePtrAdd(descriptor(resource, l_.scalarOf(arrayIndex)), distance));
   };
-  if (!isNumber(arrayIndex) || !isNumber(mip)) return load();
+  if (!arrayIndex.isNumber() || !mip.isNumber()) return load();
   Val& value = atEntry_[{resource, arrayIndex.offset, mip.offset, offset}];
   if (value == nullptr) value = l_.atEntry(load);
   return value;
@@ -97,7 +96,7 @@ Site Resources::textureSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands,
   site.axes.push_back(
       {operands[1], ofMip(offsetof(Mip, width)), l_.getInt32(texelBytes), site.count * site.bytes > texelBytes});
   // A mip that has any width has a first row and a first slice.
-  const auto isZero = [](const Term& term) { return term.isUniform() && isNumber(term) && term.offset == 0; };
+  const auto isZero = [](const Term& term) { return term.isNumber() && term.offset == 0; };
   if (!isZero(operands[2]))
     site.axes.push_back({operands[2], ofMip(offsetof(Mip, height)), ofMip(offsetof(Mip, rowPitch))});
   if (!isZero(operands[3]))

@@ -7,8 +7,6 @@ namespace {
 
 using ir::Op;
 
-bool isNumber(const Term& term) { return term.isUniform() && term.scalar == nullptr; }
-
 Term add(Lanes& l, const Term& a, const Term& b) {
   const auto plus = [&](Val x, Val y) { return x == nullptr ? y : y == nullptr ? x : l.CreateAdd(x, y); };
   return l.sum(plus(a.scalar, b.scalar), plus(a.vector, b.vector), a.offset + b.offset);
@@ -61,7 +59,7 @@ bool shareNoBits(Lanes& l, const Term& a, const Term& b) {
 
 std::optional<Term> bitwise(Lanes& l, Op op, const Term& a, const Term& b) {
   // Rounding down leaves alone the bits that vary.
-  if (op == Op::And && isNumber(b) && std::has_single_bit(-b.offset) &&
+  if (op == Op::And && b.isNumber() && std::has_single_bit(-b.offset) &&
       l.knownBits(a.vector).countMinTrailingZeros() >= static_cast<unsigned>(std::countr_zero(b.offset))) {
     return l.sum(l.CreateAnd(l.scalarOf(a), b.offset), a.vector, 0);
   }
@@ -89,14 +87,14 @@ std::optional<Term> byNumber(Lanes& l, Op op, const Term& a, uint32_t number) {
 }  // namespace
 
 std::optional<Term> keepShape(Lanes& l, Op op, Term a, Term b) {
-  if (has(op, ir::kCommutative) && (isNumber(a) || (a.isUniform() && !b.isUniform()))) std::swap(a, b);
+  if (has(op, ir::kCommutative) && (a.isNumber() || (a.isUniform() && !b.isUniform()))) std::swap(a, b);
   if (op == Op::IAdd) return add(l, a, b);
   if (op == Op::ISub) return subtract(l, a, b);
-  if (op == Op::IMul && isNumber(b)) return scale(l, a, b.offset);
-  if (op == Op::Shl && isNumber(b)) return scale(l, a, 1U << b.offset % 32);
+  if (op == Op::IMul && b.isNumber()) return scale(l, a, b.offset);
+  if (op == Op::Shl && b.isNumber()) return scale(l, a, 1U << b.offset % 32);
   if (op == Op::Or && !b.isUniform() && shareNoBits(l, a, b)) return add(l, a, b);
   // What is already constant in every lane folds as a whole.
-  if (a.isUniform() || !b.isUniform() || (a.scalar == nullptr && isNumber(b))) return {};
+  if (a.isUniform() || !b.isUniform() || (a.scalar == nullptr && b.isNumber())) return {};
   switch (op) {
     case Op::And:
     case Op::Or:
@@ -104,7 +102,7 @@ std::optional<Term> keepShape(Lanes& l, Op op, Term a, Term b) {
     case Op::LShr:
     case Op::AShr:
     case Op::UDiv:
-    case Op::URem: return isNumber(b) ? byNumber(l, op, a, b.offset) : std::nullopt;
+    case Op::URem: return b.isNumber() ? byNumber(l, op, a, b.offset) : std::nullopt;
     default: return {};
   }
 }

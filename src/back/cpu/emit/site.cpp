@@ -37,7 +37,7 @@ bool Address::mayStraddle() const {
   return site.count > 1 && std::ranges::any_of(site.axes, [&](const Axis& axis) {
            if (!axis.runsOn || axis.limit == nullptr) return false;
            const auto* limit = llvm::dyn_cast<llvm::ConstantInt>(axis.limit);
-           return limit == nullptr || !axis.index.isUniform() || axis.index.scalar != nullptr ||
+           return limit == nullptr || !axis.index.isNumber() ||
                   uint64_t{axis.index.offset} + uint64_t{site.count} * site.bytes > limit->getZExtValue();
          });
 }

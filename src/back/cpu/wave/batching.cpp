@@ -1,12 +1,10 @@
 #include "back/cpu/wave/batching.h"
 
-#include <cmath>
 #include <optional>
 #include <unordered_map>
 
 #include "back/cpu/wave/layout.h"
 #include "back/cpu/wave/queries.h"
-#include "ir/evaluate.h"
 
 namespace wavelane::cpu {
 namespace {
@@ -85,18 +83,6 @@ std::optional<Batch> asReservation(const std::vector<Access>& accesses) {
 }
 
 }  // namespace
-
-uint64_t identityBits(Combine combine, Type type) {
-  const uint64_t ones = allBits(type);
-  switch (combine) {
-    case Combine::Mul: return isFloat(type) ? floatBits(type, 1) : 1;
-    case Combine::Min: return isFloat(type) ? floatBits(type, NAN) : ones >> 1;
-    case Combine::Max: return isFloat(type) ? floatBits(type, NAN) : ones ^ (ones >> 1);
-    case Combine::UMin:
-    case Combine::And: return ones;
-    default: return 0;
-  }
-}
 
 std::vector<Batch> findBatches(const Kernel& kernel) {
   if (mayWaitForGroups(kernel)) return {};

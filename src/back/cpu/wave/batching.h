@@ -26,7 +26,4 @@ struct Batch {
 
 std::vector<Batch> findBatches(const ir::Kernel& kernel);
 
-/// The bits of the value that `combine` leaves every other unchanged by.
-uint64_t identityBits(ir::Combine combine, ir::Type type);
-
 }  // namespace wavelane::cpu

@@ -16,25 +16,8 @@ namespace {
 
 using namespace ir;
 
+using passes::rebuild;
 using passes::Substitution;
-using Rewrite = std::function<void(Substitution&, Builder&, Inst&)>;
-
-void rebuild(Kernel& kernel, Region& region, Substitution& renamed, const Rewrite& rewrite) {
-  const Region old = std::exchange(region, {});
-  Builder b(kernel, region);
-  for (Inst* inst : old) {
-    renamed.apply(*inst);
-    for (Region& nested : inst->regions) rebuild(kernel, nested, renamed, rewrite);
-    b.location = inst->location;
-    rewrite(renamed, b, *inst);
-  }
-}
-
-/// In program order, `rewrite` appends what stands for each instruction, constructs too, and may rename its results.
-void rebuild(Kernel& kernel, const Rewrite& rewrite) {
-  Substitution renamed;
-  rebuild(kernel, kernel.body(), renamed, rewrite);
-}
 
 bool keepsBits(Op op) { return op == Op::Select || op == Op::Bitcast || op == Op::FNeg || op == Op::FAbs; }
 

@@ -99,7 +99,7 @@ class Splitter {
 
   uint32_t slotVariable(const Value* value) {
     const auto [entry, isNew] = slotVariables_.try_emplace(stages_.slotOf(value));
-    if (isNew) entry->second = addStepArray(fmt::format("kept{}", slotVariables_.size()), value->type);
+    if (isNew) entry->second = addStepArray(fmt::format("{}{}", kSlotPrefix, slotVariables_.size()), value->type);
     return entry->second;
   }
 
