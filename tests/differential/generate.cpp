@@ -29,7 +29,7 @@ struct Context {
 
 class Generator {
  public:
-  Generator(uint64_t seed, Dialect dialect)
+  Generator(uint64_t seed, Dialect dialect, bool forGpu)
       : random_(seed),
         dialect_(dialect),
         shader_{.seed = seed},
@@ -42,8 +42,8 @@ class Generator {
     expressions_.threads = threads_;
     expressions_.loads = resources_.loads;
     expressions_.side = side_ ? &*side_ : nullptr;
-    shader_.usesWaves = !portable() && random_.chance(20);
-    shader_.returnsBeforeBarrier = !portable() && hasBarriers_ && random_.chance(10);
+    shader_.usesWaves = !portable() && random_.chance(20) && !forGpu;
+    shader_.returnsBeforeBarrier = !portable() && hasBarriers_ && random_.chance(10) && !forGpu;
   }
 
   Shader generate() {
@@ -408,6 +408,6 @@ class Generator {
 
 }  // namespace
 
-Shader generate(uint64_t seed, Dialect dialect) { return Generator(seed, dialect).generate(); }
+Shader generate(uint64_t seed, Dialect dialect, bool forGpu) { return Generator(seed, dialect, forGpu).generate(); }
 
 }  // namespace wavelane::differential

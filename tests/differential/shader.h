@@ -48,6 +48,7 @@ enum class Dialect : uint8_t {
 };
 
 /// A shader whose results are defined, and do not depend on the order of its threads.
-Shader generate(uint64_t seed, Dialect dialect);
+/// One `forGpu` has no waves and no return before a barrier, whose results differ between drivers.
+Shader generate(uint64_t seed, Dialect dialect, bool forGpu = false);
 
 }  // namespace wavelane::differential

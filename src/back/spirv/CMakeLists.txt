@@ -1,1 +1,1 @@
-wavelane_component(spirv_writer wl_passes wl_texel wl_front)
+wavelane_component(spirv_writer wl_passes wl_texel)

@@ -5,6 +5,7 @@
 
 #include "back/spirv/assembler.h"
 #include "support/rounding.h"
+#include "wavelane/data.h"
 #include "wavelane/format.h"
 
 namespace wavelane::spirv {
@@ -13,7 +14,7 @@ inline constexpr uint32_t kRowBytes = 16;
 
 /// A constant buffer's declared size in whole rows. Past it a shader reads 0.
 inline uint32_t constantBytes(const ResourceInfo& resource) {
-  return std::max(roundUp(resource.element.size, kRowBytes), kRowBytes);
+  return std::max(constantBufferBytes(resource.element), kRowBytes);
 }
 
 /// A buffer's struct or element, with the source's names and offsets, in a form that Vulkan accepts, if it has one.

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "back/spirv/declarations.h"
-#include "front/layout.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -51,7 +50,7 @@ std::optional<Leaf> under(uint32_t index, std::optional<Leaf> leaf) {
 }
 
 std::optional<Leaf> inVector(ScalarType scalar, uint32_t length, uint32_t offset) {
-  const uint32_t size = front::scalarSize(scalar);
+  const uint32_t size = sizeOf(scalar);
   if (offset % size != 0 || offset / size >= length) return std::nullopt;
   return Leaf{{}, scalar, length, offset / size};
 }

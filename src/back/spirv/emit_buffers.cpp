@@ -2,7 +2,6 @@
 #include <bit>
 
 #include "back/spirv/memory.h"
-#include "front/layout.h"
 #include "passes/ranges.h"
 
 namespace wavelane::spirv {
@@ -22,7 +21,7 @@ spv::StorageClass storageOf(const ResourceInfo& resource) {
 }
 
 bool hasHalves(const DataType& type) {
-  if (type.members.empty()) return type.size != 0 && front::scalarSize(type.scalar) == 2;
+  if (type.members.empty()) return type.size != 0 && sizeOf(type.scalar) == 2;
   return std::ranges::any_of(type.members, hasHalves, &Member::type);
 }
 
@@ -38,7 +37,7 @@ std::vector<Leaf> leavesOf(const std::optional<DataType>& element, const ir::Ins
   std::vector<Leaf> leaves;
   for (uint32_t i = 0; i < count; ++i) {
     const auto leaf = findLeaf(*element, static_cast<uint32_t>(inst.operands[kOffset]->bits) + i * byteSize(type));
-    if (!leaf || front::scalarSize(leaf->scalar) != byteSize(type)) return {};
+    if (!leaf || sizeOf(leaf->scalar) != byteSize(type)) return {};
     leaves.push_back(*leaf);
   }
   return leaves;
@@ -83,7 +82,7 @@ Id Buffers::view(uint32_t resource, ScalarType scalar, uint32_t count) {
   const ResourceInfo& info = f_.kernel.entry.resources[resource];
   Buffer& buffer = buffers_[resource];
   if (buffer.type) typed(resource);
-  const uint32_t bytes = front::scalarSize(scalar) * count;
+  const uint32_t bytes = sizeOf(scalar) * count;
   const bool first = !buffer.type && buffer.views.empty();
   Id& variable = buffer.views[{scalar, count}];
   if (variable != 0) return variable;
@@ -141,7 +140,7 @@ Id Buffers::indexInView(const ir::Inst& inst, uint32_t unit, uint32_t plus) {
 std::vector<Buffers::Piece> Buffers::viewPieces(const ir::Inst& inst, ScalarType scalar, uint32_t count) {
   Assembler& out = f_.out;
   const ResourceInfo& info = f_.kernel.resource(inst);
-  const uint32_t size = front::scalarSize(scalar);
+  const uint32_t size = sizeOf(scalar);
   const uint32_t alignment = alignmentOf(inst);
   const bool rows = storageOf(info) == spv::StorageClassUniform;
   std::vector<Piece> pieces;
@@ -267,8 +266,8 @@ Id Buffers::emitSize(const ir::Inst& inst) {
   const Id u32 = out.type(Type::I32);
   const Id length = out.value(spv::OpArrayLength, u32, {block, 0});
   if (hasType) return length;
-  if (!isStructured(info)) return out.value(spv::OpIMul, u32, {length, out.u32(front::scalarSize(unit))});
-  return out.value(spv::OpUDiv, u32, {length, out.u32(info.element.size / front::scalarSize(unit))});
+  if (!isStructured(info)) return out.value(spv::OpIMul, u32, {length, out.u32(sizeOf(unit))});
+  return out.value(spv::OpUDiv, u32, {length, out.u32(info.element.size / sizeOf(unit))});
 }
 
 Id Buffers::emitCount(const ir::Inst& inst) {

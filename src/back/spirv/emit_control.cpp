@@ -176,7 +176,8 @@ class Body {
   }
 
   Id open(const ir::Inst& construct, Kind kind) {
-    if (frames_.size() == kMaxNesting) refuse(f_.kernel, construct, "in SPIR-V, control flow can nest only 1,022 deep");
+    if (frames_.size() == kMaxNesting)
+      refuseAt(f_.kernel, construct, "in SPIR-V, control flow can nest only 1,022 deep");
     return frames_.emplace_back(Frame{&construct, kind, out_.newId()}).merge;
   }
 

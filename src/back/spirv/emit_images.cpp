@@ -67,7 +67,7 @@ void Images::defineTexel(const ir::Inst& inst, Id texel, const ImageType& type) 
 
 void Images::emitLoad(const ir::Inst& inst, const ImageType& type) {
   Assembler& out = f_.out;
-  if (type.cube) refuse(f_.kernel, inst, "Vulkan cannot load a texel of a cube");
+  if (type.cube) refuseAt(f_.kernel, inst, "Vulkan cannot load a texel of a cube");
   const bool storage = f_.kernel.resource(inst).writable;
   if (storage && type.format == spv::ImageFormatUnknown) out.need(spv::CapabilityStorageImageReadWithoutFormat);
   Words operands = {load(inst.object, inst.operands[kIndex]), position(inst, type)};
@@ -170,9 +170,9 @@ void Images::emitSample(const ir::Inst& inst, const ImageType& type) {
   const bool compares = f_.kernel.entry.resources[inst.sampler].comparison;
   const bool gathers = inst.op == Op::Gather;
   if (!gathers && inst.immediate == kMeasures)
-    refuse(f_.kernel, inst, "in SPIR-V, the level of detail cannot be calculated or clamped");
+    refuseAt(f_.kernel, inst, "in SPIR-V, the level of detail cannot be calculated or clamped");
   if (compares && inst.immediate != 0)
-    refuse(f_.kernel, inst, "in SPIR-V, a comparing gather can read only the red channel");
+    refuseAt(f_.kernel, inst, "in SPIR-V, a comparing gather can read only the red channel");
   if (compares || gathers) operands.push_back(compares ? f_.id(inst.operands[kReference]) : out.u32(inst.immediate));
   if (const Words more = samplingOperands(inst, type); more[0] != 0) {
     operands.insert(operands.end(), more.begin(), more.end());

@@ -20,7 +20,7 @@ size_t copiesOf(const ir::Kernel& kernel, const ir::Inst& inst) {
     if (!offset->isConstant()) {
       copies *= kOffsetCount;
     } else if (static_cast<uint32_t>(offset->bits - kLeastOffset) >= kOffsetCount) {
-      refuse(kernel, inst, "in SPIR-V, the offset of a sample must be from -8 to 7");
+      refuseAt(kernel, inst, "in SPIR-V, the offset of a sample must be from -8 to 7");
     }
   }
   return copies;
@@ -46,7 +46,8 @@ void fixOffsets(ir::Kernel& kernel) {
   size_t added = 0;
   ir::walk(kernel.body(), [&](const ir::Inst& inst) {
     if (!samples(inst) || (added += copiesOf(kernel, inst) - 1) <= kMaxCopies) return;
-    refuse(kernel, inst, "in SPIR-V, offsets that are not constants need a sample for each value, which passes 32,768");
+    refuseAt(kernel, inst,
+             "in SPIR-V, offsets that are not constants need a sample for each value, which passes 32,768");
   });
   if (added == 0) return;
   passes::expandEach(kernel, samples, [](ir::Builder& b, const ir::Inst& inst) { return search(b, inst, 0); });

@@ -4,7 +4,7 @@
 
 namespace wavelane::spirv {
 
-void refuse(const ir::Kernel& kernel, const ir::Inst& inst, const std::string& message) {
+void refuseAt(const ir::Kernel& kernel, const ir::Inst& inst, const std::string& message) {
   if (!kernel.sources) throw InputError(message);
   throw CompileError({describe(*kernel.sources, Severity::Error, inst.location, message)});
 }

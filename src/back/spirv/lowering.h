@@ -39,7 +39,7 @@ void guardAccesses(ir::Kernel& kernel, const Target& target, const std::vector<F
 void lowerArithmetic(ir::Kernel& kernel, const Target& target);
 
 /// Throws an InputError that points at the instruction.
-[[noreturn]] void refuse(const ir::Kernel& kernel, const ir::Inst& inst, const std::string& message);
+[[noreturn]] void refuseAt(const ir::Kernel& kernel, const ir::Inst& inst, const std::string& message);
 
 /// Appends a copy of an instruction, to be adjusted.
 ir::Inst& repeat(ir::Builder& builder, const ir::Inst& inst);

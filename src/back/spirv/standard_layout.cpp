@@ -3,8 +3,6 @@
 #include <algorithm>
 
 #include "back/spirv/declarations.h"
-#include "front/layout.h"
-#include "support/rounding.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -16,7 +14,7 @@ DataType vectorOf(ScalarType scalar, uint32_t length) {
   return {.kind = length > 1 ? Kind::Vector : Kind::Scalar,
           .scalar = scalar == ScalarType::Bool ? ScalarType::UInt32 : scalar,
           .columns = length,
-          .size = length * front::scalarSize(scalar)};
+          .size = length * sizeOf(scalar)};
 }
 
 DataType arrayOf(DataType element, uint32_t count, uint32_t stride) {
@@ -41,7 +39,7 @@ DataType plain(DataType type, bool keepVectors) {
   }
   if (type.kind == Kind::Scalar || type.kind == Kind::Vector) {
     if (keepVectors || type.columns == 1) return vectorOf(type.scalar, type.columns);
-    return arrayOf(vectorOf(type.scalar, 1), type.columns, front::scalarSize(type.scalar));
+    return arrayOf(vectorOf(type.scalar, 1), type.columns, sizeOf(type.scalar));
   }
   std::erase_if(type.members, [](const Member& member) { return member.type.size == 0; });
   std::ranges::sort(type.members, {}, &Member::offset);
@@ -55,7 +53,7 @@ struct Rules {
 
   uint32_t alignment(const DataType& type) const {
     if (type.kind == Kind::Scalar || type.kind == Kind::Vector) {
-      return front::scalarSize(type.scalar) * (type.columns == 3 ? 4 : type.columns);
+      return sizeOf(type.scalar) * (type.columns == 3 ? 4 : type.columns);
     }
     uint32_t most = extended ? kRowBytes : 1;
     if (type.kind == Kind::Matrix) return std::max(most, alignment(vectorOf(type.scalar, vectorLength(type))));
@@ -72,8 +70,7 @@ struct Rules {
   bool isPlaced(const Member& member) const {
     if (member.type.kind != Kind::Vector) return member.offset % alignment(member.type) == 0;
     const uint32_t inRow = member.offset % kRowBytes;
-    return member.offset % front::scalarSize(member.type.scalar) == 0 &&
-           (inRow == 0 || inRow + member.type.size <= kRowBytes);
+    return member.offset % sizeOf(member.type.scalar) == 0 && (inRow == 0 || inRow + member.type.size <= kRowBytes);
   }
 
   bool allow(const DataType& type) const {

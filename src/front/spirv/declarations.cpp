@@ -1,12 +1,11 @@
 // Types, constants, and the variables that are not resources.
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "front/layout.h"
 #include "front/spirv/translator.h"
 #include "ir/evaluate.h"
 #include "ir/expr.h"
+#include "support/text.h"
 
 namespace wavelane::spirv_reader {
 namespace {
@@ -26,22 +25,15 @@ std::optional<ScalarType> scalarOf(const Instruction& inst) {
   return choices[width / 32];
 }
 
-template <class Number, class... Base>
-std::optional<Number> parse(std::string_view text, Base... base) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
-}
-
 std::optional<uint64_t> parseLiteral(std::string_view text, ir::Type type) {
   if (text == "true" || text == "false") text = text == "true" ? "1" : "0";
   if (isFloat(type)) {
-    const auto real = parse<double>(text);
+    const auto real = parseAs<double>(text);
     return real ? std::optional(ir::floatBits(type, *real)) : std::nullopt;
   }
   const bool negative = text.starts_with('-');
   if (negative) text.remove_prefix(1);
-  const auto magnitude = text.starts_with("0x") ? parse<uint64_t>(text.substr(2), 16) : parse<uint64_t>(text);
+  const auto magnitude = text.starts_with("0x") ? parseAs<uint64_t>(text.substr(2), 16) : parseAs<uint64_t>(text);
   if (!magnitude || *magnitude > (negative ? allBits(type) / 2 + 1 : allBits(type))) return std::nullopt;
   return negative ? -*magnitude : *magnitude;
 }

@@ -27,7 +27,9 @@ struct Settings {
   bool whole = false;
   bool print = false;
 
-  Shader shader(uint64_t seed) const { return generate(seed, portable ? Dialect::Portable : Dialect::Direct3D); }
+  Shader shader(uint64_t seed) const {
+    return generate(seed, portable ? Dialect::Portable : Dialect::Direct3D, targets == std::vector<std::string>{"gpu"});
+  }
 };
 
 /// What a child tells its parent.
