@@ -10,8 +10,6 @@ namespace {
 
 using Kind = DataType::Kind;
 
-constexpr uint32_t kRowBytes = 16;
-
 uint32_t scalarAlignment(const DataType& type) {
   if (type.kind != Kind::Array && type.kind != Kind::Struct) return scalarSize(type.scalar);
   uint32_t alignment = 1;

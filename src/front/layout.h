@@ -13,6 +13,8 @@ enum class Packing : uint8_t {
   PushConstants,   ///< The same, as in DXC; but HLSL may give offsets of its own.
 };
 
+inline constexpr uint32_t kRowBytes = 16;
+
 uint32_t scalarSize(ScalarType scalar);
 
 /// Sets every offset, stride and size in a type, from its shape.

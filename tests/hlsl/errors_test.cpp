@@ -36,6 +36,14 @@ std::string chain(const std::string& line, int count) {
 
 TEST(Errors, NameTheCause) {
   expectErrors({
+      {"interface I { int f(); }; I chosen;", "chosen.f();", "not known when the shader is compiled"},
+      {"interface I { int f(); }; class A : I { int f() { return 1; } };", "A a; I i = a; if (id) i = a; i.f();",
+       "not known when the shader is compiled"},
+      {"interface I { int f(); }; class A : I {};", "A a; ((I)a).f();", "'A' does not implement 'I::f'"},
+      {"", "auto x;", "'auto' needs one value"},
+      {"auto f() { return 1; }", "", "only a variable can be 'auto'"},
+      {"Texture2D<float> t; SamplerState s;", "t.GatherRaw(s, 0);", "one unsigned integer"},
+      {"void TraceRay(int a) {} void f() { TraceRay(1, 2); }", "f();", "not available in a compute shader"},
       {"#if 1", "", "has no #endif"},
       {"#if 1 +\n#endif", "", "lacks a value"},
       {"#defien A", "", "did you mean 'define'"},
@@ -174,8 +182,18 @@ TEST(Limits, RefuseInsteadOfExhaustingTheMachine) {
       {"struct S0 { int a; };\n" + chain("struct S@ { S~ a, b; };", 40), "", "members"},
       {"template <int N> struct T { static const int v = T<N + 1>::v; };", "T<0>::v;", "nests more than"},
       {"static int a[65536][65536];", "", "more than 16777216 scalars"},
-      {"", "int a[1000000]; a[id] = 1;", "larger than the 1024 KiB"},
+      {"", "int a[1000000]; a[id] = 1;", "more than the 262144 scalars"},
+      {"int f0() { return 1; }\n" + chain("int f@() { return f~() + f~(); }", 40), "int a[f40()];",
+       "with its calls inlined"},
+      {"struct Big { int a[900000]; };", repeat("Out[0] = (int)(Big)0;", 20), "with its calls inlined"},
+      {"struct S0 {};\n" + chain("struct S@ : S~ {};", 600), "", "more than 512 bases"},
+      {"struct S0 { int a; };\n" + chain("struct S@ { S~ a, b; };", 14) + chain("StructuredBuffer<S14> b@;", 40), "",
+       "more than 1048576 members"},
+      {"void f(" + repeat("int, ", 256) + "int);", "", "more than 256 parameters"},
+      {chain("enum E@ { e@ }; void f(E@ e, float x) {}", 1500), chain("f(e@, id);", 1500), "overloads in all"},
   });
+  EXPECT_EQ(errorsOf(shader(chain("struct S@ {}; void f(S@ s, float x) {}", 1500), chain("f((S@)0, id);", 1500))), "");
+  EXPECT_EQ(errorsOf(shader("struct Empty {};", "Empty a[9000000][9000000], b[9000000][9000000] = a;")), "");
   EXPECT_EQ(errorsOf(shader("", "if (id == 0) {}" + chain("else if (id == @) Out[0] = @;", 300))), "");
   EXPECT_EQ(errorsOf(shader("", "switch (id) {" + chain("case @: Out[0] = @; break;", 3000) + "}")), "");
 }

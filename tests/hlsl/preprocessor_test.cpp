@@ -17,8 +17,9 @@ std::string expand(const std::string& text, const CompileOptions& options = {}, 
   Names names;
   Diagnostics diagnostics(sources);
   std::string result;
+  Pasting pasting;
   for (const Token& token :
-       preprocess(sources.addFile(name, decodeText(text)), "", options, sources, names, diagnostics)) {
+       preprocess(sources.addFile(name, decodeText(text)), "", options, pasting, sources, names, diagnostics)) {
     if (!token.isEnd()) result += (result.empty() ? "" : " ") + std::string(token.text());
   }
   diagnostics.throwIfErrors();

@@ -23,12 +23,6 @@ Scalar storedAs(const Place& place) {
   return place.kind == Kind::Buffer && place.type->scalar == Scalar::Bool ? Scalar::UInt : place.type->scalar;
 }
 
-Scalar firstScalar(const Type* type) {
-  return type->isStruct()  ? firstScalar(type->fields[0].type)
-         : type->isArray() ? firstScalar(type->element)
-                           : type->scalar;
-}
-
 /// Whether each scalar takes two of a texel's 32-bit channels.
 bool isSplit(const Type* element) {
   const Scalar scalar = firstScalar(element);
@@ -92,6 +86,10 @@ Value* Memory::address(const Place& buffer, uint32_t pick) {
 }
 
 Values Memory::load(const Place& place) {
+  // Constants cost no instructions, so they need a count of their own.
+  loaded_ += place.type->size();
+  if (loaded_ > kMaxLoadedScalars || b_.kernel().instCount() + place.type->size() > kMaxInstructions)
+    exceedInstructions(b_.location);
   if (place.kind == Kind::Scalars && place.bits == nullptr) return place.values;
   Values values;
   loadInto(place, values);
@@ -100,20 +98,15 @@ Values Memory::load(const Place& place) {
 
 void Memory::loadInto(const Place& place, Values& values) {
   const Type* type = place.type;
-  if (b_.kernel().instCount() + values.size() > kMaxInstructions) {
-    fail(b_.location, "with its calls inlined, the shader has more than {} instructions", kMaxInstructions);
-  }
+  if (type->count == Type::kUnbounded) fail(b_.location, "an array without a size cannot be copied");
+  if (type->size() == 0) return;
   if (place.bits != nullptr) {
-    Place word = place;
-    word.bits = nullptr;
-    word.type = place.bits->type;
-    values.insert(values.end(), type->size(), extract(load(word)[0], *place.bits));
+    values.insert(values.end(), type->size(), extract(load(wordOf(place))[0], *place.bits));
   } else if (place.kind == Kind::Scalars) {
     values.insert(values.end(), place.values.begin(), place.values.end());
   } else if (type->isStruct() && place.kind != Kind::Texel) {
     for (uint32_t i = 0; i < type->fields.size(); ++i) loadInto(field(place, i), values);
   } else if (type->isArray() && place.kind != Kind::Texel) {
-    if (type->count == Type::kUnbounded) fail(b_.location, "an array without a size cannot be copied");
     for (uint32_t i = 0; i < type->count; ++i) loadInto(index(place, b_.u32(i)), values);
   } else if (place.kind == Kind::Splat) {
     values.insert(values.end(), type->size(),
@@ -204,9 +197,9 @@ void Memory::store(const Place& place, const Values& values) { storeFrom(place, 
 void Memory::storeFrom(const Place& place, std::span<Value* const> values) {
   const Type* type = place.type;
   if (place.kind == Kind::Scalars || place.kind == Kind::Splat) fail(b_.location, "this cannot be assigned to");
+  if (type->size() == 0) return;
   if (place.bits != nullptr) {
-    Place word = place;
-    word.bits = nullptr;
+    const Place word = wordOf(place);
     store(word, {insert(load(word)[0], *place.bits, values[0])});
   } else if (place.chosenPick != nullptr) {
     // Other threads may be writing the other components, unless they are private.
@@ -328,21 +321,29 @@ Value* Memory::atomic(const Place& place, ir::Combine combine, const Values& ope
   return inst->result();
 }
 
+Place Memory::wordOf(Place bitField) {
+  bitField.type = types_.scalar(std::exchange(bitField.bits, nullptr)->stored());
+  return bitField;
+}
+
 Value* Memory::extract(Value* word, const BitField& bits) {
   const uint32_t spare = ir::bitWidth(word->type) - bits.width;
   const auto number = [&](uint64_t value) { return b_.constant(word->type, value); };
   if (isSigned(bits.type->scalar)) return b_(Op::AShr, b_(Op::Shl, word, number(spare - bits.shift)), number(spare));
-  return b_(Op::And, b_(Op::LShr, word, number(bits.shift)), number(ir::allBits(word->type) >> spare));
+  Value* value = b_(Op::And, b_(Op::LShr, word, number(bits.shift)), number(ir::allBits(word->type) >> spare));
+  return convert(b_, value, bits.stored(), bits.type->scalar);
 }
 
 Value* Memory::insert(Value* word, const BitField& bits, Value* value) {
   const uint64_t mask = ir::allBits(word->type) >> (ir::bitWidth(word->type) - bits.width) << bits.shift;
   const auto number = [&](uint64_t constant) { return b_.constant(word->type, constant); };
+  value = convert(b_, value, bits.type->scalar, bits.stored());
   Value* kept = b_(Op::And, word, number(~mask));
   return b_(Op::Or, kept, b_(Op::And, b_(Op::Shl, value, number(bits.shift)), number(mask)));
 }
 
 void Memory::flatten(const Type* type, std::span<Value* const> values, Elements& elements) {
+  if (values.empty()) return;
   if (type->isArray()) {
     const size_t size = type->element->size();
     for (size_t at = 0; at < values.size(); at += size) flatten(type->element, values.subspan(at, size), elements);
@@ -366,6 +367,7 @@ Values Memory::assemble(const Type* type, const Elements& elements) {
 }
 
 void Memory::assembleInto(const Type* type, const Elements& elements, size_t& next, Values& values) {
+  if (type->size() == 0) return;
   const auto take = [&](const Type* as) {
     const auto [value, scalar] = elements[next++];
     return convert(b_, value, scalar, as->scalar);

@@ -30,10 +30,22 @@ ScalarType storageOf(Scalar scalar) { return kScalars[static_cast<size_t>(scalar
 ir::Type irType(Scalar scalar) { return ir::typeOf(storageOf(scalar)); }
 bool isSigned(Scalar scalar) { return ir::math::isSigned(storageOf(scalar)); }
 
+Scalar unsignedOf(Scalar integer) {
+  switch (integer) {
+    case Scalar::MinInt: return Scalar::MinUInt;
+    case Scalar::Int16: return Scalar::UInt16;
+    case Scalar::Int: return Scalar::UInt;
+    case Scalar::Int64: return Scalar::UInt64;
+    default: return integer;
+  }
+}
+
 Scalar commonScalar(Scalar a, Scalar b) {
-  const Scalar higher = std::max(a, b);
-  if (!isLiteral(higher) || isLiteral(std::min(a, b))) return higher;
-  return isFloat(higher) ? Scalar::Float : Scalar::Int;
+  const auto [lower, higher] = std::minmax(a, b);
+  if (isLiteral(higher) && !isLiteral(lower)) return isFloat(higher) ? Scalar::Float : Scalar::Int;
+  if (lower == higher || lower == Scalar::Bool || isLiteral(lower)) return higher;
+  if (isFloat(higher)) return higher == Scalar::Half ? Scalar::Float : higher;
+  return isSigned(lower) ? higher : unsignedOf(higher);
 }
 
 ir::Value* convert(ir::Builder& b, ir::Value* value, Scalar from, Scalar to) {

@@ -42,7 +42,9 @@ std::string_view nameOf(Scalar scalar);
 ScalarType storageOf(Scalar scalar);
 ir::Type irType(Scalar scalar);
 bool isSigned(Scalar scalar);
-/// The type in which a binary operator works.
+Scalar unsignedOf(Scalar integer);
+/// The type in which a binary operator works. As in DXC, and unlike C, it is unsigned if either integer is, even the
+/// narrower.
 Scalar commonScalar(Scalar a, Scalar b);
 
 ir::Value* convert(ir::Builder& b, ir::Value* value, Scalar from, Scalar to);

@@ -47,6 +47,7 @@ struct Expr {
 
   Kind kind = Kind::Literal;
   Operator op = Operator::Add;
+  bool choosesLiterals = false;  ///< A Conditional that, like a literal, takes the type that its use needs.
   uint16_t depth = 0;
   Location location;
   const Type* type = nullptr;
@@ -125,6 +126,7 @@ struct Variable {
 
 struct Function {
   std::string name;
+  const Name* shortName = nullptr;  ///< Without its struct or namespace.
   Location location;
   const Type* result = nullptr;
   Variable* self = nullptr;  ///< Of a method that is not static.
@@ -133,6 +135,7 @@ struct Function {
   uint32_t returns = 0;
   bool precise = false;
   bool isConst = false;
+  bool hasEffects = false;  ///< It may write to a global or a resource.
   std::optional<Failure> unsupported;
 
   std::optional<Size3> groupSize;
@@ -145,6 +148,8 @@ struct Function {
   Scope* scope = nullptr;
   bool instantiated = false;  ///< From a template, so parsed only if it is called.
   Location firstCall;
+
+  bool isAbstract() const { return self != nullptr && self->type->isInterface && body == nullptr; }
 };
 
 struct EntryPoint {
@@ -158,6 +163,9 @@ struct Program {
   Dialect dialect;
   Types types;
   std::vector<Variable*> uniforms;
+  std::vector<const Variable*> statics;  ///< The global ones with an initialiser.
+  /// So many must be initialised in order, used or not, as the last one's initialiser has a side effect.
+  size_t orderedStatics = 0;
   std::vector<Function*> shaders;  ///< Those with a group size.
   std::vector<EntryPoint> passes;
   std::vector<TechniqueInfo> techniques;

@@ -7,34 +7,29 @@
 
 #include "front/hlsl/bounds.h"
 #include "front/hlsl/constants.h"
+#include "support/rounding.h"
+#include "wavelane/data.h"
 
 namespace wavelane::hlsl {
 namespace {
 
 using front::Packing;
 
+/// A constant buffer that the entry point does not use may pass Direct3D's limit, but not so far that offsets wrap.
+constexpr uint32_t kMaxUnusedBufferBytes = 32 << 20;
+
+[[noreturn]] void failTooLarge(const std::string& buffer, uint32_t bytes, Location location) {
+  fail(location, "constant buffer '{}' has {} bytes; Direct3D allows {}", buffer, bytes, kMaxConstantBufferBytes);
+}
+
 DataType texelOf(const Type* element) {
-  const Type* leaf = element;
-  while (leaf->isAggregate()) leaf = leaf->isArray() ? leaf->element : leaf->fields[0].type;
-  DataType texel{.scalar = storageOf(leaf->scalar), .columns = element->size()};
+  DataType texel{.scalar = storageOf(firstScalar(element)), .columns = element->size()};
   if (front::scalarSize(texel.scalar) == 8 && Memory::texelTypes(element).size() == 4) {
     texel = {.scalar = ScalarType::UInt32, .columns = 2 * texel.columns};
   }
   texel.kind = texel.columns == 1 ? DataType::Kind::Scalar : DataType::Kind::Vector;
   front::layOut(texel, Packing::Structured);
   return texel;
-}
-
-ResourceInfo describe(std::string name, const Type* type) {
-  ResourceInfo resource{.name = std::move(name),
-                        .kind = type->object->kind,
-                        .element = {.size = 4},
-                        .writable = type->isObject(kWritable),
-                        .coherent = type->coherent,
-                        .comparison = type->isObject(kComparison)};
-  if (type->isObject(kTexels)) resource.element = texelOf(type->element);
-  if (type->isObject(kRecords | kConstants)) resource.element = layOut(type->element, type->object->packing());
-  return resource;
 }
 
 void writeBytes(const DataType& type, std::byte* out, const uint64_t*& next) {
@@ -56,9 +51,24 @@ bool endsInMinimumPrecision(const Type* type) {
   return isMinimumPrecision(inner.scalar);
 }
 
-char registerClass(const ResourceInfo& resource) {
-  if (resource.kind == ResourceKind::ConstantBuffer) return 'b';
-  return resource.kind == ResourceKind::Sampler ? 's' : resource.writable ? 'u' : 't';
+/// From the first register of each range to its end.
+using Ranges = std::map<uint64_t, uint64_t>;
+
+/// Takes the first gap that is long enough, or with `last` what follows every range. It joins the ranges that it
+/// passes.
+uint64_t claim(Ranges& taken, uint64_t length, bool last) {
+  auto before = taken.try_emplace(0, 0).first;
+  for (auto next = std::next(before); next != taken.end(); next = std::next(before)) {
+    if (next->first <= before->second) {
+      before->second = std::max(before->second, next->second);
+      taken.erase(next);
+    } else if (!last && next->first >= before->second + length) {
+      break;
+    } else {
+      before = next;
+    }
+  }
+  return std::exchange(before->second, before->second + length);
 }
 
 }  // namespace
@@ -87,8 +97,28 @@ Bindings::Bindings(Program& program, const std::vector<Variable*>& parameters, C
   for (const Variable* parameter : parameters) addObjectsOf(*parameter);
 }
 
+const DataType& Bindings::layoutOf(const Type* type, Packing packing, Location location) {
+  members_ += type->members;
+  if (members_ > kMaxMembersInAll)
+    exceed(location, "uniforms and buffers' elements have more than {} members", kMaxMembersInAll);
+  return program_.types.layoutOf(type, packing);
+}
+
+ResourceInfo Bindings::describe(std::string name, const Type* type, Location location) {
+  ResourceInfo resource{.name = std::move(name),
+                        .kind = type->object->kind,
+                        .element = {.size = 4},
+                        .writable = type->isObject(kWritable),
+                        .coherent = type->coherent,
+                        .comparison = type->isObject(kComparison)};
+  if (type->isObject(kTexels)) resource.element = texelOf(type->element);
+  if (type->isObject(kRecords | kConstants))
+    resource.element = layoutOf(type->element, type->object->packing(), location);
+  return resource;
+}
+
 uint32_t Bindings::add(ResourceInfo resource, const Placement& placement, Location location) {
-  const auto slot = placement.slots.find(registerClass(resource));
+  const auto slot = placement.slots.find(registerClassOf(resource));
   resource.hasRegister = slot != placement.slots.end();
   if (resource.hasRegister) resource.slot = slot->second;
   resource.space = placement.space;
@@ -108,24 +138,25 @@ void Bindings::addBuffer(const ConstantBuffer& buffer, const std::vector<Variabl
     if (!variable->type->hasData()) continue;
     Binding& binding = bindings_[variable];
     binding.buffer = resources_.size() + 1;
-    binding.layout = layOut(variable->type, Packing::ConstantBuffer);
+    binding.layout = &layoutOf(variable->type, Packing::ConstantBuffer, variable->location);
     if (const auto offset = variable->placement.offset)
-      record.size = std::max(record.size, *offset + binding.layout.size);
+      record.size = std::max(record.size, *offset + binding.layout->size);
     placed.emplace_back(variable, &binding);
   }
   bool minimumRow = false;
   for (const auto& [variable, binding] : placed) {
-    const DataType& layout = binding->layout;
+    const DataType& layout = *binding->layout;
     // Types of minimum precision share no row with the others.
     const bool minimum = endsInMinimumPrecision(variable->type);
-    const uint32_t free = std::exchange(minimumRow, minimum) == minimum ? record.size : (record.size + 15) / 16 * 16;
+    const uint32_t free =
+        std::exchange(minimumRow, minimum) == minimum ? record.size : roundUp(record.size, front::kRowBytes);
     binding->offset = variable->placement.offset.value_or(front::placeMember(free, layout, Packing::ConstantBuffer));
     if (front::placeMember(binding->offset, layout, Packing::ConstantBuffer) != binding->offset) {
       fail(variable->location, "'{}' cannot start at that offset, as it would straddle a row of 16 bytes",
            variable->name->text);
     }
     record.size = std::max(record.size, binding->offset + layout.size);
-    if (record.size > kMaxSourceBytes) fail(buffer.location, "constant buffer '{}' is far too large", buffer.name);
+    if (record.size > kMaxUnusedBufferBytes) failTooLarge(buffer.name, record.size, buffer.location);
     record.members.push_back(
         {std::string(variable->name->text), binding->offset, layout, false, initialBytes(*variable, layout)});
   }
@@ -150,6 +181,8 @@ std::vector<std::byte> Bindings::initialBytes(const Variable& variable, const Da
 void Bindings::addObjects(const Variable& variable, const Type* type, const std::string& name, uint64_t count,
                           Placement& placement) {
   if (type->extent.objects == 0) return;
+  if (resources_.size() > kMaxResources)
+    exceed(variable.location, "the shader declares more than {} resources", kMaxResources);
   if (type->isArray())
     return addObjects(variable, type->element, name, std::max<uint64_t>(count, 1) * type->count, placement);
   for (const Field& field : type->fields)
@@ -159,7 +192,7 @@ void Bindings::addObjects(const Variable& variable, const Type* type, const std:
     fail(variable.location, "'{}' is a {}, which cannot be part of a uniform struct", name, nameOf(type));
   }
   if (!type->isObject(kBindable)) return;
-  ResourceInfo resource = describe(name, type);
+  ResourceInfo resource = describe(name, type, variable.location);
   resource.arraySize = std::min<uint64_t>(count, ResourceInfo::kUnbounded);
   resource.defaultSampler = variable.sampler;
   add(resource, placement, variable.location);
@@ -168,14 +201,14 @@ void Bindings::addObjects(const Variable& variable, const Type* type, const std:
         variable.location);
   }
   // The next object of this class in a struct takes the next register.
-  const auto slot = placement.slots.find(registerClass(resource));
+  const auto slot = placement.slots.find(registerClassOf(resource));
   if (slot != placement.slots.end()) slot->second += std::max(resource.arraySize, 1U);
   placement = {.slots = placement.slots, .space = placement.space};
 }
 
 Place Bindings::placeOf(const Variable& uniform, Memory& memory, ir::Builder& b) const {
   const Binding& binding = bindings_.at(&uniform);
-  Place place = memory.inBuffer(uniform.type, {b.u32(binding.buffer), b.u32(0)}, b.u32(0), b.u32(0), &binding.layout,
+  Place place = memory.inBuffer(uniform.type, {b.u32(binding.buffer), b.u32(0)}, b.u32(0), b.u32(0), binding.layout,
                                 binding.offset);
   if (uniform.type->innermost().isObject(kBindable) || !uniform.type->innermost().isObject())
     place.first = binding.firstObject;
@@ -188,7 +221,7 @@ uint32_t Bindings::heap(const Type* type) {
   const auto [entry, added] = heaps_.try_emplace(type);
   if (added) {
     ResourceInfo resource =
-        describe(type->isObject(kSampler) ? "SamplerDescriptorHeap" : "ResourceDescriptorHeap", type);
+        describe(type->isObject(kSampler) ? "SamplerDescriptorHeap" : "ResourceDescriptorHeap", type, {});
     resource.arraySize = ResourceInfo::kUnbounded;
     entry->second = add(std::move(resource), {}, {});
   }
@@ -201,8 +234,7 @@ void Bindings::finish() {
     const Location location = locations_[i];
     if (!resource.used) continue;
     if (resource.kind == ResourceKind::ConstantBuffer && resource.element.size > kMaxConstantBufferBytes) {
-      fail(location, "constant buffer '{}' has {} bytes; Direct3D allows {}", resource.name, resource.element.size,
-           kMaxConstantBufferBytes);
+      failTooLarge(resource.name, resource.element.size, location);
     }
     if (resource.kind == ResourceKind::StructuredBuffer && resource.element.size == 0) {
       fail(location, "the elements of '{}' are empty", resource.name);
@@ -213,29 +245,21 @@ void Bindings::finish() {
 
 /// Each takes the first free range, as in Direct3D, whose compilers give none to unused resources: those come last.
 void Bindings::assignRegisters() {
-  std::map<std::pair<char, uint32_t>, std::map<uint64_t, uint64_t>> taken;
+  std::map<std::pair<char, uint32_t>, Ranges> taken;
   const auto length = [](const ResourceInfo& r) {
     return r.arraySize == ResourceInfo::kUnbounded ? 1 : std::max(r.arraySize, 1U);
   };
   for (const auto& [used, bounded] : {std::pair{true, true}, {true, false}, {false, true}, {false, false}}) {
     for (const ResourceInfo& resource : resources_) {
       if (!resource.hasRegister || (used && !resource.used && !program_.dialect.reservesUnusedRegisters)) continue;
-      uint64_t& end = taken[{registerClass(resource), resource.space}][resource.slot];
+      uint64_t& end = taken[{registerClassOf(resource), resource.space}][resource.slot];
       end = std::max(end, uint64_t{resource.slot} + length(resource));
     }
     for (ResourceInfo& resource : resources_) {
       if (resource.hasRegister || resource.used != used || (resource.arraySize != ResourceInfo::kUnbounded) != bounded)
         continue;
-      std::map<uint64_t, uint64_t>& ranges = taken[{registerClass(resource), resource.space}];
-      uint64_t first = 0;
-      uint64_t* previousEnd = nullptr;
-      for (auto& [start, end] : ranges) {
-        if (bounded && start >= first + length(resource)) break;
-        if (end > first) previousEnd = &end;
-        first = std::max(first, end);
-      }
-      (previousEnd != nullptr ? *previousEnd : ranges[first]) = first + length(resource);
-      resource.slot = static_cast<uint32_t>(first);
+      resource.slot =
+          static_cast<uint32_t>(claim(taken[{registerClassOf(resource), resource.space}], length(resource), !bounded));
     }
   }
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <deque>
 #include <unordered_map>
 
 #include "front/hlsl/ast.h"
@@ -27,9 +26,11 @@ class Bindings {
   struct Binding {
     uint32_t buffer = 0;
     uint32_t offset = 0;
-    DataType layout;
+    const DataType* layout = nullptr;
     uint32_t firstObject = 0;
   };
+  const DataType& layoutOf(const Type* type, front::Packing packing, Location location);
+  ResourceInfo describe(std::string name, const Type* type, Location location);
   uint32_t add(ResourceInfo resource, const Placement& placement, Location location);
   void addBuffer(const ConstantBuffer& buffer, const std::vector<Variable*>& members);
   void addObjects(const Variable& variable, const Type* type, const std::string& name, uint64_t count,
@@ -43,6 +44,7 @@ class Bindings {
   std::vector<Location> locations_;
   std::unordered_map<const Variable*, Binding> bindings_;
   std::unordered_map<const Type*, uint32_t> heaps_;
+  uint64_t members_ = 0;
 };
 
 }  // namespace wavelane::hlsl

@@ -98,27 +98,50 @@ std::optional<uint64_t> Checker::costOf(const Signature& signature, const Exprs&
   return total;
 }
 
+void Checker::consider(std::vector<Candidate>& viable, Candidate candidate, std::optional<Signature> signature,
+                       const Exprs& arguments) const {
+  const std::optional<uint64_t> cost = signature ? costOf(*signature, arguments) : std::nullopt;
+  if (!cost) return;
+  candidate.signature = std::move(*signature);
+  candidate.cost = *cost;
+  viable.push_back(std::move(candidate));
+}
+
+void Checker::countTrials(size_t count, Location location) {
+  trials_ += count;
+  if (trials_ > kMaxOverloadTrials) exceed(location, "calls try more than {} overloads in all", kMaxOverloadTrials);
+}
+
+/// Those that take the arguments' own types come first, then those that take their structs, and only then the rest.
+void Checker::addFunctions(std::vector<Candidate>& viable, const Symbol& symbol, const Callee& callee,
+                           const Exprs& arguments) {
+  const bool constObject = callee.object != nullptr && whyFixed(*callee.object) != nullptr;
+  const auto anySuits = [&](const std::vector<Function*>& functions) {
+    const size_t before = viable.size();
+    countTrials(functions.size(), callee.name.location);
+    for (Function* function : functions) {
+      consider(viable, {.function = function, .preference = kOrdinary + (function->isConst == constObject ? 1 : 0)},
+               signatureOf(*function, arguments.size()), arguments);
+    }
+    return viable.size() > before;
+  };
+  const auto exact = symbol.byParameters.find(canonicalTypes(arguments));
+  if (exact != symbol.byParameters.end() && anySuits(exact->second)) return;
+  const auto alike = symbol.byStructs.find(structsAmong(arguments));
+  if (alike == symbol.byStructs.end() || !anySuits(alike->second)) anySuits(symbol.functions);
+}
+
 std::vector<Checker::Candidate> Checker::candidates(const Callee& callee, const Exprs& arguments) {
   std::vector<Candidate> viable;
-  const auto consider = [&](Function* function, const Intrinsic* intrinsic, std::optional<Signature> signature,
-                            uint32_t preference) {
-    const std::optional<uint64_t> cost = signature ? costOf(*signature, arguments) : std::nullopt;
-    if (cost) viable.push_back({function, intrinsic, std::move(*signature), *cost, preference});
-  };
   const TemplateArguments given = callee.templateArguments.value_or(TemplateArguments());
-  const bool constObject = callee.object != nullptr && whyFixed(*callee.object) != nullptr;
   for (const Symbol* symbol : callee.symbols) {
-    const auto exact = symbol->byParameters.find(canonicalTypes(arguments));
-    const std::span<Function* const> functions =
-        exact != symbol->byParameters.end() ? exact->second : symbol->functions;
-    for (Function* function : callee.templateArguments ? functions.first(0) : functions) {
-      consider(function, nullptr, signatureOf(*function, arguments.size()),
-               kOrdinary + (function->isConst == constObject ? 1 : 0));
-    }
+    if (!callee.templateArguments) addFunctions(viable, *symbol, callee, arguments);
+    countTrials(symbol->functionTemplates.size() * kTrialsPerTemplate, callee.name.location);
     for (Template* generic : symbol->functionTemplates) {
       const auto [function, specificity] = instantiator_.instantiate(*generic, given, arguments);
-      if (function != nullptr)
-        consider(function, nullptr, signatureOf(*function, arguments.size()), kTemplate + specificity);
+      if (function == nullptr) continue;
+      consider(viable, {.function = function, .preference = kTemplate + specificity},
+               signatureOf(*function, arguments.size()), arguments);
     }
   }
   if (viable.size() > 1) {
@@ -133,7 +156,8 @@ std::vector<Checker::Candidate> Checker::candidates(const Callee& callee, const 
           ? nullptr
           : types_.ordered(given[0].type, callee.name.rowMajor ? MatrixOrder::RowMajor : MatrixOrder::ColumnMajor);
   for (const Intrinsic* intrinsic : findIntrinsics(callee.name.text(), object)) {
-    consider(nullptr, intrinsic, instantiate(*intrinsic, program_, object, explicitType, arguments), kIntrinsic);
+    consider(viable, {.intrinsic = intrinsic, .preference = kIntrinsic},
+             instantiate(*intrinsic, program_, object, explicitType, arguments), arguments);
   }
   return viable;
 }
@@ -171,6 +195,7 @@ Expr* Checker::call(const Callee& callee, Exprs arguments) {
 Expr* Checker::callFunction(Function& function, const Callee& callee, Exprs arguments) {
   const Location location = callee.name.location;
   instantiator_.define(function, location);
+  if (function.hasEffects) ++effects;
   for (size_t i = 0; i < function.parameters.size(); ++i) {
     const Variable& parameter = *function.parameters[i];
     if (i == arguments.size()) arguments.push_back(parameter.initializer);
@@ -187,8 +212,10 @@ Expr* Checker::callFunction(Function& function, const Callee& callee, Exprs argu
     if (callee.object == nullptr || !derivesFrom(callee.object->type, function.self->type)) {
       fail(location, "method '{}' needs an object", function.name);
     }
-    if (whyFixed(*callee.object) == nullptr && rootOf(*callee.object) != nullptr)
-      loans_.emplace(function.self, rootOf(*callee.object));
+    if (Variable* root = rootOf(*callee.object); root != nullptr && whyFixed(*callee.object) == nullptr) {
+      loans_.emplace(function.self, root);
+      if (root->storage != Variable::Storage::Local) ++effects;
+    }
     arguments.insert(arguments.begin(), converted(callee.object, function.self->type));
   }
   Expr* expr = make(Kind::Call, function.result, location, std::move(arguments));
@@ -200,6 +227,8 @@ Expr* Checker::callIntrinsic(const Candidate& chosen, const Callee& callee, cons
   const Location location = callee.name.location;
   Exprs operands;
   if (chosen.intrinsic->objects != 0) operands.push_back(callee.object);
+  if (chosen.intrinsic->access == Access::Writable || (chosen.intrinsic->objects & (kAppend | kConsume)) != 0)
+    ++effects;
   size_t next = 0;
   for (const auto& [type, mode] : chosen.signature.parameters) {
     Expr* argument = mode == Mode::Omitted ? literal(type, 0, location) : arguments[next++];

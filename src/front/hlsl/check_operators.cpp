@@ -11,6 +11,12 @@ using Kind = Expr::Kind;
 
 bool hasLiteralType(const Expr& expr) { return expr.type->isScalar() && isLiteral(expr.type->scalar); }
 
+/// As it meets another operand.
+Scalar scalarOf(const Expr& expr) {
+  if (!expr.choosesLiterals) return expr.type->scalar;
+  return isFloat(expr.type->scalar) ? Scalar::LiteralFloat : Scalar::LiteralInt;
+}
+
 double realOf(const Expr& literal) {
   return isFloat(literal.type->scalar) ? std::bit_cast<double>(literal.bits)
                                        : static_cast<double>(static_cast<int64_t>(literal.bits));
@@ -61,6 +67,7 @@ void Checker::noteAssignment(const Expr& target) {
          reason);
   }
   if (root != nullptr) root->assigned = true;
+  if (root == nullptr || root->storage != Variable::Storage::Local) ++effects;
 }
 
 Expr* Checker::unary(const Token& op, Expr* operand, Scope& scope) {
@@ -99,8 +106,7 @@ Expr* Checker::foldLiterals(Operator op, Location location, const Expr& left, co
   if (!isFloat(left.type->scalar) && !isFloat(right.type->scalar)) {
     const bool byZero = right.bits == 0 && (op == Operator::Divide || op == Operator::Remainder);
     const bool wraps = isShift(op) && program_.dialect.fxc;
-    return byZero || wraps ? nullptr
-                           : literal(left.type, fold(op, ScalarType::Int64, left.bits, right.bits), location);
+    return byZero || wraps ? nullptr : literal(left.type, fold(op, ScalarType::Int64, left.bits, right.bits), location);
   }
   if (isBitwise(op)) return nullptr;
   const double x = realOf(left);
@@ -109,18 +115,23 @@ Expr* Checker::foldLiterals(Operator op, Location location, const Expr& left, co
   return literal(types_.scalar(Scalar::LiteralFloat), std::bit_cast<uint64_t>(result), location);
 }
 
+/// DXC gives a literal that is shifted 32 bits and the count's signedness, whatever its value.
+Scalar Checker::shiftedScalar(const Expr& value, const Expr& count) const {
+  const Scalar own = settledType(types_, value)->scalar;
+  if (!hasLiteralType(value) || hasLiteralType(count)) return own;
+  if (program_.dialect.isDxc()) return count.type->scalar == Scalar::UInt ? Scalar::UInt : Scalar::Int;
+  return static_cast<int64_t>(value.bits) >= 0 ? std::max(own, count.type->scalar) : own;
+}
+
 Scalar Checker::workingScalar(Operator op, Location location, Expr* left, Expr* right) {
   const bool numeric = left->type->isNumeric() && right->type->isNumeric();
-  Scalar scalar = commonScalar(left->type->scalar, right->type->scalar);
+  Scalar scalar = commonScalar(scalarOf(*left), scalarOf(*right));
+  if (isLiteral(scalar)) scalar = commonScalar(left->type->scalar, right->type->scalar);
   if (!numeric || (isBitwise(op) && isFloat(scalar)) || commonShape(types_, left->type, right->type) == nullptr) {
     fail(location, "'{}' cannot be applied to '{}' and '{}'", spelling(op), nameOf(left->type), nameOf(right->type));
   }
   if (isLogical(op)) return Scalar::Bool;
-  if (isShift(op)) {
-    scalar = settledType(types_, *left)->scalar;
-    const bool widens = hasLiteralType(*left) && static_cast<int64_t>(left->bits) >= 0 && !hasLiteralType(*right);
-    if (widens) scalar = std::max(scalar, right->type->scalar);
-  }
+  if (isShift(op)) scalar = shiftedScalar(*left, *right);
   if (isLiteral(scalar) && !isComparison(op)) scalar = settledType(types_, *left)->scalar;
   const bool keepsBool = (isBitwise(op) && !isShift(op)) || op == Operator::Equal || op == Operator::NotEqual;
   return scalar == Scalar::Bool && !keepsBool ? Scalar::Int : scalar;
@@ -153,7 +164,8 @@ Expr* Checker::conditional(Location location, Expr* condition, Expr* first, Expr
   if (!condition->type->isNumeric()) condition = this->condition(condition);
   refuseVectors("?:", "select", *condition);
   const bool perComponent = condition->type->size() > 1;
-  if (hasLiteralType(*first) && hasLiteralType(*second)) {
+  const bool literals = isLiteral(scalarOf(*first)) && isLiteral(scalarOf(*second));
+  if (literals) {
     first = settle(first);
     second = settle(second);
   }
@@ -162,15 +174,18 @@ Expr* Checker::conditional(Location location, Expr* condition, Expr* first, Expr
     const Type* shape = commonShape(types_, first->type, second->type);
     if (shape != nullptr && perComponent) shape = commonShape(types_, shape, condition->type);
     const bool keepsEnum = same(first->type, second->type) && !perComponent;
-    if (!keepsEnum)
-      type = shape != nullptr ? types_.shaped(shape, commonScalar(first->type->scalar, second->type->scalar)) : nullptr;
+    const Scalar scalar = literals ? commonScalar(first->type->scalar, second->type->scalar)
+                                   : commonScalar(scalarOf(*first), scalarOf(*second));
+    if (!keepsEnum) type = shape != nullptr ? types_.shaped(shape, scalar) : nullptr;
   } else if (perComponent || !conversionCost(first->type, type)) {
     type = nullptr;
   }
   if (type == nullptr)
     fail(location, "'?:' cannot choose between '{}' and '{}'", nameOf(first->type), nameOf(second->type));
   condition = perComponent ? implicit(condition, types_.shaped(type, Scalar::Bool)) : this->condition(condition);
-  return make(Kind::Conditional, type, location, {condition, implicit(first, type), implicit(second, type)});
+  Expr* expr = make(Kind::Conditional, type, location, {condition, implicit(first, type), implicit(second, type)});
+  expr->choosesLiterals = literals && !perComponent;
+  return expr;
 }
 
 Expr* Checker::assign(Location location, Expr* target, Expr* value) {

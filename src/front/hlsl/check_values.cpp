@@ -45,9 +45,8 @@ Expr* Checker::make(Kind kind, const Type* type, Location location, Exprs operan
   expr.location = location;
   expr.operands = std::move(operands);
   for (const Expr* operand : expr.operands) expr.depth = std::max<uint16_t>(expr.depth, operand->depth + 1);
-  if (expr.depth > kMaxOperatorChain) {
-    diagnostics_.fatal(location, fmt::format("the expression chains more than {} operations", kMaxOperatorChain));
-  }
+  if (expr.depth > kMaxOperatorChain)
+    exceed(location, "the expression chains more than {} operations", kMaxOperatorChain);
   return &expr;
 }
 
@@ -79,11 +78,24 @@ Expr* Checker::variable(Variable* variable, Location location) {
   return expr;
 }
 
-Expr* Checker::converted(Expr* expr, const Type* type) {
+/// A choice between literals, with each converted straight from its own value.
+Expr* Checker::retyped(Expr* choice, const Type* scalar) {
+  while (choice->kind == Kind::Convert) choice = choice->operands[0];
+  if (choice->kind != Kind::Conditional) return converted(choice, scalar);
+  const Exprs& parts = choice->operands;
+  return make(Kind::Conditional, scalar, choice->location,
+              {parts[0], retyped(parts[1], scalar), retyped(parts[2], scalar)});
+}
+
+Expr* Checker::converted(Expr* expr, const Type* type, Location location) {
+  if (expr->choosesLiterals && type->isNumeric() && type->scalar != expr->type->scalar)
+    expr = retyped(expr, types_.scalar(type->scalar));
+  // Any of the interface's methods may change the object.
+  if (type->isInterface && !expr->type->isInterface && whyFixed(*expr) == nullptr) noteAssignment(*expr);
   const bool fromHeap = expr->kind == Kind::Convert && expr->operands[0]->type->isObject(kHeapEntry);
   // A descriptor takes its coherence from the variable that receives it.
   if (fromHeap && type->coherent && same(expr->type, type)) expr->type = type;
-  return same(expr->type, type) ? expr : make(Kind::Convert, type, expr->location, {expr});
+  return same(expr->type, type) ? expr : make(Kind::Convert, type, location ? location : expr->location, {expr});
 }
 
 Expr* Checker::opened(Expr* expr) {
@@ -122,7 +134,7 @@ Expr* Checker::cast(Expr* expr, const Type* type, Location location) {
   if (!canCast(expr->type, type)) {
     fail(location, "cannot cast '{}' to '{}'", nameOf(expr->type), nameOf(type));
   }
-  return same(expr->type, type) ? expr : make(Kind::Convert, type, location, {expr});
+  return converted(expr, type, location);
 }
 
 Expr* Checker::construct(const Type* type, Exprs arguments, Location location) {
@@ -137,6 +149,8 @@ Expr* Checker::list(const Type* type, Exprs items, Location location) {
   uint64_t count = 0;
   for (Expr*& item : items) {
     if (type->extent.objects == 0) item = opened(item);
+    if (item->choosesLiterals && type->innermost().isNumeric())
+      item = retyped(item, types_.scalar(type->innermost().scalar));
     if (item->type->isObject(kHeapEntry)) item = implicit(item, &type->innermost());
     const Type* own = item->type;
     if (own->isVoid() || own->kind == Type::Kind::String || own->count == Type::kUnbounded ||

@@ -50,6 +50,8 @@ class Checker {
         instantiator_(instantiator) {}
 
   Constants constants;
+  /// Counts what may write to a global or a resource, so that a stretch of code can be asked whether it does.
+  size_t effects = 0;
 
   // check_values.cpp
   Expr* number(const Token& token);
@@ -87,6 +89,8 @@ class Checker {
   Callee method(Expr* object, const Token& name);
   /// Null when no function has that operator's name.
   Expr* callOperator(std::string_view op, Location location, Exprs operands, Scope* scope = nullptr);
+  /// Counts overloads or specialisations that are about to be tried.
+  void countTrials(size_t count, Location location);
   /// Once every body is checked: an object is assigned to if any method that is called on it assigns to `this`.
   void finish();
 
@@ -100,11 +104,13 @@ class Checker {
   };
 
   Expr* make(Expr::Kind kind, const Type* type, Location location, Exprs operands = {});
-  Expr* converted(Expr* expr, const Type* type);
+  Expr* converted(Expr* expr, const Type* type, Location location = {});
+  Expr* retyped(Expr* choice, const Type* scalar);
   Expr* opened(Expr* expr);
   Expr* userConversion(Expr* expr, const Type* type);
 
   Expr* foldLiterals(Operator op, Location location, const Expr& left, const Expr& right);
+  Scalar shiftedScalar(const Expr& value, const Expr& count) const;
   Scalar workingScalar(Operator op, Location location, Expr* left, Expr* right);
   void refuseVectors(std::string_view op, std::string_view remedy, const Expr& operand) const;
   /// Null if the expression may be assigned to, and otherwise why not.
@@ -115,6 +121,9 @@ class Checker {
   Expr* swizzle(Expr* object, const Token& name);
   Expr* element(Expr* resource, Expr* subscript, Expr* level, Location location);
 
+  void consider(std::vector<Candidate>& viable, Candidate candidate, std::optional<Signature> signature,
+                const Exprs& arguments) const;
+  void addFunctions(std::vector<Candidate>& viable, const Symbol& symbol, const Callee& callee, const Exprs& arguments);
   std::vector<Candidate> candidates(const Callee& callee, const Exprs& arguments);
   std::optional<uint64_t> costOf(const Signature& signature, const Exprs& arguments) const;
   [[noreturn]] void failCall(const Callee& callee, const Exprs& arguments, std::string_view problem);
@@ -127,6 +136,7 @@ class Checker {
   Diagnostics& diagnostics_;
   Instantiator& instantiator_;
   std::unordered_multimap<const Variable*, Variable*> loans_;  ///< From a `this` to what it may be.
+  size_t trials_ = 0;
 };
 
 }  // namespace wavelane::hlsl

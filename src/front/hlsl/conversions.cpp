@@ -78,6 +78,7 @@ std::optional<uint32_t> conversionCost(const Type* from, const Type* to) {
   }
   if (from->isObject(kHeapEntry) && to->isObject(kBindable | kOpaque) && !to->isObject(kCombined)) return kRename;
   if (from->isObject(kConstants) && same(from->element, to)) return kRename;
+  if (to->isInterface) return derivesFrom(from, to) ? std::optional(kNarrowing) : std::nullopt;
   uint32_t cost = 0;
   for (; from != nullptr && !same(from, to); from = from->base) cost += kPromotion;
   return from != nullptr ? std::optional(cost) : std::nullopt;
@@ -116,8 +117,8 @@ bool canCast(const Type* from, const Type* to) {
 
 bool convertsFlat(const Type* from, const Type* to, const Dialect& dialect) {
   const bool plain = from->innermost().isNumeric() || to->innermost().isNumeric();
-  return from->isAggregate() && to->isAggregate() && (plain || dialect.rule != Dialect::Rule::New) &&
-         canCast(from, to) && countElements(from) == countElements(to);
+  return from->isAggregate() && to->isAggregate() && !to->isInterface &&
+         (plain || dialect.rule != Dialect::Rule::New) && canCast(from, to) && countElements(from) == countElements(to);
 }
 
 const Type* commonShape(Types& types, const Type* a, const Type* b) {

@@ -25,6 +25,8 @@ struct Dialect {
   uint32_t modelMajor = 6;
   uint32_t modelMinor = 8;
 
+  /// Whether DXC alone was asked for.
+  bool isDxc() const { return !fxc && rule != Rule::Either; }
   /// Lines of `#define`.
   std::string predefinedMacros() const;
 };

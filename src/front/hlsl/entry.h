@@ -5,7 +5,7 @@
 
 namespace wavelane::hlsl {
 
-/// With `strict`, all of its arithmetic is precise. Throws Failure or CompileError.
+/// With `strict`, all of its arithmetic is precise. Throws Failure, Excess or CompileError.
 ir::Kernel lowerEntryPoint(Program& program, const EntryPoint& entry, bool strict, Diagnostics& diagnostics);
 
 }  // namespace wavelane::hlsl

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "front/hlsl/bounds.h"
 #include "support/diagnostics.h"
 
 namespace wavelane::hlsl {
@@ -32,6 +33,25 @@ struct Failure {
 template <class... Arguments>
 [[noreturn]] void fail(Location location, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
   throw Failure{location, fmt::format(format, std::forward<Arguments>(arguments)...)};
+}
+
+/// A limit on the whole shader was passed. That ends the compilation, so nothing that tries alternatives catches it.
+struct Excess {
+  Location location;
+  std::string message;
+};
+
+template <class... Arguments>
+[[noreturn]] void exceed(Location location, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+  throw Excess{location, fmt::format(format, std::forward<Arguments>(arguments)...)};
+}
+
+[[noreturn]] inline void exceedNesting(Location location) {
+  exceed(location, "the code nests more than {} deep", kMaxNesting);
+}
+
+[[noreturn]] inline void exceedInstructions(Location location) {
+  exceed(location, "with its calls inlined, the shader has more than {} operations", kMaxInstructions);
 }
 
 }  // namespace wavelane::hlsl

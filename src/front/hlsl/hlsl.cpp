@@ -4,6 +4,7 @@
 #include <map>
 #include <unordered_set>
 
+#include <unordered_map>
 #include "front/hlsl/entry.h"
 #include "front/hlsl/parser.h"
 #include "front/hlsl/preprocessor.h"
@@ -24,12 +25,8 @@ struct Unit {
   std::shared_ptr<Texts> texts = std::make_shared<Texts>();
   Diagnostics diagnostics{texts->sources};
   Program program;
+  std::unordered_map<std::string_view, EntryPoint> entryPoints;  ///< Its passes and shaders.
 };
-
-template <class T>
-void addNew(std::vector<T>& items, T item) {
-  if (std::ranges::find(items, item) == items.end()) items.push_back(std::move(item));
-}
 
 class HlslModule final : public front::Module {
  public:
@@ -62,22 +59,25 @@ class HlslModule final : public front::Module {
     Unit& unit = isKernel ? this->unit(kernel->macros) : *first_;
     Diagnostics diagnostics(unit.texts->sources);
     try {
-      const EntryPoint entry = find(unit.program, entryPoint, isKernel ? kernel->function : entryPoint,
-                                    isKernel ? kernel->location : Location());
+      const EntryPoint entry =
+          find(unit, entryPoint, isKernel ? kernel->function : entryPoint, isKernel ? kernel->location : Location());
       ir::Kernel lowered = lowerEntryPoint(unit.program, entry, options_.strictFloats, diagnostics);
       lowered.sources = {unit.texts, &unit.texts->sources};
       return lowered;
     } catch (const Failure& failure) {
       failure.report(diagnostics);
       throw CompileError(diagnostics.all());
+    } catch (const Excess& excess) {
+      diagnostics.fatal(excess.location, excess.message);
     }
   }
 
   std::vector<Diagnostic> warnings() const override {
     std::vector<Diagnostic> all;
+    std::unordered_set<std::string_view> seen;
     for (const auto& [macros, unit] : units_) {
       for (const Diagnostic& warning : unit->diagnostics.all()) {
-        if (std::ranges::count(all, warning.text, &Diagnostic::text) == 0) all.push_back(warning);
+        if (seen.insert(warning.text).second) all.push_back(warning);
       }
     }
     return all;
@@ -85,9 +85,10 @@ class HlslModule final : public front::Module {
 
   std::vector<std::string> dependencies() const override {
     std::vector<std::string> paths = {name_};
+    std::unordered_set<std::string_view> seen = {name_};
     for (const auto& [macros, unit] : units_) {
       for (const SourceFile& file : unit->texts->sources.files()) {
-        if (file.includedFrom) addNew(paths, file.name);
+        if (file.includedFrom && seen.insert(file.name).second) paths.push_back(file.name);
       }
     }
     return paths;
@@ -109,26 +110,53 @@ class HlslModule final : public front::Module {
 
   Unit& unit(const std::string& macros) {
     if (const auto known = units_.find(macros); known != units_.end()) return *known->second;
+    std::unique_ptr<Unit> unit = checkWithEitherPasting(macros);
+    return *(units_[macros] = std::move(unit));
+  }
+
+  /// With no dialect given, a file that has errors as DXC pastes may be one for FXC.
+  std::unique_ptr<Unit> checkWithEitherPasting(const std::string& macros) const {
+    Pasting pasting{.expands = dialect_.fxc || !unity_.kernels.empty()};
+    try {
+      return check(macros, pasting);
+    } catch (const CompileError& first) {
+      if (dialect_.rule != Dialect::Rule::Either || pasting.expands || !pasting.mattered) throw;
+      pasting.expands = true;
+      try {
+        return check(macros, pasting);
+      } catch (const CompileError& second) {
+        throw second.diagnostics().size() < first.diagnostics().size() ? second : first;
+      }
+    }
+  }
+
+  std::unique_ptr<Unit> check(const std::string& macros, Pasting& pasting) const {
     auto unit = std::make_unique<Unit>();
     auto& [sources, names] = *unit->texts;
     unit->program.dialect = dialect_;
-    const Tokens tokens = preprocess(sources.addFile(name_, text_), dialect_.predefinedMacros() + macros, options_,
-                                     sources, names, unit->diagnostics);
-    Parser(unit->program, names, unit->diagnostics, options_).parse(tokens);
+    const Tokens tokens =
+        preprocess(sources.addFile(name_, text_), dialect_.predefinedMacros() + unity_.macros + macros, options_,
+                   pasting, sources, names, unit->diagnostics);
+    try {
+      Parser(unit->program, names, unit->diagnostics, options_).parse(tokens);
+    } catch (const Excess& excess) {
+      unit->diagnostics.fatal(excess.location, excess.message);
+    }
     unit->diagnostics.throwIfErrors();
     for (Variable* uniform : unit->program.uniforms) {
       if (!unity_.kernels.empty() && uniform->type->isObject(kSampler) && !uniform->sampler)
         uniform->sampler = samplerFromName(uniform->name->text);
     }
-    return *(units_[macros] = std::move(unit));
+    for (const EntryPoint& pass : unit->program.passes) unit->entryPoints.emplace(pass.name, pass);
+    for (Function* shader : unit->program.shaders)
+      unit->entryPoints.emplace(shader->name, EntryPoint{shader->name, shader});
+    return unit;
   }
 
-  EntryPoint find(Program& program, const std::string& name, const std::string& function, Location location) const {
-    if (const auto pass = std::ranges::find(program.passes, name, &EntryPoint::name); pass != program.passes.end())
-      return *pass;
-    if (const auto shader = std::ranges::find(program.shaders, function, &Function::name);
-        shader != program.shaders.end())
-      return {name, *shader};
+  EntryPoint find(Unit& unit, const std::string& name, const std::string& function, Location location) const {
+    if (const auto known = unit.entryPoints.find(function); known != unit.entryPoints.end())
+      return {name, known->second.function, known->second.arguments};
+    Program& program = unit.program;
     const auto other = std::ranges::find(program.functions, function, &Function::name);
     if (other == program.functions.end())
       fail(location, "{} has no function '{}'{}", name_, function,

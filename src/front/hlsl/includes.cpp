@@ -7,42 +7,43 @@
 #include "front/hlsl/lexer.h"
 
 namespace wavelane::hlsl {
-namespace {
 
 namespace fs = std::filesystem;
 
-fs::path entryIgnoringCase(const fs::path& folder, const fs::path& name) {
+std::string IncludeFinder::spelling(const std::string& folder, const std::string& name) {
   std::error_code error;
-  if (fs::exists(folder / name, error)) return folder / name;
-  fs::path found;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder.empty() ? "." : folder, error)) {
-    const fs::path candidate = entry.path().filename();
-    if (equalIgnoringCase(candidate.string(), name.string()) && (found.empty() || candidate < found)) found = candidate;
+  if (fs::exists(fs::path(folder) / name, error)) return name;
+  const auto [listing, added] = listings_.try_emplace(folder);
+  if (added) {
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder.empty() ? "." : folder, error)) {
+      const std::string own = entry.path().filename().string();
+      std::string& known = listing->second[lowerCase(own)];
+      if (known.empty() || own < known) known = own;
+    }
   }
-  return folder / (found.empty() ? name : found);
+  const auto found = listing->second.find(lowerCase(name));
+  return found != listing->second.end() ? found->second : name;
 }
 
-std::optional<IncludedFile> findIn(fs::path path, const fs::path& name) {
-  for (const fs::path& part : name) path = entryIgnoringCase(path, part);
+std::optional<IncludedFile> IncludeFinder::findIn(const std::string& folder, const std::string& name) {
+  fs::path path = folder;
+  for (const fs::path& part : fs::path(name).lexically_normal()) path /= spelling(path.string(), part.string());
   std::error_code error;
   if (!fs::is_regular_file(path, error)) return std::nullopt;
   return IncludedFile{path.string(), fileIdentity(path.string())};
 }
 
-}  // namespace
-
-std::optional<IncludedFile> findInclude(std::string name, const std::vector<std::string>& includers,
-                                        const CompileOptions& options) {
+std::optional<IncludedFile> IncludeFinder::find(std::string name, const std::vector<std::string>& includers) {
   std::ranges::replace(name, '\\', '/');
-  for (const auto& [prefix, folder] : options.includePrefixes) {
+  for (const auto& [prefix, folder] : options_.includePrefixes) {
     if (!name.starts_with(prefix)) continue;
-    if (auto found = findIn(folder, fs::path(name.substr(prefix.size())).relative_path())) return found;
+    if (auto found = findIn(folder, fs::path(name.substr(prefix.size())).relative_path().string())) return found;
   }
-  const fs::path relative = fs::path(name).relative_path();
+  const std::string relative = fs::path(name).relative_path().string();
   for (const std::string& includer : includers) {
-    if (auto found = findIn(fs::path(includer).parent_path(), relative)) return found;
+    if (auto found = findIn(fs::path(includer).parent_path().string(), relative)) return found;
   }
-  for (const std::string& folder : options.includeFolders) {
+  for (const std::string& folder : options_.includeFolders) {
     if (auto found = findIn(folder, relative)) return found;
   }
   return fs::path(name).is_absolute() ? findIn({}, name) : std::nullopt;

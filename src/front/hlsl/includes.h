@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "wavelane/compile_options.h"
@@ -14,9 +15,22 @@ struct IncludedFile {
 };
 
 /// Looks in the mapped prefixes, beside each of the including files, and in the include folders. As on Windows,
-/// a backslash separates folders and letter case may be wrong.
-std::optional<IncludedFile> findInclude(std::string name, const std::vector<std::string>& includers,
-                                        const CompileOptions& options);
+/// a backslash separates folders, letter case may be wrong, and `..` may follow a folder that does not exist.
+class IncludeFinder {
+ public:
+  explicit IncludeFinder(const CompileOptions& options) : options_(options) {}
+
+  std::optional<IncludedFile> find(std::string name, const std::vector<std::string>& includers);
+
+ private:
+  std::optional<IncludedFile> findIn(const std::string& folder, const std::string& name);
+  /// The folder's own spelling of a name.
+  std::string spelling(const std::string& folder, const std::string& name);
+
+  const CompileOptions& options_;
+  /// The entries of each folder that was listed, by their names in lower case.
+  std::unordered_map<std::string, std::unordered_map<std::string, std::string>> listings_;
+};
 
 std::string fileIdentity(const std::string& path);
 

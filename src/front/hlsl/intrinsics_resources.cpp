@@ -65,7 +65,7 @@ Values sizesAt(Call& c, Value* mip) {
 Values getDimensions(Call& c) {
   const size_t first = given(c, 1) ? 2 : 1;
   Values sizes = sizesAt(c, given(c, 1) ? c[1][0] : c.b.u32(0));
-  if (objectOf(c).is(kRecords)) sizes.push_back(c.b.u32(layOut(c.type(0)->element, front::Packing::Structured).size));
+  if (objectOf(c).is(kRecords)) sizes.push_back(c.b.u32(c.memory.strideOf(c.type(0)->element)));
   for (size_t i = first; i < c.size(); ++i) c[i] = {sizes[i - first]};
   return {};
 }
@@ -213,6 +213,13 @@ Values gather(Call& c) {
   return gather(c, channel);
 }
 
+Values gatherRaw(Call& c) {
+  const Type* element = c.type(0)->element;
+  if (!element->isScalar() || isFloat(element->scalar) || isSigned(element->scalar))
+    fail(c.b.location, "GatherRaw needs a texture of one unsigned integer, not of '{}'", nameOf(element));
+  return gather(c, 0);
+}
+
 constexpr uint32_t kFlat = k1D | k2D | k3D;
 constexpr uint32_t kGatherable = k2D | kCube;
 constexpr std::string_view kAtomic = "--: u1 T1 | >T1";
@@ -292,6 +299,7 @@ constexpr Intrinsic kMethods[] = {
     method("GatherGreen", kGatherable, ReadOnly, kGather, gather<1>),
     method("GatherBlue", kGatherable, ReadOnly, kGather, gather<2>),
     method("GatherAlpha", kGatherable, ReadOnly, kGather, gather<3>),
+    method("GatherRaw", k2D, ReadOnly, kGather, gatherRaw),
     method("GatherRed", k2D, ReadOnly, kGatherFour, gather<0>),
     method("GatherGreen", k2D, ReadOnly, kGatherFour, gather<1>),
     method("GatherBlue", k2D, ReadOnly, kGatherFour, gather<2>),
@@ -302,7 +310,6 @@ constexpr Intrinsic kMethods[] = {
     method("GatherCmpBlue", kGatherable, ReadOnly, kGatherCompare, gather<2>),
     method("GatherCmpAlpha", kGatherable, ReadOnly, kGatherCompare, gather<3>),
     method("GatherCmpRed", k2D, ReadOnly, kGatherCompareFour, gather<0>),
-
     method("GatherCmpGreen", k2D, ReadOnly, kGatherCompareFour, gather<1>),
     method("GatherCmpBlue", k2D, ReadOnly, kGatherCompareFour, gather<2>),
     method("GatherCmpAlpha", k2D, ReadOnly, kGatherCompareFour, gather<3>),

@@ -1,9 +1,14 @@
 #include "front/hlsl/lexer.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <limits>
 #include <utility>
+
+#include "front/hlsl/bounds.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -23,6 +28,11 @@ size_t spliceAt(const char* at) {
   while (*end == ' ' || *end == '\t') ++end;
   if (!isNewline(*end)) return 0;
   return end - at + (end[0] == '\r' && end[1] == '\n' ? 2 : 1);
+}
+
+/// In Shift JIS and GBK, a character's second byte may be that of a backslash. Before a string's last quote, it is.
+bool endsWideCharacter(const char* backslash) {
+  return !isAscii(backslash[-1]) && backslash[1] == '"' && backslash[2 + std::strcspn(backslash + 2, "\"\r\n")] != '"';
 }
 
 /// The length of one of the spaces that code picks up from web pages and editors, or 0.
@@ -64,6 +74,18 @@ std::string withoutSplices(const char* at, const char* end) {
     at += std::max<size_t>(splice, 1);
   }
   return text;
+}
+
+/// Takes an escape off the front of a string's characters.
+char takeEscape(std::string_view& rest) {
+  const char letter = rest[1];
+  const std::string_view digits = letter == 'x' ? rest.substr(2, 2) : rest.substr(1, 3);
+  unsigned code = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), code, letter == 'x' ? 16 : 8);
+  rest.remove_prefix(error == std::errc() ? end - rest.data() : 2);
+  if (error == std::errc()) return static_cast<char>(code);
+  const size_t named = std::string_view("abfnrtv").find(letter);
+  return named != std::string_view::npos ? "\a\b\f\n\r\t\v"[named] : letter;
 }
 
 std::optional<Number> readFloat(std::string_view text, bool hex) {
@@ -171,7 +193,7 @@ bool Lexer::scanQuoted() {
     }
     const size_t splice = spliceAt(end);
     spliced_ |= splice != 0;
-    end += splice != 0 ? splice : *end == '\\' ? 2 : 1;
+    end += splice != 0 ? splice : *end == '\\' && !endsWideCharacter(end) ? 2 : 1;
   }
   return false;
 }
@@ -218,7 +240,11 @@ Token Lexer::next() {
 
 Tokens Lexer::restOfLine() {
   Tokens tokens;
-  for (skipSpace(); !startsLine_ && at_ != end_; skipSpace()) tokens.push_back(next());
+  for (skipSpace(); !startsLine_ && at_ != end_; skipSpace()) {
+    tokens.push_back(next());
+    if (tokens.size() > kMaxTokens)
+      diagnostics_->fatal(tokens[0].location, fmt::format("this line has more than {} tokens", kMaxTokens));
+  }
   return tokens;
 }
 
@@ -238,12 +264,21 @@ std::optional<std::string_view> Lexer::headerName() {
   return text.substr(0, close + 1);
 }
 
-std::string unquote(std::string_view quoted) {
-  constexpr std::string_view kEscapes = "nrt0";
+std::string join(const Tokens& tokens) {
   std::string text;
-  for (size_t i = 1; i + 1 < quoted.size(); ++i) {
-    const size_t escape = quoted[i] == '\\' ? kEscapes.find(quoted[++i]) : std::string_view::npos;
-    text += escape != std::string_view::npos ? "\n\r\t"[escape] : quoted[i];
+  for (const Token& token : tokens) {
+    if (token.followsSpace && !text.empty()) text += ' ';
+    text += token.text();
+  }
+  return text;
+}
+
+std::string unquote(std::string_view quoted) {
+  std::string text;
+  for (std::string_view rest = quoted.substr(1, quoted.size() - 2); !rest.empty();) {
+    const bool escaped = rest.size() > 1 && rest[0] == '\\';
+    text += escaped ? takeEscape(rest) : rest[0];
+    if (!escaped) rest.remove_prefix(1);
   }
   return text;
 }

@@ -40,6 +40,9 @@ class Lexer {
   bool spliced_ = false;
 };
 
+/// With one space wherever the source had any.
+std::string join(const Tokens& tokens);
+
 /// The characters between the quotes of a String or Character token, with escapes replaced.
 std::string unquote(std::string_view quoted);
 

@@ -17,7 +17,7 @@ bool overlap(const Place& a, const Place& b) {
 bool mayAssign(const Expr& expr, size_t first = 0) {
   if (expr.kind == Expr::Kind::Call) {
     const Function& function = *expr.function;
-    if ((function.self != nullptr && function.self->assigned) ||
+    if ((function.self != nullptr && function.self->assigned) || function.isAbstract() ||
         std::ranges::any_of(function.parameters, &Variable::out))
       return true;
   }
@@ -27,6 +27,20 @@ bool mayAssign(const Expr& expr, size_t first = 0) {
                              [](const Expr* operand) { return mayAssign(*operand); });
 }
 
+/// The method of a class, or of its nearest base, that has the name and the types of an interface's.
+const Function* findOverride(const Type* type, const Function& abstract) {
+  const auto alike = [](const Variable* a, const Variable* b) { return same(a->type, b->type) && a->out == b->out; };
+  for (; type != nullptr; type = type->base) {
+    for (const Function* method : type->methods) {
+      if (method->shortName == abstract.shortName && method->self != nullptr && same(method->result, abstract.result) &&
+          std::ranges::equal(method->parameters, abstract.parameters, alike)) {
+        return method;
+      }
+    }
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 void Lowerer::lowerEntry(const Function& function, std::vector<Place> arguments) {
@@ -34,6 +48,7 @@ void Lowerer::lowerEntry(const Function& function, std::vector<Place> arguments)
     places_[function.parameters[i]] = hold(*function.parameters[i], std::move(arguments[i]));
   }
   if (function.unsupported) throw *function.unsupported;
+  for (const Variable* variable : std::span(program_.statics).first(program_.orderedStatics)) placeOf(*variable);
   active_.insert(&function);
   frame_ = {&function, kernel_.root};
   run(*function.body);
@@ -51,8 +66,34 @@ bool Lowerer::canShare(const Place& target, const Variable& parameter, const std
          std::ranges::none_of(arguments, clashes);
 }
 
-Place Lowerer::call(const Expr& expr) {
-  const Function& function = *expr.function;
+/// Since every call is inlined, the object's class is known here, unless the running shader or its host chooses it.
+Place Lowerer::callThroughInterface(const Expr& expr) {
+  const std::shared_ptr<const Place> instance = evaluate(*expr.operands[0]).instance;
+  if (instance == nullptr) {
+    fail(expr.location,
+         "the class behind this interface is not known when the shader is compiled; pass an object as an argument, or "
+         "initialise the variable with one");
+  }
+  const Function* method = findOverride(instance->type, *expr.function);
+  if (method == nullptr)
+    fail(expr.location, "'{}' does not implement '{}'", nameOf(instance->type), expr.function->name);
+  const Place object = convert(*instance, method->self->type);
+  return call(expr, *method, &object);
+}
+
+/// What the callee gets: the argument's own place, or its value.
+Place Lowerer::pass(const Expr& call, size_t position, const Variable& parameter, Place argument) {
+  if (parameter.byReference && !same(argument.type, parameter.type)) {
+    fail(call.operands[position]->location, "'{}' is passed by reference, so this must be a '{}'", parameter.name->text,
+         nameOf(parameter.type));
+  }
+  const bool lent =
+      parameter.type->hasArray && !parameter.assigned && isOwnVariable(argument) && !mayAssign(call, position + 1);
+  const bool refers = lent || parameter.out || (parameter.byReference && !(argument.readOnly && parameter.assigned));
+  return refers ? std::move(argument) : hold(parameter, std::move(argument));
+}
+
+Place Lowerer::call(const Expr& expr, const Function& function, const Place* object) {
   if (function.unsupported) throw *function.unsupported;
   if (function.body == nullptr) fail(expr.location, "'{}' is declared, but never defined", function.name);
   std::vector<const Variable*> parameters(function.parameters.begin(), function.parameters.end());
@@ -60,16 +101,8 @@ Place Lowerer::call(const Expr& expr) {
 
   std::vector<Place> arguments;
   for (size_t i = 0; i < parameters.size(); ++i) {
-    const Variable& parameter = *parameters[i];
-    Place place = evaluate(*expr.operands[i]);
-    const bool lent =
-        parameter.type->hasArray && !parameter.assigned && isOwnVariable(place) && !mayAssign(expr, i + 1);
-    const bool refers = lent || parameter.out || (parameter.byReference && !(place.readOnly && parameter.assigned));
-    if (parameter.byReference && !same(place.type, parameter.type)) {
-      fail(expr.operands[i]->location, "'{}' is passed by reference, so this must be a '{}'", parameter.name->text,
-           nameOf(parameter.type));
-    }
-    arguments.push_back(refers ? std::move(place) : hold(parameter, std::move(place)));
+    arguments.push_back(
+        pass(expr, i, *parameters[i], i == 0 && object != nullptr ? *object : evaluate(*expr.operands[i])));
   }
   if (!active_.insert(&function).second)
     fail(expr.location, "'{}' calls itself, and HLSL has no recursion", function.name);

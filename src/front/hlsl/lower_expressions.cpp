@@ -26,10 +26,8 @@ Lowerer::Lowerer(Program& program, ir::Kernel& kernel, Bindings* bindings)
 
 void Lowerer::step(Location location) {
   if (depth_ > kMaxInlinedNesting)
-    fail(location, "with its calls inlined, the shader nests more than {} deep", kMaxInlinedNesting);
-  if (++steps_ > kMaxLoweringSteps || kernel_.instCount() > kMaxInstructions) {
-    fail(location, "with its calls inlined, the shader has more than {} instructions", kMaxInstructions);
-  }
+    exceed(location, "with its calls inlined, the shader nests more than {} deep", kMaxInlinedNesting);
+  if (++steps_ > kMaxLoweringSteps || kernel_.instCount() > kMaxInstructions) exceedInstructions(location);
   b_.location = location;
 }
 
@@ -82,7 +80,7 @@ Place Lowerer::dispatch(const Expr& expr) {
     case Kind::Update:
     case Kind::PostUpdate: return update(expr);
     case Kind::Comma: evaluate(*expr.operands[0]); return evaluate(*expr.operands[1]);
-    case Kind::Call: return call(expr);
+    case Kind::Call: return expr.function->isAbstract() ? callThroughInterface(expr) : call(expr, *expr.function);
     case Kind::Intrinsic: return intrinsic(expr);
     default: fail(expr.location, "this needs a subscript for the mip or sample, and one for the position");
   }
@@ -127,6 +125,11 @@ Place Lowerer::convert(Place from, const Type* to) {
     return convert(memory_.bufferElement(type, Handle(memory_.load(from)), b_.u32(0)), to);
   if (type->isObject(kHeapEntry)) {
     return Place::of(to, {b_.u32(bindings_ != nullptr ? bindings_->heap(to) : 0), memory_.load(from)[1]});
+  }
+  if (to->isInterface) {
+    Place place = Place::of(to, {});
+    if (derivesFrom(type, to)) place.instance = type->isInterface ? from.instance : std::make_shared<Place>(from);
+    return place;
   }
   if (derivesFrom(type, to)) {
     if (from.kind == Place::Kind::Scalars) from.values.resize(to->size());
@@ -274,8 +277,9 @@ Place Lowerer::conditional(const Expr& expr) {
 Place Lowerer::assign(const Expr& expr) {
   const Expr& source = *expr.operands[1];
   const Place from = Memory::isLarge(expr.type) ? evaluate(source) : Place::of(expr.type, value(source));
-  memory_.copy(evaluate(*expr.operands[0]), from);
-  return from;
+  const Place target = evaluate(*expr.operands[0]);
+  memory_.copy(target, from);
+  return target.bits != nullptr ? target : from;
 }
 
 Place Lowerer::update(const Expr& expr) {
@@ -286,7 +290,8 @@ Place Lowerer::update(const Expr& expr) {
   const Scalar stored = expr.type->scalar;
   const Values changed = componentwise(old.size(), [&](size_t i) {
     Value* widened = hlsl::convert(b_, old[i], stored, working->scalar);
-    return hlsl::convert(b_, apply(b_, expr.op, storageOf(working->scalar), widened, operand[i]), working->scalar, stored);
+    return hlsl::convert(b_, apply(b_, expr.op, storageOf(working->scalar), widened, operand[i]), working->scalar,
+                         stored);
   });
   memory_.store(target, changed);
   if (expr.kind == Kind::PostUpdate) return Place::of(expr.type, old);

@@ -12,6 +12,11 @@ Place zeroOf(const Type* type, ir::Builder& b) {
   return {.kind = Place::Kind::Splat, .type = type, .values = {b.u32(0)}, .readOnly = true};
 }
 
+/// Effects gives an interface the object that initialises it.
+bool isSetByHost(const Variable& variable) {
+  return variable.storage == Storage::Uniform && !(variable.type->isInterface && variable.initializer != nullptr);
+}
+
 }  // namespace
 
 /// Globals come into being when they are first used.
@@ -20,7 +25,7 @@ const Place& Lowerer::placeOf(const Variable& variable) {
   const bool constant = variable.isConst && variable.initializer != nullptr && variable.storage != Storage::Uniform;
   if (bindings_ == nullptr && !constant) fail(b_.location, "'{}' is not a constant", variable.name->text);
   Place place;
-  if (variable.storage == Storage::Uniform && !variable.assigned) {
+  if (isSetByHost(variable) && !variable.assigned) {
     place = bindings_->placeOf(variable, memory_, b_);
   } else if (variable.storage == Storage::GroupShared) {
     place = allocate(variable, ir::Space::GroupShared);
@@ -72,9 +77,9 @@ Place Lowerer::startStatic(const Variable& variable) {
   Place place;
   within(region, [&] {
     b_.location = variable.location;
-    place = hold(variable, variable.storage == Storage::Uniform ? bindings_->placeOf(variable, memory_, b_)
-                           : variable.initializer != nullptr    ? evaluate(*variable.initializer)
-                                                                : zeroOf(variable.type, b_));
+    place = hold(variable, isSetByHost(variable)             ? bindings_->placeOf(variable, memory_, b_)
+                           : variable.initializer != nullptr ? evaluate(*variable.initializer)
+                                                             : zeroOf(variable.type, b_));
   });
   markStatic(place);
   prologue_.insert(prologue_.end(), region.begin(), region.end());

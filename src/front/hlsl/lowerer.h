@@ -67,7 +67,10 @@ class Lowerer {
   bool mayRunBoth(const Expr& expr, std::initializer_list<const Deferred*> operands) const;
 
   // lower_calls.cpp
-  Place call(const Expr& expr);
+  Place callThroughInterface(const Expr& expr);
+  /// `object` stands for the first operand.
+  Place call(const Expr& expr, const Function& function, const Place* object = nullptr);
+  Place pass(const Expr& call, size_t position, const Variable& parameter, Place argument);
   Place intrinsic(const Expr& expr);
   Place inlined(const Function& function);
   Place runBody(const Function& function);

@@ -50,8 +50,9 @@ std::string quote(std::string_view text) {
 
 }  // namespace
 
-MacroExpander::MacroExpander(SourceMap& sources, Names& names, Diagnostics& diagnostics, std::function<Token()> source)
-    : sources_(sources), names_(names), diagnostics_(diagnostics), source_(std::move(source)) {
+MacroExpander::MacroExpander(Pasting& pasting, SourceMap& sources, Names& names, Diagnostics& diagnostics,
+                             std::function<Token()> source)
+    : pasting_(pasting), sources_(sources), names_(names), diagnostics_(diagnostics), source_(std::move(source)) {
   using enum Macro::Kind;
   for (const auto& [name, kind] : {std::pair{"__FILE__", File}, {"__LINE__", Line}, {"__COUNTER__", Counter}}) {
     names_.intern(name)->macro = &macros_.emplace_back(Macro{.kind = kind, .predefined = true});
@@ -206,7 +207,10 @@ Tokens MacroExpander::operand(Invocation& call, size_t& index, bool pasted) {
   Token token = macro.body[index];
   const Token* following = index + 1 < macro.body.size() ? &macro.body[index + 1] : nullptr;
   if (const size_t parameter = parameterIndex(macro, token); parameter < macro.parameters.size()) {
-    const bool verbatim = pasted || (following != nullptr && following->is("##"));
+    pasted |= following != nullptr && following->is("##");
+    pasting_.mattered |=
+        pasted && std::ranges::any_of(call.arguments[parameter], [](const Token& t) { return t.name->macro; });
+    const bool verbatim = pasted && !pasting_.expands;
     if (!verbatim && call.expanded[parameter].empty()) call.expanded[parameter] = expand(call.arguments[parameter]);
     Tokens tokens = (verbatim ? call.arguments : call.expanded)[parameter];
     if (!tokens.empty()) tokens.front().followsSpace = token.followsSpace;
@@ -215,7 +219,7 @@ Tokens MacroExpander::operand(Invocation& call, size_t& index, bool pasted) {
   token.location = sources_.addExpansion({token.location, call.name.location, call.name.text()});
   if (token.is("#") && following != nullptr && isParameter(macro, *following)) {
     ++index;
-    return {stringize(call.arguments[parameterIndex(macro, *following)], token)};
+    return {made(Token::Kind::String, quote(join(call.arguments[parameterIndex(macro, *following)])), token)};
   }
   return {token};
 }
@@ -255,15 +259,6 @@ void MacroExpander::paste(Tokens& left, const Tokens& right) {
     }
   }
   left.insert(left.end(), rest, right.end());
-}
-
-Token MacroExpander::stringize(const Tokens& argument, const Token& hash) {
-  std::string text;
-  for (const Token& token : argument) {
-    if (token.followsSpace && !text.empty()) text += ' ';
-    text += token.text();
-  }
-  return made(Token::Kind::String, quote(text), hash);
 }
 
 }  // namespace wavelane::hlsl

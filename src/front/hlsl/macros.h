@@ -22,11 +22,18 @@ struct Macro {
   Tokens body;
 };
 
+/// What `##` does with an argument that names a macro. C and DXC paste the name, and FXC and Unity what it expands to.
+struct Pasting {
+  bool expands = false;
+  bool mattered = false;  ///< Set when there is such an argument.
+};
+
 /// Defines macros, and expands them by C's rules.
 class MacroExpander {
  public:
   /// `source` gives the tokens of the files, without their directives.
-  MacroExpander(SourceMap& sources, Names& names, Diagnostics& diagnostics, std::function<Token()> source);
+  MacroExpander(Pasting& pasting, SourceMap& sources, Names& names, Diagnostics& diagnostics,
+                std::function<Token()> source);
 
   /// `line` is what follows `#define`.
   void define(Location directive, std::span<const Token> line, bool predefined);
@@ -56,11 +63,11 @@ class MacroExpander {
   Tokens substitute(Invocation& call);
   Tokens operand(Invocation& call, size_t& index, bool pasted);
   void paste(Tokens& left, const Tokens& right);
-  Token stringize(const Tokens& argument, const Token& hash);
   Token testDefined(const Token& keyword);
   Token made(Token::Kind kind, std::string text, Token like);
   void grow(size_t tokens, Location location);
 
+  Pasting& pasting_;
   SourceMap& sources_;
   Names& names_;
   Diagnostics& diagnostics_;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "front/hlsl/origins.h"
@@ -58,6 +58,7 @@ struct Place {
   std::vector<uint32_t> picks;
   Value* chosenPick = nullptr;  ///< The one of `picks` that it is, when only the running shader knows.
   const BitField* bits = nullptr;
+  std::shared_ptr<const Place> instance;  ///< What an interface stands for, if that is known.
 
   static Place of(const Type* type, Values values) {
     return {.type = type, .values = std::move(values), .readOnly = true};
@@ -102,6 +103,7 @@ class Memory {
   void flatten(const Type* type, std::span<Value* const> values, Elements& elements);
   Values assemble(const Type* type, const Elements& elements);
 
+  uint32_t strideOf(const Type* element) { return types_.layoutOf(element, front::Packing::Structured).size; }
   Value* choose(Value* index, const Values& alternatives);
   static bool isLarge(const Type* type);
 
@@ -128,14 +130,14 @@ class Memory {
   std::pair<Value*, uint32_t> locate(const Place& variable, uint32_t pick);
   Value* address(const Place& buffer, uint32_t pick);
 
+  Place wordOf(Place bitField);
   Value* extract(Value* word, const BitField& bits);
   Value* insert(Value* word, const BitField& bits, Value* value);
   void assembleInto(const Type* type, const Elements& elements, size_t& next, Values& values);
-  const DataType* layoutOf(const Type* type, front::Packing packing);
 
   Types& types_;
   ir::Builder& b_;
-  std::map<std::pair<const Type*, front::Packing>, DataType> layouts_;
+  size_t loaded_ = 0;
   std::map<std::pair<const Type*, Values>, Place> tables_;
 };
 

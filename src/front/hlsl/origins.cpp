@@ -48,8 +48,9 @@ class Flow {
   }
 
   /// Visits each value that `roots` depend on, once. `visit` gives the operands to follow from a computed value.
-  template <class Visit>
-  void trace(Values roots, Visit visit) {
+  /// It goes no further where `isKnown` holds for a value's sources, or for a value that has none.
+  template <class Visit, class Known>
+  void trace(Values roots, Visit visit, Known isKnown) {
     std::unordered_set<const void*> seen;
     while (!roots.empty()) {
       Value* value = roots.back();
@@ -57,6 +58,7 @@ class Flow {
       if (!seen.insert(value).second) continue;
       const Values* from = value->isConstant() ? nullptr : sources(value);
       if (from != nullptr && !seen.insert(from).second) continue;
+      if (isKnown(from != nullptr ? static_cast<const void*>(from) : value)) continue;
       const std::span<Value* const> next = from != nullptr ? std::span<Value* const>(*from) : visit(*value);
       roots.insert(roots.end(), next.begin(), next.end());
     }
@@ -74,13 +76,13 @@ void markAll(DataType& type) {
   }
 }
 
-void markConstant(DataType& type, uint32_t offset) {
+/// Marks the members that hold one of the offsets, which are counted from `start` bytes before the type.
+void markConstants(DataType& type, uint32_t start, const std::set<uint32_t>& offsets) {
   if (type.kind != DataType::Kind::Struct) return markAll(type);
   for (Member& member : type.members) {
-    if (offset < member.offset || offset - member.offset >= member.type.size) continue;
-    if (member.used && member.type.kind != DataType::Kind::Struct) return;
-    member.used = true;
-    markConstant(member.type, offset - member.offset);
+    const auto first = offsets.lower_bound(start + member.offset);
+    member.used = first != offsets.end() && *first - start - member.offset < member.type.size;
+    if (member.used) markConstants(member.type, start + member.offset, offsets);
   }
 }
 
@@ -104,11 +106,19 @@ class Resolver {
       const bool selects = !value.isConstant() && value.def->op == Op::Select;
       return selects ? std::span<Value* const>(value.def->operands).subspan(1) : std::span<Value* const>();
     };
+    const auto isKnown = [&](const void* origin) {
+      const auto earlier = sets_.find(origin);
+      if (earlier == sets_.end() || &earlier->second == &found) return false;
+      found.insert(earlier->second.begin(), earlier->second.end());
+      return true;
+    };
     if (number->isConstant()) {
       visit(*number);
     } else if (first) {
-      flow_->trace({number}, visit);
+      flow_->trace({number}, visit, isKnown);
     }
+    choices_ += first ? found.size() : 0;
+    if (choices_ > kMaxInstructions) exceedInstructions(number->isConstant() ? Location() : number->def->location);
     return *(known->second = &found);
   }
 
@@ -135,8 +145,12 @@ class Resolver {
         Value* chosen = b(Op::IEq, use.resource, b.u32(resource));
         b.when(sampler == 0 ? chosen : b(Op::And, chosen, b(Op::IEq, use.sampler, b.u32(sampler))), act);
       }
-      if (kernel_.instCount() > kMaxInstructions) fail(inst.location, "this could be any of too many resources");
+      if (kernel_.instCount() > kMaxInstructions) exceedInstructions(inst.location);
     }
+  }
+
+  void finish() {
+    for (const auto& [buffer, offsets] : constants_) markConstants(kernel_.entry.resources[buffer].element, 0, offsets);
   }
 
  private:
@@ -156,7 +170,7 @@ class Resolver {
     inst.object = resource - 1;
     ResourceInfo& info = kernel_.entry.resources[inst.object];
     info.used = true;
-    if (info.kind == ResourceKind::ConstantBuffer) markConstant(info.element, use.fixedOffset);
+    if (info.kind == ResourceKind::ConstantBuffer) constants_[inst.object].insert(use.fixedOffset);
     if (inst.op == Op::Increment || inst.op == Op::Decrement) {
       info.hasCounter = true;
       if (counted_.try_emplace(resource, inst.op).first->second != inst.op) {
@@ -176,7 +190,9 @@ class Resolver {
   std::optional<Flow> flow_;
   std::unordered_map<const Value*, const std::set<uint32_t>*> byValue_;
   std::unordered_map<const void*, std::set<uint32_t>> sets_;
+  size_t choices_ = 0;
   std::map<uint32_t, Op> counted_;
+  std::map<uint32_t, std::set<uint32_t>> constants_;  ///< The offsets that are read in each constant buffer.
   std::unordered_set<const Inst*> unconditional_;
 };
 
@@ -192,6 +208,7 @@ void resolveResources(ir::Kernel& kernel, const Origins& origins) {
     resolver.candidates(origins.uses.at(&inst).sampler);
   });
   for (Inst* inst : users) resolver.resolve(*inst, origins.uses.at(inst));
+  resolver.finish();
 }
 
 void spreadPrecise(ir::Kernel& kernel, const Origins& origins) {
@@ -201,11 +218,12 @@ void spreadPrecise(ir::Kernel& kernel, const Origins& origins) {
   for (uint32_t variable : origins.preciseVariables) {
     for (const Values& stored : flow.stored(variable)) roots.insert(roots.end(), stored.begin(), stored.end());
   }
-  flow.trace(std::move(roots), [](Value& value) {
+  const auto mark = [](Value& value) {
     if (value.isConstant()) return std::span<Value* const>();
     value.def->precise = true;
     return std::span<Value* const>(value.def->operands);
-  });
+  };
+  flow.trace(std::move(roots), mark, [](const void*) { return false; });
 }
 
 }  // namespace wavelane::hlsl

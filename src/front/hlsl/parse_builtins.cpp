@@ -86,8 +86,7 @@ void Parser::provideBuiltin(const Token& name) {
   } else if ((text[0] >= 'A' && text[0] <= 'Z') || text.starts_with("tex")) {
     const auto* source = std::ranges::find_if(kDeclarations, [&](std::string_view s) { return declares(s, text); });
     if (source == std::end(kDeclarations)) return;
-    const Tokens& tokens = builtinTokens_.emplace_back(tokensOf(std::string(*source), name.location));
-    const Excursion excursion = visit(tokens.data(), builtins_);
+    const Excursion excursion = visit(tokensOf(std::string(*source), name.location), builtins_);
     declaration();
   }
 }
@@ -124,22 +123,26 @@ const Type* Parser::objectType(const ObjectInfo& object, const TemplateArguments
     fail(name.location, "the element of a {} must be a scalar or a vector of up to 16 bytes, not '{}'", name.text(),
          nameOf(element));
   }
-  const bool holdsData = (element->isNumeric() || element->isAggregate()) && element->count != Type::kUnbounded;
-  if (!holdsData || !element->complete || element->extent.objects != 0)
-    fail(name.location, "a {} cannot hold '{}'", name.text(), nameOf(element));
+  if (!element->isPlainData()) fail(name.location, "a {} cannot hold '{}'", name.text(), nameOf(element));
   if (!object.is(kMultisample) || !object.is(kLayered)) return types_.object(object, element);
   // Without a count, every layer is a sample of the first element.
   const int64_t samples = arguments.size() > 1 ? arguments[1].value.value_or(0) : 0;
   return types_.object(object, element, samples > 0 && samples < kMaxLayers ? samples : kMaxLayers);
 }
 
+void Parser::refuseOtherStages(const Path& path) {
+  const Token& name = path.name;
+  if (path.qualifier != nullptr || kOtherStages.find(fmt::format(" {} ", name.text())) == std::string_view::npos)
+    return;
+  if (name.is("DispatchMesh") && state_.function != nullptr) state_.function->otherStage = true;
+  throw Failure{name.location, fmt::format("'{}' is not available in a compute shader", name.text()),
+                Failure::Kind::Unsupported};
+}
+
 void Parser::undeclared(const Path& path, std::string_view what) {
   const Token& name = path.name;
-  if (path.qualifier == nullptr && kOtherStages.find(fmt::format(" {} ", name.text())) != std::string_view::npos) {
-    if (name.is("DispatchMesh") && state_.function != nullptr) state_.function->otherStage = true;
-    throw Failure{name.location, fmt::format("'{}' is not available in a compute shader", name.text()),
-                  Failure::Kind::Unsupported};
-  }
+  refuseOtherStages(path);
+  if (name.name->doubtful) failUndeclared(name, what, {});
   if (path.qualifier != nullptr) failUndeclared(name, what, path.qualifier->names(false));
   std::vector<std::string> known = state_.scope->names(true);
   for (std::string& intrinsic : intrinsicNames()) known.push_back(std::move(intrinsic));

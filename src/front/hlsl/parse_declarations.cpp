@@ -57,8 +57,10 @@ void Parser::declaration() {
 
 void Parser::nameSpace() {
   Scope* scope = state_.scope;
+  size_t depth = depth_;
   for (bool more = peek().isWord(); more; more = accept("::")) {
     const Token& name = expectName("a namespace's name");
+    if (++depth > kMaxNesting) exceedNesting(name.location);
     Symbol& symbol = scope->symbols[name.name];
     if (accept("=")) {
       const Path target = path();
@@ -90,7 +92,8 @@ void Parser::usingDeclaration() {
     const Path target = path();
     const Symbol* symbol = lookUp(target, whole ? &Symbol::isScope : &Symbol::isAnything);
     if (symbol == nullptr || (whole && symbol->space == nullptr)) undeclared(target, "unknown name");
-    whole ? state_.scope->imports.push_back(symbol->space) : void(state_.scope->symbols[target.name.name] = *symbol);
+    whole ? state_.scope->import(*symbol->space, target.name.location)
+          : void(state_.scope->symbols[target.name.name] = *symbol);
   }
   expect(";");
 }
@@ -160,22 +163,37 @@ void Parser::chooseStorage(Variable& variable, const Specifiers& specifiers) {
     variable.name = names_.intern(names_.keep(state_.scope->prefix + std::string(variable.name->text)));
 }
 
+/// Its definition outside the struct.
+Variable* Parser::staticMember(const Path& name) {
+  const Symbol* member = lookUp(name, &Symbol::isValue);
+  if (member == nullptr || member->variable == nullptr) undeclared(name, "unknown static member");
+  const Excursion excursion = enter(name.qualifier);
+  initializer(*member->variable);
+  return member->variable;
+}
+
+/// The initialiser that gives an `auto` variable its type.
+Expr* Parser::deducingValue(const Token& name) {
+  if (!accept("=") || peek().is("{")) fail(name.location, "'auto' needs one value after '=' to take its type from");
+  Expr* value = check_.settle(assignment());
+  if (value->type->kind == Type::Kind::String || value->type->isObject(kHeap | kHeapEntry))
+    fail(value->location, "'auto' cannot take its type from a {}", nameOf(value->type));
+  return value;
+}
+
 Variable* Parser::variable(const Specifiers& specifiers) {
   const Path name = peek(1).is("::") ? path() : Path{expectName("a name")};
-  const Type* type = dimensions(specifiers.type);
-  if (name.qualifier != nullptr) {
-    const Symbol* member = lookUp(name, &Symbol::isValue);
-    if (member == nullptr || member->variable == nullptr) undeclared(name, "unknown static member");
-    const Excursion excursion = enter(name.qualifier);
-    initializer(*member->variable);
-    return member->variable;
-  }
+  const size_t effects = check_.effects;
+  Expr* deducing = specifiers.isAuto && name.qualifier == nullptr ? deducingValue(name.name) : nullptr;
+  const Type* type = deducing != nullptr ? deducing->type : dimensions(specifiers.type);
+  if (name.qualifier != nullptr) return staticMember(name);
   if (type->isVoid() || !type->complete) fail(name.name.location, "a variable cannot have type '{}'", nameOf(type));
   Variable& variable = program_.variables.emplace_back(Variable{.name = name.name.name,
                                                                 .type = type,
                                                                 .location = name.name.location,
                                                                 .isConst = specifiers.isConst,
                                                                 .precise = specifiers.precise,
+                                                                .initializer = deducing,
                                                                 .placement = suffixes().placement});
   if (state_.function == nullptr) annotations();
   chooseStorage(variable, specifiers);
@@ -193,6 +211,10 @@ Variable* Parser::variable(const Specifiers& specifiers) {
     fail(variable.location, "array '{}' needs a size or an initialiser", name.name.text());
   }
   if (variable.storage == Storage::Uniform) program_.uniforms.push_back(&variable);
+  if (variable.storage == Storage::Static && variable.initializer != nullptr) {
+    program_.statics.push_back(&variable);
+    if (check_.effects != effects) program_.orderedStatics = program_.statics.size();
+  }
   return &variable;
 }
 
@@ -252,8 +274,7 @@ void Parser::specialize(Variable& variable, const Attribute& attribute) {
     const auto given = options_.specializations.find(key);
     program_.specializationNames.push_back(std::move(key));
     if (given == options_.specializations.end()) continue;
-    const Tokens tokens = tokensOf(given->second, variable.location);
-    const Excursion excursion = visit(tokens.data(), builtins_);
+    const Excursion excursion = visit(tokensOf(given->second, variable.location), builtins_);
     variable.initializer = check_.implicit(conditional(), variable.type);
     if (!peek().isEnd()) unexpected("one value for the specialisation constant");
   }
@@ -275,7 +296,7 @@ Parser::Suffixes Parser::suffixes() {
 }
 
 void Parser::registerClause(Placement& placement, bool packOffset) {
-  constexpr uint32_t kRowBytes = 16;
+  using front::kRowBytes;
   expect("(");
   do {
     const Token& word = expectName("a register");

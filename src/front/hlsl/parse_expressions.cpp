@@ -74,11 +74,8 @@ Expr* Parser::sizeOf(Location location) {
     state_.at = start;
     type = check_.settle(unary())->type;
   }
-  if ((!type->isNumeric() && !type->isAggregate()) || type->extent.objects != 0 || !type->complete ||
-      type->count == Type::kUnbounded) {
-    fail(location, "'{}' has no size", nameOf(type));
-  }
-  return check_.literal(types_.scalar(Scalar::UInt), layOut(type, front::Packing::Structured).size, location);
+  if (!type->isPlainData()) fail(location, "'{}' has no size", nameOf(type));
+  return check_.literal(types_.scalar(Scalar::UInt), types_.layoutOf(type, front::Packing::Structured).size, location);
 }
 
 Expr* Parser::postfix(Expr* expr) {
@@ -205,14 +202,31 @@ Expr* Parser::valueOf(const Symbol& symbol, const Token& name) {
   return check_.field(object, symbol, name.location);
 }
 
+/// From the namespaces that are in use, and those of the arguments' types.
+void Parser::addOverloads(Callee& callee, const Exprs& given) const {
+  const auto add = [&](Scope& home) {
+    const Symbol* found = home.member(callee.name.name, &Symbol::isCallable);
+    if (found != nullptr && std::ranges::count(callee.symbols, found) == 0) callee.symbols.push_back(found);
+  };
+  for (const Scope* scope = state_.scope; scope != nullptr; scope = scope->parent) {
+    if (scope->record != nullptr) continue;
+    for (Scope* used : scope->imports) add(*used);
+  }
+  for (const Expr* argument : given) {
+    for (const Type* type = argument->type; type != nullptr; type = type->base) {
+      Scope* home = type->origin != nullptr  ? type->origin->scope
+                    : type->scope != nullptr ? type->scope->parent
+                                             : nullptr;
+      if (home != nullptr && home->record == nullptr) add(*home);
+    }
+  }
+}
+
 Expr* Parser::namedCall(const Path& path, Symbol* symbol) {
   Callee callee{
       .name = path.name,
       .mayBeIntrinsic = path.qualifier == nullptr || path.qualifier == globals_ || path.qualifier == builtins_};
-  const auto add = [&](const Symbol* found) {
-    if (found != nullptr && std::ranges::count(callee.symbols, found) == 0) callee.symbols.push_back(found);
-  };
-  add(symbol);
+  if (symbol != nullptr) callee.symbols.push_back(symbol);
   if (symbol != nullptr && !symbol->functionTemplates.empty() && peek().is("<"))
     callee.templateArguments = templateArguments();
   const bool intrinsic = callee.mayBeIntrinsic && symbol == nullptr && !findIntrinsics(path.name.text()).empty();
@@ -222,26 +236,20 @@ Expr* Parser::namedCall(const Path& path, Symbol* symbol) {
   }
   const Token* open = state_.at;
   Exprs given = arguments();
-  // Namespaces that are in use, and those of the arguments' types, add their overloads.
-  for (Scope* scope = path.qualifier == nullptr ? state_.scope : nullptr; scope != nullptr; scope = scope->parent) {
-    for (Scope* used : scope->record == nullptr ? scope->imports : std::vector<Scope*>())
-      add(used->member(path.name.name, &Symbol::isCallable));
-  }
-  for (const Expr* argument : given) {
-    for (const Type* type = argument->type; path.qualifier == nullptr && type != nullptr; type = type->base) {
-      Scope* home = type->origin != nullptr  ? type->origin->scope
-                    : type->scope != nullptr ? type->scope->parent
-                                             : nullptr;
-      if (home != nullptr && home->record == nullptr) add(home->member(path.name.name, &Symbol::isCallable));
-    }
-  }
+  if (path.qualifier == nullptr) addOverloads(callee, given);
   if (callee.symbols.empty() && !intrinsic) {
     state_.at = open;
     undeclared(
         path, lookUp(path, &Symbol::isValue) != nullptr ? "only a function can be called, not" : "undeclared function");
   }
   if (state_.function != nullptr && state_.function->self != nullptr) callee.object = self(path.name.location);
-  return check_.call(callee, std::move(given));
+  try {
+    return check_.call(callee, std::move(given));
+  } catch (const Failure&) {
+    // A shader's own `TraceRay` or `tex2D` does not hide the built-in one.
+    refuseOtherStages(path);
+    throw;
+  }
 }
 
 }  // namespace wavelane::hlsl

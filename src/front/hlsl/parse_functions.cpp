@@ -25,9 +25,9 @@ bool canFinish(const Stmt* stmt) {
 }  // namespace
 
 bool Parser::startsFunction() {
-  size_t ahead = 0;
-  while (peek(ahead).isWord() && peek(ahead + 1).is("::")) ahead += 2;
-  return peek(ahead).isWord() && (peek(ahead + 1).is("(") || (peek(ahead).is("operator") && !peek(ahead + 1).is(";")));
+  const Token* name = state_.at;
+  while (name->isWord() && name[1].is("::")) name += 2;
+  return name->isWord() && (name[1].is("(") || (name->is("operator") && !name[1].is(";")));
 }
 
 Parser::Path Parser::functionName() {
@@ -101,9 +101,11 @@ void Parser::functionAttributes(Function& function, const Attributes& attributes
 
 /// From after the name to past the body, which it leaves pending.
 Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
+  if (specifiers.isAuto) fail(name.name.location, "only a variable can be 'auto'; give the function's type");
   const Excursion excursion = enter(name.qualifier != nullptr ? name.qualifier : state_.scope);
   Function& function =
       program_.functions.emplace_back(Function{.name = state_.scope->prefix + std::string(name.name.text()),
+                                               .shortName = name.name.name,
                                                .location = name.name.location,
                                                .result = specifiers.type != nullptr ? specifiers.type : type(),
                                                .precise = specifiers.precise,
@@ -119,6 +121,8 @@ Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
   if (peek().is("void") && peek(1).is(")")) take();
   for (bool more = !peek().is(")"); more; more = accept(",")) function.parameters.push_back(parameter());
   expect(")");
+  if (function.parameters.size() > kMaxParameters)
+    exceed(function.location, "a function has more than {} parameters", kMaxParameters);
   function.result = dimensions(function.result);
   if (function.result->count == Type::kUnbounded) fail(function.location, "a returned array needs a size");
   function.isConst = accept("const");
@@ -139,12 +143,15 @@ Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
 
 /// Calls that were checked before a definition must find it.
 Function* Parser::merge(Symbol& symbol, Function* function) {
-  std::vector<Function*>& alike = symbol.byParameters[canonicalTypes(function->parameters)];
+  const std::vector<Function*>& alike = symbol.byParameters[canonicalTypes(function->parameters)];
   const auto found = std::ranges::find_if(alike, [&](const Function* known) {
     return sameQualifiers(*known, *function) &&
            (!function->name.ends_with("operator") || same(known->result, function->result));
   });
-  if (found == alike.end()) return alike.emplace_back(symbol.functions.emplace_back(function));
+  if (found == alike.end()) {
+    symbol.add(function);
+    return function;
+  }
   Function& known = **found;
   const bool redefined =
       function->pending != nullptr && ((known.pending != nullptr && !known.instantiated) || known.body != nullptr);
@@ -188,7 +195,9 @@ void Parser::body(Function& function, Location use) {
       if (!parameter->name->text.empty())
         declare({.location = parameter->location, .name = parameter->name}, &Symbol::isValue).variable = parameter;
     }
+    const size_t effects = check_.effects;
     function.body = block();
+    function.hasEffects = check_.effects != effects;
     if (!function.result->isVoid() && !diagnostics_.hasErrors() && canFinish(function.body)) {
       diagnostics_.warning(state_.at[-1].location,
                            fmt::format("'{}' can end without returning a value", function.name));

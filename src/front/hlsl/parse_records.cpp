@@ -1,9 +1,17 @@
 // Parser: structs and enums.
+#include <algorithm>
 #include <utility>
 
 #include "front/hlsl/parser.h"
 
 namespace wavelane::hlsl {
+namespace {
+
+void addNew(std::vector<const Type*>& types, const Type* type) {
+  if (std::ranges::count(types, type) == 0) types.push_back(type);
+}
+
+}  // namespace
 
 /// Whether a struct is declared here, and not merely named.
 bool Parser::startsRecord() const {
@@ -13,7 +21,7 @@ bool Parser::startsRecord() const {
 }
 
 const Type* Parser::record() {
-  take();
+  const bool isInterface = take().is("interface");
   attributes();
   Type* type = nullptr;
   if (peek().isWord()) {
@@ -31,6 +39,7 @@ const Type* Parser::record() {
   } else {
     type = types_.newStruct("unnamed struct");
   }
+  type->isInterface = isInterface;
   recordBody(*type, state_.scope);
   return type;
 }
@@ -41,9 +50,15 @@ void Parser::inherit(Type& type) {
     const Location location = peek().location;
     const Type* base = this->type();
     if (!base->isStruct() || !base->complete) fail(location, "'{}' is not a struct that can be a base", nameOf(base));
+    for (const Type* known : base->interfaces) addNew(type.interfaces, known);
+    if (base->isInterface) addNew(type.interfaces, base);
+    // A class must not find the interface's methods in place of its base's.
+    if (!base->isInterface || type.isInterface) type.scope->import(*base->scope, location);
+    if (base->isInterface) continue;
     if (type.base != nullptr && !base->fields.empty()) fail(location, "only the first base may have fields");
     if (type.base == nullptr) type.base = base;
-    type.scope->imports.push_back(base->scope);
+    inheritedFields_ += base->fields.size();
+    if (inheritedFields_ > kMaxMembersInAll) exceed(location, "structs inherit more than {} members", kMaxMembersInAll);
     for (const Field& field : base->fields) Types::addField(type, field, location);
   } while (accept(","));
 }
@@ -72,7 +87,9 @@ void Parser::recordBody(Type& type, Scope* parent) {
     }
     expect("}");
   }
-  type.complete = true;
+  Types::complete(type);
+  for (const auto& [name, symbol] : type.scope->symbols)
+    type.methods.insert(type.methods.end(), symbol.functions.begin(), symbol.functions.end());
   if (openRecords_ > 0) return;
   for (Function* method : std::exchange(waitingMethods_, {})) body(*method, state_.instantiatedAt);
 }
@@ -109,21 +126,22 @@ void Parser::field(Type& type, const Specifiers& specifiers) {
 /// Neighbours share an integer while they have its size and fit in it.
 void Parser::bitField(Type& type, const Token* name, const Type* declared) {
   const Location location = expect(":").location;
-  if (!declared->isScalar() || isFloat(declared->scalar) || declared->scalar == Scalar::Bool) {
-    fail(location, "a bit-field must be an integer or an enum, not '{}'", nameOf(declared));
+  if (!declared->isScalar() || isFloat(declared->scalar)) {
+    fail(location, "a bit-field must be an integer, a bool or an enum, not '{}'", nameOf(declared));
   }
   const int64_t width = check_.integerConstant(conditional(), "a bit-field's width");
-  const uint32_t capacity = ir::bitWidth(irType(declared->scalar));
+  const Scalar stored = BitField{.type = declared}.stored();
+  const uint32_t capacity = ir::bitWidth(irType(stored));
   if (width < (name != nullptr ? 1 : 0) || width > capacity)
     fail(location, "'{}' cannot hold a bit-field of {} bits", nameOf(declared), width);
   const bool inherited = type.fields.size() == (type.base != nullptr ? type.base->fields.size() : 0);
   const BitField* last = inherited || type.fields.back().bits.empty() ? nullptr : &type.fields.back().bits.back();
-  const bool alike = last != nullptr && irType(last->type->scalar) == irType(declared->scalar);
+  const bool alike = last != nullptr && irType(last->stored()) == irType(stored);
   uint32_t shift = alike ? last->shift + last->width : capacity;
   if (width == 0 && !alike) return;
   if (shift + width > capacity) {
     const std::string& word = names_.keep(fmt::format("{}_bits", name != nullptr ? name->text() : "unnamed"));
-    Types::addField(type, {.name = names_.intern(word), .type = types_.scalar(declared->scalar)}, location);
+    Types::addField(type, {.name = names_.intern(word), .type = types_.scalar(stored)}, location);
     shift = 0;
   }
   std::vector<BitField>& bits = type.fields.back().bits;

@@ -32,6 +32,12 @@ std::vector<const Token*> splitList(const Token* open) {
   return starts;
 }
 
+void addTemplate(std::vector<Template*>& alike, Template& generic) {
+  if (alike.size() == kMaxTemplatesOfName)
+    exceed(generic.name.location, "more than {} templates are named '{}'", kMaxTemplatesOfName, generic.name.text());
+  alike.push_back(&generic);
+}
+
 }  // namespace
 
 /// Finds a template's arguments by matching the tokens of a type against an actual type. It binds what it can, and
@@ -132,6 +138,8 @@ std::vector<Template::Parameter> Parser::templateParameters() {
     if (end != state_.at) parameter.fallback = end + 1;
     if (end - first > 1 && end[-1].isWord() && !end[-2].is("::")) parameter.name = end[-1].name;
   }
+  if (parameters.size() > kMaxParameters)
+    exceed(peek().location, "a template has more than {} parameters", kMaxParameters);
   expect(">");
   return parameters;
 }
@@ -170,13 +178,22 @@ void Parser::structTemplate(Template& generic) {
   Template* primary = state_.scope->symbols[generic.name.name].typeTemplate;
   if (generic.pattern != nullptr) {
     if (primary == nullptr) undeclared({generic.name}, "no template to specialise is named");
-    primary->specializations.push_back(&generic);
+    specializeStruct(*primary, generic);
   } else if (primary == nullptr || (primary->defined && generic.defined)) {
     declare(generic.name, &Symbol::isScope).typeTemplate = &generic;
   } else if (generic.defined) {
     generic.specializations = primary->specializations;
+    generic.fullSpecializations = primary->fullSpecializations;
     *primary = generic;
   }
+}
+
+void Parser::specializeStruct(Template& primary, Template& specialization) {
+  if (!specialization.parameters.empty()) return addTemplate(primary.specializations, specialization);
+  const Excursion excursion = visit(specialization.pattern, state_.scope);
+  TemplateArguments arguments = templateArguments();
+  bind(primary, arguments, specialization.name.location);
+  primary.fullSpecializations[arguments] = &specialization;
 }
 
 void Parser::functionTemplate(Template& generic) {
@@ -203,7 +220,7 @@ void Parser::functionTemplate(Template& generic) {
   generic.defined = peek().is("{");
   generic.defined ? skipBrackets() : void(take());
   if (generic.parameters.empty()) return specializeFunction(generic);
-  if (owner == nullptr) return addOverload(generic);
+  if (owner == nullptr) return addFunctionTemplate(generic);
   owner->methods.push_back(&generic);
   for (const auto& [arguments, instance] : std::map(owner->types)) {
     if (arguments == instance->arguments) defineMethod(generic, *instance);
@@ -241,13 +258,13 @@ void Parser::defineMethod(const Template& method, const Type& instance) {
   if (function->firstCall) define(*function, function->firstCall);
 }
 
-void Parser::addOverload(Template& generic) {
+void Parser::addFunctionTemplate(Template& generic) {
   std::vector<Template*>& overloads = state_.scope->symbols[generic.name.name].functionTemplates;
   const auto promised = std::ranges::find_if(overloads, [&](const Template* known) {
     return !known->defined && known->parameters.size() == generic.parameters.size() &&
            splitList(known->pattern).size() == splitList(generic.pattern).size();
   });
-  if (promised == overloads.end()) return overloads.push_back(&generic);
+  if (promised == overloads.end()) return addTemplate(overloads, generic);
   // Instances that were called before the definition get their bodies now.
   for (auto& [arguments, function] : generic.functions = std::exchange(*promised, &generic)->functions) {
     TemplateArguments bound = arguments;
@@ -288,8 +305,7 @@ void Parser::specializeFunction(const Template& specialization) {
 }
 
 void Parser::countInstance(Location use) {
-  if (++instances_ > kMaxTemplateInstances)
-    diagnostics_.fatal(use, fmt::format("templates have more than {} instances", kMaxTemplateInstances));
+  if (++instances_ > kMaxTemplateInstances) exceed(use, "templates have more than {} instances", kMaxTemplateInstances);
 }
 
 /// A scope in which the parameters name the arguments, to which it adds the defaults.
@@ -325,6 +341,11 @@ Scope* Parser::bind(const Template& generic, TemplateArguments& arguments, Locat
 
 std::pair<Template*, Scope*> Parser::chooseSpecialization(Template& generic, const TemplateArguments& arguments,
                                                           Location use) {
+  if (const auto full = generic.fullSpecializations.find(arguments); full != generic.fullSpecializations.end()) {
+    TemplateArguments none;
+    return {full->second, bind(*full->second, none, use)};
+  }
+  check_.countTrials(generic.specializations.size() * kTrialsPerTemplate, use);
   std::pair<Template*, Scope*> best;
   uint32_t highest = 0;
   for (Template* candidate : generic.specializations) {
@@ -333,7 +354,7 @@ std::pair<Template*, Scope*> Parser::chooseSpecialization(Template& generic, con
     for (size_t i = 0; i < arguments.size() && i + 1 < starts.size(); ++i)
       deduction.match(starts[i], starts[i + 1] - 1, arguments[i], false);
     std::optional<TemplateArguments> deduced = deduction.result();
-    const uint32_t rank = candidate->parameters.empty() ? UINT32_MAX : deduction.specificity + 1;
+    const uint32_t rank = deduction.specificity + 1;
     if (!deduced || rank <= highest) continue;
     try {
       Scope* scope = bind(*candidate, *deduced, use);

@@ -63,7 +63,8 @@ bool Parser::qualifier(Specifiers& specifiers) {
       {"typedef", &Specifiers::isTypedef},
       {"globallycoherent", &Specifiers::coherent}};
   const Token& word = peek();
-  const bool beforeName = word.isWord() && (peek(1).isWord() || peek(1).is("["));
+  const bool beforeName =
+      word.isWord() && (peek(1).isWord() || peek(1).is("[") || (isReserved(word) && peek(1).is("::")));
   if (!beforeName && !word.is("const")) return false;
   const auto* flag = std::ranges::find(kFlags, word.text(), [](const auto& entry) { return entry.first; });
   if (flag != std::end(kFlags) && (peek(1).isWord() || word.is("const") || specifiers.type == nullptr)) {
@@ -87,7 +88,11 @@ Parser::Specifiers Parser::specifiers() {
   } while (qualifier(result));
   const bool amongMembers = state_.scope->record != nullptr && !result.isTypedef;
   if (amongMembers && peek().is("operator") && peek(1).isWord()) return result;
-  result.type = startsRecord() ? record() : peek().is("enum") ? enumeration() : tryBareType();
+  result.isAuto = peek(1).isWord() && state_.scope->find(peek().name, &Symbol::isType) == nullptr && accept("auto");
+  result.type = result.isAuto       ? types_.voidType()
+                : startsRecord()    ? record()
+                : peek().is("enum") ? enumeration()
+                                    : tryBareType();
   if (result.type == nullptr) type();
   while (qualifier(result)) continue;
   result.type = qualified(result.type, result);
@@ -152,11 +157,7 @@ const Type* Parser::tryBareType() {
   if (type == nullptr) type = types_.scalar(Scalar::Int);
   if (!type->isNumeric() || isFloat(type->scalar))
     fail(start->location, "'{}' cannot be {}", nameOf(type), start->text());
-  if (isSigned || !hlsl::isSigned(type->scalar)) return type;
-  const Scalar scalar = type->scalar;
-  return types_.shaped(type, scalar == Scalar::Int64   ? Scalar::UInt64
-                             : scalar == Scalar::Int16 ? Scalar::UInt16
-                                                       : Scalar::UInt);
+  return isSigned ? type : types_.shaped(type, unsignedOf(type->scalar));
 }
 
 /// With qualifiers and dimensions, as in a cast.
@@ -206,13 +207,16 @@ TemplateArgument Parser::templateArgument() {
 }
 
 TemplateArguments Parser::templateArguments() {
+  const std::pair<const Token*, const Scope*> key(state_.at, state_.scope);
+  if (const auto known = argumentLists_.find(key); known != argumentLists_.end()) {
+    state_.at = known->second.second;
+    return known->second.first;
+  }
   TemplateArguments arguments;
   expect("<");
-  if (accept(">")) return arguments;
-  do {
-    arguments.push_back(templateArgument());
-  } while (accept(","));
+  for (bool more = !peek().is(">"); more; more = accept(",")) arguments.push_back(templateArgument());
   expect(">");
+  argumentLists_[key] = {arguments, state_.at};
   return arguments;
 }
 

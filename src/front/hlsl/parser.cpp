@@ -47,12 +47,12 @@ void Parser::parse(const Tokens& tokens) {
 
 bool Parser::isReserved(const Token& token) { return std::ranges::binary_search(kReserved, token.text()); }
 
-Tokens Parser::tokensOf(std::string text, Location location) {
+const Token* Parser::tokensOf(std::string text, Location location) {
   Lexer lexer(names_.keep(std::move(text)), {}, names_, diagnostics_);
-  Tokens tokens = lexer.rest();
+  Tokens& tokens = madeTokens_.emplace_back(lexer.rest());
   tokens.push_back(lexer.next());
   for (Token& token : tokens) token.location = location;
-  return tokens;
+  return tokens.data();
 }
 
 const Token& Parser::peek(size_t ahead) const {
@@ -62,10 +62,8 @@ const Token& Parser::peek(size_t ahead) const {
 }
 
 const Token& Parser::take() {
-  if (++taken_ > kMaxParsedTokens) {
-    diagnostics_.fatal(peek().location,
-                       fmt::format("with its templates, the source has more than {} tokens", kMaxParsedTokens));
-  }
+  if (++taken_ > kMaxParsedTokens)
+    exceed(peek().location, "with its templates, the source has more than {} tokens", kMaxParsedTokens);
   return state_.at->isEnd() ? *state_.at : *state_.at++;
 }
 
@@ -117,8 +115,7 @@ void Parser::skipUntil(std::string_view stops) {
 }
 
 Depth Parser::nest() {
-  if (depth_ >= kMaxNesting)
-    diagnostics_.fatal(peek().location, fmt::format("the code nests more than {} deep", kMaxNesting));
+  if (depth_ >= kMaxNesting) exceedNesting(peek().location);
   return Depth(depth_);
 }
 

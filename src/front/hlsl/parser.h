@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <unordered_map>
 #include <unordered_set>
@@ -59,6 +60,7 @@ class Parser final : Instantiator {
     bool isStatic = false;
     bool isConst = false;
     bool isTypedef = false;
+    bool isAuto = false;  ///< `type` is then void.
     bool groupShared = false;
     bool uniform = false;
     bool in = false;
@@ -87,7 +89,7 @@ class Parser final : Instantiator {
   [[noreturn]] void unexpected(std::string_view wanted) const;
   void skipBrackets();
   /// Tokens that are in no file, all at one location.
-  Tokens tokensOf(std::string text, Location location);
+  const Token* tokensOf(std::string text, Location location);
   void skipUntil(std::string_view stops);
   Depth nest();
   Scope* newScope(Scope* parent, std::string prefix = {});
@@ -102,6 +104,7 @@ class Parser final : Instantiator {
   void provideBuiltin(const Token& name);
   const Type* builtinTemplate(const Token& name);
   const Type* objectType(const ObjectInfo& object, const TemplateArguments& arguments, const Token& name);
+  void refuseOtherStages(const Path& path);
   [[noreturn]] void undeclared(const Path& path, std::string_view what);
 
   // parse_types.cpp
@@ -140,6 +143,8 @@ class Parser final : Instantiator {
   void aliases(const Specifiers& specifiers);
   void variables(const Specifiers& specifiers, std::vector<Stmt*>* stmts);
   Variable* variable(const Specifiers& specifiers);
+  Variable* staticMember(const Path& name);
+  Expr* deducingValue(const Token& name);
   void chooseStorage(Variable& variable, const Specifiers& specifiers);
   void initializer(Variable& variable);
   Expr* initialValue(const Type* type);
@@ -164,10 +169,11 @@ class Parser final : Instantiator {
   void templateDeclaration();
   std::vector<Template::Parameter> templateParameters();
   void structTemplate(Template& generic);
+  void specializeStruct(Template& primary, Template& specialization);
   void functionTemplate(Template& generic);
   void variableTemplate(Template& generic);
   Variable* instantiateVariable(Template& generic, TemplateArguments arguments, Location use);
-  void addOverload(Template& generic);
+  void addFunctionTemplate(Template& generic);
   void defineMethod(const Template& method, const Type& instance);
   void specializeFunction(const Template& specialization);
   void skipTemplateArgument();
@@ -227,6 +233,7 @@ class Parser final : Instantiator {
   Expr* stringLiteral();
   Expr* named();
   Expr* valueOf(const Symbol& symbol, const Token& name);
+  void addOverloads(Callee& callee, const Exprs& given) const;
   Expr* namedCall(const Path& path, Symbol* symbol);
   Expr* self(Location location);
   Exprs arguments();
@@ -244,14 +251,17 @@ class Parser final : Instantiator {
   Scope* globals_;
   std::deque<Template> templates_;
   std::unordered_set<const Name*> triedBuiltins_;
-  std::deque<Tokens> builtinTokens_;
+  std::deque<Tokens> madeTokens_;
   std::unordered_map<const Type*, Type*> incomplete_;
   std::unordered_map<const Variable*, EntryPoint> compiledShaders_;
+  /// Lists of template arguments, and where each ends. Trying a type and then a value would be exponential without it.
+  std::map<std::pair<const Token*, const Scope*>, std::pair<TemplateArguments, const Token*>> argumentLists_;
   std::vector<Function*> waitingMethods_;
   size_t openRecords_ = 0;
   size_t depth_ = 0;
   size_t taken_ = 0;
   size_t instances_ = 0;
+  size_t inheritedFields_ = 0;
 };
 
 }  // namespace wavelane::hlsl

@@ -66,12 +66,11 @@ void Memory::addVariables(const Type* type, ir::Variable variable, bool precise)
 }
 
 Place Memory::allocate(const Type* type, const std::string& name, ir::Space space, bool precise) {
-  if (space == ir::Space::Private &&
-      (type->size() * uint64_t{4} > kMaxPrivateBytes || type->count == Type::kUnbounded)) {
-    fail(b_.location, "'{}' is larger than the {} KiB that a thread's variable may be", name, kMaxPrivateBytes >> 10);
+  if (space == ir::Space::Private && (type->size() > kMaxVariableScalars || type->count == Type::kUnbounded)) {
+    fail(b_.location, "'{}' has more than the {} scalars that a thread's variable may hold", name, kMaxVariableScalars);
   }
   if (b_.kernel().variables.size() > kMaxInstructions) {
-    fail(b_.location, "with its calls inlined, the shader has more than {} variables", kMaxInstructions);
+    exceed(b_.location, "with its calls inlined, the shader has more than {} variables", kMaxInstructions);
   }
   Place place{.kind = Kind::Variable,
               .type = type,
@@ -84,12 +83,6 @@ Place Memory::allocate(const Type* type, const std::string& name, ir::Space spac
 
 void Memory::declare(const Place& variable) {
   for (uint32_t i = 0; i < variable.type->extent.variables; ++i) b_.emit(Op::Declare, {})->object = variable.first + i;
-}
-
-const DataType* Memory::layoutOf(const Type* type, front::Packing packing) {
-  const auto [entry, added] = layouts_.try_emplace({type, packing});
-  if (added) entry->second = layOut(type, packing);
-  return &entry->second;
 }
 
 Place Memory::inBuffer(const Type* type, Handle resource, Value* element, Value* offset, const DataType* layout,
@@ -107,15 +100,15 @@ Place Memory::inBuffer(const Type* type, Handle resource, Value* element, Value*
 }
 
 Place Memory::bufferElement(const Type* buffer, Handle resource, Value* element) {
-  Place place =
-      inBuffer(buffer->element, resource, element, b_.u32(0), layoutOf(buffer->element, buffer->object->packing()));
+  Place place = inBuffer(buffer->element, resource, element, b_.u32(0),
+                         &types_.layoutOf(buffer->element, buffer->object->packing()));
   place.readOnly = !buffer->isObject(kWritable);
   place.inConstants = buffer->isObject(kConstants);
   return place;
 }
 
 Place Memory::rawElement(const Type* type, Handle resource, Value* address) {
-  return inBuffer(type, resource, b_.u32(0), address, layoutOf(type, front::Packing::Structured));
+  return inBuffer(type, resource, b_.u32(0), address, &types_.layoutOf(type, front::Packing::Structured));
 }
 
 Place Memory::texel(const Type* texture, Handle resource, const Values& coordinates, Value* level) {
@@ -259,6 +252,7 @@ Place Memory::component(Place base, Value* index) {
   const Type* type = types_.scalar(base.type->scalar);
   if (base.kind == Kind::Scalars || base.kind == Kind::Splat) return Place::of(type, {choose(index, load(base))});
   base.type = type;
+  if (base.chosenPick != nullptr) return base;
   if (index->isConstant() || base.picks.size() == 1) {
     keepRange(base.picks, index->isConstant() && index->bits < base.picks.size() ? index->bits : 0, 1);
   } else if (base.kind == Kind::Buffer && isEvenlySpaced(base.picks)) {

@@ -17,23 +17,15 @@
 namespace wavelane::hlsl {
 namespace {
 
-std::string join(const Tokens& tokens) {
-  std::string text;
-  for (const Token& token : tokens) {
-    if (token.followsSpace && !text.empty()) text += ' ';
-    text += token.text();
-  }
-  return text;
-}
-
 class Preprocessor {
  public:
-  Preprocessor(const CompileOptions& options, SourceMap& sources, Names& names, Diagnostics& diagnostics)
-      : options_(options),
+  Preprocessor(const CompileOptions& options, Pasting& pasting, SourceMap& sources, Names& names,
+               Diagnostics& diagnostics)
+      : finder_(options),
         sources_(sources),
         names_(names),
         diagnostics_(diagnostics),
-        macros_(sources, names, diagnostics, [this] { return nextInFile(); }),
+        macros_(pasting, sources, names, diagnostics, [this] { return nextInFile(); }),
         rowMajor_(options.rowMajor) {}
 
   void open(const SourceFile& file, std::string identity, bool predefined = false) {
@@ -213,7 +205,7 @@ class Preprocessor {
   std::optional<IncludedFile> find(const std::string& header) {
     std::vector<std::string> includers;
     for (auto open = files_.rbegin(); open != files_.rend(); ++open) includers.push_back(open->source->name);
-    return findInclude(header.substr(1, header.size() - 2), includers, options_);
+    return finder_.find(header.substr(1, header.size() - 2), includers);
   }
 
   void include(const Token& directive) {
@@ -267,7 +259,7 @@ class Preprocessor {
     pragma(line);
   }
 
-  const CompileOptions& options_;
+  IncludeFinder finder_;
   SourceMap& sources_;
   Names& names_;
   Diagnostics& diagnostics_;
@@ -282,8 +274,8 @@ class Preprocessor {
 
 }  // namespace
 
-Tokens preprocess(const SourceFile& file, std::string predefined, const CompileOptions& options, SourceMap& sources,
-                  Names& names, Diagnostics& diagnostics) {
+Tokens preprocess(const SourceFile& file, std::string predefined, const CompileOptions& options, Pasting& pasting,
+                  SourceMap& sources, Names& names, Diagnostics& diagnostics) {
   std::string defines;
   for (const auto& [name, value] : options.defines) {
     if ((name + value).find_first_of("\r\n") != std::string::npos) {
@@ -291,7 +283,7 @@ Tokens preprocess(const SourceFile& file, std::string predefined, const CompileO
     }
     defines += fmt::format("#define {} {}\n\n", name, value);
   }
-  Preprocessor preprocessor(options, sources, names, diagnostics);
+  Preprocessor preprocessor(options, pasting, sources, names, diagnostics);
   preprocessor.open(file, {});
   preprocessor.open(sources.addFile("<command line>", std::move(defines)), {});
   preprocessor.open(sources.addFile("<built-in>", std::move(predefined)), {}, true);

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "front/hlsl/token.h"
+#include "front/hlsl/macros.h"
 #include "support/diagnostics.h"
 #include "wavelane/compile_options.h"
 
@@ -10,7 +10,7 @@ namespace wavelane::hlsl {
 
 /// The tokens for the parser, of which the last is End. `predefined` holds lines of `#define`; the options' own
 /// macros follow them.
-Tokens preprocess(const SourceFile& file, std::string predefined, const CompileOptions& options, SourceMap& sources,
-                  Names& names, Diagnostics& diagnostics);
+Tokens preprocess(const SourceFile& file, std::string predefined, const CompileOptions& options, Pasting& pasting,
+                  SourceMap& sources, Names& names, Diagnostics& diagnostics);
 
 }  // namespace wavelane::hlsl

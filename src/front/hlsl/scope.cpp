@@ -1,6 +1,8 @@
 #include "front/hlsl/scope.h"
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 namespace wavelane::hlsl {
 namespace {
@@ -10,17 +12,39 @@ Symbol* own(Scope& scope, const Name* name, Scope::Filter filter) {
   return found != scope.symbols.end() && (found->second.*filter)() ? &found->second : nullptr;
 }
 
+/// Its imports and theirs, nearest first. Namespaces may import each other.
+std::vector<Scope*> reachable(const Scope& scope) {
+  std::vector<Scope*> all;
+  for (size_t next = 0; next <= all.size(); ++next) {
+    for (Scope* imported : (next == 0 ? scope : *all[next - 1]).imports) {
+      if (!std::exchange(imported->reached, true)) all.push_back(imported);
+    }
+  }
+  for (Scope* imported : all) imported->reached = false;
+  return all;
+}
+
 }  // namespace
+
+void Symbol::add(Function* function) {
+  functions.push_back(function);
+  byParameters[canonicalTypes(function->parameters)].push_back(function);
+  for (std::span<Variable* const> given = function->parameters;; given = given.first(given.size() - 1)) {
+    byStructs[structsAmong(given)].push_back(function);
+    if (given.empty() || given.back()->initializer == nullptr) return;
+  }
+}
+
+void Scope::import(Scope& other, Location location) {
+  if (std::ranges::count(imports, &other) == 0) imports.push_back(&other);
+  if (reachable(*this).size() > kMaxNesting)
+    exceed(location, "a scope has more than {} bases or namespaces in use", kMaxNesting);
+}
 
 Symbol* Scope::member(const Name* name, Filter filter) {
   if (Symbol* symbol = own(*this, name, filter); symbol != nullptr || imports.empty()) return symbol;
-  // Namespaces may import each other.
-  std::vector<Scope*> reached = imports;
-  for (size_t i = 0; i < reached.size(); ++i) {
-    if (Symbol* symbol = own(*reached[i], name, filter)) return symbol;
-    for (Scope* next : reached[i]->imports) {
-      if (std::ranges::find(reached, next) == reached.end()) reached.push_back(next);
-    }
+  for (Scope* imported : reachable(*this)) {
+    if (Symbol* symbol = own(*imported, name, filter)) return symbol;
   }
   return nullptr;
 }

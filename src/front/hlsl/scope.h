@@ -25,8 +25,9 @@ struct Template {
   /// The `(` of a function's parameters, or the `<` of a specialisation's arguments.
   const Token* pattern = nullptr;
   bool defined = false;
-  std::optional<Failure> rejection;  ///< Why its signature last failed to parse.
-  std::vector<Template*> specializations;
+  std::optional<Failure> rejection;        ///< Why its signature last failed to parse.
+  std::vector<Template*> specializations;  ///< The partial ones.
+  std::map<TemplateArguments, Template*> fullSpecializations;
   std::vector<Template*> methods;  ///< A struct's, that are defined outside it.
   std::map<TemplateArguments, Function*> functions;
   std::map<TemplateArguments, const Type*> types;
@@ -38,6 +39,14 @@ template <class Items>
 std::vector<const Type*> canonicalTypes(const Items& items) {
   std::vector<const Type*> types;
   for (const auto* item : items) types.push_back(item->type->canonical);
+  return types;
+}
+
+/// The same, with null for each type that is not a struct.
+template <class Items>
+std::vector<const Type*> structsAmong(const Items& items) {
+  std::vector<const Type*> types;
+  for (const auto* item : items) types.push_back(item->type->isStruct() ? item->type->canonical : nullptr);
   return types;
 }
 
@@ -54,10 +63,13 @@ struct Symbol {
   Scope* space = nullptr;
   std::vector<Function*> functions;
   std::map<std::vector<const Type*>, std::vector<Function*>> byParameters;  ///< The same, by canonicalTypes.
+  std::map<std::vector<const Type*>, std::vector<Function*>> byStructs;     ///< And by structsAmong each arity's.
   std::vector<Template*> functionTemplates;
 
   bool leaked = false;  ///< `variable` is that of a `for` loop that has ended.
   Location hides;       ///< The declaration that the name would mean, had it not leaked.
+
+  void add(Function* function);
 
   bool isValue() const { return variable != nullptr || constant != nullptr || owner != nullptr; }
   bool isCallable() const { return !functions.empty() || !functionTemplates.empty(); }
@@ -74,7 +86,9 @@ struct Scope {
   std::string prefix;            ///< Such as "Lighting::".
   std::vector<Scope*> imports;   ///< Base structs, and `using namespace`.
   std::unordered_map<const Name*, Symbol> symbols;
+  bool reached = false;  ///< By the search in progress.
 
+  void import(Scope& other, Location location);
   /// Here or in the imports.
   Symbol* member(const Name* name, Filter filter = &Symbol::isAnything);
   /// Here or further out.

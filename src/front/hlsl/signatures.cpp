@@ -107,10 +107,20 @@ class Matcher {
     return used == arguments_.size();
   }
 
+  /// What a literal is where no other argument decides. For DXC's raw atomics, it is unsigned unless it is negative.
+  Scalar settledScalar(const Expr& argument) const {
+    const Scalar usual = settledType(types_, argument)->scalar;
+    if (!isLiteral(argument.type->scalar)) return usual;
+    if (intrinsic_.domain == Domain::Bits16) return isFloat(usual) ? Scalar::Float16 : Scalar::Int16;
+    const bool negative = static_cast<int64_t>(argument.bits) < 0;
+    return object_ != nullptr && !program_.dialect.fxc && !negative ? unsignedOf(usual) : usual;
+  }
+
   /// Finds what T, X and the free shape stand for.
   bool unify() {
     std::optional<Scalar> scalar;
     Scalar settled = Scalar::Bool;
+    const bool isMethod = object_ != nullptr;
     for (const Code& code : codes_) {
       if (code.argument == nullptr) continue;
       const Type* type = code.argument->type;
@@ -120,10 +130,10 @@ class Matcher {
       const bool free = code.shape == '*' || code.shape == 'v' || code.shape == 'm';
       if ((free || code.scalar == 'T') && !type->isNumeric()) return false;
       if (free && code.mode == Mode::In && !unifyShape(type, code.shape)) return false;
-      // An atomic method's result decides its signedness only where the operand is a literal.
-      if (code.scalar == 'T' && (code.mode == Mode::In || (object_ != nullptr && isLiteral(*scalar)))) {
+      // With FXC, an atomic method's result decides its signedness where the operand is a literal.
+      if (code.scalar == 'T' && (code.mode == Mode::In || (isMethod && program_.dialect.fxc && isLiteral(*scalar)))) {
         scalar = scalar ? commonScalar(*scalar, type->scalar) : type->scalar;
-        settled = std::max(settled, settledType(types_, *code.argument)->scalar);
+        settled = std::max(settled, settledScalar(*code.argument));
       }
     }
     if (!scalar) return true;
@@ -150,7 +160,7 @@ class Matcher {
       case '-': return types_.voidType();
       case '$': return code.argument->kind == Expr::Kind::String ? types_.string() : nullptr;
       case 'E': return object_->element;
-      case 'X': return storable(chosen_);
+      case 'X': return chosen_ != nullptr && chosen_->isPlainData() ? chosen_ : nullptr;
       case 'S': return types_.object(*findObject("SamplerState"));
       case 'C': return types_.object(*findObject("SamplerComparisonState"));
       case 'A': return chosen_;
@@ -163,11 +173,6 @@ class Matcher {
         return shaped(kScalars[std::string_view("biufdhswq").find(code.scalar)], code.shape);
       }
     }
-  }
-
-  const Type* storable(const Type* type) {
-    const bool suits = type != nullptr && (type->isNumeric() || type->isAggregate()) && type->extent.objects == 0;
-    return suits ? type : nullptr;
   }
 
   const Type* shaped(Scalar scalar, char shape) {

@@ -112,23 +112,26 @@ std::string nameOf(const TemplateArguments& arguments) {
 }
 
 bool derivesFrom(const Type* derived, const Type* base) {
+  if (base->isInterface && std::ranges::count(derived->interfaces, base) != 0) return true;
   while (derived != nullptr && !same(derived, base)) derived = derived->base;
   return derived != nullptr;
 }
 
 uint32_t countElements(const Type* type) {
   if (type->isArray()) return type->count * countElements(type->element);
-  if (!type->isStruct()) return type->size();
-  uint32_t count = 0;
-  for (const Field& field : type->fields) {
-    count += field.bits.empty() ? countElements(field.type)
-                                : std::ranges::count_if(field.bits, [](const BitField& bits) { return bits.name; });
-  }
-  return count;
+  return type->isStruct() ? type->elements : type->size();
 }
 
-DataType layOut(const Type* type, front::Packing packing) {
-  DataType data = shapeOf(type);
+Scalar firstScalar(const Type* type) {
+  return type->isStruct()  ? firstScalar(type->fields[0].type)
+         : type->isArray() ? firstScalar(type->element)
+                           : type->scalar;
+}
+
+const DataType& Types::layoutOf(const Type* type, front::Packing packing) {
+  const auto [entry, added] = layouts_.try_emplace({type, packing});
+  if (!added) return entry->second;
+  DataType& data = entry->second = shapeOf(type);
   front::layOut(data, packing);
   if (packing != front::Packing::PushConstants || !type->isStruct()) return data;
   data.size = 0;
@@ -252,6 +255,15 @@ void Types::addField(Type& record, Field field, Location location) {
   record.hasArray |= type->hasArray;
   record.members += type->members;
   record.fields.push_back(std::move(field));
+}
+
+void Types::complete(Type& record) {
+  record.complete = true;
+  for (const Field& field : record.fields) {
+    record.elements += field.bits.empty()
+                           ? countElements(field.type)
+                           : std::ranges::count_if(field.bits, [](const BitField& bits) { return bits.name; });
+  }
 }
 
 const Type* Types::numeric(std::string_view name, bool has16BitTypes) {

@@ -14,6 +14,7 @@
 
 namespace wavelane::hlsl {
 
+struct Function;
 struct Scope;
 struct Template;
 struct Type;
@@ -32,6 +33,9 @@ struct BitField {
   const Type* type = nullptr;
   uint32_t shift = 0;
   uint32_t width = 0;
+
+  /// Of the word that holds it.
+  Scalar stored() const;
 };
 
 struct Field {
@@ -64,6 +68,7 @@ struct Type {
   bool coherent = false;
   bool complete = true;
   bool hasArray = false;
+  bool isInterface = false;  ///< A struct with no fields, which stands for an object of a class.
   uint32_t rows = 1;
   uint32_t columns = 1;
   uint32_t count = 0;             ///< An array's length, or the samples of a Texture2DMSArray.
@@ -77,9 +82,12 @@ struct Type {
 
   // Structs and enums. An enum is a Scalar with a name.
   std::string name;
-  Scope* scope = nullptr;
+  Scope* scope = nullptr;  ///< It lives only as long as the parser.
+  std::vector<const Function*> methods;
   const Type* base = nullptr;
-  std::vector<Field> fields;  ///< The base's come first.
+  std::vector<const Type*> interfaces;  ///< All that it implements or extends, directly or not.
+  uint32_t elements = 0;                ///< See countElements.
+  std::vector<Field> fields;            ///< The base's come first.
   const Template* origin = nullptr;
   TemplateArguments arguments;
 
@@ -93,19 +101,26 @@ struct Type {
   bool isObject(uint32_t anyTrait = ~0U) const { return object != nullptr && object->is(anyTrait); }
   /// Whether any of it lies in a buffer's memory, as all but objects do.
   bool hasData() const { return extent.objects == 0 || extent.objects < extent.variables; }
+  /// Whether a buffer can hold it.
+  bool isPlainData() const {
+    return (isNumeric() || isAggregate()) && complete && extent.objects == 0 && count != kUnbounded;
+  }
   uint32_t size() const { return extent.scalars; }
   /// Through all the arrays.
   const Type& innermost() const { return isArray() ? element->innermost() : *this; }
 };
 
+inline Scalar BitField::stored() const { return type->scalar == Scalar::Bool ? Scalar::UInt : type->scalar; }
+
 inline bool same(const Type* a, const Type* b) { return a->canonical == b->canonical; }
 std::string nameOf(const Type* type);
 std::string nameOf(const TemplateArguments& arguments);
+/// `base` may be an interface.
 bool derivesFrom(const Type* derived, const Type* base);
 /// How many values fill it in an initialiser list.
 uint32_t countElements(const Type* type);
-/// With its offsets, and without the objects in it.
-DataType layOut(const Type* type, front::Packing packing);
+/// The scalar that a struct or an array starts with.
+Scalar firstScalar(const Type* type);
 
 /// Makes each type once. Those that take a location throw Failure for a type that cannot exist.
 class Types {
@@ -128,6 +143,10 @@ class Types {
   Type* newStruct(std::string name);
   Type* newEnum(std::string name, Scalar underlying);
   static void addField(Type& record, Field field, Location location);
+  static void complete(Type& record);
+
+  /// With its offsets, and without the objects in it.
+  const DataType& layoutOf(const Type* type, front::Packing packing);
 
   /// `float3`, `min16uint2x2` and the like, or null.
   const Type* numeric(std::string_view name, bool has16BitTypes);
@@ -138,6 +157,7 @@ class Types {
   std::deque<Type> types_;
   std::array<const Type*, (static_cast<size_t>(Scalar::Double) + 1) * 5> vectors_{};
   std::map<std::tuple<uint64_t, const Type*, const ObjectInfo*>, const Type*> interned_;
+  std::map<std::pair<const Type*, front::Packing>, DataType> layouts_;
 };
 
 }  // namespace wavelane::hlsl

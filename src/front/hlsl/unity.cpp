@@ -127,7 +127,7 @@ UnityFile readUnityPragmas(const SourceFile& file, const CompileOptions& options
       if (words[i].starts_with(words[2] + "=")) kernel.function = words[i].substr(words[2].size() + 1);
     }
   }
-  for (UnityKernel& kernel : unity.kernels) kernel.macros.insert(0, shared);
+  if (!unity.kernels.empty()) unity.macros = std::move(shared);
   return unity;
 }
 

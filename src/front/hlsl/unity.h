@@ -20,6 +20,7 @@ struct UnityKernel {
 
 struct UnityFile {
   std::vector<UnityKernel> kernels;
+  std::string macros;  ///< Those of every kernel.
   bool usesDxc = false;
 };
 

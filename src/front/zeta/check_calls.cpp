@@ -34,9 +34,8 @@ Type* Checker::call(Expr& expr, Type* hint) {
   expr.generics = callee.generics;
   for (Expr& argument : expr.parts) check(argument);
   if (callee.kind == Kind::Path) return associatedCall(expr, callee.parts[0], hint);
-  if (const auto found = functions_.find({"", expr.text}); found != functions_.end()) {
-    return invoke(expr, *found->second, Arguments(found->second->generics.size()), hint);
-  }
+  if (const Function* function = findFunction(expr.text))
+    return invoke(expr, *function, Arguments(function->generics.size()), hint);
   return vectorLength(expr.text) != 0 ? construct(expr, hint) : builtIn(expr);
 }
 

@@ -226,6 +226,11 @@ Type* Checker::arrayOf(Type* element, const Expr& length) {
   return types_.sequence(Type::Kind::Array, element, count);
 }
 
+const Function* Checker::findFunction(std::string_view name) const {
+  const auto found = functions_.find({"", name});
+  return found != functions_.end() ? found->second : nullptr;
+}
+
 const Struct* Checker::findStruct(std::string_view name) const {
   const auto found = structs_.find(name);
   return found != structs_.end() ? found->second : nullptr;

@@ -47,6 +47,8 @@ class Checker {
   /// Checks all that is not generic. Throws CompileError.
   void checkAll();
   const Instance& instanceOf(const Function& function) { return instantiate(function, {}, function.location); }
+  /// Not a method. Null if there is none.
+  const Function* findFunction(std::string_view name) const;
   /// The attribute's, or nothing.
   std::optional<Size3> groupSizeOf(const Function& function) const;
 

@@ -9,6 +9,7 @@ namespace {
 
 /// Blanks, a byte-order mark, and the no-break and ideographic spaces of pasted text.
 constexpr std::string_view kSpaces[] = {" ", "\t", "\n", "\r", "\f", "\xEF\xBB\xBF", "\xC2\xA0", "\xE3\x80\x80"};
+constexpr size_t kMaxTokens = 4 << 20;
 constexpr std::string_view kPunctuation = "+-*/%&|^!<>=.,;:()[]{}#";
 
 bool isDigit(char c) { return c >= '0' && c <= '9'; }
@@ -105,6 +106,8 @@ std::vector<Token> tokenize(const SourceFile& file, Diagnostics& diagnostics) {
   std::vector<Token> tokens;
   do {
     tokens.push_back(lexer.next());
+    if (tokens.size() > kMaxTokens)
+      diagnostics.fatal(tokens.back().location, fmt::format("the source has more than {} tokens", kMaxTokens));
   } while (tokens.back().kind != Token::Kind::End);
   return tokens;
 }

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "front/operators.h"
 #include "front/places.h"
 #include "front/zeta/intrinsics.h"
 #include "ir/math.h"
 #include "passes/passes.h"
-#include "front/operators.h"
 
 namespace wavelane::zeta {
 namespace {
@@ -21,6 +21,8 @@ using ir::Values;
 
 /// Expressions and instructions, after inlining.
 constexpr size_t kMaxSize = 1'000'000;
+/// A constant takes no instructions, but a large one takes time.
+constexpr size_t kScalarsPerOperation = 16;
 
 bool synchronises(const Inst* inst) {
   return inst->op == Op::Barrier || std::ranges::any_of(inst->regions, [](const ir::Region& region) {
@@ -228,7 +230,10 @@ class Lowerer {
 
   Values value(const Expr& expr) {
     return at(expr, [&] {
-      if (expr.type != nullptr) requireSmall(expr.type);
+      if (expr.type != nullptr) {
+        requireSmall(expr.type);
+        visited_ += expr.type->scalars / kScalarsPerOperation;
+      }
       return dispatch(expr);
     });
   }
@@ -238,11 +243,12 @@ class Lowerer {
       case Kind::Integer:
       case Kind::Boolean: return {b_.constant(ir::typeOf(scalarOf(expr.type)), expr.integer)};
       case Kind::Real: return {b_.real(ir::typeOf(scalarOf(expr.type)), expr.real)};
-      case Kind::Global: return expr.global->shared ? places_.load(place(expr)) : constantValue(*expr.global);
+      case Kind::Global:
+        return expr.global->shared ? places_.load(place(expr)) : constantValue(expr.type, expr.global->bits);
       case Kind::Local:
       case Kind::Reference:
-      case Kind::Field:
-      case Kind::Index: return places_.load(place(expr));
+      case Kind::Field: return places_.load(place(expr));
+      case Kind::Index: return element(expr);
       case Kind::Swizzle: return swizzle(expr);
       case Kind::Convert: return convert(value(expr.parts[0]), expr.parts[0].type, expr.type);
       case Kind::Unary: return unary(expr);
@@ -265,11 +271,20 @@ class Lowerer {
     }
   }
 
-  Values constantValue(const Global& item) {
+  Values constantValue(Type* type, std::span<const uint64_t> bits) {
     Values values;
-    for (ir::Type type : front::flatten(layoutOf(item.type)))
-      values.push_back(b_.constant(type, item.bits[values.size()]));
+    for (ir::Type scalar : front::flatten(layoutOf(type))) values.push_back(b_.constant(scalar, bits[values.size()]));
     return values;
+  }
+
+  /// A known element of a constant needs no table.
+  Values element(const Expr& expr) {
+    const Global* whole = expr.parts[0].kind == Kind::Global ? expr.parts[0].global : nullptr;
+    if (whole == nullptr || whole->shared) return places_.load(place(expr));
+    Value* index = position(expr.parts[1]);
+    if (!index->isConstant() || index->bits >= whole->type->count)
+      return places_.load(places_.element(global(*whole), index));
+    return constantValue(expr.type, std::span(whole->bits).subspan(index->bits * expr.type->scalars));
   }
 
   Values swizzle(const Expr& expr) {

@@ -407,7 +407,8 @@ class Parser {
       node.kind = Kind::Repeat;
       add(node, expression());
     }
-    node.kind == Kind::Array&& accept(",") ? arguments(node, "]") : expect("]");
+    const bool more = node.kind == Kind::Array && accept(",");
+    more ? arguments(node, "]") : expect("]");
     return node;
   }
 

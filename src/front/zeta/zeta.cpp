@@ -25,7 +25,9 @@ class ZetaModule : public front::Module {
         source_(parseSource(file_, diagnostics_)),
         checker_(source_, diagnostics_) {
     for (const auto& [constant, value] : options.defines) redefine(constant, value);
-    for (const auto& [constant, value] : options.specializations) redefine(constant, value);
+    for (const auto& [constant, value] : options.specializations) {
+      if (!redefine(constant, value)) throw InputError(fmt::format("{} has no constant '{}'", file_.name, constant));
+    }
     checker_.checkAll();
   }
 
@@ -38,11 +40,9 @@ class ZetaModule : public front::Module {
   }
 
   ir::Kernel lower(const std::string& entryPoint) override {
-    const auto function = std::ranges::find_if(source_.functions, [&](const Function& candidate) {
-      return isEntryPoint(candidate) && candidate.name == entryPoint;
-    });
+    const Function* function = checker_.findFunction(entryPoint);
     Diagnostics diagnostics(*sources_);
-    if (function == source_.functions.end())
+    if (function == nullptr || !isEntryPoint(*function))
       diagnostics.fatal({}, fmt::format("there is no entry point '{}'", entryPoint));
     const std::optional<Size3> size = groupSize_ ? groupSize_ : checker_.groupSizeOf(*function);
     if (!size) {
@@ -64,11 +64,12 @@ class ZetaModule : public front::Module {
   std::vector<std::string> dependencies() const override { return {file_.name}; }
 
  private:
-  void redefine(const std::string& name, const std::string& value) {
-    for (Expr& global : source_.globals) {
-      if (global.kind != Kind::Const || global.text != name) continue;
-      global.parts[1] = parseExpression(sources_->addFile("<command line>", value), diagnostics_);
-    }
+  /// Whether there is such a constant.
+  bool redefine(const std::string& name, const std::string& value) {
+    const auto global = std::ranges::find(source_.globals, name, &Expr::text);
+    if (global == source_.globals.end() || global->kind != Kind::Const) return false;
+    global->parts[1] = parseExpression(sources_->addFile("<command line>", value), diagnostics_);
+    return true;
   }
 
   std::shared_ptr<SourceMap> sources_ = std::make_shared<SourceMap>();

@@ -7,6 +7,8 @@ source: |
   float Scale = 1.5;
   cbuffer Defaults { float2 Offsets[2] = {1, 2, 3, 4}; static const int kCount = 2; float2x2 Turn = {1, 2, 3, 4}; }
   cbuffer Empty {};
+  #define WHICH Count
+  #define CONSTANT(name) k##name
   [numthreads(1, 1, 1)]
   void main()
   {
@@ -29,6 +31,7 @@ source: |
       EXPECT(LIVE(-1) < 1L);
       EQUAL(float3(Scale, Offsets[kCount - 1]), float3(1.5, 3, 4));
       EQUAL(Turn[0], float2(1, 2));
+      EQUAL(CONSTANT(WHICH), 2);
       FINISH;
   }
 resources:
