@@ -33,8 +33,9 @@ void controlFloats(Assembler& out, const Target& target) {
   };
   control(target.preservesSpecialValues, spv::CapabilitySignedZeroInfNanPreserve,
           spv::ExecutionModeSignedZeroInfNanPreserve);
-  control(target.flushesDenormals, spv::CapabilityDenormFlushToZero, spv::ExecutionModeDenormFlushToZero);
+  // In this order, as the validation layers compare the modes of 16 and 64 bits with the first that they meet.
   control(target.preservesDenormals, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve);
+  control(target.flushesDenormals, spv::CapabilityDenormFlushToZero, spv::ExecutionModeDenormFlushToZero);
   control(target.roundsToEven, spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE);
 }
 
