@@ -121,6 +121,20 @@ TEST(Drivers, TheLeastThatVulkanAllowsGivesTheSameResults) {
               ThrowsMessage<DeviceError>(HasSubstr("overlapping views")));
 }
 
+TEST(Drivers, WhatIsDoneForNvidiaAloneKeepsTheResults) {
+  const Device device =
+      openAltered([](gpu::Context& context) { context.properties.of12.driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY; });
+  const Texture texture(device, {Format::R32_UINT, {4, 1, 1}});
+  texture.write(std::vector<uint32_t>{10, 11, 12, 13});
+  const Buffer output(device, 4 * 4);
+  Kernel(device, programOf("Texture2D<uint> t; int c;", "o[i] = t.Load(int3(1 - c, 0, 0)) + t[uint2(2 - i, 0)];"))
+      .bind("t", texture)
+      .bind("o", output)
+      .set("c", -2)
+      .dispatch({1, 1, 1});
+  EXPECT_THAT(output.read<uint32_t>(), testing::ElementsAre(25, 24, 23, 13));
+}
+
 TEST(Drivers, AMissingFeatureIsNamed) {
   const Device device = openAltered([](gpu::Context& context) { context.features.of12 = {}; });
   const std::pair<const char*, const char*> kUses[] = {

@@ -1,5 +1,5 @@
 // The passes that bring a kernel down to what SPIR-V defines, in the order that they run, and what they share.
-// The optimiser would take the guards of the last two for redundant, so only numberValues and removeDeadCode follow.
+// The optimiser would take the guards of the last three for redundant, so only numberValues and removeDeadCode follow.
 #pragma once
 
 #include <functional>
@@ -34,6 +34,9 @@ void convertStores(ir::Kernel& kernel, const std::vector<Format>& formats);
 
 /// Afterwards no access is out of range, unless the target makes it harmless. `formats` has one for each resource.
 void guardAccesses(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats);
+
+/// Works around Target::dropsNegations.
+void hideCoordinates(ir::Kernel& kernel);
 
 /// Afterwards no result that is used depends on what SPIR-V leaves undefined.
 void lowerArithmetic(ir::Kernel& kernel, const Target& target);

@@ -17,6 +17,7 @@ struct Target {
   bool widensAccesses = false;  ///< At the price of more variables that share a binding.
   bool indexesArrays = true;    ///< Of every kind of resource, with any index.
   bool wideAngles = false;      ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
+  bool dropsNegations = false;  ///< A fault: it may take the coordinate `1 - x` of a texel for `1 + x`.
 
   /// Each holds the widths of float, as a sum of 16, 32 and 64, to which the control applies.
   uint32_t preservesSpecialValues = 32;

@@ -18,6 +18,7 @@ void lower(ir::Kernel& kernel, const Target& target, const std::vector<Format>& 
   lowerAtomics(kernel);
   convertStores(kernel, formats);
   guardAccesses(kernel, target, formats);
+  if (target.dropsNegations) hideCoordinates(kernel);
   lowerArithmetic(kernel, target);
   passes::numberValues(kernel);
   passes::removeDeadCode(kernel);

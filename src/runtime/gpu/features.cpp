@@ -8,10 +8,9 @@
 namespace wavelane::gpu {
 namespace {
 
-/// `kind` is "buffers" or "images".
-bool wantsDriverChecks(std::string_view kind) {
+bool wantsDriverChecks() {
   const char* setting = std::getenv("WAVELANE_VULKAN_ROBUSTNESS");
-  return setting == nullptr || setting == kind || setting == std::string_view("1");
+  return setting == nullptr || std::string_view(setting) != "0";
 }
 
 template <class Struct>
@@ -37,10 +36,15 @@ void takePromoted(Features& into, const VkBaseInStructure* link) {
 
 uint32_t widths(VkBool32 half, VkBool32 single, VkBool32 wide) { return half * 16 + single * 32 + wide * 64; }
 
+/// Those that must all have one mode.
+uint32_t tiedWidths(VkShaderFloatControlsIndependence independence) {
+  if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) return 0;
+  return widths(1, independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE, 1);
+}
+
 /// Of the widths that could have a mode, those that can have it while the rest do not.
 uint32_t separable(uint32_t wanted, VkShaderFloatControlsIndependence independence) {
-  if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL) return wanted;
-  const uint32_t tied = widths(1, independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE, 1);
+  const uint32_t tied = tiedWidths(independence);
   return (wanted & tied) == tied ? wanted : wanted & ~tied;
 }
 
@@ -61,13 +65,11 @@ std::vector<const char*> Features::askFor(const Api& api, VkPhysicalDevice devic
     features.pNext = core.pNext;
     core.pNext = &features;
   };
-  add(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness);
+  if (wantsDriverChecks()) add(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness);
   add(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, waves);
   add(VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME, wideTexels);
   api.GetPhysicalDeviceFeatures2(device, &core);
 
-  robustness.robustBufferAccess2 &= wantsDriverChecks("buffers");
-  robustness.robustImageAccess2 &= wantsDriverChecks("images");
   // With the memory model, device scope would be optional.
   of12.vulkanMemoryModel = of12.vulkanMemoryModelDeviceScope = VK_FALSE;
   of12.vulkanMemoryModelAvailabilityVisibilityChains = VK_FALSE;
@@ -140,6 +142,11 @@ Properties::Properties(const Api& api, VkPhysicalDevice device, const Features& 
 spirv::Target targetOf(const Features& features, const Properties& properties) {
   const VkPhysicalDeviceVulkan12Features& has = features.of12;
   const VkPhysicalDeviceVulkan12Properties& floats = properties.of12;
+  const bool isNvidia = floats.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+  // Only conversions to half need it. Asked for 32 bits, NVIDIA's driver makes arithmetic slower.
+  const uint32_t mayRoundToEven = widths(floats.shaderRoundingModeRTEFloat16, floats.shaderRoundingModeRTEFloat32,
+                                         floats.shaderRoundingModeRTEFloat64) &
+                                  (16 | tiedWidths(floats.roundingModeIndependence));
   return {
       .robustBuffers = features.robustness.robustBufferAccess2 != 0,
       .robustImages = features.robustness.robustImageAccess2 != 0,
@@ -148,8 +155,8 @@ spirv::Target targetOf(const Features& features, const Properties& properties) {
           has.shaderUniformBufferArrayNonUniformIndexing && has.shaderStorageBufferArrayNonUniformIndexing &&
           has.shaderSampledImageArrayNonUniformIndexing && has.shaderStorageImageArrayNonUniformIndexing &&
           has.shaderUniformTexelBufferArrayNonUniformIndexing && has.shaderStorageTexelBufferArrayNonUniformIndexing,
-      // Its hardware reduces the range as Direct3D asks.
-      .wideAngles = floats.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY,
+      .wideAngles = isNvidia,  // Its hardware reduces the range as Direct3D asks.
+      .dropsNegations = isNvidia,
       .preservesSpecialValues =
           widths(floats.shaderSignedZeroInfNanPreserveFloat16, floats.shaderSignedZeroInfNanPreserveFloat32,
                  floats.shaderSignedZeroInfNanPreserveFloat64),
@@ -157,9 +164,7 @@ spirv::Target targetOf(const Features& features, const Properties& properties) {
                                       floats.denormBehaviorIndependence),
       .flushesDenormals =
           separable(widths(0, floats.shaderDenormFlushToZeroFloat32, 0), floats.denormBehaviorIndependence),
-      .roundsToEven = separable(widths(floats.shaderRoundingModeRTEFloat16, floats.shaderRoundingModeRTEFloat32,
-                                       floats.shaderRoundingModeRTEFloat64),
-                                floats.roundingModeIndependence)};
+      .roundsToEven = separable(mayRoundToEven, floats.roundingModeIndependence)};
 }
 
 }  // namespace wavelane::gpu
