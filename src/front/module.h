@@ -15,7 +15,7 @@ class Module {
   virtual ~Module() = default;
 
   /// Entry points, Unity kernels, and the passes of techniques.
-  virtual std::vector<std::string> entryPoints() const = 0;
+  virtual const std::vector<std::string>& entryPoints() const = 0;
   virtual std::vector<TechniqueInfo> techniques() const { return {}; }
   /// The unoptimised IR of one of entryPoints(), whose `entry` lists every declared resource. Throws CompileError.
   virtual ir::Kernel lower(const std::string& entryPoint) = 0;

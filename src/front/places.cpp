@@ -57,7 +57,13 @@ template <class Visitor>
 void Places::forVectors(const Place& place, Visitor&& visit) {
   const DataType& type = *place.type;
   if (type.kind == Kind::Struct) {
-    for (uint32_t i = 0; i < type.members.size(); ++i) forVectors(member(place, i), visit);
+    // `member` would count the variables before each one anew.
+    Place part = place;
+    for (uint32_t i = 0; i < type.members.size(); ++i) {
+      part.type = &type.members[i].type;
+      forVectors(place.inBuffer() ? member(place, i) : part, visit);
+      part.object += variableCount(*part.type);
+    }
     return;
   }
   const bool matrix = type.kind == Kind::Matrix && place.part == Part::Whole;

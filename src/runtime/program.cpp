@@ -32,7 +32,7 @@ std::string readSource(const std::string& path) {
 
 std::unique_ptr<front::Module> load(const std::string& name, std::string text, const CompileOptions& options) {
   if (name.ends_with(".spv") || spirv_reader::isModule(text)) return spirv_reader::load(name, text, options);
-  if (name.ends_with(".zeta")) return zeta::load(name, std::move(text), options);
+  if (inLowerCase(name).ends_with(".zeta")) return zeta::load(name, std::move(text), options);
   return hlsl::load(name, std::move(text), options);
 }
 
@@ -42,7 +42,7 @@ const std::string& choose(const std::string& file, std::string_view wanted, cons
   if (const auto found = std::ranges::find(names, wanted); found != names.end()) return *found;
 
   if (names.empty()) {
-    const bool hlsl = !file.ends_with(".zeta") && !file.ends_with(".spv");
+    const bool hlsl = !inLowerCase(file).ends_with(".zeta") && !file.ends_with(".spv");
     refuse("{} has no entry point{}{}", file, wanted.empty() ? "" : fmt::format(" '{}'", wanted),
            hlsl ? ": no function has [numthreads]" : "");
   }

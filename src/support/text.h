@@ -18,7 +18,9 @@ std::optional<T> parseAs(std::string_view text, Base... base) {
   return value;
 }
 
-inline std::string inLowerCase(std::string text) {
+template <class Text>
+std::string inLowerCase(const Text& given) {
+  std::string text(given);
   for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   return text;
 }

@@ -91,6 +91,21 @@ TEST_F(Includes, AreFoundAsOnWindows) {
               testing::ElementsAre(at("a.hlsl"), at("Sub/empty.h")));
 }
 
+TEST_F(Includes, AreFoundInTheUnityProjectAround) {
+  write("项目 1/Assets/Common/a.hlsl", "a");
+  write("项目 1/Packages/own/b.hlsl", "b");
+  write("项目 1/Library/PackageCache/cached@1.2/Library/c.hlsl", "c");
+  write("beside/d.hlsl", "d");
+  const std::string text =
+      "#include \"Assets/Nowhere/../Common/a.hlsl\"\n#include \"Packages/own/b.hlsl\"\n"
+      "#include \"Packages/cached/Library/c.hlsl\"\n#include \"Packages/beside/d.hlsl\"";
+  EXPECT_EQ(expand(text, {}, at("项目 1/Assets/Shaders/a.compute")), "a b c d");
+}
+
+TEST(Preprocessor, AStringMayEndInShiftJis) {
+  EXPECT_EQ(expand("\"\x95\\\" a\n\"\xC3\xA9\\\" b\""), "\"\x95\\\" a \"\xC3\xA9\\\" b\"");
+}
+
 TEST_F(Includes, AppearInErrorsWithMacros) {
   write("bad.h", "#define BAD nowhere\nstatic int x = BAD;");
   EXPECT_EQ(errorsOf("#include \"bad.h\"", {}, at("a.hlsl")),

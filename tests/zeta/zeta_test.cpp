@@ -49,6 +49,17 @@ TEST(Zeta, ADefineReplacesAConstant) {
               ThrowsMessage<CompileError>(HasSubstr("1024 threads")));
 }
 
+TEST(Zeta, ReadsUtf16) {
+  std::string text = "\xFF\xFE";
+  for (char letter : std::string("#[group_size(7)] fn main() {}")) text += {letter, '\0'};
+  EXPECT_EQ(compile(text, {}).reflect().groupSize, (Size3{7, 1, 1}));
+}
+
+TEST(Zeta, RefusesASpecialisationThatItLacks) {
+  EXPECT_THAT([] { compile("const N = 1; fn main() {}", {.specializations = {{"M", "2"}}}); },
+              ThrowsMessage<InputError>(HasSubstr("no constant 'M'")));
+}
+
 TEST(Zeta, ExamplesAgreeWithHlsl) {
   const struct {
     std::string name;

@@ -175,6 +175,9 @@ void Checker::failCall(const Callee& callee, const Exprs& arguments, std::string
                                  "this template does not suit" + (why ? ": " + why->message : ""));
     }
   }
+  const std::vector<const Intrinsic*> builtIn = findIntrinsics(callee.name.text());
+  if (!builtIn.empty() && builtIn[0]->domain == Domain::Bits16 && !program_.dialect.has16BitTypes)
+    failure.message += "; 'half' has 16 bits only with -enable-16bit-types";
   failure.notes.resize(std::min(failure.notes.size(), kMaxCandidateNotes));
   throw failure;
 }

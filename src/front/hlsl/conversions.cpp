@@ -46,6 +46,13 @@ bool haveSameLayout(const Type* a, const Type* b) {
   return std::ranges::equal(a->fields, b->fields, haveSameLayout, &Field::type, &Field::type);
 }
 
+/// As `Texture2D<half4>` and `Texture2D<float4>` are, where `half` has 32 bits.
+bool areAlikeResources(const Type* a, const Type* b) {
+  if (!a->isObject(kTexels) || a->object != b->object || a->count != b->count) return false;
+  return a->element->isNumeric() && b->element->isNumeric() && a->element->size() == b->element->size() &&
+         storageOf(a->element->scalar) == storageOf(b->element->scalar);
+}
+
 bool isLine(const Type* type) { return type->rows == 1 || type->columns == 1; }
 
 std::optional<uint32_t> shapeCost(const Type* from, const Type* to) {
@@ -77,7 +84,7 @@ std::optional<uint32_t> conversionCost(const Type* from, const Type* to) {
     return element ? std::optional(*element + kRename) : std::nullopt;
   }
   if (from->isObject(kHeapEntry) && to->isObject(kBindable | kOpaque) && !to->isObject(kCombined)) return kRename;
-  if (from->isObject(kConstants) && same(from->element, to)) return kRename;
+  if ((from->isObject(kConstants) && same(from->element, to)) || areAlikeResources(from, to)) return kRename;
   if (to->isInterface) return derivesFrom(from, to) ? std::optional(kNarrowing) : std::nullopt;
   uint32_t cost = 0;
   for (; from != nullptr && !same(from, to); from = from->base) cost += kPromotion;

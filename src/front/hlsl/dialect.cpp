@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "front/hlsl/lexer.h"
+#include "support/refuse.h"
+#include "support/text.h"
 #include "wavelane/error.h"
 
 namespace wavelane::hlsl {
@@ -16,7 +17,7 @@ void readProfile(std::string_view profile, Dialect& dialect) {
   const std::string_view model = profile.substr(profile.find('_') + 1);
   if (!named || model.size() != 3 || model[0] < '4' || model[0] > '6' || model[1] != '_' || model[2] < '0' ||
       model[2] > '9') {
-    throw InputError(fmt::format("'{}' is not a compute profile, such as cs_5_0 or cs_6_6", profile));
+    refuse("'{}' is not a compute profile, such as cs_5_0 or cs_6_6", profile);
   }
   dialect.modelMajor = model[0] - '0';
   dialect.modelMinor = model[2] - '0';
@@ -26,7 +27,7 @@ void readProfile(std::string_view profile, Dialect& dialect) {
 
 Dialect chooseDialect(std::string_view fileName, const CompileOptions& options) {
   Dialect dialect{.has16BitTypes = options.enable16BitTypes};
-  const std::string name = lowerCase(fileName);
+  const std::string name = inLowerCase(fileName);
   if (!options.profile.empty()) {
     readProfile(options.profile, dialect);
   } else if (options.hlslVersion == 0) {
@@ -35,7 +36,7 @@ Dialect chooseDialect(std::string_view fileName, const CompileOptions& options) 
   }
   constexpr std::array kVersions = {0U, 2016U, 2017U, 2018U, 2021U, 2029U};
   if (std::ranges::count(kVersions, options.hlslVersion) == 0) {
-    throw InputError(fmt::format("there is no HLSL {}; -HV takes 2016, 2017, 2018, 2021 or 202x", options.hlslVersion));
+    refuse("there is no HLSL {}; -HV takes 2016, 2017, 2018, 2021 or 202x", options.hlslVersion);
   }
   dialect.fxc = dialect.modelMajor < 6 && options.hlslVersion == 0;
   if (options.hlslVersion != 0) dialect.version = options.hlslVersion;

@@ -10,6 +10,7 @@
 #include "front/hlsl/preprocessor.h"
 #include "front/hlsl/unity.h"
 #include "support/encoding.h"
+#include "support/refuse.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -44,12 +45,12 @@ class HlslModule final : public front::Module {
     const std::vector<std::string>& known = first_->program.specializationNames;
     for (const auto& [key, value] : options_.specializations) {
       if (std::ranges::count(known, key) == 0) {
-        throw InputError(fmt::format("{} has no specialisation constant '{}'{}", name_, key, suggestName(key, known)));
+        refuse("{} has no specialisation constant '{}'{}", name_, key, suggestName(key, known));
       }
     }
   }
 
-  std::vector<std::string> entryPoints() const override { return entryPoints_; }
+  const std::vector<std::string>& entryPoints() const override { return entryPoints_; }
 
   std::vector<TechniqueInfo> techniques() const override { return first_->program.techniques; }
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "front/hlsl/lexer.h"
+#include "support/text.h"
 
 namespace wavelane::hlsl {
 
@@ -17,11 +17,11 @@ std::string IncludeFinder::spelling(const std::string& folder, const std::string
   if (added) {
     for (const fs::directory_entry& entry : fs::directory_iterator(folder.empty() ? "." : folder, error)) {
       const std::string own = entry.path().filename().string();
-      std::string& known = listing->second[lowerCase(own)];
+      std::string& known = listing->second[inLowerCase(own)];
       if (known.empty() || own < known) known = own;
     }
   }
-  const auto found = listing->second.find(lowerCase(name));
+  const auto found = listing->second.find(inLowerCase(name));
   return found != listing->second.end() ? found->second : name;
 }
 
@@ -31,6 +31,26 @@ std::optional<IncludedFile> IncludeFinder::findIn(const std::string& folder, con
   std::error_code error;
   if (!fs::is_regular_file(path, error)) return std::nullopt;
   return IncludedFile{path.string(), fileIdentity(path.string())};
+}
+
+/// A package is in the project's `Packages`, in its cache under a version, or in a folder of its name above the shader.
+std::optional<IncludedFile> IncludeFinder::findInUnityProject(const std::string& shader, const std::string& name) {
+  const bool inPackage = name.starts_with("Packages/");
+  if (!inPackage && !name.starts_with("Assets/")) return std::nullopt;
+  const std::string rest = name.substr(name.find('/') + 1);
+  const std::string package = rest.substr(0, rest.find('/'));
+  std::error_code error;
+  for (fs::path folder = fs::absolute(shader, error).lexically_normal(); folder.has_relative_path();) {
+    folder = folder.parent_path();
+    if (auto found = findIn(folder.string(), name)) return found;
+    if (!inPackage) continue;
+    if (auto found = findIn(folder.string(), rest)) return found;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder / "Library" / "PackageCache", error)) {
+      if (entry.path().filename().string().starts_with(package + "@"))
+        return findIn(entry.path().string(), "." + rest.substr(package.size()));
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<IncludedFile> IncludeFinder::find(std::string name, const std::vector<std::string>& includers) {
@@ -46,7 +66,7 @@ std::optional<IncludedFile> IncludeFinder::find(std::string name, const std::vec
   for (const std::string& folder : options_.includeFolders) {
     if (auto found = findIn(folder, relative)) return found;
   }
-  return fs::path(name).is_absolute() ? findIn({}, name) : std::nullopt;
+  return fs::path(name).is_absolute() ? findIn({}, name) : findInUnityProject(includers.back(), name);
 }
 
 std::string fileIdentity(const std::string& path) {

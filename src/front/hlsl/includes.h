@@ -14,8 +14,9 @@ struct IncludedFile {
   std::string identity;  ///< The same however the file is reached.
 };
 
-/// Looks in the mapped prefixes, beside each of the including files, and in the include folders. As on Windows,
-/// a backslash separates folders, letter case may be wrong, and `..` may follow a folder that does not exist.
+/// Looks in the mapped prefixes, beside each of the including files, in the include folders, and in the Unity project
+/// around the shader. As on Windows, a backslash separates folders, letter case may be wrong, and `..` may follow a
+/// folder that does not exist.
 class IncludeFinder {
  public:
   explicit IncludeFinder(const CompileOptions& options) : options_(options) {}
@@ -24,6 +25,7 @@ class IncludeFinder {
 
  private:
   std::optional<IncludedFile> findIn(const std::string& folder, const std::string& name);
+  std::optional<IncludedFile> findInUnityProject(const std::string& shader, const std::string& name);
   /// The folder's own spelling of a name.
   std::string spelling(const std::string& folder, const std::string& name);
 

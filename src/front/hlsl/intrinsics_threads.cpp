@@ -17,10 +17,12 @@ Values barrier(Call& c) {
   return {};
 }
 
-/// Shader Model 6.8's Barrier(memory types, semantics).
+/// Shader Model 6.8's Barrier(memory types or a resource, semantics).
 Values flaggedBarrier(Call& c) {
-  if (!c[0][0]->isConstant() || !c[1][0]->isConstant()) fail(c.b.location, "the flags of Barrier must be constants");
-  const uint64_t memory = c[0][0]->bits;
+  const Value* types = c.type(0)->isNumeric() ? c[0][0] : c.b.u32(1);
+  if (!types->isConstant() || !c[1][0]->isConstant() || c.type(0)->isAggregate())
+    fail(c.b.location, "the flags of Barrier must be constants");
+  const uint64_t memory = types->bits;
   uint32_t& flags = c.b.emit(Op::Barrier, {})->immediate;
   if ((memory & 1) != 0) flags |= ir::kFenceDevice;
   if ((memory & 2) != 0) flags |= ir::kFenceGroupShared;
@@ -79,8 +81,9 @@ Values isFirstLane(Call& c) {
 
 Values allEqual(Call& c) {
   const Values first = readFirst(c);
-  return componentwise(
-      first.size(), [&](size_t i) { return allTrue(c.b, apply(c.b, Operator::Equal, storageOf(c.scalar()), c[0][i], first[i])); });
+  return componentwise(first.size(), [&](size_t i) {
+    return allTrue(c.b, apply(c.b, Operator::Equal, storageOf(c.scalar()), c[0][i], first[i]));
+  });
 }
 
 /// Gives `body` each set of lanes whose keys have the same bits; those lanes keep its results. All lanes stay in the
@@ -221,6 +224,7 @@ constexpr Intrinsic kThreads[] = {
     {"GroupMemoryBarrier", "--:", barrier<ir::kFenceGroupShared>},
     {"GroupMemoryBarrierWithGroupSync", "--:", barrier<ir::kFenceGroupShared | ir::kSyncGroup>},
     {"Barrier", "--: u1 u1", flaggedBarrier},
+    {"Barrier", "--: AA u1", flaggedBarrier},
 
     {"InterlockedAdd", kAtomic, atomic<Combine::Add>, Integer},
     {"InterlockedAnd", kAtomic, atomic<Combine::And>, Integer},

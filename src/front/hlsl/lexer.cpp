@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "front/hlsl/bounds.h"
+#include "support/text.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -95,7 +96,7 @@ std::optional<Number> readFloat(std::string_view text, bool hex) {
   if (error == std::errc::invalid_argument) return std::nullopt;
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
   if (error == std::errc::result_out_of_range) number.real = text.find('-') == std::string_view::npos ? kInfinity : 0;
-  number.suffix = lowerCase(text.substr(end - text.data()));
+  number.suffix = inLowerCase(text.substr(end - text.data()));
   if (number.suffix.starts_with("#inf")) {
     number.real = kInfinity;
     number.suffix.erase(0, 4);
@@ -285,12 +286,6 @@ std::string unquote(std::string_view quoted) {
 
 bool equalIgnoringCase(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, {}, lower, lower); }
 
-std::string lowerCase(std::string_view text) {
-  std::string result(text);
-  std::ranges::transform(result, result.begin(), lower);
-  return result;
-}
-
 std::optional<Number> readNumber(std::string_view text) {
   const char prefix = text.size() > 2 && text[0] == '0' ? lower(text[1]) : '\0';
   const int base = prefix == 'x' ? 16 : prefix == 'b' ? 2 : text.size() > 1 && text[0] == '0' ? 8 : 10;
@@ -298,7 +293,7 @@ std::optional<Number> readNumber(std::string_view text) {
   if (text.find_first_of(base == 16 ? ".pP" : ".eEfFhH") != std::string_view::npos) return readFloat(text, base == 16);
   Number number{.decimal = base == 10};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number.integer, base);
-  number.suffix = lowerCase(text.substr(end - text.data()));
+  number.suffix = inLowerCase(text.substr(end - text.data()));
   if (error != std::errc() || number.suffix.find_first_not_of("ul") != std::string::npos) return std::nullopt;
   return number;
 }

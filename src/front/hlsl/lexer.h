@@ -47,7 +47,6 @@ std::string join(const Tokens& tokens);
 std::string unquote(std::string_view quoted);
 
 bool equalIgnoringCase(std::string_view a, std::string_view b);
-std::string lowerCase(std::string_view text);
 
 struct Number {
   bool isFloat = false;

@@ -1,9 +1,9 @@
 // Parser: namespaces, constant buffers and variables.
 #include <algorithm>
-#include <charconv>
 
 #include "front/hlsl/lexer.h"
 #include "front/hlsl/parser.h"
+#include "support/text.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -12,12 +12,9 @@ using Storage = Variable::Storage;
 
 /// The number in `t3` or `space1`.
 uint32_t numberAfter(const Token& word, size_t letters) {
-  const std::string_view digits = word.text().substr(std::min(letters, word.text().size()));
-  uint32_t number = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (error != std::errc() || end != digits.data() + digits.size())
-    fail(word.location, "'{}' is not a register, such as t0 or space1", word.text());
-  return number;
+  const auto number = parseAs<uint32_t>(word.text().substr(std::min(letters, word.text().size())));
+  if (!number) fail(word.location, "'{}' is not a register, such as t0 or space1", word.text());
+  return *number;
 }
 
 }  // namespace
@@ -147,9 +144,9 @@ void Parser::chooseStorage(Variable& variable, const Specifiers& specifiers) {
     variable.storage = Storage::GroupShared;
     if (variable.type->extent.objects != 0) fail(variable.location, "a resource cannot be groupshared");
   } else if (state_.function != nullptr) {
-    variable.storage = specifiers.isStatic && !specifiers.isConst ? Storage::StaticLocal : Storage::Local;
+    variable.storage = specifiers.isStatic && !variable.isConst ? Storage::StaticLocal : Storage::Local;
   } else {
-    variable.storage = specifiers.isStatic ? Storage::Static : Storage::Uniform;
+    variable.storage = specifiers.isStatic || specifiers.isConstexpr ? Storage::Static : Storage::Uniform;
   }
   if (variable.storage != Storage::Uniform) return;
   applyAttributes(specifiers.attributes, variable.placement);
@@ -191,7 +188,7 @@ Variable* Parser::variable(const Specifiers& specifiers) {
   Variable& variable = program_.variables.emplace_back(Variable{.name = name.name.name,
                                                                 .type = type,
                                                                 .location = name.name.location,
-                                                                .isConst = specifiers.isConst,
+                                                                .isConst = specifiers.isConst || specifiers.isConstexpr,
                                                                 .precise = specifiers.precise,
                                                                 .initializer = deducing,
                                                                 .placement = suffixes().placement});

@@ -4,16 +4,17 @@
 
 #include "front/hlsl/lexer.h"
 #include "front/hlsl/parser.h"
+#include "support/text.h"
 
 namespace wavelane::hlsl {
 namespace {
 
 /// The position of `word` among `choices`, in any case and with any prefix such as `D3D11_TEXTURE_ADDRESS_`.
 size_t chooseWord(const Token& word, const std::vector<std::string>& choices) {
-  const std::string text = "_" + lowerCase(word.text());
+  const std::string text = "_" + inLowerCase(word.text());
   size_t best = choices.size();
   for (size_t i = 0; i < choices.size(); ++i) {
-    if (text.ends_with("_" + lowerCase(choices[i])) &&
+    if (text.ends_with("_" + inLowerCase(choices[i])) &&
         (best == choices.size() || choices[i].size() > choices[best].size()))
       best = i;
   }
@@ -24,7 +25,7 @@ size_t chooseWord(const Token& word, const std::vector<std::string>& choices) {
 
 /// In a name such as MIN_MAG_LINEAR_MIP_POINT, each stage takes the next filter after it.
 void readFilter(const Token& word, Sampler& sampler) {
-  const std::string text = lowerCase(word.text());
+  const std::string text = inLowerCase(word.text());
   if (text.find("minimum") != std::string::npos || text.find("maximum") != std::string::npos) {
     fail(word.location, "minimum and maximum filters are not supported");
   }
@@ -50,7 +51,7 @@ void Parser::annotations() {
 
 bool Parser::effectDeclaration(const std::string& group) {
   if (!peek(1).isWord() && !peek(1).is("{")) return false;
-  const std::string keyword = peek().text().size() > 6 ? lowerCase(peek().text()) : "";
+  const std::string keyword = peek().text().size() > 6 ? inLowerCase(peek().text()) : "";
   const bool isTechnique = keyword == "technique" || keyword == "technique10" || keyword == "technique11";
   if ((!isTechnique && keyword != "fxgroup") || state_.scope->find(peek().name) != nullptr) return false;
   const Depth depth = nest();

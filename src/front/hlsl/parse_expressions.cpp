@@ -178,6 +178,7 @@ Expr* Parser::named() {
   if (isValue && (!peek().is("(") || (lookUp(name, &Symbol::isCallable) == nullptr && isFunctor())))
     return valueOf(*symbol, name.name);
   if (const Type* made = symbol != nullptr && symbol->isCallable() ? nullptr : namedType(name)) {
+    if (peek().kind == Token::Kind::Stray) unexpected("a name");
     if (!peek().is("(")) fail(name.name.location, "'{}' is a type, not a value", nameOf(made));
     return check_.construct(made, arguments(), name.name.location);
   }

@@ -1,18 +1,18 @@
 // Parser: attributes, qualifiers, names and types.
 #include <algorithm>
 
-#include "front/hlsl/lexer.h"
 #include "front/hlsl/parser.h"
+#include "support/text.h"
 
 namespace wavelane::hlsl {
 namespace {
 
 /// They mean nothing to a compute shader. Many are also good names for variables.
 constexpr std::string_view kIdleQualifiers[] = {
-    "center",     "centroid",        "constexpr", "export",          "extern",        "indices",  "inline",
-    "line",       "lineadj",         "linear",    "nointerpolation", "noperspective", "payload",  "point",
-    "primitives", "reordercoherent", "sample",    "shared",          "snorm",         "triangle", "triangleadj",
-    "typename",   "unorm",           "vertices",  "volatile"};
+    "center",   "centroid",    "export",          "extern",          "indices",       "inline",
+    "line",     "lineadj",     "linear",          "nointerpolation", "noperspective", "payload",
+    "point",    "primitives",  "reordercoherent", "sample",          "shared",        "snorm",
+    "triangle", "triangleadj", "typename",        "unorm",           "vertices",      "volatile"};
 
 }  // namespace
 
@@ -23,7 +23,7 @@ Parser::Attributes Parser::attributes() {
     do {
       Attribute& attribute = all.emplace_back(Attribute{.location = peek().location});
       if (!peek().isWord()) unexpected("an attribute");
-      while (peek().isWord() || peek().is("::")) attribute.name += lowerCase(take().text());
+      while (peek().isWord() || peek().is("::")) attribute.name += inLowerCase(take().text());
       if (!peek().is("(")) continue;
       attribute.arguments = state_.at;
       skipBrackets();
@@ -53,15 +53,11 @@ std::vector<uint32_t> Parser::attributeNumbers(const Attribute& attribute, size_
 
 bool Parser::qualifier(Specifiers& specifiers) {
   static constexpr std::pair<std::string_view, bool Specifiers::*> kFlags[] = {
-      {"const", &Specifiers::isConst},
-      {"static", &Specifiers::isStatic},
-      {"in", &Specifiers::in},
-      {"out", &Specifiers::out},
-      {"groupshared", &Specifiers::groupShared},
-      {"uniform", &Specifiers::uniform},
-      {"precise", &Specifiers::precise},
-      {"typedef", &Specifiers::isTypedef},
-      {"globallycoherent", &Specifiers::coherent}};
+      {"const", &Specifiers::isConst},     {"constexpr", &Specifiers::isConstexpr},
+      {"static", &Specifiers::isStatic},   {"in", &Specifiers::in},
+      {"out", &Specifiers::out},           {"groupshared", &Specifiers::groupShared},
+      {"uniform", &Specifiers::uniform},   {"precise", &Specifiers::precise},
+      {"typedef", &Specifiers::isTypedef}, {"globallycoherent", &Specifiers::coherent}};
   const Token& word = peek();
   const bool beforeName =
       word.isWord() && (peek(1).isWord() || peek(1).is("[") || (isReserved(word) && peek(1).is("::")));

@@ -59,6 +59,7 @@ class Parser final : Instantiator {
     MatrixOrder order = MatrixOrder::Unstated;
     bool isStatic = false;
     bool isConst = false;
+    bool isConstexpr = false;
     bool isTypedef = false;
     bool isAuto = false;  ///< `type` is then void.
     bool groupShared = false;

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <charconv>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -13,6 +12,8 @@
 #include "front/hlsl/macros.h"
 #include "front/hlsl/unity.h"
 #include "support/encoding.h"
+#include "support/refuse.h"
+#include "support/text.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -152,15 +153,12 @@ class Preprocessor {
     const Location end = line.empty() ? directive.location : line.back().location;
     Tokens words = macros_.expand(line);
     if (!directive.is("line")) words.insert(words.begin(), directive);
-    const std::string_view digits = words.empty() ? "" : words[0].text();
-    uint32_t next = 0;
-    const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), next);
+    const auto next = parseAs<uint32_t>(words.empty() ? "" : words[0].text());
     const bool named = words.size() > 1;
-    if (error != std::errc() || stop != digits.data() + digits.size() ||
-        (named && words[1].kind != Token::Kind::String)) {
+    if (!next || (named && words[1].kind != Token::Kind::String)) {
       return diagnostics_.error(directive.location, "#line needs a line's number, and perhaps a \"file\"");
     }
-    sources_.renumber(end, next, named ? names_.keep(unquote(words[1].text())) : sources_.position(end).name);
+    sources_.renumber(end, *next, named ? names_.keep(unquote(words[1].text())) : sources_.position(end).name);
   }
 
   bool namesMacro(const Token& name, const Tokens& line) {
@@ -279,7 +277,7 @@ Tokens preprocess(const SourceFile& file, std::string predefined, const CompileO
   std::string defines;
   for (const auto& [name, value] : options.defines) {
     if ((name + value).find_first_of("\r\n") != std::string::npos) {
-      throw InputError(fmt::format("the definition of macro '{}' must be on one line", name));
+      refuse("the definition of macro '{}' must be on one line", name);
     }
     defines += fmt::format("#define {} {}\n\n", name, value);
   }

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "front/hlsl/lexer.h"
+#include "support/text.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -139,7 +140,7 @@ std::optional<std::string_view> unityHeader(std::string_view name) {
 }
 
 std::optional<Sampler> samplerFromName(std::string_view name) {
-  const std::string text = lowerCase(name);
+  const std::string text = inLowerCase(name);
   const auto has = [&](std::string_view word) { return text.find(word) != std::string::npos; };
   if (!has("point") && !has("linear")) return std::nullopt;
   const Filter filter = has("linear") ? Filter::Linear : Filter::Point;

@@ -10,13 +10,10 @@ class SpirvModule : public front::Module {
   SpirvModule(std::string name, std::string_view bytes, const CompileOptions& options)
       : binary_(std::move(name), bytes), options_(options) {
     if (binary_.entryPoints.empty()) binary_.fail({}, "the module has no compute shader");
+    for (const EntryPoint& entryPoint : binary_.entryPoints) names_.push_back(entryPoint.name);
   }
 
-  std::vector<std::string> entryPoints() const override {
-    std::vector<std::string> names;
-    for (const EntryPoint& entryPoint : binary_.entryPoints) names.push_back(entryPoint.name);
-    return names;
-  }
+  const std::vector<std::string>& entryPoints() const override { return names_; }
 
   ir::Kernel lower(const std::string& entryPoint) override {
     const auto found = std::ranges::find(binary_.entryPoints, entryPoint, &EntryPoint::name);
@@ -30,6 +27,7 @@ class SpirvModule : public front::Module {
  private:
   Binary binary_;
   CompileOptions options_;
+  std::vector<std::string> names_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "front/zeta/checker.h"
 #include "front/zeta/lower.h"
 #include "support/encoding.h"
+#include "support/refuse.h"
 
 namespace wavelane::zeta {
 namespace {
@@ -26,18 +27,15 @@ class ZetaModule : public front::Module {
         checker_(source_, diagnostics_) {
     for (const auto& [constant, value] : options.defines) redefine(constant, value);
     for (const auto& [constant, value] : options.specializations) {
-      if (!redefine(constant, value)) throw InputError(fmt::format("{} has no constant '{}'", file_.name, constant));
+      if (!redefine(constant, value)) refuse("{} has no constant '{}'", file_.name, constant);
     }
     checker_.checkAll();
+    for (const Function& function : source_.functions) {
+      if (isEntryPoint(function)) entryPoints_.emplace_back(function.name);
+    }
   }
 
-  std::vector<std::string> entryPoints() const override {
-    std::vector<std::string> names;
-    for (const Function& function : source_.functions) {
-      if (isEntryPoint(function)) names.emplace_back(function.name);
-    }
-    return names;
-  }
+  const std::vector<std::string>& entryPoints() const override { return entryPoints_; }
 
   ir::Kernel lower(const std::string& entryPoint) override {
     const Function* function = checker_.findFunction(entryPoint);
@@ -78,6 +76,7 @@ class ZetaModule : public front::Module {
   std::optional<Size3> groupSize_;
   Source source_;
   Checker checker_;
+  std::vector<std::string> entryPoints_;
 };
 
 }  // namespace

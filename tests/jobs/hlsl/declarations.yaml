@@ -16,6 +16,8 @@ source: |
   #define SLOT 3
   #define VALUE(n) value##n
   static const auto kHalf = 0.5;
+  constexpr int kThree = 3;
+  static ::A Triple[kThree];
   static int Drawn;
   int draw() { return ++Drawn; }
   static const int Before = Drawn, First = draw(), Skipped = draw(), Third = draw();
@@ -24,6 +26,7 @@ source: |
   {
       EQUAL(int4(Third, First, Before, Drawn), int4(3, 1, 0, 3));
       EQUAL(uint4('\x41', '\101', '\a', '\0'), uint4(65, 65, 7, 0));
+      EQUAL(sizeof(Triple), 12);
       auto seven = 7;
       const auto pair = float2(LIVE(1), 3) * kHalf, same = pair;
       EQUAL(float4(seven / 2, same, square(seven)), float4(3, 0.5, 1.5, 49));

@@ -4,11 +4,14 @@ source: |
   #include "expect.hlsli"
   Texture2D Grid;
   Texture2D<float> Depth;
+  Texture2D<uint> Words;
   vk::SampledTexture2D<float> Paired[2];
   RWTexture2D<float2> Canvas;
   SamplerState Nearest { Filter = MIN_MAG_MIP_POINT; AddressU = Wrap; AddressV = WRAP; };
   SamplerState Smooth { Filter = MIN_MAG_LINEAR_MIP_POINT; };
   SamplerComparisonState Nearer { Filter = COMPARISON_MIN_MAG_MIP_LINEAR; ComparisonFunc = LESS; };
+
+  half corner(Texture2D<half> halves) { return halves[uint2(1, 1)]; }
 
   [numthreads(1, 1, 1)]
   void main()
@@ -23,6 +26,9 @@ source: |
       EQUAL(Grid.SampleLevel(Nearest, corner, 0, int2(-1, 0)).x, 2);
       EQUAL(Grid.SampleGrad(Nearest, corner, 0.0, 0.0, int2(0, 1)).x, 3);
       EQUAL(Grid.Gather(Smooth, centre), float4(3, 4, 2, 1));
+      EQUAL(Words.GatherRaw(Nearest, centre), uint4(3, 4000000000, 2, 1));
+      EQUAL(corner(Depth), 0.7);
+      Barrier(Canvas, DEVICE_SCOPE);
       EQUAL(Grid.GatherGreen(Smooth, centre), float4(30, 40, 20, 10));
       EQUAL(Grid.GatherBlue(Nearest, centre, int2(1, 0)), float4(400, 300, 100, 200));
       EQUAL(Grid.GatherAlpha(Smooth, centre), -float4(3, 4, 2, 1));
@@ -43,6 +49,7 @@ resources:
   Report: {count: 8}
   Grid: {format: R32G32B32A32_FLOAT, size: [2, 2], data: [1, 10, 100, -1, 2, 20, 200, -2, 3, 30, 300, -3, 4, 40, 400, -4]}
   Depth: {format: R32_FLOAT, size: [2, 2], data: [0.1, 0.3, 0.5, 0.7]}
+  Words: {format: R32_UINT, size: [2, 2], data: [1, 2, 3, 4000000000]}
   First: {format: R32_FLOAT, size: [2, 1], data: [1, 3]}
   Second: {format: R32_FLOAT, size: [2, 1], data: [5, 7]}
   Blended: {filter: linear}
