@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 # Every component that defines part of the public API goes in whole.
 add_library(wavelane_library SHARED)
-foreach(component blur runtime texel debug support)
+foreach(component blur runtime texel support)
   target_sources(wavelane_library PRIVATE $<TARGET_OBJECTS:wl_${component}>)
   target_link_libraries(wavelane_library PRIVATE wl_${component})
 endforeach()

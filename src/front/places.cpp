@@ -123,11 +123,17 @@ Place Places::element(const Place& base, Value* index) {
   Place place = base;
   if (array) place.type = &type.members[0].type;
   if (!array) place.part = row ? Part::Row : Part::Component;
+  const uint32_t count = array ? type.count : row ? type.rows : type.columns;
   if (base.inBuffer()) {
+    // An array that is not in a structured element may reach to the buffer's end.
+    if (!array || b_.kernel().entry.resources[base.object].kind == ResourceKind::StructuredBuffer)
+      place.inner.add(index, count);
     place.offset = scaled(index, array ? type.stride : componentOffset(type, row ? 1 : 0, row ? 0 : 1), base.offset);
   } else if (array || row) {
-    place.element = scaled(base.element, array ? type.count : type.rows, index);
+    place.inner.addInVariable(index, count);
+    place.element = scaled(base.element, count, index);
   } else {
+    place.inner.add(index, count);
     place.offset = index;
   }
   return place;
@@ -189,10 +195,11 @@ Values Places::load(const Place& place) {
   forVectors(place, [&](const Place& vector, uint32_t count) {
     for (Value* value : loadVector(vector, count)) values.push_back(value);
   });
-  return values;
+  return place.inner.checkRead(b_, std::move(values));
 }
 
 void Places::store(const Place& place, std::span<Value* const> values) {
+  place.inner.checkWrite(b_);
   forVectors(place, [&](const Place& vector, uint32_t count) {
     storeVector(vector, {values.begin(), values.begin() + count});
     values = values.subspan(count);
@@ -228,6 +235,7 @@ Value* Places::atomic(const Place& place, ir::Combine combine, const Values& ope
     inst->immediate = component;
     return inst->result();
   };
+  place.inner.checkWrite(b_);
   if (place.inBuffer() || place.offset == nullptr) return apply(0);
   Value* old = b_.constant(operands[0]->type, 0);
   for (uint32_t i = 0; i < place.type->columns; ++i) {

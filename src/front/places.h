@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "front/inner_indices.h"
 #include "ir/builder.h"
 #include "wavelane/reflection.h"
 
@@ -20,6 +21,7 @@ struct Place {
   ir::Value* slot = nullptr;  ///< Only in a buffer: its index in an array of resources.
   ir::Value* element = nullptr;
   ir::Value* offset = nullptr;  ///< In a buffer, bytes; in a variable, the component, if it is one.
+  InnerIndices inner;
 
   bool inBuffer() const { return slot != nullptr; }
 };

@@ -53,8 +53,9 @@ struct Value {
 using Values = std::vector<Value*>;
 using Region = std::vector<Inst*>;
 
-/// Tap marks a TexelLoad that a sampler makes, which may be out of range on purpose.
-enum class Hint : uint8_t { None, Unroll, DontUnroll, Flatten, Branch, Tap };
+/// Tap marks a TexelLoad that a sampler makes, which may be out of range on purpose. ReadIndex and WriteIndex mark a
+/// ULt of an index and a constant count. Where it fails, the checker takes its result as undefined, or reports a write.
+enum class Hint : uint8_t { None, Unroll, DontUnroll, Flatten, Branch, Tap, ReadIndex, WriteIndex };
 
 struct Inst {
   Op op = Op::Block;

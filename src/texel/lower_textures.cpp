@@ -1,6 +1,9 @@
 #include "texel/lower_textures.h"
 
 #include <algorithm>
+#include <functional>
+#include <map>
+#include <optional>
 #include <utility>
 
 #include "ir/sampling.h"
@@ -12,6 +15,25 @@ namespace {
 using enum ir::Op;
 using ir::Type;
 using ir::Values;
+
+/// The distinct views or samplers of an array, numbered from 1. State 0 is the default.
+struct States {
+  std::vector<size_t> examples;  ///< An element that has each.
+  std::vector<uint64_t> table;   ///< Each element's state.
+  bool allAlike = false;
+  std::optional<uint32_t> variable;  ///< The table in the kernel.
+
+  /// 0 past the array's end.
+  Expr at(const Expr& index) {
+    const auto count = static_cast<uint32_t>(table.size());
+    if (allAlike) return index.like(0).unless(index < count, table[0]);
+    if (!variable) {
+      variable = index.builder().addVariable(
+          {.name = "bound state[]", .space = ir::Space::Constant, .dimensions = {count}, .contents = table});
+    }
+    return index.like(index.builder().load(*variable, index.apply(UMin, count - 1).value())[0]).unless(index >= count, 0);
+  }
+};
 
 class Lowering {
  public:
@@ -86,38 +108,42 @@ class Lowering {
   Values forEachState(ir::Builder& builder, ir::Value* index, const std::vector<State>& elements, const Body& body) {
     if (index->isConstant()) return body(index->bits < elements.size() ? elements[index->bits] : State{});
 
-    std::vector<State> states = {State{}};
-    std::vector<uint64_t> stateOfElement;
-    for (const State& element : elements) {
-      stateOfElement.push_back(std::ranges::find(states, element) - states.begin());
-      if (stateOfElement.back() == states.size()) states.push_back(element);
-    }
-    if (states.size() == 1) return body(states[0]);
+    States& states = statesOf(elements);
+    const auto emit = [&](size_t state) { return body(state == 0 ? State{} : elements[states.examples[state - 1]]); };
+    if (states.examples.empty()) return emit(0);
 
-    const Expr state = lookUp({builder, index}, std::move(stateOfElement));
+    const Expr state = states.at({builder, index});
     return builder
         .block([&](ir::Inst* block) {
-          for (size_t candidate = 1; candidate < states.size(); ++candidate) {
-            builder.when(state.equals(candidate).value(), [&] { builder.exit(block, body(states[candidate])); });
+          for (size_t candidate = 1; candidate <= states.examples.size(); ++candidate) {
+            builder.when(state.equals(candidate).value(), [&] { builder.exit(block, emit(candidate)); });
           }
-          return body(states[0]);
+          return emit(0);
         })
         ->results;
   }
 
-  /// The table's entry, or 0 past its end.
-  static Expr lookUp(const Expr& index, std::vector<uint64_t> table) {
-    const auto count = static_cast<uint32_t>(table.size());
-    if (std::ranges::count(table, table[0]) == count) return index.like(0).unless(index < count, table[0]);
-    const uint32_t variable = index.builder().addVariable(
-        {.name = "bound state[]", .space = ir::Space::Constant, .dimensions = {count}, .contents = std::move(table)});
-    return index.like(index.builder().load(variable, index.apply(UMin, count - 1).value())[0])
-        .unless(index >= count, 0);
+  /// An array may have a million elements, so all its accesses share one table.
+  template <class State>
+  States& statesOf(const std::vector<State>& elements) {
+    const auto [entry, added] = states_.try_emplace(&elements);
+    States& states = entry->second;
+    if (!added) return states;
+    for (size_t element = 0; element < elements.size(); ++element) {
+      const auto isAlike = [&](size_t example) { return elements[example] == elements[element]; };
+      const size_t known = std::ranges::find_if(states.examples, isAlike) - states.examples.begin();
+      const bool isDefault = elements[element] == State{};
+      if (!isDefault && known == states.examples.size()) states.examples.push_back(element);
+      states.table.push_back(isDefault ? 0 : known + 1);
+    }
+    states.allAlike = std::ranges::adjacent_find(states.table, std::not_equal_to()) == states.table.end();
+    return states;
   }
 
   ir::Kernel& kernel_;
   const Specialization& specialization_;
   Values replacements_;  ///< By the id of an original value.
+  std::map<const void*, States> states_;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "support/check.h"
+#include "support/rounding.h"
 #include "texel/srgb.h"
 
 namespace wavelane::texel {
@@ -84,7 +85,7 @@ ir::Inst* TextureView::access(ir::Op op, const Position& position, const ir::Val
 }
 
 Texel TextureView::fetch(const Position& position, const Expr& mip, ir::Hint hint) const {
-  ir::Inst* load = access(TexelLoad, position, {mip.value()}, (format_.bytes + 3) / 4);
+  ir::Inst* load = access(TexelLoad, position, {mip.value()}, divideUp(format_.bytes, 4));
   load->hint = hint;
   const ir::Values& words = load->results;
   Texel codes;
@@ -203,7 +204,7 @@ Expr TextureView::pack(size_t channel, const Expr& value) const {
 }
 
 void TextureView::store(const Position& position, const Texel& texel) const {
-  ir::Values words((format_.bytes + 3) / 4);
+  ir::Values words(divideUp(format_.bytes, 4));
   for (size_t channel = 0; channel < 4; ++channel) {
     const Channel field = format_.channels[channel];
     if (field.bits == 0) continue;

@@ -44,7 +44,7 @@ std::vector<std::string> errorsOf(const job::Job& job, const Target& target) {
     }
   };
   const job::Plan plan(job);
-  job::Runner(plan, Device(target.device, options)).run();
+  job::Runner(plan, target.open(options)).run();
   return kinds;
 }
 

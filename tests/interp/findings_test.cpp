@@ -87,6 +87,23 @@ const Case kCases[] = {
     {"PolledFlag", 20, "", R"(globallycoherent RWStructuredBuffer<uint> Flags, Data; MAIN(1) {
        if (group > 0) { bool ready = false; while (!ready) { if (Flags[group - 1] != 0) ready = true; } }
        Data[group + 1] = Data[group] + Data[group / 2] + 1; DeviceMemoryBarrier(); Flags[group] = 1; })"},
+    {"TicketForEachThread", 8, "", R"(globallycoherent RWStructuredBuffer<uint> Data; MAIN(8) {
+       uint ticket; Data[id] = id; DeviceMemoryBarrier(); InterlockedAdd(Out[0], 1, ticket);
+       if (ticket == 63) { for (uint i = 0; i < 64; ++i) Out[1] += Data[i]; } })"},
+    {"WriteAfterTheTicket", 8, "race error x63", R"(globallycoherent RWStructuredBuffer<uint> Data; MAIN(8) {
+       uint ticket; DeviceMemoryBarrier(); InterlockedAdd(Out[0], 1, ticket); Data[id] = id;
+       if (ticket == 63) { for (uint i = 0; i < 64; ++i) Out[1] += Data[i]; } })"},
+    // The second thread to reach a node of a tree adds up its children.
+    {"TreeFromItsLeaves", 16, "", R"(globallycoherent RWStructuredBuffer<uint> Sums; MAIN(4) {
+       Sums[64 + id] = id;
+       for (uint node = (64 + id) / 2, earlier; node != 0; node /= 2) {
+         DeviceMemoryBarrier(); InterlockedAdd(Out[node], 1, earlier);
+         if (earlier == 0) return;
+         Sums[node] = Sums[2 * node] + Sums[2 * node + 1]; } })"},
+    {"ATicketTellsTheGroupNothingOfItsOwnThread", 3, "race error x3", R"(globallycoherent RWStructuredBuffer<uint> Data;
+       MAIN(2) { uint ticket = 0;
+       if (lane == 0) { Data[group] = 1; DeviceMemoryBarrier(); InterlockedAdd(Out[0], 1, ticket); }
+       Out[1 + id] = Data[group] + ticket; })"},
     {"TicketsAfterLongWork", 24, "", R"(globallycoherent RWStructuredBuffer<uint> Data; MAIN(2) {
        uint x = id, ticket;
        for (uint i = 0; i < 9000 - 300 * group; ++i) x = x * 5 + 1;
@@ -122,6 +139,24 @@ const Case kCases[] = {
      "ByteAddressBuffer Bytes; MAIN(2) { Out[lane] = Bytes.Load(lane * 6); }"},
     {"PastAnElement", 1, "out-of-bounds error x1",
      "struct Item { uint a[3]; }; RWStructuredBuffer<Item> Items; MAIN(4) { Items[lane].a[lane] = 1; }"},
+    {"WritePastAnInnerArray", 1,
+     "out-of-bounds error x2: thread (2, 0, 0) of group (0, 0, 0) writes at index 2, outside a vector, matrix or array "
+     "of 2",
+     "groupshared uint s[3][2]; MAIN(4) { s[0][lane] = 1; }"},
+    {"UsedReadPastAnInnerArray", 1,
+     "out-of-bounds error x1: thread (0, 0, 0) of group (0, 0, 0) writes to 'Out[0]' a value read at index -1, outside",
+     "MAIN(2) { uint a[2][2] = {1, 2, 3, 4}; Out[lane] = a[1][lane - 1]; }"},
+    {"WritePastAMemberArray", 1, "out-of-bounds error x1: thread (2, 0, 0) of group (0, 0, 0) writes at index 2",
+     "struct Item { uint a[2], b; }; RWStructuredBuffer<Item> Items; MAIN(3) { Items[0].a[lane] = 1; }"},
+    {"WritePastAVector", 1, "out-of-bounds error x5", "MAIN(8) { uint3 v = 0; v[lane] = 1; Out[lane] = v.x; }"},
+    {"AtomicPastAVector", 1, "out-of-bounds error x2", "groupshared uint2 s; MAIN(4) { InterlockedOr(s[lane], 1); }"},
+    {"UsedReadPastAVector", 1, "out-of-bounds error x4", "MAIN(8) { Out[lane] = uint4(1, 2, 3, 4)[lane]; }"},
+    {"UsedReadPastAMatrixRow", 1, "out-of-bounds error x1",
+     "StructuredBuffer<uint2x3> Grids; MAIN(4) { Out[lane] = Grids[0][0][lane]; }"},
+    {"UsedReadPastAMatrix", 1, "out-of-bounds error x2",
+     "MAIN(4) { uint2x2 m[2] = {1, 2, 3, 4, 5, 6, 7, 8}; Out[lane] = m[0][lane].x; }"},
+    {"UnusedReadPastAVector", 1, "",
+     "groupshared uint4 s; MAIN(8) { if (lane == 0) s = 1; SYNC; uint x = s[lane]; if (lane < 4) Out[lane] = x; }"},
 
     // Uninitialised values
     {"UnsetLocal", 1, "uninitialized error x4: thread (4, 0, 0) of group (0, 0, 0) writes to 'Out[4]' a value from 'x'",
@@ -200,6 +235,28 @@ TEST(Report, ARaceShowsBothLinesAndTheFix) {
   EXPECT_THAT(text, HasSubstr("call GroupMemoryBarrierWithGroupSync() between"));
 }
 
+TEST(Report, AnAtomicOutOfRangeIsAnErrorOnlyIfItsResultIsUsed) {
+  const std::string start = "MAIN(8) { uint old; InterlockedAdd(Out[250 + lane], 1, old); ";
+  EXPECT_FALSE(check(start + "if (lane < 6) Out[lane] = old; }").report.hasErrors());
+  EXPECT_THAT(check(start + "Out[lane] = old; }").summary(),
+              HasSubstr("out-of-bounds error x2: thread (6, 0, 0) of group (0, 0, 0) writes to 'Out[6]' a value from an "
+                        "atomic outside 'Out'"));
+}
+
+TEST(Report, ZetaHasItsInnerIndicesCheckedToo) {
+  const Device device("check");
+  const char* source =
+      "pub fn main(out: Vec<[[u32; 2]; 2]>) { let i = spirv_local_index(); out[0][0][i] = 1; }";
+  const auto run = [&](uint32_t threads) {
+    Kernel(device, Program::fromSource(source, {.groupSize = Size3{threads, 1, 1}}, "a.zeta"))
+        .bind("out", Buffer(device, 16))
+        .dispatch({1, 1, 1});
+    device.finish();
+  };
+  EXPECT_NO_THROW(run(2));
+  EXPECT_THROW(run(3), FindingError);
+}
+
 TEST(Report, RunningAgainToExplainARaceLeavesOneRunsResults) {
   const Outcome outcome =
       check("MAIN(8) { Out[id + 1] += id; InterlockedAdd(Out[255], 1); if (lane == 0) Out[0] += 1; }",
@@ -220,6 +277,19 @@ TEST(Report, OverlappingWritableViewsAreAliasing) {
   kernel.bind("Other", buffer.range(12, 16)).dispatch({1, 1, 1});
   ASSERT_EQ(report.findings.size(), 1U);
   EXPECT_EQ(report.findings[0].kind, FindingKind::Aliasing);
+}
+
+TEST(Report, AnArrayFullOfOneViewIsOneFinding) {
+  Report report;
+  const Device device("check", {.onReport = [&](Report latest) { report = std::move(latest); }});
+  Kernel kernel(device, compile("RWStructuredBuffer<uint> Many[5000]; MAIN(1) { Many[group][0] = 1; }"));
+  const Buffer buffer(device, 4);
+  for (int i = 0; i < 5000; ++i) kernel.bind("Many[" + std::to_string(i) + "]", buffer);
+  kernel.dispatch({1, 1, 1});
+  EXPECT_TRUE(report.findings.empty());
+  kernel.dispatch({5000, 1, 1});
+  ASSERT_EQ(report.findings.size(), 1U);
+  EXPECT_THAT(report.findings[0].message, HasSubstr("'Many[0]' and 'Many[1]' overlap"));
 }
 
 TEST(Debugging, WatchListsWhoReadAndWrote) {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <tuple>
 
@@ -8,26 +9,7 @@
 #include "ir/evaluate.h"
 #include "support/diagnostics.h"
 
-namespace wavelane {
-
-void Report::append(Report later) {
-  printed += later.printed;
-  const size_t known = findings.size();
-  for (Finding& finding : later.findings) {
-    const auto place = [](const Finding& f) {
-      return std::tuple(f.kind, f.severity, f.line, f.column, std::string_view(f.line != 0 ? f.file : f.message));
-    };
-    const auto end = findings.begin() + static_cast<ptrdiff_t>(known);
-    const auto same = std::find_if(findings.begin(), end, [&](const Finding& f) { return place(f) == place(finding); });
-    if (same != end) {
-      same->count += finding.count;
-    } else {
-      findings.push_back(std::move(finding));
-    }
-  }
-}
-
-namespace debug {
+namespace wavelane::debug {
 namespace {
 
 constexpr size_t kMaxFieldBytes = 512;
@@ -40,7 +22,7 @@ std::string convert(std::string flags, char letter, ir::Type type, uint64_t bits
   if (std::string_view("diuxXoc").find(letter) == std::string_view::npos) {
     const double value = isFloat(type) ? ir::floatValue(type, bits) : static_cast<double>(integer);
     // Devices disagree on the sign of a NaN.
-    std::snprintf(text, sizeof text, (flags + letter).c_str(), value != value ? __builtin_nan("") : value);
+    std::snprintf(text, sizeof text, (flags + letter).c_str(), std::isnan(value) ? std::copysign(value, 1.0) : value);
   } else if (letter == 'c') {
     std::snprintf(text, sizeof text, (flags + letter).c_str(), static_cast<int>(bits & 0xFF));
   } else {
@@ -112,11 +94,8 @@ Report Catalog::report(std::span<const Record> records, bool complete) const {
                     text.empty() ? "" : ": ", text);
     report.findings.push_back({describe(*sources, Severity::Error, message.location, sentence), FindingKind::Assert});
   }
-  if (!complete)
-    report.printed +=
-        fmt::format("(a dispatch has {} MB for printf and assert; the rest was lost)\n", kBufferBytes >> 20);
+  if (!complete) report.printed += "(a dispatch has limited room for printf and assert; the rest was lost)\n";
   return report;
 }
 
-}  // namespace debug
-}  // namespace wavelane
+}  // namespace wavelane::debug

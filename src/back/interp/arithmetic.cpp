@@ -95,6 +95,23 @@ const Step* byLanes(Strand& strand, const Step* step) {
   return step + 1;
 }
 
+const Step* checkIndex(Strand& strand, const Step* step) {
+  const Site& site = *step->site;
+  Register& inRange = strand[site.results[0].low];
+  uint32_t outside = inRange.uniform() ? inRange[0] ^ 1 : 0;
+  for (uint32_t first = strand.active.begin; !inRange.uniform() && first < strand.active.end; first += kChunk)
+    outside |= lanesOtherThan(inRange.lanes + first, 1) & strand.active.chunk(first);
+  for (uint32_t lane : outside != 0 ? strand.lanes() : Lanes()) {
+    if (inRange[lane] != 0) continue;
+    if (site.inst->hint == ir::Hint::WriteIndex) {
+      strand.report(Problem::InnerWrite, site, lane);
+    } else if (strand.taintOf(inRange, lane) == 0) {
+      strand.setTaint(inRange, lane, taintAt(site.origin, strand[site.operands[0].low][lane]));
+    }
+  }
+  return step + 1;
+}
+
 constexpr bool isPlain(Type type) { return type == Type::Bool || bitWidth(type) == 32; }
 
 /// Division and the functions of the C library work on one lane at a time, so they are spared the inactive ones.
@@ -134,6 +151,8 @@ Handler arithmeticHandler(const ir::Inst& inst) {
   });
   return found;
 }
+
+Handler indexCheckHandler() { return vectorised<checkIndex>(); }
 
 const Step* markNans(Strand& strand, const Step* step) {
   const Site& site = *step->site;

@@ -8,12 +8,11 @@
 #include <set>
 #include <unordered_map>
 
+#include "back/interp/allowances.h"
 #include "back/interp/lanes.h"
-#include "back/interp/sharing.h"
 #include "back/interp/steps.h"
 #include "ir/evaluate.h"
 #include "support/diagnostics.h"
-#include "wavelane/finding.h"
 
 namespace wavelane::interp {
 namespace {
@@ -67,7 +66,7 @@ class Follower {
   void passBarrier(const Inst& barrier, const Threads& present) {
     --barriersLeft_;
     if (present.none() || present.count() == threads_ || !warned_.insert(barrier.location).second) return;
-    if (isAllowed(*kernel_.sources, barrier.location, nameOf(FindingKind::DivergentBarrier))) return;
+    if (isAllowed(*kernel_.sources, barrier.location, FindingKind::DivergentBarrier)) return;
     warnings_.push_back(
         describe(*kernel_.sources, Severity::Warning, barrier.location,
                  fmt::format("{} of a group's {} threads never reach this barrier, which is undefined on a GPU",

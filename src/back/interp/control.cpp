@@ -1,6 +1,7 @@
 // Control flow moves lanes between the active set and the masks in which they wait for a construct to end.
 #include "back/interp/machine.h"
 #include "back/interp/steps.h"
+#include "support/rounding.h"
 
 namespace wavelane::interp {
 namespace {
@@ -37,7 +38,7 @@ const Step* split(Strand& strand, const Step* step) {
 template <bool mayWait>
 const Step* repeat(Strand& strand, const Step* step) {
   Group& group = strand.group;
-  group.steps += (strand.active.count + kThreadsPerStep - 1) / kThreadsPerStep;
+  group.steps += divideUp(strand.active.count, kThreadsPerStep);
   if (group.steps > group.program.check.stepLimit) [[unlikely]] {
     strand.report(Problem::Hang, *step->site, strand.active.first());
     group.run.spoil();

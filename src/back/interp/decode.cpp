@@ -9,6 +9,7 @@
 #include "back/interp/steps.h"
 #include "ir/evaluate.h"
 #include "support/check.h"
+#include "support/rounding.h"
 
 namespace wavelane::interp {
 namespace {
@@ -125,11 +126,14 @@ class Decoder {
     jumps.clear();
   }
 
+  /// Inlining repeats a place in the source, and its copies share one origin.
   Taint originFor(Origin origin) {
-    const uint32_t place =
-        origin.inst != nullptr ? origin.inst->location.raw : kernel_.variables[origin.variable].location.raw;
-    const std::string name = origin.inst == nullptr ? kernel_.variables[origin.variable].name : "";
-    const auto [known, added] = origins_.try_emplace({origin.cause, place, name}, 0);
+    const ir::Variable* variable = origin.inst == nullptr ? &kernel_.variables[origin.variable] : nullptr;
+    const Location place = variable != nullptr ? variable->location : origin.inst->location;
+    const std::string subject = variable != nullptr                 ? variable->name
+                                : origin.cause == Cause::InnerIndex ? std::to_string(origin.inst->operands[1]->bits)
+                                                                    : "";
+    const auto [known, added] = origins_.try_emplace({origin.cause, place.raw, subject}, 0);
     if (!added) return known->second;
     if (program_.origins.size() == UINT16_MAX)
       throw DeviceError("the check device follows at most 65535 variables and indexed reads in a kernel");
@@ -331,6 +335,9 @@ class Decoder {
     Step step{.run = handlerFor(site), .out = site.results.empty() ? 0 : site.results[0].low, .site = &site};
     for (size_t i = 0; i < step.in.size() && i < site.operands.size(); ++i) step.in[i] = site.operands[i].low;
     emit(step);
+    if (inst.hint == ir::Hint::ReadIndex) site.origin = originFor({Cause::InnerIndex, &inst});
+    if (inst.hint == ir::Hint::ReadIndex || inst.hint == ir::Hint::WriteIndex)
+      emit({.run = indexCheckHandler(), .site = &site});
     if (program_.check.firstNan && !inst.results.empty() && isFloat(inst.result()->type) && !isPrivate(inst)) {
       Site& marked = program_.sites.emplace_back(site);
       marked.origin = originFor({Cause::Nan, &inst});
@@ -386,7 +393,7 @@ Program::Program(ir::Kernel source, const Options& options)
       check(options.check),
       waveSize(kernel.entry.waveSize != 0 ? kernel.entry.waveSize : options.waveSize),
       threads(kernel.threadsPerGroup()),
-      width((threads + kChunk - 1) / kChunk * kChunk),
+      width(roundUp(threads, kChunk)),
       sharing(kernel),
       catalog(kernel) {
   require(threads >= 1 && threads <= kMaxThreads, "a group is too large");

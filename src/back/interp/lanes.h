@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <utility>
 
 namespace wavelane::interp {
@@ -100,6 +101,12 @@ inline constexpr int16_t kUnknownElement = INT16_MIN;
 constexpr Taint taintAt(Taint origin, uint32_t element) {
   const auto narrow = static_cast<int16_t>(element);
   return origin | static_cast<uint16_t>(narrow == static_cast<int32_t>(element) ? narrow : kUnknownElement);
+}
+
+/// Nothing if the element was too large to keep.
+constexpr std::optional<int32_t> elementOf(Taint taint) {
+  const auto element = static_cast<int16_t>(taint);
+  return element == kUnknownElement ? std::nullopt : std::optional<int32_t>(element);
 }
 
 /// Narrower values are zero-extended, and a 64-bit value takes two registers. Only the lanes that wrote it are defined.

@@ -17,6 +17,7 @@ enum class Problem : uint8_t {
   SameValue,
   Outside,  ///< Where Direct3D defines the result.
   WildWrite,
+  InnerWrite,  ///< Past a vector, a matrix or an inner array.
   TaintedValue,
   TaintedAddress,
   TaintedBranch,

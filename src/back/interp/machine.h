@@ -10,9 +10,11 @@
 #include <map>
 #include <memory>
 #include <span>
+#include <thread>
 #include <vector>
 
 #include "back/host.h"
+#include "back/interp/hand_offs.h"
 #include "back/interp/log.h"
 #include "back/interp/program.h"
 #include "back/interp/races.h"
@@ -39,6 +41,18 @@ class History {
   std::array<std::array<Entry, 3>, 3> entries_;
 };
 
+/// For holds so short that a sleeping thread would wake too late.
+class SpinLock {
+ public:
+  void lock() {
+    while (held_.test_and_set(std::memory_order_acquire)) std::this_thread::yield();
+  }
+  void unlock() { held_.clear(std::memory_order_release); }
+
+ private:
+  std::atomic_flag held_;
+};
+
 struct Run {
   const Program& program;
   const host::Dispatch& dispatch;
@@ -52,7 +66,7 @@ struct Run {
   alignas(64) std::atomic<uint64_t> nextGroup = 0;
   /// In a kernel with ordered accesses, groups end in order, and this many have.
   std::atomic<uint64_t> ended = 0;
-  std::atomic_flag atomicsLock;
+  SpinLock atomics;
   alignas(64) std::atomic<bool> stopped = false;
   /// What a parallel run found depends on its timing, so it must be repeated on one thread.
   std::atomic<bool> spoiled = false;

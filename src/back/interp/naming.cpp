@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "ir/evaluate.h"
+#include "wavelane/data.h"
 
 namespace wavelane::interp {
 namespace {
@@ -125,8 +126,7 @@ std::string formatValue(const ir::Kernel& kernel, const Inst& inst, const Addres
   if (type == ir::Type::Bool) return bits != 0 ? "true" : "false";
   if (type == ir::Type::F64) return fmt::format("{}", ir::floatValue(type, bits));
   if (isFloat(type)) return fmt::format("{}", static_cast<float>(ir::floatValue(type, bits)));
-  const bool isSigned = scalar == ScalarType::Int16 || scalar == ScalarType::Int32 || scalar == ScalarType::Int64;
-  return isSigned ? std::to_string(ir::signExtend(type, bits)) : std::to_string(bits);
+  return isSigned(scalar) ? std::to_string(ir::signExtend(type, bits)) : std::to_string(bits);
 }
 
 bool Watch::names(const ir::Kernel& kernel, const Inst& inst) const {

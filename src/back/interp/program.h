@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "back/debug/debug_output.h"
+#include "back/interp/accesses.h"
 #include "back/interp/interp.h"
 #include "back/interp/lanes.h"
 #include "back/interp/sharing.h"
@@ -55,7 +56,7 @@ struct Step {
 
 /// Where values come from that must not be used.
 struct Origin {
-  enum class Cause : uint8_t { Unset, Outside, InactiveLane, Nan };
+  enum class Cause : uint8_t { Unset, Outside, InnerIndex, InactiveLane, Nan };
 
   Cause cause = Cause::Unset;
   const ir::Inst* inst = nullptr;  ///< Null for Unset.

@@ -5,11 +5,8 @@
 // It does not say where the earlier access was: a second run finds that out, by following the granules that raced.
 #pragma once
 
-#include <array>
+#include <algorithm>
 #include <cstdint>
-#include <queue>
-#include <unordered_map>
-#include <vector>
 
 #include "back/interp/sharing.h"
 
@@ -104,41 +101,6 @@ struct ShadowWord {
     const bool resetsTickets = earlier == kAtomic && ownTime && access.kind == kWrite && access.ordered;
     return resetsTickets ? Conflict::None : Conflict::BetweenGroups;
   }
-};
-
-/// The order that fences and flags add to that of barriers, for one group at a time. What one thread acquires, its
-/// whole group knows.
-class HandOffs {
- public:
-  bool empty() const { return latest_.empty(); }
-  void startGroup();
-  void release(const void* flag, const Clock& clock, uint32_t thread);
-  void acquire(const void* flag);
-  /// Whether the group has acquired a release that published this access.
-  bool covers(ShadowWord access, uint64_t groupStart);
-
- private:
-  static constexpr uint32_t kNone = ~0U;
-
-  /// A release, which passes on what its parents published; or, with no times, only a meeting of two parents.
-  struct Node {
-    std::array<uint32_t, 2> parents;
-    uint64_t groupStart = 0;
-    uint64_t fenced = 0;
-    uint64_t synced = 0;
-    uint32_t thread = 0;
-    uint64_t seenBy = 0;
-  };
-
-  uint32_t add(const Node& node);
-
-  std::vector<Node> nodes_;
-  std::unordered_map<const void*, uint32_t> latest_;
-  uint64_t group_ = 1;
-  uint32_t known_ = kNone;
-  /// What is known is worked out from the newest node back, only as far as a question needs.
-  std::priority_queue<uint32_t> unexplored_;
-  std::unordered_map<uint64_t, uint64_t> publishedBefore_;
 };
 
 }  // namespace wavelane::interp

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "back/interp/allowances.h"
 #include "back/interp/naming.h"
 #include "support/diagnostics.h"
 
@@ -44,6 +45,16 @@ std::string listMissing(const Mask& arrived, uint32_t threads) {
   return list;
 }
 
+std::string nameKnownElement(const ir::Variable& variable, std::optional<int32_t> element) {
+  return element ? nameElement(variable, *element) : nameObject(variable);
+}
+
+/// `test` compares the index with its count.
+std::string describeInnerIndex(const Inst& test, std::optional<int32_t> index) {
+  return fmt::format("{}, outside a vector, matrix or array of {}", index ? fmt::format("index {}", *index) : "an index",
+                     test.operands[1]->bits);
+}
+
 class Writer {
  public:
   Writer(const Program& program, Size3 groups) : program_(program), kernel_(program.kernel), groups_(groups) {}
@@ -54,6 +65,7 @@ class Writer {
       case Problem::SameValue: return race(incident);
       case Problem::Outside: return outside(incident);
       case Problem::WildWrite: return wildWrite(incident);
+      case Problem::InnerWrite: return innerWrite(incident);
       case Problem::DivergentBarrier: return divergentBarrier(incident);
       case Problem::Counter: return counter(incident);
       case Problem::Hang: return hang(incident);
@@ -107,8 +119,7 @@ class Writer {
       return "no barrier orders different groups: use a second resource, a second dispatch, or an Interlocked function";
     return fmt::format(
         "to hand data to another group, {}call DeviceMemoryBarrier() after writing it and before setting the flag; if "
-        "another "
-        "thread sets the flag, call DeviceMemoryBarrierWithGroupSync()",
+        "another thread sets the flag, call DeviceMemoryBarrierWithGroupSync()",
         kernel_.resource(inst).coherent
             ? ""
             : fmt::format("declare '{}' globallycoherent, and ", nameObject(kernel_, inst)));
@@ -152,7 +163,7 @@ class Writer {
     if (resource.kind == ResourceKind::StructuredBuffer)
       return fmt::format("{}past the element's {} bytes", at, resource.element.size);
     return fmt::format("{}an address that is not a multiple of {}", offset ? at : "at ",
-                       std::min(byteSize(dataOf(inst)[0]->type), 4U));
+                       accessAlignment(inst));
   }
 
   Draft wildWrite(const Incident& incident) const {
@@ -168,6 +179,13 @@ class Writer {
     return draft;
   }
 
+  Draft innerWrite(const Incident& incident) const {
+    return {FindingKind::OutOfBounds, Severity::Error,
+            fmt::format("{} writes at {}; on a GPU this may damage other data", who(incident.actor),
+                        describeInnerIndex(*incident.actor.site->inst, static_cast<int32_t>(incident.address[0]))),
+            "check or correct the index before the write"};
+  }
+
   Draft tainted(const Incident& incident) const {
     const std::string use =
         fmt::format("{} {}", who(incident.actor),
@@ -176,50 +194,56 @@ class Writer {
                         ? "branches on"
                         : fmt::format("indexes '{}' with", nameObject(kernel_, *incident.actor.site->inst)));
     const Origin& origin = program_.originOf(incident.taint);
-    const auto index = static_cast<int16_t>(incident.taint);
-    const auto elementOf = [&](const ir::Variable& variable) {
-      return index == kUnknownElement ? nameObject(variable) : nameElement(variable, index);
-    };
-    if (origin.cause == Cause::Unset) {
-      const ir::Variable& variable = kernel_.variables[origin.variable];
-      return {
-          FindingKind::Uninitialized,
-          Severity::Error,
-          fmt::format("{} a value from '{}', which was never set", use, elementOf(variable)),
-          variable.space == ir::Space::GroupShared
-              ? "groupshared memory starts undefined: write the element, then call GroupMemoryBarrierWithGroupSync()"
-              : "give the variable a value on every path",
-          variable.location,
-          fmt::format("'{}' is declared here", nameObject(variable))};
+    const std::optional<int32_t> index = elementOf(incident.taint);
+    switch (origin.cause) {
+      case Cause::Unset: return unset(use, kernel_.variables[origin.variable], index);
+      case Cause::InactiveLane: return inactiveLane(use, *origin.inst, index.value_or(0));
+      case Cause::Nan: return firstNan(use, *origin.inst, incident.actor.site->inst->location);
+      default: return fromOutside(use, origin, index);
     }
-    const Inst& source = *origin.inst;
-    if (origin.cause == Cause::InactiveLane) {
-      return {FindingKind::Uninitialized,
-              Severity::Error,
-              fmt::format("{} a value from lane {} of its wave, which was not active", use, index),
-              "read only lanes that run the same instruction",
-              source.location,
-              "the lane is read here"};
-    }
-    if (origin.cause == Cause::Nan) {
-      const std::string how =
-          has(source.op, ir::kReads) ? fmt::format("is read from '{}'", nameObject(kernel_, source)) : "arises";
-      return {FindingKind::Nan,
-              Severity::Warning,
-              fmt::format("the first NaN {} here", how),
-              "",
-              incident.actor.site->inst->location,
-              fmt::format("{} a value that comes from it", use)};
-    }
-    const std::string name =
-        has(source.op, ir::kVariable) ? elementOf(kernel_.variables[source.object]) : nameObject(kernel_, source);
-    return {FindingKind::OutOfBounds,
+  }
+
+  static Draft unset(const std::string& use, const ir::Variable& variable, std::optional<int32_t> index) {
+    return {FindingKind::Uninitialized,
             Severity::Error,
-            fmt::format("{} a value from '{}', read {}", use, name,
-                        whyUndefined(source, index == kUnknownElement ? std::nullopt : std::optional<int64_t>(index))),
-            "check or correct the index before the read",
+            fmt::format("{} a value from '{}', which was never set", use, nameKnownElement(variable, index)),
+            variable.space == ir::Space::GroupShared
+                ? "groupshared memory starts undefined: write the element, then call GroupMemoryBarrierWithGroupSync()"
+                : "give the variable a value on every path",
+            variable.location,
+            fmt::format("'{}' is declared here", nameObject(variable))};
+  }
+
+  static Draft inactiveLane(const std::string& use, const Inst& source, int32_t lane) {
+    return {FindingKind::Uninitialized,
+            Severity::Error,
+            fmt::format("{} a value from lane {} of its wave, which was not active", use, lane),
+            "read only lanes that run the same instruction",
             source.location,
-            "it is read here"};
+            "the lane is read here"};
+  }
+
+  Draft firstNan(const std::string& use, const Inst& source, Location used) const {
+    const std::string how =
+        has(source.op, ir::kReads) ? fmt::format("is read from '{}'", nameObject(kernel_, source)) : "arises";
+    return {FindingKind::Nan, Severity::Warning, fmt::format("the first NaN {} here", how), "", used,
+            fmt::format("{} a value that comes from it", use)};
+  }
+
+  Draft fromOutside(const std::string& use, const Origin& origin, std::optional<int32_t> index) const {
+    const Inst& source = *origin.inst;
+    std::string value;
+    if (origin.cause == Cause::InnerIndex) {
+      value = "read at " + describeInnerIndex(source, index);
+    } else if (has(source.op, ir::kAtomic)) {
+      value = fmt::format("from an atomic outside '{}', which Direct3D leaves undefined", nameObject(kernel_, source));
+    } else {
+      const std::string name = has(source.op, ir::kVariable) ? nameKnownElement(kernel_.variables[source.object], index)
+                                                             : nameObject(kernel_, source);
+      value = fmt::format("from '{}', read {}", name, whyUndefined(source, index));
+    }
+    return {FindingKind::OutOfBounds, Severity::Error, fmt::format("{} a value {}", use, value),
+            "check or correct the index before the read", source.location, "it is read here"};
   }
 
   Draft divergentBarrier(const Incident& incident) const {
@@ -256,22 +280,32 @@ class Writer {
   Size3 groups_;
 };
 
-void addIncidents(Report& report, const Program& program, const Writer& writer, const Log& log) {
+/// Whether another incident at the same place says more.
+bool isOutdone(const Log& log, const Log::Key& key) {
+  const auto& [problem, place, subject] = key;
+  if (problem == Problem::SameValue) return log.incidents.contains({Problem::Race, place, subject});
+  return problem == Problem::InnerWrite && log.incidents.lower_bound({Problem::WildWrite, place, 0}) !=
+                                               log.incidents.upper_bound({Problem::WildWrite, place, UINT32_MAX});
+}
+
+std::vector<const Incident*> inOrder(const Log& log) {
   std::vector<const Incident*> incidents;
   for (const auto& [key, incident] : log.incidents) {
-    const bool alsoDiffers = incident.problem == Problem::SameValue &&
-                             log.incidents.contains({Problem::Race, std::get<1>(key), std::get<2>(key)});
-    if (!alsoDiffers) incidents.push_back(&incident);
+    if (!isOutdone(log, key)) incidents.push_back(&incident);
   }
   std::ranges::sort(incidents, {},
                     [](const Incident* incident) { return std::pair(incident->actor.group, incident->order); });
+  return incidents;
+}
+
+void addIncidents(Report& report, const Program& program, const Writer& writer, const Log& log) {
   // A pair of places is one finding, whichever came first and whichever members of a struct they share.
   std::map<std::tuple<FindingKind, Severity, Location, Location>, size_t> known;
-  for (const Incident* incident : incidents) {
+  for (const Incident* incident : inOrder(log)) {
     const Draft draft = writer.draft(*incident);
     const Location place = incident->actor.site->inst->location;
     const auto isAllowedAt = [&](Location location) {
-      return isAllowed(*program.kernel.sources, location, nameOf(draft.kind));
+      return isAllowed(*program.kernel.sources, location, draft.kind);
     };
     if (draft.kind != FindingKind::Hang && (isAllowedAt(place) || isAllowedAt(draft.related))) continue;
     const bool nan = draft.kind == FindingKind::Nan;
@@ -292,12 +326,8 @@ void addIncidents(Report& report, const Program& program, const Writer& writer, 
 Report writeReport(const Program& program, Size3 groups, const Shadow& shadow, const Log& log) {
   const Writer writer(program, groups);
   Report report;
-  for (const ShadowView& view : shadow.views()) {
-    const auto other =
-        std::ranges::find_if(view.overlaps, [&](const ShadowView* v) { return v > &view && v->touched; });
-    if (view.touched && other != view.overlaps.end())
-      report.findings.push_back(writer.finding(writer.aliasing(view, **other), {}, 1));
-  }
+  for (const auto& [first, second] : shadow.touchedOverlaps())
+    report.findings.push_back(writer.finding(writer.aliasing(*first, *second), {}, 1));
   addIncidents(report, program, writer, log);
   for (const auto* journal : {&log.prints, &log.assertions}) {
     std::vector<debug::Record> records;

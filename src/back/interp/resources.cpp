@@ -1,8 +1,9 @@
 // Buffers and textures.
 #include <cstring>
-#include <thread>
+#include <mutex>
 
 #include "back/interp/machine.h"
+#include "back/interp/relaxed.h"
 #include "back/interp/steps.h"
 #include "back/interp/views.h"
 #include "support/check.h"
@@ -21,6 +22,7 @@ const host::Descriptor& descriptorOf(const Strand& strand, const Site& site, uin
   return view < binding.count ? binding.descriptors[view] : kUnbound;
 }
 
+/// From memory that no thread writes.
 template <class Unit>
 [[gnu::always_inline]] inline void gather(uint32_t* out, const std::byte* data, const uint32_t* offsets) {
   const auto read = [&](size_t offset) {
@@ -50,7 +52,7 @@ class ViewAccess {
         bytes_(words_ * sizeof(Unit)) {
     if (&descriptor_ == &kUnbound || !site.resource->writable) return;
     shadow_ = &group_.run.shadow.view(site.inst->object, view);
-    if (!shadow_->overlaps.empty()) shadow_->touched = true;
+    if (group_.run.shadow.anyOverlap()) shadow_->touched = true;
   }
 
   /// For all the active lanes. Returns false, with nothing done, if any of them strays.
@@ -59,11 +61,17 @@ class ViewAccess {
     if (!locateAll(places_, strand_.active, offsets.data())) return false;
     std::array<uint32_t*, kMaxWords> out;
     for (uint32_t word = 0; word < words_; ++word) out[word] = strand_[site_.words[word]].lanes;
-    for (uint32_t first = strand_.active.begin, end = strand_.active.end; first < end; first += kChunk) {
-      for (uint32_t word = 0; word < words_; ++word)
-        gather<Unit>(out[word] + first, descriptor_.data + word * sizeof(Unit), &offsets[first]);
+    if (shadow_ != nullptr) {
+      for (uint32_t word = 0; word < words_; ++word) {
+        std::byte* data = wordAt(0, word);
+        for (uint32_t lane : strand_.lanes()) out[word][lane] = loadRelaxed<Unit>(data + offsets[lane]);
+      }
+      check(claim(strand_.lanes(), offsets.data()));
+      return true;
     }
-    if (shadow_ != nullptr) check(claim(strand_.lanes(), offsets.data()));
+    for (uint32_t first = strand_.active.begin, end = strand_.active.end; first < end; first += kChunk) {
+      for (uint32_t word = 0; word < words_; ++word) gather<Unit>(out[word] + first, wordAt(0, word), &offsets[first]);
+    }
     return true;
   }
 
@@ -72,10 +80,8 @@ class ViewAccess {
     for (uint32_t lane : lanes) {
       const Place place = places_(lane);
       for (uint32_t word = 0; word < words_; ++word) {
-        Unit unit = 0;
-        if (word * sizeof(Unit) < place.bytes)
-          std::memcpy(&unit, descriptor_.data + place.offset + word * sizeof(Unit), sizeof(Unit));
-        strand_[site_.words[word]].lanes[lane] = unit;
+        strand_[site_.words[word]].lanes[lane] =
+            word * sizeof(Unit) < place.bytes ? loadRelaxed<Unit>(wordAt(place.offset, word)) : 0;
       }
       if (place.bytes != bytes_ || place.undefined) [[unlikely]]
         stray(lane, place, weight);
@@ -91,11 +97,9 @@ class ViewAccess {
     const Lanes rest = claim(lanes, offsets.data());
     for (uint32_t word = 0; word < words_; ++word) {
       const Register value = strand_[site_.words[word]];
-      std::byte* data = descriptor_.data + word * sizeof(Unit);
-      for (uint32_t lane : lanes.first(lanes.size() - rest.size())) {
-        const auto unit = static_cast<Unit>(value[lane]);
-        std::memcpy(data + offsets[lane], &unit, sizeof(Unit));
-      }
+      std::byte* data = wordAt(0, word);
+      for (uint32_t lane : lanes.first(lanes.size() - rest.size()))
+        storeRelaxed(data + offsets[lane], static_cast<Unit>(value[lane]));
     }
     return rest;
   }
@@ -106,10 +110,8 @@ class ViewAccess {
       if (place.bytes != bytes_ || place.undefined) [[unlikely]]
         stray(lane, place, 1);
       if (place.bytes != 0) check(lane, place);
-      for (uint32_t word = 0; word < place.bytes / sizeof(Unit); ++word) {
-        const auto unit = static_cast<Unit>(strand_[site_.words[word]][lane]);
-        std::memcpy(descriptor_.data + place.offset + word * sizeof(Unit), &unit, sizeof(Unit));
-      }
+      for (uint32_t word = 0; word < place.bytes / sizeof(Unit); ++word)
+        storeRelaxed(wordAt(place.offset, word), static_cast<Unit>(strand_[site_.words[word]][lane]));
     }
     reportOutside();
   }
@@ -129,23 +131,12 @@ class ViewAccess {
     useValues(lanes);
     std::array<uint32_t, kMaxThreads> offsets;
     check(locateAll(places_, strand_.active, offsets.data()) ? claim(lanes, offsets.data()) : lanes);
-    std::atomic_flag& lock = group_.run.atomicsLock;
-    while (lock.test_and_set(std::memory_order_acquire)) std::this_thread::yield();
-    const std::unique_ptr<std::atomic_flag, void (*)(std::atomic_flag*)> held(
-        &lock, [](std::atomic_flag* flag) { flag->clear(std::memory_order_release); });
+    const std::lock_guard lock(group_.run.atomics);
     for (uint32_t lane : lanes) {
       const Place place = places_(lane);
-      uint64_t old = 0;
       if (place.bytes != bytes_ || place.undefined) [[unlikely]]
         stray(lane, place, 1);
-      if (place.bytes == bytes_) {
-        std::byte* at = descriptor_.data + place.offset;
-        copyGranule(&old, at, std::countr_zero(bytes_));
-        const uint64_t value = site_.meaning(old, strand_.read(site_.operands[site_.addressOperands], lane),
-                                             strand_.read(site_.operands.back(), lane));
-        copyGranule(at, &value, std::countr_zero(bytes_));
-      }
-      strand_.write(site_.results[0], lane, old);
+      strand_.write(site_.results[0], lane, place.bytes == bytes_ ? update(lane, place.offset) : 0);
     }
     reportOutside();
   }
@@ -158,6 +149,20 @@ class ViewAccess {
   }
 
  private:
+  std::byte* wordAt(uint32_t offset, uint32_t word) const { return descriptor_.data + offset + word * sizeof(Unit); }
+
+  /// One lane's atomic. Gives the old value.
+  uint64_t update(uint32_t lane, uint32_t offset) const {
+    const bool wide = words_ == 2;
+    const uint64_t old =
+        loadRelaxed<Unit>(wordAt(offset, 0)) | (wide ? uint64_t{loadRelaxed<Unit>(wordAt(offset, 1))} << 32 : 0);
+    const uint64_t value = site_.meaning(old, strand_.read(site_.operands[site_.addressOperands], lane),
+                                         strand_.read(site_.operands.back(), lane));
+    storeRelaxed(wordAt(offset, 0), static_cast<Unit>(value));
+    if (wide) storeRelaxed(wordAt(offset, 1), static_cast<Unit>(value >> 32));
+    return old;
+  }
+
   Marker marker() const { return {*shadow_, site_.access, group_.deviceClock, group_.run.parallel}; }
 
   /// Marks the lanes' granules up to the first conflict, and returns the lanes from there on.
@@ -186,8 +191,8 @@ class ViewAccess {
   [[gnu::noinline]] bool storesSameValue(uint32_t lane, Place place) const {
     if (!site_.results.empty()) return false;
     for (uint32_t word = 0; word < place.bytes / sizeof(Unit); ++word) {
-      const auto unit = static_cast<Unit>(strand_[site_.words[word]][lane]);
-      if (std::memcmp(descriptor_.data + place.offset + word * sizeof(Unit), &unit, sizeof(Unit)) != 0) return false;
+      if (loadRelaxed<Unit>(wordAt(place.offset, word)) != static_cast<Unit>(strand_[site_.words[word]][lane]))
+        return false;
     }
     return true;
   }
@@ -197,6 +202,7 @@ class ViewAccess {
     if (!place.undefined) {
       if (outside_ == 0) firstOutside_ = lane;
       outside_ += weight;
+      if (has(site_.inst->op, ir::kAtomic)) strand_.setTaint(strand_[site_.results[0].low], lane, site_.origin);
     } else if (has(site_.inst->op, ir::kWrites)) {
       strand_.report(Problem::WildWrite, site_, lane);
     } else {
@@ -240,7 +246,6 @@ void forEachView(Strand& strand, const Site& site, Visitor visit) {
 bool beginAccess(Strand& strand, const Site& site) {
   const uint32_t operands = site.addressOperands;
   strand.useAddress(site, operands);
-
   if (site.access.ordered) strand.group.takeTurn();
   return std::all_of(site.operands.begin(), site.operands.begin() + operands,
                      [&](Slot slot) { return strand[slot.low].uniform(); });

@@ -4,6 +4,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
+#include <functional>
+
+#include "back/interp/relaxed.h"
+#include "support/rounding.h"
 
 namespace wavelane::interp {
 namespace {
@@ -50,9 +55,22 @@ bool overlap(const Rows& a, const Rows& b) {
   return false;
 }
 
-size_t granulesOf(const ShadowView& view) {
-  return (view.bytes + (size_t{1} << view.granuleShift) - 1) >> view.granuleShift;
+/// Pairs each view with the next in memory that it overlaps.
+std::vector<Overlap> findOverlaps(const Program& program, std::vector<const ShadowView*> views) {
+  std::ranges::sort(views, {}, [](const ShadowView* view) { return std::pair(view->descriptor->data, view); });
+  std::vector<Overlap> overlaps;
+  for (auto first = views.begin(); first != views.end(); ++first) {
+    const Rows rows = rowsOf(program, **first);
+    for (auto second = first + 1; second != views.end() && (*second)->descriptor->data < rows.end(); ++second) {
+      if (!overlap(rows, rowsOf(program, **second))) continue;
+      overlaps.emplace_back(std::minmax(*first, *second));
+      break;
+    }
+  }
+  return overlaps;
 }
+
+size_t granulesOf(const ShadowView& view) { return divideUp(view.bytes, size_t{1} << view.granuleShift); }
 
 template <unsigned shift>
 class GranuleMarker {
@@ -69,10 +87,9 @@ class GranuleMarker {
       const Conflict conflict = later.add(ShadowWord::of(access, clock.now, lane), access, clock);
       if (later.bits == earlier.bits || (avoidsConflict && conflict != Conflict::None)) return {conflict, earlier};
       // If the exchange succeeds then nobody has written the granule yet, so these are its first contents.
-      std::array<uint64_t, 2> contents{};
-      if (access.writes && !earlier.isChanged(clock))
-        std::memcpy(contents.data(), data_ + (granule << shift), 1 << shift);
-      const bool saves = (contents[0] | contents[1]) != 0;
+      Contents contents{};
+      if (access.writes && !earlier.isChanged(clock)) contents = read(granule);
+      const bool saves = std::ranges::any_of(contents, std::identity());
       if (saves) later.bits |= ShadowWord::kSaved;
       if (!parallel) {
         word.store(later.bits, std::memory_order_relaxed);
@@ -100,9 +117,19 @@ class GranuleMarker {
   }
 
  private:
+  using Unit = std::conditional_t<shift == 0, uint8_t, std::conditional_t<shift == 1, uint16_t, uint32_t>>;
+  using Contents = std::array<Unit, (1 << shift) / sizeof(Unit)>;
+
+  Contents read(size_t granule) const {
+    Contents contents;
+    for (size_t i = 0; i < contents.size(); ++i)
+      contents[i] = loadRelaxed<Unit>(data_ + (granule << shift) + i * sizeof(Unit));
+    return contents;
+  }
+
   const Marker marker_;
   uint64_t* words_;
-  const std::byte* data_;
+  std::byte* data_;
   std::byte* saved_;
 };
 
@@ -136,7 +163,8 @@ Pages::Pages(size_t bytes) {
 
 void Pages::Unmap::operator()(std::byte* data) const { munmap(data, bytes); }
 
-Shadow::Shadow(const Program& program, const host::Dispatch& dispatch, ShadowMemory& memory) : memory_(memory) {
+Shadow::Shadow(const Program& program, const host::Dispatch& dispatch, ShadowMemory& memory)
+    : program_(program), memory_(memory) {
   const std::vector<ResourceInfo>& resources = program.kernel.entry.resources;
   size_t words = 0;
   size_t bytes = 0;
@@ -148,8 +176,10 @@ Shadow::Shadow(const Program& program, const host::Dispatch& dispatch, ShadowMem
       ShadowView& view = views_.emplace_back(ShadowView{&descriptor, resource, index});
       const Rows rows = rowsOf(program, view);
       view.bytes = static_cast<size_t>(rows.end() - descriptor.data);
-      view.granuleShift = std::countr_zero(program.sharing.granules[resource] | rows.mip.offset | rows.mip.rowPitch |
-                                           rows.mip.slicePitch);
+      // A granule is read in units of up to a word, which must be aligned.
+      const uint32_t misalignment = reinterpret_cast<uintptr_t>(descriptor.data) % sizeof(uint32_t);
+      view.granuleShift = std::countr_zero(program.sharing.granules[resource] | misalignment | rows.mip.offset |
+                                           rows.mip.rowPitch | rows.mip.slicePitch);
       if (descriptor.counter != nullptr) view.savedCounter = *descriptor.counter;
       words += granulesOf(view);
       bytes += view.bytes;
@@ -158,28 +188,27 @@ Shadow::Shadow(const Program& program, const host::Dispatch& dispatch, ShadowMem
   if (memory.words.size() < words * sizeof(uint64_t)) memory.words = Pages(words * sizeof(uint64_t));
   if (memory.saved.size() < bytes) memory.saved = Pages(bytes);
   words = bytes = 0;
+  std::vector<const ShadowView*> all;
   for (ShadowView& view : views_) {
     view.words = reinterpret_cast<uint64_t*>(memory.words.data()) + words;
     view.saved = memory.saved.data() + bytes;
     words += granulesOf(view);
     bytes += view.bytes;
+    all.push_back(&view);
   }
-  findOverlaps(program);
+  anyOverlap_ = !findOverlaps(program, std::move(all)).empty();
 }
 
-void Shadow::findOverlaps(const Program& program) {
-  std::vector<ShadowView*> sorted;
-  for (ShadowView& view : views_) sorted.push_back(&view);
-  std::ranges::sort(sorted, {}, [](const ShadowView* view) { return std::pair(view->descriptor->data, view); });
-  for (auto first = sorted.begin(); first != sorted.end(); ++first) {
-    const Rows rows = rowsOf(program, **first);
-    for (auto second = first + 1; second != sorted.end() && (*second)->descriptor->data < rows.end(); ++second) {
-      if (!overlap(rows, rowsOf(program, **second))) continue;
-      (*first)->overlaps.push_back(*second);
-      (*second)->overlaps.push_back(*first);
-      anyOverlap_ = true;
-    }
+std::vector<Overlap> Shadow::touchedOverlaps() const {
+  std::vector<const ShadowView*> touched;
+  for (const ShadowView& view : views_) {
+    if (view.touched) touched.push_back(&view);
   }
+  std::vector<Overlap> overlaps = findOverlaps(program_, std::move(touched));
+  const auto resources = [](const Overlap& pair) { return std::pair(pair.first->resource, pair.second->resource); };
+  std::ranges::sort(overlaps, {}, [&](const Overlap& pair) { return std::pair(resources(pair), pair); });
+  overlaps.erase(std::ranges::unique(overlaps, {}, resources).begin(), overlaps.end());
+  return overlaps;
 }
 
 void Shadow::startRun(uint64_t groups) {
@@ -207,8 +236,8 @@ void Shadow::undo() const {
       if (!word.isChanged(clock)) continue;
       const size_t offset = granule << view.granuleShift;
       constexpr std::array<std::byte, 16> kZeros{};
-      copyGranule(view.descriptor->data + offset, word.has(ShadowWord::kSaved) ? view.saved + offset : kZeros.data(),
-                  view.granuleShift);
+      std::memcpy(view.descriptor->data + offset, word.has(ShadowWord::kSaved) ? view.saved + offset : kZeros.data(),
+                  size_t{1} << view.granuleShift);
     }
   }
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
 #include <memory>
 #include <span>
 #include <vector>
@@ -46,20 +45,10 @@ struct ShadowView {
   uint64_t* words = nullptr;
   std::byte* saved = nullptr;  ///< What each changed granule held before the dispatch, unless that was zero.
   uint32_t savedCounter = 0;
-  std::vector<const ShadowView*> overlaps;
-  bool touched = false;  ///< Kept only for a view that overlaps another.
+  bool touched = false;  ///< Kept only when some views overlap.
 };
 
-/// Copies up to 16 bytes without a call.
-inline void copyGranule(void* to, const void* from, unsigned shift) {
-  switch (shift) {
-    case 0: return void(std::memcpy(to, from, 1));
-    case 1: return void(std::memcpy(to, from, 2));
-    case 2: return void(std::memcpy(to, from, 4));
-    case 3: return void(std::memcpy(to, from, 8));
-    default: return void(std::memcpy(to, from, 16));
-  }
-}
+using Overlap = std::pair<const ShadowView*, const ShadowView*>;
 
 /// Adds one instruction's accesses to a view's shadow words, and saves what they are about to overwrite.
 struct Marker {
@@ -79,8 +68,9 @@ class Shadow {
   Shadow(const Program& program, const host::Dispatch& dispatch, ShadowMemory& memory);
 
   ShadowView& view(uint32_t resource, uint32_t index) { return views_[firstViews_[resource] + index]; }
-  const std::vector<ShadowView>& views() const { return views_; }
   bool anyOverlap() const { return anyOverlap_; }
+  /// Views that share memory and were both touched: one pair for any two resources.
+  std::vector<Overlap> touchedOverlaps() const;
 
   /// Forgets all accesses.
   void startRun(uint64_t groups);
@@ -90,8 +80,7 @@ class Shadow {
   void undo() const;
 
  private:
-  void findOverlaps(const Program& program);
-
+  const Program& program_;
   ShadowMemory& memory_;
   std::vector<ShadowView> views_;
   std::vector<size_t> firstViews_;

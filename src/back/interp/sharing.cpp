@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <optional>
 
-#include "wavelane/finding.h"
+#include "back/interp/accesses.h"
+#include "back/interp/allowances.h"
 
 namespace wavelane::interp {
 namespace {
@@ -19,7 +20,6 @@ class Influences {
   explicit Influences(const ir::Kernel& kernel)
       : kernel_(kernel),
         sources_(kernel.valueCount() + kernel.variables.size() + kernel.instCount()),
-
         loopOf_(kernel.instCount()),
         depth_(kernel.instCount()) {
     visit(kernel.body(), *kernel.root, nullptr);
@@ -155,54 +155,12 @@ uint32_t addressBits(const ir::Kernel& kernel, const Inst& inst) {
   const ResourceInfo& resource = kernel.resource(inst);
   if (resource.kind > ResourceKind::RawBuffer) return accessBytes(inst);
   const ir::Value* offset = inst.operands[2];
-  const uint32_t unit = std::min(byteSize(dataOf(inst)[0]->type), 4U);
+  const uint32_t unit = accessAlignment(inst);
   if (resource.kind != ResourceKind::StructuredBuffer || !offset->isConstant()) return unit;
   return accessBytes(inst) | resource.element.size | (static_cast<uint32_t>(offset->bits) & -unit);
 }
 
-bool allowsIn(std::string_view line, std::string_view kind) {
-  constexpr std::string_view kOpening = "wavelane: allow(";
-  const size_t start = line.find(kOpening);
-  if (start == std::string_view::npos) return false;
-  line.remove_prefix(start + kOpening.size());
-  return line.substr(0, line.find(')')).find(kind) != std::string_view::npos;
-}
-
 }  // namespace
-
-uint32_t addressOperands(Op op) {
-  switch (op) {
-    case Op::Load:
-    case Op::Store:
-    case Op::Atomic: return 1;
-    case Op::BufferLoad:
-    case Op::BufferStore:
-    case Op::BufferAtomic: return 3;
-    case Op::TexelStore:
-    case Op::TextureAtomic: return 4;
-    case Op::TexelLoad: return 5;
-    default: return 0;
-  }
-}
-
-std::span<ir::Value* const> dataOf(const Inst& inst) {
-  return inst.results.empty() ? std::span(inst.operands).subspan(addressOperands(inst.op)) : std::span(inst.results);
-}
-
-uint32_t accessBytes(const Inst& inst) {
-  if (inst.op == Op::TexelLoad || inst.op == Op::TexelStore) return inst.immediate;
-  return static_cast<uint32_t>(dataOf(inst).size()) * byteSize(dataOf(inst)[0]->type);
-}
-
-bool isAllowed(const SourceMap& sources, Location location, std::string_view kind) {
-  const Position at = sources.position(location);
-  if (at.file == nullptr) return false;
-  if (allowsIn(at.lineText, kind)) return true;
-  const size_t start = at.lineText.data() - at.file->text.data();
-  if (start == 0) return false;
-  const std::string_view before = sources.position(at.file->start + (start - 1)).lineText;
-  return allowsIn(before, kind) && before[before.find_first_not_of(" \t")] == '/';
-}
 
 Sharing::Sharing(const ir::Kernel& kernel)
     : accesses(kernel.instCount()),
@@ -223,7 +181,7 @@ Sharing::Sharing(const ir::Kernel& kernel)
     return has(inst.op, ir::kResource) && kernel.resource(inst).coherent;
   };
   const auto mayRace = [&](const Inst& inst) {
-    return isAllowed(*kernel.sources, inst.location, nameOf(FindingKind::Race));
+    return isAllowed(*kernel.sources, inst.location, FindingKind::Race);
   };
   for (const Inst* inst : shared) {
     noteUse(useOf(*inst), *inst, isCoherent(*inst), influences);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "ir/ir.h"
@@ -34,13 +33,5 @@ struct Sharing {
   bool anyOrdered = false;
   bool anyHandOff = false;
 };
-
-/// Of a load, a store or an atomic: how many operands say where, and the values that follow or result.
-uint32_t addressOperands(ir::Op op);
-std::span<ir::Value* const> dataOf(const ir::Inst& inst);
-uint32_t accessBytes(const ir::Inst& inst);
-
-/// Whether a `wavelane: allow(KIND)` comment is on this line, or alone on the line before.
-bool isAllowed(const SourceMap& sources, Location location, std::string_view kind);
 
 }  // namespace wavelane::interp

@@ -35,7 +35,9 @@ ScalarMeaning scalarMeaning(ir::Op op, ir::Type to, ir::Type from);
 /// Takes the value so far, the operand, and a CompareExchange's comparand.
 ScalarMeaning combineMeaning(ir::Combine combine, ir::Type type);
 Handler arithmeticHandler(const ir::Inst& inst);
+/// These follow an instruction's own step, and look at its result.
 const Step* markNans(Strand& strand, const Step* step);
+Handler indexCheckHandler();
 
 // control.cpp. A step that leaves no lane active jumps.
 const Step* clearMask(Strand& strand, const Step* step);

@@ -95,7 +95,6 @@ template <class Places>
   const auto& [xs, ys, zs] = places.coordinates;
   const uint32_t lane = active.first();
   const uint32_t filler = places.offsetOf(xs[lane], ys[lane], zs[lane]);
-
   for (uint32_t first = active.begin, end = active.end; first < end; first += kChunk) {
     const uint32_t bits = active.chunk(first);
     const uint32_t *x = xs.from(first), *y = ys.from(first), *z = zs.from(first);

@@ -18,6 +18,11 @@ std::vector<uint32_t> sortedPicks(const Place& place) {
   return picks;
 }
 
+Place unchecked(Place place) {
+  place.inner = {};
+  return place;
+}
+
 /// A bool lies in a buffer as a uint.
 Scalar storedAs(const Place& place) {
   return place.kind == Kind::Buffer && place.type->scalar == Scalar::Bool ? Scalar::UInt : place.type->scalar;
@@ -86,6 +91,7 @@ Value* Memory::address(const Place& buffer, uint32_t pick) {
 }
 
 Values Memory::load(const Place& place) {
+  if (!place.inner.empty()) return place.inner.checkRead(b_, load(unchecked(place)));
   // Constants cost no instructions, so they need a count of their own.
   loaded_ += place.type->size();
   if (loaded_ > kMaxLoadedScalars || b_.kernel().instCount() + place.type->size() > kMaxInstructions)
@@ -192,7 +198,11 @@ Values Memory::loadTexel(const Place& place) {
   return fromTexel(place.texel, emit(Op::TextureLoad, place.resource, place.values, texelTypes(place.texel))->results);
 }
 
-void Memory::store(const Place& place, const Values& values) { storeFrom(place, values); }
+void Memory::store(const Place& place, const Values& values) {
+  if (place.inner.empty()) return storeFrom(place, values);
+  place.inner.checkWrite(b_);
+  storeFrom(unchecked(place), values);
+}
 
 void Memory::storeFrom(const Place& place, std::span<Value* const> values) {
   const Type* type = place.type;
@@ -294,6 +304,10 @@ Place Memory::snapshot(Place place, const std::string& name) {
 
 Value* Memory::atomic(const Place& place, ir::Combine combine, const Values& operands) {
   const ir::Type type = operands[0]->type;
+  if (!place.inner.empty()) {
+    place.inner.checkWrite(b_);
+    return atomic(unchecked(place), combine, operands);
+  }
   if (place.chosenPick != nullptr) {
     Value* old = b_.constant(type, 0);
     forEachChoice(b_, place, [&](Value* chosen, const Place& component) {

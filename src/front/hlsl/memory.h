@@ -8,6 +8,7 @@
 
 #include "front/hlsl/origins.h"
 #include "front/hlsl/types.h"
+#include "front/inner_indices.h"
 #include "ir/builder.h"
 
 namespace wavelane::hlsl {
@@ -40,6 +41,7 @@ struct Place {
   Values values;
   bool readOnly = false;  ///< Nothing changes it while it is in use.
   Scalar scalar = Scalar::UInt;
+  front::InnerIndices inner;
 
   uint32_t first = 0;
   Value* element = nullptr;

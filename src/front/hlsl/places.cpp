@@ -26,6 +26,12 @@ bool isEvenlySpaced(const std::vector<uint32_t>& picks) {
   return picks.size() > 1;
 }
 
+Values checkChoice(ir::Builder& b, Value* index, uint32_t count, Values chosen) {
+  front::InnerIndices inner;
+  inner.add(index, count);
+  return inner.checkRead(b, std::move(chosen));
+}
+
 void fillConstants(const Type* type, std::span<Value* const> values, std::span<ir::Variable> variables) {
   if (type->isArray()) {
     const uint32_t size = type->element->size();
@@ -208,8 +214,11 @@ Place Memory::index(Place base, Value* index, const std::string& name) {
   base.type = type->element;
   if (base.kind == Kind::Splat) return base;
   if (base.kind == Kind::Variable) {
+    base.inner.addInVariable(index, type->count);
     base.element = scaled(index, base.element, type->count);
   } else {
+    // An array of constants may reach to the end of a larger buffer.
+    if (!base.inConstants && type->extent.objects == 0) base.inner.add(index, type->count);
     if (type->extent.objects != 0) base.objectIndex = scaled(index, base.objectIndex, type->count);
     if (type->hasData()) {
       if (index->isConstant() && index->bits < type->count) {
@@ -230,8 +239,10 @@ Place Memory::row(Place base, Value* index) {
   const Type* type = types_.vector(matrix->scalar, columns);
   const bool known = index->isConstant() && index->bits < matrix->rows;
   if (!known && base.kind == Kind::Variable) {
+    base.inner.addInVariable(index, matrix->rows);
     base.chosenRow = index;
   } else if (!known && base.kind == Kind::Buffer) {
+    base.inner.add(index, matrix->rows);
     if (matrix->rows > 1) base.offset = scaled(base.offset, index, base.picks[columns]);
   } else if (!known || base.kind == Kind::Scalars || base.kind == Kind::Splat) {
     const Values all = load(base);
@@ -241,7 +252,7 @@ Place Memory::row(Place base, Value* index) {
       for (size_t at = column; at < all.size(); at += columns) alternatives.push_back(all[at]);
       chosen.push_back(choose(index, alternatives));
     }
-    return Place::of(type, std::move(chosen));
+    return Place::of(type, checkChoice(b_, index, matrix->rows, std::move(chosen)));
   }
   keepRange(base.picks, known ? index->bits * columns : 0, columns);
   base.type = type;
@@ -250,7 +261,9 @@ Place Memory::row(Place base, Value* index) {
 
 Place Memory::component(Place base, Value* index) {
   const Type* type = types_.scalar(base.type->scalar);
-  if (base.kind == Kind::Scalars || base.kind == Kind::Splat) return Place::of(type, {choose(index, load(base))});
+  if (base.kind == Kind::Scalars || base.kind == Kind::Splat)
+    return Place::of(type, checkChoice(b_, index, base.type->size(), {choose(index, load(base))}));
+  base.inner.add(index, base.type->size());
   base.type = type;
   if (base.chosenPick != nullptr) return base;
   if (index->isConstant() || base.picks.size() == 1) {

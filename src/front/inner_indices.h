@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "ir/builder.h"
+
+namespace wavelane::front {
+
+/// The indices on the way to a place whose ranges the IR's address would hide: those of vectors, matrices and inner
+/// arrays. It restates them for the checker, in instructions that change no value and that the optimiser removes.
+class InnerIndices {
+ public:
+  bool empty() const { return bounds_.empty(); }
+
+  void add(ir::Value* index, uint32_t count);
+  /// For an array or a matrix in a variable. The access itself checks the first such index.
+  void addInVariable(ir::Value* index, uint32_t count);
+
+  /// Gives the values back, undefined where an index is out of range.
+  ir::Values checkRead(ir::Builder& b, ir::Values values) const;
+  void checkWrite(ir::Builder& b) const;
+
+ private:
+  struct Bound {
+    ir::Value* index;
+    uint32_t count;
+
+    ir::Value* test(ir::Builder& b, ir::Hint hint) const;
+  };
+
+  std::vector<Bound> bounds_;
+  bool nested_ = false;
+};
+
+}  // namespace wavelane::front
