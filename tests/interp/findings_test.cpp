@@ -145,7 +145,7 @@ const Case kCases[] = {
      "groupshared uint s[3][2]; MAIN(4) { s[0][lane] = 1; }"},
     {"UsedReadPastAnInnerArray", 1,
      "out-of-bounds error x1: thread (0, 0, 0) of group (0, 0, 0) writes to 'Out[0]' a value read at index -1, outside",
-     "MAIN(2) { uint a[2][2] = {1, 2, 3, 4}; Out[lane] = a[1][lane - 1]; }"},
+     "MAIN(2) { uint a[2][2] = {1, 2, 3, 4}; Out[lane] = a[1 - lane][lane - 1]; }"},
     {"WritePastAMemberArray", 1, "out-of-bounds error x1: thread (2, 0, 0) of group (0, 0, 0) writes at index 2",
      "struct Item { uint a[2], b; }; RWStructuredBuffer<Item> Items; MAIN(3) { Items[0].a[lane] = 1; }"},
     {"WritePastAVector", 1, "out-of-bounds error x5", "MAIN(8) { uint3 v = 0; v[lane] = 1; Out[lane] = v.x; }"},

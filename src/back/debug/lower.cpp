@@ -54,7 +54,7 @@ class Lowering {
     for (Value* argument : inst.operands) {
       const unsigned width = bitWidth(argument->type);
       Value* bits = width == 1 ? b(Op::Select, argument, b.u32(1), b.u32(0))
-                               : b.convert(Op::Bitcast, ir::integerOf(argument->type), argument);
+                               : b.convert(Op::Bitcast, ir::math::integerOf(argument->type), argument);
       words.push_back(b.convert(width == 64 ? Op::ITrunc : Op::ZExt, Type::I32, bits));
       words.push_back(width == 64 ? b.convert(Op::ITrunc, Type::I32, b(Op::LShr, bits, b.constant(Type::I64, 32)))
                                   : b.u32(0));
