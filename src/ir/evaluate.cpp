@@ -26,6 +26,14 @@ double floatValue(Type type, uint64_t bits) {
   return type == Type::F32 ? std::bit_cast<float>(low) : std::bit_cast<double>(bits);
 }
 
+Op operationOf(Combine combine, Type type) {
+  using enum Op;
+  constexpr std::array kForIntegers = {IAdd, IMul, SMin, SMax, UMin, UMax, And, Or, Xor};
+  constexpr std::array kForFloats = {FAdd, FMul, FMin, FMax};
+  const auto index = static_cast<size_t>(combine);
+  return isFloat(type) ? kForFloats.at(index) : kForIntegers.at(index);
+}
+
 uint64_t identityBits(Combine combine, Type type) {
   const uint64_t ones = allBits(type);
   switch (combine) {

@@ -49,6 +49,8 @@ uint64_t evaluate(Op op, Type resultType, Type operandType, std::span<const uint
 uint64_t floatBits(Type type, double value);
 double floatValue(Type type, uint64_t bits);
 
+/// For any `combine` but the exchanges.
+Op operationOf(Combine combine, Type type);
 /// The bits of the value that `combine` leaves every other unchanged by.
 uint64_t identityBits(Combine combine, Type type);
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <string>
-
-#include "wavelane/error.h"
+#include "support/refuse.h"
 #include "wavelane/format.h"
 
 namespace wavelane::texel {
@@ -10,10 +8,8 @@ namespace wavelane::texel {
 /// Throws unless a caller's memory holds exactly that many texels.
 inline void checkBytes(const FormatInfo& info, Size3 size, size_t bytes) {
   if (bytes == info.byteCount(size)) return;
-  using std::to_string;
-  throw InputError(to_string(size[0]) + " x " + to_string(size[1]) + " x " + to_string(size[2]) + " texels of " +
-                   std::string(info.name) + " take " + to_string(info.byteCount(size)) + " bytes, not " +
-                   to_string(bytes));
+  refuse("{} x {} x {} texels of {} take {} bytes, not {}", size[0], size[1], size[2], info.name, info.byteCount(size),
+         bytes);
 }
 
 }  // namespace wavelane::texel

@@ -5,8 +5,8 @@
 #include <cctype>
 #include <string>
 
+#include "support/refuse.h"
 #include "wavelane/data.h"
-#include "wavelane/error.h"
 
 namespace wavelane {
 namespace {
@@ -134,9 +134,7 @@ std::span<const FormatInfo> allFormats() { return kFormats; }
 
 const FormatInfo& formatInfo(Format format) {
   const auto number = static_cast<size_t>(format);
-  if (kByNumber[number] == nullptr) {
-    throw InputError("DXGI format " + std::to_string(number) + " is not a colour format that a shader can read");
-  }
+  if (kByNumber[number] == nullptr) refuse("DXGI format {} is not a colour format that a shader can read", number);
   return *kByNumber[number];
 }
 

@@ -5,9 +5,9 @@
 #include <cstring>
 
 #include "ir/meaning.h"
+#include "support/refuse.h"
 #include "texel/check_bytes.h"
 #include "texel/srgb.h"
-#include "wavelane/error.h"
 
 namespace wavelane {
 namespace {
@@ -145,11 +145,9 @@ uint32_t encodeSharedExponent(std::array<double, 3> colour) {
 }
 
 size_t checkedCount(const FormatInfo& info, size_t bytes, size_t numbers) {
-  if (info.compressed()) throw InputError(std::string(info.name) + " is compressed, so it has no separate texels");
-  if (numbers % 4 != 0 || bytes != numbers / 4 * info.bytes) {
-    throw InputError(std::to_string(numbers) + " numbers do not match " + std::to_string(bytes) + " bytes of " +
-                     std::string(info.name) + ": each texel takes four");
-  }
+  if (info.compressed()) refuse("{} is compressed, so it has no separate texels", info.name);
+  if (numbers % 4 != 0 || bytes != numbers / 4 * info.bytes)
+    refuse("{} numbers do not match {} bytes of {}: each texel takes four", numbers, bytes, info.name);
   return numbers / 4;
 }
 
@@ -225,8 +223,7 @@ std::vector<std::byte> convertTexels(Format from, Format to, Size3 size, std::sp
   const FormatInfo& target = formatInfo(to);
   texel::checkBytes(source, size, texels.size());
   if (from == to) return {texels.begin(), texels.end()};
-  if (target.compressed())
-    throw InputError("Wavelane reads " + std::string(target.name) + " but cannot compress to it");
+  if (target.compressed()) refuse("Wavelane reads {} but cannot compress to it", target.name);
   if (source.compressed()) {
     std::vector<std::byte> decoded(formatInfo(source.decoded).byteCount(size));
     decompress(from, size, texels, decoded);

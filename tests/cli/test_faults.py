@@ -38,6 +38,9 @@ class Faults(CommandTest):
             printed = self.wavelane(f"test endless.yaml good.yaml --timeout 0.5 {options}", status=1)
             self.assertIn("timeout", printed)
             self.assertIn("ok   good.yaml", printed)
+            # TSan holds a signal back until the thread calls into it, which generated code never does.
+            if device == "cpu" and os.environ.get("WAVELANE_SANITIZER") == "tsan":
+                continue
             process = self.start(f"run endless.yaml {options}")
             self.assertRaises(subprocess.TimeoutExpired, process.wait, 0.3)
             process.send_signal(signal.SIGINT)

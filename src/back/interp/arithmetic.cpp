@@ -133,15 +133,11 @@ ScalarMeaning scalarMeaning(Op op, Type to, Type from) {
 }
 
 ScalarMeaning combineMeaning(ir::Combine combine, Type type) {
-  using enum Op;
   if (combine == ir::Combine::Exchange) return [](uint64_t, uint64_t value, uint64_t) { return value; };
   if (combine == ir::Combine::CompareExchange) {
     return [](uint64_t old, uint64_t value, uint64_t comparand) { return old == comparand ? value : old; };
   }
-  constexpr std::array kForIntegers = {IAdd, IMul, SMin, SMax, UMin, UMax, And, Or, Xor};
-  constexpr std::array kForFloats = {FAdd, FMul, FMin, FMax};
-  const auto index = static_cast<size_t>(combine);
-  return scalarMeaning(isFloat(type) ? kForFloats.at(index) : kForIntegers.at(index), type, type);
+  return scalarMeaning(ir::operationOf(combine, type), type, type);
 }
 
 Handler arithmeticHandler(const ir::Inst& inst) {

@@ -78,6 +78,23 @@ void work(Group& group, uint64_t claim) try {
   throw;
 }
 
+std::vector<std::future<Log>> startHelpers(Run& run, unsigned count, uint64_t claim) {
+  std::vector<std::future<Log>> helpers;
+  try {
+    while (helpers.size() < count) {
+      helpers.push_back(std::async(std::launch::async, [&run, claim] {
+        Group group(run);
+        work(group, claim);
+        return std::move(group.log);
+      }));
+    }
+  } catch (const std::system_error& error) {
+    run.stopped = true;
+    throw DeviceError(std::string("cannot start a thread for the checker: ") + error.what());
+  }
+  return helpers;
+}
+
 Log execute(Run& run, unsigned threads) {
   const uint64_t groups = groupCount(run.dispatch);
   run.shadow.startRun(groups);
@@ -91,15 +108,7 @@ Log execute(Run& run, unsigned threads) {
     if (own.firstTurn - start < kShortestParallelWork || run.isOver()) threads = 1;
   }
   run.parallel = threads > 1;
-  std::vector<std::future<Log>> helpers;
-  for (unsigned i = 1; i < threads; ++i) {
-    // Where no thread can be started, the others do its share.
-    helpers.push_back(std::async(std::launch::async | std::launch::deferred, [&run, claim] {
-      Group group(run);
-      work(group, claim);
-      return std::move(group.log);
-    }));
-  }
+  std::vector<std::future<Log>> helpers = startHelpers(run, threads - 1, claim);
   work(own, claim);
   for (std::future<Log>& helper : helpers) {
     Log log = helper.get();

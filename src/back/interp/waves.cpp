@@ -1,5 +1,3 @@
-#include <limits>
-
 #include "back/interp/machine.h"
 #include "back/interp/steps.h"
 #include "ir/evaluate.h"
@@ -7,23 +5,7 @@
 namespace wavelane::interp {
 namespace {
 
-using ir::Combine;
 using ir::Op;
-
-/// What an exclusive prefix starts with.
-uint64_t identityOf(Combine combine, ir::Type type) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  const uint64_t ones = allBits(type);
-  const auto pick = [&](uint64_t integer, double real) { return isFloat(type) ? ir::floatBits(type, real) : integer; };
-  switch (combine) {
-    case Combine::Mul: return pick(1, 1);
-    case Combine::Min: return pick(ones >> 1, kInfinity);
-    case Combine::Max: return pick(ones ^ ones >> 1, -kInfinity);
-    case Combine::UMin:
-    case Combine::And: return ones;
-    default: return 0;
-  }
-}
 
 /// One instruction, for the active lanes of one wave.
 struct Wave {
@@ -74,7 +56,7 @@ struct Wave {
   }
 
   void prefix() const {
-    uint64_t total = identityOf(site.inst->combine, site.inst->result()->type);
+    uint64_t total = ir::identityBits(site.inst->combine, site.inst->result()->type);
     Taint why = 0;
     for (uint32_t lane : lanes) {
       give(lane, total, why);

@@ -1,10 +1,10 @@
 #include "runtime/gpu/transfers.h"
 
-#include <tbb/parallel_for.h>
-
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
+#include "support/rounding.h"
 #include "wavelane/texels.h"
 
 #ifdef __SSE2__
@@ -29,13 +29,6 @@ void copyPastCache(std::byte* to, const std::byte* from, size_t bytes) {
   _mm_sfence();
 #endif
   std::memcpy(to + done, from + done, bytes - done);
-}
-
-/// One core cannot copy memory as fast as the bus carries it.
-void copyOnAllCores(std::byte* to, const std::byte* from, size_t bytes) {
-  if (bytes <= 4 * kBytesForThread) return void(std::memcpy(to, from, bytes));
-  tbb::parallel_for(size_t{0}, bytes, kBytesForThread,
-                    [&](size_t at) { copyPastCache(to + at, from + at, std::min(kBytesForThread, bytes - at)); });
 }
 
 /// The range's bytes in the host's copy.
@@ -153,6 +146,15 @@ void Transfers::send(const Chunk& chunk, Slot& slot, bool toHost) {
   }
   slot.batch = stream_.batchNumber();
   stream_.submit();
+}
+
+void Transfers::copyOnAllCores(std::byte* to, const std::byte* from, size_t bytes) {
+  if (bytes <= 4 * kBytesForThread) return void(std::memcpy(to, from, bytes));
+  std::atomic<size_t> next = 0;
+  workers_.share(std::min<size_t>(workers_.threads, divideUp(bytes, kBytesForThread)), [&](unsigned) {
+    for (size_t at = 0; (at = next.fetch_add(kBytesForThread, std::memory_order_relaxed)) < bytes;)
+      copyPastCache(to + at, from + at, std::min(kBytesForThread, bytes - at));
+  });
 }
 
 void Transfers::upload(const Chunks& chunks, History& history, const std::byte* from) {

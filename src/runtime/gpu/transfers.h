@@ -1,6 +1,7 @@
 // Moves data to, from and within the GPU. The methods are those of runtime::Backend.
 #pragma once
 
+#include "back/cpu/workers.h"
 #include "runtime/gpu/storage.h"
 
 namespace wavelane::gpu {
@@ -39,6 +40,8 @@ class Transfers {
 
   Chunks chunksOf(const BufferRange& range, bool up) const;
   Chunks chunksOf(const TextureRange& range, bool up) const;
+  /// One core cannot copy memory as fast as the bus carries it.
+  void copyOnAllCores(std::byte* to, const std::byte* from, size_t bytes);
   void upload(const Chunks& chunks, History& history, const std::byte* from);
   void download(const Chunks& chunks, History& history, std::byte* to);
   /// Once the GPU has done with it.
@@ -48,6 +51,7 @@ class Transfers {
   Stream& stream_;
   const Api& api_;
   std::array<Slot, 4> slots_;  ///< The host copies through one while the GPU has the others.
+  cpu::Workers::State workers_{0};
 };
 
 }  // namespace wavelane::gpu

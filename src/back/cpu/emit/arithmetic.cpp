@@ -296,12 +296,8 @@ Term emitArithmetic(Lanes& l, Operation operation, llvm::ArrayRef<Term> operands
 }
 
 Val emitCombine(Lanes& l, ir::Combine combine, Type type, Val a, Val b) {
-  constexpr std::array kForIntegers = {Op::IAdd, Op::IMul, Op::SMin, Op::SMax, Op::UMin,
-                                       Op::UMax, Op::And,  Op::Or,   Op::Xor};
-  constexpr std::array kForFloats = {Op::FAdd, Op::FMul, Op::FMin, Op::FMax};
   if (combine == ir::Combine::Exchange) return b;
-  const auto index = static_cast<size_t>(combine);
-  return Arithmetic(l, {isFloat(type) ? kForFloats.at(index) : kForIntegers.at(index), type, type}).emit({a, b});
+  return Arithmetic(l, {ir::operationOf(combine, type), type, type}).emit({a, b});
 }
 
 Val constantOf(Lanes& l, Type type, uint64_t bits) {

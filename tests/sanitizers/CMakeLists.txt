@@ -1,0 +1,16 @@
+add_executable(planted planted.cpp)
+target_link_libraries(planted PRIVATE wl_cpu)
+
+function(wavelane_planted fault report)
+  add_test(NAME planted_${fault} COMMAND planted ${fault})
+  set_property(TEST planted_${fault} PROPERTY PASS_REGULAR_EXPRESSION ${report})
+endfunction()
+
+if(WAVELANE_SANITIZER STREQUAL tsan)
+  wavelane_planted(race "ThreadSanitizer: data race [^\n]*planted.cpp")
+elseif(WAVELANE_SANITIZER STREQUAL asan)
+  wavelane_planted(overrun "AddressSanitizer: heap-buffer-overflow")
+  wavelane_planted(overflow "signed integer overflow")
+else()
+  set_property(TARGET planted PROPERTY EXCLUDE_FROM_ALL ON)
+endif()
