@@ -6,6 +6,14 @@ function(wavelane_component name)
   target_link_libraries(wl_${name} PUBLIC ${ARGN})
 endfunction()
 
+# wavelane_use_llvm(TARGET PART...): links those parts of LLVM statically, so that a Vulkan driver may load its own.
+function(wavelane_use_llvm target)
+  find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19/cmake)
+  llvm_map_components_to_libnames(libraries ${ARGN})
+  target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+  target_link_libraries(${target} PRIVATE ${libraries})
+endfunction()
+
 # wavelane_tests(NAME LIBRARY...): the GoogleTest program NAME_tests, of the sources in the current folder.
 function(wavelane_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

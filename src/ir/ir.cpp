@@ -10,6 +10,11 @@ Type typeOf(ScalarType scalar) {
   return std::array{Bool, I16, I16, I32, I32, I64, I64, F16, F32, F64}[static_cast<size_t>(scalar)];
 }
 
+ScalarType scalarOf(Type type) {
+  using enum ScalarType;
+  return std::array{Bool, UInt16, UInt32, UInt64, Float16, Float32, Float64}[static_cast<size_t>(type)];
+}
+
 Type Variable::type() const { return typeOf(scalar); }
 
 uint32_t Variable::count() const {

@@ -95,6 +95,8 @@ struct Variable {
 };
 
 Type typeOf(ScalarType scalar);
+/// An integer is taken as unsigned.
+ScalarType scalarOf(Type type);
 
 /// Owns its instructions and values, which keep their addresses when it moves.
 class Kernel {

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <thread>
 
-#include "back/cpu/code_cache.h"
+#include "back/cache/code_cache.h"
 #include "wavelane/wavelane.h"
 
 namespace wavelane::cpu {

@@ -15,13 +15,13 @@
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Scalar.h>
-#include <sys/mman.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
-#include "back/cpu/code_cache.h"
+#include "back/cache/code_cache.h"
 #include "back/cpu/huge_kernel.h"
 #include "back/cpu/loader.h"
+#include "back/cpu/room.h"
 #include "support/check.h"
 #include "wavelane/error.h"
 
@@ -42,12 +42,9 @@ constexpr const char* kLlvmOptions[] = {
 #endif
 };
 
-/// LLVM cannot survive an allocation that fails, so we first see that there is room for about twice what it takes.
+/// Asks for about twice what LLVM takes.
 void requireMemoryFor(size_t instructions) {
-  const size_t bytes = (size_t{8} << 20) + 2048 * instructions;
-  void* room = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (room == MAP_FAILED) throw DeviceError("out of memory for making machine code");
-  munmap(room, bytes);
+  if (!hasRoomFor((size_t{8} << 20) + 2048 * instructions)) throw DeviceError("out of memory for making machine code");
 }
 
 std::unique_ptr<llvm::TargetMachine> createMachine(const Target& target) {

@@ -8,6 +8,8 @@
 #include <atomic>
 #include <optional>
 
+#include "back/cpu/room.h"
+
 namespace wavelane::cpu {
 namespace {
 
@@ -32,6 +34,13 @@ class ForkJoin {
   std::atomic<unsigned> ended_;
 };
 
+/// Under a limit on address space, fewer threads run. Each takes a stack, and a heap that malloc aligns to 64 MiB.
+unsigned threadsThatFit(unsigned threads) {
+  constexpr size_t kBytesPerThread = size_t{136} << 20;
+  while (threads > 1 && !hasRoomFor((threads - 1) * kBytesPerThread)) threads /= 2;
+  return threads;
+}
+
 }  // namespace
 
 struct Workers::State::Arena {
@@ -48,7 +57,7 @@ Workers::State::State(unsigned threads) : threads(threads != 0 ? threads : tbb::
 Workers::State::~State() = default;
 
 void Workers::State::share(unsigned workers, const std::function<void(unsigned)>& work) {
-  if (!arena_) arena_ = std::make_unique<Arena>(threads);
+  if (!arena_) arena_ = std::make_unique<Arena>(threadsThatFit(threads));
   arena_->arena.execute([&] {
     tbb::task_group group;
     ForkJoin tasks(work);

@@ -45,11 +45,7 @@ Id Assembler::distinctType(spv::Op op, const Words& operands) {
   return id;
 }
 
-Id Assembler::type(ir::Type scalar, size_t components) {
-  using enum ScalarType;
-  return type(std::array{Bool, UInt16, UInt32, UInt64, Float16, Float32, Float64}[static_cast<size_t>(scalar)],
-              components);
-}
+Id Assembler::type(ir::Type scalar, size_t components) { return type(scalarOf(scalar), components); }
 
 Id Assembler::type(ScalarType scalar, size_t components) {
   if (components > 1) return type(spv::OpTypeVector, {type(scalar), static_cast<uint32_t>(components)});

@@ -5,11 +5,6 @@ namespace {
 
 using namespace ir;
 
-ScalarType scalarOf(ir::Type type) {
-  using enum ScalarType;
-  return std::array{Bool, UInt16, UInt32, UInt64, Float16, Float32, Float64}[static_cast<size_t>(type)];
-}
-
 class Repairer {
  public:
   explicit Repairer(Kernel& kernel) : kernel_(kernel), ended_(kernel.valueCount()) {}

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <spirv/unified1/spirv.hpp>
 
-#include "back/cpu/code_cache.h"
+#include "back/cache/code_cache.h"
 #include "back/host.h"
 #include "support/rounding.h"
 #include "wavelane/data.h"
@@ -113,7 +113,7 @@ Owned<VkPipeline> compile(const Context& context, const VkComputePipelineCreateI
     check(api.GetPipelineCacheData(context.device, cache.get(), &size, bytes.data()), kCompiling);
     return bytes;
   };
-  const std::string stored = folder.empty() ? "" : cpu::cached(folder, key, createAndSave);
+  const std::string stored = folder.empty() ? "" : cached(folder, key, createAndSave);
   if (!pipeline) createFrom(stored);
   return pipeline;
 }

@@ -90,11 +90,8 @@ class Splitter {
   };
 
   uint32_t addStepArray(const std::string& name, Type type) {
-    using enum ScalarType;
-    const ScalarType scalar =
-        std::array{Bool, UInt16, UInt32, UInt64, Float16, Float32, Float64}[static_cast<size_t>(type)];
     return b_.addVariable(
-        {.name = name + "[]", .scalar = scalar, .dimensions = {layout_.steps()}, .location = b_.location});
+        {.name = name + "[]", .scalar = scalarOf(type), .dimensions = {layout_.steps()}, .location = b_.location});
   }
 
   uint32_t slotVariable(const Value* value) {

@@ -1,4 +1,4 @@
-#include "back/cpu/code_cache.h"
+#include "back/cache/code_cache.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/BLAKE3.h>
@@ -8,7 +8,7 @@
 #include <llvm/Support/raw_ostream.h>
 #include <unistd.h>
 
-namespace wavelane::cpu {
+namespace wavelane {
 namespace {
 
 namespace fs = llvm::sys::fs;
@@ -61,4 +61,4 @@ std::string cached(const std::string& folder, const std::string& key, const std:
   return contents;
 }
 
-}  // namespace wavelane::cpu
+}  // namespace wavelane

@@ -5,7 +5,7 @@
 #include <functional>
 #include <string>
 
-namespace wavelane::cpu {
+namespace wavelane {
 
 struct CacheLimit {
   uint64_t bytes = uint64_t{256} << 20;
@@ -18,4 +18,4 @@ struct CacheLimit {
 std::string cached(const std::string& folder, const std::string& key, const std::function<std::string()>& make,
                    const CacheLimit& limit = {});
 
-}  // namespace wavelane::cpu
+}  // namespace wavelane

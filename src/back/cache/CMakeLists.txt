@@ -1,0 +1,2 @@
+wavelane_component(cache)
+wavelane_use_llvm(wl_cache support)
