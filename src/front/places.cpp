@@ -57,13 +57,7 @@ template <class Visitor>
 void Places::forVectors(const Place& place, Visitor&& visit) {
   const DataType& type = *place.type;
   if (type.kind == Kind::Struct) {
-    // `member` would count the variables before each one anew.
-    Place part = place;
-    for (uint32_t i = 0; i < type.members.size(); ++i) {
-      part.type = &type.members[i].type;
-      forVectors(place.inBuffer() ? member(place, i) : part, visit);
-      part.object += variableCount(*part.type);
-    }
+    for (const Place& part : members(place)) forVectors(part, visit);
     return;
   }
   const bool matrix = type.kind == Kind::Matrix && place.part == Part::Whole;
@@ -110,6 +104,18 @@ Place Places::member(const Place& base, uint32_t index) {
     for (const Member& earlier : std::span(members).first(index)) place.object += variableCount(earlier.type);
   }
   return place;
+}
+
+/// In linear time, where `member` counts the variables before each one anew.
+std::vector<Place> Places::members(const Place& base) {
+  std::vector<Place> all;
+  Place next = base;
+  for (uint32_t i = 0; i < base.type->members.size(); ++i) {
+    next.type = &base.type->members[i].type;
+    all.push_back(base.inBuffer() ? member(base, i) : next);
+    next.object += variableCount(*next.type);
+  }
+  return all;
 }
 
 Place Places::element(const Place& base, Value* index) {
@@ -221,7 +227,9 @@ void Places::copy(const Place& to, const Place& from) {
   if (type.size <= kMaxFlatBytes) return store(to, load(from));
   if (type.kind == Kind::Array)
     return countTo(type.count, [&](Value* index) { copy(element(to, index), element(from, index)); });
-  for (uint32_t i = 0; i < type.members.size(); ++i) copy(member(to, i), member(from, i));
+  const std::vector<Place> targets = members(to);
+  const std::vector<Place> sources = members(from);
+  for (size_t i = 0; i < targets.size(); ++i) copy(targets[i], sources[i]);
 }
 
 void Places::fill(const Place& array, const Place& from) {

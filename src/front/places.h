@@ -61,6 +61,7 @@ class Places {
 
  private:
   void addVariables(ir::Variable prototype, const DataType& type);
+  std::vector<Place> members(const Place& base);
   template <class Visitor>
   void forVectors(const Place& place, Visitor&& visit);
   template <class Body>

@@ -189,7 +189,7 @@ TEST(Limits, RefuseInsteadOfExhaustingTheMachine) {
       {"struct S0 {};\n" + chain("struct S@ : S~ {};", 600), "", "more than 512 bases"},
       {"struct S0 { int a; };\n" + chain("struct S@ { S~ a, b; };", 14) + chain("StructuredBuffer<S14> b@;", 40), "",
        "more than 1048576 members"},
-      {"void f(" + repeat("int, ", 256) + "int);", "", "more than 256 parameters"},
+      {"void f(" + repeat("int, ", 512) + "int);", "", "more than 512 parameters"},
       {chain("enum E@ { e@ }; void f(E@ e, float x) {}", 1500), chain("f(e@, id);", 1500), "overloads in all"},
   });
   EXPECT_EQ(errorsOf(shader(chain("struct S@ {}; void f(S@ s, float x) {}", 1500), chain("f((S@)0, id);", 1500))), "");

@@ -36,7 +36,7 @@ bool readParameters(Macro& macro, std::span<const Token>& line, Names& names) {
     macro.variadic = take("...");
     if (!named && !macro.variadic) return false;
   } while (!macro.variadic && take(","));
-  return take(")") && macro.parameters.size() <= kMaxNesting;
+  return take(")");
 }
 
 std::string quote(std::string_view text) {
@@ -68,6 +68,9 @@ void MacroExpander::define(Location directive, std::span<const Token> line, bool
   Macro macro{.predefined = predefined, .location = name.location};
   if (!line.empty() && line.front().is("(") && !line.front().followsSpace && !readParameters(macro, line, names_)) {
     return diagnostics_.error(name.location, fmt::format("the parameters of macro '{}' are malformed", name.text()));
+  }
+  if (macro.parameters.size() > kMaxParameters) {
+    return diagnostics_.error(name.location, fmt::format("a macro has more than {} parameters", kMaxParameters));
   }
   macro.body.assign(line.begin(), line.end());
   const Macro* old = name.name->macro;
