@@ -39,52 +39,75 @@ struct Progress {
   char message[4000];
 };
 
+/// Gives the child's wait status.
+int inChild(const std::function<void()>& work) {
+  const pid_t child = fork();
+  if (child == 0) {
+    work();
+    _exit(0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+Failure compareInTime(Comparer& comparer, const Shader& shader) {
+  alarm(kSecondsForEachShader);
+  return comparer.compare(shader);
+}
+
 /// Compares shaders from `next` up to `end`, and leaves `next` at the first that fails.
 Failure compareInChild(const std::vector<std::string>& targets, uint64_t& next, uint64_t end,
                        const std::function<Shader(uint64_t)>& shaderAt) {
   static auto* const progress = static_cast<Progress*>(
       mmap(nullptr, sizeof(Progress), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   *progress = {next};
-  const pid_t child = fork();
-  if (child == 0) {
+  const int status = inChild([&] {
     Comparer comparer(targets);
     for (; progress->next < end; ++progress->next) {
-      alarm(kSecondsForEachShader);
-      const Failure failure = comparer.compare(shaderAt(progress->next));
+      const Failure failure = compareInTime(comparer, shaderAt(progress->next));
       failure.target.copy(progress->target, sizeof progress->target - 1);
       failure.message.copy(progress->message, sizeof progress->message - 1);
       if (!failure.target.empty()) break;
     }
-    _exit(0);
-  }
-  int status = 0;
-  waitpid(child, &status, 0);
+  });
   next = progress->next;
   if (status != 0) return {"crash", WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "the process failed"};
   return {progress->target, progress->message};
 }
 
-void reduceAndSave(const Settings& settings, const Shader& shader, Failure failure) {
-  const bool onOneTarget = std::ranges::count(settings.targets, failure.target) != 0;
-  const std::vector<std::string> targets = onOneTarget ? std::vector{failure.target} : settings.targets;
-  const auto failsAlike = [&](const Shader& candidate) {
-    uint64_t next = 0;
-    Failure found = compareInChild(targets, next, 1, [&](uint64_t) { return candidate; });
-    if (found.target != failure.target) return false;
-    failure = std::move(found);
-    return true;
-  };
-  // A refusal or a finding is not reduced, as any cut may make a shader that deserves one.
-  const bool reducible = !settings.whole && (onOneTarget || failure.target == "crash");
-  const Shader reduced = reducible ? reduce(shader, failsAlike) : shader;
+std::string pathOf(const Settings& settings, uint64_t seed) { return fmt::format("{}/{}.yaml", settings.folder, seed); }
+
+void save(const Settings& settings, const Shader& shader, const Failure& failure) {
   std::filesystem::create_directories(settings.folder);
-  const std::string path = fmt::format("{}/{}.yaml", settings.folder, shader.seed);
-  std::ofstream file(path);
+  std::ofstream file(pathOf(settings, shader.seed));
   std::istringstream lines(failure.target + ": " + failure.message);
   for (std::string line; std::getline(lines, line);) file << "# " << line << '\n';
-  file << reduced.job();
-  fmt::print("{}: {}: {}\n", path, failure.target, failure.message.substr(0, failure.message.find('\n')));
-  std::fflush(stdout);
+  file << shader.job();
+}
+
+/// Saves each cut that still fails, so a reduction that ends early loses nothing.
+void reduceAndSave(const Settings& settings, const Shader& shader, const Failure& failure) {
+  const auto reduceBy = [&](const std::function<Failure(const Shader&)>& compare) {
+    reduce(shader, [&](const Shader& candidate) {
+      const Failure found = compare(candidate);
+      if (found.target == failure.target) save(settings, candidate, found);
+      return found.target == failure.target;
+    });
+  };
+  // A refusal or a finding is not reduced, as any cut may make a shader that deserves one.
+  if (failure.target == "crash") {
+    reduceBy([&](const Shader& candidate) {
+      uint64_t next = 0;
+      return compareInChild(settings.targets, next, 1, [&](uint64_t) { return candidate; });
+    });
+  } else if (std::ranges::count(settings.targets, failure.target) != 0) {
+    // One child serves every cut, as a driver is slow to open.
+    inChild([&] {
+      Comparer comparer({failure.target});
+      reduceBy([&](const Shader& candidate) { return compareInTime(comparer, candidate); });
+    });
+  }
 }
 
 int run(const Settings& settings) {
@@ -96,7 +119,12 @@ int run(const Settings& settings) {
         compareInChild(settings.targets, next, end, [&](uint64_t seed) { return settings.shader(seed); });
     if (failure.target.empty()) break;
     ++failures;
-    reduceAndSave(settings, settings.shader(next++), failure);
+    const Shader shader = settings.shader(next++);
+    save(settings, shader, failure);
+    fmt::print("{}: {}: {}\n", pathOf(settings, shader.seed), failure.target,
+               failure.message.substr(0, failure.message.find('\n')));
+    std::fflush(stdout);
+    if (!settings.whole) reduceAndSave(settings, shader, failure);
   }
   fmt::print("{} shaders, {} failed\n", next - settings.first, failures);
   return failures == 0 ? 0 : 1;
