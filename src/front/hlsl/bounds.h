@@ -12,6 +12,7 @@ constexpr size_t kMaxIncludes = 10'000;
 constexpr size_t kMaxTokens = 4 << 20;
 constexpr size_t kMaxMacroTokens = 16 << 20;
 constexpr size_t kMaxParsedTokens = 4 * kMaxTokens;
+constexpr size_t kMaxExpressions = 4 << 20;
 constexpr size_t kMaxNesting = 512;
 constexpr size_t kMaxOperatorChain = 2000;
 constexpr size_t kMaxInlinedNesting = 2500;

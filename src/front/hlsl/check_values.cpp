@@ -39,6 +39,8 @@ void failUndeclared(const Token& name, std::string_view what, const std::vector<
 }
 
 Expr* Checker::make(Kind kind, const Type* type, Location location, Exprs operands) {
+  if (program_.exprs.size() == kMaxExpressions)
+    exceed(location, "with its templates, the source has more than {} expressions", kMaxExpressions);
   Expr& expr = program_.exprs.emplace_back();
   expr.kind = kind;
   expr.type = type;
