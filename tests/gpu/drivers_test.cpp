@@ -121,9 +121,10 @@ TEST(Drivers, TheLeastThatVulkanAllowsGivesTheSameResults) {
               ThrowsMessage<DeviceError>(HasSubstr("overlapping views")));
 }
 
-TEST(Drivers, WhatIsDoneForNvidiaAloneKeepsTheResults) {
-  const Device device =
-      openAltered([](gpu::Context& context) { context.properties.of12.driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY; });
+void callItNvidia(gpu::Context& context) { context.properties.of12.driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY; }
+
+TEST(Drivers, HiddenCoordinatesKeepTheirTexels) {
+  const Device device = openAltered(callItNvidia);
   const Texture texture(device, {Format::R32_UINT, {4, 1, 1}});
   texture.write(std::vector<uint32_t>{10, 11, 12, 13});
   const Buffer output(device, 4 * 4);
@@ -133,6 +134,34 @@ TEST(Drivers, WhatIsDoneForNvidiaAloneKeepsTheResults) {
       .set("c", -2)
       .dispatch({1, 1, 1});
   EXPECT_THAT(output.read<uint32_t>(), testing::ElementsAre(25, 24, 23, 13));
+}
+
+TEST(Drivers, WidenedIntegersKeepTheirResults) {
+  const Program program = Program::fromSource(R"(
+    StructuredBuffer<int16_t> edges;
+    RWStructuredBuffer<int16_t> o;
+    static uint next;
+    template <typename T> void all(T x, T y) {
+      T sum = 0;
+      [loop] for (uint k = 0; k < uint(y & 3); ++k) sum += x;
+      const T results[] = {x + y, x - y, x * y, x / y, x % y, ~x, x << y, x >> y, min(x, y), max(x, y), x < y, x <= y,
+                           reversebits(x), countbits(x), firstbitlow(x), firstbithigh(x), T(float(x) * float(y)),
+                           T(int64_t(x) * y >> 17), asint16(half(x)), sum};
+      for (uint i = 0; i < 20; ++i) o[next++] = results[i];
+    }
+    [numthreads(8, 8, 1)] void main(uint2 p : SV_GroupThreadID, uint i : SV_GroupIndex) {
+      next = 40 * i;
+      all(edges[p.x], edges[p.y]);
+      all(uint16_t(edges[p.x]), uint16_t(edges[p.y]));
+    })",
+                                              {.profile = "cs_6_6", .enable16BitTypes = true});
+  const auto run = [&](const Device& device) {
+    const Buffer edges(device, std::vector<int16_t>{0, 1, -1, 7, 19, -300, INT16_MAX, INT16_MIN});
+    const Buffer output(device, 64 * 40 * 2);
+    Kernel(device, program).bind("edges", edges).bind("o", output).dispatch({1, 1, 1});
+    return output.read<int16_t>();
+  };
+  EXPECT_EQ(run(openAltered(callItNvidia)), run(Device("check", {.onReport = [](const Report&) {}})));
 }
 
 TEST(Drivers, AMissingFeatureIsNamed) {

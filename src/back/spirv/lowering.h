@@ -1,5 +1,5 @@
 // The passes that bring a kernel down to what SPIR-V defines, in the order that they run, and what they share.
-// The optimiser would take the guards of the last three for redundant, so only numberValues and removeDeadCode follow.
+// The optimiser would take the guards for redundant, so only numberValues and removeDeadCode follow guardAccesses.
 #pragma once
 
 #include <functional>
@@ -37,6 +37,9 @@ void guardAccesses(ir::Kernel& kernel, const Target& target, const std::vector<F
 
 /// Works around Target::dropsNegations.
 void hideCoordinates(ir::Kernel& kernel);
+
+/// Afterwards there is no arithmetic on 16-bit integers.
+void widenIntegers(ir::Kernel& kernel);
 
 /// Afterwards no result that is used depends on what SPIR-V leaves undefined.
 void lowerArithmetic(ir::Kernel& kernel, const Target& target);

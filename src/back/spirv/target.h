@@ -18,6 +18,7 @@ struct Target {
   bool indexesArrays = true;    ///< Of every kind of resource, with any index.
   bool wideAngles = false;      ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
   bool dropsNegations = false;  ///< A fault: it may take the coordinate `1 - x` of a texel for `1 + x`.
+  bool botchesShorts = false;   ///< A fault: its arithmetic on 16-bit integers may be wrong.
 
   /// Each holds the widths of float, as a sum of 16, 32 and 64, to which the control applies.
   uint32_t preservesSpecialValues = 32;

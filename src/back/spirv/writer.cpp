@@ -19,6 +19,7 @@ void lower(ir::Kernel& kernel, const Target& target, const std::vector<Format>& 
   convertStores(kernel, formats);
   guardAccesses(kernel, target, formats);
   if (target.dropsNegations) hideCoordinates(kernel);
+  if (target.botchesShorts) widenIntegers(kernel);
   lowerArithmetic(kernel, target);
   passes::numberValues(kernel);
   passes::removeDeadCode(kernel);
