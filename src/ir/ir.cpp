@@ -56,8 +56,8 @@ Value* Kernel::constant(Type type, uint64_t bits) {
 
 Value* Cloner::operator()(Value* value) {
   if (value->isConstant()) return into_.constant(value->type, value->bits);
-  const auto found = values_.find(value);
-  return found != values_.end() ? found->second : value;
+  Value* copy = copyOf(value);
+  return copy != nullptr ? copy : value;
 }
 
 Inst* Cloner::clone(const Inst& inst) {
@@ -69,7 +69,7 @@ Inst* Cloner::clone(const Inst& inst) {
   for (Values* defined : {&copy->results, &copy->parameters}) {
     for (Value*& value : *defined) {
       const Value* original = value;
-      values_[original] = value = into_.newValue(value->type, copy);
+      copyOf(original) = value = into_.newValue(value->type, copy);
     }
   }
   if (const auto target = targets_.find(inst.target); target != targets_.end()) copy->target = target->second;

@@ -147,14 +147,18 @@ class Cloner {
  public:
   explicit Cloner(Kernel& into) : into_(into) {}
 
-  void map(const Value* from, Value* to) { values_[from] = to; }
+  void map(const Value* from, Value* to) { copyOf(from) = to; }
   void map(const Inst* from, Inst* to) { targets_[from] = to; }
   Value* operator()(Value* value);
   Inst* clone(const Inst& inst);
 
  private:
+  /// Pages of neighbouring ids suit both a few instructions and a whole kernel.
+  static constexpr uint32_t kPage = 64;
+  Value*& copyOf(const Value* value) { return pages_[value->id / kPage][value->id % kPage]; }
+
   Kernel& into_;
-  std::unordered_map<const Value*, Value*> values_;
+  std::unordered_map<uint32_t, std::array<Value*, kPage>> pages_;
   std::unordered_map<const Inst*, Inst*> targets_;
 };
 

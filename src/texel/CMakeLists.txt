@@ -1,1 +1,1 @@
-wavelane_component(texel wl_ir)
+wavelane_component(texel wl_passes)

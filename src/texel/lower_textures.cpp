@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "ir/sampling.h"
+#include "passes/rewrite.h"
+#include "support/refuse.h"
 #include "texel/sampling.h"
 
 namespace wavelane::texel {
@@ -15,6 +17,8 @@ namespace {
 using enum ir::Op;
 using ir::Type;
 using ir::Values;
+
+constexpr size_t kMaxGrowth = 1 << 20;
 
 /// The distinct views or samplers of an array, numbered from 1. State 0 is the default.
 struct States {
@@ -31,32 +35,28 @@ struct States {
       variable = index.builder().addVariable(
           {.name = "bound state[]", .space = ir::Space::Constant, .dimensions = {count}, .contents = table});
     }
-    return index.like(index.builder().load(*variable, index.apply(UMin, count - 1).value())[0]).unless(index >= count, 0);
+    return index.like(index.builder().load(*variable, index.apply(UMin, count - 1).value())[0])
+        .unless(index >= count, 0);
   }
 };
 
 class Lowering {
  public:
   Lowering(ir::Kernel& kernel, const Specialization& specialization)
-      : kernel_(kernel), specialization_(specialization), replacements_(kernel.valueCount()) {}
+      : kernel_(kernel), specialization_(specialization) {}
 
-  void lower(ir::Region& region) {
-    const ir::Region original = std::exchange(region, {});
-    ir::Builder builder(kernel_, region);
-    for (ir::Inst* inst : original) {
-      for (ir::Value*& operand : inst->operands) {
-        if (ir::Value* replacement = replacements_[operand->id]) operand = replacement;
-      }
-      for (ir::Region& nested : inst->regions) lower(nested);
-      const bool converts = inst->op == TextureLoad || inst->op == TextureStore || has(inst->op, ir::kSampler);
-      if (!converts || specialization_.at(inst->object).leftToHardware) {
-        region.push_back(inst);
-        continue;
-      }
-      builder.location = inst->location;
-      const Values results = lowerAccess(builder, *inst);
-      for (size_t index = 0; index < results.size(); ++index) replacements_[inst->results[index]->id] = results[index];
-    }
+  void run() {
+    const size_t most = kernel_.instCount() + kMaxGrowth;
+    const auto converts = [&](const ir::Inst& inst) {
+      return (inst.op == TextureLoad || inst.op == TextureStore || has(inst.op, ir::kSampler)) &&
+             !specialization_.at(inst.object).leftToHardware;
+    };
+    passes::expandEach(kernel_, converts, [&](ir::Builder& builder, const ir::Inst& inst) {
+      if (kernel_.instCount() > most)
+        refuse("the texture accesses of '{}' take over {} operations, which is the limit", kernel_.entry.name,
+               kMaxGrowth);
+      return lowerAccess(builder, inst);
+    });
   }
 
  private:
@@ -142,7 +142,7 @@ class Lowering {
 
   ir::Kernel& kernel_;
   const Specialization& specialization_;
-  Values replacements_;  ///< By the id of an original value.
+
   std::map<const void*, States> states_;
 };
 
@@ -163,8 +163,6 @@ Specialization typicalSpecialization(const EntryPointInfo& entry) {
   return specialization;
 }
 
-void lowerTextures(ir::Kernel& kernel, const Specialization& specialization) {
-  Lowering(kernel, specialization).lower(kernel.body());
-}
+void lowerTextures(ir::Kernel& kernel, const Specialization& specialization) { Lowering(kernel, specialization).run(); }
 
 }  // namespace wavelane::texel

@@ -142,6 +142,15 @@ class BadInput(CommandTest):
         self.write("scale.hlsl", SHADER.replace("gPairs[0] = 1;", "if (gPairs[id.x].x > 0) gPairs[id.y] = 1;" * 17000))
         self.assertIn("the limits of the cpu device", self.wavelane("run job.yaml", status=2))
 
+    def test_samples_that_would_expand_without_bound(self):
+        samples = "f = t.SampleLevel(s, f.xyz, f.w);" * 8000
+        self.write(
+            "many.hlsl",
+            "TextureCube t; SamplerState s; RWBuffer<float4> o;"
+            f"[numthreads(1, 1, 1)] void main() {{ float4 f = o[0]; {samples} o[0] = f; }}",
+        )
+        self.assertIn("which is the limit", self.wavelane("compile many.hlsl --emit asm", status=2))
+
     def test_an_error_in_inline_source_points_into_the_job(self):
         self.write(
             "job.yaml", "steps: [{dispatch: main, groups: 1}]\nsource: |\n\n    void main() {\n      oops;\n    }\n"

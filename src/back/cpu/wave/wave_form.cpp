@@ -8,7 +8,7 @@
 #include "ir/text.h"
 #include "passes/passes.h"
 #include "passes/rewrite.h"
-#include "wavelane/error.h"
+#include "support/refuse.h"
 
 namespace wavelane::cpu {
 namespace {
@@ -38,20 +38,19 @@ void fixWaveSize(Kernel& kernel, unsigned waveSize) {
   });
 }
 
-/// Past these, making machine code would take many minutes.
-void refuseHugeKernel(const Kernel& kernel) {
-  constexpr size_t kMaxWeight = 500'000;
-  constexpr size_t kMaxBranches = 16'384;
+/// Past the limits, making machine code would take minutes. `slack` multiplies them, for a kernel that may yet shrink.
+void refuseHugeKernel(const Kernel& kernel, size_t slack) {
+  const size_t maxWeight = 500'000 * slack;
+  const size_t maxBranches = 16'384 * slack;
   size_t weight = 0;
   size_t branches = 0;
   ir::walk(kernel.body(), [&](const Inst& inst) {
     weight += has(inst.op, kTerminator) ? inst.operands.size() : passes::weight(kernel, inst);
     branches += inst.op == Op::If || isGroupSync(inst) ? 1 : 0;
   });
-  if (weight <= kMaxWeight && branches <= kMaxBranches) return;
-  throw InputError(fmt::format(
-      "'{}' has about {} instructions, and {} branches and barriers; the limits of the cpu device are {} and {}",
-      kernel.entry.name, weight, branches, kMaxWeight, kMaxBranches));
+  if (weight <= maxWeight && branches <= maxBranches) return;
+  refuse("'{}' has about {} instructions, and {} branches and barriers; the limits of the cpu device are {} and {}",
+         kernel.entry.name, weight, branches, maxWeight, maxBranches);
 }
 
 }  // namespace
@@ -65,9 +64,10 @@ passes::Ranges laneRanges(const Kernel& kernel, const Uniformity& uniformity, co
 }
 
 Kernel prepare(Kernel kernel, unsigned waveSize) {
+  refuseHugeKernel(kernel, 2);
   fixWaveSize(kernel, waveSize);
   passes::optimize(kernel, kThreadOptions);
-  refuseHugeKernel(kernel);
+  refuseHugeKernel(kernel, 1);
   passes::lowerMath(kernel);
   yieldInPollingLoops(kernel);
   splitOddGroups(kernel);
