@@ -2,7 +2,7 @@
 
 #include "back/debug/debug_output.h"
 #include "runtime/arguments.h"
-#include "runtime/limits.h"
+#include "runtime/backend/limits.h"
 
 namespace wavelane {
 namespace runtime {

@@ -1,8 +1,8 @@
 #include "back/debug/debug_output.h"
 #include "ir/text.h"
 #include "passes/passes.h"
+#include "runtime/backend/specialization.h"
 #include "runtime/cpu/options.h"
-#include "runtime/specialization.h"
 #include "runtime/state.h"
 
 namespace wavelane::runtime {

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "front/module.h"
-#include "runtime/backend.h"
+#include "runtime/backend/backend.h"
 #include "support/refuse.h"
 #include "wavelane/wavelane.h"
 

@@ -154,7 +154,7 @@ std::vector<uint64_t> run(Formulas& formulas, unsigned vectorBits) {
   const host::Descriptor descriptors[] = {describe(formulas.inputs), describe(out)};
   const host::Binding bindings[] = {{&descriptors[0], 1}, {&descriptors[1], 1}};
   const std::atomic<bool> cancel;
-  cpu::Workers workers(1);
+  Workers workers(1);
   cpu::Executable(formulas.kernel.clone(), {.vectorBits = vectorBits}).run({bindings, {2, 1, 1}, &cancel}, workers);
   return out;
 }

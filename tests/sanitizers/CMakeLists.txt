@@ -1,5 +1,5 @@
 add_executable(planted planted.cpp)
-target_link_libraries(planted PRIVATE wl_cpu)
+target_link_libraries(planted PRIVATE wl_workers)
 
 function(wavelane_planted fault report)
   add_test(NAME planted_${fault} COMMAND planted ${fault})

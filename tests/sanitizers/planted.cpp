@@ -5,7 +5,7 @@
 #include <thread>
 #include <vector>
 
-#include "back/cpu/workers.h"
+#include "back/workers/workers.h"
 
 namespace {
 
@@ -13,7 +13,7 @@ namespace {
 int race() {
   std::atomic<unsigned> arrived = 0;
   int total = 0;
-  wavelane::cpu::Workers::State(2).share(2, [&](unsigned) {
+  wavelane::Workers(2).share(2, [&](unsigned) {
     ++total;
     arrived.fetch_add(1, std::memory_order_relaxed);
     while (arrived.load(std::memory_order_relaxed) != 2) std::this_thread::yield();

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "back/host.h"
+#include "back/workers/workers.h"
 #include "ir/ir.h"
 
 namespace wavelane::cpu {
@@ -17,21 +18,6 @@ struct Options {
   std::string cacheFolder;
 };
 
-/// The threads that run groups. The caller of a dispatch is one of them.
-class Workers {
- public:
-  /// 0 means one for each core that the process may use.
-  explicit Workers(unsigned threads);
-  ~Workers();
-  unsigned count() const;
-
-  struct State;
-
- private:
-  friend class Executable;
-  std::unique_ptr<State> state_;
-};
-
 /// Machine code for a kernel whose textures and debug output have been lowered.
 class Executable {
  public:
@@ -40,7 +26,7 @@ class Executable {
 
   /// Makes the code that suits this dispatch, which the first run would otherwise do.
   void prepare(const host::Dispatch& dispatch, const Workers& workers) const;
-  /// Returns when every group has ended or the dispatch is cancelled. Calls that share Workers take turns.
+  /// Returns when every group has ended or the dispatch is cancelled. One call at a time may use the Workers.
   void run(const host::Dispatch& dispatch, Workers& workers) const;
 
  private:

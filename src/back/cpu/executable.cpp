@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstring>
 #include <deque>
+#include <mutex>
 #include <set>
 #include <utility>
 
@@ -10,7 +11,6 @@
 #include "back/cpu/machine_code.h"
 #include "back/cpu/prepared.h"
 #include "back/cpu/worker_memory.h"
-#include "back/cpu/workers.h"
 
 namespace wavelane::cpu {
 namespace {
@@ -175,9 +175,8 @@ struct Executable::State : Prepared {
     }
   }
 
-  void runShared(Variant& variant, const host::Dispatch& dispatch, uint64_t first, uint64_t packs,
-                 Workers::State& pool) {
-    const auto count = static_cast<unsigned>(std::min<uint64_t>(pool.threads, packs - first));
+  void runShared(Variant& variant, const host::Dispatch& dispatch, uint64_t first, uint64_t packs, Workers& pool) {
+    const auto count = static_cast<unsigned>(std::min<uint64_t>(pool.count(), packs - first));
     if (variant.workers.size() < count) variant.workers.resize(count);
     Queue queue(first, packs, count, waits);
     std::mutex settling;
@@ -213,15 +212,15 @@ struct Executable::State : Prepared {
     return done;
   }
 
-  void run(host::Dispatch dispatch, Workers::State& pool) {
+  void run(host::Dispatch dispatch, Workers& pool) {
     const uint64_t rows = uint64_t{dispatch.groups[1]} * dispatch.groups[2];
     if (rows * dispatch.groups[0] == 0) return;
-    const std::scoped_lock lock(pool.turn, turn);
+    const std::scoped_lock lock(turn);
     dispatch.bindings = withWholeConstants(dispatch.bindings);
-    Variant& variant = variantFor(dispatch, pool.threads);
+    Variant& variant = variantFor(dispatch, pool.count());
     const uint64_t packs = rows * divideUp(dispatch.groups[0], variant.layout.groups);
 
-    if (packs == 1 || pool.threads == 1) {
+    if (packs == 1 || pool.count() == 1) {
       runAlone(variant, dispatch, packs, true, {});
       return;
     }
@@ -251,7 +250,7 @@ void Executable::prepare(const host::Dispatch& dispatch, const Workers& workers)
 }
 
 void Executable::run(const host::Dispatch& dispatch, Workers& workers) const {
-  state_->run(state_->regrouped(dispatch), *workers.state_);
+  state_->run(state_->regrouped(dispatch), workers);
 }
 
 }  // namespace wavelane::cpu

@@ -21,8 +21,8 @@
 #include "back/cache/code_cache.h"
 #include "back/cpu/huge_kernel.h"
 #include "back/cpu/loader.h"
-#include "back/cpu/room.h"
 #include "support/check.h"
+#include "support/room.h"
 #include "wavelane/error.h"
 
 namespace wavelane::cpu {

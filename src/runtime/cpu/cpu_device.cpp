@@ -23,7 +23,7 @@ class CpuDevice : public HostBackend {
 
  private:
   cpu::Options options_;
-  cpu::Workers workers_;
+  Workers workers_;
 };
 
 }  // namespace

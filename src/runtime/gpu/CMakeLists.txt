@@ -1,4 +1,4 @@
 find_package(Vulkan REQUIRED)
 
-wavelane_component(gpu wl_spirv_writer wl_cache ${CMAKE_DL_LIBS})
+wavelane_component(gpu wl_spirv_writer wl_cache wl_workers ${CMAKE_DL_LIBS})
 target_include_directories(wl_gpu PUBLIC ${Vulkan_INCLUDE_DIRS})

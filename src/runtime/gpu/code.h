@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/backend.h"
+#include "runtime/backend/backend.h"
 #include "runtime/gpu/stream.h"
 
 namespace wavelane::gpu {

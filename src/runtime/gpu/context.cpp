@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/backend.h"
+#include "runtime/backend/backend.h"
 
 namespace wavelane::gpu {
 namespace {

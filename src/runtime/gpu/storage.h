@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "runtime/backend.h"
+#include "runtime/backend/backend.h"
 #include "runtime/gpu/stream.h"
 
 namespace wavelane::gpu {

@@ -151,7 +151,7 @@ void Transfers::send(const Chunk& chunk, Slot& slot, bool toHost) {
 void Transfers::copyOnAllCores(std::byte* to, const std::byte* from, size_t bytes) {
   if (bytes <= 4 * kBytesForThread) return void(std::memcpy(to, from, bytes));
   std::atomic<size_t> next = 0;
-  workers_.share(std::min<size_t>(workers_.threads, divideUp(bytes, kBytesForThread)), [&](unsigned) {
+  workers_.share(std::min<size_t>(workers_.count(), divideUp(bytes, kBytesForThread)), [&](unsigned) {
     for (size_t at = 0; (at = next.fetch_add(kBytesForThread, std::memory_order_relaxed)) < bytes;)
       copyPastCache(to + at, from + at, std::min(kBytesForThread, bytes - at));
   });

@@ -1,7 +1,7 @@
 // Moves data to, from and within the GPU. The methods are those of runtime::Backend.
 #pragma once
 
-#include "back/cpu/workers.h"
+#include "back/workers/workers.h"
 #include "runtime/gpu/storage.h"
 
 namespace wavelane::gpu {
@@ -51,7 +51,7 @@ class Transfers {
   Stream& stream_;
   const Api& api_;
   std::array<Slot, 4> slots_;  ///< The host copies through one while the GPU has the others.
-  cpu::Workers::State workers_{0};
+  Workers workers_{0};
 };
 
 }  // namespace wavelane::gpu

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "ir/sampling.h"
+#include "runtime/backend/specialization.h"
 #include "runtime/gpu/samplers.h"
 #include "runtime/gpu/storage.h"
-#include "runtime/specialization.h"
 
 namespace wavelane::gpu {
 namespace {

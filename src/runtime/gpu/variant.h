@@ -1,7 +1,7 @@
 // What a pipeline depends on in the resources that are bound.
 #pragma once
 
-#include "runtime/backend.h"
+#include "runtime/backend/backend.h"
 #include "runtime/gpu/context.h"
 #include "texel/lower_textures.h"
 

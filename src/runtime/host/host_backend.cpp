@@ -3,9 +3,9 @@
 #include <cstring>
 #include <map>
 
+#include "runtime/backend/limits.h"
+#include "runtime/backend/specialization.h"
 #include "runtime/host/memory.h"
-#include "runtime/limits.h"
-#include "runtime/specialization.h"
 
 namespace wavelane::runtime {
 namespace {

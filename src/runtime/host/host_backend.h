@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "back/host.h"
-#include "runtime/backend.h"
+#include "runtime/backend/backend.h"
 
 namespace wavelane::runtime {
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "back/host.h"
-#include "runtime/backend.h"
+#include "runtime/backend/backend.h"
 
 namespace wavelane::runtime {
 

@@ -67,7 +67,6 @@ class Lanes : public llvm::IRBuilder<> {
   // at every branch.
   llvm::Type* maskType();
   Val allOn() { return llvm::Constant::getAllOnesValue(maskType()); }
-  Val allOff() { return llvm::Constant::getNullValue(maskType()); }
   static bool isAllOn(Val mask);
   /// From and to a vector of i1. Scalars pass through.
   Val toMask(Val flags);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/backend.h"
+#include "runtime/backend/backend.h"
 #include "texel/lower_textures.h"
 #include "wavelane/data.h"
 

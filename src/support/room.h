@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-namespace wavelane::cpu {
+namespace wavelane {
 
 /// Whether the process could map this much more memory. LLVM and TBB end it when they cannot, so we ask first.
 inline bool hasRoomFor(size_t bytes) {
@@ -12,4 +12,4 @@ inline bool hasRoomFor(size_t bytes) {
   return room != MAP_FAILED && munmap(room, bytes) == 0;
 }
 
-}  // namespace wavelane::cpu
+}  // namespace wavelane

@@ -1,4 +1,4 @@
-#include "back/cpu/workers.h"
+#include "back/workers/workers.h"
 
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/info.h>
@@ -8,9 +8,9 @@
 #include <atomic>
 #include <optional>
 
-#include "back/cpu/room.h"
+#include "support/room.h"
 
-namespace wavelane::cpu {
+namespace wavelane {
 namespace {
 
 /// Restates what TBB promises, in atomics that ThreadSanitizer can see: each run follows the constructor and precedes
@@ -43,7 +43,7 @@ unsigned threadsThatFit(unsigned threads) {
 
 }  // namespace
 
-struct Workers::State::Arena {
+struct Workers::Arena {
   explicit Arena(unsigned threads) : arena(static_cast<int>(threads)) {
     if (threads > static_cast<unsigned>(tbb::info::default_concurrency()))
       moreThanCores.emplace(tbb::global_control::max_allowed_parallelism, threads);
@@ -53,21 +53,17 @@ struct Workers::State::Arena {
   tbb::task_arena arena;
 };
 
-Workers::State::State(unsigned threads) : threads(threads != 0 ? threads : tbb::info::default_concurrency()) {}
-Workers::State::~State() = default;
+Workers::Workers(unsigned threads) : count_(threads != 0 ? threads : tbb::info::default_concurrency()) {}
+Workers::~Workers() = default;
 
-void Workers::State::share(unsigned workers, const std::function<void(unsigned)>& work) {
-  if (!arena_) arena_ = std::make_unique<Arena>(threadsThatFit(threads));
+void Workers::share(unsigned calls, const std::function<void(unsigned)>& work) {
+  if (!arena_) arena_ = std::make_unique<Arena>(threadsThatFit(count_));
   arena_->arena.execute([&] {
     tbb::task_group group;
     ForkJoin tasks(work);
-    for (unsigned worker = 1; worker < workers; ++worker) group.run([&tasks, worker] { tasks.run(worker); });
+    for (unsigned call = 1; call < calls; ++call) group.run([&tasks, call] { tasks.run(call); });
     group.run_and_wait([&] { work(0); });
   });
 }
 
-Workers::Workers(unsigned threads) : state_(std::make_unique<State>(threads)) {}
-Workers::~Workers() = default;
-unsigned Workers::count() const { return state_->threads; }
-
-}  // namespace wavelane::cpu
+}  // namespace wavelane
