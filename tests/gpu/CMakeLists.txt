@@ -1,4 +1,4 @@
-wavelane_tests(gpu wl_runtime)
+wavelane_tests(gpu wl_job wl_runtime)
 wavelane_validate_vulkan(gpu)
 
 # Once more with our own bounds checks, which a driver without robustness needs.

@@ -1,6 +1,7 @@
 // Other drivers than the one at hand: its functions are made to fail, and its limits and features are lowered.
 #include <gmock/gmock.h>
 
+#include "job/results.h"
 #include "runtime/gpu/gpu_backend.h"
 #include "runtime/state.h"
 
@@ -123,17 +124,12 @@ TEST(Drivers, TheLeastThatVulkanAllowsGivesTheSameResults) {
 
 void callItNvidia(gpu::Context& context) { context.properties.of12.driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY; }
 
-TEST(Drivers, HiddenCoordinatesKeepTheirTexels) {
-  const Device device = openAltered(callItNvidia);
-  const Texture texture(device, {Format::R32_UINT, {4, 1, 1}});
-  texture.write(std::vector<uint32_t>{10, 11, 12, 13});
-  const Buffer output(device, 4 * 4);
-  Kernel(device, programOf("Texture2D<uint> t; int c;", "o[i] = t.Load(int3(1 - c, 0, 0)) + t[uint2(2 - i, 0)];"))
-      .bind("t", texture)
-      .bind("o", output)
-      .set("c", -2)
-      .dispatch({1, 1, 1});
-  EXPECT_THAT(output.read<uint32_t>(), testing::ElementsAre(25, 24, 23, 13));
+TEST(Drivers, HiddenOperandsKeepTheirResults) {
+  const job::Job job = job::readJob("tests/jobs/hlsl/driver_rewrites.yaml");
+  const job::Plan plan(job);
+  job::Runner runner(plan, openAltered(callItNvidia));
+  runner.run();
+  for (const Diagnostic& failure : job::checkExpectations(runner)) ADD_FAILURE() << failure.text;
 }
 
 TEST(Drivers, WidenedIntegersKeepTheirResults) {

@@ -35,10 +35,10 @@ void convertStores(ir::Kernel& kernel, const std::vector<Format>& formats);
 /// Afterwards no access is out of range, unless the target makes it harmless. `formats` has one for each resource.
 void guardAccesses(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats);
 
-/// Works around Target::dropsNegations.
-void hideCoordinates(ir::Kernel& kernel);
+/// Keeps NVIDIA's compiler from the rewrites that it gets wrong.
+void hideOperands(ir::Kernel& kernel);
 
-/// Afterwards there is no arithmetic on 16-bit integers.
+/// Afterwards there is no arithmetic on 16-bit integers, which NVIDIA's compiler gets wrong.
 void widenIntegers(ir::Kernel& kernel);
 
 /// Afterwards no result that is used depends on what SPIR-V leaves undefined.

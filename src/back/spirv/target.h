@@ -12,13 +12,12 @@ namespace wavelane::spirv {
 
 /// What a driver offers. The defaults are those of a portable module.
 struct Target {
-  bool robustBuffers = false;   ///< robustBufferAccess2
-  bool robustImages = false;    ///< robustImageAccess2
-  bool widensAccesses = false;  ///< At the price of more variables that share a binding.
-  bool indexesArrays = true;    ///< Of every kind of resource, with any index.
-  bool wideAngles = false;      ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
-  bool dropsNegations = false;  ///< A fault: it may take the coordinate `1 - x` of a texel for `1 + x`.
-  bool botchesShorts = false;   ///< A fault: its arithmetic on 16-bit integers may be wrong.
+  bool robustBuffers = false;    ///< robustBufferAccess2
+  bool robustImages = false;     ///< robustImageAccess2
+  bool widensAccesses = false;   ///< At the price of more variables that share a binding.
+  bool indexesArrays = true;     ///< Of every kind of resource, with any index.
+  bool wideAngles = false;       ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
+  bool hasNvidiaFaults = false;  ///< See hideOperands and widenIntegers.
 
   /// Each holds the widths of float, as a sum of 16, 32 and 64, to which the control applies.
   uint32_t preservesSpecialValues = 32;

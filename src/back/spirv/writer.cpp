@@ -18,8 +18,10 @@ void lower(ir::Kernel& kernel, const Target& target, const std::vector<Format>& 
   lowerAtomics(kernel);
   convertStores(kernel, formats);
   guardAccesses(kernel, target, formats);
-  if (target.dropsNegations) hideCoordinates(kernel);
-  if (target.botchesShorts) widenIntegers(kernel);
+  if (target.hasNvidiaFaults) {
+    hideOperands(kernel);
+    widenIntegers(kernel);
+  }
   lowerArithmetic(kernel, target);
   passes::numberValues(kernel);
   passes::removeDeadCode(kernel);

@@ -28,6 +28,7 @@ std::string explain(VkResult result) {
     case VK_ERROR_INCOMPATIBLE_DRIVER: return "no Vulkan driver was found";
     case VK_ERROR_INITIALIZATION_FAILED: return "the Vulkan driver failed to start, or found no device";
     case VK_ERROR_LAYER_NOT_PRESENT: return "a Vulkan layer that the environment asks for is missing";
+    case VK_ERROR_UNKNOWN: return "the Vulkan driver failed for a reason of its own";
     case VK_ERROR_TOO_MANY_OBJECTS: return "the Vulkan driver ran out of objects";
     default: return fmt::format("the Vulkan driver gave the error {}", static_cast<int>(result));
   }

@@ -156,8 +156,7 @@ spirv::Target targetOf(const Features& features, const Properties& properties) {
           has.shaderSampledImageArrayNonUniformIndexing && has.shaderStorageImageArrayNonUniformIndexing &&
           has.shaderUniformTexelBufferArrayNonUniformIndexing && has.shaderStorageTexelBufferArrayNonUniformIndexing,
       .wideAngles = isNvidia,  // Its hardware reduces the range as Direct3D asks.
-      .dropsNegations = isNvidia,
-      .botchesShorts = isNvidia,
+      .hasNvidiaFaults = isNvidia,
       .preservesSpecialValues =
           widths(floats.shaderSignedZeroInfNanPreserveFloat16, floats.shaderSignedZeroInfNanPreserveFloat32,
                  floats.shaderSignedZeroInfNanPreserveFloat64),
