@@ -26,7 +26,7 @@ test: configure
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $$(nproc)
 
 test-asan test-tsan: test-%:
-	. tests/sanitizers/options.sh && $(MAKE) test BUILD=$(BUILD)/$* SANITIZER=$*
+	$(MAKE) test BUILD=$(BUILD)/$* SANITIZER=$*
 
 test-python: python
 	cmake --build $(BUILD) --target _core wavelane

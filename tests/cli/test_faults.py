@@ -5,7 +5,7 @@ import signal
 import struct
 import subprocess
 import time
-from unittest import mock
+from unittest import mock, skipIf
 
 from command import WAVELANE, CommandTest, job
 
@@ -18,6 +18,7 @@ steps: [{dispatch: main, threads: a}]
 """
 
 NO_STEP_LIMIT = f"--step-limit {2**62}"
+UNDER_TSAN = os.environ.get("WAVELANE_SANITIZER") == "tsan"
 
 
 class Faults(CommandTest):
@@ -39,7 +40,7 @@ class Faults(CommandTest):
             self.assertIn("timeout", printed)
             self.assertIn("ok   good.yaml", printed)
             # TSan holds a signal back until the thread calls into it, which generated code never does.
-            if device == "cpu" and os.environ.get("WAVELANE_SANITIZER") == "tsan":
+            if device == "cpu" and UNDER_TSAN:
                 continue
             process = self.start(f"run endless.yaml {options}")
             self.assertRaises(subprocess.TimeoutExpired, process.wait, 0.3)
@@ -54,6 +55,7 @@ class Faults(CommandTest):
         self.write("job.yaml", text.replace("clear: a", "clear: a, repeat: 0"))
         self.wavelane("run job.yaml")
 
+    @skipIf(UNDER_TSAN, "TSan writes a file of its own before the program starts")
     def test_a_full_disk_changes_nothing(self):
         self.write("job.yaml", PICTURE)
         self.write("a.hlsl", "RWBuffer<int> a; [numthreads(1, 1, 1)] void main() { a[0] = 1; }")

@@ -116,7 +116,8 @@ std::string Expressions::arithmeticPattern() {
 std::string Expressions::wildFloatPattern(int depth) {
   if (depth <= 0 || random_.chance(50)) {
     return random_.pick({"asfloat($u | 0x20000000u)", "asfloat($U | 0x20000000u)", "asfloat(($u << 31) | 0x7F800000u)",
-                         "asfloat(($u << 22) | 0x7F000000u)", "float($u)", "float(int($u))", "float(int($i))", "$f"});
+                         "asfloat(($u << 22) | 0x7F000000u)", "asfloat(($t << 22) | 0x7F000000u)", "float($u)",
+                         "float(int($u))", "float(int($i))", "$f"});
   }
   return random_.pick({"min($F, $F)", "max($F, $F)", "clamp($F, -3.0, 3e9)", "(-$F)", "abs($F)", "saturate($F)",
                        "floor($F)", "ceil($F)", "trunc($F)", "round($F)", "($F * 0.25)", "($b ? $F : $F)"});
@@ -143,11 +144,15 @@ std::string Expressions::uintPattern(int depth) {
   if (choice < 46 || (choice < 50 && dialect_ == Dialect::Portable)) return arithmeticPattern();
   if (choice < 50) {
     return random_.pick({"uint($F)", "uint(int($F))", "uint($F * 1.5)", "uint($F < $F)", "uint(!($F >= $F))",
-                         "uint($F != $F)", "uint(isnan($F))", "uint(sign($F))"});
+                         "uint($F != $F)", "uint(isnan($F))", "uint(sign($F))", "uint(int(min($F, $F)))",
+                         "uint(int(max($F, $F)))"});
   }
   if (choice < 75) return loadPattern(random_.pick({'i', 'i', 'i', 'i', 'u', 'U'}));
   if (choice < 78 && !scope.owned.empty()) return random_.pick(scope.owned);
-  if (choice < 84) return "$i";
+  // The compiler bounds an index, and these give another result if it takes one for natural that is not.
+  if (choice < 84)
+    return random_.pick(
+        {"$i", "$i", "uint(int($i) / 3)", "($i / ($t | 1u))", "uint(float($i) * 0.5)", "uint($i <= $i)"});
   if (choice < 90 && scope.inMain)
     return random_.pick({"table[$(5)$u]", "table[$(5)$U]", "kPrimes[$(6)$u]", "quad[$(4)$u]", "pairs[$(2)$u].b.y",
                          "dot(quad.wzyx, quad)"});
@@ -171,6 +176,8 @@ std::string Expressions::indexPattern(int depth) {
                        "($i + $U)",
                        "($i - $U)",
                        "($U - $i)",
+                       "($i - $t)",
+                       "($t - ($i & 7u))",
                        "($i * 2u)",
                        "($i * 3u + $k)",
                        "($i * $U)",

@@ -112,6 +112,15 @@ const Case kCases[] = {
        uint x = id;
        for (uint i = 0; i < 9000 - 300 * group; ++i) x = x * 5 + 1;
        Out[0] = x; List.Append(x); })"},
+    // These two are long enough for groups to meet on several threads, where TSan watches the checker's own accesses.
+    {"UnusedMemberAfterLongWork", 200, "", R"(struct Item { uint a, b; }; RWStructuredBuffer<Item> Items; MAIN(1) {
+       uint x = id;
+       for (uint i = 0; i < 2000; ++i) x = x * 5 + 1;
+       Item other = Items[199 - id]; Items[id].b = x + other.a; })"},
+    {"StoresAfterLongWork", 200, "race error x199", R"(MAIN(1) {
+       uint x = id;
+       for (uint i = 0; i < 2000; ++i) x = x * 5 + 1;
+       Out[0] = x; })"},
     {"Allowed", 9, "", "MAIN(8) { Out[0] = id; }  // wavelane: allow(race)"},
     {"AllowedOnTheLineBefore", 1, "", "MAIN(8) {\n// Any thread's id will do. wavelane: allow(race)\nOut[0] = id; }"},
     {"AllowedElsewhere", 1, "race error x7", "MAIN(8) { Out[0] = id;  // wavelane: allow(race)\nOut[1] = id; }"},
@@ -238,15 +247,15 @@ TEST(Report, ARaceShowsBothLinesAndTheFix) {
 TEST(Report, AnAtomicOutOfRangeIsAnErrorOnlyIfItsResultIsUsed) {
   const std::string start = "MAIN(8) { uint old; InterlockedAdd(Out[250 + lane], 1, old); ";
   EXPECT_FALSE(check(start + "if (lane < 6) Out[lane] = old; }").report.hasErrors());
-  EXPECT_THAT(check(start + "Out[lane] = old; }").summary(),
-              HasSubstr("out-of-bounds error x2: thread (6, 0, 0) of group (0, 0, 0) writes to 'Out[6]' a value from an "
-                        "atomic outside 'Out'"));
+  EXPECT_THAT(
+      check(start + "Out[lane] = old; }").summary(),
+      HasSubstr("out-of-bounds error x2: thread (6, 0, 0) of group (0, 0, 0) writes to 'Out[6]' a value from an "
+                "atomic outside 'Out'"));
 }
 
 TEST(Report, ZetaHasItsInnerIndicesCheckedToo) {
   const Device device("check");
-  const char* source =
-      "pub fn main(out: Vec<[[u32; 2]; 2]>) { let i = spirv_local_index(); out[0][0][i] = 1; }";
+  const char* source = "pub fn main(out: Vec<[[u32; 2]; 2]>) { let i = spirv_local_index(); out[0][0][i] = 1; }";
   const auto run = [&](uint32_t threads) {
     Kernel(device, Program::fromSource(source, {.groupSize = Size3{threads, 1, 1}}, "a.zeta"))
         .bind("out", Buffer(device, 16))
