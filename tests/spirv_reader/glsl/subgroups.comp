@@ -12,5 +12,6 @@ void main() {
   uvec4 odd = subgroupBallot(lane % 2 == 1);
   results[lane][0] = uvec4(subgroupInclusiveAdd(lane + 1), subgroupClusteredMax(lane, 2), subgroupShuffleXor(lane, 3), subgroupBallotExclusiveBitCount(odd));
   uint votes = uint(subgroupElect()) + 2 * uint(subgroupAll(lane < 3)) + 4 * uint(subgroupAny(lane == 3)) + 8 * uint(subgroupAllEqual(lane / 4));
+  votes += 16 * uint(isinf(subgroupExclusiveMin(float(lane))));
   results[lane][1] = uvec4(votes, subgroupBallotFindMSB(odd), gl_SubgroupLeMask.x, subgroupExclusiveMin(10 - lane));
 }
