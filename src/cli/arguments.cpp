@@ -273,7 +273,8 @@ std::string withDash(std::string word) {
 }
 
 /// DXC's flags have one dash and a long name, which CLI11 cannot parse. Gives the other words, in CLI11's order.
-std::vector<std::string> takeCompilerFlags(std::span<const std::string> words, std::vector<std::string>& flags) {
+std::vector<std::string> takeCompilerFlags(const CLI::App& app, std::span<std::string> words,
+                                           std::vector<std::string>& flags) {
   constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {{"-Fo", "--output"},
                                                                          {"-Fh", "--header"},
                                                                          {"-Vn", "--variable"},
@@ -282,11 +283,12 @@ std::vector<std::string> takeCompilerFlags(std::span<const std::string> words, s
   std::vector<std::string> rest;
   CompileOptions trial;
   while (!words.empty()) {
+    words[0] = withDash(words[0]);
     const size_t taken = applyFlag(trial, words);
     std::ranges::copy(words.first(taken), std::back_inserter(flags));
     if (taken == 0) rest.push_back(words[0]);
     for (const auto& [flag, option] : kSynonyms) {
-      if (words[0].starts_with(flag))
+      if (words[0].starts_with(flag) && app.get_option_no_throw(std::string(option)) != nullptr)
         rest.back().replace(0, flag.size(), fmt::format("{}{}", option, words[0] == flag ? "" : "="));
     }
     words = words.subspan(std::max<size_t>(taken, 1));
@@ -325,8 +327,7 @@ Arguments parseArguments(std::vector<std::string> words) {
   command.addOptions(app, arguments);
   app.add_flag("--json", arguments.json, "Print one JSON object");
   try {
-    std::ranges::transform(words, words.begin(), withDash);
-    std::vector<std::string> rest = takeCompilerFlags(words, arguments.compilerFlags);
+    std::vector<std::string> rest = takeCompilerFlags(app, words, arguments.compilerFlags);
     app.parse(rest);
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", app.help());

@@ -64,7 +64,8 @@ Values normalize(Builder& b, const Values& x) { return scale(b, x, inverseSqrt(b
 
 Values faceForward(Builder& b, const Values& normal, const Values& ray, const Values& reference) {
   Value* opposed = b(Op::FLt, dot(b, ray, reference), b.real(ray[0]->type, 0));
-  return componentwise(normal.size(), [&](size_t i) { return b(Op::Select, opposed, normal[i], b(Op::FNeg, normal[i])); });
+  return componentwise(normal.size(),
+                       [&](size_t i) { return b(Op::Select, opposed, normal[i], b(Op::FNeg, normal[i])); });
 }
 
 Values reflect(Builder& b, const Values& ray, const Values& normal) {

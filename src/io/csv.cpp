@@ -18,6 +18,17 @@ namespace {
 using Row = std::vector<std::string>;
 using Cell = std::variant<int64_t, uint64_t, double>;
 
+constexpr std::string_view kCommentMark = "# ";
+
+std::string_view withoutLastComments(std::string_view text) {
+  for (;;) {
+    text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+    const size_t lastLine = text.find_last_of("\r\n") + 1;
+    if (!text.substr(lastLine).starts_with(kCommentMark)) return text;
+    text = text.substr(0, lastLine);
+  }
+}
+
 class RowReader {
  public:
   explicit RowReader(std::string_view text) : text_(text) {
@@ -49,9 +60,10 @@ class RowReader {
   }
 
  private:
-  /// By the last line, as the first may be a title. Where there are semicolons or tabs, a comma is a decimal comma.
+  /// By the last line that is no comment, as the first may be a title. Where there are semicolons or tabs, a comma is a
+  /// decimal comma.
   char guessSeparator() const {
-    const std::string_view lines = text_.substr(0, text_.find_last_not_of(" \t\r\n") + 1);
+    const std::string_view lines = withoutLastComments(text_);
     std::string seen;
     bool quoted = false;
     for (auto c = lines.rbegin(); c != lines.rend() && (quoted || (*c != '\r' && *c != '\n')); ++c) {
@@ -134,6 +146,7 @@ class TableReader {
   std::vector<Cell> cells() {
     std::vector<Cell> cells;
     for (; !row_.empty(); row_ = rows_.next()) {
+      if (isComment(row_)) continue;
       if (row_.size() > width_) refuseWidth();
       for (const size_t column : columns_) cells.push_back(number(column));
     }
@@ -141,13 +154,15 @@ class TableReader {
   }
 
  private:
+  /// A row of missing numbers, as spreadsheets and data frames write them, is no heading.
   bool isText(const Row& row) const {
-    return !row.empty() && std::ranges::none_of(row, [&](const std::string& cell) {
+    const auto isMissing = [](const std::string& cell) { return cell == "NA" || cell == "N/A" || cell == "#N/A"; };
+    return !std::ranges::all_of(row, isMissing) && std::ranges::none_of(row, [&](const std::string& cell) {
       return parseCell(cell, rows_.hasDecimalCommas()).has_value();
     });
   }
 
-  static bool isComment(const Row& row) { return !row.empty() && row[0].starts_with("# "); }
+  static bool isComment(const Row& row) { return !row.empty() && row[0].starts_with(kCommentMark); }
 
   /// Comments and shorter titles may come before it. NumPy writes the heading itself as a comment.
   Row takeHeading() {
@@ -157,7 +172,7 @@ class TableReader {
       if (!isComment(row) || heading.empty() || isComment(heading)) heading = std::move(row);
     }
     if (!isComment(heading)) return heading;
-    heading[0].erase(0, 2);
+    heading[0].erase(0, kCommentMark.size());
     return heading.size() == row_.size() ? heading : Row();
   }
 

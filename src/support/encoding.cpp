@@ -20,7 +20,8 @@ std::string decodeText(std::string bytes) {
   if (!bigEndian && !bytes.starts_with("\xFF\xFE")) return bytes;
   const auto unitAt = [&](size_t i) -> uint32_t {
     if (i + 1 >= bytes.size()) return 0;
-    return static_cast<uint8_t>(bytes[i + (bigEndian ? 0 : 1)]) << 8 | static_cast<uint8_t>(bytes[i + (bigEndian ? 1 : 0)]);
+    return static_cast<uint8_t>(bytes[i + (bigEndian ? 0 : 1)]) << 8 |
+           static_cast<uint8_t>(bytes[i + (bigEndian ? 1 : 0)]);
   };
   std::string text;
   for (size_t i = 2; i + 1 < bytes.size(); i += 2) {

@@ -84,6 +84,13 @@ class Run(CommandTest):
         self.wavelane("run items.hlsl /E main /T cs_5_0 --in old.bin -o new.bin --set gYears=1u")
         self.assertEqual(self.read("new.bin"), struct.pack("<ffi", 0.5, 1, 8))
 
+    def test_a_flags_value_may_look_like_a_flag(self):
+        self.write("items.hlsl", ITEMS)
+        self.write("main.hlsl", '#include "/Engine/items.hlsl"\n')
+        self.wavelane("compile main.hlsl --map-include /Engine=. -o main.spv")
+        self.assertEqual(self.read("main.spv")[:4], struct.pack("<I", 0x07230203))
+        self.assertIn("has no option '-WX'", self.wavelane("reflect items.hlsl -WX", status=2))
+
     def test_a_list_of_texels_may_be_longer_than_a_side(self):
         self.write("a.csv", "".join(f"{n}\n" for n in range(20000)))
         for shape in ("count: 20000", "size: [200, 100]"):

@@ -143,11 +143,8 @@ void Resources::addOutputBuffers() {
   const std::string word = format("OutWords[{}]", ownIndex());
   const std::string item = ownIndex();
   const std::string address = format("16u * ({} & 0xFFFFFFFu)", ownIndex());
-  stores = {word + " = $u;",
-            word + " += $u;",
-            format("OutItems[{}].p.xyz = quad.xyz + $u;", item),
-            format("OutItems[{}].q.yx = uint2($u, $u);", item),
-            format("OutQuads[{}] = quad ^ $u;", item),
+  stores = {word + " = $u;", word + " += $u;", format("OutItems[{}].p.xyz = quad.xyz + $u;", item),
+            format("OutItems[{}].q.yx = uint2($u, $u);", item), format("OutQuads[{}] = quad ^ $u;", item),
             format("OutQuads[{}][$(4)$u] = $u;", item),
             // glslang evaluates the value again for each word, after storing the one before.
             format("{{ uint4 words = quad + $u; OutBytes.Store4({}, words); }}", address),

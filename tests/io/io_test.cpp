@@ -268,9 +268,9 @@ TEST(Csv, ReadsWhatSpreadsheetsSave) {
 
 TEST(Csv, TakesFieldsByTheHeading) {
   const std::vector<std::string> fields = {"x", "y"};
-  for (const std::string& text :
-       {"name,Y,x\nAda,-2,1.5\n,4,3"s, "Results, May\n\nnote;y;x\n;-2;1,5\n;4;3\n"s,
-        "# By NumPy\n# y,x\n-2,1.5\n4,3\n"s, "y,x,empty\n# a remark\n-2,1.5,\n4,3,\n"s, ",a,b\n0,1.5,-2\n1,3,4\n"s}) {
+  for (const std::string& text : {"name,Y,x\nAda,-2,1.5\n,4,3"s, "Results, May\n\nnote;y;x\n;-2;1,5\n;4;3\n"s,
+                                  "1.5,-2\n# between\n3,4\n# at the end; or so\n"s, "# By NumPy\n# y,x\n-2,1.5\n4,3\n"s,
+                                  "y,x,empty\n# a remark\n-2,1.5,\n4,3,\n"s, ",a,b\n0,1.5,-2\n1,3,4\n"s}) {
     EXPECT_THAT(numbers<double>(decodeArray("a.csv", asBytes(text), fields).bytes), ElementsAre(1.5, -2, 3, 4)) << text;
   }
 }
@@ -280,6 +280,7 @@ TEST(Csv, NamesTheLine) {
               HasSubstr("line 2, column 1: '1.200' has another decimal mark"));
   EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("x\n0,5")); }), HasSubstr("for decimal commas"));
   EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("x,y\nn/a,n/a\n1,2")); }), HasSubstr("line 2, column 1"));
+  EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("NA,NA\n1,2")); }), HasSubstr("line 1, column 1"));
   EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("1,2\n3")); }), HasSubstr("line 2 has 1 cells"));
   EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("1,2\r\n3,$4")); }), HasSubstr("line 2, column 2: '$4'"));
 }

@@ -137,6 +137,12 @@ TEST(SpirvReader, ChecksControlFlowItself) {
       {main("OpBranchConditional %1 %next %next\n%next = OpLabel"), "is not a bool"},
       {main("OpSelectionMerge %next None\nOpSwitch %1 %next\n%next = OpLabel\n%x = OpPhi %uint %true %entry"),
        "has the wrong type"},
+      {main("OpSelectionMerge %next None\nOpSwitch %1 %next 0 %a 1 %b\n%a = OpLabel\nOpBranch %b\n%b = OpLabel\n"
+            "OpBranch %a\n%next = OpLabel"),
+       "in a circle"},
+      {main("OpSelectionMerge %next None\nOpSwitch %1 %a 0 %b 1 %c\n%a = OpLabel\nOpBranchConditional %true %b %c\n"
+            "%b = OpLabel\nOpBranch %next\n%c = OpLabel\nOpBranch %next\n%next = OpLabel"),
+       "falls into two others"},
       {main("OpBranch %next\n%next = OpLabel\n%x = OpPhi %uint %1 %next"), "needs one value from"},
       {main("OpReturnValue %1\n%next = OpLabel"), "has the wrong type"},
       {getter("OpReturn"), "returns no value"},

@@ -20,6 +20,7 @@ constexpr size_t kHugeSize = 40'000;
 constexpr size_t kHugeBlock = 8000;
 constexpr size_t kCutBlock = 500;
 constexpr size_t kLongestLife = 2000;
+constexpr llvm::Align kScratchAlignment = llvm::Align::Constant<host::kCacheLine>();
 
 /// For each block, how many instructions come before it.
 llvm::DenseMap<const BasicBlock*, size_t> positionsOf(llvm::Function& kernel) {
@@ -52,7 +53,7 @@ class Scratch {
 
   size_t reserve(llvm::Type* type) {
     const llvm::DataLayout& layout = kernel_.getParent()->getDataLayout();
-    const size_t offset = llvm::alignTo(bytes_, layout.getPrefTypeAlign(type));
+    const size_t offset = llvm::alignTo(bytes_, std::min(layout.getPrefTypeAlign(type), kScratchAlignment));
     bytes_ = offset + layout.getTypeAllocSize(type);
     return offset;
   }
@@ -80,6 +81,15 @@ void moveToScratch(llvm::AllocaInst& slot, Scratch& scratch) {
     use.set(scratch.at(b, offset));
   }
   slot.eraseFromParent();
+}
+
+/// A value of two registers asks for more than the scratch memory gives.
+void limitAlignment(Instruction& inst) {
+  const auto limit = [](auto* access) {
+    if (access != nullptr) access->setAlignment(std::min(access->getAlign(), kScratchAlignment));
+  };
+  limit(llvm::dyn_cast<llvm::LoadInst>(&inst));
+  limit(llvm::dyn_cast<llvm::StoreInst>(&inst));
 }
 
 }  // namespace
@@ -132,6 +142,7 @@ size_t shortenLives(llvm::Function& kernel, size_t scratchBytes) {
       use->set(reload);
     }
   }
+  llvm::for_each(llvm::instructions(kernel), limitAlignment);
   return scratch.bytes();
 }
 

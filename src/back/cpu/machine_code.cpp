@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Config/llvm-config.h>
-#include <llvm/IR/Constants.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -156,7 +154,7 @@ MachineCode::MachineCode(const WaveForm& form, const Target& target, const std::
     const std::string object = compilation.generate(llvm::CodeGenFileType::ObjectFile);
     return fmt::format("{}\n{}", compilation.report.scratchBytes, object);
   };
-  // The key is all that LLVM is given, so it also covers every change to Wavelane's own passes.
+  // The key holds all that the emitter made. The version stands for what is done to that afterwards.
   const std::string entry =
       cacheFolder.empty() ? generate()
                           : cached(cacheFolder,

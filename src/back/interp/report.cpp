@@ -51,8 +51,8 @@ std::string nameKnownElement(const ir::Variable& variable, std::optional<int32_t
 
 /// `test` compares the index with its count.
 std::string describeInnerIndex(const Inst& test, std::optional<int32_t> index) {
-  return fmt::format("{}, outside a vector, matrix or array of {}", index ? fmt::format("index {}", *index) : "an index",
-                     test.operands[1]->bits);
+  return fmt::format("{}, outside a vector, matrix or array of {}",
+                     index ? fmt::format("index {}", *index) : "an index", test.operands[1]->bits);
 }
 
 class Writer {
@@ -162,8 +162,7 @@ class Writer {
     const std::string at = offset ? fmt::format("at byte {}, ", *offset) : "";
     if (resource.kind == ResourceKind::StructuredBuffer)
       return fmt::format("{}past the element's {} bytes", at, resource.element.size);
-    return fmt::format("{}an address that is not a multiple of {}", offset ? at : "at ",
-                       accessAlignment(inst));
+    return fmt::format("{}an address that is not a multiple of {}", offset ? at : "at ", accessAlignment(inst));
   }
 
   Draft wildWrite(const Incident& incident) const {
@@ -226,7 +225,11 @@ class Writer {
   Draft firstNan(const std::string& use, const Inst& source, Location used) const {
     const std::string how =
         has(source.op, ir::kReads) ? fmt::format("is read from '{}'", nameObject(kernel_, source)) : "arises";
-    return {FindingKind::Nan, Severity::Warning, fmt::format("the first NaN {} here", how), "", used,
+    return {FindingKind::Nan,
+            Severity::Warning,
+            fmt::format("the first NaN {} here", how),
+            "",
+            used,
             fmt::format("{} a value that comes from it", use)};
   }
 
@@ -242,8 +245,12 @@ class Writer {
                                                              : nameObject(kernel_, source);
       value = fmt::format("from '{}', read {}", name, whyUndefined(source, index));
     }
-    return {FindingKind::OutOfBounds, Severity::Error, fmt::format("{} a value {}", use, value),
-            "check or correct the index before the read", source.location, "it is read here"};
+    return {FindingKind::OutOfBounds,
+            Severity::Error,
+            fmt::format("{} a value {}", use, value),
+            "check or correct the index before the read",
+            source.location,
+            "it is read here"};
   }
 
   Draft divergentBarrier(const Incident& incident) const {

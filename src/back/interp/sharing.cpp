@@ -180,9 +180,7 @@ Sharing::Sharing(const ir::Kernel& kernel)
   const auto isCoherent = [&](const Inst& inst) {
     return has(inst.op, ir::kResource) && kernel.resource(inst).coherent;
   };
-  const auto mayRace = [&](const Inst& inst) {
-    return isAllowed(*kernel.sources, inst.location, FindingKind::Race);
-  };
+  const auto mayRace = [&](const Inst& inst) { return isAllowed(*kernel.sources, inst.location, FindingKind::Race); };
   for (const Inst* inst : shared) {
     noteUse(useOf(*inst), *inst, isCoherent(*inst), influences);
     useOf(*inst).ordered |= mayRace(*inst);

@@ -68,9 +68,10 @@ class Condition {
         throw Malformed{location, "division by zero in the condition"};
       }
       const bool isUnsigned = left.isUnsigned || (right.isUnsigned && !isShift(op));
-      left = isLogical(op) ? Integer{(decided ? left : right).bits != 0}
-                           : Integer{fold(op, isUnsigned ? ScalarType::UInt64 : ScalarType::Int64, left.bits, right.bits),
-                                     isUnsigned && !isComparison(op)};
+      left = isLogical(op)
+                 ? Integer{(decided ? left : right).bits != 0}
+                 : Integer{fold(op, isUnsigned ? ScalarType::UInt64 : ScalarType::Int64, left.bits, right.bits),
+                           isUnsigned && !isComparison(op)};
     }
     return left;
   }

@@ -82,9 +82,7 @@ bool Translator::matrix(const Instruction& inst) {
     case spv::OpDot:
     case spv::OpVectorTimesMatrix: multiply(data(inst[0]).size()); break;
     case spv::OpMatrixTimesVector:
-    case spv::OpMatrixTimesMatrix:
-      multiply(object(inst[0]).type->length);
-      break;
+    case spv::OpMatrixTimesMatrix: multiply(object(inst[0]).type->length); break;
     case spv::OpOuterProduct: multiply(1); break;
     case spv::OpTranspose: define(inst, vectors::transpose(data(inst[0]), object(inst[0]).type->length)); break;
     default: return false;

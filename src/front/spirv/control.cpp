@@ -200,7 +200,9 @@ std::vector<std::vector<Id>> Translator::chainsOfCases(const std::vector<Id>& ca
       pending.pop_back();
       if (frame_.exits[label].construct != nullptr) continue;
       if (label != start && isCase.contains(label)) {
-        fallenInto.insert(fallsTo[start] = label);
+        if (fallsTo.try_emplace(start, label).first->second != label)
+          invalid("a case of OpSwitch falls into two others");
+        fallenInto.insert(label);
       } else if (seen.insert(label).second) {
         // Only through its merge block can an inner switch lead to a case of this one.
         const Instruction& last = blockAt(label).terminator;
@@ -210,12 +212,15 @@ std::vector<std::vector<Id>> Translator::chainsOfCases(const std::vector<Id>& ca
       }
     }
   }
+  size_t chained = 0;
   std::vector<std::vector<Id>> chains;
   for (Id start : cases) {
     if (fallenInto.contains(start)) continue;
     chains.emplace_back();
     for (Id label = start; label != 0; label = std::exchange(fallsTo[label], 0)) chains.back().push_back(label);
+    chained += chains.back().size();
   }
+  if (chained != cases.size()) invalid("the cases of OpSwitch fall into one another in a circle, or two into one");
   return chains;
 }
 

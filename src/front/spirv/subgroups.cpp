@@ -74,14 +74,18 @@ bool Translator::subgroup(const Instruction& inst) {
     return each([&](Value* x) { return b_(Op::WaveRead, x, source.value()); }, data(inst[1]));
   };
   const auto first = [&](Value* x) { return b_(Op::WaveFirst, x); };
-  const auto any = [&](Value* condition) { return Expr(b_, vectors::fold(b_, Op::Or, vote(b_, condition))).differs(0); };
+  const auto any = [&](Value* condition) {
+    return Expr(b_, vectors::fold(b_, Op::Or, vote(b_, condition))).differs(0);
+  };
   const auto differs = [&](Value* x) { return Expr(b_, x).differs(first(x)).value(); };
   Values result;
   switch (inst.op) {
     case spv::OpGroupNonUniformElect: result = {lane.equals(first(lane.value())).value()}; break;
     case spv::OpGroupNonUniformAny: result = {any(scalar(inst[1])).value()}; break;
     case spv::OpGroupNonUniformAll: result = {(~any(b_(Op::Not, scalar(inst[1])))).value()}; break;
-    case spv::OpGroupNonUniformAllEqual: result = {(~any(vectors::fold(b_, Op::Or, each(differs, data(inst[1]))))).value()}; break;
+    case spv::OpGroupNonUniformAllEqual:
+      result = {(~any(vectors::fold(b_, Op::Or, each(differs, data(inst[1]))))).value()};
+      break;
     case spv::OpGroupNonUniformBroadcastFirst: result = each(first, data(inst[1])); break;
     case spv::OpGroupNonUniformBroadcast:
     case spv::OpGroupNonUniformShuffle: result = read({b_, operand()}); break;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "front/operators.h"
+#include "front/vectors.h"
 #include "front/zeta/doubles.h"
 #include "ir/expr.h"
 #include "ir/math.h"
-#include "front/operators.h"
-#include "front/vectors.h"
 
 namespace wavelane::zeta {
 namespace {

@@ -22,12 +22,14 @@ source: |
       put(among);
       put(QuadReadAcrossX(x) + 10 * QuadReadAcrossY(x) + 100 * QuadReadAcrossDiagonal(x));
       put(QuadReadLaneAt(x, 1) + 10 * QuadAny(x == 7) + 100 * QuadAll(x == 6));
+      const float nan = asfloat(0x7FC00000 | x);
+      put(isnan(WaveActiveMin(nan)) + 10 * isnan(WaveActiveMax(nan)) + 100 * (uint)WaveActiveMax(i == 1 ? 2 : nan));
   }
 resources:
-  Out: {count: 12}
+  Out: {count: 13}
 steps: [{dispatch: main, groups: [1, 1, 1]}]
 expect:
   Out:
     data: [110, 101, 102, 103,  101, 101, 101, 101,  35, 35, 35, 35,  67, 66, 63, 66,
            75622, 75622, 75622, 75622,  712, 712, 712, 712,  472, 472, 472, 472,  100, 606, 1809, 10815,
-           0, 1, 1, 2,  0, 16, 16, 16,  763, 676, 367, 636,  13, 13, 13, 13]
+           0, 1, 1, 2,  0, 16, 16, 16,  763, 676, 367, 636,  13, 13, 13, 13,  211, 211, 211, 211]

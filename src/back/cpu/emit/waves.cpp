@@ -1,7 +1,10 @@
 #include "back/cpu/emit/waves.h"
 
+#include <cmath>
+
 #include "back/cpu/emit/arithmetic.h"
 #include "back/cpu/emit/shuffles.h"
+#include "ir/evaluate.h"
 #include "support/check.h"
 
 namespace wavelane::cpu {
@@ -10,10 +13,6 @@ namespace {
 using ir::Combine;
 using ir::Op;
 using ir::Type;
-
-Val activeOrIdentity(Lanes& l, Combine combine, Type type, const Term& value, Val mask) {
-  return l.blend(mask, l.vectorOf(value), l.splat(identityOf(l, combine, type)));
-}
 
 /// An integer with a bit for each lane of the step.
 Val ballot(Lanes& l, const Vals& masks) {
@@ -95,9 +94,12 @@ Val reduceLanes(Lanes& l, Combine combine, Type type, const Terms& values, const
   if (type == Type::I32 && combine == Combine::Add && values.size() == 1 && values[0].isUniform()) {
     return l.CreateMul(l.scalarOf(values[0]), countActive(l, masks));
   }
-  Val total = activeOrIdentity(l, combine, type, values[0], masks[0]);
-  for (unsigned i = 1; i < masks.size(); ++i)
-    total = emitCombine(l, combine, type, total, activeOrIdentity(l, combine, type, part(values, i), masks[i]));
+  // An infinity in the idle lanes would win where all the others are NaN.
+  const bool picksFloat = isFloat(type) && (combine == Combine::Min || combine == Combine::Max);
+  Val idle = l.splat(picksFloat ? constantOf(l, type, floatBits(type, NAN)) : identityOf(l, combine, type));
+  const auto active = [&](unsigned i) { return l.blend(masks[i], l.vectorOf(part(values, i)), idle); };
+  Val total = active(0);
+  for (unsigned i = 1; i < masks.size(); ++i) total = emitCombine(l, combine, type, total, active(i));
   for (int distance = static_cast<int>(l.width) / 2; distance > 0; distance /= 2) {
     Pattern partners = l.sequence();
     for (int& lane : partners) lane ^= distance;
@@ -112,7 +114,7 @@ Vals prefixLanes(Lanes& l, Combine combine, Type type, const Terms& values, cons
   Val before = identity;
   Vals results;
   for (unsigned i = 0; i < masks.size(); ++i) {
-    Val through = activeOrIdentity(l, combine, type, part(values, i), masks[i]);
+    Val through = l.blend(masks[i], l.vectorOf(part(values, i)), identity);
     for (int distance = 1; distance < width; distance *= 2) {
       through = emitCombine(l, combine, type, l.CreateShuffleVector(identity, through, l.sequence(width - distance)),
                             through);
