@@ -105,7 +105,7 @@ class RowReader {
 };
 
 std::optional<Cell> parseCell(std::string text, bool decimalCommas) {
-  text = inLowerCase(std::move(text));
+  text = inLowerCase(text);
   if (decimalCommas) std::ranges::replace(text, ',', '.');
   if (text == "true" || text == "false") return int64_t{text == "true"};
   if (text.starts_with('+')) text.erase(0, 1);
