@@ -7,6 +7,7 @@
 
 #include "job/runner.h"
 #include "runtime/state.h"
+#include "support/rounding.h"
 
 namespace wavelane::bench {
 namespace {
@@ -166,7 +167,7 @@ class Describer {
     const auto* each = std::get_if<job::Dispatch::ThreadForEach>(&dispatch.extent);
     Size3 count = each != nullptr ? resources_[meanings_[each->resource]].extent()
                                   : std::get<job::Dispatch::Threads>(dispatch.extent).count;
-    for (size_t axis = 0; axis < 3; ++axis) count[axis] = (count[axis] + groupSize[axis] - 1) / groupSize[axis];
+    for (size_t axis = 0; axis < 3; ++axis) count[axis] = divideUp(count[axis], groupSize[axis]);
     return count;
   }
 

@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <utility>
 
@@ -9,6 +8,7 @@
 #include "ir/spelling.h"
 #include "ir/text.h"
 #include "support/diagnostics.h"
+#include "support/text.h"
 
 namespace wavelane::ir {
 namespace {
@@ -71,10 +71,9 @@ class Parser {
 
   template <class Number, class... Base>
   Number number(Word word, Base... base) const {
-    Number value{};
-    const auto [end, error] = std::from_chars(word.begin(), word.end(), value, base...);
-    if (error != std::errc() || end != word.end()) fail(word, "expected a number");
-    return value;
+    const std::optional<Number> value = parseAs<Number>(word, base...);
+    if (!value) fail(word, "expected a number");
+    return *value;
   }
   uint32_t count() { return number<uint32_t>(next()); }
 
