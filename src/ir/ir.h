@@ -76,6 +76,8 @@ struct Inst {
   Value* result() const { return results.front(); }
 };
 
+inline bool isFrom(const Value* value, Op op) { return !value->isConstant() && value->def->op == op; }
+
 enum class Space : uint8_t { Private, GroupShared, Constant };
 
 /// An array of short vectors. Front ends split a struct into a variable for each member, store a matrix as an array

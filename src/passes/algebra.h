@@ -66,7 +66,7 @@ class Algebra {
 
 /// The value's first operand, if `op` made it.
 inline ir::Value* operandOf(const ir::Value* value, ir::Op op) {
-  return value->def != nullptr && value->def->op == op ? value->def->operands[0] : nullptr;
+  return isFrom(value, op) ? value->def->operands[0] : nullptr;
 }
 
 }  // namespace wavelane::passes

@@ -12,10 +12,8 @@ using ir::Op;
 
 bool isOne(const ir::Value* value) { return value->is(ir::floatBits(value->type, 1)); }
 
-bool comesFrom(const ir::Value* value, Op op) { return !value->isConstant() && value->def->op == op; }
-
 bool isBoundedBelow(const ir::Value* value) {
-  return comesFrom(value, Op::FMax) && std::ranges::any_of(value->def->operands, &ir::Value::isConstant);
+  return isFrom(value, Op::FMax) && std::ranges::any_of(value->def->operands, &ir::Value::isConstant);
 }
 
 /// Of an integer, perhaps with a constant added.
@@ -25,7 +23,7 @@ bool isNegation(const ir::Value* value) {
   switch (value->def->op) {
     case Op::ISub: return operands[0]->isConstant();
     case Op::IMul: return operands[1]->is(allBits(value->type));
-    case Op::IAdd: return operands[1]->isConstant() && comesFrom(operands[0], Op::Not);
+    case Op::IAdd: return operands[1]->isConstant() && isFrom(operands[0], Op::Not);
     default: return false;
   }
 }
@@ -60,7 +58,7 @@ bool misleads(const ir::Kernel& kernel, const ir::Inst& inst, size_t index) {
     case Op::IMul:
     case Op::Shl:
       return operand->type == ir::Type::I64 && (operand->is(inst.op == Op::IMul ? 1U << 31 : 31) ||
-                                                comesFrom(operand, Op::SExt) || comesFrom(operand, Op::AShr));
+                                                isFrom(operand, Op::SExt) || isFrom(operand, Op::AShr));
     // It takes a conversion to float and back to cancel, though the first one rounds.
     case Op::FToS:
     case Op::FToU: return mayBeInteger(operand);
@@ -75,30 +73,28 @@ ir::Value* hidden(ir::Builder& b, ir::Value* value) {
 }
 
 /// It crashes on some loops that carry a bool, so they carry an integer.
-void hideCarriedBools(ir::Kernel& kernel, ir::Region& region) {
-  ir::Builder b(kernel, region);
-  for (ir::Inst* inst : std::exchange(region, {})) {
-    for (ir::Region& nested : inst->regions) hideCarriedBools(kernel, nested);
-    for (ir::Value*& operand : inst->operands) {
-      if (operand->type != ir::Type::Bool || (inst->op != Op::Loop && inst->op != Op::Continue)) continue;
+void hideCarriedBools(ir::Kernel& kernel) {
+  passes::rebuild(kernel, [&](passes::Substitution&, ir::Builder& b, ir::Inst& inst) {
+    for (ir::Value*& operand : inst.operands) {
+      if (operand->type != ir::Type::Bool || (inst.op != Op::Loop && inst.op != Op::Continue)) continue;
       operand = b(Op::Select, operand, b.u32(1), hidden(b, b.u32(0)));
     }
-    for (ir::Value*& parameter : inst->parameters) {
+    for (ir::Value*& parameter : inst.parameters) {
       if (parameter->type != ir::Type::Bool) continue;
-      ir::Value* flag = std::exchange(parameter, kernel.newValue(ir::Type::I32, inst));
+      ir::Value* flag = std::exchange(parameter, kernel.newValue(ir::Type::I32, &inst));
       flag->def = kernel.newInst(Op::INe);
       flag->def->operands = {parameter, b.u32(0)};
       flag->def->results = {flag};
-      inst->regions[0].insert(inst->regions[0].begin(), flag->def);
+      inst.regions[0].insert(inst.regions[0].begin(), flag->def);
     }
-    b.append(inst);
-  }
+    b.append(&inst);
+  });
 }
 
 }  // namespace
 
 void hideOperands(ir::Kernel& kernel) {
-  hideCarriedBools(kernel, kernel.body());
+  hideCarriedBools(kernel);
   const auto applies = [&](const ir::Inst& inst) {
     for (size_t index = 0; index < inst.operands.size(); ++index) {
       if (misleads(kernel, inst, index)) return true;

@@ -30,8 +30,6 @@ inline bool isIn(const ir::Kernel& kernel, const ir::Inst& inst, ir::Space space
   return has(inst.op, ir::kVariable) && kernel.variables[inst.object].space == space;
 }
 
-inline bool isFrom(const ir::Value* value, ir::Op op) { return !value->isConstant() && value->def->op == op; }
-
 /// Whether a Break in the construct leaves for one around it.
 inline bool escapes(const ir::Inst& construct) {
   std::vector<const ir::Inst*> inside;
