@@ -39,6 +39,7 @@ class Builder {
   /// Any operation. The caller sets `object`, `immediate` and the like.
   Inst* emit(Op op, Values operands, const std::vector<Type>& results = {});
   void append(Inst* inst);
+  void barrier(Barrier kind) { emit(Op::Barrier, {})->barrier = kind; }
 
   /// LocalId, GroupId or GroupCount.
   Value* id(Op op, unsigned axis);

@@ -23,6 +23,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "ir/barrier.h"
 #include "ir/ops.h"
 #include "support/source.h"
 #include "wavelane/reflection.h"
@@ -62,7 +63,9 @@ struct Inst {
   Combine combine = Combine::Add;
   Hint hint = Hint::None;
   bool precise = false;
-  uint32_t id = 0;  ///< Below Kernel::instCount(), for side tables.
+  Scope scope = Scope::Device;  ///< Of an atomic: the threads whose atomics cannot interrupt it.
+  Barrier barrier;              ///< Of a Barrier.
+  uint32_t id = 0;              ///< Below Kernel::instCount(), for side tables.
   Location location;
   uint32_t object = 0;
   uint32_t sampler = 0;
@@ -77,6 +80,7 @@ struct Inst {
 };
 
 inline bool isFrom(const Value* value, Op op) { return !value->isConstant() && value->def->op == op; }
+inline bool isGroupSync(const Inst& inst) { return inst.op == Op::Barrier && inst.barrier.waitsForGroup(); }
 
 enum class Space : uint8_t { Private, GroupShared, Constant };
 

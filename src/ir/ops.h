@@ -47,6 +47,4 @@ constexpr bool has(Op op, unsigned traits) { return (info(op).traits & traits) !
 /// Min and Max are signed.
 enum class Combine : uint8_t { Add, Mul, Min, Max, UMin, UMax, And, Or, Xor, Exchange, CompareExchange };
 
-enum BarrierFlags : uint32_t { kFenceGroupShared = 1, kFenceDevice = 2, kSyncGroup = 4 };
-
 }  // namespace wavelane::ir

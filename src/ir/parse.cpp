@@ -186,11 +186,25 @@ class Parser {
       inst.precise = true;
     } else if (const auto combine = lookUp<Combine>(spelling::kCombines, word)) {
       inst.combine = *combine;
+    } else if (const auto scope = lookUp<Scope>(spelling::kScopes, word)) {
+      inst.scope = *scope;
     } else if (const auto hint = lookUp<Hint>(spelling::kHints, word)) {
       inst.hint = *hint;
     } else {
       fail(word, fmt::format("unknown suffix '{}'", word));
     }
+  }
+
+  Barrier barrier() {
+    Barrier kind;
+    if (accept("sync")) kind.execution = keyword<Scope>(spelling::kScopes);
+    if (!accept("fence")) return kind;
+    kind.memory = keyword<Scope>(spelling::kScopes);
+    kind.groupShared = accept("groupshared");
+    kind.resources = accept("resources");
+    kind.release = !accept("acquire");
+    kind.acquire = !accept("release");
+    return kind;
   }
 
   void mnemonic(Inst& inst, Inst& owner) {
@@ -211,6 +225,7 @@ class Parser {
     if (word_.starts_with('^')) define(labels_, next(), &inst);
     if (has(inst.op, kVariable | kResource)) inst.object = use(objects_);
     if (has(inst.op, kSampler)) inst.sampler = use(objects_);
+    if (inst.op == Op::Barrier) inst.barrier = barrier();
     if (word_.starts_with('!')) inst.object = number<uint32_t>(next().substr(1));
     if (word_.starts_with('#')) inst.immediate = number<uint32_t>(next().substr(1));
   }

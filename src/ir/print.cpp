@@ -138,6 +138,16 @@ class Printer {
     put(" {}", index < names.size() ? names[index] : "?");
   }
 
+  void barrier(const Barrier& kind) {
+    if (kind.execution != Scope::Thread) put(" sync {}", spell(spelling::kScopes, kind.execution));
+    if (!kind.isFence()) return;
+    put(" fence {}", spell(spelling::kScopes, kind.memory));
+    if (kind.groupShared) out_ += " groupshared";
+    if (kind.resources) out_ += " resources";
+    if (!kind.release) out_ += " acquire";
+    if (!kind.acquire) out_ += " release";
+  }
+
   void mnemonic(const Inst& inst, const Inst& owner) {
     if (inst.op == Op::Break && (inst.target == kernel_.root || yields(inst, owner))) {
       out_ += inst.target == kernel_.root ? "return" : "yield";
@@ -145,6 +155,7 @@ class Printer {
     }
     out_ += info(inst.op).text;
     if (combines(inst.op)) put(".{}", spell(spelling::kCombines, inst.combine));
+    if (inst.scope != Scope::Device) put(".{}", spell(spelling::kScopes, inst.scope));
     if (inst.hint != Hint::None) put(".{}", spell(spelling::kHints, inst.hint));
     if (inst.precise && isArithmetic(inst.op)) out_ += ".precise";
     if (inst.op == Op::Break) label(inst.target);
@@ -153,6 +164,7 @@ class Printer {
     if (has(inst.op, kResource)) object(resources_, inst.object);
     if (has(inst.op, kSampler)) object(resources_, inst.sampler);
     if (inst.op == Op::Print || inst.op == Op::AssertFailed) put(" !{}", inst.object);
+    if (inst.op == Op::Barrier) barrier(inst.barrier);
     if (inst.immediate != 0) put(" #{}", inst.immediate);
   }
 

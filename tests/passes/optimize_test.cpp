@@ -132,7 +132,7 @@ const Case kCases[] = {
     {"BarriersStayOutsideGuards", R"(
        %c:bool = wavefirst true
        if %c { return }
-       barrier #5)",
+       barrier sync group fence group groupshared)",
      nullptr},
     {"SmallIfsBecomeSelects", R"(
        %x:i32 = groupid
@@ -172,7 +172,7 @@ const Case kCases[] = {
          %done:bool = ine %d, 0
          if %done { break ^l }
        }
-       barrier #5)",
+       barrier sync group fence group groupshared)",
      nullptr},
     {"InvariantsLeaveLoops", R"(
        %x:i32 = groupid
@@ -191,17 +191,17 @@ const Case kCases[] = {
          %done:bool = ieq %width, 0
          if %done { break ^l }
          print !0 %width
-         barrier #5
+         barrier sync group fence group groupshared
          %half:i32 = udiv %width, 2
          continue %half
        })",
      R"(
        print !0 4
-       barrier #5
+       barrier sync group fence group groupshared
        print !0 2
-       barrier #5
+       barrier sync group fence group groupshared
        print !0 1
-       barrier #5)"},
+       barrier sync group fence group groupshared)"},
     {"UnrollingPromotesArrays", R"(
        variable $a private u32 1 x 300
        %x:i32 = groupid

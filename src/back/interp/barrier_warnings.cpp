@@ -25,8 +25,6 @@ using Known = std::vector<uint64_t>;
 
 constexpr unsigned kMaxDepth = 32;
 
-bool isGroupSync(const Inst& inst) { return inst.op == Op::Barrier && (inst.immediate & ir::kSyncGroup) != 0; }
-
 class Follower {
  public:
   explicit Follower(const ir::Kernel& kernel) : kernel_(kernel), threads_(kernel.threadsPerGroup()) {

@@ -80,10 +80,10 @@ Handler repeatHandler(bool mayWait) { return mayWait ? repeat<true> : repeat<fal
 
 const Step* barrier(Strand& strand, const Step* step) {
   Group& group = strand.group;
-  const uint32_t flags = step->site->inst->immediate;
-  if ((flags & ir::kFenceGroupShared) != 0) group.sharedClock.fence();
-  if ((flags & ir::kFenceDevice) != 0) group.deviceClock.fence();
-  if ((flags & ir::kSyncGroup) == 0) return step + 1;
+  const ir::Barrier& kind = step->site->inst->barrier;
+  if (kind.groupShared) group.sharedClock.fence();
+  if (kind.resources) group.deviceClock.fence();
+  if (!kind.waitsForGroup()) return step + 1;
   if (strand.active.count == group.program.threads || group.strands.size() == 1) {
     group.passBarrier(strand, *step->site, strand.active);
     return step + 1;

@@ -8,17 +8,33 @@ using ir::Combine;
 using ir::Op;
 using ir::Type;
 
-void emitBarrier(Assembler& out, uint32_t flags) {
-  uint32_t semantics = 0;
-  if (flags & ir::kFenceGroupShared) semantics |= spv::MemorySemanticsWorkgroupMemoryMask;
-  if (flags & ir::kFenceDevice)
-    semantics |= spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask;
-  if (semantics != 0) semantics |= spv::MemorySemanticsAcquireReleaseMask;
-  const Id scope = out.u32(flags & ir::kFenceDevice ? spv::ScopeDevice : spv::ScopeWorkgroup);
-  if (flags & ir::kSyncGroup) {
-    out.statement(spv::OpControlBarrier, {out.u32(spv::ScopeWorkgroup), scope, out.u32(semantics)});
-  } else if (semantics != 0) {
-    out.statement(spv::OpMemoryBarrier, {scope, out.u32(semantics)});
+spv::Scope scopeOf(ir::Scope scope) {
+  switch (scope) {
+    case ir::Scope::Thread: return spv::ScopeInvocation;
+    case ir::Scope::Wave: return spv::ScopeSubgroup;
+    case ir::Scope::Group: return spv::ScopeWorkgroup;
+    case ir::Scope::Device: break;
+  }
+  return spv::ScopeDevice;
+}
+
+uint32_t semanticsOf(const ir::Barrier& barrier) {
+  if (!barrier.isFence()) return 0;
+  uint32_t semantics = spv::MemorySemanticsAcquireReleaseMask;
+  if (!barrier.release) semantics = spv::MemorySemanticsAcquireMask;
+  if (!barrier.acquire) semantics = spv::MemorySemanticsReleaseMask;
+  if (barrier.groupShared) semantics |= spv::MemorySemanticsWorkgroupMemoryMask;
+  if (barrier.resources) semantics |= spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask;
+  return semantics;
+}
+
+void emitBarrier(Assembler& out, const ir::Barrier& barrier) {
+  const Id memory = out.u32(scopeOf(barrier.isFence() ? barrier.memory : barrier.execution));
+  const Id semantics = out.u32(semanticsOf(barrier));
+  if (barrier.execution != ir::Scope::Thread) {
+    out.statement(spv::OpControlBarrier, {out.u32(scopeOf(barrier.execution)), memory, semantics});
+  } else if (barrier.isFence()) {
+    out.statement(spv::OpMemoryBarrier, {memory, semantics});
   }
 }
 
@@ -69,7 +85,7 @@ Words emitWave(Function& f, const ir::Inst& inst) {
 
 void emitGroupOperation(Function& function, const ir::Inst& inst) {
   Assembler& out = function.out;
-  if (inst.op == Op::Barrier) return emitBarrier(out, inst.immediate);
+  if (inst.op == Op::Barrier) return emitBarrier(out, inst.barrier);
   if (has(inst.op, ir::kWave)) return function.define(inst.results, emitWave(function, inst));
   if (inst.op == Op::LocalIndex) {
     return function.define(inst.result(), function.builtIn(spv::BuiltInLocalInvocationIndex, 1));

@@ -6,7 +6,7 @@ void markCoherent(ir::Kernel& kernel) {
   bool fences = false;
   std::vector<bool> isRead(kernel.entry.resources.size());
   ir::walk(kernel.body(), [&](const ir::Inst& inst) {
-    fences |= inst.op == ir::Op::Barrier && (inst.immediate & ir::kFenceDevice) != 0;
+    fences |= inst.op == ir::Op::Barrier && inst.barrier.resources;
     if (has(inst.op, ir::kResource) && has(inst.op, ir::kReads)) isRead[inst.object] = true;
   });
   for (size_t index = 0; fences && index < isRead.size(); ++index) {

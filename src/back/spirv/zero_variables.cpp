@@ -13,7 +13,6 @@ namespace {
 using ir::Op;
 using Threads = std::bitset<1024>;
 
-constexpr uint32_t kSharingBarrier = ir::kFenceGroupShared | ir::kSyncGroup;
 /// Indices and conditions are short formulas, so the search for them gives up early.
 constexpr int kMaxFormulaDepth = 8;
 constexpr int kMaxStepsOverThreads = 1024;
@@ -147,7 +146,7 @@ class Survey {
     uint32_t outermost = depth;
     for (const ir::Inst* inst : region) {
       if (has(inst->op, ir::kVariable)) access(*inst);
-      if (inst->op == Op::Barrier && (inst->immediate & kSharingBarrier) == kSharingBarrier && present_ == everyone_) {
+      if (isGroupSync(*inst) && inst->barrier.groupShared && present_ == everyone_) {
         published_ = shared_.mark();
       }
       if (inst->op == Op::Break) outermost = std::min(outermost, depths_[inst->target->id]);
@@ -248,7 +247,7 @@ void zeroVariables(ir::Kernel& kernel) {
     clear(b, index, isShared ? b.op(Op::LocalIndex, {}) : b.u32(0), isShared ? kernel.threadsPerGroup() : 1);
     shares |= isShared;
   }
-  if (shares) b.emit(Op::Barrier, {})->immediate = kSharingBarrier;
+  if (shares) b.barrier(ir::kGroupMemoryBarrier.withGroupSync());
   kernel.body().insert(kernel.body().begin(), prologue.begin(), prologue.end());
 }
 

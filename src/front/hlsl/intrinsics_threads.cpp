@@ -11,9 +11,9 @@ using ir::Combine;
 using ir::Op;
 using enum Domain;
 
-template <uint32_t flags>
+template <ir::Barrier kind>
 Values barrier(Call& c) {
-  c.b.emit(Op::Barrier, {})->immediate = flags;
+  c.b.barrier(kind);
   return {};
 }
 
@@ -22,11 +22,15 @@ Values flaggedBarrier(Call& c) {
   const Value* types = c.type(0)->isNumeric() ? c[0][0] : c.b.u32(1);
   if (!types->isConstant() || !c[1][0]->isConstant() || c.type(0)->isAggregate())
     fail(c.b.location, "the flags of Barrier must be constants");
-  const uint64_t memory = types->bits;
-  uint32_t& flags = c.b.emit(Op::Barrier, {})->immediate;
-  if ((memory & 1) != 0) flags |= ir::kFenceDevice;
-  if ((memory & 2) != 0) flags |= ir::kFenceGroupShared;
-  if ((c[1][0]->bits & 1) != 0) flags |= ir::kSyncGroup;
+  constexpr uint64_t kUavMemory = 1;
+  constexpr uint64_t kGroupSharedMemory = 2;
+  constexpr uint64_t kGroupSync = 1;
+  constexpr uint64_t kDeviceScope = 4;
+  const uint64_t semantics = c[1][0]->bits;
+  c.b.barrier({.execution = (semantics & kGroupSync) != 0 ? ir::Scope::Group : ir::Scope::Thread,
+               .memory = (semantics & kDeviceScope) != 0 ? ir::Scope::Device : ir::Scope::Group,
+               .groupShared = (types->bits & kGroupSharedMemory) != 0,
+               .resources = (types->bits & kUavMemory) != 0});
   return {};
 }
 
@@ -211,18 +215,17 @@ Values assertion(Call& c) {
   return {};
 }
 
-constexpr uint32_t kFenceAll = ir::kFenceGroupShared | ir::kFenceDevice;
 constexpr std::string_view kUnary = "T*: T*";
 constexpr std::string_view kAtomic = "--: &T1 T1 | >T1";
 constexpr std::string_view kMultiPrefix = "T*: T* u4";
 
 constexpr Intrinsic kThreads[] = {
-    {"AllMemoryBarrier", "--:", barrier<kFenceAll>},
-    {"AllMemoryBarrierWithGroupSync", "--:", barrier<kFenceAll | ir::kSyncGroup>},
-    {"DeviceMemoryBarrier", "--:", barrier<ir::kFenceDevice>},
-    {"DeviceMemoryBarrierWithGroupSync", "--:", barrier<ir::kFenceDevice | ir::kSyncGroup>},
-    {"GroupMemoryBarrier", "--:", barrier<ir::kFenceGroupShared>},
-    {"GroupMemoryBarrierWithGroupSync", "--:", barrier<ir::kFenceGroupShared | ir::kSyncGroup>},
+    {"AllMemoryBarrier", "--:", barrier<ir::kAllMemoryBarrier>},
+    {"AllMemoryBarrierWithGroupSync", "--:", barrier<ir::kAllMemoryBarrier.withGroupSync()>},
+    {"DeviceMemoryBarrier", "--:", barrier<ir::kDeviceMemoryBarrier>},
+    {"DeviceMemoryBarrierWithGroupSync", "--:", barrier<ir::kDeviceMemoryBarrier.withGroupSync()>},
+    {"GroupMemoryBarrier", "--:", barrier<ir::kGroupMemoryBarrier>},
+    {"GroupMemoryBarrierWithGroupSync", "--:", barrier<ir::kGroupMemoryBarrier.withGroupSync()>},
     {"Barrier", "--: u1 u1", flaggedBarrier},
     {"Barrier", "--: AA u1", flaggedBarrier},
 

@@ -180,13 +180,12 @@ bool Translator::atomic(const Instruction& inst) {
 }
 
 void Translator::barrier(bool synchronises, uint32_t semantics) {
-  uint32_t flags = synchronises ? uint32_t{ir::kSyncGroup} : 0;
+  ir::Barrier kind{.execution = synchronises ? ir::Scope::Group : ir::Scope::Thread};
   // GLSL's barrier() orders shared memory, though old compilers do not say so.
-  if ((semantics & spv::MemorySemanticsWorkgroupMemoryMask) != 0 || (synchronises && semantics == 0))
-    flags |= ir::kFenceGroupShared;
-  if ((semantics & (spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask)) != 0)
-    flags |= ir::kFenceDevice;
-  if (flags != 0) b_.emit(Op::Barrier, {})->immediate = flags;
+  kind.groupShared = (semantics & spv::MemorySemanticsWorkgroupMemoryMask) != 0 || (synchronises && semantics == 0);
+  kind.resources = (semantics & (spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask)) != 0;
+  kind.memory = kind.resources ? ir::Scope::Device : ir::Scope::Group;
+  if (synchronises || kind.isFence()) b_.barrier(kind);
 }
 
 }  // namespace wavelane::spirv_reader

@@ -30,7 +30,7 @@ ir::Kernel Translator::run(const EntryPoint& entryPoint) && {
   frame_ = {.function = &binary_.functions.at(entryPoint.function), .body = kernel_.root};
   follow(frame_.function->entry);
   if (initialisesGroupMemory_) {
-    ir::Builder(kernel_, prologue_).emit(ir::Op::Barrier, {})->immediate = ir::kFenceGroupShared | ir::kSyncGroup;
+    ir::Builder(kernel_, prologue_).barrier(ir::kGroupMemoryBarrier.withGroupSync());
   }
   kernel_.body().insert(kernel_.body().begin(), prologue_.begin(), prologue_.end());
   repairScopes(kernel_);

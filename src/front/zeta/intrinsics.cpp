@@ -94,7 +94,7 @@ Values groupSize(const Call& call) {
 }
 
 Values barrier(const Call& call) {
-  call.b.emit(Op::Barrier, {})->immediate = kFenceGroupShared | kFenceDevice | kSyncGroup;
+  call.b.barrier(kAllMemoryBarrier.withGroupSync());
   return {};
 }
 

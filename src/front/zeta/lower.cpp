@@ -38,7 +38,7 @@ void dropNeedlessFences(ir::Kernel& kernel, const ir::Region& body) {
     needed |= has(inst.op, ir::kResource) && !has(inst.op, ir::kPure) && kernel.resource(inst).writable;
   });
   ir::walk(before, [&](Inst& inst) {
-    if (inst.op == Op::Barrier && !needed) inst.immediate &= ~ir::kFenceDevice;
+    if (inst.op == Op::Barrier && !needed) inst.barrier = ir::kGroupMemoryBarrier.withGroupSync();
   });
 }
 
@@ -182,7 +182,7 @@ class Lowerer {
 
   void initialiseStatics() {
     if (prologue_.empty()) return;
-    ir::Builder(kernel_, prologue_).emit(Op::Barrier, {})->immediate = ir::kFenceGroupShared | ir::kSyncGroup;
+    ir::Builder(kernel_, prologue_).barrier(ir::kGroupMemoryBarrier.withGroupSync());
     kernel_.body().insert(kernel_.body().begin(), prologue_.begin(), prologue_.end());
   }
 

@@ -201,8 +201,7 @@ void Instructions::emit(const Inst& inst, const Vals& masks) {
     }
     case Op::Barrier:
       // Only coherent memory orders one group against another.
-      if ((inst.immediate & ir::kFenceDevice) != 0 &&
-          std::ranges::any_of(form_.kernel.entry.resources, &ResourceInfo::coherent)) {
+      if (inst.barrier.resources && std::ranges::any_of(form_.kernel.entry.resources, &ResourceInfo::coherent)) {
         l_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
       }
       break;

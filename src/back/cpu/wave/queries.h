@@ -22,10 +22,6 @@ void walk(ir::Inst& inst, Visitor&& visit) {
   for (const ir::Region& region : inst.regions) ir::walk(region, visit);
 }
 
-inline bool isGroupSync(const ir::Inst& inst) {
-  return inst.op == ir::Op::Barrier && (inst.immediate & ir::kSyncGroup) != 0;
-}
-
 inline bool isIn(const ir::Kernel& kernel, const ir::Inst& inst, ir::Space space) {
   return has(inst.op, ir::kVariable) && kernel.variables[inst.object].space == space;
 }

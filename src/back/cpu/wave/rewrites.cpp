@@ -127,7 +127,7 @@ void yieldInPollingLoops(Kernel& kernel) {
     if (!contains(loop, isShared) || contains(loop, isGroupSync)) return;
     if (contains(loop, [](const Inst& inst) { return inst.op == Op::Store; })) return;
     Inst* barrier = kernel.newInst(Op::Barrier, loop.location);
-    barrier->immediate = kSyncGroup;
+    barrier->barrier.execution = Scope::Group;
     loop.regions[0].insert(loop.regions[0].end() - 1, barrier);
   });
 }
