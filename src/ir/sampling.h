@@ -15,10 +15,11 @@ enum Operand : size_t {
   kLevel = 10,      ///< Sample only.
   kGradientX = 10,  ///< SampleGrad only: three each.
   kGradientY = 13,
+  kLeastLevel = 16,  ///< SampleGrad only: a lower bound on the level of detail, after the sampler's bias and bounds.
 };
 
 /// With this `immediate`, a SampleGrad reads no texel. It gives the level of detail that it would use, that level
-/// before it is clamped, the sampler's bias, which both include, and 0.
+/// before it is clamped, and two zeros.
 constexpr unsigned kMeasures = 1;
 
 }  // namespace wavelane::ir::sampling

@@ -143,12 +143,14 @@ class SampleEmitter {
 
   Expr levelOfDetail() const {
     const Expr level = unclampedLevel().apply(FMax, std::max(sampler_.minLod, 0.0F));
-    return level.apply(FMin, std::clamp(sampler_.maxLod, 0.0F, kMaxLevel));
+    const Expr bounded = level.apply(FMin, std::clamp(sampler_.maxLod, 0.0F, kMaxLevel));
+    if (inst_.op == Sample || operand(kLeastLevel).value()->is(0)) return bounded;
+    return bounded.apply(FMax, operand(kLeastLevel)).apply(FMin, kMaxLevel);
   }
 
   Texel measure() const {
     const Expr level = levelOfDetail().apply(FMin, (size_[3] - 1).to(SToF, Type::F32));
-    return {level, unclampedLevel(), level.like(sampler_.lodBias), level.like(0)};
+    return {level, unclampedLevel(), level.like(0), level.like(0)};
   }
 
   Texel filterByLevel() const {

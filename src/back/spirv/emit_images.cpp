@@ -170,13 +170,17 @@ void Images::emitSample(const ir::Inst& inst, const ImageType& type) {
   const bool compares = f_.kernel.entry.resources[inst.sampler].comparison;
   const bool gathers = inst.op == Op::Gather;
   if (!gathers && inst.immediate == kMeasures)
-    refuseAt(f_.kernel, inst, "in SPIR-V, the level of detail cannot be calculated or clamped");
+    refuseAt(f_.kernel, inst, "in SPIR-V, the level of detail cannot be calculated");
   if (compares && inst.immediate != 0)
     refuseAt(f_.kernel, inst, "in SPIR-V, a comparing gather can read only the red channel");
   if (compares || gathers) operands.push_back(compares ? f_.id(inst.operands[kReference]) : out.u32(inst.immediate));
-  if (const Words more = samplingOperands(inst, type); more[0] != 0) {
-    operands.insert(operands.end(), more.begin(), more.end());
+  Words more = samplingOperands(inst, type);
+  if (inst.op == Op::SampleGrad && !inst.operands[kLeastLevel]->is(0)) {
+    out.need(spv::CapabilityMinLod);
+    more[0] |= spv::ImageOperandsMinLodMask;
+    more.push_back(f_.id(inst.operands[kLeastLevel]));
   }
+  if (more[0] != 0) operands.insert(operands.end(), more.begin(), more.end());
 
   if (compares && !gathers) {
     return f_.define(inst.results,

@@ -97,7 +97,7 @@ Values samplePosition(Call& c) {
 /// The operands of sampling.h. The arguments are the texture, the sampler, the coordinates, and then these.
 class Lookup {
  public:
-  explicit Lookup(Call& c) : c_(c), operands_(sampling::kGradientY + 3, c.b.f32(0)) {
+  explicit Lookup(Call& c) : c_(c), operands_(sampling::kLeastLevel + 1, c.b.f32(0)) {
     const size_t dimensions = objectOf(c).dimensions();
     std::fill_n(&operands_[sampling::kOffsets], 3, c.b.u32(0));
     std::copy_n(c[2].begin(), dimensions, &operands_[sampling::kCoordinates]);
@@ -124,12 +124,6 @@ class Lookup {
 
   /// See sampling::kMeasures.
   Values measure() { return emit(Op::SampleGrad, std::vector(4, ir::Type::F32), sampling::kMeasures); }
-
-  /// Replaces the gradients with their level of detail, or with `least` if that is more.
-  void clampLevel(Value* least) {
-    const Values levels = measure();
-    operands_[sampling::kLevel] = c_.b(Op::FSub, c_.b(Op::FMax, levels[1], least), levels[2]);
-  }
 
   void differentiate(Value* bias) {
     Value* scale = bias != nullptr ? c_.b(Op::Exp2, bias) : nullptr;
@@ -178,10 +172,9 @@ Values sample(Call& c, Level level) {
   }
   if (level >= Level::Derivatives) lookup.differentiate(level == Level::Biased ? lookup.take() : nullptr);
   lookup.takeOffsets(4);
-  Value* least = lookup.take();
-  const bool clamps = least != nullptr && !least->is(0);
-  if (clamps) lookup.clampLevel(least);
-  return lookup.read(level <= Level::Given || clamps ? Op::Sample : Op::SampleGrad);
+  if (level <= Level::Given) return lookup.read(Op::Sample);
+  lookup.take(sampling::kLeastLevel);
+  return lookup.read(Op::SampleGrad);
 }
 
 template <Level level>

@@ -139,7 +139,7 @@ ir::Values Translator::sample(const Instruction& inst) {
   const bool compares = inst.op == spv::OpImageSampleDrefExplicitLod || inst.op == spv::OpImageDrefGather;
   const ImageOperands extra = imageOperands(inst, gathers || compares ? 3 : 2);
   const Op op = gathers ? Op::Gather : extra.level != nullptr ? Op::Sample : Op::SampleGrad;
-  Values operands(gathers ? size_t{kLevel} : op == Op::Sample ? kLevel + 1 : kGradientY + 3, b_.f32(0));
+  Values operands(gathers ? size_t{kLevel} : op == Op::Sample ? kLevel + 1 : kLeastLevel + 1, b_.f32(0));
   const auto put = [&](size_t position, Value* value) {
     operands[position] = b_.convert(Op::FConvert, ir::Type::F32, value);
   };

@@ -132,7 +132,8 @@ std::vector<TextureUse> textureUsesOf(const Context& context, const ir::Kernel& 
     TextureUse& use = uses[inst.object];
     if (std::ranges::count(use.samplers, inst.sampler) == 0) use.samplers.push_back(inst.sampler);
     const bool measures = inst.op != ir::Op::Gather && inst.immediate == ir::sampling::kMeasures;
-    use.exceedsVulkan |= measures || !hasOffsetsFor(context, inst);
+    const bool clampsLevel = inst.op == ir::Op::SampleGrad && !inst.operands[ir::sampling::kLeastLevel]->is(0);
+    use.exceedsVulkan |= measures || clampsLevel || !hasOffsetsFor(context, inst);
   });
   return uses;
 }
