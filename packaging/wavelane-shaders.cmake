@@ -31,7 +31,7 @@ function(wavelane_add_shader target shader)
 
   list(GET outputs 0 first)
   add_custom_command(OUTPUT ${outputs}
-    COMMAND wavelane::command compile ${shader} ${options} --depfile ${first}.d ${arg_FLAGS}
+    COMMAND wavelane::command compile ${shader} ${options} --depfile ${first}.d --plain-depfile ${arg_FLAGS}
     DEPENDS ${shader} wavelane::command DEPFILE ${first}.d
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
   target_sources(${target} PRIVATE ${outputs})

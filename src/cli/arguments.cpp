@@ -83,7 +83,7 @@ void addChecks(CLI::App& app, Arguments& a) {
 
 void addJob(CLI::App& app, Arguments& a, const char* outputNames = "-o,--out") {
   addShader(app, a, "JOB_OR_SHADER");
-  addList(app, "--in", a.inputs, "NAME=FILE", "Fill a resource from a picture, .dds, .npy, .csv or .bin");
+  addList(app, "--in", a.inputs, "NAME=FILE", "Fill a resource from a picture, .dds, .npy, .npz, .csv or .bin");
   addList(app, outputNames, a.outputs, "NAME=FILE",
           "Save a resource; it is like the first input unless told otherwise");
   addList(app, "--print", a.prints, "NAME", "Print a resource as a table");
@@ -154,6 +154,7 @@ void addCompile(CLI::App& app, Arguments& a) {
   addText(app, "--header", a.header, "FILE", "Write the SPIR-V as a C array; also -Fh");
   addText(app, "--variable", a.variable, "NAME", "That array's name; also -Vn");
   addText(app, "--depfile", a.depfile, "FILE", "Write the dependencies for Make or Ninja; also -MF");
+  app.add_flag("--plain-depfile", a.plainDepfile, "Leave out the escapes that only Make needs, as CMake requires");
   app.add_flag("-g,--lines", a.lineInformation, "Keep source lines in the SPIR-V; also -Zi");
   app.add_flag("--warnings-as-errors", a.warningsAsErrors, "Fail on any warning about the source; also -WX");
   addTarget(app, a);

@@ -41,6 +41,7 @@ struct Arguments {
   std::string header;
   std::string variable;
   std::string depfile;
+  bool plainDepfile = false;
   bool lineInformation = false;
   bool warningsAsErrors = false;
   bool cppStructs = false;

@@ -3,10 +3,11 @@
 #include <map>
 
 #include "cli/commands.h"
-#include "cli/identifier.h"
-#include "cli/json.h"
 #include "cli/load_job.h"
 #include "cli/output.h"
+#include "cli/writers/depfile.h"
+#include "cli/writers/identifier.h"
+#include "cli/writers/json.h"
 #include "support/text.h"
 
 namespace wavelane::cli {
@@ -19,21 +20,10 @@ std::string cHeader(const std::string& variable, std::span<const uint32_t> words
   return text + "\n};\n";
 }
 
-std::string forMake(const std::string& path) {
-  std::string text;
-  for (const char letter : path) {
-    if (letter == '\n') refuse("a depfile cannot name a path that has a line break");
-    if (letter == ' ' || letter == '#' || letter == ':') text += '\\';
-    text.append(letter == '$' ? 2 : 1, letter);
-  }
-  return text;
-}
-
 std::string depfile(const Arguments& arguments, const Program& program) {
   if (arguments.output.empty() && arguments.header.empty()) refuse("a depfile needs -o or --header for its target");
-  std::string text = forMake(arguments.output.empty() ? arguments.header : arguments.output) + ":";
-  for (const std::string& path : program.dependencies()) text += " " + forMake(path);
-  return text + "\n";
+  const std::string& target = arguments.output.empty() ? arguments.header : arguments.output;
+  return cli::depfile(target, program.dependencies(), arguments.plainDepfile);
 }
 
 /// DXC's mapping puts t0 and u0 at one binding, which no descriptor set can serve.

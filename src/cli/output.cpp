@@ -1,6 +1,6 @@
 #include "cli/output.h"
 
-#include "cli/json.h"
+#include "cli/writers/json.h"
 
 namespace wavelane::cli {
 

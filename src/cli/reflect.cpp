@@ -2,10 +2,10 @@
 
 #include "cli/advice.h"
 #include "cli/commands.h"
-#include "cli/cpp_structs.h"
-#include "cli/json.h"
 #include "cli/load_job.h"
 #include "cli/output.h"
+#include "cli/writers/cpp_structs.h"
+#include "cli/writers/json.h"
 
 namespace wavelane::cli {
 namespace {

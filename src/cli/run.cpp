@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "cli/commands.h"
-#include "cli/json.h"
 #include "cli/load_job.h"
 #include "cli/output.h"
 #include "cli/session.h"
+#include "cli/writers/json.h"
 #include "job/results.h"
 
 namespace wavelane::cli {

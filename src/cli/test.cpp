@@ -2,12 +2,12 @@
 #include <filesystem>
 
 #include "cli/commands.h"
-#include "cli/json.h"
-#include "cli/junit.h"
 #include "cli/load_job.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "cli/stopwatch.h"
+#include "cli/writers/json.h"
+#include "cli/writers/junit.h"
 
 namespace wavelane::cli {
 namespace {

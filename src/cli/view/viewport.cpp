@@ -1,4 +1,4 @@
-#include "cli/viewport.h"
+#include "cli/view/viewport.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,10 +1,10 @@
-#include "cli/junit.h"
+#include "cli/writers/junit.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "cli/json.h"
+#include "cli/writers/json.h"
 
 namespace wavelane::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/live_job.h"
+#include "cli/view/live_job.h"
 
 #include <algorithm>
 #include <cctype>

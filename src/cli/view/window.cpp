@@ -1,5 +1,5 @@
 // With X11, whose library is loaded only when a window opens, so that nothing else needs it.
-#include "cli/window.h"
+#include "cli/view/window.h"
 
 #include <X11/Xlib.h>
 #include <X11/Xutil.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/window.h"
+#include "cli/view/window.h"
 #include "io/image.h"
 
 namespace wavelane::cli {

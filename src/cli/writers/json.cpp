@@ -1,4 +1,4 @@
-#include "cli/json.h"
+#include "cli/writers/json.h"
 
 #include <fmt/core.h>
 

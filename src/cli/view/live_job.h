@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cli/session.h"
-#include "cli/window.h"
+#include "cli/view/window.h"
 #include "job/runner.h"
 
 namespace wavelane::cli {

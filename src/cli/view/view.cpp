@@ -6,10 +6,10 @@
 #include <thread>
 
 #include "cli/commands.h"
-#include "cli/live_job.h"
 #include "cli/output.h"
 #include "cli/stopwatch.h"
-#include "cli/viewport.h"
+#include "cli/view/live_job.h"
+#include "cli/view/viewport.h"
 #include "texel/limits.h"
 #include "wavelane/texels.h"
 

@@ -1,11 +1,11 @@
-#include "cli/cpp_structs.h"
+#include "cli/writers/cpp_structs.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
 
-#include "cli/identifier.h"
+#include "cli/writers/identifier.h"
 #include "wavelane/data.h"
 
 namespace wavelane::cli {
