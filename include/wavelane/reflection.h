@@ -17,6 +17,8 @@ using Size3 = std::array<uint32_t, 3>;
 /// In memory a Bool takes four bytes.
 enum class ScalarType : uint8_t { Bool, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float16, Float32, Float64 };
 
+enum class Format : uint8_t;  // See format.h.
+
 struct Member;
 
 /// A type with its layout in memory. Offsets, strides and sizes are in bytes.
@@ -72,6 +74,10 @@ struct ResourceInfo {
   bool hasCounter = false;  ///< The entry point appends, consumes or counts.
   bool comparison = false;  ///< A SamplerComparisonState.
   uint32_t arraySize = 0;   ///< 0 for a single resource.
+  /// The format that a SPIR-V image declares, which what is bound must have. Format::Unknown where any will do.
+  Format format{};
+  /// A SPIR-V storage block of fixed size. The buffer may be longer than the block, by any number of bytes.
+  bool fixedBlock = false;
 
   uint32_t slot = 0;         ///< The register's number, assigned where the source gives none.
   bool hasRegister = false;  ///< The source gives the register's number.

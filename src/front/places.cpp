@@ -236,10 +236,10 @@ void Places::fill(const Place& array, const Place& from) {
   countTo(array.type->count, [&](Value* index) { copy(element(array, index), from); });
 }
 
-Value* Places::atomic(const Place& place, ir::Combine combine, const Values& operands) {
+Value* Places::atomic(const Place& place, const AtomicKind& kind, const Values& operands) {
   const auto apply = [&](uint32_t component) {
     ir::Inst* inst = access(place.inBuffer() ? Op::BufferAtomic : Op::Atomic, place, operands, {operands[0]->type});
-    inst->combine = combine;
+    kind.applyTo(*inst);
     inst->immediate = component;
     return inst->result();
   };

@@ -26,6 +26,19 @@ struct Place {
   bool inBuffer() const { return slot != nullptr; }
 };
 
+/// What an atomic instruction says besides its operands.
+struct AtomicKind {
+  ir::Combine combine = ir::Combine::Add;
+  ir::Scope scope = ir::Scope::Device;
+  ir::Hint hint = ir::Hint::None;
+
+  void applyTo(ir::Inst& inst) const {
+    inst.combine = combine;
+    inst.scope = scope;
+    inst.hint = hint;
+  }
+};
+
 /// A value of more bytes is better moved by loops than scalar by scalar.
 inline constexpr uint32_t kMaxFlatBytes = 256;
 
@@ -52,7 +65,7 @@ class Places {
   void copy(const Place& to, const Place& from);
   /// Copies `from` to every element of an array, in a loop.
   void fill(const Place& array, const Place& from);
-  ir::Value* atomic(const Place& place, ir::Combine combine, const ir::Values& operands);
+  ir::Value* atomic(const Place& place, const AtomicKind& kind, const ir::Values& operands);
   /// What BufferSize gives.
   ir::Value* bufferSize(const Place& place);
   bool isIn(const Place& place, ir::Space space) const {

@@ -29,6 +29,7 @@ Kernel::Kernel() {
 Kernel Kernel::clone() const {
   Kernel copy;
   copy.entry = entry;
+  copy.floats = floats;
   copy.variables = variables;
   copy.messages = messages;
   copy.sources = sources;

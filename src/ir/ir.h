@@ -24,6 +24,7 @@
 #include <vector>
 
 #include "ir/barrier.h"
+#include "ir/float_controls.h"
 #include "ir/ops.h"
 #include "support/source.h"
 #include "wavelane/reflection.h"
@@ -56,7 +57,21 @@ using Region = std::vector<Inst*>;
 
 /// Tap marks a TexelLoad that a sampler makes, which may be out of range on purpose. ReadIndex and WriteIndex mark a
 /// ULt of an index and a constant count. Where it fails, the checker takes its result as undefined, or reports a write.
-enum class Hint : uint8_t { None, Unroll, DontUnroll, Flatten, Branch, Tap, ReadIndex, WriteIndex };
+/// AtomicLoad marks an atomic that changes nothing, and AtomicStore an exchange whose result is unused, where the
+/// source has a load or a store. Those promise less than a read-modify-write does, so a device may carry them out as
+/// such.
+enum class Hint : uint8_t {
+  None,
+  Unroll,
+  DontUnroll,
+  Flatten,
+  Branch,
+  Tap,
+  ReadIndex,
+  WriteIndex,
+  AtomicLoad,
+  AtomicStore
+};
 
 struct Inst {
   Op op = Op::Block;
@@ -127,6 +142,7 @@ class Kernel {
   uint32_t threadsPerGroup() const { return entry.groupSize[0] * entry.groupSize[1] * entry.groupSize[2]; }
 
   EntryPointInfo entry;
+  FloatControls floats;
   std::vector<Variable> variables;
   std::vector<std::string> messages;
   std::shared_ptr<const SourceMap> sources;

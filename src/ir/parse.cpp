@@ -128,6 +128,9 @@ class Parser {
       kernel_.entry.name = string();
       for (uint32_t& size : kernel_.entry.groupSize) size = count();
       if (accept("wave")) kernel_.entry.waveSize = count();
+      for (const auto& [word, widths] : spelling::kFloatControls) {
+        if (accept(word)) kernel_.floats.*widths = count();
+      }
     } else if (accept("resource")) {
       kernel_.entry.resources.push_back(resource());
     } else if (accept("variable")) {

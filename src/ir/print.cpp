@@ -74,6 +74,9 @@ class Printer {
     const EntryPointInfo& entry = kernel_.entry;
     put("kernel {} {} {} {}", quoted(entry.name), entry.groupSize[0], entry.groupSize[1], entry.groupSize[2]);
     if (entry.waveSize != 0) put(" wave {}", entry.waveSize);
+    for (const auto& [word, widths] : spelling::kFloatControls) {
+      if (kernel_.floats.*widths != 0) put(" {} {}", word, kernel_.floats.*widths);
+    }
     out_ += '\n';
     for (size_t i = 0; i < resources_.size(); ++i) resource(resources_[i], entry.resources[i]);
     for (size_t i = 0; i < variables_.size(); ++i) variable(variables_[i], kernel_.variables[i]);

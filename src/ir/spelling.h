@@ -2,6 +2,9 @@
 #pragma once
 
 #include <string_view>
+#include <utility>
+
+#include "ir/float_controls.h"
 
 namespace wavelane::ir::spelling {
 
@@ -9,13 +12,18 @@ inline constexpr std::string_view kTypes[] = {"bool", "i16", "i32", "i64", "f16"
 inline constexpr std::string_view kScalars[] = {"bool", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"};
 inline constexpr std::string_view kSpaces[] = {"private", "groupshared", "constant"};
 inline constexpr std::string_view kScopes[] = {"thread", "wave", "group", "device"};
-inline constexpr std::string_view kHints[] = {"",       "unroll", "dontunroll", "flatten",
-                                              "branch", "tap",    "readindex",  "writeindex"};
+inline constexpr std::string_view kHints[] = {"",    "unroll",    "dontunroll", "flatten", "branch",
+                                              "tap", "readindex", "writeindex", "load",    "store"};
 inline constexpr std::string_view kCombines[] = {"add", "mul", "min", "max",      "umin",           "umax",
                                                  "and", "or",  "xor", "exchange", "compareexchange"};
 inline constexpr std::string_view kResourceKinds[] = {
     "cbuffer",   "structured",     "raw",       "typed",       "texture1d",        "texture1darray",
     "texture2d", "texture2darray", "texture3d", "texturecube", "texturecubearray", "sampler"};
+inline constexpr std::pair<std::string_view, uint32_t FloatControls::*> kFloatControls[] = {
+    {"special", &FloatControls::preservesSpecialValues},
+    {"denormals", &FloatControls::preservesDenormals},
+    {"flush", &FloatControls::flushesDenormals},
+    {"even", &FloatControls::roundsToEven}};
 
 /// The characters that end a word.
 inline constexpr std::string_view kDelimiters = " \t\r\n,:=(){}\";";

@@ -1,3 +1,6 @@
+// Thread ids, barriers, atomics and waves.
+#include <algorithm>
+
 #include "back/spirv/function.h"
 #include "support/check.h"
 
@@ -18,6 +21,11 @@ spv::Scope scopeOf(ir::Scope scope) {
   return spv::ScopeDevice;
 }
 
+Id scopeId(Assembler& out, ir::Scope scope) {
+  if (scope == ir::Scope::Wave) out.need(spv::CapabilityGroupNonUniform);
+  return out.u32(scopeOf(scope));
+}
+
 uint32_t semanticsOf(const ir::Barrier& barrier) {
   if (!barrier.isFence()) return 0;
   uint32_t semantics = spv::MemorySemanticsAcquireReleaseMask;
@@ -28,11 +36,28 @@ uint32_t semanticsOf(const ir::Barrier& barrier) {
   return semantics;
 }
 
+spv::Op atomicOpcode(ir::Combine combine) {
+  switch (combine) {
+    case ir::Combine::Add: return spv::OpAtomicIAdd;
+    case ir::Combine::Min: return spv::OpAtomicSMin;
+    case ir::Combine::Max: return spv::OpAtomicSMax;
+    case ir::Combine::UMin: return spv::OpAtomicUMin;
+    case ir::Combine::UMax: return spv::OpAtomicUMax;
+    case ir::Combine::And: return spv::OpAtomicAnd;
+    case ir::Combine::Or: return spv::OpAtomicOr;
+    case ir::Combine::Xor: return spv::OpAtomicXor;
+    case ir::Combine::Exchange: return spv::OpAtomicExchange;
+    case ir::Combine::CompareExchange: return spv::OpAtomicCompareExchange;
+    case ir::Combine::Mul: break;
+  }
+  internalError("an atomic was not lowered");
+}
+
 void emitBarrier(Assembler& out, const ir::Barrier& barrier) {
-  const Id memory = out.u32(scopeOf(barrier.isFence() ? barrier.memory : barrier.execution));
+  const Id memory = scopeId(out, barrier.isFence() ? barrier.memory : barrier.execution);
   const Id semantics = out.u32(semanticsOf(barrier));
   if (barrier.execution != ir::Scope::Thread) {
-    out.statement(spv::OpControlBarrier, {out.u32(scopeOf(barrier.execution)), memory, semantics});
+    out.statement(spv::OpControlBarrier, {scopeId(out, barrier.execution), memory, semantics});
   } else if (barrier.isFence()) {
     out.statement(spv::OpMemoryBarrier, {memory, semantics});
   }
@@ -82,6 +107,31 @@ Words emitWave(Function& f, const ir::Inst& inst) {
 }
 
 }  // namespace
+
+// An atomic orders nothing itself: the fences around it are instructions of their own.
+void Function::emitAtomic(const ir::Inst& inst, Pointer pointer, spv::Scope widest) {
+  const Type type = inst.result()->type;
+  const Id stored = out.type(pointer.scalar);
+  if (type == Type::I64) out.need(spv::CapabilityInt64Atomics);
+  const ir::Scope scope = widest == spv::ScopeWorkgroup ? std::min(inst.scope, ir::Scope::Group) : inst.scope;
+  const Id relaxed = out.u32(spv::MemorySemanticsMaskNone);
+  Words operands = {pointer.id, scopeId(out, scope), relaxed};
+  spv::Op opcode = spv::OpAtomicLoad;
+  if (inst.hint != ir::Hint::AtomicLoad) {
+    opcode = atomicOpcode(inst.combine);
+    const bool compares = inst.combine == Combine::CompareExchange;
+    if (compares) operands.push_back(relaxed);
+    for (const ir::Value* operand : std::span(inst.operands).last(compares ? 2 : 1)) {
+      operands.push_back(bitcast(id(operand), out.type(type), stored));
+    }
+  }
+  if (inst.hint == ir::Hint::AtomicStore) {
+    out.statement(spv::OpAtomicStore, operands);
+    define(inst.result(), out.undefined(type));
+    return;
+  }
+  define(inst.result(), bitcast(out.value(opcode, stored, operands), stored, out.type(type)));
+}
 
 void emitGroupOperation(Function& function, const ir::Inst& inst) {
   Assembler& out = function.out;

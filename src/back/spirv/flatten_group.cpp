@@ -5,7 +5,10 @@ namespace wavelane::spirv {
 
 void flattenGroup(ir::Kernel& kernel) {
   bool usesWaves = false;
-  ir::walk(kernel.body(), [&](const ir::Inst& inst) { usesWaves |= has(inst.op, ir::kWave); });
+  ir::walk(kernel.body(), [&](const ir::Inst& inst) {
+    const bool waveBarrier = inst.barrier.execution == ir::Scope::Wave || inst.barrier.memory == ir::Scope::Wave;
+    usesWaves |= has(inst.op, ir::kWave) || waveBarrier || inst.scope == ir::Scope::Wave;
+  });
   const Size3 size = kernel.entry.groupSize;
   if (!usesWaves || size[0] == kernel.threadsPerGroup()) return;
 

@@ -34,23 +34,6 @@ spv::Capability varyingIndexCapability(const ResourceInfo& resource) {
   }
 }
 
-spv::Op atomicOpcode(ir::Combine combine) {
-  switch (combine) {
-    case ir::Combine::Add: return spv::OpAtomicIAdd;
-    case ir::Combine::Min: return spv::OpAtomicSMin;
-    case ir::Combine::Max: return spv::OpAtomicSMax;
-    case ir::Combine::UMin: return spv::OpAtomicUMin;
-    case ir::Combine::UMax: return spv::OpAtomicUMax;
-    case ir::Combine::And: return spv::OpAtomicAnd;
-    case ir::Combine::Or: return spv::OpAtomicOr;
-    case ir::Combine::Xor: return spv::OpAtomicXor;
-    case ir::Combine::Exchange: return spv::OpAtomicExchange;
-    case ir::Combine::CompareExchange: return spv::OpAtomicCompareExchange;
-    case ir::Combine::Mul: break;
-  }
-  internalError("an atomic was not lowered");
-}
-
 }  // namespace
 
 Words Function::idsOf(std::span<ir::Value* const> values) {
@@ -107,20 +90,6 @@ void Function::markVarying(Id what, uint32_t resource, const ir::Value* index) {
   out.need(spv::CapabilityShaderNonUniform);
   out.need(varyingIndexCapability(info));
   out.decorate(what, spv::DecorationNonUniform);
-}
-
-void Function::emitAtomic(const ir::Inst& inst, Pointer pointer, spv::Scope scope) {
-  const ir::Type type = inst.result()->type;
-  if (type == ir::Type::I64) out.need(spv::CapabilityInt64Atomics);
-  const Id relaxed = out.u32(spv::MemorySemanticsMaskNone);
-  const bool compares = inst.combine == ir::Combine::CompareExchange;
-  Words operands = {pointer.id, out.u32(scope), relaxed};
-  if (compares) operands.push_back(relaxed);
-  for (const ir::Value* operand : std::span(inst.operands).last(compares ? 2 : 1)) {
-    operands.push_back(bitcast(id(operand), out.type(type), out.type(pointer.scalar)));
-  }
-  const Id old = out.value(atomicOpcode(inst.combine), out.type(pointer.scalar), operands);
-  define(inst.result(), bitcast(old, out.type(pointer.scalar), out.type(type)));
 }
 
 }  // namespace wavelane::spirv

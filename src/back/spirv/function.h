@@ -37,8 +37,8 @@ struct Function {
   /// Says of what comes from a resource that threads may have picked different ones.
   void markVarying(Id what, uint32_t resource, const ir::Value* index);
 
-  /// The pointer's type has the width of the instruction's.
-  void emitAtomic(const ir::Inst& inst, Pointer pointer, spv::Scope scope);
+  /// The pointer's type has the width of the instruction's. `widest` is the scope of all that can reach the memory.
+  void emitAtomic(const ir::Inst& inst, Pointer pointer, spv::Scope widest);
 
   const ir::Kernel& kernel;
   const Target& target;

@@ -45,6 +45,10 @@ Binary::Binary(std::string fileName, std::string_view bytes) : file(std::move(fi
   if (words_[0] != spv::MagicNumber) {
     for (uint32_t& word : words_) word = __builtin_bswap32(word);
   }
+  constexpr uint32_t kGlslang = 8;
+  constexpr uint32_t kShaderc = 13;
+  const uint32_t generator = words_[2] >> 16;
+  barriersLackSemantics = (generator == kGlslang || generator == kShaderc) && (words_[2] & 0xffff) < 3;
   std::vector<Instruction> all = split();
   locate(all, *sources);
   dropNonSemantic(all);
@@ -108,6 +112,7 @@ bool Binary::annotate(const Instruction& inst) {
       break;
     case spv::OpMemoryModel:
       if (inst[0] != spv::AddressingModelLogical) fail({}, "OpMemoryModel with physical addresses is not supported");
+      vulkanMemoryModel = inst[1] == spv::MemoryModelVulkan;
       break;
     case spv::OpNop:
     case spv::OpCapability:

@@ -73,6 +73,9 @@ class Binary {
   std::string file;
   std::shared_ptr<SourceMap> sources = std::make_shared<SourceMap>();
   bool fromHlsl = false;
+  bool vulkanMemoryModel = false;
+  bool barriersLackSemantics =
+      false;  ///< An early glslang wrote it, whose barrier() does not say that it orders memory.
   std::vector<EntryPoint> entryPoints;  ///< Only the compute shaders.
   std::vector<Instruction> modes;
   std::unordered_map<Id, std::string> instructionSets;

@@ -71,7 +71,8 @@ Translator::ImageOperands Translator::imageOperands(const Instruction& inst, siz
       uint32_t{spv::ImageOperandsBiasMask} | spv::ImageOperandsSampleMask | spv::ImageOperandsMinLodMask;
   if ((mask & kRefused) != 0) unsupported(inst.name() + " with a Bias, Sample or MinLod operand");
   constexpr uint32_t kCoherent = uint32_t{spv::ImageOperandsMakeTexelAvailableMask} |
-                                 spv::ImageOperandsMakeTexelVisibleMask | spv::ImageOperandsVolatileTexelMask;
+                                 spv::ImageOperandsMakeTexelVisibleMask | spv::ImageOperandsVolatileTexelMask |
+                                 spv::ImageOperandsNonPrivateTexelMask;
   if ((mask & kCoherent) != 0) kernel_.entry.resources[object(inst[0]).image.resource].coherent = true;
   ImageOperands operands;
   if ((mask & spv::ImageOperandsLodMask) != 0) operands.level = scalar(inst[++first]);

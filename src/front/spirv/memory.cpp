@@ -23,7 +23,26 @@ constexpr std::pair<spv::Op, Combine> kAtomics[] = {
 
 constexpr uint32_t kCoherentAccess = uint32_t{spv::MemoryAccessVolatileMask} |
                                      spv::MemoryAccessMakePointerAvailableMask |
-                                     spv::MemoryAccessMakePointerVisibleMask;
+                                     spv::MemoryAccessMakePointerVisibleMask | spv::MemoryAccessNonPrivatePointerMask;
+
+constexpr uint32_t kBothOrders =
+    uint32_t{spv::MemorySemanticsAcquireReleaseMask} | spv::MemorySemanticsSequentiallyConsistentMask;
+constexpr uint32_t kAcquires = kBothOrders | spv::MemorySemanticsAcquireMask;
+constexpr uint32_t kReleases = kBothOrders | spv::MemorySemanticsReleaseMask;
+constexpr uint32_t kSharedMemory = spv::MemorySemanticsWorkgroupMemoryMask;
+constexpr uint32_t kResourceMemory =
+    uint32_t{spv::MemorySemanticsUniformMemoryMask} | spv::MemorySemanticsImageMemoryMask;
+
+/// Semantics order nothing unless they name both an order and a class of memory.
+ir::Barrier fenceOf(ir::Scope scope, uint32_t semantics) {
+  const ir::Barrier fence{.memory = scope,
+                          .groupShared = (semantics & kSharedMemory) != 0,
+                          .resources = (semantics & kResourceMemory) != 0,
+                          .acquire = (semantics & kAcquires) != 0,
+                          .release = (semantics & kReleases) != 0};
+  const bool orders = scope != ir::Scope::Thread && fence.isFence() && (fence.acquire || fence.release);
+  return orders ? fence : ir::Barrier{};
+}
 
 }  // namespace
 
@@ -53,8 +72,8 @@ bool Translator::memory(const Instruction& inst) {
     case spv::OpCopyMemory: store(pointer(0, 2), load(pointer(1, 2))); break;
     case spv::OpCopyObject: objects_[inst.result] = object(inst[0]); break;
     case spv::OpArrayLength: define(inst, {arrayLength(object(inst[0]), inst[1])}); break;
-    case spv::OpControlBarrier: barrier(number(inst[0]) == spv::ScopeWorkgroup, number(inst[2])); break;
-    case spv::OpMemoryBarrier: barrier(false, number(inst[1])); break;
+    case spv::OpControlBarrier: controlBarrier(inst); break;
+    case spv::OpMemoryBarrier: memoryBarrier(inst); break;
     default: return false;
   }
   return true;
@@ -146,12 +165,14 @@ bool Translator::atomic(const Instruction& inst) {
   }
   if (bitWidth(type) < 32) unsupported(inst.name() + " of 16 bits");
   requireWritable(pointer);
-  Combine combine = found->second;
+  front::AtomicKind kind{found->second, scopeOf(inst[1])};
+  if (inst.op == spv::OpAtomicLoad) kind.hint = ir::Hint::AtomicLoad;
+  if (inst.op == spv::OpAtomicStore) kind.hint = ir::Hint::AtomicStore;
   Values operands;
   switch (inst.op) {
     case spv::OpAtomicLoad:
       // An operation that changes nothing.
-      if (isFloat(type)) combine = Combine::CompareExchange;
+      if (isFloat(type)) kind.combine = Combine::CompareExchange;
       operands.assign(isFloat(type) ? 2 : 1, b_.constant(type, 0));
       break;
     case spv::OpAtomicIIncrement: operands = {b_.constant(type, 1)}; break;
@@ -161,31 +182,57 @@ bool Translator::atomic(const Instruction& inst) {
     default: operands = {scalar(inst[3])};
   }
   // The semantics ask for fences: a release before the operation, and an acquire after it.
-  const uint32_t semantics = number(inst[2]);
-  constexpr uint32_t kBoth =
-      uint32_t{spv::MemorySemanticsAcquireReleaseMask} | spv::MemorySemanticsSequentiallyConsistentMask;
-  if ((semantics & (kBoth | spv::MemorySemanticsReleaseMask)) != 0) barrier(false, semantics);
+  uint32_t semantics = number(inst[2]);
+  const bool shared = !texel && !pointer.place.inBuffer();
+  if (!binary_.vulkanMemoryModel) semantics |= shared ? kSharedMemory : kResourceMemory;
+  const ir::Barrier fence = fenceOf(kind.scope, semantics);
+  ir::Barrier before = fence;
+  before.acquire = false;
+  ir::Barrier after = fence;
+  after.release = false;
+  if (fence.isFence() && fence.release) b_.barrier(before);
   Value* old = nullptr;
   if (texel) {
     operands.insert(operands.begin(), pointer.scalars.begin(), pointer.scalars.end());
     ir::Inst* made = accessImage(Op::TextureAtomic, pointer, operands, 1, type);
-    made->combine = combine;
+    kind.applyTo(*made);
     old = made->result();
   } else {
-    old = places_.atomic(pointer.place, combine, operands);
+    old = places_.atomic(pointer.place, kind, operands);
   }
-  if ((semantics & (kBoth | spv::MemorySemanticsAcquireMask)) != 0) barrier(false, semantics);
+  if (fence.isFence() && fence.acquire) b_.barrier(after);
   if (inst.result != 0) define(inst, {old});
   return true;
 }
 
-void Translator::barrier(bool synchronises, uint32_t semantics) {
-  ir::Barrier kind{.execution = synchronises ? ir::Scope::Group : ir::Scope::Thread};
-  // GLSL's barrier() orders shared memory, though old compilers do not say so.
-  kind.groupShared = (semantics & spv::MemorySemanticsWorkgroupMemoryMask) != 0 || (synchronises && semantics == 0);
-  kind.resources = (semantics & (spv::MemorySemanticsUniformMemoryMask | spv::MemorySemanticsImageMemoryMask)) != 0;
-  kind.memory = kind.resources ? ir::Scope::Device : ir::Scope::Group;
-  if (synchronises || kind.isFence()) b_.barrier(kind);
+ir::Scope Translator::scopeOf(Id id) {
+  switch (number(id)) {
+    case spv::ScopeInvocation: return ir::Scope::Thread;
+    case spv::ScopeSubgroup: return ir::Scope::Wave;
+    case spv::ScopeWorkgroup: return ir::Scope::Group;
+    case spv::ScopeQueueFamily:
+    case spv::ScopeDevice:
+    case spv::ScopeCrossDevice: return ir::Scope::Device;
+    default: unsupported("Scope " + std::to_string(number(id)));
+  }
+}
+
+void Translator::controlBarrier(const Instruction& inst) {
+  const ir::Scope execution = scopeOf(inst[0]);
+  if (execution == ir::Scope::Device) unsupported("OpControlBarrier over more than a workgroup");
+  ir::Barrier barrier = fenceOf(scopeOf(inst[1]), number(inst[2]));
+  if (binary_.barriersLackSemantics && execution == ir::Scope::Group && number(inst[2]) == 0)
+    barrier = ir::kGroupMemoryBarrier;
+  barrier.execution = execution;
+  if (execution != ir::Scope::Thread || barrier.isFence()) b_.barrier(barrier);
+}
+
+void Translator::memoryBarrier(const Instruction& inst) {
+  uint32_t semantics = number(inst[1]);
+  // Vulkan demands an order here, which old compilers leave out.
+  if ((semantics & (kAcquires | kReleases)) == 0) semantics |= spv::MemorySemanticsAcquireReleaseMask;
+  const ir::Barrier fence = fenceOf(scopeOf(inst[0]), semantics);
+  if (fence.isFence()) b_.barrier(fence);
 }
 
 }  // namespace wavelane::spirv_reader

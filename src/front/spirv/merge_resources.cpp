@@ -100,7 +100,7 @@ class Merger {
     const auto emit = [&](Op op, Values operands, const std::vector<ir::Type>& results) {
       Inst* made = b.emit(op, std::move(operands), results);
       made->object = owners_[inst.object];
-      made->combine = inst.combine;
+      front::AtomicKind{inst.combine, inst.scope, inst.hint}.applyTo(*made);
       return made->results;
     };
     Value* slot = inst.operands[kSlot];

@@ -149,7 +149,9 @@ class Translator {
   void noteConstantsUsed(const Object& pointer, const Value* member);
   Value* arrayLength(const Object& pointer, uint32_t member);
   bool atomic(const Instruction& inst);
-  void barrier(bool synchronises, uint32_t semantics);
+  ir::Scope scopeOf(Id id);
+  void controlBarrier(const Instruction& inst);
+  void memoryBarrier(const Instruction& inst);
 
   // composites.cpp
   bool composite(const Instruction& inst);

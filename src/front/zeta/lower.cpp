@@ -401,7 +401,7 @@ class Lowerer {
     Values operands;  // The IR takes the expected value last.
     for (const Expr& operand : std::span(expr.parts).subspan(1)) operands.insert(operands.begin(), value(operand)[0]);
     if (kind.subtracts) operands[0] = ir::math::negate(b_, operands[0]);
-    return places_.atomic(target, front::combineFor(kind.combine, scalarOf(expr.type)), operands);
+    return places_.atomic(target, {front::combineFor(kind.combine, scalarOf(expr.type))}, operands);
   }
 
   // Statements
