@@ -29,7 +29,7 @@ std::string literal(Type type, uint64_t bits) {
   return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
-std::string quoted(std::string_view text) {
+std::string stringLiteral(std::string_view text) {
   std::string result = "\"";
   for (unsigned char letter : text) {
     const bool plain = letter >= ' ' && letter != '"' && letter != '\\';
@@ -72,7 +72,7 @@ class Printer {
 
   std::string run() {
     const EntryPointInfo& entry = kernel_.entry;
-    put("kernel {} {} {} {}", quoted(entry.name), entry.groupSize[0], entry.groupSize[1], entry.groupSize[2]);
+    put("kernel {} {} {} {}", stringLiteral(entry.name), entry.groupSize[0], entry.groupSize[1], entry.groupSize[2]);
     if (entry.waveSize != 0) put(" wave {}", entry.waveSize);
     for (const auto& [word, widths] : spelling::kFloatControls) {
       if (kernel_.floats.*widths != 0) put(" {} {}", word, kernel_.floats.*widths);
@@ -80,7 +80,7 @@ class Printer {
     out_ += '\n';
     for (size_t i = 0; i < resources_.size(); ++i) resource(resources_[i], entry.resources[i]);
     for (size_t i = 0; i < variables_.size(); ++i) variable(variables_[i], kernel_.variables[i]);
-    for (const std::string& message : kernel_.messages) put("message {}\n", quoted(message));
+    for (const std::string& message : kernel_.messages) put("message {}\n", stringLiteral(message));
     region(*kernel_.root, kernel_.body(), 0);
     return std::move(out_);
   }
