@@ -33,6 +33,8 @@ struct Descriptor {
   uint32_t* counter = nullptr;
   uint32_t size = 0;  ///< A structured buffer's elements; a raw or constant buffer's bytes.
   uint32_t mipCount = 0;
+  /// The memory is the caller's own, so the caller or another device may use it during a dispatch.
+  bool borrowed = false;
   Mip mips[kMaxMips + 1];  ///< A typed buffer is one row of mip 0.
 };
 

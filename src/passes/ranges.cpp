@@ -127,6 +127,7 @@ Range Ranges::computeInteger(const Inst& inst, const Range& a, const Range& b) c
     case Op::GroupId:
     case Op::GroupCount:
     case Op::RunEnd: return between(0, options_.mostGroups[inst.immediate]);
+    case Op::WaveIndex: return between(0, inst.immediate - 1);
     case Op::BufferSize: return between(0, INT32_MAX);
     case Op::TextureSize: return between(0, 1 << 30);
     case Op::TexelLoad: return inst.immediate < 4 ? between(0, (1 << 8 * inst.immediate) - 1) : kAnyInteger;

@@ -19,6 +19,7 @@ host::Descriptor describe(const ResourceInfo& resource, const Bound& bound) {
   if (bound.buffer.storage == nullptr) return {};
   const auto bytes = static_cast<uint32_t>(bound.buffer.size);
   host::Descriptor descriptor{.data = addressOf(bound.buffer), .size = bytes};
+  descriptor.borrowed = static_cast<const HostMemory*>(bound.buffer.storage)->borrowed();
   if (bound.counter != nullptr) descriptor.counter = reinterpret_cast<uint32_t*>(addressOf({bound.counter}));
   if (resource.kind == ResourceKind::StructuredBuffer) descriptor.size /= std::max(resource.element.size, 1U);
   if (resource.kind == ResourceKind::TypedBuffer) {

@@ -109,7 +109,7 @@ void HostTexture::refresh() {
 
 host::Descriptor HostTexture::describe(const TextureRange& range) const {
   if (decoded_) return decoded_->describe(range);
-  host::Descriptor descriptor{.data = row(range, 0), .mipCount = range.shape.mips};
+  host::Descriptor descriptor{.data = row(range, 0), .mipCount = range.shape.mips, .borrowed = memory_.borrowed()};
   for (uint32_t index = 0; index < range.shape.mips; ++index) {
     TextureRange level = range;
     level.firstMip += index;

@@ -19,6 +19,7 @@ class HostMemory : public Storage {
   ~HostMemory() override;
 
   std::byte* data() const { return data_; }
+  bool borrowed() const { return block_ == nullptr; }
 
  private:
   std::byte* data_ = nullptr;
