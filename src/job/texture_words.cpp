@@ -1,12 +1,44 @@
 #include "job/texture_words.h"
 
 #include <algorithm>
+#include <cmath>
+
+#include "texel/limits.h"
 
 namespace wavelane::job {
 namespace {
 
-constexpr std::string_view kSamplerKeys[] = {"filter",  "min_filter", "mag_filter", "mip_filter", "address",
-                                             "compare", "border",     "lod_bias",   "min_lod",    "max_lod"};
+constexpr std::string_view kSamplerKeys[] = {"filter",  "min_filter", "mag_filter",     "mip_filter",
+                                             "address", "compare",    "border",         "lod_bias",
+                                             "min_lod", "max_lod",    "max_anisotropy", "reduction"};
+
+void readFilters(const Node& node, Sampler& sampler) {
+  constexpr std::string_view kStageFilters[] = {"point", "linear"};
+  constexpr std::string_view kFilters[] = {"point", "linear", "anisotropic"};
+  constexpr std::string_view kReductions[] = {"average", "min", "max"};
+  if (const Node* filter = node.find("filter")) {
+    const std::string_view word = kFilters[filter->choice(kFilters)];
+    if (word == "point") sampler.minFilter = sampler.magFilter = sampler.mipFilter = Filter::Point;
+    if (word == "anisotropic") sampler.maxAnisotropy = texel::kMaxAnisotropy;
+  }
+  for (const auto& [key, filter] : {std::pair{"min_filter", &sampler.minFilter},
+                                    {"mag_filter", &sampler.magFilter},
+                                    {"mip_filter", &sampler.mipFilter}}) {
+    if (const Node* given = node.find(key)) *filter = static_cast<Filter>(given->choice(kStageFilters));
+  }
+  if (const Node* most = node.find("max_anisotropy")) {
+    sampler.maxAnisotropy = most->whole(1);
+    if (sampler.maxAnisotropy > texel::kMaxAnisotropy)
+      most->place.fail("'max_anisotropy' is at most {}", texel::kMaxAnisotropy);
+  }
+  if (const Node* reduction = node.find("reduction"))
+    sampler.reduction = static_cast<FilterReduction>(reduction->choice(kReductions));
+}
+
+float settingOf(const Node& node, const Number& number) {
+  if (std::isnan(number.toDouble())) node.place.fail("a sampler's '{}' cannot be NaN", node.key);
+  return static_cast<float>(number.toDouble());
+}
 
 }  // namespace
 
@@ -24,18 +56,12 @@ Format parseFormat(const Node& node) {
 }
 
 Sampler parseSampler(const Node& node) {
-  constexpr std::string_view kFilters[] = {"point", "linear"};
   constexpr std::string_view kModes[] = {"wrap", "mirror", "clamp", "border", "mirror_once"};
   constexpr std::string_view kComparisons[] = {"never",   "less",      "equal",         "less_equal",
                                                "greater", "not_equal", "greater_equal", "always"};
   node.allow(kSamplerKeys);
   Sampler sampler;
-  for (const auto& [key, filter] : {std::pair{"min_filter", &sampler.minFilter},
-                                    {"mag_filter", &sampler.magFilter},
-                                    {"mip_filter", &sampler.mipFilter}}) {
-    const Node* given = node.find(key) != nullptr ? node.find(key) : node.find("filter");
-    if (given != nullptr) *filter = static_cast<Filter>(given->choice(kFilters));
-  }
+  readFilters(node, sampler);
   if (const Node* address = node.find("address")) {
     const std::span<const Node> modes = address->list();
     if (modes.empty() || modes.size() > 3) address->place.fail("'address' takes one mode, or one for each axis");
@@ -48,11 +74,11 @@ Sampler parseSampler(const Node& node) {
   if (const Node* border = node.find("border")) {
     const std::vector<Number> colour = border->numbers();
     if (colour.size() != 1 && colour.size() != 4) border->place.fail("'border' takes one number or four");
-    for (size_t i = 0; i < 4; ++i) sampler.border[i] = static_cast<float>(colour[i % colour.size()].toDouble());
+    for (size_t i = 0; i < 4; ++i) sampler.border[i] = settingOf(*border, colour[i % colour.size()]);
   }
   for (const auto& [key, value] :
        {std::pair{"lod_bias", &sampler.lodBias}, {"min_lod", &sampler.minLod}, {"max_lod", &sampler.maxLod}}) {
-    if (const Node* given = node.find(key)) *value = static_cast<float>(given->number().toDouble());
+    if (const Node* given = node.find(key)) *value = settingOf(*given, given->number());
   }
   return sampler;
 }

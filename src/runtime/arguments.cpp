@@ -1,6 +1,9 @@
 #include "runtime/arguments.h"
 
 #include <algorithm>
+#include <cmath>
+
+#include "texel/limits.h"
 
 namespace wavelane::runtime {
 namespace {
@@ -125,6 +128,16 @@ Bound boundTexture(const Variable& variable, const View& view, bool atomic) {
   return bound;
 }
 
+Bound boundSampler(const Variable& variable, const Sampler& sampler) {
+  if (sampler.maxAnisotropy > texel::kMaxAnisotropy)
+    variable.mismatch("its maxAnisotropy is {}, and the limit is {}", sampler.maxAnisotropy, texel::kMaxAnisotropy);
+  const auto isNan = [](float number) { return std::isnan(number); };
+  if (std::ranges::any_of(sampler.border, isNan)) variable.mismatch("its border holds NaN");
+  if (isNan(sampler.lodBias) || isNan(sampler.minLod) || isNan(sampler.maxLod))
+    variable.mismatch("its lodBias, minLod or maxLod is NaN");
+  return {.sampler = sampler};
+}
+
 Bound bound(const Variable& variable, const Resource& resource, bool atomic) {
   const ResourceKind kind = variable.info->kind;
   const size_t expected = kind == ResourceKind::Sampler ? 2 : isTexture(kind) ? 1 : 0;
@@ -132,7 +145,7 @@ Bound bound(const Variable& variable, const Resource& resource, bool atomic) {
     variable.mismatch("it is bound to a {}", std::array{"buffer", "texture", "sampler"}[resource.index()]);
   }
   View* view = viewOf(resource);
-  if (view == nullptr) return {.sampler = std::get<Sampler>(resource)};
+  if (view == nullptr) return boundSampler(variable, std::get<Sampler>(resource));
   if (variable.info->writable && view->allocation->readOnly) variable.mismatch("its memory is read-only");
   return view->isTexture() ? boundTexture(variable, *view, atomic) : boundBuffer(variable, *view, atomic);
 }

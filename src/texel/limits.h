@@ -1,4 +1,4 @@
-// Direct3D's limits on a texture.
+// Direct3D's limits on a texture and a sampler.
 #pragma once
 
 #include <cstdint>
@@ -8,5 +8,6 @@ namespace wavelane::texel {
 inline constexpr uint32_t kMaxSide = 16384;
 /// Also of layers, and of every side in three dimensions.
 inline constexpr uint32_t kMaxDepth = 2048;
+inline constexpr uint32_t kMaxAnisotropy = 16;
 
 }  // namespace wavelane::texel

@@ -10,11 +10,18 @@
 
 namespace wavelane::texel {
 
+/// Whether the format has no alpha, though what it decodes to has. Out of range and in a border, its alpha is still 1.
+constexpr bool gainsAlpha(Format format) {
+  using enum Format;
+  return format == BC6H_UF16 || format == BC6H_SF16 || format == R8G8_B8G8_UNORM || format == G8R8_G8B8_UNORM;
+}
+
 struct BoundView {
   /// Unknown when nothing is bound. Never compressed: bind a copy in the format's `decoded`.
   Format format = Format::Unknown;
   bool hasMips = false;       ///< More than one.
   bool avoidsTables = false;  ///< For a GPU, where threads that read different entries take turns.
+  bool ignoresAlpha = false;  ///< See `gainsAlpha`.
 
   auto operator<=>(const BoundView&) const = default;
 };

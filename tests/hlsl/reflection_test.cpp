@@ -95,6 +95,16 @@ TEST(Reflection, GivesSamplersTheirState) {
                                                        0,
                                                        -FLT_MAX,
                                                        2}));
+  const auto stateOf = [](const std::string& declaration, const std::string& name = "S") {
+    return find(compile(shader(declaration)), name).defaultSampler.value();
+  };
+  EXPECT_EQ(stateOf("SamplerState S { MaxAnisotropy = 8; };"), (Sampler{.border = {0, 0, 0, 0}}));
+  EXPECT_EQ(stateOf("SamplerState S { Filter = COMPARISON_ANISOTROPIC; };").maxAnisotropy, 16);
+  EXPECT_EQ(stateOf("SamplerState S { MaxAnisotropy = 4; Filter = ANISOTROPIC; };").maxAnisotropy, 4);
+  EXPECT_EQ(stateOf("SamplerState S { Filter = MINIMUM_MIN_MAG_LINEAR_MIP_POINT; };"),
+            (Sampler{.mipFilter = Filter::Point, .border = {0, 0, 0, 0}, .reduction = FilterReduction::Minimum}));
+  EXPECT_EQ(stateOf("#pragma kernel main\nSamplerState linear_clamp_aniso8;", "linear_clamp_aniso8"),
+            (Sampler{.maxAnisotropy = 8}));
   const ir::Kernel unity = compile(shader("#pragma kernel main\nSamplerState Trilinear_RepeatU_Clamp, sampler_Main;"));
   EXPECT_EQ(find(unity, "Trilinear_RepeatU_Clamp").defaultSampler, (Sampler{.address = {Wrap, Clamp, Clamp}}));
   EXPECT_FALSE(find(unity, "sampler_Main").defaultSampler);

@@ -5,6 +5,7 @@
 #include "front/hlsl/lexer.h"
 #include "front/hlsl/parser.h"
 #include "support/text.h"
+#include "texel/limits.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -23,12 +24,14 @@ size_t chooseWord(const Token& word, const std::vector<std::string>& choices) {
   return best;
 }
 
-/// In a name such as MIN_MAG_LINEAR_MIP_POINT, each stage takes the next filter after it.
-void readFilter(const Token& word, Sampler& sampler) {
+/// In a name such as MIN_MAG_LINEAR_MIP_POINT, each stage takes the next filter after it. Says whether the filter is
+/// anisotropic.
+bool readFilter(const Token& word, Sampler& sampler) {
   const std::string text = inLowerCase(word.text());
-  if (text.find("minimum") != std::string::npos || text.find("maximum") != std::string::npos) {
-    fail(word.location, "minimum and maximum filters are not supported");
-  }
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
+  sampler.reduction = FilterReduction::Average;
+  if (has("minimum")) sampler.reduction = FilterReduction::Minimum;
+  if (has("maximum")) sampler.reduction = FilterReduction::Maximum;
   for (const auto& [stage, filter] :
        {std::pair{"min", &sampler.minFilter}, {"mag", &sampler.magFilter}, {"mip", &sampler.mipFilter}}) {
     const size_t at = text.ends_with("anisotropic") ? 0 : text.find(stage);
@@ -37,6 +40,7 @@ void readFilter(const Token& word, Sampler& sampler) {
     if (point == smooth) fail(word.location, "unknown filter '{}'; one such is MIN_MAG_MIP_LINEAR", word.text());
     *filter = point < smooth ? Filter::Point : Filter::Linear;
   }
+  return has("anisotropic");
 }
 
 }  // namespace
@@ -162,12 +166,15 @@ bool Parser::effectInitializer(Variable& variable) {
 }
 
 Sampler Parser::samplerState() {
-  Sampler sampler;
+  // The defaults of Effects 11 differ from the null sampler's.
+  Sampler sampler{.border = {0, 0, 0, 0}, .maxAnisotropy = texel::kMaxAnisotropy};
+  bool anisotropic = false;
   expect("{");
   while (!accept("}")) {
-    samplerSetting(sampler);
+    samplerSetting(sampler, anisotropic);
     if (!peek().is("}")) expect(";");
   }
+  if (!anisotropic) sampler.maxAnisotropy = 1;
   return sampler;
 }
 
@@ -180,8 +187,19 @@ std::vector<float> Parser::floats(uint32_t count) {
   return result;
 }
 
-void Parser::samplerSetting(Sampler& sampler) {
-  enum Key : size_t { kFilter = 3, kMinFilter, kMagFilter, kMipFilter, kComparison, kBorder, kBias, kMinLod, kMaxLod };
+void Parser::samplerSetting(Sampler& sampler, bool& anisotropic) {
+  enum Key : size_t {
+    kFilter = 3,
+    kMinFilter,
+    kMagFilter,
+    kMipFilter,
+    kComparison,
+    kBorder,
+    kBias,
+    kMinLod,
+    kMaxLod,
+    kAnisotropy
+  };
   const size_t key =
       chooseWord(expectName("a sampler's setting"),
                  {"AddressU", "AddressV", "AddressW", "Filter", "MinFilter", "MagFilter", "MipFilter", "ComparisonFunc",
@@ -191,10 +209,15 @@ void Parser::samplerSetting(Sampler& sampler) {
     sampler.address[key] =
         static_cast<AddressMode>(chooseWord(take(), {"WRAP", "MIRROR", "CLAMP", "BORDER", "MIRROR_ONCE"}));
   } else if (key == kFilter) {
-    readFilter(take(), sampler);
+    anisotropic = readFilter(take(), sampler);
   } else if (key <= kMipFilter) {
+    enum Word : size_t { kNone, kPoint, kLinear, kAnisotropic };
+    const size_t word = chooseWord(take(), {"NONE", "POINT", "LINEAR", "ANISOTROPIC"});
     *std::array{&sampler.minFilter, &sampler.magFilter, &sampler.mipFilter}[key - kMinFilter] =
-        chooseWord(take(), {"NONE", "POINT", "LINEAR", "ANISOTROPIC"}) < 2 ? Filter::Point : Filter::Linear;
+        word < kLinear ? Filter::Point : Filter::Linear;
+    if (key == kMinFilter) anisotropic = word == kAnisotropic;
+    // Such a level still minifies, and the nearest mip to it is the first.
+    if (key == kMipFilter && word == kNone) sampler.maxLod = 0.25F;
   } else if (key == kComparison) {
     sampler.comparison = static_cast<Comparison>(chooseWord(
         take(), {"NEVER", "LESS", "EQUAL", "LESS_EQUAL", "GREATER", "NOT_EQUAL", "GREATER_EQUAL", "ALWAYS"}));
@@ -202,6 +225,12 @@ void Parser::samplerSetting(Sampler& sampler) {
     std::ranges::copy(floats(4), sampler.border.begin());
   } else if (key <= kMaxLod) {
     *std::array{&sampler.lodBias, &sampler.minLod, &sampler.maxLod}[key - kBias] = floats(1)[0];
+  } else if (key == kAnisotropy) {
+    const Location location = peek().location;
+    const float most = floats(1)[0];
+    if (!(most >= 0 && most <= texel::kMaxAnisotropy))
+      fail(location, "MaxAnisotropy must be from 0 to {}", texel::kMaxAnisotropy);
+    sampler.maxAnisotropy = std::max(static_cast<uint32_t>(most), 1U);
   } else {
     skipUntil(";}");
   }

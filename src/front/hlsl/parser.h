@@ -197,7 +197,7 @@ class Parser final : Instantiator {
   void annotations();
   bool effectInitializer(Variable& variable);
   Sampler samplerState();
-  void samplerSetting(Sampler& sampler);
+  void samplerSetting(Sampler& sampler, bool& anisotropic);
   std::vector<float> floats(uint32_t count);
 
   // parse_statements.cpp

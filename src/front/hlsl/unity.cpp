@@ -146,6 +146,12 @@ std::optional<Sampler> samplerFromName(std::string_view name) {
   const Filter filter = has("linear") ? Filter::Linear : Filter::Point;
   Sampler sampler{filter, filter, has("trilinear") ? Filter::Linear : Filter::Point};
   if (has("compare")) sampler.comparison = Comparison::GreaterEqual;
+  for (const uint32_t most : {2, 4, 8, 16}) {
+    if (!has(fmt::format("aniso{}", most))) continue;
+    // Direct3D's anisotropic filter is linear at every stage.
+    sampler.minFilter = sampler.magFilter = sampler.mipFilter = Filter::Linear;
+    sampler.maxAnisotropy = most;
+  }
   bool addressed = false;
   using enum AddressMode;
   // A mode holds for every axis, and then one that is followed by U, V or W for that axis alone.

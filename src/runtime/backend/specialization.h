@@ -17,7 +17,9 @@ inline texel::Specialization specializationOf(const EntryPointInfo& entry, const
       if (kind == ResourceKind::Sampler) {
         resource.samplers.push_back(bound.sampler);
       } else if (bound.texture.storage != nullptr) {
-        resource.views.push_back({formatInfo(shape.format).decoded, shape.mips > 1});
+        resource.views.push_back({.format = formatInfo(shape.format).decoded,
+                                  .hasMips = shape.mips > 1,
+                                  .ignoresAlpha = texel::gainsAlpha(shape.format)});
       } else if (kind == ResourceKind::TypedBuffer || isTexture(kind)) {
         resource.views.push_back({bound.format, false});
       }
