@@ -17,11 +17,11 @@ namespace wavelane {
 
 namespace runtime {
 struct DeviceState;
-}
+}  // namespace runtime
 
 /// A setting left at 0 or empty comes from the environment variable beside it, or else is chosen for you.
 struct DeviceOptions {
-  /// WAVELANE_THREADS: for `cpu` and `check`. One for each core by default.
+  /// WAVELANE_THREADS: for `cpu` and `check`. By default, one for each core that the process may use.
   unsigned threads = 0;
   /// WAVELANE_VECTOR_BITS: 128, 256 or 512 keeps `cpu` to vectors no wider than that.
   unsigned vectorBits = 0;
@@ -68,7 +68,8 @@ class WAVELANE_API Device {
   /// Milliseconds that the device takes over what `work` gives it. A GPU measures them by its own timestamps.
   double time(const std::function<void()>& work) const;
 
-  /// Makes the running dispatch, or else the next, throw Cancelled. Safe in a signal handler.
+  /// Makes the running dispatch, or else the next, throw Cancelled, whichever thread it belongs to. Safe in a signal
+  /// handler.
   void cancel() const noexcept;
   /// Takes a cancellation that no dispatch has, for long work between dispatches.
   void throwIfCancelled() const;
@@ -79,7 +80,24 @@ class WAVELANE_API Device {
   std::shared_ptr<runtime::DeviceState> state_;
 };
 
-/// Cancels a device's work if it is still alive when the time is up.
+/// Lets any thread stop the calls on a device that one thread makes: the thread that made the scope, for as long as the
+/// scope lives. After cancel(), its dispatches throw Cancelled, and so does any call of its that has to wait for the
+/// device. Other threads' calls go on.
+class WAVELANE_API CancelScope {
+ public:
+  explicit CancelScope(const Device& device);
+  ~CancelScope();
+
+  /// Safe in a signal handler.
+  void cancel() const noexcept;
+  bool cancelled() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// A CancelScope that is cancelled when the time is up.
 class WAVELANE_API Timeout {
  public:
   Timeout(const Device& device, std::chrono::duration<double> limit);
@@ -91,8 +109,9 @@ class WAVELANE_API Timeout {
   std::unique_ptr<State> state_;
 };
 
-/// While one lives, Ctrl-C cancels the devices' work, and a second Ctrl-C ends the process. There may be only one at a
-/// time. The devices must outlive it.
+/// While one lives, Ctrl-C calls Device::cancel on the devices. A second Ctrl-C does what it did before, which by
+/// default ends the process, and a process that ignores Ctrl-C goes on ignoring it. There may be only one at a time.
+/// The devices must outlive it.
 class WAVELANE_API CancelOnInterrupt {
  public:
   explicit CancelOnInterrupt(std::span<const Device> devices);

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,6 +48,16 @@ struct Constant {
 WAVELANE_API std::optional<Constant> findConstant(const EntryPointInfo& entryPoint, std::string_view name);
 WAVELANE_API Constant constantNamed(const EntryPointInfo& entryPoint, std::string_view name);
 
+/// Whether T is a number, or an array or a container of them, nested to any depth. Text is not.
+template <class T>
+constexpr bool holdsNumbers() {
+  if constexpr (std::ranges::input_range<const T>) {
+    return !std::convertible_to<const T&, std::string_view> && holdsNumbers<std::ranges::range_value_t<const T>>();
+  } else {
+    return std::convertible_to<T, Number>;
+  }
+}
+
 /// An entry point on a device, with its bindings and constants, which stay until they are replaced. Kernels of one
 /// entry point share their machine code, so keep one for each set of bindings.
 ///
@@ -76,6 +88,14 @@ class WAVELANE_API Kernel {
     return set(name, std::span(values.begin(), values.size()));
   }
   Kernel& set(std::string_view name, Number value) { return set(name, {value}); }
+  /// Such as a `float[11]`, a `std::vector<int>`, or a matrix as a `float[4][4]` of rows.
+  template <std::ranges::input_range Range>
+    requires(holdsNumbers<Range>() && !std::convertible_to<const Range&, std::span<const Number>>)
+  Kernel& set(std::string_view name, const Range& values) {
+    std::vector<Number> numbers;
+    flatten(values, numbers);
+    return set(name, numbers);
+  }
 
   /// Checks the bindings and makes the machine code, which the first dispatch would otherwise do. On `cpu` that code
   /// depends on the group counts, so with none it may still be left to the dispatch.
@@ -95,6 +115,15 @@ class WAVELANE_API Kernel {
   std::string list(Listing listing);
 
  private:
+  template <class T>
+  static void flatten(const T& value, std::vector<Number>& numbers) {
+    if constexpr (std::ranges::input_range<const T>) {
+      for (const auto& element : value) flatten(element, numbers);
+    } else {
+      numbers.push_back(value);
+    }
+  }
+
   struct State;
   std::unique_ptr<State> state_;
 };

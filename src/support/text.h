@@ -18,10 +18,21 @@ std::optional<T> parseAs(std::string_view text, Base... base) {
   return value;
 }
 
+/// These two change ASCII's letters alone. The C library's follow the locale, and in Turkish 'I' is no capital 'i'.
 template <class Text>
 std::string inLowerCase(const Text& given) {
   std::string text(given);
-  for (char& letter : text) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  for (char& letter : text) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
+  }
+  return text;
+}
+
+inline std::string inUpperCase(std::string_view given) {
+  std::string text(given);
+  for (char& letter : text) {
+    if (letter >= 'a' && letter <= 'z') letter -= 'a' - 'A';
+  }
   return text;
 }
 
