@@ -62,7 +62,7 @@ inline bool isHeap(const ResourceInfo& resource) {
 
 /// b, t, s or u.
 inline char registerClassOf(const ResourceInfo& resource) {
-  if (resource.kind == ResourceKind::ConstantBuffer) return 'b';
+  if (resource.kind == ResourceKind::ConstantBuffer) return resource.textureBuffer ? 't' : 'b';
   if (resource.kind == ResourceKind::Sampler) return 's';
   return resource.writable ? 'u' : 't';
 }

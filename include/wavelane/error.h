@@ -20,6 +20,8 @@ struct Diagnostic {
   uint32_t column = 0;
   /// What a user reads: `file:line:column: error: message`, the source line, a caret, and any notes.
   std::string text;
+  /// Of a warning: the NAME by which `-Wno-NAME` and `-Werror=NAME` know it, if it has one.
+  std::string category;
 };
 
 /// Everything that Wavelane throws. `what()` is a complete message for a user.

@@ -31,13 +31,6 @@ enum class Listing : uint8_t {
   Advice,  ///< By source line: where gathers, divergence and spills remain on `cpu`.
 };
 
-/// Where Vulkan finds a resource of the module that Program::spirv writes.
-struct VulkanBinding {
-  uint32_t set = 0;
-  uint32_t binding = 0;
-  std::optional<uint32_t> counter;  ///< The binding of its counter, in the same set.
-};
-
 /// A checked shader file, for any device. Copies refer to one program, which any thread may use.
 ///
 /// Wherever an entry point is named, no name means the only one.

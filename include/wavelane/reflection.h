@@ -60,6 +60,13 @@ enum class ResourceKind : uint8_t {
   Sampler,
 };
 
+/// Where Vulkan finds a resource of the module that Program::spirv writes.
+struct VulkanBinding {
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  std::optional<uint32_t> counter;  ///< The binding of its counter, in the same set.
+};
+
 /// A resource that a shader declares.
 struct ResourceInfo {
   static constexpr uint32_t kUnbounded = UINT32_MAX;
@@ -74,7 +81,8 @@ struct ResourceInfo {
   bool hasCounter = false;  ///< The entry point appends, consumes or counts.
   bool comparison = false;  ///< A SamplerComparisonState.
   uint32_t arraySize = 0;   ///< 0 for a single resource.
-  /// The format that a SPIR-V image declares, which what is bound must have. Format::Unknown where any will do.
+  /// The format that a SPIR-V image or `[[vk::image_format]]` declares, which what is bound must have. Format::Unknown
+  /// where any will do.
   Format format{};
   /// A SPIR-V storage block of fixed size. The buffer may be longer than the block, by any number of bytes.
   bool fixedBlock = false;
@@ -88,6 +96,24 @@ struct ResourceInfo {
 
   std::optional<Sampler> defaultSampler;  ///< From a state block, or a Unity sampler's name.
   std::vector<std::string> aliases;  ///< Other names to bind it by: a SPIR-V block's, or a Zeta parameter's position.
+
+  bool textureBuffer = false;     ///< A `tbuffer`: constants in a `t` register, and in Vulkan a storage buffer.
+  bool appendOrConsume = false;   ///< Its type has a counter, whether or not that is used.
+  bool combined = false;          ///< In Vulkan, the texture or the sampler of a combined image sampler.
+  uint32_t declarationOrder = 0;  ///< Where that differs from the order of the entry point's resources.
+  std::optional<uint32_t> vulkanCounterBinding;
+  /// What comes of the register, the attributes and the flags. It means nothing for a push constant.
+  VulkanBinding descriptor;
+};
+
+/// A `[[vk::constant_id]]` that the application may set when it makes a pipeline of Program::spirv's module.
+struct SpecializationConstant {
+  std::string name;
+  uint32_t id = 0;
+  ScalarType scalar = ScalarType::UInt32;
+  uint64_t bits = 0;  ///< Of its default, which is its value when the shader runs here.
+  /// It sizes an array or the like, so the module has only the default.
+  bool fixed = false;
 };
 
 struct EntryPointInfo {
@@ -96,6 +122,7 @@ struct EntryPointInfo {
   uint32_t groupSharedBytes = 0;
   uint32_t waveSize = 0;  ///< From `[WaveSize]`; 0 leaves it to the device.
   std::vector<ResourceInfo> resources;
+  std::vector<SpecializationConstant> specializationConstants;
 };
 
 /// An Effects technique. Each pass names an entry point.

@@ -19,6 +19,8 @@ class Module {
   virtual std::vector<TechniqueInfo> techniques() const { return {}; }
   /// The unoptimised IR of one of entryPoints(), whose `entry` lists every declared resource. Throws CompileError.
   virtual ir::Kernel lower(const std::string& entryPoint) = 0;
+  /// The same, but its specialisation constants stay open, for a SPIR-V module.
+  virtual ir::Kernel lowerUnspecialized(const std::string& entryPoint) { return lower(entryPoint); }
   /// From checking the file, and from each lower() so far.
   virtual std::vector<Diagnostic> warnings() const = 0;
   /// The files that were read, for depfiles and reloading.

@@ -82,9 +82,10 @@ void Diagnostics::error(Location location, std::string message) {
   if (add(Severity::Error, location, std::move(message)) && ++errors_ == kMaxErrors) throwIfErrors();
 }
 
-void Diagnostics::warning(Location location, std::string message) {
+void Diagnostics::warning(Location location, std::string message, std::string_view category) {
   latestDropped_ = true;
-  if (all_.size() < kMaxWarnings) add(Severity::Warning, location, std::move(message));
+  if (all_.size() >= kMaxWarnings) return;
+  if (add(Severity::Warning, location, std::move(message))) all_.back().category = category;
 }
 
 void Diagnostics::note(Location location, std::string message) {

@@ -21,7 +21,7 @@ class Diagnostics {
 
   /// Throws CompileError at the kMaxErrors-th.
   void error(Location location, std::string message);
-  void warning(Location location, std::string message);
+  void warning(Location location, std::string message, std::string_view category = {});
   /// Adds to the latest error or warning.
   void note(Location location, std::string message);
   [[noreturn]] void fatal(Location location, std::string message);
