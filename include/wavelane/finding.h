@@ -23,13 +23,14 @@ enum class FindingKind : uint8_t {
   Assert,
   Nan,
   WaveSize,
+  NonUniformIndex,
 };
 
 /// The kind's name in reports, and in a shader's `wavelane: allow(...)` comments.
 constexpr std::string_view nameOf(FindingKind kind) {
-  constexpr std::string_view kNames[] = {"race",    "out-of-bounds", "uninitialized", "divergent-barrier",
-                                         "counter", "aliasing",      "hang",          "assert",
-                                         "nan",     "wave-size"};
+  constexpr std::string_view kNames[] = {
+      "race", "out-of-bounds", "uninitialized", "divergent-barrier", "counter",         "aliasing",
+      "hang", "assert",        "nan",           "wave-size",         "nonuniform-index"};
   return kNames[static_cast<size_t>(kind)];
 }
 

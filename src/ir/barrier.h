@@ -8,6 +8,10 @@ namespace wavelane::ir {
 /// The threads around the one that executes an instruction. Each scope contains those before it.
 enum class Scope : uint8_t { Thread, Wave, Group, Device };
 
+/// The rules that a kernel's author wrote to. Every device runs all three alike; the checker judges and advises by
+/// them.
+enum class MemoryModel : uint8_t { Direct3D, Glsl, Vulkan };
+
 /// What an Op::Barrier does: it may wait for other threads, and it may be a fence.
 ///
 /// A release fence puts the thread's earlier accesses before its later atomics. An acquire fence puts its later

@@ -44,6 +44,13 @@ void Builder::append(Inst* inst) {
   if (!terminated()) region_->push_back(inst);
 }
 
+Value* Builder::nonUniform(Value* index) {
+  if (index->isConstant()) return index;
+  Inst* mark = emit(Op::Select, {boolean(true), index, index}, {index->type});
+  mark->hint = Hint::NonUniform;
+  return mark->result();
+}
+
 Value* Builder::id(Op op, unsigned axis) {
   if (op == Op::LocalId && kernel_->entry.groupSize[axis] == 1) return u32(0);
   Inst* inst = emit(op, {}, {Type::I32});

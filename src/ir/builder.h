@@ -41,6 +41,10 @@ class Builder {
   void append(Inst* inst);
   void barrier(Barrier kind) { emit(Op::Barrier, {})->barrier = kind; }
 
+  /// The same value, with the author's word that it may differ within a wave where it indexes an array of resources.
+  /// Only the checker asks; the optimiser removes the mark.
+  Value* nonUniform(Value* index);
+
   /// LocalId, GroupId or GroupCount.
   Value* id(Op op, unsigned axis);
   Value* dispatchId(unsigned axis);

@@ -59,7 +59,8 @@ using Region = std::vector<Inst*>;
 /// ULt of an index and a constant count. Where it fails, the checker takes its result as undefined, or reports a write.
 /// AtomicLoad marks an atomic that changes nothing, and AtomicStore an exchange whose result is unused, where the
 /// source has a load or a store. Those promise less than a read-modify-write does, so a device may carry them out as
-/// such.
+/// such. NonUniform marks a Select that passes on an index which may differ within a wave: see Builder::nonUniform.
+/// ResourceIndex marks a Select that the checker adds, to restate an index into the array of resources `object`.
 enum class Hint : uint8_t {
   None,
   Unroll,
@@ -70,7 +71,9 @@ enum class Hint : uint8_t {
   ReadIndex,
   WriteIndex,
   AtomicLoad,
-  AtomicStore
+  AtomicStore,
+  NonUniform,
+  ResourceIndex
 };
 
 struct Inst {
@@ -143,6 +146,7 @@ class Kernel {
 
   EntryPointInfo entry;
   FloatControls floats;
+  MemoryModel memoryModel = MemoryModel::Direct3D;
   std::vector<Variable> variables;
   std::vector<std::string> messages;
   std::shared_ptr<const SourceMap> sources;

@@ -12,8 +12,9 @@ inline constexpr std::string_view kTypes[] = {"bool", "i16", "i32", "i64", "f16"
 inline constexpr std::string_view kScalars[] = {"bool", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"};
 inline constexpr std::string_view kSpaces[] = {"private", "groupshared", "constant"};
 inline constexpr std::string_view kScopes[] = {"thread", "wave", "group", "device"};
-inline constexpr std::string_view kHints[] = {"",    "unroll",    "dontunroll", "flatten", "branch",
-                                              "tap", "readindex", "writeindex", "load",    "store"};
+inline constexpr std::string_view kHints[] = {"",       "unroll", "dontunroll", "flatten",
+                                              "branch", "tap",    "readindex",  "writeindex",
+                                              "load",   "store",  "nonuniform", "resourceindex"};
 inline constexpr std::string_view kCombines[] = {"add", "mul", "min", "max",      "umin",           "umax",
                                                  "and", "or",  "xor", "exchange", "compareexchange"};
 inline constexpr std::string_view kResourceKinds[] = {

@@ -118,6 +118,10 @@ Value* byteOf(Builder& b, Value* word, size_t index, bool isSigned) {
   return b(isSigned ? Op::AShr : Op::LShr, b(Op::Shl, word, b.u32(24 - 8 * index)), b.u32(24));
 }
 
+Values nonUniform(Call& c) {
+  return componentwise(c[0].size(), [&](size_t i) { return c.b.nonUniform(c[0][i]); });
+}
+
 Values maskedDifferences(Call& c) {
   Builder& b = c.b;
   return componentwise(4, [&](size_t shift) {
@@ -241,7 +245,7 @@ constexpr Intrinsic kMath[] = {
     {"modf", "T*: T* >T*", split<math::modf>, Real},
     {"msad4", "u4: u1 u2 u4", maskedDifferences},
     {"mul", kProductSignature, product, Number},
-    {"NonUniformResourceIndex", kUnary, [](Call& c) { return c[0]; }},
+    {"NonUniformResourceIndex", kUnary, nonUniform},
     {"normalize", "Tv: Tv", whole<vectors::normalize, 0>, Float},
     {"or", "b*: b* b*", each<Op::Or>},
     {"pack_clamp_s8", "u1: i4", pack<-128, 127>},

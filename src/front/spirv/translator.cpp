@@ -16,6 +16,7 @@ constexpr uint64_t kMaxWork = 4'000'000;
 ir::Kernel Translator::run(const EntryPoint& entryPoint) && {
   kernel_.entry.name = entryPoint.name;
   kernel_.sources = binary_.sources;
+  kernel_.memoryModel = binary_.vulkanMemoryModel ? ir::MemoryModel::Vulkan : ir::MemoryModel::Glsl;
   for (const Instruction& inst : binary_.declarations) translate(inst);
   b_.location = {};
   for (const auto& [name, value] : options_.specializations) {
@@ -59,9 +60,17 @@ void Translator::translate(const Instruction& inst) {
   if (inst.op == spv::OpExtInst) return glsl(inst);
   if (memory(inst) || composite(inst) || binary(inst) || unary(inst) || declare(inst) || matrix(inst) ||
       bitField(inst) || extended(inst) || atomic(inst) || image(inst) || subgroup(inst)) {
+    if (binary_.decoration(inst.result, spv::DecorationNonUniform)) markNonUniform(objects_[inst.result]);
     return;
   }
   unsupported(inst.name());
+}
+
+/// Vulkan asks for the decoration on the pointer, image or sampler. On any other value it says nothing.
+void Translator::markNonUniform(Object& chosen) {
+  for (Value** slot : {&chosen.place.slot, &chosen.image.slot, &chosen.sampler.slot}) {
+    if (*slot != nullptr) *slot = b_.nonUniform(*slot);
+  }
 }
 
 const Object& Translator::object(Id id) {

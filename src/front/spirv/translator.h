@@ -88,6 +88,7 @@ class Translator {
   [[noreturn]] void invalid(const std::string& why) const { binary_.invalid(why, b_.location); }
   void begin(const Instruction& inst);
   void translate(const Instruction& inst);
+  void markNonUniform(Object& chosen);
   const Type& typeOf(Id id) const { return types_.at(id); }
   ir::Type scalarType(const Instruction& inst) const { return ir::typeOf(typeOf(inst.type).scalar); }
   const Object& object(Id id);
