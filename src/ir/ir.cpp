@@ -30,6 +30,7 @@ Kernel Kernel::clone() const {
   Kernel copy;
   copy.entry = entry;
   copy.floats = floats;
+  copy.reconvergence = reconvergence;
   copy.memoryModel = memoryModel;
   copy.variables = variables;
   copy.messages = messages;

@@ -122,6 +122,9 @@ Type typeOf(ScalarType scalar);
 /// An integer is taken as unsigned.
 ScalarType scalarOf(Type type);
 
+/// What a Vulkan driver must be asked for, so that threads go on together as the head of this file says.
+enum class Reconvergence : uint8_t { Unstated, SubgroupUniform, Maximal };
+
 /// Owns its instructions and values, which keep their addresses when it moves.
 class Kernel {
  public:
@@ -146,6 +149,7 @@ class Kernel {
 
   EntryPointInfo entry;
   FloatControls floats;
+  Reconvergence reconvergence = Reconvergence::Unstated;
   MemoryModel memoryModel = MemoryModel::Direct3D;
   std::vector<Variable> variables;
   std::vector<std::string> messages;
