@@ -11,7 +11,7 @@ ir::Value* InnerIndices::Bound::test(ir::Builder& b, ir::Hint hint) const {
 }
 
 void InnerIndices::add(ir::Value* index, uint32_t count) {
-  if (!index->isConstant()) bounds_.push_back({index, count});
+  if (!index->isConstant() || index->bits >= count) bounds_.push_back({index, count});
 }
 
 void InnerIndices::addInVariable(ir::Value* index, uint32_t count) {

@@ -1,5 +1,7 @@
 #include "front/places.h"
 
+#include <algorithm>
+
 #include "front/layout.h"
 #include "ir/math.h"
 
@@ -10,6 +12,20 @@ using ir::Value;
 using ir::Values;
 using Kind = DataType::Kind;
 using Part = Place::Part;
+
+namespace {
+
+/// No buffer reaches this byte. Adding the size of any type to it does not wrap, and it keeps an offset aligned.
+constexpr uint32_t kPastAnyBuffer = 0x7ffff000;
+
+/// value * factor + term
+Value* scaled(ir::Builder& b, Value* value, uint32_t factor, Value* term) {
+  Value* product = b(Op::IMul, value, b.u32(factor));
+  if (product->is(0)) return term;
+  return term->is(0) ? product : b(Op::IAdd, product, term);
+}
+
+}  // namespace
 
 std::vector<ir::Type> flatten(const DataType& type) {
   if (type.kind < Kind::Array) return std::vector(size_t{type.rows} * type.columns, ir::typeOf(type.scalar));
@@ -91,7 +107,12 @@ void Places::initialiseShared(const Place& shared, std::span<const uint64_t> bit
 }
 
 Place Places::buffer(uint32_t resource, const DataType& type) const {
-  return {&type, Part::Whole, resource, b_.u32(0), b_.u32(0), b_.u32(0)};
+  return {.type = &type,
+          .object = resource,
+          .slot = b_.u32(0),
+          .element = b_.u32(0),
+          .offset = b_.u32(0),
+          .endsBuffer = true};
 }
 
 Place Places::member(const Place& base, uint32_t index) {
@@ -100,6 +121,7 @@ Place Places::member(const Place& base, uint32_t index) {
   place.type = &members[index].type;
   if (base.inBuffer()) {
     place.offset = b_(Op::IAdd, base.offset, b_.u32(members[index].offset));
+    place.endsBuffer = base.endsBuffer && members[index].offset + members[index].type.size >= base.type->size;
   } else {
     for (const Member& earlier : std::span(members).first(index)) place.object += variableCount(earlier.type);
   }
@@ -119,10 +141,6 @@ std::vector<Place> Places::members(const Place& base) {
 }
 
 Place Places::element(const Place& base, Value* index) {
-  const auto scaled = [&](Value* value, uint32_t factor, Value* term) {
-    Value* product = b_(Op::IMul, value, b_.u32(factor));
-    return product->is(0) ? term : term->is(0) ? product : b_(Op::IAdd, product, term);
-  };
   const DataType& type = *base.type;
   const bool array = type.kind == Kind::Array;
   const bool row = type.kind == Kind::Matrix && base.part == Part::Whole;
@@ -131,18 +149,49 @@ Place Places::element(const Place& base, Value* index) {
   if (!array) place.part = row ? Part::Row : Part::Component;
   const uint32_t count = array ? type.count : row ? type.rows : type.columns;
   if (base.inBuffer()) {
-    // An array that is not in a structured element may reach to the buffer's end.
-    if (!array || b_.kernel().entry.resources[base.object].kind == ResourceKind::StructuredBuffer)
-      place.inner.add(index, count);
-    place.offset = scaled(index, array ? type.stride : componentOffset(type, row ? 1 : 0, row ? 0 : 1), base.offset);
+    stepInBuffer(place, base, index, count);
   } else if (array || row) {
     place.inner.addInVariable(index, count);
-    place.element = scaled(base.element, count, index);
+    place.element = scaled(b_, base.element, count, index);
   } else {
     place.inner.add(index, count);
     place.offset = index;
   }
   return place;
+}
+
+/// The access checks only that its offset is in the buffer or the element, so an index that is past its own array
+/// must not be left to land on another member, or to wrap around.
+void Places::stepInBuffer(Place& place, const Place& base, Value* index, uint32_t count) {
+  const DataType& type = *base.type;
+  const bool array = type.kind == Kind::Array;
+  const bool row = place.part == Part::Row;
+  const uint32_t stride = array ? type.stride : componentOffset(type, row ? 1 : 0, row ? 0 : 1);
+  // The last array of a constant or raw buffer runs on to the buffer's end.
+  const bool structured = b_.kernel().entry.resources[base.object].kind == ResourceKind::StructuredBuffer;
+  const bool openEnded = array && !structured && (count == 0 || base.endsBuffer);
+  if (openEnded) {
+    count = kPastAnyBuffer / std::max(stride, 1U);
+  } else {
+    place.inner.add(index, count);
+  }
+  Value* inRange = b_(Op::ULt, index, b_.u32(count));
+  place.offset = b_(Op::Select, inRange, scaled(b_, index, stride, base.offset), b_.u32(kPastAnyBuffer));
+  place.endsBuffer = false;
+}
+
+/// Runs `access` for only the component of a variable that the place's index picks, and gives its result, or 0.
+Value* Places::forComponent(const Place& place, const std::function<Value*(uint32_t)>& access) {
+  Value* none = b_.constant(ir::typeOf(place.type->scalar), 0);
+  if (place.offset->isConstant())
+    return place.offset->bits < place.type->columns ? access(static_cast<uint32_t>(place.offset->bits)) : none;
+  Value* result = none;
+  for (uint32_t i = 0; i < place.type->columns; ++i) {
+    const auto hit = [&](ir::Inst*) { return Values{access(i)}; };
+    const auto miss = [&](ir::Inst*) { return Values{result}; };
+    result = b_.branch(b_(Op::IEq, place.offset, b_.u32(i)), hit, miss)->result();
+  }
+  return result;
 }
 
 ir::Inst* Places::access(Op op, const Place& place, const Values& operands, const std::vector<ir::Type>& results) {
@@ -170,10 +219,13 @@ Values Places::loadVector(const Place& place, uint32_t count) {
     return values;
   }
   if (place.offset == nullptr) return b_.load(place.object, place.element, 0, count);
+  const auto loadComponent = [&](uint32_t i) { return b_.load(place.object, place.element, i)[0]; };
+  // To read the other components too would race with the threads that write them.
+  if (isIn(place, ir::Space::GroupShared)) return {forComponent(place, loadComponent)};
   Value* chosen = b_.constant(ir::typeOf(scalar), 0);
   for (uint32_t i = 0; i < place.type->columns; ++i) {
     Value* hit = b_(Op::IEq, place.offset, b_.u32(i));
-    if (!hit->is(0)) chosen = b_(Op::Select, hit, b_.load(place.object, place.element, i)[0], chosen);
+    if (!hit->is(0)) chosen = b_(Op::Select, hit, loadComponent(i), chosen);
   }
   return {chosen};
 }
@@ -245,12 +297,7 @@ Value* Places::atomic(const Place& place, const AtomicKind& kind, const Values& 
   };
   place.inner.checkWrite(b_);
   if (place.inBuffer() || place.offset == nullptr) return apply(0);
-  Value* old = b_.constant(operands[0]->type, 0);
-  for (uint32_t i = 0; i < place.type->columns; ++i) {
-    const auto hit = [&](ir::Inst*) { return Values{apply(i)}; };
-    old = b_.branch(b_(Op::IEq, place.offset, b_.u32(i)), hit, [&](ir::Inst*) { return Values{old}; })->result();
-  }
-  return old;
+  return forComponent(place, apply);
 }
 
 }  // namespace wavelane::front

@@ -2,6 +2,7 @@
 // scalars, with a matrix row by row.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -22,6 +23,7 @@ struct Place {
   ir::Value* element = nullptr;
   ir::Value* offset = nullptr;  ///< In a buffer, bytes; in a variable, the component, if it is one.
   InnerIndices inner;
+  bool endsBuffer = false;  ///< No member of the buffer lies after it.
 
   bool inBuffer() const { return slot != nullptr; }
 };
@@ -56,7 +58,7 @@ class Places {
   Place buffer(uint32_t resource, const DataType& type) const;
 
   Place member(const Place& base, uint32_t index);
-  /// Of an array, a matrix or a vector.
+  /// Of an array, a matrix or a vector. In a buffer, an index out of range gives a place that is out of range too.
   Place element(const Place& base, ir::Value* index);
 
   ir::Values load(const Place& place);
@@ -79,6 +81,8 @@ class Places {
   void forVectors(const Place& place, Visitor&& visit);
   template <class Body>
   void countTo(uint32_t end, Body&& body);
+  void stepInBuffer(Place& place, const Place& base, ir::Value* index, uint32_t count);
+  ir::Value* forComponent(const Place& place, const std::function<ir::Value*(uint32_t)>& access);
   ir::Values loadVector(const Place& place, uint32_t count);
   void storeVector(const Place& place, ir::Values values);
   ir::Inst* access(ir::Op op, const Place& place, const ir::Values& operands, const std::vector<ir::Type>& results);
