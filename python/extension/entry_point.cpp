@@ -94,7 +94,8 @@ Wrapped wrap(nb::handle value, const ResourceInfo& variable, nb::handle dtype) {
   if (!array.contiguous)
     array = HostArray::of(nb::module_::import_("numpy").attr("ascontiguousarray")(array.owner), {});
 
-  if (variable.kind == ResourceKind::StructuredBuffer) checkElements(array, variable.element, dtype);
+  if (variable.kind == ResourceKind::StructuredBuffer && !variable.fixedBlock)
+    checkElements(array, variable.element, dtype);
   if (variable.kind != ResourceKind::TypedBuffer && !wrapped.texture) {
     if (!array.type && nb::cast<bool>(array.dtype().attr("hasobject"))) refuse("it takes numbers, not Python objects");
     return wrapped;
@@ -192,7 +193,8 @@ class Call {
     const nb::object& dtype = pass_->dtypes[slot.resource];
     if (nb::isinstance<Buffer>(value)) {
       const nb::object model = value.attr("_model");
-      if (variable.kind == ResourceKind::StructuredBuffer && !isHeap(variable) && !model.is_none())
+      if (variable.kind == ResourceKind::StructuredBuffer && !variable.fixedBlock && !isHeap(variable) &&
+          !model.is_none())
         checkElements(HostArray::of(model, {}), variable.element, dtype);
       if (variable.kind == ResourceKind::TypedBuffer && !isHeap(variable) && !model.is_none() &&
           nb::cast<const Buffer&>(value).format() == Format::Unknown)

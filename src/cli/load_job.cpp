@@ -130,7 +130,7 @@ std::string optionFor(const ResourceInfo& variable) {
 void sizeByThreads(const EntryPointInfo& entry, const Node& step, Node& output) {
   const ResourceInfo& variable = entry.resources[slotNamed(entry, output.key).resource];
   const bool texture = isTexture(variable.kind);
-  if (variable.element.size > kMaxStride) return setText(output["count"], "1");
+  if (variable.fixedBlock || variable.element.size > kMaxStride) return setText(output["count"], "1");
   const Node* extent = step.find("groups") != nullptr ? step.find("groups") : step.find("threads");
   if (extent == nullptr) {
     refuse("no input says how large '{0}' is; give --threads, or {1} {0}={2}", output.key,

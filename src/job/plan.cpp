@@ -197,7 +197,8 @@ Plan::Pass Plan::link(const Dispatch& dispatch, std::string name) {
 void Plan::declare(ResourceId resource, const ResourceInfo* variable) {
   // A raw buffer says nothing of what it holds.
   const auto rank = [](const ResourceInfo& info) {
-    return (info.used ? 2 : 0) + (info.kind != ResourceKind::RawBuffer ? 1 : 0);
+    return (info.used ? 4 : 0) + (info.format != Format::Unknown ? 2 : 0) +
+           (info.kind != ResourceKind::RawBuffer ? 1 : 0);
   };
   const ResourceInfo*& declaration = declarations_[resource];
   if (variable != nullptr && (declaration == nullptr || rank(*variable) > rank(*declaration))) declaration = variable;

@@ -66,9 +66,10 @@ class Factory {
     return std::move(bytesOf(words));
   }
 
-  /// The job's word comes first, then the model's, a file's, and the shader's.
+  /// The job's word comes first, then a format that the shader declares, the model's, a file's, and the texel type's.
   static Format formatFor(const ResourceSpec& spec, const ResourceInfo* declared, const Held* model) {
     if (spec.format) return *spec.format;
+    if (declared != nullptr && declared->format != Format::Unknown) return declared->format;
     const bool typed = declared != nullptr && (declared->kind == TypedBuffer || isTexture(declared->kind));
     if (const auto* image = model != nullptr ? std::get_if<io::Image>(&model->form) : nullptr) {
       const FormatInfo& format = formatInfo(image->format);
@@ -151,7 +152,8 @@ class Factory {
                                                      : elementBytes(contents);
     const size_t bytes = bufferBytes(spec, model, unit, bytesOf(contents).size());
     // Words may be the scalars of any element.
-    Buffer buffer(device_, bytes, spec.stride.value_or(structured && !spec.source.type ? unit : 0));
+    const bool hasStride = structured && !spec.source.type && !(declared->fixedBlock && bytes % unit != 0);
+    Buffer buffer(device_, bytes, spec.stride.value_or(hasStride ? unit : 0));
     if (spec.source.type && !spec.source.given()) {
       bytesOf(contents) = filledWords(spec, *spec.source.type, bytes);
     } else {

@@ -1,7 +1,9 @@
 #include "runtime/arguments.h"
 
 #include <algorithm>
+
 #include <cmath>
+#include "texel/default_format.h"
 
 #include "texel/limits.h"
 
@@ -42,6 +44,9 @@ bool same(const Resource& a, const Resource& b) {
 void checkFormat(const Variable& variable, Format bound, bool atomic) {
   const FormatInfo& format = formatInfo(bound);
   const FormatInfo& natural = formatInfo(naturalFormat(variable.info->element));
+  if (const Format declared = variable.info->format; declared != Format::Unknown && declared != bound) {
+    variable.mismatch("it is declared with the format {}, and is bound to {}", formatInfo(declared).name, format.name);
+  }
   if (variable.info->writable && !format.writable) {
     variable.mismatch("a shader cannot write the {}format {}", format.compressed() ? "compressed " : "", format.name);
   }
@@ -84,14 +89,20 @@ Bound boundBuffer(const Variable& variable, View& view, bool atomic) {
   Bound bound{.buffer = view.buffer};
   uint32_t elementBytes = 1;
   uint32_t alignment = 4;
-  if (info.kind == ResourceKind::StructuredBuffer) {
+  if (info.fixedBlock) {
+    // What follows the block, such as the padding of a C struct, is out of the shader's reach.
+    if (view.buffer.size < info.element.size)
+      variable.mismatch("the buffer has {} bytes, and the block takes {}", view.buffer.size, info.element.size);
+    bound.buffer.size = info.element.size;
+    alignment = alignmentOf(info.element);
+  } else if (info.kind == ResourceKind::StructuredBuffer) {
     elementBytes = std::max(info.element.size, 1U);
     alignment = alignmentOf(info.element);
     if (view.stride != 0 && view.stride != elementBytes) {
       variable.mismatch("the buffer's stride is {} bytes, not the element's {}", view.stride, elementBytes);
     }
   } else if (info.kind == ResourceKind::TypedBuffer) {
-    bound.format = view.format != Format::Unknown ? view.format : naturalFormat(info.element);
+    bound.format = view.format != Format::Unknown ? view.format : texel::defaultFormat(info);
     checkFormat(variable, bound.format, atomic);
     elementBytes = formatInfo(bound.format).bytes;
     alignment = alignmentOf(bound.format);

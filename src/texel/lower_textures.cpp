@@ -9,6 +9,7 @@
 #include "ir/sampling.h"
 #include "passes/rewrite.h"
 #include "support/refuse.h"
+#include "texel/default_format.h"
 #include "texel/sampling.h"
 
 namespace wavelane::texel {
@@ -157,7 +158,7 @@ Specialization typicalSpecialization(const EntryPointInfo& entry) {
     if (resource.kind == ResourceKind::Sampler) {
       bound.samplers.assign(count, resource.defaultSampler.value_or(Sampler{}));
     } else if (resource.kind >= ResourceKind::TypedBuffer) {
-      bound.views.assign(count, {naturalFormat(resource.element)});
+      bound.views.assign(count, {defaultFormat(resource)});
     }
   }
   return specialization;
