@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "ir/evaluate.h"
+#include "ir/fold.h"
 
 namespace wavelane::ir {
 
@@ -28,7 +29,7 @@ Value* Builder::folded(Op op, Type type, Values operands) {
   }
   std::array<uint64_t, 3> bits{};
   std::ranges::transform(operands, bits.begin(), &Value::bits);
-  return constant(type, evaluate(op, type, operands.back()->type, std::span(bits).first(operands.size())));
+  return constant(type, fold(kernel_->floats, op, type, operands.back()->type, std::span(bits).first(operands.size())));
 }
 
 Inst* Builder::emit(Op op, Values operands, const std::vector<Type>& results) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "ir/evaluate.h"
+#include "ir/fold.h"
 
 namespace wavelane::passes {
 namespace {
@@ -122,7 +123,7 @@ Value* Algebra::fold(const Inst& inst) {
     std::ranges::transform(inst.operands, bits.begin(), [&](const Value* operand) {
       return (operand == choice ? choice->def->operands[index] : operand)->bits;
     });
-    return kernel_.constant(type, evaluate(inst.op, type, inst.operands.back()->type, bits));
+    return kernel_.constant(type, ir::fold(kernel_.floats, inst.op, type, inst.operands.back()->type, bits));
   };
   return count == 0 ? side(0) : make(Select, type, {choice->def->operands[0], side(1), side(2)});
 }

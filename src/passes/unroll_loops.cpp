@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "ir/evaluate.h"
+#include "ir/fold.h"
 #include "passes/passes.h"
 #include "passes/rewrite.h"
 
@@ -32,7 +33,8 @@ struct Course {
 
 class Simulation {
  public:
-  Simulation(const Inst& loop, const std::vector<Shape>& shapes) : loop_(loop), shapes_(shapes) {}
+  Simulation(const Inst& loop, const std::vector<Shape>& shapes, const FloatControls& floats)
+      : floats_(floats), loop_(loop), shapes_(shapes) {}
 
   std::optional<Course> run(uint64_t budget) {
     const Region& body = loop_.regions[0];
@@ -100,10 +102,11 @@ class Simulation {
       complete &= operand.has_value();
       bits[i] = operand.value_or(0);
     }
-    if (complete) known_[inst.result()] = evaluate(inst.op, type, inst.operands.back()->type, bits);
+    if (complete) known_[inst.result()] = ir::fold(floats_, inst.op, type, inst.operands.back()->type, bits);
     return complete;
   }
 
+  const FloatControls& floats_;
   const Inst& loop_;
   const std::vector<Shape>& shapes_;
   std::unordered_map<const Value*, Known> known_;
@@ -183,7 +186,7 @@ class Unroller {
   bool tryUnroll(Inst& loop, const Shape& shape) {
     const bool wanted = loop.hint == Hint::Unroll || shape.indexesArray;
     const uint64_t budget = wanted || shape.hasBarrier ? options_.eagerUnrollBudget : options_.unrollBudget;
-    const std::optional<Course> course = Simulation(loop, shapes_).run(budget);
+    const std::optional<Course> course = Simulation(loop, shapes_, kernel_.floats).run(budget);
     if (!course) return false;
     const bool grows = course->trips > 1;
     if (grows && !wanted && (shape.hasBarrier ? course->trips > kMaxBarrierTrips : shape.hasLoop)) return false;

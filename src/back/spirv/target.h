@@ -19,11 +19,9 @@ struct Target {
   bool wideAngles = false;       ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
   bool hasNvidiaFaults = false;  ///< See hideOperands and widenIntegers.
 
-  /// Each holds the widths of float, as a sum of 16, 32 and 64, to which the control applies.
-  uint32_t preservesSpecialValues = 32;
-  uint32_t preservesDenormals = 0;
-  uint32_t flushesDenormals = 0;
-  uint32_t roundsToEven = 0;
+  /// The controls that bring the driver nearest to the IR's default arithmetic.
+  ir::FloatControls floats{.preservesSpecialValues = 32};
+  bool canKeepF32Denormals = false;  ///< Beside those controls, in place of flushing them.
 };
 
 /// For each resource, each element's view: its format, Unknown where it needs none, or nothing if it is unbound.

@@ -2,6 +2,7 @@
 
 #include "back/spirv/function.h"
 #include "back/spirv/lowering.h"
+#include "passes/emulate_denormals.h"
 #include "passes/passes.h"
 
 namespace wavelane::spirv {
@@ -27,7 +28,7 @@ void lower(ir::Kernel& kernel, const Target& target, const std::vector<Format>& 
   passes::removeDeadCode(kernel);
 }
 
-void controlFloats(Assembler& out, const Target& target) {
+void controlFloats(Assembler& out, const ir::FloatControls& floats) {
   const auto control = [&](uint32_t widths, spv::Capability capability, spv::ExecutionMode mode) {
     for (const uint32_t width : {16U, 32U, 64U}) {
       if ((widths & width) == 0) continue;
@@ -35,19 +36,46 @@ void controlFloats(Assembler& out, const Target& target) {
       out.executionMode(mode, {width});
     }
   };
-  control(target.preservesSpecialValues, spv::CapabilitySignedZeroInfNanPreserve,
+  control(floats.preservesSpecialValues, spv::CapabilitySignedZeroInfNanPreserve,
           spv::ExecutionModeSignedZeroInfNanPreserve);
   // In this order, as the validation layers compare the modes of 16 and 64 bits with the first that they meet.
-  control(target.preservesDenormals, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve);
-  control(target.flushesDenormals, spv::CapabilityDenormFlushToZero, spv::ExecutionModeDenormFlushToZero);
-  control(target.roundsToEven, spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE);
+  control(floats.preservesDenormals, spv::CapabilityDenormPreserve, spv::ExecutionModeDenormPreserve);
+  control(floats.flushesDenormals, spv::CapabilityDenormFlushToZero, spv::ExecutionModeDenormFlushToZero);
+  control(floats.roundsToEven, spv::CapabilityRoundingModeRTE, spv::ExecutionModeRoundingModeRTE);
+}
+
+void controlReconvergence(Assembler& out, ir::Reconvergence reconvergence) {
+  constexpr auto kMaximallyReconverges = static_cast<spv::ExecutionMode>(6023);  // Newer than Debian 12's headers.
+  if (reconvergence == ir::Reconvergence::Maximal) {
+    out.needExtension("SPV_KHR_maximal_reconvergence");
+    out.executionMode(kMaximallyReconverges, {});
+  } else if (reconvergence == ir::Reconvergence::SubgroupUniform) {
+    out.needExtension("SPV_KHR_subgroup_uniform_control_flow");
+    out.executionMode(spv::ExecutionModeSubgroupUniformControlFlowKHR, {});
+  }
+}
+
+/// A portable module asks for every control that its source did, and the engine finds out whether its driver has them.
+void addPortableControls(ir::Kernel& kernel, const Target& portable) {
+  kernel.floats.preservesSpecialValues |= portable.floats.preservesSpecialValues;
+}
+
+/// A driver is asked only for what it has, which is all that could help.
+void takeDriverControls(ir::Kernel& kernel, const Target& target) {
+  if (!target.canKeepF32Denormals) passes::emulateDenormals(kernel);
+  const bool keepsDenormals = kernel.floats.keepsF32Denormals();
+  kernel.floats = target.floats;
+  if (keepsDenormals) {
+    kernel.floats.preservesDenormals |= 32;
+    kernel.floats.flushesDenormals &= ~32U;
+  }
 }
 
 Words emit(Function& function) {
   emitControlFlow(function);
   const EntryPointInfo& entry = function.kernel.entry;
   function.out.executionMode(spv::ExecutionModeLocalSize, {entry.groupSize.begin(), entry.groupSize.end()});
-  controlFloats(function.out, function.target);
+  controlFloats(function.out, function.kernel.floats);
   return function.out.finish(entry.name);
 }
 
@@ -61,6 +89,7 @@ void optimize(ir::Kernel& kernel) {
 std::vector<uint32_t> write(ir::Kernel kernel, const Options& options) {
   const Target portable;
   const std::vector formats(kernel.entry.resources.size(), Format::Unknown);
+  addPortableControls(kernel, portable);
   dropDebugOutput(kernel);
   optimize(kernel);
   fixOffsets(kernel);
@@ -70,10 +99,12 @@ std::vector<uint32_t> write(ir::Kernel kernel, const Options& options) {
   function.bindings = assignBindings(kernel.entry, options.bindingShifts);
   function.formats = formats;
   function.lineInformation = options.lineInformation;
+  controlReconvergence(function.out, kernel.reconvergence);
   return emit(function);
 }
 
 Module specialize(ir::Kernel kernel, const Target& target, const Views& views) {
+  takeDriverControls(kernel, target);
   flattenGroup(kernel);
   optimize(kernel);
   zeroVariables(kernel);

@@ -6,6 +6,7 @@
 #include "back/spirv/lowering.h"
 #include "ir/evaluate.h"
 #include "ir/expr.h"
+#include "ir/fold.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -52,7 +53,7 @@ class ThreadValues {
     std::vector<uint64_t> bits(operands.size());
     for (size_t thread = 0; thread < values.size(); ++thread) {
       for (size_t i = 0; i < bits.size(); ++i) bits[i] = operands[i][thread];
-      values[thread] = evaluate(def.op, value->type, def.operands.back()->type, bits);
+      values[thread] = ir::fold(kernel_.floats, def.op, value->type, def.operands.back()->type, bits);
     }
     return values;
   }

@@ -1,1 +1,1 @@
-wavelane_component(check_device wl_host_device wl_interp)
+wavelane_component(check_device wl_host_device wl_interp wl_passes)

@@ -1,4 +1,5 @@
 #include "back/interp/interp.h"
+#include "passes/emulate_denormals.h"
 #include "runtime/host/host_backend.h"
 
 namespace wavelane::runtime {
@@ -14,6 +15,7 @@ class CheckDevice : public HostBackend {
   bool keepsDebugOutput() const override { return true; }
 
   Executable compile(ir::Kernel kernel) override {
+    passes::emulateDenormals(kernel);
     const auto code = std::make_shared<interp::Executable>(std::move(kernel), options_);
     return {[this, code](const host::Dispatch& dispatch) { report.append(code->run(dispatch)); }};
   }

@@ -147,6 +147,7 @@ spirv::Target targetOf(const Features& features, const Properties& properties) {
   const uint32_t mayRoundToEven = widths(floats.shaderRoundingModeRTEFloat16, floats.shaderRoundingModeRTEFloat32,
                                          floats.shaderRoundingModeRTEFloat64) &
                                   (16 | tiedWidths(floats.roundingModeIndependence));
+  const bool f32StandsAlone = (tiedWidths(floats.denormBehaviorIndependence) & 32) == 0;
   return {
       .robustBuffers = features.robustness.robustBufferAccess2 != 0,
       .robustImages = features.robustness.robustImageAccess2 != 0,
@@ -157,14 +158,16 @@ spirv::Target targetOf(const Features& features, const Properties& properties) {
           has.shaderUniformTexelBufferArrayNonUniformIndexing && has.shaderStorageTexelBufferArrayNonUniformIndexing,
       .wideAngles = isNvidia,  // Its hardware reduces the range as Direct3D asks.
       .hasNvidiaFaults = isNvidia,
-      .preservesSpecialValues =
-          widths(floats.shaderSignedZeroInfNanPreserveFloat16, floats.shaderSignedZeroInfNanPreserveFloat32,
-                 floats.shaderSignedZeroInfNanPreserveFloat64),
-      .preservesDenormals = separable(widths(floats.shaderDenormPreserveFloat16, 0, floats.shaderDenormPreserveFloat64),
-                                      floats.denormBehaviorIndependence),
-      .flushesDenormals =
-          separable(widths(0, floats.shaderDenormFlushToZeroFloat32, 0), floats.denormBehaviorIndependence),
-      .roundsToEven = separable(mayRoundToEven, floats.roundingModeIndependence)};
+      .floats = {.preservesSpecialValues =
+                     widths(floats.shaderSignedZeroInfNanPreserveFloat16, floats.shaderSignedZeroInfNanPreserveFloat32,
+                            floats.shaderSignedZeroInfNanPreserveFloat64),
+                 .preservesDenormals =
+                     separable(widths(floats.shaderDenormPreserveFloat16, 0, floats.shaderDenormPreserveFloat64),
+                               floats.denormBehaviorIndependence),
+                 .flushesDenormals =
+                     separable(widths(0, floats.shaderDenormFlushToZeroFloat32, 0), floats.denormBehaviorIndependence),
+                 .roundsToEven = separable(mayRoundToEven, floats.roundingModeIndependence)},
+      .canKeepF32Denormals = floats.shaderDenormPreserveFloat32 && f32StandsAlone};
 }
 
 }  // namespace wavelane::gpu

@@ -8,6 +8,7 @@
 #include "back/cpu/emit/emit.h"
 #include "back/cpu/emit/shapes.h"
 #include "ir/evaluate.h"
+#include "ir/fold.h"
 #include "support/check.h"
 
 namespace wavelane::cpu {
@@ -275,8 +276,9 @@ Op unsignedTwin(Op op) { return op == Op::SDiv ? Op::UDiv : op == Op::SRem ? Op:
 uint64_t wavelaneEvaluate(uint32_t op, uint32_t resultType, uint32_t operandType, uint64_t a, uint64_t b, uint64_t c) {
   const std::array operands = {a, b, c};
   const size_t count = info(static_cast<Op>(op)).signature.find(':');
-  return evaluate(static_cast<Op>(op), static_cast<Type>(resultType), static_cast<Type>(operandType),
-                  std::span(operands).first(count));
+  // Denormals are flushed, where they should be, by the processor's mode or by the code around the call.
+  return ir::fold({.preservesDenormals = 32}, static_cast<Op>(op), static_cast<Type>(resultType),
+                  static_cast<Type>(operandType), std::span(operands).first(count));
 }
 
 Term emitArithmetic(Lanes& l, Operation operation, llvm::ArrayRef<Term> operands) {

@@ -81,7 +81,7 @@ WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, std::vector<Ba
   splitStages(kernel, layout);
   passes::optimize(kernel, kStepOptions);
   liftSurvivingArms(kernel);
-  const bool flushesInCode = flushDenormalsInCode(kernel);
+  const bool flushesInCode = kernel.floats.keepsF32Denormals() || flushDenormalsInCode(kernel);
   hoistArrayLoads(kernel, layout.registers / 2 / layout.parts());
   mergeFieldAccesses(kernel);
   Uniformity uniformity = laneUniformity(kernel, layout);

@@ -17,8 +17,8 @@ struct WaveForm {
   Uniformity uniformity;
   /// What a worker has to itself, and so updates without a lock.
   std::vector<Batch> batches;
-  bool flushesInCode = false;
-  bool staged = false;  ///< Barriers have split it.
+  bool flushesInCode = false;  ///< The processor must not flush: the code does, wherever the kernel needs it.
+  bool staged = false;         ///< Barriers have split it.
 };
 
 /// Bounds that hold in idle lanes too, which compute along with the rest; so only uniform conditions narrow them.
