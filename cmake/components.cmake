@@ -12,6 +12,7 @@ function(wavelane_use_llvm target)
   llvm_map_components_to_libnames(libraries ${ARGN})
   target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
   target_link_libraries(${target} PRIVATE ${libraries})
+  set_property(TARGET ${target} PROPERTY LLVM_VERSION ${LLVM_PACKAGE_VERSION})
 endfunction()
 
 # wavelane_tests(NAME LIBRARY...): the GoogleTest program NAME_tests, of the sources in the current folder.

@@ -90,7 +90,8 @@ TEST_F(Cache, ReusesMachineCodeOnlyForTheSameSource) {
   for (int round = 0; round < 2; ++round) {
     run(3);
     run(5);
-    EXPECT_EQ(entries().size(), 2);
+    // Each kernel has its description and one object.
+    EXPECT_EQ(entries().size(), 4);
   }
 }
 

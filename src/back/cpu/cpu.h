@@ -26,7 +26,8 @@ class Executable {
 
   /// Makes the code that suits this dispatch, which the first run would otherwise do.
   void prepare(const host::Dispatch& dispatch, const Workers& workers) const;
-  /// Returns when every group has ended or the dispatch is cancelled. One call at a time may use the Workers.
+  /// Returns when every group has ended or the dispatch is cancelled, and throws InputError if its groups wait for
+  /// each other for ever. One call at a time may use the Workers.
   void run(const host::Dispatch& dispatch, Workers& workers) const;
 
  private:

@@ -80,6 +80,14 @@ class AtomicEmitter {
   }
 
  private:
+  /// Shaders spell an atomic load as adding nothing. A real load leaves the cache line with the core that writes it.
+  bool onlyLoads() const {
+    const Term& operand = a_.operands[0][0];
+    const bool keepsValue = a_.combine == Combine::Add || a_.combine == Combine::Or;
+    return keepsValue && a_.type == ir::Type::I32 && a_.operands[0].size() == 1 && operand.isNumber() &&
+           operand.offset == 0;
+  }
+
   Val update(const Site& site, Val pointer, llvm::ArrayRef<Val> operands) {
     constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
     const llvm::Align alignment(site.bytes);
@@ -91,6 +99,11 @@ class AtomicEmitter {
                      ? l_.CreateSelect(l_.CreateICmpEQ(bits(old), bits(operands[1])), operands[0], old)
                      : emitCombine(l_, a_.combine, a_.type, old, operands[0]);
       l_.CreateAlignedStore(next, pointer, llvm::Align(2));
+      return old;
+    }
+    if (onlyLoads()) {
+      llvm::LoadInst* old = l_.CreateAlignedLoad(type, pointer, alignment);
+      old->setAtomic(kOrder);
       return old;
     }
     if (a_.combine != Combine::CompareExchange) {

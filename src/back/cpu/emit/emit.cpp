@@ -6,9 +6,9 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include <thread>
-
 #include "back/cpu/emit/instructions.h"
+#include "back/cpu/emit/suspensions.h"
+#include "back/cpu/wave/polling.h"
 #include "back/cpu/wave/queries.h"
 #include "back/cpu/wave/steps.h"
 
@@ -34,7 +34,9 @@ class ControlFlow {
         form_(form),
         uniformity_(form.uniformity),
         l_(function, target, form.layout),
-        values_(l_, function, form, report) {}
+        values_(l_, function, form, report),
+        suspensions_(l_, function),
+        report_(report) {}
 
   void emit() {
     masks_.assign(l_.layout.parts(), l_.allOn());
@@ -43,6 +45,7 @@ class ControlFlow {
     l_.CreateBr(return_);
     l_.SetInsertPoint(return_);
     l_.CreateRetVoid();
+    if (form_.resumable) suspensions_.finish(report_.code);
   }
 
  private:
@@ -101,6 +104,8 @@ class ControlFlow {
         emitBreak(*inst, masks_);
       } else if (inst->op == Op::Continue) {
         emitContinue(*inst);
+      } else if (suspendsAt(*inst)) {
+        emitSuspension(*inst);
       } else {
         values_.emit(*inst, masks_);
       }
@@ -125,6 +130,8 @@ class ControlFlow {
     if (inst.op == Op::Block) emitRegion(inst.regions[0]);
     if (inst.op == Op::If) emitBranch(inst);
     if (inst.op == Op::Loop) emitLoop(inst, construct);
+    if (form_.resumable && contains(inst, [&](const Inst& nested) { return suspendsAt(nested); }))
+      keepAcrossSuspensions(construct);
 
     construct.end->moveAfter(&function_.back());
     l_.SetInsertPoint(construct.end);
@@ -231,27 +238,37 @@ class ControlFlow {
       l_.CreateBr(loop.head);
       return;
     }
-    if (contains(*inst.target, [&](const Inst& nested) {
-          return has(nested.op, ir::kResource) && has(nested.op, ir::kReads) && form_.kernel.resource(nested).coherent;
-        })) {
-      yieldNowAndThen();
-    }
     Val cancelled =
         l_.CreateIsNotNull(l_.CreateLoad(l_.getInt8Ty(), function_.getArg(kCancelArgument), /*isVolatile=*/true));
     l_.CreateCondBr(cancelled, return_, loop.head, llvm::MDBuilder(l_.getContext()).createUnlikelyBranchWeights());
   }
 
-  // The group that this loop waits for may belong to a thread that has no core.
-  void yieldNowAndThen() {
-    constexpr uint32_t kSpins = 1U << 14;
-    llvm::AllocaInst* spins = l_.newSlot(l_.getInt32Ty());
-    l_.atEntry([&] { return l_.CreateStore(l_.getInt32(0), spins); });
-    Val count = l_.CreateAdd(read(spins), l_.getInt32(1));
-    l_.CreateStore(count, spins);
-    l_.when(l_.CreateIsNull(l_.CreateAnd(count, kSpins - 1)), [&] {
-      l_.CreateCall(function_.getParent()->getOrInsertFunction("wavelaneYield", l_.getVoidTy()))
-          ->addFnAttr(llvm::Attribute::Cold);
-    });
+  bool suspendsAt(const Inst& inst) const {
+    return inst.op == Op::Poll || (form_.resumable && isGroupSync(inst) && form_.layout.steps() > 1);
+  }
+
+  void emitSuspension(const Inst& inst) {
+    using Kind = Suspension::Kind;
+    if (inst.op == Op::Barrier) {
+      values_.emit(inst, masks_);
+      suspensions_.suspend({Kind::Barrier});
+      return;
+    }
+    Val changed = nullptr;
+    for (unsigned i = 0; i < masks_.size(); ++i)
+      changed = l_.either(changed, l_.both(masks_[i], l_.vectorOf(part(values_[inst.operands[0]], i))));
+    const Kind kind = inst.immediate == kPollsResource ? Kind::PollsResource : Kind::PollsGroupShared;
+    suspensions_.poll(l_.any(changed), {kind, inst.location.raw});
+  }
+
+  void keepAcrossSuspensions(const Construct& construct) {
+    const auto keep = [&](const Slots& slots) {
+      for (llvm::AllocaInst* slot : slots) suspensions_.keep(slot);
+    };
+    std::ranges::for_each(construct.results, keep);
+    std::ranges::for_each(construct.parameters, keep);
+    keep(construct.arrived);
+    keep(construct.looping);
   }
 
   /// The results are set in the lanes of `written`, which has none that reached the target before.
@@ -277,6 +294,8 @@ class ControlFlow {
   const Uniformity& uniformity_;
   Lanes l_;
   Instructions values_;
+  Suspensions suspensions_;
+  Report& report_;
   Vals masks_;
   std::unordered_map<const Inst*, Construct> constructs_;
   /// Where lanes are waiting, innermost last.
@@ -287,16 +306,16 @@ class ControlFlow {
 
 }  // namespace
 
-void wavelaneYield() { std::this_thread::yield(); }
-
 Report emitKernel(llvm::Module& module, const std::string& name, const WaveForm& form, const Target& target) {
   llvm::LLVMContext& context = module.getContext();
   llvm::Type* pointer = llvm::PointerType::getUnqual(context);
-  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context), {pointer, pointer, pointer, pointer}, false);
+  auto* type =
+      llvm::FunctionType::get(llvm::Type::getVoidTy(context), std::vector(kCancelArgument + 1, pointer), false);
   llvm::Function& function = *llvm::Function::Create(type, llvm::GlobalValue::ExternalLinkage, name, module);
-  for (Argument argument : {kBindingsArgument, kRunArgument, kScratchArgument})
+  for (Argument argument : {kBindingsArgument, kRunArgument, kScratchArgument, kGroupSharedArgument})
     function.addParamAttr(argument, llvm::Attribute::NoAlias);
-  function.addParamAttr(kScratchArgument, llvm::Attribute::getWithAlignment(context, llvm::Align(host::kCacheLine)));
+  for (Argument argument : {kScratchArgument, kGroupSharedArgument})
+    function.addParamAttr(argument, llvm::Attribute::getWithAlignment(context, llvm::Align(host::kCacheLine)));
   function.setDoesNotThrow();
   function.addFnAttr("min-legal-vector-width", std::to_string(target.width * 32));
   function.addFnAttr("prefer-vector-width", std::to_string(target.width * 32));
@@ -305,6 +324,8 @@ Report emitKernel(llvm::Module& module, const std::string& name, const WaveForm&
   function.addFnAttr("denormal-fp-math-f32", form.flushesInCode ? "ieee" : "preserve-sign");
 
   Report report;
+  report.code.flushesDenormals = !form.flushesInCode;
+  if (form.resumable) report.code.scratchBytes = host::kCacheLine;  // for the WaveState
   ControlFlow(function, form, target, report).emit();
   return report;
 }

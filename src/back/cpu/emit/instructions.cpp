@@ -26,6 +26,15 @@ Val addZeros(llvm::Module& module) {
   return zeros;
 }
 
+size_t offsetInRun(const Inst& inst) {
+  switch (inst.op) {
+    case Op::RunEnd: return offsetof(Run, end);
+    case Op::WaveIndex: return offsetof(Run, wave);
+    case Op::GroupId: return offsetof(Run, first) + sizeof(uint32_t) * inst.immediate;
+    default: return offsetof(Run, groups) + sizeof(uint32_t) * inst.immediate;
+  }
+}
+
 }  // namespace
 
 Instructions::Instructions(Lanes& lanes, llvm::Function& function, const WaveForm& form, Report& report)
@@ -36,7 +45,7 @@ Instructions::Instructions(Lanes& lanes, llvm::Function& function, const WaveFor
       ranges_(laneRanges(form.kernel, form.uniformity, form.layout)),
       uses_(countUses(form.kernel)),
       zeros_(addZeros(*function.getParent())),
-      variables_(lanes, form.kernel, function.getArg(kScratchArgument), zeros_),
+      variables_(lanes, form.kernel, function, zeros_, report.code),
       resources_(lanes, form, function.getArg(kBindingsArgument), zeros_),
       subroutines_(lanes, zeros_),
       values_(form.kernel.valueCount()) {
@@ -45,7 +54,6 @@ Instructions::Instructions(Lanes& lanes, llvm::Function& function, const WaveFor
     if (has(inst.op, ir::kResource) && hasVaryingOperand(inst)) accesses += form.layout.parts();
   });
   callsSubroutines_ = accesses > kMostInlineAccesses;
-  report.scratchBytes = variables_.scratchBytes();
 }
 
 const Terms& Instructions::operator[](const ir::Value* value) {
@@ -75,12 +83,9 @@ bool Instructions::hasVaryingOperand(const Inst& inst) const {
 }
 
 Val Instructions::launchValue(const Inst& inst) {
-  const size_t offset = inst.op == Op::RunEnd    ? offsetof(Run, end)
-                        : inst.op == Op::GroupId ? offsetof(Run, first)
-                                                 : offsetof(Run, groups);
+  const size_t offset = offsetInRun(inst);
   return l_.atEntry([&] {
-    Val pointer = l_.CreateConstGEP1_64(l_.getInt8Ty(), function_.getArg(kRunArgument),
-                                        offset + sizeof(uint32_t) * inst.immediate);
+    Val pointer = l_.CreateConstGEP1_64(l_.getInt8Ty(), function_.getArg(kRunArgument), offset);
     return l_.CreateLoad(l_.getInt32Ty(), pointer);
   });
 }
@@ -138,7 +143,7 @@ Route Instructions::store(const Inst& inst, const Vals& masks) {
 }
 
 Route Instructions::atomic(const Inst& inst, const Vals& masks) {
-  const bool counts = inst.op == Op::Increment || inst.op == Op::Decrement;
+  const bool counts = isCounting(inst);
   llvm::SmallVector<Site, 4> sites;
   for (unsigned i = 0; i < masks.size(); ++i) {
     if (i != 0 && (counts || (inst.op != Op::Atomic && !hasVaryingAddress(inst)))) {
@@ -162,6 +167,16 @@ Route Instructions::atomic(const Inst& inst, const Vals& masks) {
   if (inst.op == Op::Increment) counted_[inst.result()] = masks;
   for (Term& term : old) term.offset -= inst.op == Op::Decrement ? 1 : 0;
   return route;
+}
+
+// One core runs a whole group, so only a fence for other groups needs an instruction. Direct3D's also keeps a coherent
+// store before a later coherent load, which takes a full fence. Atomics are in that order anyway.
+void Instructions::fence(const Inst& inst) {
+  if (!fencesOtherGroups(inst)) return;
+  using Order = llvm::AtomicOrdering;
+  const bool bothWays = inst.barrier.acquire && inst.barrier.release;
+  const bool isFull = bothWays && std::ranges::any_of(form_.kernel.entry.resources, &ResourceInfo::coherent);
+  l_.CreateFence(isFull ? Order::SequentiallyConsistent : Order::AcquireRelease);
 }
 
 bool Instructions::hasVaryingAddress(const Inst& inst) const {
@@ -192,6 +207,7 @@ void Instructions::emit(const Inst& inst, const Vals& masks) {
     case Op::Declare: break;
     case Op::GroupId:
     case Op::GroupCount:
+    case Op::WaveIndex:
     case Op::RunEnd: define(inst.result(), {l_.term(launchValue(inst))}); break;
     case Op::BufferSize:
     case Op::TextureSize: {
@@ -199,12 +215,7 @@ void Instructions::emit(const Inst& inst, const Vals& masks) {
       for (size_t i = 0; i < inst.results.size(); ++i) define(inst.results[i], {l_.term(sizes[i])});
       break;
     }
-    case Op::Barrier:
-      // Only coherent memory orders one group against another.
-      if (inst.barrier.resources && std::ranges::any_of(form_.kernel.entry.resources, &ResourceInfo::coherent)) {
-        l_.CreateFence(llvm::AtomicOrdering::SequentiallyConsistent);
-      }
-      break;
+    case Op::Barrier: fence(inst); break;
     case Op::Load:
     case Op::BufferLoad:
     case Op::TexelLoad: route = load(inst, masks); break;

@@ -26,6 +26,7 @@ class Instructions {
   bool hasVaryingOperand(const ir::Inst& inst) const;
   bool hasVaryingAddress(const ir::Inst& inst) const;
   Val launchValue(const ir::Inst& inst);
+  void fence(const ir::Inst& inst);
   Route load(const ir::Inst& inst, const Vals& masks);
   Route store(const ir::Inst& inst, const Vals& masks);
   Route atomic(const ir::Inst& inst, const Vals& masks);

@@ -7,8 +7,8 @@
 
 #include <optional>
 
+#include "back/cpu/dispatch/layout.h"
 #include "back/cpu/target.h"
-#include "back/cpu/wave/layout.h"
 #include "ir/ir.h"
 
 namespace wavelane::cpu {

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "back/cpu/emit/emit.h"
 #include "back/cpu/emit/shuffles.h"
 #include "back/host.h"
 
@@ -25,7 +26,7 @@ constexpr unsigned kLongestSelectedStore = 12;
 
 }  // namespace
 
-Variables::Variables(Lanes& lanes, const ir::Kernel& kernel, Val scratch, Val zeros)
+Variables::Variables(Lanes& lanes, const ir::Kernel& kernel, llvm::Function& function, Val zeros, CodeDescription& code)
     : l_(lanes), kernel_(kernel), zeros_(zeros) {
   for (const ir::Variable& variable : kernel.variables) {
     const size_t bytes = byteSize(variable.type());
@@ -35,8 +36,10 @@ Variables::Variables(Lanes& lanes, const ir::Kernel& kernel, Val scratch, Val ze
     const size_t arrayBytes = llvm::alignTo(bytes * variable.count() * copies, kCacheLine) + padding;
     const size_t total = padding + arrayBytes * variable.components * (isPrivate ? l_.layout.parts() : 1);
     if (variable.space != Space::Constant) {
-      placements_.push_back({scratch, scratchBytes_ + padding, arrayBytes, copies});
-      scratchBytes_ += total;
+      Val memory = function.getArg(isPrivate ? kScratchArgument : kGroupSharedArgument);
+      size_t& used = isPrivate ? code.scratchBytes : code.groupSharedBytes;
+      placements_.push_back({memory, used + padding, arrayBytes, copies});
+      used += total;
       continue;
     }
     std::vector<uint8_t> image(total);

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "back/cpu/dispatch/description.h"
 #include "back/cpu/emit/site.h"
 #include "passes/ranges.h"
 
@@ -12,10 +13,8 @@ namespace wavelane::cpu {
 /// Zeros pad each array, so a dense load that is out of range is just moved there.
 class Variables {
  public:
-  /// `scratch` is the worker's memory, zeroed once.
-  Variables(Lanes& lanes, const ir::Kernel& kernel, Val scratch, Val zeros);
-
-  size_t scratchBytes() const { return scratchBytes_; }
+  /// Adds the variables to the sizes of the function's scratch and groupshared memory in `code`.
+  Variables(Lanes& lanes, const ir::Kernel& kernel, llvm::Function& function, Val zeros, CodeDescription& code);
 
   /// One register's access to one component.
   struct Access {
@@ -51,7 +50,6 @@ class Variables {
   const ir::Kernel& kernel_;
   Val zeros_;
   std::vector<Placement> placements_;
-  size_t scratchBytes_ = 0;
 };
 
 }  // namespace wavelane::cpu

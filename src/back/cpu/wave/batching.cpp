@@ -3,7 +3,6 @@
 #include <optional>
 #include <unordered_map>
 
-#include "back/cpu/wave/layout.h"
 #include "back/cpu/wave/queries.h"
 
 namespace wavelane::cpu {
@@ -26,21 +25,36 @@ void collect(const Region& region, bool inLoop, bool byEveryThread, std::vector<
   }
 }
 
-bool isCounting(const Access& access) { return access.inst->op == Op::Increment || access.inst->op == Op::Decrement; }
+std::optional<Batch::Reduction> reductionOf(Combine combine) {
+  switch (combine) {
+    case Combine::Add: return Batch::Reduction::Add;
+    case Combine::Min: return Batch::Reduction::Min;
+    case Combine::Max: return Batch::Reduction::Max;
+    case Combine::UMin: return Batch::Reduction::UMin;
+    case Combine::UMax: return Batch::Reduction::UMax;
+    case Combine::And: return Batch::Reduction::And;
+    case Combine::Or: return Batch::Reduction::Or;
+    case Combine::Xor: return Batch::Reduction::Xor;
+    case Combine::Mul:
+    case Combine::Exchange:
+    case Combine::CompareExchange: break;
+  }
+  return {};
+}
 
 std::optional<Batch> asReduction(const std::vector<Access>& accesses, const std::vector<uint32_t>& uses) {
-  std::optional<Combine> combine;
+  std::optional<Batch::Reduction> reduction;
   for (const Access& access : accesses) {
     const Inst& inst = *access.inst;
     if (has(inst.op, kPure)) continue;
     if (inst.op != Op::BufferAtomic && inst.op != Op::TextureAtomic) return {};
-    if (uses[inst.result()->id] != 0 || inst.result()->type != Type::I32 || inst.combine >= Combine::Exchange)
-      return {};
-    if (combine.value_or(inst.combine) != inst.combine) return {};
-    combine = inst.combine;
+    if (uses[inst.result()->id] != 0 || inst.result()->type != Type::I32) return {};
+    const std::optional<Batch::Reduction> own = reductionOf(inst.combine);
+    if (!own || (reduction && reduction != own)) return {};
+    reduction = own;
   }
-  if (!combine) return {};
-  return Batch{.kind = Batch::Kind::Reduce, .combine = *combine};
+  if (!reduction) return {};
+  return Batch{.kind = Batch::Kind::Reduce, .reduction = *reduction};
 }
 
 std::optional<Batch> asAppend(const std::vector<Access>& accesses, const std::vector<uint32_t>& uses, uint32_t stride) {
@@ -76,8 +90,9 @@ std::optional<Batch> asAppend(const std::vector<Access>& accesses, const std::ve
 }
 
 std::optional<Batch> asReservation(const std::vector<Access>& accesses) {
-  if (std::ranges::count_if(accesses, isCounting) != 1) return {};
-  const Access& count = *std::ranges::find_if(accesses, isCounting);
+  const auto counts = [](const Access& access) { return isCounting(*access.inst); };
+  if (std::ranges::count_if(accesses, counts) != 1) return {};
+  const Access& count = *std::ranges::find_if(accesses, counts);
   if (!count.byEveryThread) return {};
   return Batch{.kind = Batch::Kind::Reserve, .perThread = count.inst->op == Op::Increment ? 1 : -1};
 }
@@ -85,8 +100,12 @@ std::optional<Batch> asReservation(const std::vector<Access>& accesses) {
 }  // namespace
 
 std::vector<Batch> findBatches(const Kernel& kernel) {
-  if (mayWaitForGroups(kernel)) return {};
+  if (contains(*kernel.root, fencesOtherGroups)) return {};
   const std::vector<uint32_t> uses = countUses(kernel);
+  const bool seesOtherGroups = contains(*kernel.root, [&](const Inst& inst) {
+    if (!has(inst.op, kResource) || !has(inst.op, kReads) || isCounting(inst)) return false;
+    return has(inst.op, kAtomic) ? uses[inst.result()->id] != 0 : kernel.resource(inst).coherent;
+  });
   std::vector<std::vector<Access>> accesses(kernel.entry.resources.size());
   collect(kernel.body(), false, true, accesses);
 
@@ -95,8 +114,8 @@ std::vector<Batch> findBatches(const Kernel& kernel) {
     const ResourceInfo& resource = kernel.entry.resources[i];
     if (accesses[i].empty() || resource.arraySize != 0 || resource.coherent) continue;
     std::optional<Batch> batch = asReduction(accesses[i], uses);
-    if (!batch) batch = asReservation(accesses[i]);
-    if (!batch) batch = asAppend(accesses[i], uses, resource.element.size);
+    if (!batch && !seesOtherGroups) batch = asReservation(accesses[i]);
+    if (!batch && !seesOtherGroups) batch = asAppend(accesses[i], uses, resource.element.size);
     if (!batch) continue;
     batch->resource = i;
     batches.push_back(*batch);

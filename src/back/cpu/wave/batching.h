@@ -1,29 +1,21 @@
-// An atomic that cores fight over costs as much as a hundred plain instructions. Where no thread can tell the
-// difference, each worker works on memory of its own instead, and settles with the real resource in batches.
+// Finds the resources whose atomics can be batched; see Batch in dispatch/description.h.
+//
+// A batch delays a worker's effects, or takes its tickets early. That is safe while no thread can learn what threads of
+// other groups have done. So a kernel has no batches if it waits, or has a fence for other groups: either may promise
+// someone that an atomic has happened. And a counter is not batched if the kernel reads anything that another group
+// writes, by a coherent load or an atomic, since the order of the tickets could then be held against that.
+//
+// The dispatcher checks the rest: that no other binding shares the memory or the counter.
 #pragma once
 
 #include <vector>
 
+#include "back/cpu/dispatch/description.h"
 #include "ir/ir.h"
 
 namespace wavelane::cpu {
 
-struct Batch {
-  enum class Kind : uint8_t {
-    /// Only atomics of one kind touch the resource, and their results are unused: a worker fills a private copy.
-    Reduce,
-    /// Whole elements are appended and never read: a worker collects them, then moves the counter once.
-    Append,
-    /// Every thread moves the counter exactly once: a worker reserves the range for its whole run.
-    Reserve,
-  };
-
-  Kind kind = Kind::Reduce;
-  uint32_t resource = 0;
-  ir::Combine combine = ir::Combine::Add;
-  int32_t perThread = 0;  ///< The most that one thread moves the counter.
-};
-
+/// For a kernel that does not wait.
 std::vector<Batch> findBatches(const ir::Kernel& kernel);
 
 }  // namespace wavelane::cpu

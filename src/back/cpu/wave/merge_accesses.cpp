@@ -17,21 +17,21 @@ class FieldMerger {
 
   void merge(Region& region) {
     std::map<Element, Inst*> loads;
-    std::map<uint32_t, Inst*> stores;
+    Inst* latestStore = nullptr;
     for (Inst* inst : region) {
       renamed_.apply(*inst);
       for (Region& nested : inst->regions) merge(nested);
-      const bool orders = !inst->regions.empty() || inst->op == Op::Barrier || has(inst->op, kAtomic);
+      const bool orders = !inst->regions.empty() || ordersMemory(kernel_, *inst);
       if (orders || (has(inst->op, kResource) && has(inst->op, kWrites))) {
         std::erase_if(loads, [&](const auto& load) { return kernel_.resource(*load.second).writable; });
       }
-      if (orders) stores.clear();
-      if (!has(inst->op, kResource)) continue;
-      Inst* pending = std::exchange(stores[inst->object], nullptr);
+      Inst* pending = latestStore;
+      if (orders || (has(inst->op, kResource) && !has(inst->op, kPure) && kernel_.resource(*inst).writable))
+        latestStore = nullptr;
       if (!isMergeable(*inst)) continue;
       if (inst->op == Op::BufferStore) {
         if (pending != nullptr && elementOf(*pending) == elementOf(*inst)) absorbStore(*pending, *inst);
-        stores[inst->object] = inst;
+        latestStore = inst;
       } else if (Inst*& earlier = loads[elementOf(*inst)]; earlier == nullptr || !absorbLoad(*earlier, *inst)) {
         earlier = inst;
       }

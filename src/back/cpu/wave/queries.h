@@ -26,6 +26,33 @@ inline bool isIn(const ir::Kernel& kernel, const ir::Inst& inst, ir::Space space
   return has(inst.op, ir::kVariable) && kernel.variables[inst.object].space == space;
 }
 
+/// Tells variables and resources apart.
+inline uint64_t objectOf(const ir::Inst& access) {
+  return uint64_t{access.object} * 2 + (has(access.op, ir::kResource) ? 1 : 0);
+}
+
+/// Whether the resource's contents may change during a dispatch.
+inline bool isWritten(const ResourceInfo& resource) { return resource.writable || resource.coherent; }
+
+inline bool isCounting(const ir::Inst& inst) { return inst.op == ir::Op::Increment || inst.op == ir::Op::Decrement; }
+
+inline bool fencesOtherGroups(const ir::Inst& inst) {
+  return inst.op == ir::Op::Barrier && inst.barrier.resources && inst.barrier.memory == ir::Scope::Device;
+}
+
+/// Whether it matters to the instruction which threads make up a wave.
+inline bool seesWave(const ir::Inst& inst) {
+  if (inst.op != ir::Op::Barrier) return has(inst.op, ir::kWave);
+  return inst.barrier.execution == ir::Scope::Wave || inst.barrier.memory == ir::Scope::Wave;
+}
+
+/// Whether the instruction may be how this thread learns that another has written something, or tells another so.
+inline bool ordersMemory(const ir::Kernel& kernel, const ir::Inst& inst) {
+  const bool isCoherentAccess =
+      has(inst.op, ir::kResource) && !has(inst.op, ir::kPure) && kernel.resource(inst).coherent;
+  return isCoherentAccess || has(inst.op, ir::kAtomic) || inst.op == ir::Op::Barrier || inst.op == ir::Op::Poll;
+}
+
 /// Whether a Break in the construct leaves for one around it.
 inline bool escapes(const ir::Inst& construct) {
   std::vector<const ir::Inst*> inside;

@@ -94,7 +94,7 @@ void hoistArrayLoads(Kernel& kernel, unsigned mostLoads) {
 
 void splitOddGroups(Kernel& kernel) {
   const uint32_t width = kernel.entry.groupSize[0];
-  if (std::has_single_bit(width) || mayWaitForGroups(kernel)) return;
+  if (std::has_single_bit(width)) return;
   const auto isX = [](const Value* value, Op op) { return isFrom(value, op) && value->def->immediate == 0; };
   const auto isGroupStart = [&](const Value* value) {
     return isFrom(value, Op::IMul) && isX(value->def->operands[0], Op::GroupId) && value->def->operands[1]->is(width);
@@ -104,7 +104,7 @@ void splitOddGroups(Kernel& kernel) {
            std::ranges::any_of(inst.operands, [&](const Value* value) { return isX(value, Op::LocalId); });
   };
   const auto seesItsGroup = [&](const Inst& inst) {
-    if (inst.op == Op::LocalIndex || inst.op == Op::GroupCount || isGroupSync(inst) || has(inst.op, kWave)) return true;
+    if (inst.op == Op::LocalIndex || inst.op == Op::GroupCount || isGroupSync(inst) || seesWave(inst)) return true;
     if (isIn(kernel, inst, Space::GroupShared)) return true;
     if (isDispatchId(inst) || (inst.op == Op::IMul && isGroupStart(inst.result()))) return false;
     return std::ranges::any_of(inst.operands, [&](const Value* value) {
@@ -119,24 +119,13 @@ void splitOddGroups(Kernel& kernel) {
   });
 }
 
-void yieldInPollingLoops(Kernel& kernel) {
-  const auto isShared = [&](const Inst& inst) { return isIn(kernel, inst, Space::GroupShared); };
-  ir::walk(kernel.body(), [&](Inst& loop) {
-    // A loop that carries nothing and writes nothing can end only through what another thread does.
-    if (loop.op != Op::Loop || !loop.parameters.empty() || loop.regions[0].back()->op != Op::Continue) return;
-    if (!contains(loop, isShared) || contains(loop, isGroupSync)) return;
-    if (contains(loop, [](const Inst& inst) { return inst.op == Op::Store; })) return;
-    Inst* barrier = kernel.newInst(Op::Barrier, loop.location);
-    barrier->barrier.execution = Scope::Group;
-    loop.regions[0].insert(loop.regions[0].end() - 1, barrier);
-  });
-}
-
 bool flushDenormalsInCode(Kernel& kernel) {
-  const auto computes = [](const Inst& inst) { return isArithmetic(inst.op) && !keepsBits(inst.op); };
+  const auto computes = [](const Inst& inst) {
+    return (isArithmetic(inst.op) && !keepsBits(inst.op)) || inst.op == Op::WaveReduce || inst.op == Op::WavePrefix;
+  };
   const auto isDouble = [](const Value* value) { return value->type == Type::F64; };
   if (!contains(*kernel.root, [&](const Inst& inst) {
-        return (computes(inst) || has(inst.op, kWave)) &&
+        return computes(inst) &&
                (std::ranges::any_of(inst.operands, isDouble) || std::ranges::any_of(inst.results, isDouble));
       })) {
     return false;

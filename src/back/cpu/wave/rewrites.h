@@ -1,4 +1,4 @@
-// Small rewrites on the way to the wave form.
+// Small rewrites on the way to the wave form. Each says why it is safe.
 #pragma once
 
 #include "back/cpu/wave/uniformity.h"
@@ -8,34 +8,51 @@ namespace wavelane::cpu {
 
 /// Where only one arm of an If reaches its end, moves that arm's contents after the If. Their values then stay
 /// uniform, as they pass through no divergent merge.
+///
+/// The threads that get past the If are exactly those that took the arm, so the same threads run it together.
 void liftSurvivingArms(ir::Kernel& kernel);
 
-/// A group whose width fills no whole number of registers leaves lanes idle. If its threads are independent and see x
-/// only in their dispatch id, this makes each column a group of its own, and packs then fill every lane.
+/// A group whose width fills no whole number of registers leaves lanes idle. This makes each column a group of its own,
+/// and packs then fill every lane.
+///
+/// It does so only if no thread could tell: the kernel has no barrier, wave or groupshared memory, and sees x only in
+/// its dispatch id. The kernel must not wait.
 void splitOddGroups(ir::Kernel& kernel);
 
-/// Puts a barrier in each loop that only polls groupshared memory, so that the group's later steps get their turn.
-void yieldInPollingLoops(ir::Kernel& kernel);
-
 /// Makes `if (uniform || varying) break` two exits, so that the first is a plain branch.
+///
+/// Both sides are already computed, and the arm holds nothing but the Break, so each thread leaves as it did.
 bool splitMixedExits(ir::Kernel& kernel, const Uniformity& uniformity);
 
 /// Moves the loads that are the same in every step of a stage ahead of its loop, as far as registers last.
+///
+/// The stage has no barrier and does not write the variable. Only this worker runs the group, so nothing else does.
 void hoistArrayLoads(ir::Kernel& kernel, unsigned mostLoads);
 
 /// Joins the loads, and the stores, of neighbouring fields of one structured element, so that a step transposes the
 /// elements once. The results are wider than the validator allows, and mix types of 32 bits. A store's
 /// `immediate` has a bit for each operand that only fills a gap.
+///
+/// A load moves up, and a store down. Neither passes control flow, a barrier, an atomic or a coherent access. Any two
+/// writable resources may be the same memory, so a load passes no write and a store no access to one. Gaps are not
+/// written, as they may be another thread's.
 void mergeFieldAccesses(ir::Kernel& kernel);
 
 /// Joins the loads of a texel and of the one to its right, as in a bilinear sample, into one with twice the results.
+///
+/// Only a sampler's taps are joined, and a sampled texture does not change during a dispatch.
 void mergeTexelPairs(ir::Kernel& kernel, const passes::Ranges& ranges);
 
 /// Makes every resource index and mip uniform, by a loop that serves one distinct value at a time.
+///
+/// The lanes of a step then run the loop's contents at different times. So it takes in nothing that depends on which
+/// lanes are active: no wave operation, barrier, poll, loop or exit.
 bool serialiseDescriptorChoices(ir::Kernel& kernel, const Uniformity& uniformity);
 
 /// The processor flushes the denormals of all float types or of none. In a kernel that computes with doubles, this
 /// flushes those of f32 in code, and returns true.
+///
+/// It flushes the operands and the result of whatever the processor would: arithmetic, within a thread or a wave.
 bool flushDenormalsInCode(ir::Kernel& kernel);
 
 }  // namespace wavelane::cpu

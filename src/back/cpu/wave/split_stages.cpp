@@ -24,19 +24,21 @@ void replaceIds(Region& region, const StepIds& ids, passes::Substitution& replac
   });
 }
 
+void emitStep(Builder& b, Inst* body, const StepIds& ids) {
+  passes::Substitution replaced;
+  replaceIds(body->regions[0], ids, replaced);
+  b.when(ids.occupied(), [&] { b.append(body); });
+}
+
 // Threads that share nothing may run in any order. Row by row across the whole run streams through memory.
-void wrapIndependentThreads(Kernel& kernel, const Layout& layout, Builder& b, Inst* body, bool waits) {
+void wrapIndependentThreads(Kernel& kernel, const Layout& layout, Builder& b, Inst* body) {
   const auto runStep = [&](Value* firstGroup, Value* step, Value* row) {
-    const StepIds ids(b, layout, firstGroup, step, row);
-    passes::Substitution replaced;
-    replaceIds(body->regions[0], ids, replaced);
-    b.when(ids.occupied(), [&] { b.append(body); });
+    emitStep(b, body, StepIds(b, layout, firstGroup, step, row));
   };
   const auto count = [&](unsigned end, const std::function<void(Value*)>& inside) {
     countedLoop(b, b.u32(0), b.u32(end), inside);
   };
-  const bool groupAtATime =
-      waits || contains(*body, [&](const Inst& inst) { return isIn(kernel, inst, Space::GroupShared); });
+  const bool groupAtATime = contains(*body, [&](const Inst& inst) { return isIn(kernel, inst, Space::GroupShared); });
   if (groupAtATime || (layout.rowSlots % layout.lanes != 0 && layout.lanes % layout.rowSlots != 0)) {
     forEachPack(b, layout,
                 [&](Value* group) { count(layout.steps(), [&](Value* step) { runStep(group, step, nullptr); }); });
@@ -378,12 +380,24 @@ void splitStages(Kernel& kernel, const Layout& layout) {
     Splitter splitter(kernel, layout);
     splitter.run(replaceRoot(kernel));
   } else {
-    const bool waits = mayWaitForGroups(kernel);
     Inst* body = replaceRoot(kernel);
     Builder b(kernel);
-    wrapIndependentThreads(kernel, layout, b, body, waits);
+    wrapIndependentThreads(kernel, layout, b, body);
   }
   Builder(kernel).exit(kernel.root);
+}
+
+void wrapOneWave(Kernel& kernel, const Layout& layout) {
+  Inst* body = replaceRoot(kernel);
+  Builder b(kernel);
+  Value* wave = b.u32(0);
+  if (layout.steps() > 1) {
+    Inst* index = b.emit(Op::WaveIndex, {}, {Type::I32});
+    index->immediate = layout.steps();
+    wave = index->result();
+  }
+  emitStep(b, body, StepIds(b, layout, b.id(Op::GroupId, 0), wave));
+  b.exit(kernel.root);
 }
 
 }  // namespace wavelane::cpu

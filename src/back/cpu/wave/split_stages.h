@@ -1,6 +1,7 @@
 #pragma once
 
-#include "back/cpu/wave/layout.h"
+#include "back/cpu/dispatch/layout.h"
+#include "ir/ir.h"
 
 namespace wavelane::cpu {
 
@@ -10,5 +11,8 @@ inline constexpr std::string_view kSlotPrefix = "kept-";
 /// Turns a kernel for one thread into one for the lanes of a step, with loops over the packs of a run and over the
 /// steps of each stage (see stages.h). Thread ids become arithmetic on those loops' counters and on WaveLane.
 void splitStages(ir::Kernel& kernel, const Layout& layout);
+
+/// Turns a kernel for one thread into one for the lanes of wave WaveIndex. Its barriers stay.
+void wrapOneWave(ir::Kernel& kernel, const Layout& layout);
 
 }  // namespace wavelane::cpu

@@ -15,26 +15,61 @@ using Rule = Uniformity::Rule;
 
 constexpr uint32_t kMaxRecomputeCost = 24;
 
-uint64_t objectOf(const Inst& inst) { return uint64_t{inst.object} * 2 + (has(inst.op, kResource) ? 1 : 0); }
+/// What may have changed since a stage began.
+class Changes {
+ public:
+  explicit Changes(const Kernel& kernel) : kernel_(kernel) {}
 
-// A uniform load runs for the pack, ahead of its stage, so it cannot follow a write in that stage.
-void findLoadsAfterWrites(const Region& region, std::vector<bool>& found) {
-  std::unordered_set<uint64_t> written;
+  void note(const Inst& inst) {
+    // Other threads' writes become visible, wherever in the stage they stand.
+    everything_ |= ordersMemory(kernel_, inst);
+    if (!has(inst.op, kWrites)) return;
+    // Two writable resources may be the same memory.
+    resources_ |= has(inst.op, kResource);
+    if (has(inst.op, kVariable)) variables_.insert(inst.object);
+  }
+
+  void clear() {
+    everything_ = resources_ = false;
+    variables_.clear();
+  }
+
+  bool mayAffect(const Inst& load) const {
+    if (has(load.op, kResource)) return isWritten(kernel_.resource(load)) && (everything_ || resources_);
+    return !isIn(kernel_, load, Space::Constant) && (everything_ || variables_.contains(load.object));
+  }
+
+ private:
+  const Kernel& kernel_;
+  bool everything_ = false;
+  bool resources_ = false;
+  std::unordered_set<uint32_t> variables_;
+};
+
+// A uniform load runs for the pack, ahead of its stage, so it cannot follow a change in that stage.
+void findLoadsAfterChanges(const Kernel& kernel, const Region& region, std::vector<bool>& found) {
+  Changes changes(kernel);
   for (Inst* inst : region) {
-    if (isGroupSync(*inst)) written.clear();
-    if (has(inst->op, kReads) && written.contains(objectOf(*inst))) found[inst->id] = true;
-    if (!inst->regions.empty() && (contains(*inst, isGroupSync) || escapes(*inst))) {
-      for (const Region& nested : inst->regions) findLoadsAfterWrites(nested, found);
+    if (isGroupSync(*inst)) {
+      changes.clear();
+      continue;
     }
-    walk(*inst, [&](const Inst& nested) {
-      if (has(nested.op, kWrites) && has(nested.op, kVariable | kResource)) written.insert(objectOf(nested));
-    });
+    if (has(inst->op, kReads) && changes.mayAffect(*inst)) found[inst->id] = true;
+    const bool endsStage = contains(*inst, isGroupSync);
+    if (endsStage || escapes(*inst)) {
+      for (const Region& nested : inst->regions) findLoadsAfterChanges(kernel, nested, found);
+    }
+    if (endsStage) {
+      changes.clear();
+    } else {
+      walk(*inst, [&](const Inst& nested) { changes.note(nested); });
+    }
   }
 }
 
 Uniformity groupUniformity(const Kernel& kernel, const Layout& layout) {
   std::vector<bool> varying(kernel.instCount());
-  findLoadsAfterWrites(kernel.body(), varying);
+  findLoadsAfterChanges(kernel, kernel.body(), varying);
   const bool packed = layout.groups > 1;
   ir::walk(kernel.body(), [&](const Inst& inst) {
     if (has(inst.op, kConstruct)) {

@@ -6,13 +6,17 @@
 //
 // A thread that leaves such a construct while others stay is parked: it sits out the stages until that construct ends.
 // So a barrier in divergent flow waits for the threads that are still there.
+//
+// This is safe because it picks one of the orders that a GPU might: between two barriers, the steps run one after
+// another. No step may wait for a later one, so a kernel with a polling loop is not split. A uniform load runs ahead of
+// its stage only if nothing before it in that stage writes its memory, or could make another thread's write visible.
 #pragma once
 
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
-#include "back/cpu/wave/layout.h"
+#include "back/cpu/dispatch/layout.h"
 #include "back/cpu/wave/uniformity.h"
 
 namespace wavelane::cpu {

@@ -3,7 +3,7 @@
 #include <array>
 #include <functional>
 
-#include "back/cpu/wave/layout.h"
+#include "back/cpu/dispatch/layout.h"
 #include "ir/builder.h"
 
 namespace wavelane::cpu {

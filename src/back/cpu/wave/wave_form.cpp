@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "back/cpu/wave/polling.h"
 #include "back/cpu/wave/queries.h"
 #include "back/cpu/wave/rewrites.h"
 #include "back/cpu/wave/split_stages.h"
@@ -63,22 +64,23 @@ passes::Ranges laneRanges(const Kernel& kernel, const Uniformity& uniformity, co
   return passes::Ranges(kernel, options);
 }
 
-Kernel prepare(Kernel kernel, unsigned waveSize) {
+void optimizeThreads(Kernel& kernel, unsigned waveSize) {
   refuseHugeKernel(kernel, 2);
   fixWaveSize(kernel, waveSize);
   passes::optimize(kernel, kThreadOptions);
   refuseHugeKernel(kernel, 1);
   passes::lowerMath(kernel);
-  yieldInPollingLoops(kernel);
-  splitOddGroups(kernel);
-  liftSurvivingArms(kernel);
-  return kernel;
 }
 
-WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, std::vector<Batch> batches) {
+WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, bool resumable) {
   Kernel kernel = prepared.clone();
-  const bool staged = contains(*kernel.root, isGroupSync);
-  splitStages(kernel, layout);
+  const bool staged = !resumable && contains(*kernel.root, isGroupSync);
+  if (resumable) {
+    addPolls(kernel);
+    wrapOneWave(kernel, layout);
+  } else {
+    splitStages(kernel, layout);
+  }
   passes::optimize(kernel, kStepOptions);
   liftSurvivingArms(kernel);
   const bool flushesInCode = kernel.floats.keepsF32Denormals() || flushDenormalsInCode(kernel);
@@ -88,7 +90,7 @@ WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, std::vector<Ba
   if (splitMixedExits(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
   mergeTexelPairs(kernel, laneRanges(kernel, uniformity, layout));
   while (serialiseDescriptorChoices(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
-  return {std::move(kernel), layout, std::move(uniformity), std::move(batches), flushesInCode, staged};
+  return {std::move(kernel), layout, std::move(uniformity), {}, flushesInCode, staged, resumable};
 }
 
 std::string print(const WaveForm& form) {

@@ -1,4 +1,4 @@
-#include "back/cpu/wave/layout.h"
+#include "back/cpu/wave/plan_layouts.h"
 
 #include <bit>
 
@@ -43,60 +43,36 @@ unsigned chooseParts(const Kernel& kernel, const Target& target) {
 
 }  // namespace
 
-bool mayWaitForGroups(const Kernel& kernel) {
-  const std::vector<uint32_t> uses = countUses(kernel);
-  const auto seesOtherGroups = [&](const Inst& inst) {
-    if (!has(inst.op, kResource) || !has(inst.op, kReads)) return false;
-    if (inst.op == Op::Increment || inst.op == Op::Decrement) return false;
-    return has(inst.op, kAtomic) ? uses[inst.result()->id] != 0 : kernel.resource(inst).coherent;
-  };
-  return contains(*kernel.root,
-                  [&](const Inst& inst) { return inst.op == Op::Loop && contains(inst, seesOtherGroups); });
-}
-
-Layouts::Layouts(const Kernel& kernel, const Target& target, unsigned waveSize) {
+Layouts planLayouts(const Kernel& kernel, const Target& target, unsigned waveSize, bool waits) {
   const unsigned x = kernel.entry.groupSize[0];
   const unsigned threads = kernel.threadsPerGroup();
   const unsigned rows = threads / x;
   const auto uses = [&](auto matches) { return contains(*kernel.root, matches); };
 
-  linear_ = {.registers = target.registers, .rowThreads = x, .rowSlots = x, .rows = rows};
-  if (uses([](const Inst& inst) { return has(inst.op, kWave); })) {
-    linear_.lanes = waveSize;
-    linear_.width = std::min(target.width, waveSize);
-    packed_ = linear_;
-    return;
+  Layout linear = {.registers = target.registers, .rowThreads = x, .rowSlots = x, .rows = rows};
+  const bool usesWaves = uses(seesWave);
+  if (usesWaves || waits) {
+    linear.lanes = usesWaves ? waveSize : std::clamp(std::bit_ceil(threads), kMinWidth, waveSize);
+    linear.width = std::min(target.width, linear.lanes);
+    return {linear, linear};
   }
   const unsigned wanted = target.width * chooseParts(kernel, target);
-  linear_.width = std::clamp(std::bit_ceil(threads), kMinWidth, target.width);
-  linear_.lanes = std::clamp(std::bit_ceil(threads), linear_.width, wanted);
-  packed_ = linear_;
+  linear.width = std::clamp(std::bit_ceil(threads), kMinWidth, target.width);
+  linear.lanes = std::clamp(std::bit_ceil(threads), linear.width, wanted);
   const bool rowsMatter =
       rows == 1 ? threads < wanted : x == 1 || uses([](const Inst& inst) { return inst.op == Op::LocalId; });
-  if (!rowsMatter || mayWaitForGroups(kernel)) return;
+  if (!rowsMatter) return {linear, linear};
 
   // The groups of a pack interleave their groupshared memory, which is dense only within one register.
   const bool shares = uses([&](const Inst& inst) { return isIn(kernel, inst, Space::GroupShared); });
   const unsigned packSlots = shares ? target.width : std::max(target.width, wanted / std::bit_floor(rows));
-  packed_.width = target.width;
-  packed_.groups = std::max(1U, packSlots / x);
-  packed_.rowSlots = roundUp(packed_.groups * x, target.width);
-  packed_.lanes = std::min(wanted, std::bit_ceil(packed_.rowSlots * rows));
-  if (packed_.groups > 1) packed_.rowSlots = std::bit_ceil(packed_.rowSlots);
-}
-
-Layout Layouts::choose(uint32_t groupsInX) const {
-  const auto slots = [&](const Layout& layout) {
-    return divideUp(groupsInX, layout.groups) * layout.steps() * layout.lanes;
-  };
-  // Whole rows make memory access dense, which is worth idle lanes; and a narrow register is no quicker than a wide
-  // one.
-  if (slots(packed_) / packed_.width > 2 * slots(linear_) / linear_.width || (groupsInX == 1 && packed_.groups > 1)) {
-    return linear_;
-  }
-  Layout layout = packed_;
-  layout.partialPacks = groupsInX % layout.groups != 0;
-  return layout;
+  Layout packed = linear;
+  packed.width = target.width;
+  packed.groups = std::max(1U, packSlots / x);
+  packed.rowSlots = roundUp(packed.groups * x, target.width);
+  packed.lanes = std::min(wanted, std::bit_ceil(packed.rowSlots * rows));
+  if (packed.groups > 1) packed.rowSlots = std::bit_ceil(packed.rowSlots);
+  return {linear, packed};
 }
 
 }  // namespace wavelane::cpu

@@ -6,9 +6,8 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
-#include "back/cpu/target.h"
-#include "ir/ir.h"
 #include "support/rounding.h"
 
 namespace wavelane::cpu {
@@ -23,6 +22,7 @@ struct Layout {
   unsigned rows = 1;
   bool partialPacks = false;  ///< A run may end inside a pack.
 
+  /// The registers that hold one value of a step.
   unsigned parts() const { return lanes / width; }
   unsigned steps() const { return divideUp(rowSlots * rows, lanes); }
   /// Which group of its pack a lane belongs to. It is the same in every step.
@@ -30,20 +30,13 @@ struct Layout {
   auto operator<=>(const Layout&) const = default;
 };
 
-/// Whether a loop may be waiting for another group. Such groups run one at a time, in order.
-bool mayWaitForGroups(const ir::Kernel& kernel);
-
-/// The layouts that suit a kernel.
-class Layouts {
- public:
-  Layouts(const ir::Kernel& kernel, const Target& target, unsigned waveSize);
+/// The layouts that suit a kernel. They may be the same.
+struct Layouts {
+  Layout linear;  ///< One group at a time, with no idle slots between its rows.
+  Layout packed;  ///< Each register lies within one row.
 
   /// The one that takes the least time for a dispatch of this many groups in x.
   Layout choose(uint32_t groupsInX) const;
-
- private:
-  Layout linear_;
-  Layout packed_;
 };
 
 }  // namespace wavelane::cpu

@@ -1,4 +1,4 @@
-#include "back/cpu/huge_kernel.h"
+#include "back/cpu/compile/huge_kernel.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
@@ -7,7 +7,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Pass.h>
 
-#include "back/cpu/emit/emit.h"
+#include "back/cpu/emit/scratch.h"
 
 namespace wavelane::cpu {
 namespace {
@@ -20,7 +20,6 @@ constexpr size_t kHugeSize = 40'000;
 constexpr size_t kHugeBlock = 8000;
 constexpr size_t kCutBlock = 500;
 constexpr size_t kLongestLife = 2000;
-constexpr llvm::Align kScratchAlignment = llvm::Align::Constant<host::kCacheLine>();
 
 /// For each block, how many instructions come before it.
 llvm::DenseMap<const BasicBlock*, size_t> positionsOf(llvm::Function& kernel) {
@@ -43,53 +42,6 @@ void cutLongBlocks(llvm::Function& kernel) {
       if (++length % kCutBlock == 0) llvm::BlockAddress::get(block.splitBasicBlock(start));
     }
   }
-}
-
-class Scratch {
- public:
-  Scratch(llvm::Function& kernel, size_t bytes) : kernel_(kernel), bytes_(bytes) {}
-
-  size_t bytes() const { return bytes_; }
-
-  size_t reserve(llvm::Type* type) {
-    const llvm::DataLayout& layout = kernel_.getParent()->getDataLayout();
-    const size_t offset = llvm::alignTo(bytes_, std::min(layout.getPrefTypeAlign(type), kScratchAlignment));
-    bytes_ = offset + layout.getTypeAllocSize(type);
-    return offset;
-  }
-
-  llvm::Value* at(llvm::IRBuilder<>& b, size_t offset) const {
-    return b.CreateConstGEP1_64(b.getInt8Ty(), kernel_.getArg(kScratchArgument), offset);
-  }
-
- private:
-  llvm::Function& kernel_;
-  size_t bytes_;
-};
-
-/// Where an operand must be ready.
-Instruction* placeOf(const llvm::Use& use) {
-  auto* user = llvm::cast<Instruction>(use.getUser());
-  const auto* phi = llvm::dyn_cast<llvm::PHINode>(user);
-  return phi != nullptr ? phi->getIncomingBlock(use)->getTerminator() : user;
-}
-
-void moveToScratch(llvm::AllocaInst& slot, Scratch& scratch) {
-  const size_t offset = scratch.reserve(slot.getAllocatedType());
-  for (llvm::Use& use : llvm::make_early_inc_range(slot.uses())) {
-    llvm::IRBuilder<> b(placeOf(use));
-    use.set(scratch.at(b, offset));
-  }
-  slot.eraseFromParent();
-}
-
-/// A value of two registers asks for more than the scratch memory gives.
-void limitAlignment(Instruction& inst) {
-  const auto limit = [](auto* access) {
-    if (access != nullptr) access->setAlignment(std::min(access->getAlign(), kScratchAlignment));
-  };
-  limit(llvm::dyn_cast<llvm::LoadInst>(&inst));
-  limit(llvm::dyn_cast<llvm::StoreInst>(&inst));
 }
 
 }  // namespace
@@ -118,31 +70,16 @@ size_t shortenLives(llvm::Function& kernel, size_t scratchBytes) {
   kernel.addFnAttr(llvm::Attribute::OptimizeForSize);
   Scratch scratch(kernel, scratchBytes);
   for (Instruction& inst : llvm::make_early_inc_range(kernel.getEntryBlock())) {
-    if (auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&inst)) moveToScratch(*slot, scratch);
+    if (auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&inst)) scratch.move(*slot);
   }
   cutLongBlocks(kernel);
   const auto positions = positionsOf(kernel);
   const auto values = llvm::to_vector(llvm::make_pointer_range(llvm::instructions(kernel)));
   for (Instruction* value : values) {
     const size_t end = positions.lookup(value->getParent()) + kLongestLife;
-    std::optional<size_t> offset;
-    // The edges of a block to one phi must all carry one value.
-    llvm::SmallDenseMap<Instruction*, llvm::Value*> reloads;
-    for (llvm::Use* use : llvm::to_vector(llvm::make_pointer_range(value->uses()))) {
-      Instruction* place = placeOf(*use);
-      if (positions.lookup(place->getParent()) <= end) continue;
-      if (!offset) {
-        offset = scratch.reserve(value->getType());
-        llvm::IRBuilder<> b(&**value->getInsertionPointAfterDef());
-        b.CreateStore(value, scratch.at(b, *offset));
-      }
-      llvm::IRBuilder<> b(place);
-      llvm::Value*& reload = reloads[place];
-      if (reload == nullptr) reload = b.CreateLoad(value->getType(), scratch.at(b, *offset));
-      use->set(reload);
-    }
+    scratch.spill(*value, [&](const Instruction& use) { return positions.lookup(use.getParent()) > end; });
   }
-  llvm::for_each(llvm::instructions(kernel), limitAlignment);
+  scratch.limitAlignments();
   return scratch.bytes();
 }
 

@@ -2,9 +2,9 @@
 
 #include <set>
 
+#include "back/cpu/compile/compiler.h"
+#include "back/cpu/compile/machine_code.h"
 #include "back/cpu/cpu.h"
-#include "back/cpu/machine_code.h"
-#include "back/cpu/prepared.h"
 #include "back/cpu/wave/queries.h"
 #include "back/cpu/wave/split_stages.h"
 #include "support/diagnostics.h"
@@ -44,6 +44,7 @@ std::string advise(const WaveForm& form, const Target& target) {
   for (const auto& [inst, remark] : report.remarks)
     notes.emplace(inst->location, describeAccess(kernel, *inst, remark));
   ir::walk(kernel.body(), [&](const Inst& inst) {
+    if (inst.op == Op::Poll) notes.emplace(inst.location, "this loop may wait for another wave, so waves take turns");
     if (!inst.location || !form.uniformity.diverges(&inst)) return;
     if (inst.op == Op::Loop) notes.emplace(inst.location, "this loop diverges: it runs until its slowest lane is done");
     if (inst.op == Op::If && inst.regions[0].size() + inst.regions[1].size() > 2)
@@ -59,8 +60,8 @@ std::string advise(const WaveForm& form, const Target& target) {
   const Layout& layout = form.layout;
   std::string text =
       fmt::format("{}: {} x {} lanes of {}, {} group(s) side by side, {} bytes of scratch, {} register spill(s)\n",
-                  kernel.entry.name, layout.parts(), layout.width, target.name, layout.groups, report.scratchBytes,
-                  occurrences(assembly, "-byte Spill"));
+                  kernel.entry.name, layout.parts(), layout.width, target.name, layout.groups,
+                  report.code.scratchBytes + report.code.groupSharedBytes, occurrences(assembly, "-byte Spill"));
   for (const auto& [location, note] : notes) {
     if (kernel.sources) text += describe(*kernel.sources, Severity::Note, location, note).text;
   }
@@ -70,13 +71,14 @@ std::string advise(const WaveForm& form, const Target& target) {
 }  // namespace
 
 std::string list(ir::Kernel kernel, const Options& options, Listing listing) {
-  const Prepared prepared(std::move(kernel), options);
-  const WaveForm form = prepared.waveForm(prepared.layouts.choose(kTypicalGroups), true);
+  const Target& target = hostTarget(options.vectorBits);
+  const Compiler compiler(std::move(kernel), target, options.waveSize);
+  const WaveForm form = compiler.waveForm({compiler.description().layouts.choose(kTypicalGroups), true});
   switch (listing) {
     case Listing::Wave: return print(form);
-    case Listing::Llvm: return listLlvm(form, prepared.target);
-    case Listing::Assembly: return listAssembly(form, prepared.target);
-    default: return advise(form, prepared.target);
+    case Listing::Llvm: return listLlvm(form, target);
+    case Listing::Assembly: return listAssembly(form, target);
+    default: return advise(form, target);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "back/cpu/loader.h"
+#include "back/cpu/jit/loader.h"
 
 #include <fmt/core.h>
 #include <llvm/ExecutionEngine/JITEventListener.h>
@@ -32,7 +32,6 @@ orc::SymbolMap helpers(orc::ExecutionSession& session) {
     symbols[session.intern(name)] = {orc::ExecutorAddr::fromPtr(function), llvm::JITSymbolFlags::Exported};
   };
   add("wavelaneEvaluate", &wavelaneEvaluate);
-  add("wavelaneYield", &wavelaneYield);
   add("memcpy", &std::memcpy);
   add("memset", &std::memset);
   return symbols;

@@ -1,8 +1,6 @@
-#include "back/cpu/machine_code.h"
+#include "back/cpu/compile/machine_code.h"
 
-#include <fmt/core.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
@@ -16,9 +14,7 @@
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
-#include "back/cache/code_cache.h"
-#include "back/cpu/huge_kernel.h"
-#include "back/cpu/loader.h"
+#include "back/cpu/compile/huge_kernel.h"
 #include "support/check.h"
 #include "support/room.h"
 #include "wavelane/error.h"
@@ -93,7 +89,7 @@ void promoteSlots(llvm::Function& kernel, bool huge) {
 
 /// One kernel on its way through LLVM.
 struct Compilation {
-  Compilation(const WaveForm& form, const Target& target) : name("wavelane." + form.kernel.entry.name) {
+  Compilation(const WaveForm& form, const Target& target) : name(symbolOf(form.kernel.entry.name)) {
     size_t instructions = 0;
     ir::walk(form.kernel.body(), [&](const ir::Inst&) { ++instructions; });
     requireMemoryFor(instructions);
@@ -125,7 +121,7 @@ struct Compilation {
     passes.add(llvm::createDeadCodeEliminationPass());
     passes.add(llvm::createLICMPass());
     passes.run(module);
-    if (huge) report.scratchBytes = shortenLives(kernel, report.scratchBytes);
+    if (huge) report.code.scratchBytes = shortenLives(kernel, report.code.scratchBytes);
   }
 
   std::string generate(llvm::CodeGenFileType type) {
@@ -148,25 +144,11 @@ struct Compilation {
 
 }  // namespace
 
-MachineCode::MachineCode(const WaveForm& form, const Target& target, const std::string& cacheFolder) {
+Object makeObject(const WaveForm& form, const Target& target) {
   Compilation compilation(form, target);
-  const auto generate = [&] {
-    const std::string object = compilation.generate(llvm::CodeGenFileType::ObjectFile);
-    return fmt::format("{}\n{}", compilation.report.scratchBytes, object);
-  };
-  // The key holds all that the emitter made. The version stands for what is done to that afterwards.
-  const std::string entry =
-      cacheFolder.empty() ? generate()
-                          : cached(cacheFolder,
-                                   fmt::format("{} {} {} {}\n{}", LLVM_VERSION_STRING, WAVELANE_VERSION,
-                                               compilation.report.scratchBytes, target.features, compilation.text()),
-                                   generate);
-  loaded_ = std::make_unique<LoadedObject>(entry.substr(entry.find('\n') + 1), compilation.name);
-  function = reinterpret_cast<KernelFunction*>(loaded_->address());
-  scratchBytes = std::stoull(entry);
+  std::string file = compilation.generate(llvm::CodeGenFileType::ObjectFile);
+  return {compilation.report.code, std::move(file)};
 }
-
-MachineCode::~MachineCode() = default;
 
 std::string listLlvm(const WaveForm& form, const Target& target) {
   Compilation compilation(form, target);

@@ -1,0 +1,1 @@
+wavelane_component(dispatch wl_workers)

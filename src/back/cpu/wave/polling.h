@@ -1,0 +1,26 @@
+// Loops that may be waiting for another wave.
+//
+// A GPU runs a group's waves side by side, so one can spin until another sets a flag or frees a lock. A core runs them
+// in turn, and would spin for ever. A kernel with such a loop is therefore compiled as resumable code: it runs one wave
+// and returns at each barrier, and whenever a polling loop makes no headway. See dispatch/waiting_runner.cpp.
+//
+// To take a loop for a polling one is always safe, and costs some speed.
+#pragma once
+
+#include "ir/ir.h"
+
+namespace wavelane::cpu {
+
+bool hasPollingLoop(const ir::Kernel& kernel);
+
+/// The `immediate` of a Poll whose loop looks at a resource, and not only at groupshared memory.
+inline constexpr uint32_t kPollsResource = 1;
+
+/// Ends each turn of a polling loop with a Poll, which says whether that turn differed from the one before.
+///
+/// What a turn does follows from its active lanes, from what it loads, and from the loop's parameters. If none of them
+/// has changed, neither will the next turn, until another wave writes. They are compared by a hash. A parameter that
+/// decides nothing inside the loop, such as a count of tries, is left out.
+void addPolls(ir::Kernel& kernel);
+
+}  // namespace wavelane::cpu
