@@ -1,10 +1,12 @@
 // No two threads race, by construction: a thread writes only what it owns, and who owns a shared array changes only
 // at a barrier. Atomics on one element all commute, and their results are used only where order cannot show.
+// Locks and flags hand data over in the ways of protocols.h.
 #include <algorithm>
 #include <bit>
 #include <optional>
 
 #include "differential/expressions.h"
+#include "differential/protocols.h"
 #include "differential/resources.h"
 
 namespace wavelane::differential {
@@ -37,12 +39,14 @@ class Generator {
         threads_(shape_.threads()),
         side_(random_.chance(50) ? std::optional(SideType(random_, dialect)) : std::nullopt),
         resources_(shader_, random_, dialect, shape_, side_ ? &*side_ : nullptr),
+        protocols_(resources_, random_, shape_),
         expressions_(random_, dialect),
         hasBarriers_(random_.chance(55)) {
     expressions_.threads = threads_;
     expressions_.loads = resources_.loads;
     expressions_.side = side_ ? &*side_ : nullptr;
-    shader_.usesWaves = !portable() && random_.chance(20) && !forGpu;
+    shader_.usesWaves = !portable() && random_.chance(30) && !forGpu;
+    waits_ = shader_.usesWaves && random_.chance(50);
     shader_.returnsBeforeBarrier = !portable() && hasBarriers_ && random_.chance(10) && !forGpu;
   }
 
@@ -106,12 +110,14 @@ class Generator {
                true};
     Node node;
     const std::vector<SharedArray> arrays = declareShared(node);
+    if (waits_) append(node, line(Protocols::kDeclarations));
     if (shader_.usesWaves && random_.chance(60)) node.text += format("[WaveSize({})]\n", 4 << random_.below(6));
     node.text += format(
         "[numthreads({}, {}, {})]\nvoid main(uint3 id : SV_DispatchThreadID, uint3 local : SV_GroupThreadID, uint3 "
         "group : SV_GroupID, uint tid : SV_GroupIndex) {{\n",
         shape_.size[0], shape_.size[1], shape_.size[2]);
     for (const std::string& declaration : locals()) append(node, line(declaration));
+    append(node, handOffs());
     for (const SharedArray& array : arrays) {
       append(node, line(format("for (uint {0} = tid; {0} < {1}u; {0} += {2}u) {3} = $u + {0};", "i" + array.name,
                                array.size, threads_, array.at("i" + array.name))));
@@ -132,6 +138,17 @@ class Generator {
                       "pairs[0].b.x + uint(int(real)) + uint(flag);"));
     if (side_) append(node, line("Result[flat] += " + side_->digest() + ";"));
     node.text += "}\n";
+    return node;
+  }
+
+  /// The protocols that need every thread, so they come before any can return.
+  Node handOffs() {
+    Node node{Kind::Statement};
+    if (!portable() && random_.chance(12)) append(node, line(protocols_.lastThread()));
+    if (!waits_) return node;
+    append(node, line(Protocols::kSetUp));
+    if (random_.chance(50)) append(node, line(protocols_.relay()));
+    if (random_.chance(50)) append(node, line(protocols_.chain()));
     return node;
   }
 
@@ -274,6 +291,7 @@ class Generator {
       return random_.chance(55) || context.repeats > 16 ? branch(context) : loop(context);
     --constructs_;
     if (random_.chance(context.mayBreak ? 25 : 7)) return exit(context);
+    if (waits_ && scope().inMain && random_.chance(20)) return line(protocols_.lockedSum());
     if (shader_.usesWaves && random_.chance(30)) return wave(context);
     if (scope().inMain && random_.chance(40)) return effect(context);
     return assignment(context);
@@ -400,8 +418,10 @@ class Generator {
   uint32_t threads_;
   std::optional<SideType> side_;
   Resources resources_;
+  Protocols protocols_;
   Expressions expressions_;
   bool hasBarriers_;
+  bool waits_ = false;
   bool beforeBarrier_ = true;
   uint32_t functions_ = 0, names_ = 0, constructs_ = 0, counts_ = 0;
 };

@@ -113,10 +113,9 @@ TEST_P(Progress, AGroupMayWaitForEarlierGroups) {
   }
 }
 
-TEST(Interpreter, LetsAWaveWaitForAnotherOfItsGroup) {
-  const Device& device = deviceFor({"check"});
-  const Buffer out(device, 3 * 128 * 4);
-  Kernel(device, Program::fromSource(kWaveChain)).bind("Out", out).dispatch({3, 1, 1});
+TEST_P(Progress, AWaveMayWaitForAnotherOfItsGroup) {
+  const Buffer out(device(), 3 * 128 * 4);
+  Kernel(device(), Program::fromSource(kWaveChain)).bind("Out", out).dispatch({3, 1, 1});
   Words expected;
   for (uint32_t i = 0; i < 3 * 128; ++i) expected.push_back(Words{4321, 432, 43, 4}[i / 32 % 4] * 10000 + 4321);
   EXPECT_EQ(out.read<uint32_t>(), expected);
