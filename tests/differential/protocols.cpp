@@ -11,7 +11,7 @@ Protocols::Protocols(Resources& resources, Random& random, const Shape& shape) :
   const std::string coherent = "globallycoherent " + plain;
   const std::string perGroup = format("count: {}", shape.total() / shape.threads());
   resources.add("OutPublished", random.chance(50) ? coherent : plain, "count: 2");
-  resources.add("OutDraw", plain, "count: 2");
+  resources.add("OutDraw", plain, format("count: {}", 2 * shape.total()));
   resources.add("OutLast", plain, "count: 1");
   resources.add("OutLock", plain, "count: 1");
   resources.add("OutGuarded", coherent, "count: 1");
