@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -85,11 +86,17 @@ struct Stmt {
 /// Where the source puts a resource or a constant.
 struct Placement {
   std::map<char, uint32_t> slots;  ///< By class of register: a struct may hold resources of several.
-  uint32_t space = 0;
+  std::optional<uint32_t> space;
   std::optional<uint32_t> offset;  ///< From `packoffset` or `register(c)`.
+
+  // From `[[vk::...]]`.
   std::optional<uint32_t> vulkanBinding;
   std::optional<uint32_t> vulkanSet;
+  std::optional<uint32_t> vulkanCounterBinding;
+  Format format{};
   bool pushConstant = false;
+  bool combined = false;
+  std::string_view unsupported;  ///< An attribute for which any use of it is refused.
 };
 
 struct ConstantBuffer {
@@ -97,6 +104,7 @@ struct ConstantBuffer {
   Location location;
   Placement placement;
   size_t position = 0;  ///< How many of the program's uniforms come before it.
+  bool isTextureBuffer = false;
 };
 
 struct Variable {
@@ -108,8 +116,9 @@ struct Variable {
   Storage storage = Storage::Local;
   bool isConst = false;
   bool precise = false;
-  bool assigned = false;        ///< After its initialisation.
-  Expr* initializer = nullptr;  ///< Or a parameter's default.
+  bool assigned = false;               ///< After its initialisation.
+  Expr* initializer = nullptr;         ///< Or a parameter's default.
+  std::optional<uint32_t> constantId;  ///< Of a specialisation constant.
 
   // Parameters.
   bool in = true;
@@ -157,6 +166,7 @@ struct EntryPoint {
   Function* function = nullptr;
   /// From `CompileShader`, for its `uniform` parameters.
   std::optional<Exprs> arguments;
+  bool unspecialized = false;  ///< Its specialisation constants are left for a Vulkan application to set.
 };
 
 struct Program {
@@ -170,6 +180,8 @@ struct Program {
   std::vector<EntryPoint> passes;
   std::vector<TechniqueInfo> techniques;
   std::vector<std::string> specializationNames;
+  /// The specialisation constants that a constant expression has read, as for the size of an array.
+  std::set<const Variable*> fixedConstants;
 
   std::deque<Expr> exprs;
   std::deque<Stmt> stmts;

@@ -51,6 +51,10 @@ bool endsInMinimumPrecision(const Type* type) {
   return isMinimumPrecision(inner.scalar);
 }
 
+/// As in DXC, `$Globals` comes where its first member does, and a cbuffer just after its last, which may be a resource.
+/// So uniforms have the odd numbers.
+uint32_t orderOfUniform(size_t position) { return static_cast<uint32_t>(2 * position + 1); }
+
 /// From the first register of each range to its end.
 using Ranges = std::map<uint64_t, uint64_t>;
 
@@ -74,8 +78,8 @@ uint64_t claim(Ranges& taken, uint64_t length, bool last) {
 }  // namespace
 
 Bindings::Bindings(Program& program, const std::vector<Variable*>& parameters, Constants& constants,
-                   std::vector<ResourceInfo>& resources)
-    : program_(program), constants_(constants), resources_(resources) {
+                   EntryPointInfo& entry, bool unspecialized)
+    : program_(program), constants_(constants), resources_(entry.resources) {
   std::unordered_map<const ConstantBuffer*, std::vector<Variable*>> members;
   for (Variable* uniform : program.uniforms) members[uniform->buffer].push_back(uniform);
   const auto addLoose = [&](const char* name, const std::vector<Variable*>& loose) {
@@ -87,21 +91,52 @@ Bindings::Bindings(Program& program, const std::vector<Variable*>& parameters, C
     if (variable.type->extent.objects != 0) bindings_[&variable].firstObject = resources_.size() + 1;
     addObjects(variable, variable.type, std::string(variable.name->text), 0, placement);
   };
+  const auto isLooseData = [](const Variable* v) { return v->buffer == nullptr && v->type->hasData(); };
+  order_ = orderOfUniform(std::ranges::find_if(program.uniforms, isLooseData) - program.uniforms.begin());
   addLoose("$Globals", members[nullptr]);
+  order_ = orderOfUniform(program.uniforms.size());
   addLoose("$Params", parameters);
   auto buffer = program.buffers.begin();
   for (size_t i = 0; i <= program.uniforms.size(); ++i) {
-    for (; buffer != program.buffers.end() && buffer->position == i; ++buffer) addBuffer(*buffer, members[&*buffer]);
+    for (; buffer != program.buffers.end() && buffer->position == i; ++buffer) {
+      order_ = orderOfUniform(i + members[&*buffer].size()) - 1;
+      addBuffer(*buffer, members[&*buffer]);
+    }
+    order_ = orderOfUniform(i);
     if (i < program.uniforms.size()) addObjectsOf(*program.uniforms[i]);
   }
   for (const Variable* parameter : parameters) addObjectsOf(*parameter);
+  addSpecializationConstants(entry, unspecialized);
 }
 
-const DataType& Bindings::layoutOf(const Type* type, Packing packing, Location location) {
+void Bindings::addSpecializationConstants(EntryPointInfo& entry, bool unspecialized) {
+  std::vector<std::pair<const Variable*, uint64_t>> defaults;
+  for (const Variable* variable : program_.statics) {
+    if (!variable->constantId) continue;
+    const std::optional<std::vector<uint64_t>> value = constants_.evaluate(*variable->initializer);
+    if (!value) fail(variable->location, "the default of a specialisation constant must be a constant");
+    defaults.emplace_back(variable, value->front());
+  }
+  // Only now is it known which are fixed, as one default may have read another constant.
+  for (const auto& [variable, bits] : defaults) {
+    const bool fixed = program_.fixedConstants.contains(variable);
+    if (unspecialized && !fixed) openConstants_[variable] = entry.specializationConstants.size();
+    entry.specializationConstants.push_back(
+        {std::string(variable->name->text), *variable->constantId, storageOf(variable->type->scalar), bits, fixed});
+  }
+}
+
+Place Bindings::openConstant(const Variable& variable, ir::Builder& b) const {
+  ir::Inst* constant = b.emit(ir::Op::SpecConstant, {}, {irType(variable.type->scalar)});
+  constant->immediate = openConstants_.at(&variable);
+  return Place::of(variable.type, constant->results);
+}
+
+const DataType& Bindings::layoutOf(const Type* type, BufferUse use, Location location) {
   members_ += type->members;
   if (members_ > kMaxMembersInAll)
     exceed(location, "uniforms and buffers' elements have more than {} members", kMaxMembersInAll);
-  return program_.types.layoutOf(type, packing);
+  return program_.types.layoutOf(type, use);
 }
 
 ResourceInfo Bindings::describe(std::string name, const Type* type, Location location) {
@@ -110,10 +145,12 @@ ResourceInfo Bindings::describe(std::string name, const Type* type, Location loc
                         .element = {.size = 4},
                         .writable = type->isObject(kWritable),
                         .coherent = type->coherent,
-                        .comparison = type->isObject(kComparison)};
+                        .comparison = type->isObject(kComparison),
+                        .textureBuffer = type->isObject(kTextureBuffer),
+                        .appendOrConsume = type->isObject(kAppend | kConsume),
+                        .combined = type->isObject(kCombined) && type->object->name.starts_with("Sampled")};
   if (type->isObject(kTexels)) resource.element = texelOf(type->element);
-  if (type->isObject(kRecords | kConstants))
-    resource.element = layoutOf(type->element, type->object->packing(), location);
+  if (type->isObject(kRecords | kConstants)) resource.element = layoutOf(type->element, type->object->use(), location);
   return resource;
 }
 
@@ -121,10 +158,17 @@ uint32_t Bindings::add(ResourceInfo resource, const Placement& placement, Locati
   const auto slot = placement.slots.find(registerClassOf(resource));
   resource.hasRegister = slot != placement.slots.end();
   if (resource.hasRegister) resource.slot = slot->second;
-  resource.space = placement.space;
+  const uint32_t defaultSpace = program_.dialect.defaultSpace;
+  resource.space = placement.space.value_or(resource.hasRegister ? 0 : defaultSpace);
   resource.vulkanBinding = placement.vulkanBinding;
   resource.vulkanSet = placement.vulkanSet;
+  // A register without a space is in space 0, but in the default set.
+  if (!placement.vulkanSet && !placement.space && defaultSpace != 0) resource.vulkanSet = defaultSpace;
+  resource.vulkanCounterBinding = placement.vulkanCounterBinding;
+  resource.format = placement.format;
   resource.pushConstant = placement.pushConstant;
+  resource.combined |= placement.combined;
+  resource.declarationOrder = order_;
   resources_.push_back(std::move(resource));
   locations_.push_back(location);
   return resources_.size();
@@ -133,12 +177,14 @@ uint32_t Bindings::add(ResourceInfo resource, const Placement& placement, Locati
 /// Members without a `packoffset` follow all that have one.
 void Bindings::addBuffer(const ConstantBuffer& buffer, const std::vector<Variable*>& members) {
   DataType record{.kind = DataType::Kind::Struct, .name = buffer.name};
+  const BufferUse use = buffer.isTextureBuffer ? BufferUse::TextureBuffer : BufferUse::Constants;
+  const Packing packing = program_.types.packingOf(use);
   std::vector<std::pair<const Variable*, Binding*>> placed;
   for (const Variable* variable : members) {
     if (!variable->type->hasData()) continue;
     Binding& binding = bindings_[variable];
     binding.buffer = resources_.size() + 1;
-    binding.layout = &layoutOf(variable->type, Packing::ConstantBuffer, variable->location);
+    binding.layout = &layoutOf(variable->type, use, variable->location);
     if (const auto offset = variable->placement.offset)
       record.size = std::max(record.size, *offset + binding.layout->size);
     placed.emplace_back(variable, &binding);
@@ -147,11 +193,11 @@ void Bindings::addBuffer(const ConstantBuffer& buffer, const std::vector<Variabl
   for (const auto& [variable, binding] : placed) {
     const DataType& layout = *binding->layout;
     // Types of minimum precision share no row with the others.
-    const bool minimum = endsInMinimumPrecision(variable->type);
+    const bool minimum = packing == Packing::ConstantBuffer && endsInMinimumPrecision(variable->type);
     const uint32_t free =
         std::exchange(minimumRow, minimum) == minimum ? record.size : roundUp(record.size, front::kRowBytes);
-    binding->offset = variable->placement.offset.value_or(front::placeMember(free, layout, Packing::ConstantBuffer));
-    if (front::placeMember(binding->offset, layout, Packing::ConstantBuffer) != binding->offset) {
+    binding->offset = variable->placement.offset.value_or(front::placeMember(free, layout, packing));
+    if (front::placeMember(binding->offset, layout, packing) != binding->offset) {
       fail(variable->location, "'{}' cannot start at that offset, as it would straddle a row of 16 bytes",
            variable->name->text);
     }
@@ -160,8 +206,11 @@ void Bindings::addBuffer(const ConstantBuffer& buffer, const std::vector<Variabl
     record.members.push_back(
         {std::string(variable->name->text), binding->offset, layout, false, initialBytes(*variable, layout)});
   }
-  add({.name = buffer.name, .kind = ResourceKind::ConstantBuffer, .element = std::move(record)}, buffer.placement,
-      buffer.location);
+  add({.name = buffer.name,
+       .kind = ResourceKind::ConstantBuffer,
+       .element = std::move(record),
+       .textureBuffer = buffer.isTextureBuffer},
+      buffer.placement, buffer.location);
 }
 
 std::vector<std::byte> Bindings::initialBytes(const Variable& variable, const DataType& layout) {
@@ -197,16 +246,21 @@ void Bindings::addObjects(const Variable& variable, const Type* type, const std:
   resource.defaultSampler = variable.sampler;
   add(resource, placement, variable.location);
   if (type->isObject(kCombined)) {
-    add({.name = name + "_sampler", .kind = ResourceKind::Sampler, .arraySize = resource.arraySize}, placement,
-        variable.location);
+    add({.name = name + "_sampler",
+         .kind = ResourceKind::Sampler,
+         .arraySize = resource.arraySize,
+         .combined = resource.combined},
+        placement, variable.location);
   }
-  // The next object of this class in a struct takes the next register.
+  // The next object of this class in a struct takes the next register, and any next object the next binding.
   const auto slot = placement.slots.find(registerClassOf(resource));
   if (slot != placement.slots.end()) slot->second += std::max(resource.arraySize, 1U);
-  placement = {.slots = placement.slots, .space = placement.space};
+  if (placement.vulkanBinding) *placement.vulkanBinding += std::max(resource.arraySize, 1U);
 }
 
 Place Bindings::placeOf(const Variable& uniform, Memory& memory, ir::Builder& b) const {
+  if (uniform.buffer != nullptr && !uniform.buffer->placement.unsupported.empty())
+    throw unsupportedAttribute(uniform.buffer->placement.unsupported, uniform.buffer->location);
   const Binding& binding = bindings_.at(&uniform);
   Place place = memory.inBuffer(uniform.type, {b.u32(binding.buffer), b.u32(0)}, b.u32(0), b.u32(0), binding.layout,
                                 binding.offset);
@@ -239,6 +293,13 @@ void Bindings::finish() {
     if (resource.kind == ResourceKind::StructuredBuffer && resource.element.size == 0) {
       fail(location, "the elements of '{}' are empty", resource.name);
     }
+  }
+  const auto isPushed = [](const ResourceInfo& resource) { return resource.used && resource.pushConstant; };
+  const auto pushed = std::ranges::find_if(resources_, isPushed);
+  if (std::ranges::count_if(resources_, isPushed) > 1) {
+    const auto second = std::find_if(pushed + 1, resources_.end(), isPushed);
+    fail(locations_[second - resources_.begin()],
+         "an entry point can use one block of push constants, not '{}' and '{}'", pushed->name, second->name);
   }
   assignRegisters();
 }

@@ -121,7 +121,8 @@ Expr* Checker::implicit(Expr* expr, const Type* type) {
   const Type* from = expr->type;
   if (conversionCost(from, type)) {
     if (from->isNumeric() && from->size() > type->size()) {
-      diagnostics_.warning(expr->location, fmt::format("'{}' is truncated to '{}'", nameOf(from), nameOf(type)));
+      diagnostics_.warning(expr->location, fmt::format("'{}' is truncated to '{}'", nameOf(from), nameOf(type)),
+                           "conversion");
     }
     return converted(expr, type);
   }

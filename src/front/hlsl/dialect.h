@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,6 +25,10 @@ struct Dialect {
   uint32_t version = 2021;
   uint32_t modelMajor = 6;
   uint32_t modelMinor = 8;
+  bool keepsDenormals = false;
+  uint32_t defaultSpace = 0;
+  BufferLayout layout = BufferLayout::Direct3D;
+  std::optional<uint32_t> spirvMinorVersion;  ///< With `-spirv`.
 
   /// Whether DXC alone was asked for.
   bool isDxc() const { return !fxc && rule != Rule::Either; }

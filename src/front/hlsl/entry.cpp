@@ -100,10 +100,11 @@ class Inputs {
 Location lowerInto(ir::Kernel& kernel, Program& program, const EntryPoint& entry, bool strict, bool tiled) {
   const Function& function = *entry.function;
   kernel.entry = {.name = entry.name, .groupSize = *function.groupSize, .waveSize = function.waveSize};
+  if (program.dialect.keepsDenormals) kernel.floats.preservesDenormals = 32;
   std::vector<Variable*> uniforms;
   if (!entry.arguments) std::ranges::copy_if(function.parameters, std::back_inserter(uniforms), &Variable::uniform);
   Constants constants(program);
-  Bindings bindings(program, uniforms, constants, kernel.entry.resources);
+  Bindings bindings(program, uniforms, constants, kernel.entry, entry.unspecialized);
   Lowerer lowerer(program, kernel, &bindings);
   lowerer.builder().precise = strict;
 

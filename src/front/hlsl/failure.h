@@ -35,6 +35,10 @@ template <class... Arguments>
   throw Failure{location, fmt::format(format, std::forward<Arguments>(arguments)...)};
 }
 
+inline Failure unsupportedAttribute(std::string_view name, Location location) {
+  return {location, fmt::format("the attribute '{}' is not supported", name), Failure::Kind::Unsupported};
+}
+
 /// A limit on the whole shader was passed. That ends the compilation, so nothing that tries alternatives catches it.
 struct Excess {
   Location location;

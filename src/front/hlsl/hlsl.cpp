@@ -54,14 +54,18 @@ class HlslModule final : public front::Module {
 
   std::vector<TechniqueInfo> techniques() const override { return first_->program.techniques; }
 
-  ir::Kernel lower(const std::string& entryPoint) override {
+  ir::Kernel lower(const std::string& entryPoint) override { return lower(entryPoint, false); }
+  ir::Kernel lowerUnspecialized(const std::string& entryPoint) override { return lower(entryPoint, true); }
+
+  ir::Kernel lower(const std::string& entryPoint, bool unspecialized) {
     const auto kernel = std::ranges::find(unity_.kernels, entryPoint, &UnityKernel::name);
     const bool isKernel = kernel != unity_.kernels.end();
     Unit& unit = isKernel ? this->unit(kernel->macros) : *first_;
     Diagnostics diagnostics(unit.texts->sources);
     try {
-      const EntryPoint entry =
+      EntryPoint entry =
           find(unit, entryPoint, isKernel ? kernel->function : entryPoint, isKernel ? kernel->location : Location());
+      entry.unspecialized = unspecialized;
       ir::Kernel lowered = lowerEntryPoint(unit.program, entry, options_.strictFloats, diagnostics);
       lowered.sources = {unit.texts, &unit.texts->sources};
       return lowered;
@@ -117,7 +121,7 @@ class HlslModule final : public front::Module {
 
   /// With no dialect given, a file that has errors as DXC pastes may be one for FXC.
   std::unique_ptr<Unit> checkWithEitherPasting(const std::string& macros) const {
-    Pasting pasting{.expands = dialect_.fxc || !unity_.kernels.empty()};
+    Pasting pasting{.expands = dialect_.fxc || options_.legacyMacroExpansion || !unity_.kernels.empty()};
     try {
       return check(macros, pasting);
     } catch (const CompileError& first) {
@@ -135,6 +139,7 @@ class HlslModule final : public front::Module {
     auto unit = std::make_unique<Unit>();
     auto& [sources, names] = *unit->texts;
     unit->program.dialect = dialect_;
+    unit->program.types.bufferLayout = dialect_.layout;
     const Tokens tokens =
         preprocess(sources.addFile(name_, text_), dialect_.predefinedMacros() + unity_.macros + macros, options_,
                    pasting, sources, names, unit->diagnostics);

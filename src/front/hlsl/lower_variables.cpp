@@ -24,8 +24,13 @@ const Place& Lowerer::placeOf(const Variable& variable) {
   if (const auto known = places_.find(&variable); known != places_.end()) return known->second;
   const bool constant = variable.isConst && variable.initializer != nullptr && variable.storage != Storage::Uniform;
   if (bindings_ == nullptr && !constant) fail(b_.location, "'{}' is not a constant", variable.name->text);
+  if (!variable.placement.unsupported.empty())
+    throw unsupportedAttribute(variable.placement.unsupported, variable.location);
+  if (bindings_ == nullptr && variable.constantId) program_.fixedConstants.insert(&variable);
   Place place;
-  if (isSetByHost(variable) && !variable.assigned) {
+  if (bindings_ != nullptr && bindings_->isLeftOpen(variable)) {
+    within(prologue_, [&] { place = bindings_->openConstant(variable, b_); });
+  } else if (isSetByHost(variable) && !variable.assigned) {
     place = bindings_->placeOf(variable, memory_, b_);
   } else if (variable.storage == Storage::GroupShared) {
     place = allocate(variable, ir::Space::GroupShared);

@@ -76,7 +76,7 @@ void MacroExpander::define(Location directive, std::span<const Token> line, bool
   const Macro* old = name.name->macro;
   if (old != nullptr && !old->predefined &&
       !std::ranges::equal(old->body, macro.body, {}, &Token::name, &Token::name)) {
-    diagnostics_.warning(name.location, fmt::format("macro '{}' is redefined", name.text()));
+    diagnostics_.warning(name.location, fmt::format("macro '{}' is redefined", name.text()), "macro-redefined");
     diagnostics_.note(old->location, "it was defined here");
   }
   name.name->macro = &macros_.emplace_back(std::move(macro));

@@ -105,7 +105,7 @@ class Memory {
   void flatten(const Type* type, std::span<Value* const> values, Elements& elements);
   Values assemble(const Type* type, const Elements& elements);
 
-  uint32_t strideOf(const Type* element) { return types_.layoutOf(element, front::Packing::Structured).size; }
+  uint32_t strideOf(const Type* element) { return types_.layoutOf(element, BufferUse::Storage).size; }
   Value* choose(Value* index, const Values& alternatives);
   static bool isLarge(const Type* type);
 

@@ -10,7 +10,7 @@ using enum ResourceKind;
 constexpr ObjectInfo kObjects[] = {
     {"ConstantBuffer", kConstants, ConstantBuffer},
     {"push constant block", kConstants | kPushed, ConstantBuffer},
-    {"TextureBuffer", kConstants, ConstantBuffer},
+    {"TextureBuffer", kConstants | kTextureBuffer, ConstantBuffer},
     {"StructuredBuffer", kStructured, StructuredBuffer},
     {"RWStructuredBuffer", kStructured | kWritable, StructuredBuffer},
     {"RasterizerOrderedStructuredBuffer", kStructured | kWritable, StructuredBuffer},

@@ -5,7 +5,6 @@
 #include <span>
 #include <string_view>
 
-#include "front/layout.h"
 #include "wavelane/reflection.h"
 
 namespace wavelane::hlsl {
@@ -34,6 +33,7 @@ enum ObjectTrait : uint32_t {
   kComparison = 1 << 18,
   kPushed = 1 << 19,
   kCombined = 1 << 20,  ///< A texture with a sampler of its own, which is the next resource.
+  kTextureBuffer = 1 << 21,
 
   kMipmapped = k1D | k2D | k3D | kCube,
   kTexels = kTyped | kMipmapped | kMultisample,
@@ -42,16 +42,18 @@ enum ObjectTrait : uint32_t {
   kBindable = kConstants | kRecords | kRaw | kTexels | kSampler,
 };
 
+/// What a type is laid out for. Push constants are laid out as Storage.
+enum class BufferUse : uint8_t { Constants, TextureBuffer, Storage, Raw, SizeOf };
+
 struct ObjectInfo {
   std::string_view name;
   uint32_t traits;
   ResourceKind kind = ResourceKind::RawBuffer;
 
   bool is(uint32_t any) const { return (traits & any) != 0; }
-  front::Packing packing() const {
-    return is(kPushed)      ? front::Packing::PushConstants
-           : is(kConstants) ? front::Packing::ConstantBuffer
-                            : front::Packing::Structured;
+  BufferUse use() const {
+    if (is(kTextureBuffer)) return BufferUse::TextureBuffer;
+    return is(kConstants) && !is(kPushed) ? BufferUse::Constants : BufferUse::Storage;
   }
   /// How many numbers locate a point in one layer.
   unsigned dimensions() const { return is(k3D | kCube) ? 3 : is(k2D | kMultisample) ? 2 : 1; }

@@ -106,10 +106,11 @@ void Parser::staticAssertion() {
 }
 
 void Parser::constantBuffer(const Attributes& attributes) {
+  const bool isTextureBuffer = state_.at[-1].is("tbuffer");
   const Token& name = expectName("a constant buffer's name");
-  ConstantBuffer& buffer = program_.buffers.emplace_back(
-      ConstantBuffer{std::string(name.text()), name.location, suffixes().placement, program_.uniforms.size()});
-  applyAttributes(attributes, buffer.placement);
+  ConstantBuffer& buffer = program_.buffers.emplace_back(ConstantBuffer{
+      std::string(name.text()), name.location, suffixes().placement, program_.uniforms.size(), isTextureBuffer});
+  applyVulkanAttributes(attributes, buffer);
   annotations();
   const Excursion excursion = enter(state_.scope);
   state_.buffer = &buffer;
@@ -148,8 +149,9 @@ void Parser::chooseStorage(Variable& variable, const Specifiers& specifiers) {
   } else {
     variable.storage = specifiers.isStatic || specifiers.isConstexpr ? Storage::Static : Storage::Uniform;
   }
+  applyVulkanAttributes(specifiers.attributes, variable);
+  if (variable.constantId) variable.storage = Storage::Static;
   if (variable.storage != Storage::Uniform) return;
-  applyAttributes(specifiers.attributes, variable.placement);
   if (variable.placement.pushConstant && (variable.type->isStruct() || variable.type->isObject(kConstants))) {
     const Type* contents = variable.type->isStruct() ? variable.type : variable.type->element;
     variable.type = objectType(*findObject("push constant block"), {{contents}}, state_.at[-1]);
@@ -201,9 +203,7 @@ Variable* Parser::variable(const Specifiers& specifiers) {
   if (!hidesOuter) symbol.variable = &variable;
   initializer(variable);
   symbol.variable = &variable;
-  for (const Attribute& attribute : specifiers.attributes) {
-    if (attribute.name == "vk::constant_id") specialize(variable, attribute);
-  }
+  if (variable.constantId) specialize(variable);
   if (variable.type->count == Type::kUnbounded && (variable.storage != Storage::Uniform || variable.type->hasData())) {
     fail(variable.location, "array '{}' needs a size or an initialiser", name.name.text());
   }
@@ -221,7 +221,8 @@ void Parser::initializer(Variable& variable) {
     diagnostics_.warning(variable.location, "groupshared memory starts undefined; the initialiser is ignored");
   } else if (variable.storage == Storage::Uniform && !program_.dialect.appliesInitializers) {
     diagnostics_.warning(variable.location,
-                         "with DXC's rules, the initialiser of a global that is not 'static' is ignored");
+                         "with DXC's rules, the initialiser of a global that is not 'static' is ignored",
+                         "vk-ignored-features");
   }
   variable.initializer = initialValue(variable.type);
   if (variable.type->count == Type::kUnbounded) {
@@ -248,33 +249,6 @@ void Parser::listItems(Exprs& items) {
     if (!accept(",")) break;
   }
   expect("}");
-}
-
-void Parser::applyAttributes(const Attributes& attributes, Placement& placement) {
-  for (const Attribute& attribute : attributes) {
-    if (attribute.name == "vk::push_constant") placement.pushConstant = true;
-    if (attribute.name != "vk::binding") continue;
-    const std::vector<uint32_t> numbers = attributeNumbers(attribute, 1, 2);
-    placement.vulkanBinding = numbers[0];
-    placement.vulkanSet = numbers.size() > 1 ? numbers[1] : 0;
-  }
-}
-
-/// A specialisation constant is a static constant whose value the options may replace.
-void Parser::specialize(Variable& variable, const Attribute& attribute) {
-  if (!variable.type->isScalar() || variable.initializer == nullptr) {
-    fail(variable.location, "a specialisation constant must be a scalar with a default value");
-  }
-  variable.storage = Storage::Static;
-  variable.isConst = true;
-  for (std::string key : {std::to_string(attributeNumbers(attribute, 1, 1)[0]), std::string(variable.name->text)}) {
-    const auto given = options_.specializations.find(key);
-    program_.specializationNames.push_back(std::move(key));
-    if (given == options_.specializations.end()) continue;
-    const Excursion excursion = visit(tokensOf(given->second, variable.location), builtins_);
-    variable.initializer = check_.implicit(conditional(), variable.type);
-    if (!peek().isEnd()) unexpected("one value for the specialisation constant");
-  }
 }
 
 Parser::Suffixes Parser::suffixes() {

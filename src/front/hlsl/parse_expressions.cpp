@@ -75,7 +75,7 @@ Expr* Parser::sizeOf(Location location) {
     type = check_.settle(unary())->type;
   }
   if (!type->isPlainData()) fail(location, "'{}' has no size", nameOf(type));
-  return check_.literal(types_.scalar(Scalar::UInt), types_.layoutOf(type, front::Packing::Structured).size, location);
+  return check_.literal(types_.scalar(Scalar::UInt), types_.layoutOf(type, BufferUse::SizeOf).size, location);
 }
 
 Expr* Parser::postfix(Expr* expr) {

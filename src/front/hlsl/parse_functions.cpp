@@ -60,6 +60,7 @@ Variable* Parser::parameter() {
   const Suffixes after = suffixes();
   parameter.semantic = after.semantic;
   parameter.placement = after.placement;
+  applyVulkanParameterAttributes(declared.attributes, parameter);
   if (accept("=")) parameter.initializer = defaultArgument(type);
   return &parameter;
 }
@@ -128,6 +129,7 @@ Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
   function.isConst = accept("const");
   suffixes();
   functionAttributes(function, specifiers.attributes);
+  applyVulkanAttributes(specifiers.attributes, function);
   if (accept(";")) return &function;
   if (!peek().is("{")) unexpected("a function's body");
   for (const Variable* parameter : function.parameters) {
@@ -199,8 +201,8 @@ void Parser::body(Function& function, Location use) {
     function.body = block();
     function.hasEffects = check_.effects != effects;
     if (!function.result->isVoid() && !diagnostics_.hasErrors() && canFinish(function.body)) {
-      diagnostics_.warning(state_.at[-1].location,
-                           fmt::format("'{}' can end without returning a value", function.name));
+      diagnostics_.warning(state_.at[-1].location, fmt::format("'{}' can end without returning a value", function.name),
+                           "return-type");
     }
   } catch (const Failure& failure) {
     if (failure.kind != Failure::Kind::Unsupported) failure.report(diagnostics_);

@@ -113,9 +113,7 @@ void Parser::field(Type& type, const Specifiers& specifiers) {
     Types::addField(
         type, {.name = name->name, .type = declared, .precise = specifiers.precise, .semantic = suffixes().semantic},
         name->location);
-    for (const Attribute& attribute : specifiers.attributes) {
-      if (attribute.name == "vk::offset") type.fields.back().pushOffset = attributeNumbers(attribute, 1, 1)[0];
-    }
+    applyVulkanAttributes(specifiers.attributes, type.fields.back());
     symbol.owner = &type;
     symbol.field = type.fields.size() - 1;
     if (peek().is("=")) fail(peek().location, "a struct's member cannot have an initialiser");

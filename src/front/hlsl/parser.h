@@ -150,10 +150,20 @@ class Parser final : Instantiator {
   void initializer(Variable& variable);
   Expr* initialValue(const Type* type);
   void listItems(Exprs& items);
-  void applyAttributes(const Attributes& attributes, Placement& placement);
-  void specialize(Variable& variable, const Attribute& attribute);
   Suffixes suffixes();
   void registerClause(Placement& placement, bool packOffset);
+
+  // parse_vulkan.cpp
+  Attributes vulkanAttributesFor(const Attributes& attributes, uint32_t subjects);
+  std::string attributeText(const Attribute& attribute);
+  void applyVulkanAttribute(const Attribute& attribute, Placement& placement);
+  void applyVulkanAttributes(const Attributes& attributes, ConstantBuffer& buffer);
+  void applyVulkanAttributes(const Attributes& attributes, Variable& variable);
+  void applyVulkanAttributes(const Attributes& attributes, Field& field);
+  void applyVulkanAttributes(const Attributes& attributes, Function& function);
+  void applyVulkanParameterAttributes(const Attributes& attributes, Variable& parameter);
+  Token builtinSemantic(const Attribute& attribute);
+  void specialize(Variable& variable);
 
   // parse_functions.cpp
   bool startsFunction();

@@ -106,15 +106,15 @@ Place Memory::inBuffer(const Type* type, Handle resource, Value* element, Value*
 }
 
 Place Memory::bufferElement(const Type* buffer, Handle resource, Value* element) {
-  Place place = inBuffer(buffer->element, resource, element, b_.u32(0),
-                         &types_.layoutOf(buffer->element, buffer->object->packing()));
+  Place place =
+      inBuffer(buffer->element, resource, element, b_.u32(0), &types_.layoutOf(buffer->element, buffer->object->use()));
   place.readOnly = !buffer->isObject(kWritable);
   place.inConstants = buffer->isObject(kConstants);
   return place;
 }
 
 Place Memory::rawElement(const Type* type, Handle resource, Value* address) {
-  return inBuffer(type, resource, b_.u32(0), address, &types_.layoutOf(type, front::Packing::Structured));
+  return inBuffer(type, resource, b_.u32(0), address, &types_.layoutOf(type, BufferUse::Raw));
 }
 
 Place Memory::texel(const Type* texture, Handle resource, const Values& coordinates, Value* level) {

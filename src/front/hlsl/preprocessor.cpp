@@ -27,7 +27,8 @@ class Preprocessor {
         names_(names),
         diagnostics_(diagnostics),
         macros_(pasting, sources, names, diagnostics, [this] { return nextInFile(); }),
-        rowMajor_(options.rowMajor) {}
+        rowMajor_(options.rowMajor),
+        obeysLineDirectives_(!options.ignoreLineDirectives) {}
 
   void open(const SourceFile& file, std::string identity, bool predefined = false) {
     bytes_ += file.text.size();
@@ -135,9 +136,9 @@ class Preprocessor {
     } else if (name.is("error")) {
       diagnostics_.error(name.location, "#error " + join(line));
     } else if (name.is("warning")) {
-      diagnostics_.warning(name.location, "#warning " + join(line));
+      diagnostics_.warning(name.location, "#warning " + join(line), "#warnings");
     } else if (name.is("line") || name.kind == Token::Kind::Number) {
-      renumber(name, line);
+      if (obeysLineDirectives_) renumber(name, line);
     } else {
       const std::vector<std::string> known = {"define", "undef",  "include", "pragma",
                                               "ifdef",  "ifndef", "elif",    "endif"};
@@ -268,6 +269,7 @@ class Preprocessor {
   size_t bytes_ = 0;
   size_t includes_ = 0;
   bool rowMajor_;
+  bool obeysLineDirectives_;
 };
 
 }  // namespace

@@ -54,25 +54,6 @@ uint32_t checkedScalars(uint64_t scalars, Location location) {
   return static_cast<uint32_t>(scalars);
 }
 
-DataType shapeOf(const Type* type) {
-  DataType data{.scalar = storageOf(type->scalar), .rows = type->rows, .columns = type->columns};
-  if (type->isArray()) {
-    data.kind = DataType::Kind::Array;
-    data.count = type->count;
-    data.members.push_back({.type = shapeOf(type->element)});
-  } else if (type->isStruct()) {
-    data.kind = DataType::Kind::Struct;
-    data.name = type->name;
-    for (const Field& field : type->fields) {
-      if (field.type->hasData()) data.members.push_back({std::string(field.name->text), 0, shapeOf(field.type)});
-    }
-  } else if (!type->isScalar()) {
-    data.kind = type->isMatrix() ? DataType::Kind::Matrix : DataType::Kind::Vector;
-    data.rowMajor = type->order == MatrixOrder::RowMajor;
-  }
-  return data;
-}
-
 auto keyOf(const TemplateArgument& argument) {
   return std::pair(argument.value, argument.value ? 0 : reinterpret_cast<uintptr_t>(argument.type->canonical));
 }
@@ -126,22 +107,6 @@ Scalar firstScalar(const Type* type) {
   return type->isStruct()  ? firstScalar(type->fields[0].type)
          : type->isArray() ? firstScalar(type->element)
                            : type->scalar;
-}
-
-const DataType& Types::layoutOf(const Type* type, front::Packing packing) {
-  const auto [entry, added] = layouts_.try_emplace({type, packing});
-  if (!added) return entry->second;
-  DataType& data = entry->second = shapeOf(type);
-  front::layOut(data, packing);
-  if (packing != front::Packing::PushConstants || !type->isStruct()) return data;
-  data.size = 0;
-  for (const Field& field : type->fields) {
-    if (!field.type->hasData()) continue;
-    Member& member = data.members[field.member];
-    member.offset = front::placeMember(std::max(data.size, field.pushOffset.value_or(0)), member.type, packing);
-    data.size = member.offset + member.type.size;
-  }
-  return data;
 }
 
 const Type* Types::intern(Type type) {

@@ -11,6 +11,7 @@
 #include "front/hlsl/objects.h"
 #include "front/hlsl/token.h"
 #include "front/layout.h"
+#include "wavelane/compile_options.h"
 
 namespace wavelane::hlsl {
 
@@ -45,8 +46,9 @@ struct Field {
   Token semantic;
   std::vector<BitField> bits;  ///< The bit-fields that share this integer, if it is one of those.
   Extent before;
-  uint32_t member = 0;                 ///< Its index in the struct's DataType, which leaves out objects.
-  std::optional<uint32_t> pushOffset;  ///< From `[[vk::offset]]`.
+  uint32_t member = 0;                   ///< Its index in the struct's DataType, which leaves out objects.
+  std::optional<uint32_t> vulkanOffset;  ///< From `[[vk::offset]]`.
+  Location location;                     ///< Of that attribute.
 };
 
 struct TemplateArgument {
@@ -146,7 +148,9 @@ class Types {
   static void complete(Type& record);
 
   /// With its offsets, and without the objects in it.
-  const DataType& layoutOf(const Type* type, front::Packing packing);
+  const DataType& layoutOf(const Type* type, BufferUse use);
+  front::Packing packingOf(BufferUse use) const;
+  BufferLayout bufferLayout = BufferLayout::Direct3D;
 
   /// `float3`, `min16uint2x2` and the like, or null.
   const Type* numeric(std::string_view name, bool has16BitTypes);
@@ -157,7 +161,7 @@ class Types {
   std::deque<Type> types_;
   std::array<const Type*, (static_cast<size_t>(Scalar::Double) + 1) * 5> vectors_{};
   std::map<std::tuple<uint64_t, const Type*, const ObjectInfo*>, const Type*> interned_;
-  std::map<std::pair<const Type*, front::Packing>, DataType> layouts_;
+  std::map<std::pair<const Type*, BufferUse>, DataType> layouts_;
 };
 
 }  // namespace wavelane::hlsl
