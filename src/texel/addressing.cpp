@@ -16,12 +16,10 @@ Expr boundedFloat(const Expr& size) { return toFloat(size).apply(FMin, kFar).app
 
 /// In texels, such that its floor is the first tap.
 Expr positionOf(Footprint footprint, const Expr& coordinate, const Expr& size) {
-  const Expr scaled = coordinate * boundedFloat(size);
-  return footprint == Footprint::Point ? scaled : scaled - 0.5;
-}
-
-Expr plus(const Expr& position, const Expr& offset) {
-  return offset.value()->is(0) ? position : position + toFloat(offset);
+  if (footprint == Footprint::Point) return coordinate * boundedFloat(size);
+  // All but the rounding is exact, so it makes no difference which steps a device fuses.
+  const Expr steps = (coordinate * (boundedFloat(size) * kFixedPointSteps)).apply(Round);
+  return steps * (1 / kFixedPointSteps) - 0.5;
 }
 
 Taps split(const Expr& position) {
@@ -59,6 +57,8 @@ Taps clampPosition(const Expr& position, const Expr& size) {
 
 }  // namespace
 
+Expr toFixedPoint(const Expr& number) { return (number * kFixedPointSteps).apply(Round) * (1 / kFixedPointSteps); }
+
 Taps address(AddressMode mode, Footprint footprint, const Expr& coordinate, const Expr& size, const Expr& offset) {
   if (mode == AddressMode::Wrap) return repeat(footprint, coordinate, size, offset);
   if (mode == AddressMode::Mirror) {
@@ -66,10 +66,16 @@ Taps address(AddressMode mode, Footprint footprint, const Expr& coordinate, cons
     return mapped(repeat(footprint, coordinate * 0.5, period, offset),
                   [&](const Expr& tap) { return tap.apply(UMin, period - 1 - tap); });
   }
-  // Direct3D takes NaN as 0. Under Clamp that is where FMax puts it anyway.
+  // Direct3D takes NaN as 0. Under Clamp that is where FMax puts it anyway, unless an offset follows.
   const bool clamps = mode == AddressMode::Clamp;
-  const Expr number = clamps ? coordinate : coordinate.unless(coordinate.differs(coordinate), 0);
-  const Expr position = plus(positionOf(footprint, number, size), offset);
+  const Expr number =
+      clamps && offset.value()->is(0) ? coordinate : coordinate.unless(coordinate.differs(coordinate), 0);
+  Expr position = positionOf(footprint, number, size);
+  if (!offset.value()->is(0)) {
+    // Adding the offset to a point's fraction could round it up to the next texel.
+    if (footprint == Footprint::Point) position = position.apply(Floor);
+    position = position + toFloat(offset);
+  }
   if (clamps && footprint != Footprint::Gather) return clampPosition(position, size);
 
   const Taps taps = split(position.apply(FMax, -kFar).apply(FMin, kFar));

@@ -6,6 +6,12 @@
 
 namespace wavelane::texel {
 
+/// A texture unit keeps eight bits of the fraction of a position between texels, and of a level between mips.
+constexpr float kFixedPointSteps = 256;
+
+/// The nearest number that has such a fraction.
+ir::Expr toFixedPoint(const ir::Expr& number);
+
 enum class Footprint : uint8_t {
   Point,   ///< One tap.
   Linear,  ///< Two; one whose weight is zero may lie out of range.

@@ -1,7 +1,9 @@
 #include "texel/texture_view.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <utility>
 
 #include "support/check.h"
 #include "support/rounding.h"
@@ -45,6 +47,42 @@ Expr nearestCode(const Expr& value, uint32_t steps) {
   return (value.apply(Saturate) * steps + 0.5).to(FToS, Type::I32);
 }
 
+/// The correctly rounded quotient of a code and `one`, which is 2^n - 1 shifted left, at the cost of two products.
+///
+/// The reciprocal of `one` is not near enough to a float for one product to do. But a small multiple of a code is
+/// exact, and for some multiples of `one` the reciprocal is near enough. The factors were found by search, and
+/// tests/texel tries every code. The products are precise, so that nothing merges them with each other or with the
+/// shader's next addition.
+Expr divideExactly(const Expr& code, uint32_t one) {
+  const int bits = std::popcount(one);
+  const auto product = [](const Expr& x, double y) { return ir::precisely(x.builder(), [&] { return x * y; }); };
+  if (bits == 16) {
+    // No factor is small enough. The first product is exact, so it may be fused with the sum.
+    const double power = 1.0 / std::bit_ceil(one);
+    return code * power + product(code, 1.0 / one - power);
+  }
+  constexpr std::pair<int, double> kFactors[] = {{1, 1},  {2, 1}, {4, 3},   {5, 3},  {6, 5},
+                                                 {7, 31}, {8, 3}, {10, 85}, {15, 73}};
+  const auto* row = std::ranges::find(kFactors, bits, &std::pair<int, double>::first);
+  require(row != std::end(kFactors), "no exact division is known for a channel of this width");
+  const double factor = row->second;
+  return product(product(code, factor), 1 / (factor * one));
+}
+
+/// The least and the greatest value of a channel.
+std::pair<double, double> rangeOf(Encoding encoding, unsigned bits) {
+  switch (encoding) {
+    case Encoding::Unorm:
+    case Encoding::Srgb: return {0, 1};
+    case Encoding::Snorm: return {-1, 1};
+    case Encoding::UInt: return {0, largest(bits)};
+    case Encoding::SInt: return {-1.0 - largest(bits - 1), largest(bits - 1)};
+    case Encoding::SharedExponent: return {0, 511 * 128};
+    case Encoding::Float: return {bits < 16 ? 0 : -INFINITY, INFINITY};
+  }
+  internalError("unknown encoding");
+}
+
 }  // namespace
 
 ir::Values valuesOf(const std::vector<Expr>& exprs) {
@@ -59,6 +97,15 @@ std::vector<Expr> exprsOf(ir::Builder& builder, const ir::Values& values) {
   return exprs;
 }
 
+std::vector<Expr> choose(const Expr& condition, const std::function<std::vector<Expr>()>& whenTrue,
+                         const std::function<std::vector<Expr>()>& whenFalse, ir::Hint hint) {
+  if (condition.value()->isConstant()) return condition.value()->is(0) ? whenFalse() : whenTrue();
+  const auto arm = [](const auto& make) { return [&make](ir::Inst*) { return valuesOf(make()); }; };
+  ir::Inst* branch = condition.builder().branch(condition.value(), arm(whenTrue), arm(whenFalse));
+  branch->hint = hint;
+  return exprsOf(condition.builder(), branch->results);
+}
+
 TextureView::TextureView(ir::Builder& builder, uint32_t resource, ir::Value* index, BoundView bound)
     : builder_(builder),
       resource_(resource),
@@ -67,6 +114,7 @@ TextureView::TextureView(ir::Builder& builder, uint32_t resource, ir::Value* ind
       hasMips_(bound.hasMips),
       avoidsTables_(bound.avoidsTables) {
   require(!format_.compressed(), "a compressed texture must be decoded before it is bound");
+  if (bound.ignoresAlpha) format_.channels[kAlpha] = {};
 }
 
 std::vector<Expr> TextureView::size() const {
@@ -158,8 +206,7 @@ double TextureView::codeOfOne(size_t channel) const {
 
 Expr TextureView::scale(size_t channel, const Expr& code) const {
   if (codeOfOne(channel) == 1) return code;
-  // Fused with the shader's next addition, the product would not round to exactly 1, and 1 - white would be negative.
-  return ir::precisely(builder_, [&] { return code * (1 / codeOfOne(channel)); });
+  return divideExactly(code, static_cast<uint32_t>(codeOfOne(channel)));
 }
 
 Texel TextureView::scale(Texel codes) const {
@@ -170,16 +217,18 @@ Texel TextureView::scale(Texel codes) const {
 Expr TextureView::codeOf(size_t channel, float value) const {
   const Encoding encoding = format_.encoding;
   const unsigned bits = format_.channels[channel].bits;
-  if (bits == 0) value = channel == kAlpha ? 1 : 0;
-  if (encoding == Encoding::Unorm || encoding == Encoding::Srgb) value = std::clamp(value, 0.0F, 1.0F);
-  if (encoding == Encoding::Snorm) value = std::clamp(value, -1.0F, 1.0F);
-  const Expr code(builder_, builder_.real(Type::F32, value * codeOfOne(channel)));
+  double inRange = channel == kAlpha ? 1 : 0;
+  if (bits != 0) {
+    const auto [least, greatest] = rangeOf(encoding, bits);
+    inRange = std::clamp<double>(value, least, greatest);
+  }
+  const Expr code(builder_, builder_.real(Type::F32, inRange * codeOfOne(channel)));
   return format_.integer() ? code.to(encoding == Encoding::UInt ? FToU : FToS, Type::I32) : code;
 }
 
-Expr TextureView::quantized(const Expr& value) const {
-  if (!isNormalized(0)) return value;
-  return scale(0, unpack(0, shifted(Shl, pack(0, value), shiftInWord(format_.channels[0]))));
+Expr TextureView::nearestCodeTo(size_t channel, const Expr& value) const {
+  if (!isNormalized(channel)) return value;
+  return unpack(channel, shifted(Shl, pack(channel, value), shiftInWord(format_.channels[channel])));
 }
 
 Expr TextureView::pack(size_t channel, const Expr& value) const {
@@ -198,6 +247,8 @@ Expr TextureView::pack(size_t channel, const Expr& value) const {
       if (bits == 16) return number.apply(PackHalf);
       return (number.unless(number < 0, 0).apply(PackHalf) >> (kHalfMagnitudeBits - bits)) & largest(bits);
     case Encoding::Srgb:
+      if (channel == kAlpha) return nearestCode(number, largest(bits));
+      break;
     case Encoding::SharedExponent: break;
   }
   internalError("a store to a format that cannot be written");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <vector>
 
 #include "ir/expr.h"
@@ -18,6 +19,10 @@ using Position = std::array<Expr, 3>;
 
 ir::Values valuesOf(const std::vector<Expr>& exprs);
 std::vector<Expr> exprsOf(ir::Builder& builder, const ir::Values& values);
+
+/// Emits a branch, and gives what the arm that runs has made.
+std::vector<Expr> choose(const Expr& condition, const std::function<std::vector<Expr>()>& whenTrue,
+                         const std::function<std::vector<Expr>()>& whenFalse, ir::Hint hint = ir::Hint::None);
 
 /// Emits the accesses to one bound texture or typed buffer.
 ///
@@ -38,12 +43,13 @@ class TextureView {
 
   /// Out of range, the stored bits are taken as zero.
   Texel fetch(const Position& position, const Expr& mip, ir::Hint hint = ir::Hint::None) const;
+  /// A stored code gives the float that is nearest to its exact value.
   Expr scale(size_t channel, const Expr& code) const;
   Texel scale(Texel codes) const;
   /// The code for a value, once it is clamped to the format's range. A missing channel keeps its default.
   Expr codeOf(size_t channel, float value) const;
-  /// The value that red would have after a store of `value`.
-  Expr quantized(const Expr& value) const;
+  /// The code that a UNORM or SNORM channel would have after a store of `value`. For any other channel, `value`.
+  Expr nearestCodeTo(size_t channel, const Expr& value) const;
 
   void store(const Position& position, const Texel& texel) const;
 
@@ -58,7 +64,7 @@ class TextureView {
   ir::Builder& builder_;
   uint32_t resource_;
   ir::Value* index_;
-  const FormatInfo& format_;
+  FormatInfo format_;
   bool hasMips_;
   bool avoidsTables_;
 };

@@ -1,5 +1,6 @@
 // Shaders' loads and stores against the host's conversions, which host_test.cpp holds to the specification.
 #include <cmath>
+#include <cstring>
 #include <map>
 
 #include "texel/devices.h"
@@ -51,6 +52,14 @@ testing::AssertionResult near(double actual, double expected, double tolerance) 
   return testing::AssertionFailure() << actual << " should be " << expected;
 }
 
+/// The value of a code's low bits, by sections 3.2.3.3 and 3.2.3.5 of the Direct3D 11.3 Functional Specification.
+float quotient(Encoding encoding, int bits, uint32_t code) {
+  const float codes = std::exp2(float(bits));
+  const float number = std::fmod(float(code), codes);
+  if (encoding == Encoding::Unorm) return number / (codes - 1);
+  return std::max((number < codes / 2 ? number : number - codes) / (codes / 2 - 1), -1.0F);
+}
+
 TEST_P(ShaderFormats, Load) {
   forEachFormat([&](const FormatInfo& info) {
     const Texture from(device(), {info.format, kSize});
@@ -59,21 +68,69 @@ TEST_P(ShaderFormats, Load) {
     from.write(bytes);
     copy(from, to);
 
-    // A GPU's BC1 to BC5 and sRGB are approximate, and it may widen five or six bits to eight.
-    const bool isLoose = isGpu() && info.encoding != Encoding::Float &&
-                         (info.compressed() || info.encoding == Encoding::Srgb || info.channels[0].bits == 5);
+    // A GPU calculates the sRGB curve.
+    const double tolerance = isGpu() && info.encoding == Encoding::Srgb ? 1e-6 : 1e-37;
     const std::vector<double> expected = valuesOf(info.format, kSize, bytes);
     const std::vector<double> actual = valuesOf(to);
     for (size_t index = 0; index < expected.size(); ++index) {
-      const double value = expected[index];
-      const bool isExact =
-          info.integer() || info.encoding == Encoding::Float || (!isGpu() && value == std::round(value));
-      ASSERT_TRUE(near(actual[index], value, isLoose ? 0.03 : isExact ? 1e-37 : std::abs(value) * 0x1p-23)) << index;
+      const double value = info.integer() ? expected[index] : static_cast<float>(expected[index]);
+      ASSERT_TRUE(near(actual[index], value, tolerance)) << index;
     }
-    if (info.compressed()) return;
+    const bool lacksAlpha = info.channels[3].bits == 0 || info.name.starts_with("BC6H") || info.blockWidth == 2;
     const std::vector<double> outside(actual.end() - 4, actual.end());
-    EXPECT_EQ(outside, (std::vector<double>{0, 0, 0, info.channels[3].bits == 0 ? 1.0 : 0.0}));
+    EXPECT_EQ(outside, (std::vector<double>{0, 0, 0, lacksAlpha ? 1.0 : 0.0}));
   });
+}
+
+TEST_P(ShaderFormats, EveryNormalizedCodeIsTheNearestFloat) {
+  const Program program = Program::fromSource(R"(Texture2D texels; SamplerState smooth;
+      RWStructuredBuffer<float4> loaded, sampled;
+      [numthreads(64, 1, 1)] void main(uint i : SV_DispatchThreadID) {
+        const uint2 at = uint2(i % 256, i / 256);
+        uint2 size;
+        texels.GetDimensions(size.x, size.y);
+        loaded[i] = texels[at];
+        sampled[i] = texels.SampleLevel(smooth, (at + 0.5) / size, 0);
+      })");
+  using enum Format;
+  for (const Format format : {R8G8B8A8_UNORM, R8G8_SNORM, R16G16_UNORM, R16G16_SNORM, R10G10B10A2_UNORM, B5G6R5_UNORM,
+                              B5G5R5A1_UNORM, B4G4R4A4_UNORM}) {
+    const FormatInfo& info = formatInfo(format);
+    SCOPED_TRACE(info.name);
+    // Every channel of texel i holds the low bits of i.
+    const uint32_t count = std::max(1U << info.channels[1].bits, 256U);
+    std::vector<std::byte> bytes(size_t{count} * info.bytes);
+    for (uint32_t i = 0; i < count; ++i) {
+      uint32_t word = 0;
+      for (const Channel channel : info.channels) word |= i % (1U << channel.bits) << channel.shift;
+      std::memcpy(&bytes[size_t{i} * info.bytes], &word, info.bytes);
+    }
+    const Texture texels(device(), {format, {256, count / 256, 1}});
+    texels.write(bytes);
+    const Buffer loaded(device(), size_t{count} * 16);
+    const Buffer sampled(device(), size_t{count} * 16);
+    Kernel(device(), program)
+        .bind("texels", texels)
+        .bind("smooth", Sampler())
+        .bind("loaded", loaded)
+        .bind("sampled", sampled)
+        .dispatchThreads({count, 1, 1});
+
+    std::vector<float> expected;
+    for (uint32_t i = 0; i < count; ++i) {
+      for (const Channel& channel : info.channels) {
+        const bool isAlpha = &channel == &info.channels[3];
+        expected.push_back(channel.bits == 0 ? float(isAlpha) : quotient(info.encoding, channel.bits, i));
+      }
+    }
+    std::vector<float> onHost(expected.size());
+    decodeTexels(format, bytes, onHost);
+    EXPECT_TRUE(onHost == expected);
+    EXPECT_TRUE(loaded.read<float>() == expected);
+    // A texture unit's filter keeps sixteen bits.
+    const std::vector<float> filtered = sampled.read<float>();
+    for (size_t i = 0; i < expected.size(); ++i) ASSERT_NEAR(filtered[i], expected[i], isGpu() ? 0x1p-15 : 0) << i;
+  }
 }
 
 TEST_P(ShaderFormats, Store) {
@@ -115,8 +172,7 @@ TEST_P(ShaderFormats, WhiteIsExactlyOne) {
       .bind("white", white)
       .bind("rest", rest)
       .dispatch({1, 1, 1});
-  // A GPU's driver may fuse the conversion with the subtraction.
-  for (const float value : rest.read<float>()) EXPECT_NEAR(value, 0, isGpu() ? 1e-7 : 0);
+  for (const float value : rest.read<float>()) EXPECT_EQ(value, 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Devices, ShaderFormats, OnEachDevice::names(), OnEachDevice::label);

@@ -1,5 +1,6 @@
 // Sampling against a direct reading of the Direct3D 11.3 Functional Specification, in doubles.
 #include <cmath>
+#include <numbers>
 
 #include "texel/devices.h"
 
@@ -28,6 +29,8 @@ constexpr Vector kFaces[6][3] = {{{1, 0, 0}, {0, 0, -1}, {0, -1, 0}}, {{-1, 0, 0
 
 double dot(const Vector& a, const Vector& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
 
+double lengthOf(const Vector& vector) { return std::sqrt(dot(vector, vector)); }
+
 /// u and v on a face, and the face.
 Vector project(const Vector& direction, int face = -1) {
   if (face < 0) {
@@ -39,6 +42,9 @@ Vector project(const Vector& direction, int face = -1) {
   return {dot(direction, kFaces[face][1]) / out + 0.5, dot(direction, kFaces[face][2]) / out + 0.5, double(face)};
 }
 
+/// With eight bits of fraction.
+double fixedPoint(double number) { return std::nearbyint(number * 256) / 256; }
+
 /// -1 for the border.
 int addressed(AddressMode mode, int texel, int size) {
   const int mirrored = texel < 0 ? -1 - texel : texel;
@@ -46,6 +52,24 @@ int addressed(AddressMode mode, int texel, int size) {
   if (mode == Mirror) return mirrored / size % 2 == 0 ? mirrored % size : size - 1 - mirrored % size;
   if (mode == Border) return texel >= 0 && texel < size ? texel : -1;
   return std::clamp(mode == Clamp ? texel : mirrored, 0, size - 1);
+}
+
+struct Weighted {
+  Rgba texel;
+  double weight;
+};
+
+Rgba reduce(FilterReduction reduction, const std::vector<Weighted>& taps) {
+  Rgba result = reduction == FilterReduction::Average ? Rgba{} : taps[0].texel;
+  for (const auto& [texel, weight] : taps) {
+    for (size_t channel = 0; channel < 4; ++channel) {
+      double& value = result[channel];
+      if (reduction == FilterReduction::Average) value += weight * texel[channel];
+      if (reduction == FilterReduction::Minimum) value = std::min(value, texel[channel]);
+      if (reduction == FilterReduction::Maximum) value = std::max(value, texel[channel]);
+    }
+  }
+  return result;
 }
 
 struct Model {
@@ -56,6 +80,7 @@ struct Model {
   bool compares = false;
   Index offset{};
   Query query{};
+  double tolerance = 1e-4;
 
   size_t axes() const { return shape.dimensions; }
   Vector direction() const { return {query.at[0], query.at[1], query.at[2]}; }
@@ -113,14 +138,15 @@ struct Model {
 
   double position(size_t axis, int mip, Filter filter) const {
     const double texels = coordinates()[axis] * shape.mipSize(mip)[axis];
-    return filter == Point ? std::floor(isCube ? std::min(texels, shape.mipSize(mip)[0] - 1.0) : texels) : texels - 0.5;
+    return filter == Point ? std::floor(isCube ? std::min(texels, shape.mipSize(mip)[0] - 1.0) : texels)
+                           : fixedPoint(texels - 0.5);
   }
 
   Rgba sample(double level) const {
-    level = std::clamp<double>(level + sampler.lodBias, sampler.minLod, sampler.maxLod);
+    level = std::max<double>(sampler.minLod, std::min<double>(level + sampler.lodBias, sampler.maxLod));
     const Filter filter = level > 0 ? sampler.minFilter : sampler.magFilter;
-    level = std::clamp(sampler.mipFilter == Point ? std::floor(level + 0.5) : level, 0.0, shape.mips - 1.0);
-    Rgba sum{};
+    level = std::clamp(sampler.mipFilter == Point ? std::floor(level + 0.5) : fixedPoint(level), 0.0, shape.mips - 1.0);
+    std::vector<Weighted> taps;
     for (int mip = int(level); mip <= std::ceil(level); ++mip) {
       for (int corner = 0; corner < 1 << axes(); ++corner) {
         double weight = 1 - std::abs(level - mip);
@@ -129,24 +155,56 @@ struct Model {
           at[axis] = int(std::floor(position(axis, mip, filter))) + (corner >> axis & 1);
           weight *= 1 - std::abs(position(axis, mip, filter) - at[axis]);
         }
-        for (size_t channel = 0; channel < 4; ++channel) sum[channel] += weight * tap(at, mip)[channel];
+        if (weight > 0) taps.push_back({tap(at, mip), weight});
       }
     }
-    return sum;
+    return reduce(sampler.reduction, taps);
   }
 
-  Rgba sampleGrad() const {
-    const auto length = [&](const std::array<float, 3>& gradient) {
-      constexpr double kStep = 1e-6;
-      Vector moved = direction();
-      for (size_t axis = 0; axis < 3; ++axis) moved[axis] += gradient[axis] * kStep;
-      if (isCube) moved = project(moved, int(coordinates()[2]));
-      double sum = 0;
-      for (size_t axis = 0; axis < axes(); ++axis)
-        sum += std::pow((moved[axis] - coordinates()[axis]) * shape.size[axis], 2);
-      return std::sqrt(sum) / kStep;
+  Vector inTexels(const std::array<float, 3>& gradient) const {
+    constexpr double kStep = 1e-6;
+    Vector moved = direction();
+    for (size_t axis = 0; axis < 3; ++axis) moved[axis] += gradient[axis] * kStep;
+    if (isCube) moved = project(moved, int(coordinates()[2]));
+    Vector texels{};
+    for (size_t axis = 0; axis < axes(); ++axis)
+      texels[axis] = (moved[axis] - coordinates()[axis]) * shape.size[axis] / kStep;
+    return texels;
+  }
+
+  /// The long and the short axis of the ellipse that the gradients span, whose points are dx cos t + dy sin t.
+  std::pair<Vector, Vector> ellipse() const {
+    const Vector dx = inTexels(query.ddx);
+    const Vector dy = inTexels(query.ddy);
+    const auto pointAt = [&](double t) {
+      Vector point;
+      for (size_t axis = 0; axis < 3; ++axis) point[axis] = dx[axis] * std::cos(t) + dy[axis] * std::sin(t);
+      return point;
     };
-    return sample(std::log2(std::max(length(query.ddx), length(query.ddy))));
+    const double furthest = std::atan2(2 * dot(dx, dy), dot(dx, dx) - dot(dy, dy)) / 2;
+    return {pointAt(furthest), pointAt(furthest + std::numbers::pi / 2)};
+  }
+
+  Rgba sampleGrad() const { return sample(std::log2(lengthOf(ellipse().first))); }
+
+  /// The level and the ratio are the specification's. The probes are those of docs/formats.md.
+  Rgba sampleAnisotropically() const {
+    const auto [longAxis, shortAxis] = ellipse();
+    const double major = lengthOf(longAxis);
+    const double minor = std::max(lengthOf(shortAxis), major / sampler.maxAnisotropy);
+    const double ratio = std::max(major / std::max(minor, 1.0), 1.0);
+    const double texelWidth = std::clamp(minor, 1.0, std::exp2(shape.mips - 1));
+    std::vector<Weighted> probes;
+    for (int pair = 0; pair < ratio / 2; ++pair) {
+      const double distance = texelWidth * (ratio < 2 ? 1 - 1 / ratio : pair + 0.5);
+      for (const double sign : {-1, 1}) {
+        Model moved = *this;
+        for (size_t axis = 0; axis < 2; ++axis)
+          moved.query.at[axis] += float(sign * distance * longAxis[axis] / major / shape.size[axis]);
+        probes.push_back({moved.sample(std::log2(minor)), std::min(ratio / 2 - pair, 1.0) / ratio});
+      }
+    }
+    return reduce(sampler.reduction, probes);
   }
 
   Rgba gather(size_t channel) const {
@@ -191,7 +249,7 @@ class Sampling : public OnEachDevice {
       model.query = queries[index];
       const Rgba expected = expect(model);
       for (size_t channel = 0; channel < 4; ++channel) {
-        ASSERT_NEAR(actual[index][channel], expected[channel], isGpu() ? 0.03 : 1e-4)
+        ASSERT_NEAR(actual[index][channel], expected[channel], isGpu() ? 0.03 : model.tolerance)
             << "at " << testing::PrintToString(model.query.at) << ", level " << model.query.level;
       }
     }
@@ -262,7 +320,8 @@ TEST_P(Sampling, LevelsOfDetail) {
   const Sampler samplers[] = {{Point, Point, Point},
                               {Point, Linear, Linear},
                               {Linear, Point, Point},
-                              {.lodBias = 0.5F, .minLod = 0.25F, .maxLod = 1.5F}};
+                              {.lodBias = 0.5F, .minLod = 0.25F, .maxLod = 1.5F},
+                              {.minLod = 1.25F, .maxLod = 0.5F}};
   for (const Sampler& sampler : samplers) {
     check("Texture2DArray", "SampleLevel(s, q.at.xyz, q.level)", {kMipped, {}, sampler}, byLevel);
   }
@@ -271,6 +330,32 @@ TEST_P(Sampling, LevelsOfDetail) {
   if (isGpu()) return;
   check("Texture2DArray", "SampleGrad(s, q.at.xyz, q.ddx.xy, q.ddy.xy)", {kMipped}, &Model::sampleGrad);
   check("TextureCubeArray", "SampleGrad(s, q.at, q.ddx, q.ddy)", {kCubes}, &Model::sampleGrad);
+  check("Texture3D", "SampleGrad(s, q.at.xyz, q.ddx, q.ddy)", {{Format::R32_FLOAT, {6, 5, 4}, 3, 3}},
+        &Model::sampleGrad);
+}
+
+TEST_P(Sampling, Anisotropy) {
+  // A GPU estimates the ellipse. tests/jobs/textures holds it to gradients along the axes.
+  if (isGpu()) GTEST_SKIP() << "Direct3D leaves the probes to the hardware";
+  for (const uint32_t mips : {1, 5}) {
+    for (const uint32_t most : {3, 16}) {
+      // A probe's position may round either way.
+      check("Texture2DArray", "SampleGrad(s, q.at.xyz, q.ddx.xy, q.ddy.xy)",
+            {.shape = {Format::R8G8B8A8_UNORM, {48, 20, 2}, mips},
+             .sampler = {.address = {Wrap, Mirror}, .maxAnisotropy = most},
+             .tolerance = 0.004},
+            &Model::sampleAnisotropically);
+    }
+  }
+}
+
+TEST_P(Sampling, MinimumAndMaximum) {
+  for (const FilterReduction reduction : {FilterReduction::Minimum, FilterReduction::Maximum}) {
+    const Sampler sampler{.address = {Wrap, Border, Clamp}, .border = {0.5, 0.5, 0.5, 0.5}, .reduction = reduction};
+    check("Texture2DArray", "SampleLevel(s, q.at.xyz, q.level)", {kMipped, {}, sampler}, byLevel);
+    check("Texture3D", "SampleLevel(s, q.at.xyz, q.level)", {{Format::R8G8B8A8_SNORM, {3, 5, 6}, 2, 3}, {}, sampler},
+          byLevel);
+  }
 }
 
 TEST_P(Sampling, Cubes) {
@@ -290,6 +375,15 @@ TEST_P(Sampling, Comparisons) {
   }
   check("Texture2D<float>", "GatherCmp(s, q.at.xy, q.reference)", {depths, {}, {.comparison = Comparison::Less}},
         [](const Model& model) { return model.gather(0); });
+}
+
+TEST_P(Sampling, RefusesStatesThatDirect3DWouldNotCreate) {
+  Kernel kernel(device(), Program::fromSource(R"(Texture2D t; SamplerState s; RWStructuredBuffer<float4> o;
+      [numthreads(1, 1, 1)] void main() { o[0] = t.SampleLevel(s, 0, 0); })"));
+  kernel.bind("t", Texture(device(), kPicture)).bind("o", Buffer(device(), 16));
+  for (const Sampler& sampler : {Sampler{.maxAnisotropy = 17}, Sampler{.minLod = NAN}, Sampler{.border = {0, NAN}}}) {
+    EXPECT_THROW(kernel.bind("s", sampler).dispatch({1, 1, 1}), InputError);
+  }
 }
 
 TEST_P(Sampling, NanIsZero) {

@@ -5,9 +5,12 @@
 namespace wavelane::gpu {
 namespace {
 
-VkSamplerCreateInfo describe(const Sampler& sampler) {
+VkSamplerCreateInfo describe(const Context& context, const Sampler& sampler) {
   // Our enumerations are in Vulkan's order.
   const auto address = [&](size_t axis) { return static_cast<VkSamplerAddressMode>(sampler.address[axis]); };
+  const bool anisotropic = sampler.maxAnisotropy > 1 && context.features.core.features.samplerAnisotropy;
+  const float minLod = std::clamp(sampler.minLod, 0.0F, VK_LOD_CLAMP_NONE);
+  const float mostBias = context.limits().maxSamplerLodBias;
   return {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
           .magFilter = static_cast<VkFilter>(sampler.magFilter),
           .minFilter = static_cast<VkFilter>(sampler.minFilter),
@@ -15,9 +18,11 @@ VkSamplerCreateInfo describe(const Sampler& sampler) {
           .addressModeU = address(0),
           .addressModeV = address(1),
           .addressModeW = address(2),
-          .mipLodBias = sampler.lodBias,
-          .minLod = std::clamp(sampler.minLod, 0.0F, VK_LOD_CLAMP_NONE),
-          .maxLod = std::clamp(sampler.maxLod, 0.0F, VK_LOD_CLAMP_NONE),
+          .mipLodBias = std::clamp(sampler.lodBias, -mostBias, mostBias),
+          .anisotropyEnable = anisotropic ? VK_TRUE : VK_FALSE,
+          .maxAnisotropy = std::min(static_cast<float>(sampler.maxAnisotropy), context.limits().maxSamplerAnisotropy),
+          .minLod = minLod,
+          .maxLod = std::clamp(sampler.maxLod, minLod, VK_LOD_CLAMP_NONE),
           .borderColor = borderOf(sampler).value_or(VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK)};
 }
 
@@ -37,8 +42,8 @@ Owned<VkSampler> Samplers::get(const Sampler& sampler) {
     return same->handle.lock();
   }
   context_.requireAtMost(live_.size() + 1, context_.limits().maxSamplerAllocationCount, "different samplers at a time");
-  Owned<VkSampler> made =
-      context_.make(context_.api.CreateSampler, context_.api.DestroySampler, describe(sampler), "making a sampler");
+  Owned<VkSampler> made = context_.make(context_.api.CreateSampler, context_.api.DestroySampler,
+                                        describe(context_, sampler), "making a sampler");
   live_.push_back({sampler, made});
   return made;
 }

@@ -15,7 +15,8 @@ class Samplers {
  public:
   explicit Samplers(const Context& context) : context_(context) {}
 
-  /// It never compares, which is done in code.
+  /// It neither compares nor reduces, and is held to the device's limits. Where that matters, the shader samples in
+  /// code.
   Owned<VkSampler> get(const Sampler& sampler);
 
  private:

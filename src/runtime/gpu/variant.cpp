@@ -1,6 +1,8 @@
 #include "runtime/gpu/variant.h"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "ir/sampling.h"
 #include "runtime/backend/specialization.h"
@@ -39,6 +41,10 @@ bool supports(const Context& context, const ResourceInfo& resource, Format forma
 
 bool addresses(const Sampler& sampler, AddressMode mode) { return std::ranges::count(sampler.address, mode) != 0; }
 
+bool blendsTexels(const Sampler& sampler) {
+  return sampler.minFilter == Filter::Linear || sampler.magFilter == Filter::Linear;
+}
+
 bool hasOffsetsFor(const Context& context, const ir::Inst& inst) {
   const VkPhysicalDeviceLimits& limits = context.limits();
   const bool gathers = inst.op == ir::Op::Gather;
@@ -69,39 +75,75 @@ class Judge {
     const bool hasUnusedByte = format.bytes == 4 && format.channelCount() == 3 && format.channels[0].bits == 8;
     const bool padded = format.bytes == 12 || hasUnusedByte;
     if (padded || !supports(context_, resource, format.format) || sizeOf(resource.element.scalar) == 8) return false;
-    // Texture units decode these only roughly, which filtering would hide.
-    const bool rough = format.encoding == Encoding::Srgb || (format.channels[0].bits < 8 && !format.compressed());
-    if (rough && use.samplers.empty() && !fixedFormat) return false;
+    if (!fixedFormat && decodesRoughly(format, use)) return false;
+    const bool gainsAlpha =
+        bound.texture.storage != nullptr && texel::gainsAlpha(bound.texture.shape.format) && !format.compressed();
+    if (gainsAlpha && use.loads) return false;
     if (resource.writable) {
       const bool narrowsIntegers = format.integer() && format.channels[0].bits < 32;
       return spirv::hasImageFormat(format.format) && !narrowsIntegers && (!use.hasAtomics || format.integer());
     }
+    const bool onlyWay = fixedFormat || format.compressed();
+    const auto serves = [&](const Bound& one) {
+      if (!canSample(resource, format, one.sampler)) return false;
+      if (gainsAlpha && addresses(one.sampler, AddressMode::Border)) return false;
+      if (use.hasGradients && !hasAnisotropyFor(one.sampler, onlyWay)) return false;
+      return onlyWay || roundsAsDirect3D(one.sampler, use, bound.texture.shape);
+    };
     return !use.exceedsVulkan && std::ranges::all_of(use.samplers, [&](uint32_t sampler) {
-      return !entry_.resources[sampler].comparison && std::ranges::all_of(bindings_[sampler], [&](const Bound& one) {
-        const bool onlyWay = fixedFormat || format.compressed();
-        return samples(resource, format, one.sampler) && (onlyWay || weighsFinely(one.sampler, bound.texture.shape));
-      });
+      return !entry_.resources[sampler].comparison && std::ranges::all_of(bindings_[sampler], serves);
     });
   }
 
  private:
-  bool samples(const ResourceInfo& resource, const FormatInfo& format, const Sampler& sampler) const {
-    const bool filters = sampler.minFilter == Filter::Linear || sampler.magFilter == Filter::Linear ||
-                         sampler.mipFilter == Filter::Linear;
+  /// A driver that has no texture units, such as lavapipe, need only meet Vulkan's looser rules. GPUs are built to meet
+  /// Direct3D's.
+  bool isSoftware() const { return context_.properties.core.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU; }
+
+  bool decodesRoughly(const FormatInfo& format, const TextureUse& use) const {
+    if (format.compressed() || (!use.loads && use.samplers.empty())) return false;
+    // Direct3D allows a rough sRGB curve, and a blend hides it.
+    if (format.encoding == Encoding::Srgb) return isSoftware() || use.loads || use.gathers || picksTexels(use);
+    if (format.encoding != Encoding::Unorm && format.encoding != Encoding::Snorm) return false;
+    // Texture units widen channels of under eight bits to eight, and gather those of any other width as sixteen.
+    const bool isNarrow = format.bytes < format.channelCount();
+    const uint32_t bits = format.channels[0].bits;
+    const bool widensExactly = bits == 16 || (bits == 8 && format.encoding == Encoding::Unorm);
+    return isSoftware() || isNarrow || (use.gathers && !widensExactly);
+  }
+
+  bool picksTexels(const TextureUse& use) const {
+    return std::ranges::any_of(use.samplers, [&](uint32_t sampler) {
+      return !std::ranges::all_of(bindings_[sampler], blendsTexels, &Bound::sampler);
+    });
+  }
+
+  bool canSample(const ResourceInfo& resource, const FormatInfo& format, const Sampler& sampler) const {
+    const bool filters = blendsTexels(sampler) || sampler.mipFilter == Filter::Linear;
     if (filters &&
         (featuresOf(context_, resource, format.format) & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT) == 0)
       return false;
     if (addresses(sampler, AddressMode::Border) && (format.integer() || !borderOf(sampler))) return false;
     if (addresses(sampler, AddressMode::MirrorOnce) && !context_.features.of12.samplerMirrorClampToEdge) return false;
-    return std::abs(sampler.lodBias) <= context_.limits().maxSamplerLodBias && sampler.minLod <= sampler.maxLod;
+    return std::abs(sampler.lodBias) <= context_.limits().maxSamplerLodBias &&
+           sampler.reduction == FilterReduction::Average;
   }
 
-  /// Direct3D asks for eight bits in the weights of a filter, and Vulkan for four.
-  bool weighsFinely(const Sampler& sampler, const TextureShape& shape) const {
+  bool hasAnisotropyFor(const Sampler& sampler, bool onlyWay) const {
+    if (sampler.maxAnisotropy <= 1) return true;
+    if (!context_.features.core.features.samplerAnisotropy) return false;
+    if (static_cast<float>(sampler.maxAnisotropy) > context_.limits().maxSamplerAnisotropy) return false;
+    // A driver may round the ratio down, and do as it likes with a point filter.
+    const bool isLinear = sampler.minFilter == Filter::Linear && sampler.magFilter == Filter::Linear;
+    return onlyWay || (isLinear && std::has_single_bit(sampler.maxAnisotropy));
+  }
+
+  /// Direct3D rounds positions and levels to eight bits of fraction. Vulkan allows four, or no rounding at all.
+  bool roundsAsDirect3D(const Sampler& sampler, const TextureUse& use, const TextureShape& shape) const {
     constexpr uint32_t kBits = 8;
-    const bool blendsMips = sampler.mipFilter == Filter::Linear && shape.mips > 1;
+    if (isSoftware()) return !blendsTexels(sampler) && !use.gathers && shape.mips == 1 && sampler.maxAnisotropy <= 1;
     return context_.limits().subTexelPrecisionBits >= kBits &&
-           (!blendsMips || context_.limits().mipmapPrecisionBits >= kBits);
+           (shape.mips == 1 || context_.limits().mipmapPrecisionBits >= kBits);
   }
 
   const Context& context_;
@@ -128,8 +170,11 @@ std::vector<TextureUse> textureUsesOf(const Context& context, const ir::Kernel& 
   std::vector<TextureUse> uses(kernel.entry.resources.size());
   ir::walk(kernel.body(), [&](const ir::Inst& inst) {
     if (inst.op == ir::Op::TextureAtomic) uses[inst.object].hasAtomics = true;
+    if (inst.op == ir::Op::TextureLoad) uses[inst.object].loads = true;
     if (!has(inst.op, ir::kSampler)) return;
     TextureUse& use = uses[inst.object];
+    use.gathers |= inst.op == ir::Op::Gather;
+    use.hasGradients |= inst.op == ir::Op::SampleGrad;
     if (std::ranges::count(use.samplers, inst.sampler) == 0) use.samplers.push_back(inst.sampler);
     const bool measures = inst.op != ir::Op::Gather && inst.immediate == ir::sampling::kMeasures;
     const bool clampsLevel = inst.op == ir::Op::SampleGrad && !inst.operands[ir::sampling::kLeastLevel]->is(0);

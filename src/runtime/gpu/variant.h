@@ -11,7 +11,10 @@ namespace wavelane::gpu {
 struct TextureUse {
   std::vector<uint32_t> samplers;
   bool hasAtomics = false;
-  bool exceedsVulkan = false;  ///< It has an offset that the device lacks, or measures the level of detail.
+  bool loads = false;
+  bool gathers = false;
+  bool hasGradients = false;
+  bool exceedsVulkan = false;  ///< It has an offset that the device lacks, or measures or clamps the level of detail.
 };
 
 std::vector<TextureUse> textureUsesOf(const Context& context, const ir::Kernel& kernel);
