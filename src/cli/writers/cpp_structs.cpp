@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "cli/writers/identifier.h"
 #include "wavelane/data.h"
@@ -28,30 +29,83 @@ DataType asArray(const DataType& type) {
           .members = {{.type = element}}};
 }
 
+/// The names in one struct. Members keep their own where they can, and what is added or renamed makes way for them.
+class Scope {
+ public:
+  explicit Scope(const std::vector<Member>& members) {
+    for (const Member& member : members) {
+      if (identifier(member.name) == member.name) unclaimed_.insert(member.name);
+    }
+    taken_ = unclaimed_;
+  }
+  Scope() = default;
+
+  std::string nameOf(const Member& member) {
+    return unclaimed_.erase(member.name) != 0 ? member.name : add(identifier(member.name));
+  }
+
+  std::string add(std::string name) {
+    while (!taken_.insert(name).second) name += '_';
+    return name;
+  }
+
+ private:
+  std::set<std::string> unclaimed_;
+  std::set<std::string> taken_;
+};
+
+/// A struct shares the global scope with the namespace and the types of <cstdint>.
+std::string structName(const std::string& wanted) {
+  const std::string name = identifier(wanted);
+  const bool isOfLibrary = name.ends_with("_t") && (name.starts_with("int") || name.starts_with("uint") ||
+                                                    name == "size_t" || name == "ptrdiff_t");
+  return name == "std" || isOfLibrary ? name + "_" : name;
+}
+
+/// SPIR-V's names may hold anything, such as what would end a comment or continue it.
+std::string forComment(std::string text) {
+  std::ranges::replace_if(text, [](char letter) { return letter < ' ' || letter > '~' || letter == '\\'; }, '_');
+  return text;
+}
+
 class Writer {
  public:
   /// Gives the struct's name. One that has two layouts gets two names.
   std::string define(const DataType& type, const std::string& wanted) {
     const std::string body = bodyOf(type);
-    std::string name = identifier(wanted);
+    std::string name = structName(wanted);
     for (int number = 2; bodies_.contains(name) && bodies_[name] != body; ++number)
-      name = fmt::format("{}{}", identifier(wanted), number);
+      name = structName(fmt::format("{}{}", structName(wanted), number));
+    if (mayBeMacro(name)) guarded_.insert(name);
     if (bodies_.emplace(name, body).second) {
-      text_ += fmt::format("struct {0} {{\n{1}}};\nstatic_assert(sizeof({0}) == {2});\n\n", name, body, type.size);
+      text_ +=
+          fmt::format("struct {0} {{\n{1}}};\nstatic_assert(sizeof(struct {0}) == {2});\n\n", name, body, type.size);
     }
     return name;
   }
 
-  const std::string& text() const { return text_; }
+  /// With any macro that has one of its names set aside.
+  std::string text() const {
+    if (guarded_.empty()) return text_;
+    std::string before;
+    std::string after;
+    for (const std::string& name : guarded_) {
+      before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
+      after += fmt::format("#pragma pop_macro(\"{}\")\n", name);
+    }
+    return before + "\n" + text_ + after + "\n";
+  }
 
  private:
   std::string bodyOf(const DataType& type) {
     std::vector<Member> members = type.members;
     std::ranges::sort(members, {}, &Member::offset);
+    Scope scope(members);
     std::string body;
     uint32_t end = 0;
     const auto padTo = [&](uint32_t offset) {
-      if (offset > end) body += fmt::format("  std::uint8_t padding_{}[{}];\n", end, offset - end);
+      if (offset > end)
+        body += fmt::format("  std::uint8_t {}[{}];\n", scope.add(fmt::format("padding_{}", end)), offset - end);
     };
     for (size_t i = 0; i < members.size(); ++i) {
       const Member& member = members[i];
@@ -59,8 +113,10 @@ class Writer {
       padTo(member.offset);
       end = member.offset;
       const uint32_t room = (i + 1 < members.size() ? members[i + 1].offset : type.size) - member.offset;
-      for (const std::string& declaration : declare(member.type, identifier(member.name), room, end)) {
-        body += fmt::format("  {};  // {} at {}\n", declaration, nameOf(member.type), member.offset);
+      const std::string name = scope.nameOf(member);
+      if (mayBeMacro(name)) guarded_.insert(name);
+      for (const std::string& declaration : declare(member.type, name, scope, room, end)) {
+        body += fmt::format("  {};  // {} at {}\n", declaration, forComment(nameOf(member.type)), member.offset);
       }
     }
     padTo(type.size);
@@ -70,7 +126,8 @@ class Writer {
   /// Of `name`, an array whose elements all have their padding.
   std::string declareArray(const DataType& element, uint32_t stride, const std::string& name) {
     uint32_t used = 0;
-    std::vector<std::string> inner = declare(element, kPlaceholder, stride, used);
+    Scope scope;
+    std::vector<std::string> inner = declare(element, kPlaceholder, scope, stride, used);
     if (inner.size() == 1 && used == stride)
       return inner[0].replace(inner[0].rfind(kPlaceholder), kPlaceholder.size(), name);
     if (used < stride) inner.push_back(fmt::format("std::uint8_t padding[{}]", stride - used));
@@ -81,7 +138,8 @@ class Writer {
 
   /// An array's last element has no padding, so where there is no room for it, that element is declared apart.
   /// Adds the bytes that the declarations take to `end`.
-  std::vector<std::string> declare(const DataType& declared, const std::string& name, uint32_t room, uint32_t& end) {
+  std::vector<std::string> declare(const DataType& declared, const std::string& name, Scope& scope, uint32_t room,
+                                   uint32_t& end) {
     constexpr const char* kScalars[] = {"std::uint32_t", "std::int16_t", "std::uint16_t", "std::int32_t",
                                         "std::uint32_t", "std::int64_t", "std::uint64_t", "std::uint16_t",
                                         "float",         "double"};
@@ -99,13 +157,15 @@ class Writer {
     if (whole != 0) declarations.push_back(declareArray(element, type.stride, fmt::format("{}[{}]", name, whole)));
     end += whole * type.stride;
     if (whole == type.count) return declarations;
-    std::ranges::move(declare(element, whole != 0 ? name + "_last" : name, room - whole * type.stride, end),
-                      std::back_inserter(declarations));
+    std::ranges::move(
+        declare(element, whole != 0 ? scope.add(name + "_last") : name, scope, room - whole * type.stride, end),
+        std::back_inserter(declarations));
     return declarations;
   }
 
   const std::string kPlaceholder = "value";
   std::map<std::string, std::string> bodies_;
+  std::set<std::string> guarded_;
   std::string text_;
 };
 

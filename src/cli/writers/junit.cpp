@@ -9,15 +9,22 @@
 namespace wavelane::cli {
 namespace {
 
-std::string escaped(const std::string& text) {
+/// XML has no way to write most control characters, U+FFFE or U+FFFF, so they become U+FFFD. A parser would change a
+/// plain tab or carriage return, or a line feed in an attribute.
+std::string escaped(const std::string& text, bool inAttribute = true) {
+  const std::string utf8 = asUtf8(text);
   std::string xml;
-  for (const char letter : asUtf8(text)) {
-    if (std::string_view("&<>\"").find(letter) != std::string_view::npos) {
+  for (std::string_view rest = utf8; !rest.empty();) {
+    const char letter = rest[0];
+    const bool isNoncharacter = rest.starts_with("\xEF\xBF\xBE") || rest.starts_with("\xEF\xBF\xBF");
+    if (std::string_view("&<>\"\t\r").find(letter) != std::string_view::npos || (letter == '\n' && inAttribute)) {
       xml += fmt::format("&#{};", static_cast<int>(letter));
+    } else if (isNoncharacter || (static_cast<unsigned char>(letter) < ' ' && letter != '\n')) {
+      xml += "\xEF\xBF\xBD";
     } else {
-      // XML has no way to write the other control characters.
-      xml += static_cast<unsigned char>(letter) < ' ' && letter != '\n' && letter != '\t' ? ' ' : letter;
+      xml += letter;
     }
+    rest.remove_prefix(isNoncharacter ? 3 : 1);
   }
   return xml;
 }
@@ -26,7 +33,7 @@ std::string testCase(const Outcome& test) {
   std::string body;
   if (test.status() != kSuccess) {
     body = fmt::format("<{0} message=\"{1}\">{2}</{0}>", test.status() == kFailure ? "failure" : "error",
-                       escaped(test.summary()), escaped(test.messages(Severity::Warning)));
+                       escaped(test.summary()), escaped(test.messages(Severity::Warning), false));
   }
   return fmt::format("    <testcase classname=\"wavelane\" name=\"{}\" time=\"{:.3f}\">{}</testcase>\n",
                      escaped(test.job), test.seconds, body);
