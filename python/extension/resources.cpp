@@ -8,6 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "host_array.h"
+#include "io/data_files.h"
 #include "job/texture_words.h"
 #include "job/textures.h"
 #include "work.h"
@@ -117,7 +118,7 @@ void defineTexture(nb::module_& module) {
              return nb::bytes(file.data(), file.size());
            })
       .def("_save", [](const Texture& texture, const std::string& path) {
-        io::writeFile(path, io::encodeImage(path, download(texture, texture.shape().mips)));
+        io::writeDataFile(path, io::encodeImage(path, download(texture, texture.shape().mips)));
       });
 }
 

@@ -39,7 +39,7 @@ std::vector<Task> tasksFor(std::vector<std::string> paths) {
   std::vector<Task> tasks;
   std::set<std::string> outputs;
   for (const std::string& input : paths) {
-    tasks.push_back({input, last / fs::path(input).filename()});
+    tasks.push_back({input, last / fs::path(io::splitPart(input).file).filename()});
     if (!outputs.insert(tasks.back().output).second)
       refuse("two pictures would both be written to '{}'", tasks.back().output);
   }
@@ -92,7 +92,7 @@ class Batch {
       Outcome failed;
       try {
         const Task& task = tasks_[index];
-        io::writeFile(task.output, io::encodeImage(task.output, blurred(task.input)));
+        io::editImage(task.input, task.output, [&](io::Image image) { return blurred(std::move(image), task.input); });
       } catch (const InputError&) {
         failed = Outcome::ofCurrentError();
       }
@@ -103,15 +103,15 @@ class Batch {
     }
   }
 
-  io::Image blurred(const std::string& path) {
-    io::Image image = io::readImage(path);
+  io::Image blurred(io::Image image, const std::string& path) {
     const Format original = image.format;
     image = io::convert(std::move(image), writableFormat(original));
-    io::Image result{image.format, image.kind, image.size, image.mips, {}, image.fileChannels};
+    io::Image result{image.format, image.kind, image.size, image.mips, {}, image.fileChannels, image.alpha};
     {
       const std::lock_guard lock(mutex_);
       const Texture target(device_, job::shapeOf(image, image.mips));
-      Blur& blur = image.fileChannels % 2 == 1 ? opaqueBlur_ : alphaBlur_;
+      const bool weighsByAlpha = image.fileChannels % 2 == 0 && image.alpha == io::Alpha::Straight;
+      Blur& blur = weighsByAlpha ? alphaBlur_ : opaqueBlur_;
       job::Place().blame([&] { blur.run(Texture::wrap(device_, job::shapeOf(image, 1), image.mip(0)), target); }, path);
       if (image.mips > 1) target.generateMips();
       result = job::download(target, std::move(result));

@@ -11,7 +11,7 @@
 namespace wavelane::io {
 namespace {
 
-constexpr const char* kKnownTypes = "a file of numbers must end in .npy, .csv or .bin";
+constexpr const char* kKnownTypes = "a file of numbers must end in .npy, .npz, .csv or .bin";
 
 template <class To, class From>
 bool fits(From value) {
@@ -49,15 +49,23 @@ std::string_view nameOf(Number type) {
                     "int64", "uint64", "float16", "float32", "float64"}[static_cast<size_t>(type)];
 }
 
-Array readArray(const std::string& path, std::span<const std::string> fields) {
-  return decodeArray(path, readFile(path), fields);
+bool isNumPyPath(std::string_view path) {
+  const std::string extension = extensionOf(path);
+  return extension == ".npy" || extension == ".npz";
 }
 
-Array decodeArray(const std::string& path, std::span<const std::byte> contents, std::span<const std::string> fields) {
+Array readArray(const std::string& path, std::span<const std::string> fields, std::string_view name) {
+  return decodeArray(path, readFile(splitPart(path).file), fields, name);
+}
+
+Array decodeArray(const std::string& path, std::span<const std::byte> contents, std::span<const std::string> fields,
+                  std::string_view name) {
   return naming("read", path, [&] {
     const std::string extension = extensionOf(path);
+    const std::string part = splitPart(path).part;
     if (extension == ".npy") return decodeNpy(contents, fields);
-    if (extension == ".csv") return decodeCsv(contents, fields);
+    if (extension == ".npz") return decodeNpy(extractFromNpz(contents, part, name), fields);
+    if (extension == ".csv") return decodeCsv(contents, fields, part);
     throw InputError(kKnownTypes);
   });
 }
@@ -79,7 +87,7 @@ void checkArrayBytes(double bytes) {
 Bytes encodeArray(const std::string& path, const Array& array) {
   return naming("write", path, [&] {
     const std::string extension = extensionOf(path);
-    if (extension == ".npy") return encodeNpy(array);
+    if (isNumPyPath(path)) return encodeNpy(array);
     if (extension == ".csv") return encodeCsv(array);
     if (extension == ".bin") return array.bytes;
     throw InputError(kKnownTypes);
@@ -90,6 +98,7 @@ Array convert(Array array, Number type) {
   if (array.type == type) return array;
   checkArrayBytes(static_cast<double>(array.count() * sizeOf(type)));
   Array converted{type, std::move(array.shape), Bytes(array.count() * sizeOf(type)), std::move(array.columns)};
+  converted.leftOut = std::move(array.leftOut);
   withType(array.type, [&]<class From>(From) {
     withType(type, [&]<class To>(To) { convertNumbers<To>(numbersIn<From>(std::as_const(array.bytes)), converted); });
   });

@@ -1,14 +1,14 @@
-// A decoder and an encoder for each type of file. They throw an InputError with the cause alone; `naming` adds the
-// path.
+// What the decoders and encoders share, and those of arrays. They throw an InputError with the cause alone; `naming`
+// adds the path.
 #pragma once
 
 #include <cstring>
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "io/array.h"
-#include "io/image.h"
 #include "support/refuse.h"
 
 namespace wavelane::io {
@@ -34,49 +34,36 @@ inline void append(Bytes& to, const void* data, size_t size) {
   to.insert(to.end(), static_cast<const std::byte*>(data), static_cast<const std::byte*>(data) + size);
 }
 
+/// Removes bytes from the front.
+inline Contents takeBytes(Contents& contents, size_t count) {
+  if (contents.size() < count) throw InputError(kTruncated);
+  const Contents taken = contents.first(count);
+  contents = contents.subspan(count);
+  return taken;
+}
+
 /// Removes a value from the front.
 template <class T>
 T take(Contents& contents) {
-  if (contents.size() < sizeof(T)) throw InputError(kTruncated);
   T value;
-  std::memcpy(&value, contents.data(), sizeof(T));
-  contents = contents.subspan(sizeof(T));
+  std::memcpy(&value, takeBytes(contents, sizeof(T)).data(), sizeof(T));
   return value;
 }
-
-/// A zeroed picture, after checkSize.
-Image blankPicture(Format format, uint32_t width, uint32_t height, uint32_t fileChannels);
 
 /// From each `stride` bytes, the `size` bytes at each offset.
 Bytes pickBytes(Contents from, size_t stride, const std::vector<size_t>& offsets, size_t size);
 
-/// Rows of interleaved numbers, as a picture file holds them.
-struct Pixels {
-  uint32_t width = 0;
-  uint32_t height = 0;
-  uint32_t channels = 0;  ///< As Image::fileChannels.
-  Number type = Number::UInt8;
-  Bytes bytes;
-};
-
-Image decodePng(Contents contents);
-Image decodeJpeg(Contents contents);
-Image decodeExr(Contents contents);
-/// HDR, TGA and BMP.
-Image decodeWithStb(Contents contents);
-Image decodeDds(Contents contents);
 Array decodeNpy(Contents contents, std::span<const std::string> fields = {});
 std::vector<size_t> shapeOfNpy(Contents start);
-Array decodeCsv(Contents contents, std::span<const std::string> fields = {});
+/// The .npy file of the array called `part`. With no part, that of the only array, or else of the one called `name`.
+Bytes extractFromNpz(Contents archive, std::string_view part = {}, std::string_view name = {});
+/// `part` is a list of the columns to read, by their names.
+Array decodeCsv(Contents contents, std::span<const std::string> fields = {}, std::string_view part = {});
 
-Bytes encodePng(const Pixels& pixels);   ///< UInt8 or UInt16.
-Bytes encodeJpeg(const Pixels& pixels);  ///< UInt8, without alpha.
-Bytes encodeExr(const Pixels& pixels);   ///< Float16 or Float32.
-Bytes encodeHdr(const Pixels& pixels);   ///< Float32, without alpha.
-Bytes encodeTga(const Pixels& pixels);   ///< UInt8.
-Bytes encodeBmp(const Pixels& pixels);   ///< UInt8.
-Bytes encodeDds(const Image& image);
 Bytes encodeNpy(const Array& array);
+/// From the arrays' names to their .npy files. The archive also gets all else that `earlier` holds.
+Bytes encodeNpz(const std::map<std::string, Bytes>& arrays, Contents earlier = {});
+std::vector<std::string> namesInNpz(Contents archive);
 Bytes encodeCsv(const Array& array);
 
 /// Calls `visit` with a zero of the C++ type for `type`.

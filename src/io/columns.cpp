@@ -30,4 +30,23 @@ std::optional<std::vector<size_t>> columnsByName(std::span<const std::string> he
          heading[*misplaced], fields[*misplaced % fields.size()]);
 }
 
+std::vector<std::string> splitAtCommas(std::string_view list) {
+  std::vector<std::string> items(1);
+  for (const char letter : list) {
+    if (letter == ',') {
+      items.emplace_back();
+    } else {
+      items.back() += letter;
+    }
+  }
+  return items;
+}
+
+std::string otherColumns(std::span<const std::string> heading, std::span<const size_t> chosen) {
+  std::vector<std::string> others(heading.begin(), heading.end());
+  for (const size_t column : chosen) others[column].clear();
+  std::erase(others, "");
+  return others.empty() ? "" : "other columns: " + joined(others);
+}
+
 }  // namespace wavelane::io

@@ -1,6 +1,8 @@
-// CSV as spreadsheets save it: any of their separators, decimal commas, quotes, byte-order marks and line ends.
+// Tables of numbers in CSV. Titles, comments and a heading may come before the numbers. No line that could be data is
+// passed over: where a line might be either, as an empty row might, the file is refused.
 #include <algorithm>
 #include <bit>
+#include <cctype>
 #include <charconv>
 #include <numeric>
 #include <optional>
@@ -9,111 +11,70 @@
 
 #include "io/codecs.h"
 #include "io/columns.h"
+#include "io/csv_rows.h"
+#include "support/diagnostics.h"
 #include "support/encoding.h"
 #include "support/text.h"
 
 namespace wavelane::io {
 namespace {
 
-using Row = std::vector<std::string>;
+using Names = std::vector<std::string>;
 using Cell = std::variant<int64_t, uint64_t, double>;
-
-constexpr std::string_view kCommentMark = "# ";
-
-std::string_view withoutLastComments(std::string_view text) {
-  for (;;) {
-    text = text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-    const size_t lastLine = text.find_last_of("\r\n") + 1;
-    if (!text.substr(lastLine).starts_with(kCommentMark)) return text;
-    text = text.substr(0, lastLine);
-  }
-}
-
-class RowReader {
- public:
-  explicit RowReader(std::string_view text) : text_(text) {
-    if (text.starts_with("sep=") && text.size() > 4) {
-      separator_ = text[4];
-      next();
-    } else {
-      separator_ = guessSeparator();
-    }
-  }
-
-  size_t line() const { return line_; }
-  bool hasDecimalCommas() const { return separator_ != ','; }
-  /// An upper bound on the cells that are left.
-  size_t mostCells() const { return std::ranges::count(text_, separator_) + std::ranges::count(text_, '\n') + 1; }
-
-  /// The next row that is not blank, without its empty cells at the end; an empty one when the text is over.
-  Row next() {
-    Row row;
-    while (row.empty() && !text_.empty()) {
-      ++line_;
-      do row.push_back(cell());
-      while (accept(separator_));
-      accept('\r');
-      accept('\n');
-      while (!row.empty() && row.back().empty()) row.pop_back();
-    }
-    return row;
-  }
-
- private:
-  /// By the last line that is no comment, as the first may be a title. Where there are semicolons or tabs, a comma is a
-  /// decimal comma.
-  char guessSeparator() const {
-    const std::string_view lines = withoutLastComments(text_);
-    std::string seen;
-    bool quoted = false;
-    for (auto c = lines.rbegin(); c != lines.rend() && (quoted || (*c != '\r' && *c != '\n')); ++c) {
-      if (*c == '"') quoted = !quoted;
-      if (!quoted) seen += *c;
-    }
-    std::ranges::reverse(seen);
-    const auto has = [&](std::string_view part) { return seen.find(part) != std::string::npos; };
-    return has(";") ? ';' : has("\t") && !has(",\t") ? '\t' : ',';
-  }
-
-  bool accept(char c) {
-    const bool found = text_.starts_with(c);
-    if (found) text_.remove_prefix(1);
-    return found;
-  }
-
-  std::string cell() {
-    std::string text;
-    for (bool quoted = false; !text_.empty(); text_.remove_prefix(1)) {
-      const char c = text_.front();
-      if (!quoted && (c == separator_ || c == '\r' || c == '\n')) break;
-      if (c == '"' && quoted && text_.starts_with("\"\"")) {
-        text += c;
-        text_.remove_prefix(1);
-      } else if (c == '"') {
-        quoted = !quoted;
-      } else {
-        text += c;
-      }
-    }
-    text.erase(text.find_last_not_of(" \t") + 1);
-    return text.erase(0, text.find_first_not_of(" \t"));
-  }
-
-  std::string_view text_;
-  char separator_ = ',';
-  size_t line_ = 0;
-};
+using Kind = CsvRow::Kind;
 
 std::optional<Cell> parseCell(std::string text, bool decimalCommas) {
+  constexpr std::string_view kMinusSign = "\xE2\x88\x92";
   text = inLowerCase(text);
   if (decimalCommas) std::ranges::replace(text, ',', '.');
+  for (size_t at = text.find(kMinusSign); at != std::string::npos; at = text.find(kMinusSign, at)) {
+    text.replace(at, kMinusSign.size(), "-");
+  }
   if (text == "true" || text == "false") return int64_t{text == "true"};
-  if (text.starts_with('+')) text.erase(0, 1);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.erase(0, 1);
   if (text == "-0") return -0.0;
   if (text.starts_with("0x")) return parseAs<uint64_t>(text.substr(2), 16);
   if (const auto cell = parseAs<int64_t>(text)) return cell;
   if (const auto cell = parseAs<uint64_t>(text)) return cell;
   return parseAs<double>(text);
+}
+
+/// As spreadsheets, databases and data frames write a number that is missing, or that they failed to calculate.
+bool isMissing(const std::string& cell) {
+  constexpr std::string_view kWords[] = {"na",   "n/a",  "n.a.", "#n/a", "#na",     "#nv",      "<na>",
+                                         "null", "none", "nil",  "\\n",  "missing", "undefined"};
+  const bool isError =
+      (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'))) || cell.starts_with("Err:");
+  return isError || std::ranges::count(kWords, inLowerCase(cell)) != 0;
+}
+
+/// Counts the first byte of each letter of UTF-8. Those that start signs, punctuation and wide digits do not count.
+bool startsLetter(unsigned char byte) {
+  return byte < 0x80 ? std::isalpha(byte) != 0 : byte > 0xC2 && byte != 0xE2 && byte != 0xEF;
+}
+
+bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Whether the cell is words, and not a number in some spelling such as "1 000", "$4", "2.5f" or "50 %".
+bool isName(const std::string& cell) {
+  constexpr size_t kWordLetters = 4;
+  if (isMissing(cell) || parseCell(cell, true)) return false;
+  const auto letter = std::ranges::find_if(cell, startsLetter);
+  if (letter < std::ranges::find_if(cell, isDigit)) return true;
+  return !std::ranges::search_n(cell, kWordLetters, true, {}, startsLetter).empty();
+}
+
+bool isMadeOfNames(const Names& cells) {
+  const auto isNumber = [](const std::string& cell) { return parseCell(cell, true).has_value(); };
+  return std::ranges::any_of(cells, isName) && std::ranges::none_of(cells, isNumber);
+}
+
+/// Whether the cells are 0, 1, 2 and so on, which is how data frames head columns that have no names.
+bool countsFromZero(std::span<const std::string> cells) {
+  for (size_t index = 0; index < cells.size(); ++index) {
+    if (cells[index] != std::to_string(index)) return false;
+  }
+  return true;
 }
 
 /// The narrowest of Int64, UInt64 and Float64 that holds every cell.
@@ -125,84 +86,168 @@ Number commonType(const std::vector<Cell>& cells) {
     negative |= std::holds_alternative<int64_t>(cell) && std::get<int64_t>(cell) < 0;
     huge |= std::holds_alternative<uint64_t>(cell) && std::get<uint64_t>(cell) > INT64_MAX;
   }
-  return !huge ? Number::Int64 : negative ? Number::Float64 : Number::UInt64;
+  if (!huge) return Number::Int64;
+  return negative ? Number::Float64 : Number::UInt64;
+}
+
+template <class T>
+uint64_t bitsOf(T value, Number type) {
+  if (!isFloat(type)) return static_cast<uint64_t>(value);
+  const auto rounded = static_cast<double>(value);
+  if constexpr (std::is_integral_v<T>) {
+    if (static_cast<__int128>(rounded) != value) {
+      refuse(
+          "its columns mix types, so they are read as doubles, and none holds {}; use a .bin file, or write it with a "
+          "decimal point to have it rounded",
+          value);
+    }
+  }
+  return std::bit_cast<uint64_t>(rounded);
 }
 
 class TableReader {
  public:
-  TableReader(std::string_view text, std::span<const std::string> fields) : rows_(text), row_(rows_.next()) {
+  explicit TableReader(std::string_view text) : rows_(text) {
     checkArrayBytes(static_cast<double>(rows_.mostCells() * sizeof(uint64_t)));
-    const Row heading = takeHeading();
-    width_ = heading.empty() ? row_.size() : heading.size();
+    takeHeading();
+    if (!row_) throw InputError("it holds no numbers");
+    width_ = heading_.empty() ? row_->cells.size() : heading_.size();
     // Data frames write their row numbers under no name.
-    const size_t first = !heading.empty() && heading[0].empty() ? 1 : 0;
+    const size_t first = !heading_.empty() && heading_[0].empty() ? 1 : 0;
     columns_.resize(width_ - first);
     std::iota(columns_.begin(), columns_.end(), first);
-    if (auto named = columnsByName(heading, fields)) columns_ = std::move(*named);
   }
 
-  size_t width() const { return columns_.size(); }
+  void chooseByFields(std::span<const std::string> fields) {
+    if (auto named = columnsByName(heading_, fields)) columns_ = std::move(*named);
+  }
 
-  std::vector<Cell> cells() {
-    std::vector<Cell> cells;
-    for (; !row_.empty(); row_ = rows_.next()) {
-      if (isComment(row_)) continue;
-      if (row_.size() > width_) refuseWidth();
-      for (const size_t column : columns_) cells.push_back(number(column));
+  void chooseByList(std::string_view list) {
+    if (heading_.empty()) refuse("it has no header in which to find '{}'", list);
+    columns_.clear();
+    for (const std::string& name : splitAtCommas(list)) {
+      const auto count = std::ranges::count(heading_, name);
+      if (count == 0)
+        refuse("it has no column '{}', only {:.400}{}", name, joined(heading_), suggestName(name, heading_));
+      if (count > 1) refuse("it has {} columns called '{}'", count, name);
+      columns_.push_back(std::ranges::find(heading_, name) - heading_.begin());
     }
-    return cells;
+  }
+
+  Array read() {
+    const std::vector<Cell> cells = takeCells();
+    Array array{
+        commonType(cells), {cells.size() / columns_.size(), columns_.size()}, Bytes(cells.size() * sizeof(uint64_t))};
+    std::ranges::transform(cells, numbersIn<uint64_t>(array.bytes).begin(), [&](const Cell& cell) {
+      return std::visit([&](auto value) { return bitsOf(value, array.type); }, cell);
+    });
+    if (heading_.empty()) return array;
+    for (const size_t column : columns_) array.columns.push_back(heading_[column]);
+    array.leftOut = otherColumns(heading_, columns_);
+    return array;
   }
 
  private:
-  /// A row of missing numbers, as spreadsheets and data frames write them, is no heading.
-  bool isText(const Row& row) const {
-    const auto isMissing = [](const std::string& cell) { return cell == "NA" || cell == "N/A" || cell == "#N/A"; };
-    return !std::ranges::all_of(row, isMissing) && std::ranges::none_of(row, [&](const std::string& cell) {
-      return parseCell(cell, rows_.hasDecimalCommas()).has_value();
-    });
+  /// Leaves `row_` at the first row of numbers. Comments and shorter titles may come before the heading, and NumPy
+  /// writes the heading itself as a comment.
+  void takeHeading() {
+    Names comment;
+    for (row_ = rows_.next(); row_; row_ = rows_.next()) {
+      const Names& cells = row_->cells;
+      if (row_->kind == Kind::Comment) {
+        comment = cells;
+      } else if (row_->kind != Kind::Cells) {
+        noteGap();
+      } else if (heading_.size() < cells.size() &&
+                 (isMadeOfNames(cells) || (cells[0].empty() && countsFromZero(std::span(cells).subspan(1))))) {
+        heading_ = cells;
+        gaps_.clear();
+      } else {
+        break;
+      }
+    }
+    const bool headingIsComment =
+        row_ && heading_.empty() && comment.size() == row_->cells.size() && isMadeOfNames(comment);
+    if (headingIsComment) heading_ = std::move(comment);
+    if (heading_.empty()) std::erase_if(gaps_, [](const CsvRow& gap) { return gap.kind == Kind::Blank; });
   }
 
-  static bool isComment(const Row& row) { return !row.empty() && row[0].starts_with(kCommentMark); }
+  /// Only the first of each kind and length matters.
+  void noteGap() {
+    const auto isSame = [&](const CsvRow& gap) { return gap.kind == row_->kind && gap.written <= row_->written; };
+    if (std::ranges::none_of(gaps_, isSame)) gaps_.push_back(*row_);
+  }
 
-  /// Comments and shorter titles may come before it. NumPy writes the heading itself as a comment.
-  Row takeHeading() {
-    Row heading;
-    while (isComment(row_) || (isText(row_) && (isComment(heading) || heading.size() < row_.size()))) {
-      Row row = std::exchange(row_, rows_.next());
-      if (!isComment(row) || heading.empty() || isComment(heading)) heading = std::move(row);
+  /// pandas writes a row of NaN as empty cells, and a spreadsheet writes a missing number of a single column as a blank
+  /// line. Rows of more empty cells than the table has columns, and other blank lines, only make space.
+  void refuseGaps(bool atEnd) {
+    for (const CsvRow& gap : gaps_) {
+      const bool couldBeRow = gap.kind == Kind::Blank ? width_ == 1 && !atEnd : gap.written <= width_;
+      if (couldBeRow) refuse("line {} is an empty row; delete it, or write nan where a number is missing", gap.line);
     }
-    if (!isComment(heading)) return heading;
-    heading[0].erase(0, kCommentMark.size());
-    return heading.size() == row_.size() ? heading : Row();
+    gaps_.clear();
+  }
+
+  std::vector<Cell> takeCells() {
+    const CsvRow first = *row_;
+    std::vector<Cell> cells;
+    for (; row_; row_ = rows_.next()) {
+      if (row_->kind == Kind::Blank || row_->kind == Kind::EmptyCells) noteGap();
+      if (row_->kind != Kind::Cells) continue;
+      refuseGaps(false);
+      if (row_->cells.size() > width_) refuseWidth();
+      for (const size_t column : columns_) cells.push_back(number(column));
+    }
+    refuseGaps(true);
+    if (heading_.empty()) refuseColumnNumbers(first, std::span(cells).subspan(width_));
+    return cells;
+  }
+
+  /// "0,1,2" above nothing but fractions is more likely a data frame's heading than data.
+  static void refuseColumnNumbers(const CsvRow& first, std::span<const Cell> rest) {
+    constexpr size_t kEnoughFractions = 6;
+    const auto isFraction = [](const Cell& cell) { return std::holds_alternative<double>(cell); };
+    if (first.cells.size() < 2 || !countsFromZero(first.cells)) return;
+    if (rest.size() < kEnoughFractions || !std::ranges::all_of(rest, isFraction)) return;
+    refuse("line {} could be data or the numbers of the columns; delete it, or write its 0 as 0.0", first.line);
   }
 
   [[noreturn]] void refuseWidth() const {
-    refuse("line {} has {} cells, but the first has {}{}", rows_.line(), row_.size(), width_,
+    refuse("line {} has {} cells, but the first has {}{}", row_->line, row_->cells.size(), width_,
            width_ == 1 && !rows_.hasDecimalCommas() ? "; for decimal commas, start the file with the line sep=;" : "");
   }
 
+  [[noreturn]] void refuseCell(size_t column, const std::string& text, std::string_view cause) const {
+    refuse("line {}, column {}: '{}' {}", row_->line, column + 1, text.substr(0, 40), cause);
+  }
+
   Cell number(size_t column) {
-    if (column >= row_.size()) refuseWidth();
-    const std::string& text = row_[column];
+    if (column >= row_->written) refuseWidth();
+    static const std::string kEmpty;
+    const std::string& text = column < row_->cells.size() ? row_->cells[column] : kEmpty;
     const std::optional<Cell> cell = parseCell(text, rows_.hasDecimalCommas());
     if (!cell) {
-      const bool hasComma = parseCell(text, true).has_value();
-      refuse("line {}, column {}: '{}' is not a number{}", rows_.line(), column + 1, text.substr(0, 40),
-             hasComma ? "; its comma could group thousands or mark decimals, so save the file with plain numbers" : "");
+      if (text.empty() || isMissing(text)) refuseCell(column, text, "is not a number; write nan where one is missing");
+      if (!parseCell(text, true)) refuseCell(column, text, "is not a number");
+      refuseCell(
+          column, text,
+          "is not a number; its comma could group thousands or mark decimals, so save the file with plain numbers");
     }
     // With both marks in one file, one of them may well group thousands.
-    const size_t mark = text.find_first_of(".,");
-    if (mark != std::string::npos && std::exchange(decimalMark_, text[mark]) == (text[mark] == '.' ? ',' : '.')) {
-      refuse(
-          "line {}, column {}: '{}' has another decimal mark than the numbers before it; save them with no thousands "
-          "separators",
-          rows_.line(), column + 1, text.substr(0, 40));
+    if (const size_t mark = text.find_first_of(".,"); mark != std::string::npos) {
+      if (decimalMark_ != 0 && decimalMark_ != text[mark]) {
+        refuseCell(column, text,
+                   "has another decimal mark than the numbers before it; save them with no thousands separators");
+      }
+      decimalMark_ = text[mark];
     }
     return *cell;
   }
 
-  RowReader rows_;
-  Row row_;
+  CsvRows rows_;
+  std::optional<CsvRow> row_;
+  Names heading_;
+  std::vector<CsvRow> gaps_;  ///< The empty rows and blank lines since the last row of cells.
   size_t width_ = 0;
   std::vector<size_t> columns_;  ///< Those that are read, in the order of the result.
   char decimalMark_ = 0;
@@ -217,27 +262,23 @@ std::string quoted(const std::string& name) {
 
 }  // namespace
 
-Array decodeCsv(Contents contents, std::span<const std::string> fields) {
+Array decodeCsv(Contents contents, std::span<const std::string> fields, std::string_view part) {
   const std::string text = decodeText(std::string(textOf(contents)));
   if (text.find('\0') != std::string::npos) throw InputError("it is not text; have the spreadsheet save it as CSV");
-  TableReader reader(text, fields);
-  const std::vector<Cell> cells = reader.cells();
-  if (cells.empty()) throw InputError("it holds no numbers");
-
-  Array array{commonType(cells), {cells.size() / reader.width(), reader.width()}};
-  array.bytes.resize(cells.size() * sizeof(uint64_t));
-  std::ranges::transform(cells, numbersIn<uint64_t>(array.bytes).begin(), [&](const Cell& cell) {
-    return std::visit(
-        [&](auto value) { return isFloat(array.type) ? std::bit_cast<uint64_t>(double(value)) : uint64_t(value); },
-        cell);
-  });
-  return array;
+  TableReader reader(text);
+  if (part.empty()) {
+    reader.chooseByFields(fields);
+  } else {
+    reader.chooseByList(part);
+  }
+  return reader.read();
 }
 
 Bytes encodeCsv(const Array& array) {
   if (array.type == Number::Float16) return encodeCsv(convert(array, Number::Float32));
   std::string text;
-  for (const std::string& name : array.columns) text += quoted(name) + (&name == &array.columns.back() ? '\n' : ',');
+  for (const std::string& name : array.columns) text += quoted(name) + ',';
+  if (!text.empty()) text.back() = '\n';
   const size_t width = array.shape.size() > 1 ? array.shape.back() : 1;
   withType(array.type, [&]<class T>(T) {
     if constexpr (!std::is_same_v<T, _Float16>) {

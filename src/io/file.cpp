@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cstdio>
 #include <filesystem>
 #include <system_error>
 #include <utility>
@@ -57,14 +58,49 @@ Contents readWhole(const std::string& path, size_t maxBytes) {
   refuse("cannot read '{}': it is over the limit of {} bytes", path, maxBytes);
 }
 
-void writeAndClose(Descriptor& file, std::span<const std::byte> contents, const std::string& path) {
-  if (file.number() < 0) fail("write", path);
+void writeAll(int descriptor, std::span<const std::byte> contents, const std::string& path) {
   while (!contents.empty()) {
-    const ssize_t count = ::write(file.number(), contents.data(), contents.size());
+    const ssize_t count = ::write(descriptor, contents.data(), contents.size());
     if (count < 0 && errno != EINTR) fail("write", path);
     if (count > 0) contents = contents.subspan(count);
   }
+}
+
+void writeAndClose(Descriptor& file, std::span<const std::byte> contents, const std::string& path) {
+  if (file.number() < 0) fail("write", path);
+  writeAll(file.number(), contents, path);
   if (!file.close()) fail("write", path);
+}
+
+/// Such as /proc/12/fd/1, where /dev/stdout and /dev/fd/1 lead.
+bool namesDescriptor(const fs::path& path) {
+  return path.native().starts_with("/proc/") && path.parent_path().filename() == "fd";
+}
+
+/// Where the path's links lead, even if no file is there yet. They are followed no further than a descriptor.
+fs::path followLinks(const std::string& path) {
+  constexpr int kMaxLinks = 40;
+  std::error_code error;
+  fs::path target = fs::absolute(path, error);
+  for (int links = 0; links < kMaxLinks && !error; ++links) {
+    target = fs::weakly_canonical(target.parent_path(), error) / target.filename();
+    if (error) break;
+    if (std::error_code missing; namesDescriptor(target) || !fs::is_symlink(target, missing)) return target;
+    target = target.parent_path() / fs::read_symlink(target, error);
+  }
+  fail("write", path, error ? error.value() : ELOOP);
+}
+
+/// The descriptor of this process that the target names, or that sends standard output or error to it.
+std::optional<int> descriptorFor(const fs::path& target) {
+  std::error_code error;
+  if (namesDescriptor(target) && fs::equivalent(target.parent_path(), "/proc/self/fd", error)) {
+    return parseAs<int>(target.filename().native());
+  }
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO}) {
+    if (isSameFile(target, fmt::format("/proc/self/fd/{}", descriptor))) return descriptor;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -80,40 +116,49 @@ Bytes peekFile(const std::string& path, size_t count) {
   return start;
 }
 
-bool isSameFile(const std::string& first, const std::string& second) {
-  std::error_code missing;
-  return fs::is_regular_file(first, missing) && fs::equivalent(first, second, missing);
+FileAndPart splitPart(std::string_view path) {
+  const std::string lower = inLowerCase(path);
+  for (const std::string_view ending : {".npz:", ".csv:", ".exr:", ".tif:", ".tiff:"}) {
+    const size_t found = lower.find(ending);
+    if (found == std::string::npos) continue;
+    const size_t colon = found + ending.size() - 1;
+    return {std::string(path.substr(0, colon)), std::string(path.substr(colon + 1))};
+  }
+  return {std::string(path)};
 }
 
-std::string extensionOf(std::string_view path) { return inLowerCase(fs::path(path).extension()); }
+bool isSameFile(const std::string& first, const std::string& second) {
+  const std::string file = splitPart(first).file;
+  std::error_code missing;
+  return fs::is_regular_file(file, missing) && fs::equivalent(file, splitPart(second).file, missing);
+}
+
+std::string extensionOf(std::string_view path) { return inLowerCase(fs::path(splitPart(path).file).extension()); }
 
 OutputFiles::~OutputFiles() {
-  for (const Staged& file : staged_) {
-    if (!file.temporary.empty()) unlink(file.temporary.c_str());
-  }
+  for (const Replacement& file : replacements_) unlink(file.temporary.c_str());
 }
 
 void OutputFiles::stage(const std::string& path, std::span<const std::byte> contents) {
   struct stat existing{};
   const bool exists = stat(path.c_str(), &existing) == 0;
-  if (exists && S_ISDIR(existing.st_mode)) fail("write", path, EISDIR);
-  if (exists && access(path.c_str(), W_OK) != 0) fail("write", path);
-  if (exists && !S_ISREG(existing.st_mode)) {
-    staged_.push_back({.path = path, .contents = Bytes(contents.begin(), contents.end())});
+  if ((exists && S_ISDIR(existing.st_mode)) || path.ends_with('/')) fail("write", path, EISDIR);
+  const fs::path target = followLinks(path);
+  const std::optional<int> descriptor = descriptorFor(target);
+  if (!descriptor && exists && access(path.c_str(), W_OK) != 0) fail("write", path);
+  if (descriptor || namesDescriptor(target) || (exists && !S_ISREG(existing.st_mode))) {
+    if (!exists) fail("write", path, EBADF);
+    streams_.push_back({path, descriptor, Bytes(contents.begin(), contents.end())});
     return;
   }
 
-  // Through any link, so that the link stays one.
   std::error_code error;
-  const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
-  if (!error) fs::create_directories(target.parent_path(), error);
+  fs::create_directories(target.parent_path(), error);
   if (error) fail("write", path, error.value());
-
   if (!targets_.insert(target).second) refuse("cannot write '{}': two outputs have that path", path);
 
   static std::atomic<unsigned> serial;
-  const std::string temporary =
-      target.parent_path() / (".wavelane-" + std::to_string(getpid()) + "-" + std::to_string(serial++) + ".tmp");
+  const std::string temporary = target.parent_path() / fmt::format(".wavelane-{}-{}.tmp", getpid(), serial++);
   unlink(temporary.c_str());
   Descriptor file(temporary, O_WRONLY | O_CREAT | O_EXCL);
   if (exists && file.number() >= 0) fchmod(file.number(), existing.st_mode & ACCESSPERMS);
@@ -123,20 +168,26 @@ void OutputFiles::stage(const std::string& path, std::span<const std::byte> cont
     unlink(temporary.c_str());
     throw;
   }
-  staged_.push_back({.path = target, .temporary = temporary});
+  replacements_.push_back({target, temporary});
 }
 
 void OutputFiles::commit() {
-  // Devices first: they can still fail, which a rename hardly does.
-  for (const Staged& file : staged_) {
-    if (!file.temporary.empty()) continue;
-    Descriptor device(file.path, O_WRONLY);
-    writeAndClose(device, file.contents, file.path);
+  // Streams first: they can still fail, which a rename hardly does.
+  for (const Stream& stream : streams_) {
+    // What the program has printed comes first, in case it goes to the same place.
+    std::fflush(stdout);
+    if (stream.descriptor) {
+      writeAll(*stream.descriptor, stream.contents, stream.path);
+    } else {
+      Descriptor opened(stream.path, O_WRONLY | O_APPEND);
+      writeAndClose(opened, stream.contents, stream.path);
+    }
   }
-  for (const Staged& file : staged_) {
-    if (!file.temporary.empty() && rename(file.temporary.c_str(), file.path.c_str()) != 0) fail("write", file.path);
+  for (const Replacement& file : replacements_) {
+    if (rename(file.temporary.c_str(), file.target.c_str()) != 0) fail("write", file.target);
   }
-  staged_.clear();
+  streams_.clear();
+  replacements_.clear();
   targets_.clear();
 }
 

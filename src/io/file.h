@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
@@ -21,10 +22,18 @@ std::string readText(const std::string& path, size_t maxBytes = kMaxBytes);
 /// Up to `count` bytes from the start of a regular file. Nothing for a pipe, which cannot be read twice, or on failure.
 Bytes peekFile(const std::string& path, size_t count);
 
-/// Whether both are one regular file, also through links.
+/// A path may end in a colon and a part of its file: an array as in `data.npz:ages`, columns of CSV, a layer or
+/// channels of EXR, or a page of TIFF.
+struct FileAndPart {
+  std::string file;
+  std::string part;  ///< Empty where the path names none.
+};
+FileAndPart splitPart(std::string_view path);
+
+/// Whether both are one regular file, also through links. Their parts do not count.
 bool isSameFile(const std::string& first, const std::string& second);
 
-/// In lower case, with its dot; empty where there is none.
+/// The file's, in lower case, with its dot; empty where there is none.
 std::string extensionOf(std::string_view path);
 
 /// Files that are written together or not at all. Nothing at their paths changes before `commit`, so an output may
@@ -37,18 +46,24 @@ class OutputFiles {
   /// Removes what was staged and not committed.
   ~OutputFiles();
 
-  /// Writes a temporary file beside `path`, and makes missing folders. A device or a pipe is written at `commit`.
+  /// Writes a temporary file beside `path`, and makes missing folders. A link is followed. A stream, which is a
+  /// device, a pipe or an open descriptor such as /dev/stdout, is never replaced, and is written at `commit`.
   void stage(const std::string& path, std::span<const std::byte> contents);
   void stage(const std::string& path, std::string_view text) { stage(path, std::as_bytes(std::span(text))); }
   void commit();
 
  private:
-  struct Staged {
-    std::string path;
-    std::string temporary;  ///< Empty for a device or a pipe.
-    Bytes contents;         ///< Of a device or a pipe.
+  struct Replacement {
+    std::string target;
+    std::string temporary;
   };
-  std::vector<Staged> staged_;
+  struct Stream {
+    std::string path;
+    std::optional<int> descriptor;  ///< Where this process has it open already.
+    Bytes contents;
+  };
+  std::vector<Replacement> replacements_;
+  std::vector<Stream> streams_;
   std::set<std::string> targets_;
 };
 

@@ -2,39 +2,53 @@
 
 #include <algorithm>
 
-#include "io/codecs.h"
+#include "io/data_files.h"
+#include "io/pictures/pictures.h"
 #include "texel/limits.h"
 #include "wavelane/texels.h"
 
 namespace wavelane::io {
 namespace {
 
+using namespace std::string_view_literals;
+
 /// The numbers that a type of file can hold.
-enum class Depth : uint8_t { Eight, EightOrSixteen, Float, HalfOrFloat };
+enum class Depth : uint8_t { Eight, EightOrSixteen, Any, Float, HalfOrFloat };
 
 struct PictureType {
   std::string_view extension;
   std::string_view signature;  ///< Empty for TGA, which has none.
-  Image (*decode)(Contents);
+  Image (*decode)(Contents, std::string_view part);
   Bytes (*encode)(const Pixels&);  ///< Null for DDS, which takes the whole image.
   Depth depth = Depth::Eight;
   bool hasAlpha = true;
   bool hasGreyWithAlpha = true;
 };
 
+template <Image (*decode)(Contents)>
+Image whole(Contents contents, std::string_view part) {
+  if (!part.empty()) refuse("it is a picture of another type, which has no part '{}'", part);
+  return decode(contents);
+}
+
 constexpr PictureType kPictureTypes[] = {
-    {".png", "\x89PNG", decodePng, encodePng, Depth::EightOrSixteen},
-    {".jpg", "\xff\xd8\xff", decodeJpeg, encodeJpeg, Depth::Eight, false},
-    {".jpeg", "\xff\xd8\xff", decodeJpeg, encodeJpeg, Depth::Eight, false},
+    {".png", "\x89PNG", whole<decodePng>, encodePng, Depth::EightOrSixteen},
+    {".jpg", "\xff\xd8\xff", whole<decodeJpeg>, encodeJpeg, Depth::Eight, false},
+    {".jpeg", "\xff\xd8\xff", whole<decodeJpeg>, encodeJpeg, Depth::Eight, false},
+    // Either byte order, and then the same for BigTIFF.
+    {".tif", "II*\0"sv, decodeTiff, encodeTiff, Depth::Any},
+    {".tiff", "MM\0*"sv, decodeTiff, encodeTiff, Depth::Any},
+    {".tif", "II+\0"sv, decodeTiff, encodeTiff, Depth::Any},
+    {".tiff", "MM\0+"sv, decodeTiff, encodeTiff, Depth::Any},
     {".exr", "v/1\x01", decodeExr, encodeExr, Depth::HalfOrFloat},
-    {".hdr", "#?", decodeWithStb, encodeHdr, Depth::Float, false},
-    {".bmp", "BM", decodeWithStb, encodeBmp, Depth::Eight, true, false},
-    {".tga", "", decodeWithStb, encodeTga},
-    {".dds", "DDS ", decodeDds, nullptr},
+    {".hdr", "#?", whole<decodeHdr>, encodeHdr, Depth::Float, false},
+    {".bmp", "BM", whole<decodeBmp>, encodeBmp, Depth::Eight, true, false},
+    {".tga", "", whole<decodeTga>, encodeTga},
+    {".dds", "DDS ", whole<decodeDds>, nullptr},
 };
 
 constexpr const char* kKnownTypes =
-    "a texture's file must end in .png, .jpg, .exr, .hdr, .tga, .bmp, .dds, .npy, .csv or .bin";
+    "a texture's file must end in .png, .jpg, .tif, .exr, .hdr, .tga, .bmp, .dds, .npy, .npz, .csv or .bin";
 
 const PictureType* typeNamed(std::string_view path) {
   const auto* found = std::ranges::find(kPictureTypes, extensionOf(path), &PictureType::extension);
@@ -42,15 +56,16 @@ const PictureType* typeNamed(std::string_view path) {
 }
 
 /// Pictures often have the wrong extension, so their first bytes count for more.
-Image decodePicture(const PictureType* named, Contents contents) {
+const PictureType& typeOfPicture(std::string_view path, Contents contents) {
   for (const PictureType& type : kPictureTypes) {
-    if (!type.signature.empty() && textOf(contents).starts_with(type.signature)) return type.decode(contents);
+    if (!type.signature.empty() && textOf(contents).starts_with(type.signature)) return type;
   }
+  const PictureType* named = typeNamed(path);
   if (named == nullptr) throw InputError(kKnownTypes);
   if (contents.empty()) throw InputError("the file is empty");
   if (named->signature.starts_with(textOf(contents))) throw InputError(kTruncated);
   if (!named->signature.empty()) refuse("it does not start as a {} file does", named->extension);
-  return named->decode(contents);
+  return *named;
 }
 
 /// Mip 0 as RGBA of the type that suits the file.
@@ -59,21 +74,31 @@ Array rgbaFor(Depth depth, const Image& image) {
   const auto as = [&](Format from, Format to, Number type) {
     return Array{.type = type, .bytes = convertTexels(from, to, image.size, image.mip(0))};
   };
-  const bool isWide = info.channels[0].bits > 8;
-  if (depth == Depth::HalfOrFloat && info.encoding == Encoding::Float && info.channels[0].bits <= 16) {
+  const unsigned bits = info.channels[0].bits;
+  const bool isFloat = info.encoding == Encoding::Float || info.encoding == Encoding::SharedExponent;
+  const bool isSigned = info.encoding == Encoding::SInt || info.encoding == Encoding::Snorm;
+  if ((depth == Depth::HalfOrFloat || depth == Depth::Any) && info.encoding == Encoding::Float && bits <= 16) {
     return as(image.format, Format::R16G16B16A16_FLOAT, Number::Float16);
   }
-  if (depth >= Depth::Float) return as(image.format, Format::R32G32B32A32_FLOAT, Number::Float32);
+  // A float holds 24 bits, and EXR has unsigned integers for more.
+  if (depth == Depth::HalfOrFloat && info.encoding == Encoding::UInt && bits > 24) {
+    return as(image.format, Format::R32G32B32A32_UINT, Number::UInt32);
+  }
+  if (depth >= Depth::Float || (depth == Depth::Any && isFloat)) {
+    return as(image.format, Format::R32G32B32A32_FLOAT, Number::Float32);
+  }
 
-  const bool sixteen = depth == Depth::EightOrSixteen && isWide;
+  const bool sixteen = depth != Depth::Eight && bits > 8;
+  const bool keepsSign = depth == Depth::Any && isSigned;
+  const Number narrow =
+      keepsSign ? (sixteen ? Number::Int16 : Number::Int8) : (sixteen ? Number::UInt16 : Number::UInt8);
   if (info.integer()) {
-    const Array values = info.encoding == Encoding::UInt ? as(image.format, Format::R32G32B32A32_UINT, Number::UInt32)
-                                                         : as(image.format, Format::R32G32B32A32_SINT, Number::Int32);
-    return convert(values, sixteen ? Number::UInt16 : Number::UInt8);
+    const Array values = isSigned ? as(image.format, Format::R32G32B32A32_SINT, Number::Int32)
+                                  : as(image.format, Format::R32G32B32A32_UINT, Number::UInt32);
+    return depth == Depth::Any && bits > 16 ? values : convert(values, narrow);
   }
-  if (sixteen && (info.encoding == Encoding::Unorm || info.encoding == Encoding::Snorm)) {
-    return as(image.format, Format::R16G16B16A16_UNORM, Number::UInt16);
-  }
+  if (keepsSign) return as(image.format, sixteen ? Format::R16G16B16A16_SNORM : Format::R8G8B8A8_SNORM, narrow);
+  if (sixteen && !isFloat) return as(image.format, Format::R16G16B16A16_UNORM, Number::UInt16);
   return as(withoutSrgb(image.format), Format::R8G8B8A8_UNORM, Number::UInt8);
 }
 
@@ -93,9 +118,9 @@ Pixels pixelsFor(const PictureType& type, const Image& image) {
 
   Array rgba = rgbaFor(type.depth, image);
   const size_t size = sizeOf(rgba.type);
-  return {
-      image.size[0], image.size[1] * image.size[2], channels, rgba.type,
-      channels == 4 ? std::move(rgba.bytes) : pickBytes(rgba.bytes, 4 * size, channelOffsets(channels, size), size)};
+  if (channels != 4) rgba.bytes = pickBytes(rgba.bytes, 4 * size, channelOffsets(channels, size), size);
+  return {image.size[0], image.size[1] * image.size[2], channels, rgba.type, std::move(rgba.bytes), image.size[2],
+          image.alpha};
 }
 
 /// Without the channels that reading it added.
@@ -109,6 +134,26 @@ Array arrayForFile(const Image& image) {
   array.shape.back() = image.fileChannels;
   if (image.fileChannels == 1) array.shape.pop_back();
   return array;
+}
+
+/// `original` is as in Pixels.
+Bytes encodeLike(Contents original, const std::string& path, const Image& image) {
+  return naming("write", path, [&] {
+    const std::string extension = extensionOf(path);
+    if (extension == ".bin") return image.bytes;
+    if (isNumPyPath(path)) return encodeNpy(arrayForFile(image));
+    if (extension == ".csv") {
+      Array array = toArray(image);
+      if (array.shape.back() == 1) array.shape.pop_back();
+      return encodeCsv(array);
+    }
+    const PictureType* type = typeNamed(path);
+    if (type == nullptr) throw InputError(kKnownTypes);
+    if (type->encode == nullptr) return encodeDds(image);
+    Pixels pixels = pixelsFor(*type, image);
+    pixels.original = original;
+    return type->encode(pixels);
+  });
 }
 
 }  // namespace
@@ -140,13 +185,6 @@ void checkSize(const Image& image) {
   }
 }
 
-Image blankPicture(Format format, uint32_t width, uint32_t height, uint32_t fileChannels) {
-  Image image{.format = format, .size = {width, height, 1}, .fileChannels = fileChannels};
-  checkSize(image);
-  image.bytes.resize(image.mipOffset(1));
-  return image;
-}
-
 Bytes pickBytes(Contents from, size_t stride, const std::vector<size_t>& offsets, size_t size) {
   if (offsets.size() * size == stride && std::ranges::is_sorted(offsets)) return {from.begin(), from.end()};
   std::vector<size_t> sources;
@@ -163,31 +201,38 @@ Bytes pickBytes(Contents from, size_t stride, const std::vector<size_t>& offsets
 
 bool isPicturePath(std::string_view path) { return typeNamed(path) != nullptr; }
 
-Image readImage(const std::string& path) { return decodeImage(path, readFile(path)); }
+Image readImage(const std::string& path) { return decodeImage(path, readFile(splitPart(path).file)); }
 
 Image decodeImage(const std::string& path, std::span<const std::byte> contents) {
-  return naming("read", path, [&] {
-    const std::string extension = extensionOf(path);
-    if (extension == ".npy") return toImage(decodeNpy(contents));
-    if (extension == ".csv") return toImage(convert(decodeCsv(contents), Number::Float32));
-    return decodePicture(typeNamed(path), contents);
-  });
+  const bool isCsv = extensionOf(path) == ".csv";
+  if (isCsv || isNumPyPath(path)) {
+    Array array = decodeArray(path, contents);
+    return naming("read", path,
+                  [&] { return toImage(isCsv ? convert(std::move(array), Number::Float32) : std::move(array)); });
+  }
+  return naming("read", path, [&] { return typeOfPicture(path, contents).decode(contents, splitPart(path).part); });
 }
 
-Bytes encodeImage(const std::string& path, const Image& image) {
-  return naming("write", path, [&] {
-    const std::string extension = extensionOf(path);
-    if (extension == ".bin") return image.bytes;
-    if (extension == ".npy") return encodeNpy(arrayForFile(image));
-    if (extension == ".csv") {
-      Array array = toArray(image);
-      if (array.shape.back() == 1) array.shape.pop_back();
-      return encodeCsv(array);
-    }
-    const PictureType* type = typeNamed(path);
-    if (type == nullptr) throw InputError(kKnownTypes);
-    return type->encode != nullptr ? type->encode(pixelsFor(*type, image)) : encodeDds(image);
-  });
+Bytes encodeImage(const std::string& path, const Image& image) { return encodeLike({}, path, image); }
+
+void editImage(const std::string& input, const std::string& output, const Edit& edit) {
+  const Bytes contents = readFile(splitPart(input).file);
+  const PictureType* from = nullptr;
+  if (isPicturePath(input)) from = naming("read", input, [&] { return &typeOfPicture(input, contents); });
+  const PictureType* to = typeNamed(output);
+  const bool sameType = from != nullptr && to != nullptr && from->decode == to->decode;
+  if (sameType && from->decode == decodeExr) {
+    const auto edited = naming("read", input, [&] { return editExr(contents, splitPart(input).part, edit); });
+    if (edited) return writeDataFile(output, *edited);
+  }
+
+  Image image = decodeImage(input, contents);
+  const bool inPlace = isSameFile(input, output);
+  if (inPlace) checkNothingIsLost(output, image.leftOut);
+  // An array goes back to where it came from.
+  const bool sameArray = inPlace && extensionOf(output) == ".npz" && splitPart(output).part.empty();
+  const std::string& target = sameArray ? input : output;
+  writeDataFile(target, encodeLike(sameType ? Contents(contents) : Contents(), target, edit(std::move(image))));
 }
 
 Image convert(Image image, Format format) {

@@ -1,6 +1,7 @@
-// Pictures and textures in files: PNG, JPEG, EXR, HDR, TGA, BMP, DDS and .npy.
+// Pictures and textures in files: PNG, JPEG, TIFF, EXR, HDR, TGA, BMP, DDS and arrays.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -10,6 +11,9 @@
 #include "wavelane/format.h"
 
 namespace wavelane::io {
+
+/// What a file says of its fourth channel.
+enum class Alpha : uint8_t { Straight, Premultiplied, Unrelated };
 
 struct Image {
   Format format = Format::Unknown;
@@ -21,6 +25,9 @@ struct Image {
   /// The channels that a picture file has, or is to have: 1 grey, 2 grey and alpha, 3 colour, 4 colour and alpha.
   /// 0 leaves it to the format.
   uint32_t fileChannels = 0;
+  Alpha alpha = Alpha::Straight;
+  /// What else its file holds that the image cannot, in words for a message; usually nothing.
+  std::string leftOut;
 
   /// Where a mip starts in `bytes`; for `mips` itself, their whole size.
   size_t mipOffset(uint32_t mip) const;
@@ -33,15 +40,21 @@ void checkSize(const Image& image);
 /// Whether the path's extension is that of a picture or of DDS. Not so for .npy.
 bool isPicturePath(std::string_view path);
 
-/// Pictures are read as RGBA, with grey in all three colours: R8G8B8A8_UNORM, R16G16B16A16_UNORM for 16-bit PNG, and
-/// R32G32B32A32_FLOAT for EXR and HDR. DDS keeps its own format, and .npy is `toImage` of its array.
+/// Pictures are read as RGBA, upright and with grey in all three colours, in a format that holds the file's numbers.
+/// DDS keeps its own format, and an array is `toImage` of it. docs/formats.md has the details.
 Image readImage(const std::string& path);
-/// The same for a file's contents; `path` is for its extension and for messages.
+/// The same for a file's contents; `path` is for its extension, its part and for messages.
 Image decodeImage(const std::string& path, std::span<const std::byte> contents);
 
-/// The contents of a file of the type that `path` names. DDS and .bin hold everything, .npy and CSV mip 0, and a
-/// picture mip 0 with its layers or slices one under another.
+/// The contents of a file of the type that `path` names, as `encodeArray` gives them. DDS and .bin hold everything, and
+/// the others mip 0. TIFF has a page for each layer or slice, and other pictures have them one under another.
 Bytes encodeImage(const std::string& path, const Image& image);
+
+/// Changes a picture's texels, and keeps its format and size.
+using Edit = std::function<Image(Image)>;
+/// Reads, edits and writes a picture. An output of the input's type keeps the input's other channels, colour profile
+/// and the like. Where the output is the input itself, what it cannot keep is an InputError.
+void editImage(const std::string& input, const std::string& output, const Edit& edit);
 
 /// Every mip in another, uncompressed format. Between sRGB and UNORM the stored codes are kept, not the light, as
 /// picture files do not say which they hold.

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "io/codecs.h"
+#include "io/image.h"
 #include "support/text.h"
 #include "wavelane/texels.h"
 
@@ -131,6 +132,7 @@ Image toImage(const Array& array, ResourceKind kind, std::optional<Format> forma
   Image image{.kind = kind, .size = size};
   image.format = format ? *format : naturalFormat(array.type, channels);
   image.fileChannels = channels == 3 ? 3 : channels == 1 && array.shape.size() == 2 ? 1 : 0;
+  image.leftOut = array.leftOut;
   checkSize(image);
   const FormatInfo& info = formatInfo(image.format);
   if (info.compressed() || channels > info.channelCount()) {

@@ -45,6 +45,7 @@ struct Header {
   bool isBool = false;
   bool fortranOrder = false;
   std::vector<size_t> shape;
+  std::string leftOut;  ///< As in Array.
 };
 
 class HeaderParser {
@@ -94,7 +95,8 @@ class HeaderParser {
   }
 
   std::string_view quoted() {
-    const char quote = accept("\"") ? '"' : (expect("'"), '\'');
+    const char quote = accept("\"") ? '"' : '\'';
+    if (quote == '\'') expect("'");
     const size_t end = text_.find(quote);
     if (end == std::string_view::npos) malformed();
     return std::exchange(text_, text_.substr(end + 1)).substr(0, end);
@@ -192,8 +194,7 @@ Header takeHeader(Contents& contents) {
   const auto start = take<std::array<uint8_t, 8>>(contents);
   const size_t headerBytes = start[6] == 1 ? take<uint16_t>(contents) : take<uint32_t>(contents);
   if (headerBytes > kMaxHeaderBytes) throw InputError("its header is over the limit of 1 MiB");
-  if (headerBytes > contents.size()) throw InputError(kTruncated);
-  return HeaderParser(textOf(std::exchange(contents, contents.subspan(headerBytes)).first(headerBytes))).parse();
+  return HeaderParser(textOf(takeBytes(contents, headerBytes))).parse();
 }
 
 /// A record becomes a last axis.
@@ -208,6 +209,7 @@ void chooseColumns(Header& header, std::span<const std::string> fields) {
   for (const Column& column : header.columns) names.push_back(column.name);
   const auto chosen = columnsByName(names, fields);
   if (!chosen) return;
+  header.leftOut = otherColumns(names, *chosen);
   const std::vector<Column> all = std::exchange(header.columns, {});
   for (const size_t column : *chosen) header.columns.push_back(all[column]);
 }
@@ -248,8 +250,10 @@ Array flatten(Contents data, const Header& header) {
   const size_t size = sizeOf(type);
   const size_t count = data.size() / header.elementBytes;
   Array array{type, shapeOf(header), Bytes(limited(count, columns.size() * size))};
+  array.leftOut = header.leftOut;
 
   for (size_t index = 0; index < columns.size(); ++index) {
+    if (header.isRecord) array.columns.push_back(columns[index].name);
     Array column = columnOf(data, header.elementBytes, columns[index]);
     const Bytes original = column.type != type && sizeOf(column.type) == 8 ? column.bytes : Bytes();
     column = convert(std::move(column), type);

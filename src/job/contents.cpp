@@ -10,10 +10,10 @@ namespace wavelane::job {
 namespace {
 
 /// The numbers of a file that is to take `bytesEach` for each of them.
-io::Array readNumbers(const std::string& path, double bytesEach, std::span<const std::string> fields = {}) {
-  const std::vector<size_t> shape = io::peekShape(path);
+io::Array readNumbers(const Source& source, double bytesEach, std::span<const std::string> fields = {}) {
+  const std::vector<size_t> shape = io::peekShape(source.file);
   io::checkArrayBytes(std::accumulate(shape.begin(), shape.end(), bytesEach, std::multiplies<double>()));
-  return io::readArray(path, fields);
+  return io::readArray(source.file, fields, source.name);
 }
 
 /// Bytes that need no converting: a .bin file's, or the words of a `type`.
@@ -21,7 +21,7 @@ std::optional<io::Bytes> rawBytes(const Source& source) {
   if (source.data) return source.type ? std::optional(arrayOf(*source.data, *source.type).bytes) : std::nullopt;
   if (io::extensionOf(source.file) == ".bin") return io::readFile(source.file);
   if (source.type && !io::isPicturePath(source.file))
-    return io::convert(readNumbers(source.file, static_cast<double>(io::sizeOf(*source.type))), *source.type).bytes;
+    return io::convert(readNumbers(source, static_cast<double>(io::sizeOf(*source.type))), *source.type).bytes;
   return std::nullopt;
 }
 
@@ -30,7 +30,7 @@ Table loadElements(const Source& source, const Table& form) {
   if (source.data) return form.with(*source.data);
   if (io::isPicturePath(source.file)) refuse("{} is a picture, which cannot fill a buffer", source.file);
   const double bytesEach = static_cast<double>(form.stride) / static_cast<double>(form.columns.size());
-  return form.with(readNumbers(source.file, bytesEach, form.names()));
+  return form.with(readNumbers(source, bytesEach, form.names()));
 }
 
 /// A typed buffer, or a 1D texture, is as long as its data. Anything else needs a size.
@@ -93,8 +93,8 @@ io::Image fromPicture(const io::Image& form, io::Image picture) {
     // An integer format takes the stored codes.
     if (formatInfo(form.format).integer() && !formatInfo(picture.format).integer()) {
       const io::Array codes = io::toArray(picture);
-      picture =
-          io::toImage(codes, picture.kind, findFormat(Encoding::UInt, 32, static_cast<uint32_t>(codes.shape.back())));
+      const auto channels = static_cast<uint32_t>(codes.shape.back());
+      picture = io::toImage(codes, picture.kind, findFormat(formatInfo(form.format).encoding, 32, channels));
     }
     picture = io::convert(std::move(picture), form.format);
   }
@@ -114,13 +114,13 @@ ResourceKind kindOfArray(const io::Image& form, const std::vector<size_t>& shape
   return isList ? ResourceKind::TypedBuffer : form.kind;
 }
 
-io::Image fromArray(const io::Image& form, const std::string& path) {
+io::Image fromArray(const io::Image& form, const Source& source) {
   const std::optional<Format> format = form.format != Format::Unknown ? std::optional(form.format) : std::nullopt;
-  if (const std::vector<size_t> shape = io::peekShape(path); !shape.empty()) {
+  if (const std::vector<size_t> shape = io::peekShape(source.file); !shape.empty()) {
     const ResourceKind kind = kindOfArray(form, shape);
     io::checkSize({format.value_or(Format::R8_UNORM), kind, io::gridOf(shape, kind).size});
   }
-  const io::Array array = io::readArray(path);
+  const io::Array array = io::readArray(source.file, {}, source.name);
   io::Image image = io::toImage(array, kindOfArray(form, array.shape), format);
   if (std::exchange(image.kind, form.kind) != form.kind) image.size = form.size;
   return image;
@@ -129,9 +129,13 @@ io::Image fromArray(const io::Image& form, const std::string& path) {
 io::Image loadTexels(const Source& source, const io::Image& form) {
   if (std::optional<io::Bytes> bytes = rawBytes(source)) return fromBytes(form, std::move(*bytes));
   if (source.data) return fromValues(form, *source.data);
-  const std::string extension = io::extensionOf(source.file);
-  if (extension == ".npy" || extension == ".csv") return fromArray(form, source.file);
-  return fromPicture(form, io::readImage(source.file));
+  if (io::isNumPyPath(source.file) || io::extensionOf(source.file) == ".csv") return fromArray(form, source);
+  io::Image picture = io::readImage(source.file);
+  // Only DDS says what kind of texture it holds. Pages may as well be slices or faces as layers.
+  const bool hasRoom =
+      form.kind >= ResourceKind::Texture2DArray || (form.kind == ResourceKind::Texture1DArray && picture.size[1] == 1);
+  if (picture.size[2] > 1 && hasRoom && io::extensionOf(source.file) != ".dds") picture.kind = form.kind;
+  return fromPicture(form, std::move(picture));
 }
 
 }  // namespace
@@ -148,6 +152,15 @@ Table tableOf(Contents contents) {
 Contents load(const Source& source, const Contents& form) {
   if (const auto* table = std::get_if<Table>(&form)) return loadElements(source, *table);
   return loadTexels(source, std::get<io::Image>(form));
+}
+
+std::string leftOutOf(const Source& source, const Contents& form) {
+  if (io::isPicturePath(source.file)) return io::readImage(source.file).leftOut;
+  if (io::extensionOf(source.file) == ".bin") return {};
+  const auto* table = std::get_if<Table>(&form);
+  const std::vector<std::string> fields =
+      table != nullptr && !source.type ? table->names() : std::vector<std::string>();
+  return io::readArray(source.file, fields, source.name).leftOut;
 }
 
 io::Bytes encode(const std::string& path, const Contents& contents) {

@@ -16,6 +16,8 @@ Table tableOf(Contents contents);
 
 /// The form is the fallback for what the source does not say. Its image may lack a format, and a size.
 Contents load(const Source& source, const Contents& form);
+/// What a source's file holds that `load` does not take, in words for a message; usually nothing.
+std::string leftOutOf(const Source& source, const Contents& form);
 /// The bytes of a file of the type that the path names.
 io::Bytes encode(const std::string& path, const Contents& contents);
 

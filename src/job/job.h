@@ -27,7 +27,8 @@ struct Shader {
 struct Source {
   bool given() const { return !file.empty() || data; }
 
-  std::string file;
+  std::string file;  ///< It may end in a part, as in io/file.h.
+  std::string name;  ///< The resource's, which chooses among the arrays of an archive.
   std::optional<std::vector<Number>> data;
   std::optional<io::Number> type;  ///< The numbers are raw words of this type.
 };

@@ -10,6 +10,8 @@
 namespace wavelane::job {
 namespace {
 
+constexpr std::string_view kTruths[] = {"false", "true", "no", "yes", "off", "on"};
+
 [[noreturn]] void expected(const Node& node, std::string_view what) {
   const std::string found = node.kind == Node::Kind::Scalar ? fmt::format("'{:.40}'", node.text)
                             : node.kind == Node::Kind::List ? "a list"
@@ -22,6 +24,7 @@ namespace {
 std::optional<Number> numberIn(const Node& node) {
   if (node.kind != Node::Kind::Scalar) return std::nullopt;
   if (const auto number = Number::parse(node.text)) return number;
+  if (const auto truth = node.truth()) return *truth ? 1 : 0;
   // YAML writes .inf and .nan, and HLSL 0.5f and 7u.
   std::string text = node.text;
   const size_t dot = text.find('.');
@@ -57,9 +60,12 @@ uint32_t Node::whole(uint32_t least) const {
   return static_cast<uint32_t>(value);
 }
 
-bool Node::flag() const {
-  constexpr std::string_view kWords[] = {"false", "true", "no", "yes"};
-  return choice(kWords) % 2 == 1;
+bool Node::flag() const { return choice(kTruths) % 2 == 1; }
+
+std::optional<bool> Node::truth() const {
+  const auto* found = std::ranges::find(kTruths, inLowerCase(text));
+  if (kind != Kind::Scalar || isQuoted || found == std::end(kTruths)) return std::nullopt;
+  return (found - kTruths) % 2 == 1;
 }
 
 size_t Node::choice(std::span<const std::string_view> words) const {

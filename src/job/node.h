@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@ struct Node {
   Number number() const;
   uint32_t whole(uint32_t least = 0) const;
   bool flag() const;
+  /// For YAML's true, yes and on, and false, no and off, in any case and without quotes.
+  std::optional<bool> truth() const;
   /// Which of the words it is, in any case.
   size_t choice(std::span<const std::string_view> words) const;
   /// Lists are flattened.
@@ -47,6 +50,7 @@ struct Node {
   std::vector<Node> children;
   std::string key;
   Place keyPlace;
+  bool isQuoted = false;
 };
 
 /// Adds the text to `sources`, which must outlive the result.

@@ -71,6 +71,13 @@ void addSettings(const Node& node, const std::string& name, const Place& place, 
   }
 }
 
+/// With its `=`. The preprocessor would take most of YAML's words for true as unknown names, which are 0.
+std::string macroValue(const Node& node) {
+  if (node.kind == Node::Kind::Null) return "";
+  if (const std::optional<bool> truth = node.truth()) return *truth ? "=true" : "=false";
+  return "=" + node.string();
+}
+
 std::span<const Node> entriesAt(const Node& map, std::string_view key) {
   const Node* node = map.find(key);
   return node != nullptr ? node->entries() : std::span<const Node>();
@@ -150,7 +157,7 @@ class Parser {
   }
 
   Source source(const Node& map) const {
-    Source source;
+    Source source{.name = map.key};
     if (const Node* file = map.find("file")) source.file = path(*file);
     if (const Node* data = map.find("data")) source.data = data->numbers();
     if (const Node* type = map.find("type")) source.type = parseType(*type);
@@ -218,7 +225,7 @@ class Parser {
 
   static void addFlags(const Node& map, std::vector<std::string>& flags) {
     for (const Node& entry : entriesAt(map, "defines")) {
-      flags.push_back("-D" + entry.key + (entry.kind == Node::Kind::Null ? "" : "=" + entry.string()));
+      flags.push_back("-D" + entry.key + macroValue(entry));
     }
     std::vector<std::string> own;
     for (const Node& flag : listAt(map, "flags")) {
@@ -358,8 +365,8 @@ Job parseJob(const Document& document, std::span<const std::string> flags) { ret
 std::vector<std::string> inputFiles(const Job& job) {
   std::vector<std::string> files;
   for (const Shader& shader : job.shaders) files.push_back(shader.path);
-  for (const ResourceSpec& spec : job.resources) files.push_back(spec.source.file);
-  for (const Expectation& expectation : job.expectations) files.push_back(expectation.source.file);
+  for (const ResourceSpec& spec : job.resources) files.push_back(io::splitPart(spec.source.file).file);
+  for (const Expectation& expectation : job.expectations) files.push_back(io::splitPart(expectation.source.file).file);
   std::erase(files, "");
   return files;
 }

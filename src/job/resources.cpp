@@ -43,7 +43,8 @@ class Factory {
       return {spec.sampler.value_or(wavelane::Sampler()), Table(ScalarType::UInt32), id};
     }
     const Held* model = spec.like ? &make(*spec.like) : nullptr;
-    const bool saysTexture = spec.mips || io::isPicturePath(spec.source.file) || (spec.size && spec.format);
+    const bool saysTexture =
+        spec.mips || spec.dimensions || io::isPicturePath(spec.source.file) || (spec.size && spec.format);
     bool texture = saysTexture || spec.size || (model != nullptr && std::holds_alternative<Texture>(model->resource));
     if (declared != nullptr) texture = declared->kind != TypedBuffer && (saysTexture || isTexture(declared->kind));
     if (!shaped) refuse("it needs a '{}', 'data', a 'file' or 'like'", texture ? "size" : "count");
@@ -77,12 +78,19 @@ class Factory {
       if (format.writable || declared == nullptr || !declared->writable) return format.format;
       if (format.channels[0].bits <= 8) return Format::R8G8B8A8_UNORM;
     }
-    const std::string extension = io::extensionOf(spec.source.file);
     if (io::isPicturePath(spec.source.file)) return Format::Unknown;
-    if (extension == ".npy" && !spec.source.type && (!typed || isFloat(declared->element.scalar)))
+    if (io::isNumPyPath(spec.source.file) && !spec.source.type && (!typed || isFloat(declared->element.scalar)))
       return Format::Unknown;
     if (!typed) refuse("it needs a 'format'");
     return naturalFormat(declared->element);
+  }
+
+  /// A picture's integers serve a shader that wants floats. DDS names its format, so it is left as it is.
+  static void matchShader(const ResourceSpec& spec, const ResourceInfo* declared, io::Image& picture) {
+    if (declared == nullptr || !isTexture(declared->kind) || io::extensionOf(spec.source.file) == ".dds") return;
+    if (formatInfo(picture.format).integer() && isFloat(declared->element.scalar)) {
+      picture = io::convert(std::move(picture), Format::R32G32B32A32_FLOAT);
+    }
   }
 
   Held createTexture(const ResourceSpec& spec, const ResourceInfo* declared, const Held* model) const {
@@ -101,6 +109,7 @@ class Factory {
 
     Contents contents = spec.source.given() ? load(spec.source, form) : form;
     auto& image = std::get<io::Image>(contents);
+    if (form.format == Format::Unknown && io::isPicturePath(spec.source.file)) matchShader(spec, declared, image);
     if (spec.size && image.size != form.size) {
       refuse("the file is {}x{}x{}, not of the 'size' given", image.size[0], image.size[1], image.size[2]);
     }
@@ -125,8 +134,8 @@ class Factory {
 
   /// A .npy file gives a raw buffer its own numbers as they are.
   static Contents loadBuffer(const ResourceSpec& spec, const Contents& form, bool raw) {
-    if (!raw || spec.source.type || io::extensionOf(spec.source.file) != ".npy") return load(spec.source, form);
-    io::Array array = io::readArray(spec.source.file);
+    if (!raw || spec.source.type || !io::isNumPyPath(spec.source.file)) return load(spec.source, form);
+    io::Array array = io::readArray(spec.source.file, {}, spec.source.name);
     return Table(io::sizeOf(array.type) > 1 ? scalarFor(array.type) : ScalarType::UInt32).with(std::move(array.bytes));
   }
 

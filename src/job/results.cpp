@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/data_files.h"
 #include "job/compare.h"
 
 namespace wavelane::job {
@@ -24,8 +25,8 @@ Table expectedTable(const Expectation& expectation, const Contents& form) {
   const auto* image = std::get_if<io::Image>(&form);
   if (image == nullptr) return tableOf(load(source, form));
   if (expectation.tolerance && source.data) return Table(*image).with(*source.data);
-  if (expectation.tolerance && io::extensionOf(source.file) == ".npy") {
-    io::Array array = io::readArray(source.file);
+  if (expectation.tolerance && io::isNumPyPath(source.file)) {
+    io::Array array = io::readArray(source.file, {}, source.name);
     const size_t count =
         size_t{image->size[0]} * image->size[1] * image->size[2] * formatInfo(image->format).channelCount();
     if (io::isFloat(array.type) && array.count() == count) return Table(*image).with(std::move(array));
@@ -42,8 +43,8 @@ std::pair<Table, Table> asWords(const Source& source, Contents actual) {
 /// A raw buffer has no type of its own, so it is compared in that of a .npy file, as it would be filled from one.
 Source typedSource(Source source, const ResourceInfo* declared) {
   if (!source.type && declared != nullptr && declared->kind == ResourceKind::RawBuffer &&
-      io::extensionOf(source.file) == ".npy") {
-    source.type = io::readArray(source.file).type;
+      io::isNumPyPath(source.file)) {
+    source.type = io::readArray(source.file, {}, source.name).type;
   }
   return source;
 }
@@ -81,6 +82,25 @@ std::optional<Diagnostic> checkContents(const Expectation& expectation, const He
   failure.message += lines;
   failure.text += lines.substr(1) + '\n';
   return failure;
+}
+
+/// A file that the job reads only some of cannot be saved over. An archive keeps its other arrays.
+void checkReplacement(const Runner& runner, const Save& save) {
+  const std::vector<ResourceSpec>& resources = runner.plan().job().resources;
+  for (ResourceId id = 0; id < resources.size(); ++id) {
+    const Source& source = resources[id].source;
+    if (!io::isSameFile(source.file, save.path)) continue;
+    const bool isOtherArray = io::extensionOf(save.path) == ".npz" && id != save.resource;
+    if (!isOtherArray) io::checkNothingIsLost(save.path, leftOutOf(source, runner[id].form));
+  }
+}
+
+/// An array that is saved to the archive that it came from keeps its name there.
+std::string pathToSave(const Job& job, const Save& save) {
+  const std::string& input = job.resources[save.resource].source.file;
+  const bool returns =
+      io::extensionOf(save.path) == ".npz" && io::splitPart(save.path).part.empty() && io::isSameFile(input, save.path);
+  return returns ? input : save.path;
 }
 
 bool usesCounter(const Plan& plan, const Step& step, ResourceId name) {
@@ -127,16 +147,23 @@ std::vector<Diagnostic> checkExpectations(const Runner& runner) {
 }
 
 std::vector<Diagnostic> saveOutputs(const Runner& runner, bool failed) {
-  const std::vector<std::string> spared = failed ? runner.plan().inputFiles() : std::vector<std::string>();
+  const Job& job = runner.plan().job();
+  const std::vector<std::string> inputs = runner.plan().inputFiles();
   std::vector<Diagnostic> notes;
-  io::OutputFiles files;
-  for (const Save& save : runner.plan().job().saves) {
-    if (std::ranges::any_of(spared, [&](const std::string& input) { return io::isSameFile(save.path, input); })) {
+  io::DataFiles files;
+  for (const Save& save : job.saves) {
+    const bool isInput =
+        std::ranges::any_of(inputs, [&](const std::string& input) { return io::isSameFile(save.path, input); });
+    if (failed && isInput) {
       notes.push_back(save.place.say(
           Severity::Note, fmt::format("'{}' is left as it was, because the job reads it and failed", save.path)));
       continue;
     }
-    save.place.blame([&] { files.stage(save.path, encode(save.path, runner[save.resource].download())); });
+    save.place.blame([&] {
+      if (isInput) checkReplacement(runner, save);
+      files.stage(pathToSave(job, save), encode(save.path, runner[save.resource].download()),
+                  nameOf(runner, save.resource), isInput);
+    });
   }
   files.commit();
   return notes;

@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "support/refuse.h"
+#include "support/text.h"
 #include "wavelane/texels.h"
 
 namespace wavelane::job {
@@ -84,6 +85,7 @@ Table::Table(const DataType& element) : stride(element.size) {
   }
   if (element.size > kMaxMixedBytes)
     refuse("an element of mixed types is past the limit of {} MiB", kMaxMixedBytes >> 20);
+  isDeclared = true;
   std::vector<std::string> names = fieldNames(element);
   for (const Field& field : fieldsOf(element)) columns.push_back({field, std::move(names[columns.size()])});
   std::ranges::sort(columns, {}, &Field::offset);
@@ -130,6 +132,7 @@ Table Table::with(io::Bytes contents) const {
   Table table(ScalarType::UInt32);
   table.columns = columns;
   table.stride = stride;
+  table.isDeclared = isDeclared;
   table.size = size;
   table.bytes = std::move(contents);
   return table;
@@ -141,6 +144,13 @@ Table Table::with(std::span<const Number> numbers) const {
 
 Table Table::with(io::Array array) const {
   const size_t width = array.shape.size() > 1 ? array.count() / std::max<size_t>(array.shape[0], 1) : 1;
+  if (isDeclared && array.columns.size() > columns.size()) {
+    refuse(
+        "the file has the columns {:.400}, but an element has {} number{}; name the fields in the file, or choose CSV "
+        "columns after a colon, as in .csv:{}",
+        joined(array.columns), columns.size(), columns.size() == 1 ? "" : "s",
+        joined(std::span(array.columns).last(columns.size()), ","));
+  }
   if (width > 1 && width % columns.size() != 0 && columns.size() % width != 0) {
     refuse("the file has {} numbers in a row, but an element has {}", width, columns.size());
   }

@@ -45,7 +45,8 @@ struct Table {
   std::vector<Column> columns;  ///< In memory order.
   size_t stride = 0;
   io::Bytes bytes;
-  Size3 size = {};  ///< Of a texture.
+  bool isDeclared = false;  ///< A row is an element of a shader's type, and not just a word.
+  Size3 size = {};          ///< Of a texture.
 };
 
 io::Number numberFor(ScalarType scalar);

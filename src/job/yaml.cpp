@@ -66,8 +66,10 @@ class TreeBuilder : public YAML::EventHandler {
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add({.place = placeOf(mark)}, anchor); }
 
-  void OnScalar(const YAML::Mark& mark, const std::string&, YAML::anchor_t anchor, const std::string& value) override {
-    add({Node::Kind::Scalar, placeOf(mark), value}, anchor);
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
+                const std::string& value) override {
+    // Only plain text has the tag that leaves its type open.
+    add({.kind = Node::Kind::Scalar, .place = placeOf(mark), .text = value, .isQuoted = tag != "?"}, anchor);
   }
 
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {

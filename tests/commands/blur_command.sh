@@ -27,3 +27,8 @@ refused 'sigma' blur in/edge.png out.png --sigma -1
 head -c 40 in/edge.png >in/cut.png
 refused 'truncated' blur in/cut.png in/deep.png rest/ --sigma 1
 same "$(ls rest)" deep.png
+
+# The colours of an EXR already have their alpha in them, so light with no alpha is not lost.
+picture glow.exr R32G32B32A32_FLOAT '[3, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0, 1]'
+"$wavelane" blur glow.exr glow.exr --sigma 1 --radius 0
+same "$(texels glow.exr)" '3,0,0,0 0,0,0,1 0,0,0,1'

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <functional>
+#include <map>
 
 #include "front/hlsl/hlsl.h"
 #include "front/spirv/reader.h"
 #include "front/zeta/zeta.h"
-#include "io/codecs.h"
+#include "io/pictures/pictures.h"
 #include "ir/validate.h"
 #include "job/job.h"
 
@@ -94,9 +96,52 @@ Samples arraySamples(io::Bytes (*encode)(const io::Array&)) {
 }
 
 Samples ddsSamples() {
-  Samples files;
+  Samples files = filesOf({".dds"});
   for (const Format format : {Format::R8G8B8A8_UNORM, Format::R16_FLOAT, Format::BC1_UNORM}) {
     files.emplace_back(io::textOf(io::encodeDds(io::blankPicture(format, 8, 4, 4))));
+  }
+  return files;
+}
+
+/// What we write in that type of file, and the test pictures of other kinds.
+Samples pictureSamples(const std::string& extension) {
+  Samples files = filesOf({extension});
+  for (const Format format : {Format::R8G8B8A8_UNORM, Format::R16_UNORM, Format::R32G32B32A32_FLOAT}) {
+    for (const uint32_t layers : {1, 2}) {
+      io::Image image{format, ResourceKind::Texture2DArray, {9, 4, layers}};
+      for (size_t index = 0; index < image.mipOffset(1); ++index) image.bytes.push_back(std::byte(index / 5 % 61));
+      files.emplace_back(io::textOf(io::encodeImage("sample" + extension, image)));
+    }
+  }
+  return files;
+}
+
+/// Editing reads a file's other contents too.
+template <io::Image (*decode)(io::Contents), io::Bytes (*encode)(const io::Pixels&)>
+void decodeAndCopy(const std::string& input) {
+  decode(bytesOf(input));
+  encode({.width = 1, .height = 1, .channels = 1, .bytes = io::Bytes(1), .original = bytesOf(input)});
+}
+
+io::Image decodeAllPages(io::Contents contents) { return io::decodeTiff(contents); }
+
+void parseExr(const std::string& input) {
+  io::decodeExr(bytesOf(input));
+  io::editExr(bytesOf(input), {}, std::identity());
+}
+
+void parseNpz(const std::string& input) {
+  for (const std::string& name : io::namesInNpz(bytesOf(input)))
+    io::decodeNpy(io::extractFromNpz(bytesOf(input), name));
+  io::encodeNpz({}, bytesOf(input));
+}
+
+Samples npzSamples() {
+  Samples files = filesOf({".npz"});
+  std::map<std::string, io::Bytes> arrays;
+  for (const std::string& file : arraySamples(io::encodeNpy)) {
+    arrays.emplace(std::to_string(arrays.size()), io::Bytes(bytesOf(file).begin(), bytesOf(file).end()));
+    files.emplace_back(io::textOf(io::encodeNpz(arrays)));
   }
   return files;
 }
@@ -115,9 +160,17 @@ const Parser kParsers[] = {
     {"spirv", [](const std::string& input) { lowerAll(spirv_reader::load("input.spv", input, {})); }, spirvSamples},
     {"npy", [](const std::string& input) { io::decodeNpy(bytesOf(input)); },
      [] { return arraySamples(io::encodeNpy); }},
+    {"npz", parseNpz, npzSamples},
     {"csv", [](const std::string& input) { io::decodeCsv(bytesOf(input)); },
      [] { return arraySamples(io::encodeCsv); }},
     {"dds", [](const std::string& input) { io::decodeDds(bytesOf(input)); }, ddsSamples},
+    {"bmp", [](const std::string& input) { io::decodeBmp(bytesOf(input)); }, [] { return pictureSamples(".bmp"); }},
+    {"tga", [](const std::string& input) { io::decodeTga(bytesOf(input)); }, [] { return pictureSamples(".tga"); }},
+    {"hdr", [](const std::string& input) { io::decodeHdr(bytesOf(input)); }, [] { return pictureSamples(".hdr"); }},
+    {"png", decodeAndCopy<io::decodePng, io::encodePng>, [] { return pictureSamples(".png"); }},
+    {"jpeg", decodeAndCopy<io::decodeJpeg, io::encodeJpeg>, [] { return pictureSamples(".jpg"); }},
+    {"tiff", decodeAndCopy<decodeAllPages, io::encodeTiff>, [] { return pictureSamples(".tif"); }},
+    {"exr", parseExr, [] { return pictureSamples(".exr"); }},
     {"job", parseJob, [] { return filesOf({".yaml"}); }},
 };
 

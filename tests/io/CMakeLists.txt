@@ -1,2 +1,4 @@
 find_package(ZLIB REQUIRED)
-wavelane_tests(io wl_io ZLIB::ZLIB)
+set(CMAKE_MESSAGE_LOG_LEVEL NOTICE)
+find_package(OpenEXR REQUIRED)
+wavelane_tests(io wl_io ZLIB::ZLIB OpenEXR::OpenEXR)

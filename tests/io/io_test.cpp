@@ -1,69 +1,9 @@
-#include <gmock/gmock.h>
-#include <unistd.h>
 #include <zlib.h>
 
-#include <cstring>
-#include <filesystem>
-#include <functional>
-
-#include "io/image.h"
-#include "wavelane/error.h"
+#include "io/helpers.h"
 
 namespace wavelane::io {
 namespace {
-
-namespace fs = std::filesystem;
-using namespace std::string_literals;
-using testing::ElementsAre;
-using testing::HasSubstr;
-
-std::span<const std::byte> asBytes(const std::string& text) { return std::as_bytes(std::span(text)); }
-std::string asText(const Bytes& bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
-
-template <class T>
-std::string raw(const std::vector<T>& values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
-
-template <class T>
-std::vector<T> numbers(const Bytes& bytes) {
-  std::vector<T> values(bytes.size() / sizeof(T));
-  std::memcpy(values.data(), bytes.data(), bytes.size());
-  return values;
-}
-
-template <class T>
-Array arrayOf(Number type, std::vector<size_t> shape, const std::vector<T>& values) {
-  const auto bytes = std::as_bytes(std::span(values));
-  return {type, std::move(shape), Bytes(bytes.begin(), bytes.end())};
-}
-
-std::string errorOf(const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "no error";
-}
-
-Image patterned(Format format, Size3 size, ResourceKind kind = ResourceKind::Texture2D, uint32_t mips = 1) {
-  Image image{format, kind, size, mips};
-  for (size_t index = 0; index < image.mipOffset(mips); ++index)
-    image.bytes.push_back(std::byte(index * index / 7 % 61));
-  return image;
-}
-
-class Files : public testing::Test {
- protected:
-  Files() { fs::create_directories(folder_); }
-  ~Files() override { fs::remove_all(folder_); }
-  std::string path(const std::string& name) const { return folder_ / name; }
-  auto fileCount() const { return std::distance(fs::directory_iterator(folder_), {}); }
-
- private:
-  fs::path folder_ = fs::temp_directory_path() / ("wavelane io 测试 " + std::to_string(getpid()));
-};
 
 TEST_F(Files, ChangeOnlyAtCommit) {
   writeFile(path("a"), "old");
@@ -85,6 +25,15 @@ TEST_F(Files, KeepLinksAndPermissions) {
   EXPECT_EQ(fs::status(path("made/a")).permissions(), fs::perms::owner_all);
 }
 
+TEST_F(Files, FollowALinkToNothing) {
+  fs::create_symlink("made/a", path("link"));
+  writeFile(path("link"), "new");
+  EXPECT_TRUE(fs::is_symlink(path("link")));
+  EXPECT_EQ(readText(path("made/a")), "new");
+  fs::create_symlink("loop", path("loop"));
+  EXPECT_THAT(errorOf([&] { writeFile(path("loop"), "new"); }), HasSubstr("symbolic links"));
+}
+
 TEST_F(Files, NameTheCause) {
   writeFile(path("a"), "four");
   EXPECT_EQ(readText(path("a"), 4), "four");
@@ -95,9 +44,13 @@ TEST_F(Files, NameTheCause) {
 
 TEST(Pictures, SurviveWritingAndReading) {
   const std::pair<const char*, Format> cases[] = {
-      {"a.png", Format::R8G8B8A8_UNORM}, {"a.PNG", Format::R16G16B16A16_UNORM}, {"a.tga", Format::R8G8B8A8_UNORM},
-      {"a.bmp", Format::R8G8B8A8_UNORM}, {"a.exr", Format::R32G32B32A32_FLOAT}, {"a.dds", Format::BC7_UNORM},
-      {"a.npy", Format::R16G16_FLOAT}};
+      {"a.png", Format::R8G8B8A8_UNORM},     {"a.PNG", Format::R16G16B16A16_UNORM},
+      {"a.tga", Format::R8G8B8A8_UNORM},     {"a.bmp", Format::R8G8B8A8_UNORM},
+      {"a.exr", Format::R32G32B32A32_FLOAT}, {"a.dds", Format::BC7_UNORM},
+      {"a.npy", Format::R16G16_FLOAT},       {"a.tif", Format::R8G8B8A8_UNORM},
+      {"a.tif", Format::R16G16B16A16_SNORM}, {"a.tiff", Format::R16G16B16A16_FLOAT},
+      {"a.tif", Format::R32G32B32A32_FLOAT}, {"a.tif", Format::R32G32B32A32_SINT},
+      {"a.exr", Format::R32G32B32A32_UINT}};
   for (const auto& [name, format] : cases) {
     const Image image = patterned(format, {19, 5, 1});
     const Image back = decodeImage(name, encodeImage(name, image));
@@ -108,7 +61,7 @@ TEST(Pictures, SurviveWritingAndReading) {
 }
 
 TEST(Pictures, AreRefusedWhereverTheyAreCut) {
-  for (const char* name : {"a.png", "a.jpg", "a.exr", "a.hdr", "a.tga", "a.bmp", "a.dds", "a.npy"}) {
+  for (const char* name : {"a.png", "a.jpg", "a.exr", "a.hdr", "a.tga", "a.bmp", "a.dds", "a.npy", "a.tif"}) {
     const Bytes file = encodeImage(name, patterned(Format::R8G8B8A8_UNORM, {9, 4, 1}));
     for (size_t size = 1; size < file.size(); ++size) {
       ASSERT_THAT(errorOf([&] { decodeImage(name, std::span(file).first(size)); }), HasSubstr("truncated"))
@@ -154,6 +107,50 @@ TEST(Png, ReadsPalettesInterlacingAndSixteenBits) {
   EXPECT_THAT(numbers<uint16_t>(texels(pngOf(1, 1, "\x10\0\0\0\0"s, "\0\1\2"s))),
               ElementsAre(0x102, 0x102, 0x102, 0xffff));
   EXPECT_THAT(errorOf([&] { texels(pngOf(100000, 100000, "\x08\0\0\0\0"s, "")); }), HasSubstr("limit"));
+}
+
+/// Orientation 6, then a second directory with a thumbnail of four bytes.
+const std::string kExif =
+    "II*\0\x08\0\0\0\1\0\x12\1\3\0\1\0\0\0\6\0\0\0\x1a\0\0\0"
+    "\2\0\1\2\4\0\1\0\0\0\x38\0\0\0\2\2\4\0\1\0\0\0\4\0\0\0\0\0\0\0"
+    "face"s;
+
+TEST_F(Files, AnEditedPngKeepsItsProfileAndIsTurnedOnce) {
+  writeFile(path("a.png"), pngOf(2, 1, "\x10\0\0\0\0"s, "\0\0\1\0\2"s, {"eXIf" + kExif, "iCCPwide", "tEXtnote"}));
+  editImage(path("a.png"), path("a.png"), std::identity());
+  const Image image = readImage(path("a.png"));
+  EXPECT_THAT(image.size, ElementsAre(1, 2, 1));
+  EXPECT_THAT(numbers<uint16_t>(image.bytes), ElementsAre(1, 1, 1, 0xffff, 2, 2, 2, 0xffff));
+  EXPECT_THAT(readText(path("a.png")), testing::AllOf(HasSubstr("iCCPwide"), HasSubstr("tEXtnote"), HasSubstr("eXIfII"),
+                                                      testing::Not(HasSubstr("face"))));
+
+  const std::string animated = pngOf(1, 1, "\x08\0\0\0\0"s, "\0\1"s, {"acTL" + bigEndian(2) + bigEndian(0)});
+  writeFile(path("a.png"), animated);
+  EXPECT_THAT(errorOf([&] { editImage(path("a.png"), path("a.png"), std::identity()); }), HasSubstr("other frames"));
+  EXPECT_EQ(readText(path("a.png")), animated);
+}
+
+TEST_F(Files, AnEditedJpegKeepsItsProfileAndIsTurnedOnce) {
+  const auto segment = [](char marker, const std::string& body) {
+    return "\xff"s + marker + '\0' + char(body.size() + 2) + body;
+  };
+  std::string file = asText(encodeImage("a.jpg", patterned(Format::R8_UNORM, {16, 8, 1})));
+  writeFile(path("a.jpg"),
+            file.insert(2, segment('\xe1', "Exif\0\0"s + kExif) + segment('\xe2', "ICC_PROFILE\0\1\1wide"s)));
+  editImage(path("a.jpg"), path("a.jpg"), std::identity());
+  EXPECT_THAT(readImage(path("a.jpg")).size, ElementsAre(8, 16, 1));
+  EXPECT_THAT(readText(path("a.jpg")),
+              testing::AllOf(HasSubstr("wide"), HasSubstr("Exif"), testing::Not(HasSubstr("face"))));
+}
+
+TEST(Jpeg, PassesOverStrayBytesButNotLostOnes) {
+  const std::string plain = asText(encodeImage("a.jpg", patterned(Format::R8G8B8A8_UNORM, {32, 32, 1})));
+  for (const char* marker : {"\xff\xdb", "\xff\xda", "\xff\xd9"}) {
+    const std::string padded = std::string(plain).insert(plain.rfind(marker), 20, '\0');
+    EXPECT_EQ(decodeImage("a.jpg", asBytes(padded)).bytes, decodeImage("a.jpg", asBytes(plain)).bytes);
+  }
+  EXPECT_THAT(errorOf([&] { decodeImage("a.jpg", asBytes(std::string(plain).erase(plain.size() - 202, 200))); }),
+              HasSubstr("damaged"));
 }
 
 TEST(Jpeg, TurnsUpright) {
@@ -283,6 +280,36 @@ TEST(Csv, NamesTheLine) {
   EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("NA,NA\n1,2")); }), HasSubstr("line 1, column 1"));
   EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("1,2\n3")); }), HasSubstr("line 2 has 1 cells"));
   EXPECT_THAT(errorOf([] { decodeArray("a.csv", asBytes("1,2\r\n3,$4")); }), HasSubstr("line 2, column 2: '$4'"));
+}
+
+TEST(Csv, LosesNoRow) {
+  for (const auto& [text, message] : std::initializer_list<std::pair<std::string, std::string>>{
+           {"x,y\n1,2\n,\n5,6", "line 3 is an empty row"},
+           {"x,y\n1,2\n,\n", "line 3 is an empty row"},
+           {",\n1,2", "line 1 is an empty row"},
+           {"x\n1\n\"\"\n", "line 3 is an empty row"},
+           {"1\n\n3", "line 2 is an empty row"},
+           {"x,y\n1,\n", "line 2, column 2: '' is not a number; write nan"},
+           {"\"title\n1\n2", "line 1 opens a quote"},
+           {"0,1\n0.5,1.0\n2.5,3.5\n4.5,5.5", "line 1 could be data"},
+           {"9007199254740993,0.5", "none holds 9007199254740993"}}) {
+    EXPECT_THAT(errorOf([&] { decodeArray("a.csv", asBytes(text)); }), HasSubstr(message)) << text;
+  }
+  for (const std::string first :
+       {"1 000", "$4", "€4", "50%", "2.5f", "(3)", "–1", "-", "∞", "１", "NULL", "#DIV/0!", "1.0D+00", "1e999"}) {
+    EXPECT_THAT(errorOf([&] { decodeArray("a.csv", asBytes(first + "\n2")); }), HasSubstr("line 1, column 1")) << first;
+  }
+  for (const std::string text : {"−1\n2\n\n", "温度1\n-1\n2", "2024 results\n-1\n2", "-1\r\r\n2\r\r\n",
+                                 "# a 5\" disk\n-1\n2", "5\" disks\n-1\n2", ",0\n0,-1\n1,2"}) {
+    EXPECT_THAT(numbers<int64_t>(decodeArray("a.csv", asBytes(text)).bytes), ElementsAre(-1, 2)) << text;
+  }
+}
+
+TEST(Csv, TakesTheColumnsThatThePathNames) {
+  const Array array = decodeArray("a.csv:z,x", asBytes("x,y,z\n1,two,3"));
+  EXPECT_THAT(numbers<int64_t>(array.bytes), ElementsAre(3, 1));
+  EXPECT_EQ(array.leftOut, "other columns: y");
+  EXPECT_THAT(errorOf([] { decodeArray("a.csv:w", asBytes("x,y\n1,2")); }), HasSubstr("no column 'w', only x, y"));
 }
 
 TEST(Csv, WritesShortestDigits) {

@@ -3,20 +3,19 @@
 #include <array>
 #include <bit>
 
-#include "io/codecs.h"
+#include "io/pictures/pictures.h"
 
 namespace wavelane::io {
 namespace {
 
 constexpr uint32_t fourCc(std::string_view name) { return name[0] | name[1] << 8 | name[2] << 16 | name[3] << 24; }
 
-using Masks = std::array<uint32_t, 4>;
-
 struct PixelFormat {
   enum Flags : uint32_t {
     kAlphaPixels = 1,
     kAlphaOnly = 2,
     kFourCc = 4,
+    kPalette = 0x20,
     kRgb = 0x40,
     kLuminance = 0x20000,
     kSigned = 0x80000
@@ -27,6 +26,8 @@ struct PixelFormat {
   uint32_t code = fourCc("DX10");
   uint32_t bits = 0;
   Masks masks{};
+
+  bool has(uint32_t anyOf) const { return (flags & anyOf) != 0; }
 };
 
 struct Header {
@@ -57,13 +58,14 @@ struct Header {
 
 struct Dx10Header {
   enum Dimension : uint32_t { k1D = 2, k2D = 3, k3D = 4 };
+  enum AlphaMode : uint32_t { kUnknown = 0, kPremultiplied = 2, kCustom = 4, kAlphaModeMask = 7 };
   static constexpr uint32_t kCube = 4;
 
   uint32_t format = 0;
   uint32_t dimension = k2D;
   uint32_t flags = 0;
   uint32_t arraySize = 1;
-  uint32_t alphaMode = 0;
+  uint32_t alphaMode = kUnknown;
 };
 
 /// The small numbers are those of Direct3D 9's formats.
@@ -79,6 +81,9 @@ constexpr std::pair<uint32_t, Format> kCodes[] = {
     {fourCc("ATI2"), Format::BC5_UNORM},
     {fourCc("BC5U"), Format::BC5_UNORM},
     {fourCc("BC5S"), Format::BC5_SNORM},
+    {fourCc("BC6H"), Format::BC6H_UF16},
+    {fourCc("BC7L"), Format::BC7_UNORM},
+    {fourCc({"BC7\0", 4}), Format::BC7_UNORM},
     {fourCc("RGBG"), Format::R8G8_B8G8_UNORM},
     {fourCc("GRGB"), Format::G8R8_G8B8_UNORM},
     {36, Format::R16G16B16A16_UNORM},
@@ -92,59 +97,54 @@ constexpr std::pair<uint32_t, Format> kCodes[] = {
 };
 
 Format formatOfDxgi(uint32_t number) {
-  // RGBA8 and the BC formats, each just before its UNORM form.
-  constexpr uint32_t kTypeless[] = {27, 70, 73, 76, 79, 82, 94, 97};
-  if (std::ranges::count(kTypeless, number) != 0) ++number;
+  // Typeless formats that can only mean UNORM, and depth formats, each just before the format that reads it.
+  constexpr uint32_t kReadAsNext[] = {23, 27, 40, 48, 55, 60, 70, 73, 76, 79, 82, 94, 97};
+  constexpr uint32_t kTypelessBgra = 90;
+  constexpr uint32_t kTypelessBgrx = 92;
+  if (number == kTypelessBgra) return Format::B8G8R8A8_UNORM;
+  if (number == kTypelessBgrx) return Format::B8G8R8X8_UNORM;
+  if (std::ranges::count(kReadAsNext, number) != 0) ++number;
   if (number > UINT8_MAX) throw InputError("it has the unknown DXGI format " + std::to_string(number));
   return formatInfo(static_cast<Format>(number)).format;
 }
 
 Masks masksOf(const PixelFormat& pixels) {
   Masks masks = pixels.masks;
-  if ((pixels.flags & PixelFormat::kLuminance) != 0) {
-    masks[1] = masks[2] = 0;
+  if (pixels.has(PixelFormat::kLuminance)) {
     // Pillow writes masks that lie outside its 8-bit grey and alpha.
-    if (pixels.bits <= 16 && (masks[0] | masks[3]) > 0xffff) masks = {0xff, 0, 0, 0xff00};
+    if (pixels.bits <= 16 && (masks[0] | masks[3]) > 0xffff) masks = {0xff, 0, 0, pixels.bits == 16 ? 0xff00U : 0};
+    masks[1] = masks[0];
+    masks[2] = masks[0];
   }
-  if ((pixels.flags & (PixelFormat::kAlphaPixels | PixelFormat::kAlphaOnly | PixelFormat::kSigned)) == 0) masks[3] = 0;
+  if (!pixels.has(PixelFormat::kAlphaPixels | PixelFormat::kAlphaOnly | PixelFormat::kSigned)) masks[3] = 0;
+  if (pixels.has(PixelFormat::kAlphaOnly) && !pixels.has(PixelFormat::kRgb | PixelFormat::kLuminance)) {
+    masks = {0, 0, 0, masks[3]};
+  }
+  // D3DX writes R10G10B10A2 with the masks of red and blue exchanged, and DirectXTex does the same to match it.
+  if (pixels.bits == 32 && masks == Masks{0x3ff00000, 0xffc00, 0x3ff, 0xc0000000}) std::swap(masks[0], masks[2]);
   return masks;
 }
 
-/// Unknown where the texels must be widened to RGBA8.
+/// Unknown where the texels must be unpacked.
 Format formatOfLegacy(const PixelFormat& pixels) {
-  if ((pixels.flags & PixelFormat::kFourCc) != 0) {
+  if (pixels.has(PixelFormat::kFourCc)) {
     const auto* found = std::ranges::find(kCodes, pixels.code, &std::pair<uint32_t, Format>::first);
     if (found == std::end(kCodes)) throw InputError("its FourCC code names no format that Direct3D 11 reads");
     return found->second;
   }
-  const Encoding encoding = (pixels.flags & PixelFormat::kSigned) != 0 ? Encoding::Snorm : Encoding::Unorm;
+  if (pixels.has(PixelFormat::kPalette) && pixels.bits == 8) return Format::Unknown;
+  const Encoding encoding = pixels.has(PixelFormat::kSigned) ? Encoding::Snorm : Encoding::Unorm;
   for (const FormatInfo& info : allFormats()) {
     if (info.compressed() || info.encoding != encoding || info.bytes * 8 != pixels.bits || info.bytes > 4) continue;
     Masks masks{};
     std::ranges::transform(info.channels, masks.begin(), [](Channel c) { return ((1U << c.bits) - 1) << c.shift; });
     if (masks == masksOf(pixels)) return info.format;
   }
-  const bool isPlain = (pixels.flags & (PixelFormat::kRgb | PixelFormat::kLuminance)) != 0;
-  if (!isPlain || pixels.bits == 0 || pixels.bits > 32 || pixels.bits % 8 != 0) {
+  const bool isPlain = pixels.has(PixelFormat::kRgb | PixelFormat::kLuminance) && !pixels.has(PixelFormat::kPalette);
+  if (!isPlain || masksOf(pixels) == Masks{} || pixels.bits == 0 || pixels.bits > 32 || pixels.bits % 8 != 0) {
     throw InputError("its pixel format is not one that Direct3D 11 reads");
   }
   return Format::Unknown;
-}
-
-Bytes widenToRgba8(const PixelFormat& pixels, Contents data) {
-  Masks masks = masksOf(pixels);
-  if ((pixels.flags & PixelFormat::kLuminance) != 0) masks[1] = masks[2] = masks[0];
-  const size_t bytes = pixels.bits / 8;
-  Bytes widened;
-  for (; data.size() >= bytes; data = data.subspan(bytes)) {
-    uint32_t word = 0;
-    std::memcpy(&word, data.data(), bytes);
-    for (size_t channel = 0; channel < 4; ++channel) {
-      const uint64_t mask = masks[channel];
-      widened.push_back(std::byte(mask != 0 ? ((word & mask) * 255 + mask / 2) / mask : channel == 3 ? 255 : 0));
-    }
-  }
-  return widened;
 }
 
 void takeDx10Shape(Contents& contents, const Header& header, Image& image) {
@@ -153,6 +153,9 @@ void takeDx10Shape(Contents& contents, const Header& header, Image& image) {
   const uint32_t count = std::clamp(dx10.arraySize, 1U, UINT32_MAX / 6);
   image.format = formatOfDxgi(dx10.format);
   image.size[2] = count;
+  const uint32_t alphaMode = dx10.alphaMode & Dx10Header::kAlphaModeMask;
+  if (alphaMode == Dx10Header::kPremultiplied) image.alpha = Alpha::Premultiplied;
+  if (alphaMode == Dx10Header::kCustom) image.alpha = Alpha::Unrelated;
   if (dx10.dimension == Dx10Header::k1D) {
     image.kind = count > 1 ? Texture1DArray : Texture1D;
     image.size[1] = 1;
@@ -169,7 +172,9 @@ void takeDx10Shape(Contents& contents, const Header& header, Image& image) {
 
 void setLegacyShape(const Header& header, Image& image) {
   image.format = formatOfLegacy(header.pixels);
-  if ((header.caps2 & Header::kVolume) != 0) {
+  const uint32_t code = header.pixels.has(PixelFormat::kFourCc) ? header.pixels.code : 0;
+  if (code == fourCc("DXT2") || code == fourCc("DXT4")) image.alpha = Alpha::Premultiplied;
+  if ((header.caps2 & Header::kVolume) != 0 || ((header.flags & Header::kDepth) != 0 && header.depth > 1)) {
     image.kind = ResourceKind::Texture3D;
     image.size[2] = header.depth;
   } else if ((header.caps2 & Header::kCube) != 0) {
@@ -191,30 +196,70 @@ void forEachSurface(const Image& image, const Visitor& visit) {
   }
 }
 
+/// Calls `visit(width, rows)` for the same parts.
+template <class Visitor>
+void forEachSurfaceSize(const Image& image, const Visitor& visit) {
+  const bool isVolume = image.kind == ResourceKind::Texture3D;
+  for (size_t layer = 0; layer < (isVolume ? 1 : image.size[2]); ++layer) {
+    for (uint32_t mip = 0; mip < image.mips; ++mip) {
+      const Size3 size = mipSize(image.kind, image.size, mip);
+      visit(size_t{size[0]}, size_t{size[1]} * (isVolume ? size[2] : 1));
+    }
+  }
+}
+
+/// Some old programs pad each row to four bytes. Gives the rows without that, or nothing if they have none.
+Bytes withoutRowPadding(const Header& header, const Image& image, Contents data) {
+  const size_t texelBytes = header.pixels.bits / 8;
+  const auto padded = [&](size_t width) { return (width * texelBytes + 3) / 4 * 4; };
+  if (header.pixels.has(PixelFormat::kFourCc) || texelBytes == 4) return {};
+  size_t tightBytes = 0;
+  size_t paddedBytes = 0;
+  forEachSurfaceSize(image, [&](size_t width, size_t rows) {
+    tightBytes += width * texelBytes * rows;
+    paddedBytes += padded(width) * rows;
+  });
+  if (paddedBytes == tightBytes || data.size() != paddedBytes) return {};
+  Bytes tight;
+  forEachSurfaceSize(image, [&](size_t width, size_t rows) {
+    for (size_t row = 0; row < rows; ++row) append(tight, takeBytes(data, padded(width)).data(), width * texelBytes);
+  });
+  return tight;
+}
+
 }  // namespace
 
 Image decodeDds(Contents contents) {
+  constexpr size_t kPaletteBytes = 1024;
   const auto header = take<Header>(contents);
+  const PixelFormat& pixels = header.pixels;
   if (header.size != Header().size) throw InputError("its DDS header is damaged");
   Image image{.size = {header.width, header.height, 1}, .mips = std::max(header.mips, 1U)};
-  if ((header.pixels.flags & PixelFormat::kFourCc) != 0 && header.pixels.code == fourCc("DX10")) {
+  if (pixels.has(PixelFormat::kFourCc) && pixels.code == fourCc("DX10")) {
     takeDx10Shape(contents, header, image);
   } else {
     setLegacyShape(header, image);
   }
-  const bool widens = image.format == Format::Unknown;
-  if (widens) image.format = Format::R8G8B8A8_UNORM;
+  const bool unpacks = image.format == Format::Unknown;
+  const bool hasPalette = unpacks && pixels.has(PixelFormat::kPalette);
+  const Masks masks = hasPalette ? Masks{} : masksOf(pixels);
+  if (unpacks) image.format = formatForMasks(masks);
+  if (unpacks && pixels.has(PixelFormat::kLuminance)) image.fileChannels = masks[3] != 0 ? 2 : 1;
   checkSize(image);
 
+  const Contents palette = takeBytes(contents, hasPalette ? kPaletteBytes : 0);
+  const Bytes tight = withoutRowPadding(header, image, contents);
+  if (!tight.empty()) contents = tight;
   const size_t total = image.mipOffset(image.mips);
-  const size_t stored = widens ? total / 4 * (header.pixels.bits / 8) : total;
-  if (contents.size() < stored) throw InputError(kTruncated);
-  Bytes widened;
-  if (widens) contents = widened = widenToRgba8(header.pixels, contents.first(stored));
+  contents = takeBytes(contents, unpacks ? total / formatInfo(image.format).bytes * (pixels.bits / 8) : total);
+  Bytes unpacked;
+  if (unpacks) {
+    unpacked = hasPalette ? lookUp(palette, contents, 1) : unpack(masks, contents, pixels.bits / 8);
+    contents = unpacked;
+  }
   image.bytes.resize(total);
   forEachSurface(image, [&](size_t offset, size_t size) {
-    std::memcpy(&image.bytes[offset], contents.data(), size);
-    contents = contents.subspan(size);
+    std::memcpy(&image.bytes[offset], takeBytes(contents, size).data(), size);
   });
   return image;
 }
@@ -231,6 +276,8 @@ Bytes encodeDds(const Image& image) {
       .mips = image.mips,
       .caps = Header::kTexture | (image.mips > 1 ? Header::kMipmap | Header::kComplex : 0)};
   Dx10Header dx10{.format = static_cast<uint32_t>(image.format), .arraySize = depth};
+  if (image.alpha == Alpha::Premultiplied) dx10.alphaMode = Dx10Header::kPremultiplied;
+  if (image.alpha == Alpha::Unrelated) dx10.alphaMode = Dx10Header::kCustom;
   if (image.kind == Texture1D || image.kind == Texture1DArray) {
     dx10.dimension = Dx10Header::k1D;
   } else if (image.kind == Texture3D) {

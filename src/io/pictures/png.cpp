@@ -7,7 +7,8 @@
 #include <cstdlib>
 #include <memory>
 
-#include "io/codecs.h"
+#include "io/pictures/exif.h"
+#include "io/pictures/pictures.h"
 
 namespace wavelane::io {
 namespace {
@@ -17,9 +18,7 @@ struct PngReader {
     if (info == nullptr) throw std::bad_alloc();
     png_set_read_fn(png, this, [](png_structp png, png_bytep to, size_t count) {
       Contents& rest = static_cast<PngReader*>(png_get_io_ptr(png))->rest;
-      if (count > rest.size()) throw InputError(kTruncated);
-      std::memcpy(to, rest.data(), count);
-      rest = rest.subspan(count);
+      std::memcpy(to, takeBytes(rest, count).data(), count);
     });
   }
   PngReader(const PngReader&) = delete;
@@ -36,6 +35,33 @@ using BigEndian = std::array<uint8_t, 4>;
 
 BigEndian bigEndian(uint32_t value) {
   return {uint8_t(value >> 24), uint8_t(value >> 16), uint8_t(value >> 8), uint8_t(value)};
+}
+
+struct Chunk {
+  std::string_view name;
+  Contents data;
+};
+
+/// Of a file that libpng has read to its end.
+std::vector<Chunk> chunksOf(Contents file) {
+  constexpr size_t kSignatureBytes = 8;
+  constexpr size_t kChecksumBytes = 4;
+  std::vector<Chunk> chunks;
+  takeBytes(file, kSignatureBytes);
+  while (chunks.empty() || chunks.back().name != "IEND") {
+    const auto length = take<BigEndian>(file);
+    const std::string_view name = textOf(takeBytes(file, 4));
+    chunks.push_back({name, takeBytes(file, uint32_t{length[0]} << 24 | length[1] << 16 | length[2] << 8 | length[3])});
+    takeBytes(file, kChecksumBytes);
+  }
+  return chunks;
+}
+
+/// Whether the chunk still holds once the texels have changed: it is about colours, or its name marks it safe to copy.
+bool outlivesEditing(const Chunk& chunk) {
+  constexpr std::string_view kAboutColours[] = {"iCCP", "sRGB", "gAMA", "cHRM", "cICP"};
+  const bool isSafeToCopy = chunk.name[0] >= 'a' && chunk.name[3] >= 'a';
+  return isSafeToCopy || std::ranges::count(kAboutColours, chunk.name) != 0;
 }
 
 void appendChunk(Bytes& file, std::string_view name, const void* data, size_t size) {
@@ -103,7 +129,13 @@ Image decodePng(Contents contents) {
   for (size_t y = 0; y < image.size[1]; ++y) rows.push_back(&numbersIn<png_byte>(image.bytes)[y * rowBytes]);
   png_read_image(png, rows.data());
   png_read_end(png, nullptr);
-  return image;
+
+  uint32_t orientation = kUpright;
+  for (const Chunk& chunk : chunksOf(contents)) {
+    if (chunk.name == "eXIf") orientation = exifOrientation(chunk.data);
+    if (chunk.name == "acTL") image.leftOut = "the other frames of an animation";
+  }
+  return upright(std::move(image), orientation);
 }
 
 Bytes encodePng(const Pixels& pixels) {
@@ -127,6 +159,12 @@ Bytes encodePng(const Pixels& pixels) {
   file.reserve(size + size / 1024 + 1024);
   append(file, "\x89PNG\r\n\x1a\n", 8);
   appendChunk(file, "IHDR", &header, sizeof(header));
+  for (const Chunk& chunk : pixels.original.empty() ? std::vector<Chunk>() : chunksOf(pixels.original)) {
+    if (!outlivesEditing(chunk)) continue;
+    const Bytes data =
+        chunk.name == "eXIf" ? exifAfterEditing(chunk.data) : Bytes(chunk.data.begin(), chunk.data.end());
+    appendChunk(file, chunk.name, data.data(), data.size());
+  }
   for (size_t at = 0; at < size; at += kChunkBytes)
     appendChunk(file, "IDAT", &stream[at], std::min(kChunkBytes, size - at));
   appendChunk(file, "IEND", "", 0);
