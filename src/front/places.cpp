@@ -15,9 +15,6 @@ using Part = Place::Part;
 
 namespace {
 
-/// No buffer reaches this byte. Adding the size of any type to it does not wrap, and it keeps an offset aligned.
-constexpr uint32_t kPastAnyBuffer = 0x7ffff000;
-
 /// value * factor + term
 Value* scaled(ir::Builder& b, Value* value, uint32_t factor, Value* term) {
   Value* product = b(Op::IMul, value, b.u32(factor));

@@ -41,6 +41,9 @@ struct AtomicKind {
   }
 };
 
+/// No buffer reaches this byte. Adding the size of any type to it does not wrap, and it keeps an offset aligned.
+inline constexpr uint32_t kPastAnyBuffer = 0x7ffff000;
+
 /// A value of more bytes is better moved by loops than scalar by scalar.
 inline constexpr uint32_t kMaxFlatBytes = 256;
 

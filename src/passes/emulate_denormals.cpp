@@ -1,12 +1,16 @@
-// Computes in f64, where every f32 is a normal number. The conversions would flush too, so a denormal crosses them as
-// an integer: its bits count steps of 2^-149. Rounding twice changes no result but, very rarely, an Fma's last bit.
+// To keep denormals, this computes in f64, where every f32 is a normal number. The conversions would flush too, so a
+// denormal crosses them as an integer: its bits count steps of 2^-149. Rounding twice changes no result but, very
+// rarely, an Fma's last bit.
 #include "passes/emulate_denormals.h"
 
 #include <cfloat>
+#include <cmath>
 #include <cstdint>
 
+#include "ir/evaluate.h"
 #include "ir/expr.h"
 #include "ir/fold.h"
+#include "ir/math.h"
 #include "passes/rewrite.h"
 
 namespace wavelane::passes {
@@ -53,6 +57,23 @@ bool emulateDenormals(Kernel& kernel) {
   return expandEach(kernel, flushes, [](Builder& b, const Inst& inst) {
     return Values{precisely(b, [&] { return computeWide(b, inst); })};
   });
+}
+
+bool emulateFlushing(Kernel& kernel) {
+  if ((kernel.floats.flushesDenormals & 32) == 0) return false;
+  return expandEach(kernel, flushes, [](Builder& b, const Inst& inst) {
+    const auto flushed = [&](Value* x) { return x->type == Type::F32 ? flushDenormal(b, x) : x; };
+    Inst* copy = Cloner(b.kernel()).clone(inst);
+    for (Value*& operand : copy->operands) operand = flushed(operand);
+    b.append(copy);
+    return Values{flushed(copy->result())};
+  });
+}
+
+Value* flushDenormal(Builder& b, Value* x) {
+  const Expr bits = Expr(b, x).to(Op::Bitcast, math::integerOf(x->type));
+  const Expr hasNoExponent = (bits & floatBits(x->type, INFINITY)).equals(0);
+  return bits.unless(hasNoExponent, bits & floatBits(x->type, -0.0)).to(Op::Bitcast, x->type).value();
 }
 
 }  // namespace wavelane::passes

@@ -2,9 +2,8 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
-#include <spirv-tools/libspirv.hpp>
 
-#include "wavelane/wavelane.h"
+#include "spirv_reader/module.h"
 
 namespace wavelane {
 namespace {
@@ -12,52 +11,6 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-
-struct Module {
-  std::string capabilities;
-  std::string debug;
-  std::string declarations;
-  std::string code;
-
-  std::string bytes() const {
-    const std::string text = "OpCapability Shader\n" + capabilities + R"(
-      OpMemoryModel Logical GLSL450
-      OpEntryPoint GLCompute %main "main"
-      OpExecutionMode %main LocalSize 2 1 1
-      )" + debug + R"(
-      OpName %data "data"
-      OpName %Block "Block"
-      OpDecorate %Words ArrayStride 4
-      OpDecorate %Block Block
-      OpMemberDecorate %Block 0 Offset 0
-      OpDecorate %data DescriptorSet 2
-      OpDecorate %data Binding 5
-      %void = OpTypeVoid
-      %Function = OpTypeFunction %void
-      %uint = OpTypeInt 32 0
-      %0 = OpConstant %uint 0
-      %1 = OpConstant %uint 1
-      %Words = OpTypeRuntimeArray %uint
-      %Block = OpTypeStruct %Words
-      %BlockPointer = OpTypePointer StorageBuffer %Block
-      %Pointer = OpTypePointer StorageBuffer %uint
-      %data = OpVariable %BlockPointer StorageBuffer
-      )" + declarations + R"(
-      %main = OpFunction %void None %Function
-      %entry = OpLabel
-      %first = OpAccessChain %Pointer %data %0 %0
-      )" + code + "\nOpReturn\nOpFunctionEnd";
-    std::vector<uint32_t> words;
-    EXPECT_TRUE(spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_3).Assemble(text, &words));
-    return {reinterpret_cast<const char*>(words.data()), 4 * words.size()};
-  }
-};
-
-Program load(const std::string& bytes, const CompileOptions& options = {}) {
-  Program program = Program::fromSource(bytes, options, "test.spv");
-  program.reflect();
-  return program;
-}
 
 TEST(SpirvReader, BindsByAnyNameInEitherByteOrder) {
   std::string bytes =

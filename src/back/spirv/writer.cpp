@@ -60,9 +60,10 @@ void addPortableControls(ir::Kernel& kernel, const Target& portable) {
   kernel.floats.preservesSpecialValues |= portable.floats.preservesSpecialValues;
 }
 
-/// A driver is asked only for what it has, which is all that could help.
+/// A driver is asked only for the controls that it has. For f32, code makes up for those that it lacks.
 void takeDriverControls(ir::Kernel& kernel, const Target& target) {
   if (!target.canKeepF32Denormals) passes::emulateDenormals(kernel);
+  if ((target.floats.flushesDenormals & 32) == 0) passes::emulateFlushing(kernel);
   const bool keepsDenormals = kernel.floats.keepsF32Denormals();
   kernel.floats = target.floats;
   if (keepsDenormals) {

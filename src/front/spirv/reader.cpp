@@ -1,6 +1,8 @@
 #include "front/spirv/reader.h"
 
-#include "front/spirv/translator.h"
+#include <algorithm>
+
+#include "front/spirv/translate/translator.h"
 
 namespace wavelane::spirv_reader {
 namespace {

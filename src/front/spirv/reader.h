@@ -1,4 +1,9 @@
-// The SPIR-V front end; docs/spirv-input.md says what it accepts.
+// The SPIR-V front end; docs/spirv-input.md says what it accepts. Its folders are its phases:
+//
+//   binary/        checks a module's words and indexes them, once for all entry points
+//   translate/     walks one entry point, and keeps what it learns in parts: types, objects, resources and so on
+//   instructions/  has the handler that the walk calls for each opcode
+//   finish/        tidies the kernel that comes of it
 #pragma once
 
 #include <memory>

@@ -1,0 +1,202 @@
+// SPIRV-Tools checks the module, so that the translator can trust the types and the number of most operands. It is not
+// shown the module as it is, for two reasons.
+//
+// Its checks of control flow take time that grows with the square or the cube of a function's blocks, so it sees each
+// function as one block. Its other costs that outgrow the module are bounded before it runs.
+//
+// It may be years older than the compiler, and calls whatever it does not know invalid. So it sees no capability that
+// it does not know, no execution mode but the group's size, and no decoration that the translator would refuse anyway,
+// and it sees a stand-in for each newer instruction. The translator checks all that is hidden.
+#include "front/spirv/binary/validate.h"
+
+#include <fmt/core.h>
+#include <spirv-tools/libspirv.h>
+
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "front/spirv/binary/grammar.h"
+
+namespace wavelane::spirv_reader {
+namespace {
+
+constexpr size_t kMaxCapabilities = 1024;
+constexpr uint32_t kMaxTypeParts = 16384;
+constexpr uint32_t kMaxTypeDepth = 64;
+/// The validator walks the whole type of each value.
+constexpr uint64_t kMaxPartsOfValues = 4'000'000;
+
+struct CountLimit {
+  spv::Op op;
+  ptrdiff_t most;
+  const char* what;
+};
+
+/// It also walks the calls from each function, and compares each entry point with every other.
+constexpr CountLimit kCountLimits[] = {{spv::OpEntryPoint, 1024, "entry points"},
+                                       {spv::OpFunction, 2048, "functions"},
+                                       {spv::OpFunctionCall, 32768, "calls"}};
+
+/// The operands of a type that are types.
+std::span<const uint32_t> partsOf(const Instruction& inst) {
+  if (inst.op == spv::OpTypeStruct) return inst.operands;
+  const std::span<const uint32_t> rest = inst.from(inst.op == spv::OpTypePointer ? 1 : 0);
+  const bool hasPart = inst.op >= spv::OpTypeVector && inst.op <= spv::OpTypePointer;
+  return rest.first(hasPart && !rest.empty() ? 1 : 0);
+}
+
+void checkTypes(const Binary& binary, const std::vector<Instruction>& all) {
+  struct Size {
+    uint32_t parts = 1;
+    uint32_t depth = 1;
+  };
+  std::unordered_map<Id, Size> sizes;
+  uint64_t partsOfValues = 0;
+  for (const Instruction& inst : all) {
+    if (inst.op != spv::OpAccessChain) partsOfValues += sizes[inst.type].parts;
+    if (partsOfValues > kMaxPartsOfValues) {
+      binary.fail(inst.location,
+                  fmt::format("the types of a module's values may have {} parts in all", kMaxPartsOfValues));
+    }
+    if (inst.op < spv::OpTypeVoid || inst.op > spv::OpTypePointer) continue;
+    Size size;
+    for (const Id part : partsOf(inst))
+      size = {size.parts + sizes[part].parts, std::max(size.depth, sizes[part].depth + 1)};
+    if (size.parts > kMaxTypeParts || size.depth > kMaxTypeDepth) {
+      binary.fail(inst.location, fmt::format("a type may have {} parts, nested {} deep", kMaxTypeParts, kMaxTypeDepth));
+    }
+    sizes[inst.result] = size;
+  }
+}
+
+/// The words that the validator is shown.
+class Presentation {
+ public:
+  Presentation(const Binary& binary, std::span<const uint32_t> header)
+      : words(header.begin(), header.end()), binary_(binary) {}
+
+  void add(const Instruction& inst) {
+    // These may name a label.
+    if (inst.op == spv::OpName || inst.op == spv::OpMemberName) return;
+    checkBlocks(inst);
+    if (straighten(inst) || disguise(inst)) return;
+    words.insert(words.end(), inst.words.begin(), inst.words.end());
+  }
+
+  std::vector<uint32_t> words;
+  /// One that was hidden, and that brings something which the translator does not know either.
+  std::optional<uint32_t> unsupportedCapability;
+
+ private:
+  static bool steers(spv::Op op) { return endsBlock(op) || (op >= spv::OpPhi && op <= spv::OpSelectionMerge); }
+
+  void checkBlocks(const Instruction& inst) {
+    const bool followsBlock = inst.op == spv::OpLabel || inst.op == spv::OpFunctionEnd;
+    const bool goesAnywhere = inst.op == spv::OpLine || inst.op == spv::OpNoLine;
+    const bool needsBlock = steers(inst.op) || (functionHasBlocks_ && !followsBlock && !goesAnywhere);
+    if (followsBlock && inBlock_) binary_.invalid("a block ends with no branch or return");
+    if (needsBlock && !inBlock_) binary_.invalid(inst.name() + " is in no block");
+    inBlock_ = inst.op == spv::OpLabel || (inBlock_ && !endsBlock(inst.op));
+  }
+
+  /// Joins the blocks of a function, in whose order a value's definition comes before its uses. Says whether the
+  /// instruction is to be left out.
+  bool straighten(const Instruction& inst) {
+    if (inst.op == spv::OpPhi) append(spv::OpUndef, {inst.type, inst.result});
+    if (inst.op == spv::OpFunctionEnd) {
+      if (functionHasBlocks_) append(spv::OpUnreachable, {});
+      functionHasBlocks_ = false;
+    }
+    const bool laterLabel = inst.op == spv::OpLabel && functionHasBlocks_;
+    functionHasBlocks_ |= inst.op == spv::OpLabel;
+    return laterLabel || steers(inst.op);
+  }
+
+  /// Keeps the validator from what may be newer than it is. Says whether the instruction is to be left out.
+  bool disguise(const Instruction& inst) {
+    if (const newer::Opcode* opcode = newer::find(inst.op)) {
+      append(opcode->standIn, {inst.type, inst.result});
+      return true;
+    }
+    if (const std::optional<uint32_t> decoration = decorationOf(inst)) {
+      // The rules for these two have loosened.
+      return !isSupportedDecoration(*decoration) || *decoration == spv::DecorationFPFastMathMode ||
+             *decoration == spv::DecorationFPRoundingMode;
+    }
+    switch (inst.op) {
+      case spv::OpCapability: return hidesCapability(inst[0]);
+      case spv::OpExecutionMode:
+      case spv::OpExecutionModeId:
+        return inst[1] != spv::ExecutionModeLocalSize && inst[1] != spv::ExecutionModeLocalSizeId;
+      case spv::OpExtension: appendExtension(newer::formerNameOf(inst.string(0))); return false;
+      default: return false;
+    }
+  }
+
+  bool hidesCapability(uint32_t capability) {
+    // It comes with the mode SubgroupSize, and would have the module judged by OpenCL's rules.
+    if (capability == spv::CapabilitySubgroupDispatch) return true;
+    const auto [known, isNew] = knownCapabilities_.try_emplace(capability);
+    if (knownCapabilities_.size() > kMaxCapabilities)
+      binary_.fail({}, fmt::format("a module may have {} capabilities", kMaxCapabilities));
+    if (isNew) known->second = validatorKnowsCapability(capability);
+    if (!known->second && !newer::isSupported(capability) && !unsupportedCapability) unsupportedCapability = capability;
+    return !known->second;
+  }
+
+  void appendExtension(std::string_view name) {
+    if (name.empty()) return;
+    std::vector<uint32_t> text(name.size() / 4 + 1);
+    name.copy(reinterpret_cast<char*>(text.data()), name.size());
+    append(spv::OpExtension, text);
+  }
+
+  void append(spv::Op op, const std::vector<uint32_t>& operands) {
+    words.push_back(static_cast<uint32_t>(1 + operands.size()) << spv::WordCountShift | op);
+    words.insert(words.end(), operands.begin(), operands.end());
+  }
+
+  const Binary& binary_;
+  std::unordered_map<uint32_t, bool> knownCapabilities_;
+  bool functionHasBlocks_ = false;
+  bool inBlock_ = false;
+};
+
+/// What the validator finds wrong.
+std::optional<std::string> complaintAbout(const std::vector<uint32_t>& words) {
+  const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(spvContextCreate(SPV_ENV_UNIVERSAL_1_6),
+                                                                      spvContextDestroy);
+  const std::unique_ptr<spv_validator_options_t, void (*)(spv_validator_options)> options(spvValidatorOptionsCreate(),
+                                                                                          spvValidatorOptionsDestroy);
+  // Any explicit layout will do, Direct3D's among them.
+  spvValidatorOptionsSetSkipBlockLayout(options.get(), true);
+  spvValidatorOptionsSetFriendlyNames(options.get(), false);
+  spv_const_binary_t module{words.data(), words.size()};
+  spv_diagnostic diagnostic = nullptr;
+  const spv_result_t result = spvValidateWithOptions(context.get(), options.get(), &module, &diagnostic);
+  std::string why = diagnostic != nullptr ? diagnostic->error : "";
+  spvDiagnosticDestroy(diagnostic);
+  if (result == SPV_SUCCESS) return std::nullopt;
+  why.erase(why.find_last_not_of('\n') + 1);
+  return why;
+}
+
+}  // namespace
+
+void validate(const Binary& binary, std::span<const uint32_t> header, const std::vector<Instruction>& all) {
+  for (const auto& [op, most, what] : kCountLimits) {
+    if (std::ranges::count(all, op, &Instruction::op) > most)
+      binary.fail({}, fmt::format("a module may have {} {}", most, what));
+  }
+  checkTypes(binary, all);
+  Presentation shown(binary, header);
+  for (const Instruction& inst : all) shown.add(inst);
+  const std::optional<std::string> complaint = complaintAbout(shown.words);
+  if (!complaint) return;
+  if (!shown.unsupportedCapability) binary.invalid(*complaint);
+  binary.fail({}, fmt::format("the capability {} is not supported, and without it the module is invalid: {}",
+                              capabilityName(*shown.unsupportedCapability), *complaint));
+}
+
+}  // namespace wavelane::spirv_reader

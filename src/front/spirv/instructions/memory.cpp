@@ -1,0 +1,86 @@
+// Access chains, loads and stores.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "front/spirv/instructions/handlers.h"
+
+namespace wavelane::spirv_reader {
+namespace {
+
+/// Reads the mask of memory operands at `next`, and what it brings, and leaves `next` after them.
+Sharing takeMemoryOperands(Translator& t, const Instruction& inst, size_t& next) {
+  // Aligned is a promise and Nontemporal a hint, so neither can change a result.
+  constexpr uint32_t kKnown = uint32_t{spv::MemoryAccessVolatileMask} | spv::MemoryAccessAlignedMask |
+                              spv::MemoryAccessNontemporalMask | spv::MemoryAccessMakePointerAvailableMask |
+                              spv::MemoryAccessMakePointerVisibleMask | spv::MemoryAccessNonPrivatePointerMask;
+  const uint32_t mask = inst[next++];
+  if ((mask & ~kKnown) != 0) t.unsupported(fmt::format("the memory operand {:#x} of {}", mask & ~kKnown, inst.name()));
+  Sharing sharing{.isVolatile = (mask & spv::MemoryAccessVolatileMask) != 0,
+                  .nonPrivate = (mask & spv::MemoryAccessNonPrivatePointerMask) != 0};
+  if ((mask & spv::MemoryAccessAlignedMask) != 0) ++next;
+  for (const uint32_t withScope :
+       {spv::MemoryAccessMakePointerAvailableMask, spv::MemoryAccessMakePointerVisibleMask}) {
+    if ((mask & withScope) != 0) sharing.coherentFor = std::max(sharing.coherentFor, t.memory.scope(inst[next++]));
+  }
+  return sharing;
+}
+
+Values read(Translator& t, Id pointer, const Sharing& sharing) {
+  t.memory.beforeRead(t.objects[pointer], sharing);
+  return t.pointers.load(t.objects[pointer]);
+}
+
+void write(Translator& t, Id pointer, const Values& values, const Sharing& sharing) {
+  t.memory.beforeWrite(t.objects[pointer], sharing);
+  t.pointers.store(t.objects[pointer], values);
+}
+
+void accessChain(Translator& t, const Instruction& inst) {
+  Object pointer = t.objects[inst[0]];
+  for (const Id index : inst.from(1)) {
+    Value* position = t.objects.scalar(index);
+    if (pointer.type->is(spv::OpTypeStruct))
+      t.memory.noteDecorations(pointer, pointer.type->id, static_cast<uint32_t>(position->bits));
+    pointer = t.pointers.step(std::move(pointer), position);
+  }
+  t.objects.define(inst.result, std::move(pointer));
+}
+
+void load(Translator& t, const Instruction& inst) {
+  // An image or a sampler is the same object as the pointer to it.
+  if (!t.resultType(inst).isData) return t.objects.define(inst.result, t.objects[inst[0]]);
+  size_t next = 1;
+  t.objects.define(inst, read(t, inst[0], takeMemoryOperands(t, inst, next)));
+}
+
+void store(Translator& t, const Instruction& inst) {
+  size_t next = 2;
+  write(t, inst[0], t.objects.data(inst[1]), takeMemoryOperands(t, inst, next));
+}
+
+/// With two masks, the first is the target's and the second the source's. One serves for both.
+void copyMemory(Translator& t, const Instruction& inst) {
+  size_t next = 2;
+  const Sharing ofTarget = takeMemoryOperands(t, inst, next);
+  const Sharing ofSource = next < inst.size() ? takeMemoryOperands(t, inst, next) : ofTarget;
+  write(t, inst[0], read(t, inst[1], ofSource), ofTarget);
+}
+
+Values arrayLength(Translator& t, const Instruction& inst) {
+  return {t.b.convert(ir::Op::ZExt, t.resultScalar(inst), t.pointers.arrayLength(t.objects[inst[0]], inst[1]))};
+}
+
+}  // namespace
+
+void addMemoryInstructions(Handlers& on) {
+  on.statement(spv::OpAccessChain, accessChain);
+  on.statement(spv::OpInBoundsAccessChain, accessChain);
+  on.statement(spv::OpLoad, load);
+  on.statement(spv::OpStore, store);
+  on.statement(spv::OpCopyMemory, copyMemory);
+  on.expression(spv::OpArrayLength, arrayLength);
+}
+
+}  // namespace wavelane::spirv_reader

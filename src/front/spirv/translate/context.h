@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+
+#include "front/places.h"
+#include "front/spirv/binary/binary.h"
+#include "ir/builder.h"
+#include "wavelane/compile_options.h"
+
+namespace wavelane::spirv_reader {
+
+using ir::Value;
+using ir::Values;
+
+/// What every part of the translator works with: the module, and the kernel that is being built from it.
+class Context {
+ public:
+  Context(const Binary& module, const CompileOptions& given) : binary(module), options(given) {}
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  // Each throws a CompileError at the instruction in hand.
+  [[noreturn]] void fail(const std::string& message) const { binary.fail(b.location, message); }
+  [[noreturn]] void unsupported(const std::string& what) const { fail(what + " is not supported"); }
+  [[noreturn]] void invalid(const std::string& why) const { binary.invalid(why, b.location); }
+  /// Refuses an id with a decoration that would otherwise be ignored, though it may change a result.
+  void checkDecorations(Id id) const;
+
+  /// Counts work that makes no instructions, so that a small module cannot take a long time once its calls are inlined.
+  void spend(uint64_t work) { work_ += work; }
+  void checkWork() const;
+
+  /// Runs `build` with the builder at the end of the prologue.
+  void inPrologue(Location location, const std::function<void()>& build);
+
+  const Binary& binary;
+  const Annotations& annotations = binary.annotations;
+  const CompileOptions& options;
+  ir::Kernel kernel;
+  ir::Builder b{kernel};
+  front::Places places{b};
+  ir::Region prologue;  ///< Goes before the entry point's first instruction.
+
+ private:
+  uint64_t work_ = 0;
+};
+
+}  // namespace wavelane::spirv_reader

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <unordered_map>
+
+#include "front/spirv/translate/types.h"
+
+namespace wavelane::spirv_reader {
+
+/// What an id stands for: data, a pointer, or an image or a sampler.
+struct Object {
+  /// What the next index of an access chain picks.
+  enum class Next : uint8_t {
+    Part,        ///< A member, an element, a column or a component of `place`.
+    Resource,    ///< One of an array of resources.
+    SoleMember,  ///< The array that is the only member of a structured buffer's block.
+    Element,     ///< One of that array's elements.
+  };
+  /// A resource, and the index in it if it is an array.
+  struct Handle {
+    uint32_t resource = 0;
+    Value* slot = nullptr;
+  };
+
+  const Type* type = nullptr;  ///< For a pointer, what it points to.
+  Values scalars;              ///< A matrix goes column by column. For a pointer to a texel, the coordinates.
+  front::Place place;
+  Next next = Next::Part;
+  bool structured = false;  ///< The block's one array is a structured buffer's elements.
+  bool isVolatile = false;
+  Handle image;
+  Handle sampler;
+
+  bool isData() const { return place.type == nullptr && image.slot == nullptr && sampler.slot == nullptr; }
+};
+
+/// The object of each id so far. A function's ids get new objects each time that a call to it is inlined.
+class Objects {
+ public:
+  Objects(Context& context, const Types& types) : c_(context), types_(types) {}
+
+  void define(Id id, Object object) { objects_[id] = std::move(object); }
+  /// The instruction's result, which is data.
+  void define(const Instruction& inst, Values scalars);
+  /// `declare` must define the id. It runs when the id is first used, if it ever is.
+  void defer(Id id, std::function<void()> declare) { deferred_[id] = std::move(declare); }
+
+  const Object& operator[](Id id);
+  const Values& data(Id id);
+  /// For an operand whose type the validator has not checked.
+  const Values& dataOfType(Id id, const Type* type);
+  Value* scalar(Id id);
+  /// A constant integer, or UINT32_MAX if it is larger.
+  uint32_t number(Id id);
+
+ private:
+  Context& c_;
+  const Types& types_;
+  std::unordered_map<Id, Object> objects_;
+  std::unordered_map<Id, std::function<void()>> deferred_;
+};
+
+}  // namespace wavelane::spirv_reader

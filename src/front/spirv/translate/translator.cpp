@@ -1,0 +1,89 @@
+#include "front/spirv/translate/translator.h"
+
+#include "front/group_limits.h"
+#include "front/spirv/finish/finish.h"
+#include "front/spirv/instructions/handlers.h"
+#include "front/spirv/translate/execution_modes.h"
+#include "front/spirv/translate/scalars.h"
+#include "ir/validate.h"
+
+namespace wavelane::spirv_reader {
+namespace {
+
+bool convertsFloats(spv::Op op) {
+  return op == spv::OpFConvert || op == spv::OpConvertSToF || op == spv::OpConvertUToF || op == spv::OpConvertFToS ||
+         op == spv::OpConvertFToU;
+}
+
+}  // namespace
+
+ir::Kernel Translator::run(const EntryPoint& entryPoint) && {
+  kernel.entry.name = entryPoint.name;
+  kernel.sources = binary.sources;
+  kernel.memoryModel = binary.vulkanMemoryModel ? ir::MemoryModel::Vulkan : ir::MemoryModel::Glsl;
+  applyFloatControls(*this, entryPoint.function);
+  for (const Instruction& inst : binary.declarations) translate(inst);
+  b.location = {};
+  specializations.checkAllTaken();
+  applyOtherModes(*this, entryPoint.function);
+  Diagnostics diagnostics(*binary.sources);
+  front::checkGroupSize(kernel.entry.groupSize, {}, diagnostics);
+  diagnostics.throwIfErrors();
+
+  checkDecorations(entryPoint.function);
+  control.run(binary.functions.at(entryPoint.function));
+  finish();
+  front::measureGroupMemory(kernel, diagnostics);
+  diagnostics.throwIfErrors();
+  return std::move(kernel);
+}
+
+void Translator::finish() {
+  variables.finish();
+  memory.finish();
+  kernel.body().insert(kernel.body().begin(), prologue.begin(), prologue.end());
+  repairScopes(kernel);
+  mergeResources(kernel, resources.counters(), resources.readOnly());
+  try {
+    ir::validate(kernel);
+  } catch (const Error& error) {
+    // SPIRV-Tools does not check the types of every instruction's operands.
+    binary.fail({}, std::string("the module cannot be translated; it may be invalid: ") + error.what());
+  }
+}
+
+void Translator::begin(const Instruction& inst) {
+  b.location = inst.location;
+  floats.begin(inst);
+  spend(1);
+  checkWork();
+}
+
+void Translator::translate(const Instruction& inst) {
+  begin(inst);
+  const Handlers::Statement* handler = Handlers::all().find(inst.op);
+  if (handler == nullptr) unsupported(inst.name());
+  (*handler)(*this, inst);
+  // Those of a type or a variable matter only once it is used.
+  if (inst.type != 0 && inst.op != spv::OpVariable && inst.op != spv::OpSpecConstantOp) applyDecorations(inst);
+}
+
+/// Those that the instruction's handler has not read.
+void Translator::applyDecorations(const Instruction& inst) {
+  checkDecorations(inst.result);
+  if (floats.ownRounding(inst) && !convertsFloats(inst.op))
+    unsupported("the decoration FPRoundingMode on " + inst.name());
+  if (!annotations.has(inst.result, spv::DecorationNonUniform)) return;
+  // Vulkan asks for it on the pointer, image or sampler. On any other value it says nothing.
+  Object chosen = objects[inst.result];
+  for (Value** slot : {&chosen.place.slot, &chosen.image.slot, &chosen.sampler.slot}) {
+    if (*slot != nullptr) *slot = b.nonUniform(*slot);
+  }
+  objects.define(inst.result, std::move(chosen));
+}
+
+Values Translator::floatOperand(Id id) {
+  return each([&](Value* x) { return floats.asOperand(x); }, objects.data(id));
+}
+
+}  // namespace wavelane::spirv_reader

@@ -1,0 +1,50 @@
+// The second phase: one entry point becomes a kernel, with every call inlined.
+#pragma once
+
+#include "front/spirv/translate/context.h"
+#include "front/spirv/translate/control_flow.h"
+#include "front/spirv/translate/floats.h"
+#include "front/spirv/translate/memory_model.h"
+#include "front/spirv/translate/objects.h"
+#include "front/spirv/translate/pointers.h"
+#include "front/spirv/translate/resources.h"
+#include "front/spirv/translate/specializations.h"
+#include "front/spirv/translate/types.h"
+#include "front/spirv/translate/variables.h"
+
+namespace wavelane::spirv_reader {
+
+/// The context, and the parts that keep what is learnt on the way. Each part knows only those above it here, but for
+/// the last, which calls `translate`. The handlers of instructions keep nothing, and may use any part.
+class Translator : public Context {
+ public:
+  using Context::Context;
+
+  ir::Kernel run(const EntryPoint& entryPoint) &&;
+
+  /// Readies the builder for an instruction.
+  void begin(const Instruction& inst);
+  /// Any instruction but those that start and end a block.
+  void translate(const Instruction& inst);
+
+  const Type& resultType(const Instruction& inst) const { return types[inst.type]; }
+  ir::Type resultScalar(const Instruction& inst) const { return types[inst.type].scalarType(); }
+  /// The scalars of an operand, as float arithmetic reads them.
+  Values floatOperand(Id id);
+
+  Specializations specializations{*this};
+  Types types{*this};
+  Objects objects{*this, types};
+  Floats floats{*this, types};
+  Pointers pointers{*this, types};
+  MemoryModel memory{*this, objects};
+  Variables variables{*this, types, objects, memory};
+  Resources resources{*this, types, objects, memory};
+  ControlFlow control{*this};
+
+ private:
+  void applyDecorations(const Instruction& inst);
+  void finish();
+};
+
+}  // namespace wavelane::spirv_reader
