@@ -1,1 +1,1 @@
-wavelane_tests(interp wl_runtime)
+wavelane_tests(interp wl_runtime wl_interp)

@@ -1,6 +1,19 @@
 #include "interp/checked.h"
 
 namespace wavelane::interp {
+namespace {
+
+void bindZeros(const Device& device, Kernel& kernel, const ResourceInfo& resource, const std::string& name) {
+  if (isTexture(resource.kind)) {
+    kernel.bind(name, Texture(device, {naturalFormat(resource.element), {8, 8, 1}}));
+  } else if (resource.kind == ResourceKind::Sampler) {
+    kernel.bind(name, Sampler{});
+  } else if (resource.kind != ResourceKind::ConstantBuffer) {
+    kernel.bind(name, Buffer(device, size_t{256} * std::max(resource.element.size, 4U)));
+  }
+}
+
+}  // namespace
 
 std::string Outcome::summary() const {
   std::string lines;
@@ -30,15 +43,16 @@ Program compile(const std::string& source) {
 
 Outcome check(const std::string& source, const Launch& launch) {
   Outcome outcome;
-  const Device device("check", {.threads = launch.threads, .check = launch.options, .onReport = [&](Report report) {
-                                  outcome.report = std::move(report);
-                                }});
+  const Device device("check", {.threads = launch.threads,
+                                .waveSize = launch.waveSize,
+                                .check = launch.options,
+                                .onReport = [&](Report report) { outcome.report = std::move(report); }});
   Kernel kernel(device, compile(source));
   for (const ResourceInfo& resource : kernel.info().resources) {
-    if (isTexture(resource.kind)) {
-      kernel.bind(resource.name, Texture(device, {naturalFormat(resource.element), {8, 8, 1}}));
-    } else if (resource.kind != ResourceKind::ConstantBuffer) {
-      kernel.bind(resource.name, Buffer(device, size_t{256} * std::max(resource.element.size, 4U)));
+    if (resource.arraySize == 0) {
+      bindZeros(device, kernel, resource, resource.name);
+    } else {
+      for (const char* element : {"[0]", "[1]"}) bindZeros(device, kernel, resource, resource.name + element);
     }
   }
   const Buffer out(device, 256 * 4);

@@ -10,6 +10,7 @@ struct Launch {
   uint32_t groups = 1;
   unsigned threads = 2;
   CheckOptions options{.stepLimit = 100000};
+  unsigned waveSize = 32;
 };
 
 struct Outcome {
@@ -22,8 +23,8 @@ struct Outcome {
   std::string text() const;
 };
 
-/// Runs `main` on the check device. Each buffer has 256 elements and each texture 8x8, all zero. `Out` is declared,
-/// and the macro MAIN(N) starts a kernel of N threads whose ids are `lane`, `group` and `id`.
+/// Runs `main` on the check device. Each buffer has 256 elements and each texture 8x8, all zero, and an array has two.
+/// `Out` is declared, and the macro MAIN(N) starts a kernel of N threads whose ids are `lane`, `group` and `id`.
 Outcome check(const std::string& source, const Launch& launch = {});
 Program compile(const std::string& source);
 

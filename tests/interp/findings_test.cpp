@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "interp/cases.h"
 #include "interp/checked.h"
 
 namespace wavelane::interp {
@@ -7,16 +8,6 @@ namespace {
 
 using testing::HasSubstr;
 using testing::StartsWith;
-
-struct Case {
-  const char* name;
-  uint32_t groups;
-  /// The start of the only finding's summary, or nothing for a shader that is right.
-  const char* finding;
-  const char* source;
-};
-
-void PrintTo(const Case& test, std::ostream* out) { *out << test.source; }
 
 /// The last group to draw a ticket adds up what the others wrote.
 #define LAST_GROUP(qualifier, fence)                                                                                   \
@@ -38,7 +29,7 @@ const Case kCases[] = {
      "0) reads it",
      "groupshared uint s[8]; MAIN(8) { s[lane] = 1; SYNC; Out[id] = s[7 - lane]; s[lane] = 2; }"},
     {"WriteAfterEveryoneReads", 1,
-     "race error x1: race: thread (0, 0, 0) of group (0, 0, 0) writes 's' while thread (1, 0, 0)",
+     "race error x1: race: thread (0, 0, 0) of group (0, 0, 0) writes 's' while thread (7, 0, 0)",
      "groupshared uint s; MAIN(8) { if (lane == 0) s = 1; SYNC; Out[lane] = s; if (lane == 0) s = 2; }"},
     {"WriteAfterManyReads", 1, "race error",
      "groupshared uint s[8]; MAIN(8) { s[lane] = 1; SYNC; uint x = s[7 - lane]; for (uint i = 0; i < 600; ++i) x += "
@@ -185,6 +176,14 @@ const Case kCases[] = {
     {"UnsetAtomic", 1, "uninitialized error x8",
      "groupshared uint s; MAIN(8) { InterlockedAdd(s, 1); SYNC; Out[lane] = s; }"},
     {"InactiveLane", 1, "uninitialized error x4", "MAIN(8) { if (lane < 4) Out[lane] = WaveReadLaneAt(lane, 6); }"},
+    {"LanePastTheWave", 1,
+     "uninitialized error x64: thread (0, 0, 0) of group (0, 0, 0) writes to 'Out[0]' a value from lane 63, which is "
+     "outside its wave of 32",
+     "MAIN(64) { Out[lane] = WaveReadLaneAt(lane, 63); }"},
+    {"LaneBeforeTheWave", 1, "uninitialized error x2",
+     "MAIN(64) { Out[lane] = WaveReadLaneAt(lane, WaveGetLaneIndex() - 1); }"},
+    {"LanePastTheWaveButUnused", 1, "",
+     "MAIN(64) { uint i = WaveGetLaneIndex(), x = WaveReadLaneAt(lane, i + 1); Out[lane] = i < 31 ? x : 0; }"},
     {"UnsetButUnused", 1, "",
      "groupshared uint4 s[8]; MAIN(8) { uint4 v; v.y = 1; s[lane] = v * 2; SYNC; Out[lane] = s[7 - lane].y; }"},
     {"UnsetButDropped", 1, "out-of-bounds note x4", "MAIN(8) { uint x; if (lane < 4) x = 1; Out[252 + lane] = x; }"},
@@ -215,8 +214,6 @@ const Case kCases[] = {
      "MAIN(8) { assert(id < 19); }"},
 };
 
-class Findings : public testing::TestWithParam<Case> {};
-
 TEST_P(Findings, AreTheSameOnAnyNumberOfThreads) {
   const Case& test = GetParam();
   Outcome serial = check(test.source, {test.groups, 1});
@@ -229,7 +226,7 @@ TEST_P(Findings, AreTheSameOnAnyNumberOfThreads) {
   EXPECT_THAT(serial.summary(), StartsWith(test.finding));
 }
 
-INSTANTIATE_TEST_SUITE_P(, Findings, testing::ValuesIn(kCases), [](const auto& info) { return info.param.name; });
+INSTANTIATE_TEST_SUITE_P(, Findings, testing::ValuesIn(kCases), nameCase);
 
 TEST(Report, ARaceShowsBothLinesAndTheFix) {
   const Outcome outcome =
@@ -279,7 +276,7 @@ TEST(Report, RunningAgainToExplainARaceLeavesOneRunsResults) {
 TEST(Report, OverlappingWritableViewsAreAliasing) {
   Report report;
   const Device device("check", {.onReport = [&](Report latest) { report = std::move(latest); }});
-  Kernel kernel(device, compile("RWStructuredBuffer<uint> Other; MAIN(4) { Out[lane] = 1; Other[lane] = 2; }"));
+  Kernel kernel(device, compile("RWStructuredBuffer<uint> Other; MAIN(4) { Out[3 - lane] = 1; Other[lane] = 2; }"));
   const Buffer buffer(device, 32);
   kernel.bind("Out", buffer.range(0, 16)).bind("Other", buffer.range(16, 16)).dispatch({1, 1, 1});
   EXPECT_TRUE(report.findings.empty());
@@ -291,7 +288,7 @@ TEST(Report, OverlappingWritableViewsAreAliasing) {
 TEST(Report, AnArrayFullOfOneViewIsOneFinding) {
   Report report;
   const Device device("check", {.onReport = [&](Report latest) { report = std::move(latest); }});
-  Kernel kernel(device, compile("RWStructuredBuffer<uint> Many[5000]; MAIN(1) { Many[group][0] = 1; }"));
+  Kernel kernel(device, compile("RWStructuredBuffer<uint> Many[5000]; MAIN(1) { InterlockedAdd(Many[group][0], 1); }"));
   const Buffer buffer(device, 4);
   for (int i = 0; i < 5000; ++i) kernel.bind("Many[" + std::to_string(i) + "]", buffer);
   kernel.dispatch({1, 1, 1});

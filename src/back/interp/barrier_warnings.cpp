@@ -8,9 +8,9 @@
 #include <set>
 #include <unordered_map>
 
-#include "back/interp/allowances.h"
-#include "back/interp/lanes.h"
-#include "back/interp/steps.h"
+#include "back/interp/machine/lanes.h"
+#include "back/interp/report/allowances.h"
+#include "back/interp/steps/steps.h"
 #include "ir/evaluate.h"
 #include "support/diagnostics.h"
 

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "back/host.h"
+#include "back/workers/workers.h"
 #include "ir/ir.h"
 #include "wavelane/finding.h"
 
@@ -12,8 +13,6 @@ namespace wavelane::interp {
 struct Options {
   /// A kernel's own `[WaveSize]` wins.
   unsigned waveSize = host::kDefaultWaveSize;
-  /// 0 means one for each core that the process may use.
-  unsigned threads = 0;
   CheckOptions check;
 };
 
@@ -26,7 +25,7 @@ class Executable {
 
   /// Returns when every group has ended, a group hangs, or the dispatch is cancelled. Writable views may overlap,
   /// which is a finding. The report is the same for any number of threads.
-  Report run(const host::Dispatch& dispatch) const;
+  Report run(const host::Dispatch& dispatch, Workers& workers) const;
 
  private:
   struct State;

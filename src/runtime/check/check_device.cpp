@@ -1,27 +1,46 @@
 #include "back/interp/interp.h"
+#include "back/interp/resource_indices.h"
 #include "passes/emulate_denormals.h"
 #include "runtime/host/host_backend.h"
 
 namespace wavelane::runtime {
 namespace {
 
+/// The code of a copy of the kernel, to which the checks of resource indices have been added.
+class CheckedCode : public Code {
+ public:
+  CheckedCode(HostBackend& backend, const ir::Kernel& kernel) : kernel_(kernel.clone()) {
+    interp::restateResourceIndices(kernel_);
+    code_ = backend.HostBackend::load(kernel_);
+  }
+
+  std::unique_ptr<Launch> bind(const Bindings& bindings) override { return code_->bind(bindings); }
+
+ private:
+  ir::Kernel kernel_;
+  std::unique_ptr<Code> code_;
+};
+
 class CheckDevice : public HostBackend {
  public:
-  explicit CheckDevice(const DeviceOptions& options) : options_{.threads = options.threads, .check = options.check} {
+  explicit CheckDevice(const DeviceOptions& options) : options_{.check = options.check}, workers_(options.threads) {
     if (options.waveSize != 0) options_.waveSize = options.waveSize;
   }
 
   DeviceInfo info() const override { return {"check", "an interpreter that finds races and bad accesses"}; }
   bool keepsDebugOutput() const override { return true; }
 
+  std::unique_ptr<Code> load(const ir::Kernel& kernel) override { return std::make_unique<CheckedCode>(*this, kernel); }
+
   Executable compile(ir::Kernel kernel) override {
     passes::emulateDenormals(kernel);
     const auto code = std::make_shared<interp::Executable>(std::move(kernel), options_);
-    return {[this, code](const host::Dispatch& dispatch) { report.append(code->run(dispatch)); }};
+    return {[this, code](const host::Dispatch& dispatch) { report.append(code->run(dispatch, workers_)); }};
   }
 
  private:
   interp::Options options_;
+  Workers workers_;
 };
 
 }  // namespace

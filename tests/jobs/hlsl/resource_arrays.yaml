@@ -4,9 +4,9 @@ source: |
   StructuredBuffer<uint> All[] : register(t0, space1);
   StructuredBuffer<uint> Grid[2][2];
   RWStructuredBuffer<uint3> Out;
-  template <typename T> struct Heap { T operator[](uint i) { return ResourceDescriptorHeap[i]; } };
+  template <typename T> struct Heap { T operator[](uint i) { return ResourceDescriptorHeap[NonUniformResourceIndex(i)]; } };
   static const Heap<StructuredBuffer<uint> > kBuffers;
-  uint read(StructuredBuffer<uint> row[2], uint i) { return row[i][0]; }
+  uint read(StructuredBuffer<uint> row[2], uint i) { return row[NonUniformResourceIndex(i)][0]; }
   [numthreads(2, 1, 1)]
   void main(uint i : SV_GroupIndex)
   {

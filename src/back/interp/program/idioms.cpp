@@ -1,0 +1,181 @@
+#include "back/interp/program/idioms.h"
+
+#include <algorithm>
+#include <map>
+
+#include "back/interp/program/accesses.h"
+
+namespace wavelane::interp {
+namespace {
+
+using ir::Combine;
+using ir::Inst;
+using ir::Op;
+using Node = Dependences::Node;
+
+constexpr uint32_t kNever = UINT32_MAX;
+
+/// A thread cannot branch on a value, store it or pass it to a wave operation until its load has finished. If it then
+/// meets another thread, at a wave operation or a barrier, no later write by that thread can change what it loaded.
+/// That holds on any GPU without a fence, and shaders that work in place rely on it.
+///
+/// One walk backwards carries the position of the first such meeting from each use to the load that feeds it.
+class AwaitedLoads {
+ public:
+  AwaitedLoads(const ir::Kernel& kernel, Sharing& sharing)
+      : kernel_(kernel), sharing_(sharing), values_(kernel.valueCount(), kNever) {
+    for (const ir::Variable& variable : kernel.variables) components_.emplace_back(variable.components, kNever);
+    ir::walk(kernel.body(), [&](const Inst& inst) { sharing.accesses[inst.id].position = ++count_; });
+  }
+
+  void walkBackwards(const ir::Region& region) {
+    for (auto next = region.rbegin(); next != region.rend(); ++next) {
+      const Inst& inst = **next;
+      if (inst.op == Op::Loop) noteWritesOfNextTurn(inst);
+      // A branch is awaited by the first meeting in either arm, or after them.
+      for (auto nested = inst.regions.rbegin(); nested != inst.regions.rend(); ++nested) walkBackwards(*nested);
+      visit(inst);
+    }
+  }
+
+ private:
+  using Object = std::pair<bool, uint32_t>;
+  static Object objectOf(const Inst& inst) { return {has(inst.op, ir::kVariable), inst.object}; }
+
+  /// For a load in a loop, every write in the loop comes again after the loop's last instruction.
+  void noteWritesOfNextTurn(const Inst& loop) {
+    const uint32_t end = sharing_.accesses[loop.regions[0].back()->id].position;
+    ir::walk(loop.regions[0], [&](const Inst& inst) {
+      if (sharing_.accesses[inst.id].writes) nextWrites_[objectOf(inst)] = end;
+    });
+  }
+
+  void await(const ir::Value* value, uint32_t position) { values_[value->id] = std::min(values_[value->id], position); }
+
+  void awaitEach(const ir::Values& sources, const ir::Values& targets) {
+    for (size_t i = 0; i < targets.size(); ++i) await(sources[i], values_[targets[i]->id]);
+  }
+
+  void visit(const Inst& inst) {
+    Access& access = sharing_.accesses[inst.id];
+    const bool waits = inst.op == Op::Barrier && inst.barrier.execution != ir::Scope::Thread;
+    if (waits || (has(inst.op, ir::kWave) && has(inst.op, ir::kConvergent))) nextMeeting_ = access.position;
+    if (inst.op == Op::Break) return awaitEach(inst.operands, inst.target->results);
+    if (inst.op == Op::Loop) return awaitEach(inst.operands, inst.parameters);
+    if (has(inst.op, ir::kVariable) && kernel_.variables[inst.object].space == ir::Space::Private)
+      return visitPrivate(inst);
+
+    for (const ir::Value* result : inst.results) access.awaitedAt = std::min(access.awaitedAt, values_[result->id]);
+    const bool needsOperands = inst.op == Op::If || has(inst.op, ir::kWrites | ir::kConvergent);
+    for (const ir::Value* operand : inst.operands) await(operand, needsOperands ? nextMeeting_ : access.awaitedAt);
+    if (addressOperands(inst.op) == 0) return;
+    uint32_t& nextWrite = nextWrites_.try_emplace(objectOf(inst), kNever).first->second;
+    access.awaited = access.awaitedAt < nextWrite;
+    if (access.writes) nextWrite = access.position;
+  }
+
+  void visitPrivate(const Inst& inst) {
+    if (inst.op == Op::Declare) return;
+    uint32_t* component = &components_[inst.object][inst.immediate];
+    for (const ir::Value* value : dataOf(inst)) {
+      if (inst.op == Op::Store) {
+        await(value, *component);
+      } else {
+        *component = std::min(*component, values_[value->id]);
+        await(inst.operands[0], values_[value->id]);
+      }
+      ++component;
+    }
+  }
+
+  const ir::Kernel& kernel_;
+  Sharing& sharing_;
+  uint32_t count_ = 0;
+  uint32_t nextMeeting_ = kNever;
+  /// The position of the first meeting that awaits each value, and each component of each private variable.
+  std::vector<uint32_t> values_;
+  std::vector<std::vector<uint32_t>> components_;
+  std::map<Object, uint32_t> nextWrites_;
+};
+
+/// Whether doing it twice is the same as doing it once.
+bool isIdempotentAtomic(const Inst& inst) {
+  const Combine combine = inst.combine;
+  return has(inst.op, ir::kAtomic) && combine != Combine::Add && combine != Combine::Mul && combine != Combine::Xor;
+}
+
+bool isPlainLoad(const Inst& inst) { return !has(inst.op, ir::kWrites); }
+
+}  // namespace
+
+void findAwaitedLoads(const ir::Kernel& kernel, Sharing& sharing) {
+  AwaitedLoads(kernel, sharing).walkBackwards(kernel.body());
+}
+
+void findTicketHolders(const Dependences& graph, ObjectAccesses accesses, Sharing& sharing) {
+  std::vector<Node> tickets;
+  for (const Inst* inst : accesses) {
+    if (has(inst->op, ir::kAtomic)) tickets.push_back(Dependences::of(inst->result()));
+  }
+  if (tickets.empty() || tickets.size() == accesses.size()) return;
+  const Dependences::Nodes decided = graph.dependentsOf(std::move(tickets), Dependences::kAny);
+  for (const Inst* inst : accesses) sharing.accesses[inst->id].followsTicket = decided[graph.runs(*inst)];
+}
+
+/// In `if (x > most[0]) InterlockedMax(most[0], x)` a stale load costs one needless atomic. So a load is a guard if it
+/// leads to such an atomic, and to no other effect but those that the atomic's own result decides again.
+void findAtomicGuards(const Dependences& graph, ObjectAccesses accesses, std::span<const Inst* const> effects,
+                      Sharing& sharing) {
+  std::vector<const Inst*> atomics;
+  std::vector<Node> runs;
+  std::vector<Node> results;
+  for (const Inst* inst : accesses) {
+    if (!isIdempotentAtomic(*inst)) continue;
+    atomics.push_back(inst);
+    runs.push_back(graph.runs(*inst));
+    results.push_back(Dependences::of(inst->result()));
+  }
+  const auto isCheckedLoad = [&](const Inst* inst) { return isPlainLoad(*inst) && sharing.accesses[inst->id].checked; };
+  if (atomics.empty() || std::ranges::none_of(accesses, isCheckedLoad)) return;
+  std::ranges::sort(atomics);
+
+  const Dependences::Nodes decidedAgain = graph.dependentsOf(results, Dependences::kWithinThread);
+  std::vector<Node> operands;
+  std::vector<Node> conditions;
+  for (const Inst* effect : effects) {
+    if (std::ranges::binary_search(atomics, effect)) continue;
+    for (const ir::Value* operand : effect->operands) operands.push_back(Dependences::of(operand));
+    if (decidedAgain[graph.runs(*effect)]) continue;
+    conditions.push_back(graph.runs(*effect));
+    for (const ir::Value* operand : effect->operands) conditions.push_back(Dependences::of(operand));
+  }
+  const Dependences::Nodes guarding = graph.sourcesOf(std::move(runs), Dependences::kWithinThread);
+  const Dependences::Nodes stored = graph.sourcesOf(std::move(operands), Dependences::kData, results);
+  const Dependences::Nodes deciding = graph.sourcesOf(std::move(conditions), Dependences::kWithinThread, results);
+  for (const Inst* inst : accesses) {
+    sharing.accesses[inst->id].guardsAtomic = isPlainLoad(*inst) && hasResultIn(guarding, *inst) &&
+                                              !hasResultIn(stored, *inst) && !hasResultIn(deciding, *inst);
+  }
+}
+
+void findWriteBacks(const Dependences& graph, ObjectAccesses accesses, Sharing& sharing) {
+  if (std::ranges::none_of(accesses, [](const Inst* inst) { return isPlainLoad(*inst); })) return;
+  for (const Inst* store : accesses) {
+    if (!store->results.empty()) continue;
+    const auto isSameObject = [&](const Inst& load) {
+      return addressOperands(load.op) != 0 && isPlainLoad(load) && load.object == store->object &&
+             has(load.op, ir::kVariable) == has(store->op, ir::kVariable);
+    };
+    const auto values = dataOf(*store);
+    for (size_t i = 0; i < values.size(); ++i) {
+      for (const Inst* origin : graph.originsOf(values[i])) {
+        if (!isSameObject(*origin)) continue;
+        sharing.accesses[origin->id].mayBeWrittenBack = true;
+        sharing.accesses[store->id].copiedBytes |= bytesOfValue(*store, i);
+        sharing.copiedFrom[store->id].push_back(origin);
+      }
+    }
+  }
+}
+
+}  // namespace wavelane::interp

@@ -1,0 +1,297 @@
+#include "back/interp/report/draft.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "back/interp/machine/waits.h"
+#include "back/interp/report/naming.h"
+
+namespace wavelane::interp {
+namespace {
+
+using ir::Inst;
+using ir::Op;
+using Cause = Origin::Cause;
+
+constexpr size_t kMaxListedRanges = 8;
+
+std::string listMissing(const Mask& arrived, uint32_t threads) {
+  std::string list;
+  size_t ranges = 0;
+  for (uint32_t first = 0; first < threads; ++first) {
+    if (arrived.has(first)) continue;
+    if (++ranges > kMaxListedRanges) return list + ", ...";
+    const uint32_t last = std::min(arrived.next(first), threads) - 1;
+    list += fmt::format("{}{}", list.empty() ? "" : ", ", first);
+    if (last != first) list += fmt::format("-{}", last);
+    first = last;
+  }
+  return list;
+}
+
+std::string nameKnownElement(const ir::Variable& variable, std::optional<int32_t> element) {
+  return element ? nameElement(variable, *element) : nameObject(variable);
+}
+
+/// `test` compares the index with its count.
+std::string describeInnerIndex(const Inst& test, std::optional<int32_t> index) {
+  return fmt::format("{}, outside a vector, matrix or array of {}",
+                     index ? fmt::format("index {}", *index) : "an index", test.operands[1]->bits);
+}
+
+std::string describeSize(ResourceKind kind, Size3 size) {
+  const auto [width, height, depth] = size;
+  switch (kind) {
+    case ResourceKind::ConstantBuffer:
+    case ResourceKind::RawBuffer: return fmt::format("{} bytes", width);
+    case ResourceKind::StructuredBuffer:
+    case ResourceKind::TypedBuffer:
+    case ResourceKind::Texture1D: return fmt::format("{} elements", width);
+    case ResourceKind::Texture2D: return fmt::format("{}x{} texels", width, height);
+    default: return fmt::format("{}x{}x{} texels", width, height, depth);
+  }
+}
+
+class Writer : Phrases {
+ public:
+  explicit Writer(const Phrases& phrases) : Phrases(phrases), kernel_(program.kernel) {}
+
+  Draft draft(const Incident& incident) const {
+    switch (incident.problem) {
+      case Problem::Race:
+      case Problem::SameValue:
+      case Problem::WriteBack:
+      case Problem::AtomicGuard: return draftRace(*this, incident);
+      case Problem::Outside: return outside(incident);
+      case Problem::WildWrite: return wildWrite(incident);
+      case Problem::InnerWrite: return innerWrite(incident);
+      case Problem::DivergentBarrier: return divergentBarrier(incident);
+      case Problem::Counter: return counter(incident);
+      case Problem::Hang: return hang(incident);
+      case Problem::PastResourceArray: return pastResourceArray(incident);
+      case Problem::NonUniformIndex: return nonUniformIndex(incident);
+      case Problem::TaintedValue:
+      case Problem::TaintedAddress:
+      case Problem::TaintedBranch: break;
+    }
+    return tainted(incident);
+  }
+
+ private:
+  Draft outside(const Incident& incident) const {
+    const Inst& inst = *incident.actor.site->inst;
+    const std::string size = describeSize(kernel_.resource(inst).kind, incident.size);
+    return {FindingKind::OutOfBounds, Severity::Note,
+            fmt::format("{}, outside its {}; Direct3D {}", action(incident), size,
+                        has(inst.op, ir::kWrites) ? "drops the write" : "gives zero")};
+  }
+
+  /// Why an access to a variable, or to this byte offset, is undefined.
+  std::string whyUndefined(const Inst& inst, std::optional<int64_t> offset) const {
+    if (has(inst.op, ir::kVariable))
+      return fmt::format("outside its {} elements", kernel_.variables[inst.object].count());
+    const ResourceInfo& resource = kernel_.resource(inst);
+    const std::string at = offset ? fmt::format("at byte {}, ", *offset) : "";
+    if (resource.kind == ResourceKind::StructuredBuffer)
+      return fmt::format("{}past the element's {} bytes", at, resource.element.size);
+    return fmt::format("{}an address that is not a multiple of {}", offset ? at : "at ", accessAlignment(inst));
+  }
+
+  Draft wildWrite(const Incident& incident) const {
+    const Inst& inst = *incident.actor.site->inst;
+    Draft draft{FindingKind::OutOfBounds, Severity::Error,
+                fmt::format("{}, {}; on a GPU this may damage other data", action(incident),
+                            whyUndefined(inst, incident.address[2])),
+                "check or correct the index before the write"};
+    if (has(inst.op, ir::kVariable)) {
+      draft.related = kernel_.variables[inst.object].location;
+      draft.note = fmt::format("'{}' is declared here", nameObject(kernel_, inst));
+    }
+    return draft;
+  }
+
+  Draft innerWrite(const Incident& incident) const {
+    return {FindingKind::OutOfBounds, Severity::Error,
+            fmt::format("{} writes at {}; on a GPU this may damage other data", who(incident.actor),
+                        describeInnerIndex(*incident.actor.site->inst, static_cast<int32_t>(incident.address[0]))),
+            "check or correct the index before the write"};
+  }
+
+  /// What a thread does with a value that must not be used.
+  std::string describeUse(const Incident& incident) const {
+    const std::string thread = who(incident.actor);
+    if (incident.problem == Problem::TaintedValue) return fmt::format("{} writes to '{}'", thread, element(incident));
+    if (incident.problem == Problem::TaintedBranch) return thread + " branches on";
+    return fmt::format("{} indexes '{}' with", thread, nameObject(kernel_, *incident.actor.site->inst));
+  }
+
+  Draft tainted(const Incident& incident) const {
+    const std::string use = describeUse(incident);
+    const Origin& origin = program.originOf(incident.taint);
+    const std::optional<int32_t> index = elementOf(incident.taint);
+    switch (origin.cause) {
+      case Cause::Unset: return unset(use, kernel_.variables[origin.variable], index);
+      case Cause::InactiveLane: return inactiveLane(use, *origin.inst, index.value_or(0));
+      case Cause::LanePastWave: return lanePastWave(use, *origin.inst, index);
+      case Cause::Nan: return firstNan(use, *origin.inst, incident.actor.site->inst->location);
+      default: return fromOutside(use, origin, index);
+    }
+  }
+
+  Draft unset(const std::string& use, const ir::Variable& variable, std::optional<int32_t> index) const {
+    return {
+        FindingKind::Uninitialized,
+        Severity::Error,
+        fmt::format("{} a value from '{}', which was never set", use, nameKnownElement(variable, index)),
+        variable.space == ir::Space::GroupShared
+            ? fmt::format("groupshared memory starts undefined: write the element, then call {}", groupSharedBarrier())
+            : "give the variable a value on every path",
+        variable.location,
+        fmt::format("'{}' is declared here", nameObject(variable))};
+  }
+
+  static Draft inactiveLane(const std::string& use, const Inst& source, int32_t lane) {
+    return {FindingKind::Uninitialized,
+            Severity::Error,
+            fmt::format("{} a value from lane {} of its wave, which was not active", use, lane),
+            "read only lanes that run the same instruction",
+            source.location,
+            "the lane is read here"};
+  }
+
+  Draft lanePastWave(const std::string& use, const Inst& source, std::optional<int32_t> lane) const {
+    return {FindingKind::Uninitialized,
+            Severity::Error,
+            fmt::format("{} a value from {}, which is outside its wave of {}", use,
+                        lane ? fmt::format("lane {}", *lane) : "a lane", program.waveSize),
+            fmt::format("read only lanes below {}", inGlsl() ? "gl_SubgroupSize" : "WaveGetLaneCount()"),
+            source.location,
+            "the lane is read here"};
+  }
+
+  Draft firstNan(const std::string& use, const Inst& source, Location used) const {
+    const std::string how =
+        has(source.op, ir::kReads) ? fmt::format("is read from '{}'", nameObject(kernel_, source)) : "arises";
+    return {FindingKind::Nan,
+            Severity::Warning,
+            fmt::format("the first NaN {} here", how),
+            "",
+            used,
+            fmt::format("{} a value that comes from it", use)};
+  }
+
+  Draft fromOutside(const std::string& use, const Origin& origin, std::optional<int32_t> index) const {
+    const Inst& source = *origin.inst;
+    std::string value;
+    if (origin.cause == Cause::InnerIndex) {
+      value = "read at " + describeInnerIndex(source, index);
+    } else if (has(source.op, ir::kAtomic)) {
+      value = fmt::format("from an atomic outside '{}', which Direct3D leaves undefined", nameObject(kernel_, source));
+    } else {
+      const std::string name = has(source.op, ir::kVariable) ? nameKnownElement(kernel_.variables[source.object], index)
+                                                             : nameObject(kernel_, source);
+      value = fmt::format("from '{}', read {}", name, whyUndefined(source, index));
+    }
+    return {FindingKind::OutOfBounds,
+            Severity::Error,
+            fmt::format("{} a value {}", use, value),
+            "check or correct the index before the read",
+            source.location,
+            "it is read here"};
+  }
+
+  Draft divergentBarrier(const Incident& incident) const {
+    const auto [x, y, z] = debug::splitIndex(incident.actor.group, groups);
+    return {
+        FindingKind::DivergentBarrier, Severity::Error,
+        fmt::format("only {} of the {} threads of group ({}, {}, {}) reach this barrier; missing, by SV_GroupIndex: {}",
+                    incident.arrived.count, program.threads, x, y, z, listMissing(incident.arrived, program.threads)),
+        "let every thread reach the barrier: put the work under the condition, and return only after the last barrier"};
+  }
+
+  Draft counter(const Incident& incident) const {
+    const Inst& inst = *incident.actor.site->inst;
+    const auto [size, value, unused] = incident.size;
+    const bool under = inst.op == Op::Decrement && value == 0;
+    return {FindingKind::Counter, Severity::Error,
+            fmt::format("the counter of '{}' {}: it is {} when {} {} it, and the buffer has {} elements",
+                        nameObject(kernel_, inst), under ? "underflows" : "overflows", value, who(incident.actor),
+                        inst.op == Op::Increment ? "raises" : "lowers", size),
+            under ? "consume no more elements than the counter holds"
+                  : "make the buffer larger, or reset its counter before the dispatch"};
+  }
+
+  Draft hang(const Incident& incident) const {
+    Draft draft{FindingKind::Hang, Severity::Error,
+                fmt::format("{} is still in this loop after its group has taken {} steps", who(incident.actor),
+                            program.check.stepLimit),
+                "if the loop is only long, raise the step limit"};
+    const Inst* polled = incident.actor.site->loop->polled;
+    if (polled == nullptr) return draft;
+    const std::string flag = nameObject(kernel_, *polled);
+    draft.message += fmt::format(", waiting on '{}'", flag);
+    if (incident.waitedForHost)
+      draft.message += fmt::format(", which the host has not set in {} seconds", kPatienceWithHost.count());
+    draft.fix.insert(0,
+                     "a loop may wait for an earlier group or another wave, never for a later group or its own wave; ");
+    draft.related = polled->location;
+    draft.note = fmt::format("'{}' is read here", flag);
+    return draft;
+  }
+
+  Draft pastResourceArray(const Incident& incident) const {
+    return {FindingKind::OutOfBounds, Severity::Error,
+            fmt::format("{} uses '{}[{}]', outside its {} resources; on a GPU this may crash the device",
+                        who(incident.actor), nameObject(kernel_, *incident.actor.site->inst),
+                        static_cast<int32_t>(incident.address[1]), incident.size[0]),
+            "check or correct the index before the access"};
+  }
+
+  Draft nonUniformIndex(const Incident& incident) const {
+    const auto [otherThread, otherIndex, unused] = incident.size;
+    const std::string array = nameObject(kernel_, *incident.actor.site->inst);
+    const char* mark = inGlsl() ? "nonuniformEXT" : "NonUniformResourceIndex";
+    return {FindingKind::NonUniformIndex, Severity::Error,
+            fmt::format("{0} uses '{1}[{2}]' while {3} uses '{1}[{4}]' in the same wave, and the index lacks {5}",
+                        who(incident.actor), array, incident.address[1],
+                        who({.group = incident.actor.group, .thread = otherThread}), otherIndex, mark),
+            fmt::format("write {}[{}(index)]; without it, some GPUs give the whole wave one resource", array, mark)};
+  }
+
+  const ir::Kernel& kernel_;
+};
+
+}  // namespace
+
+std::string Phrases::who(const Actor& actor) const {
+  return debug::nameThread(program.kernel.entry.groupSize, debug::splitIndex(actor.group, groups), actor.thread);
+}
+
+std::string Phrases::element(const Incident& incident) const {
+  return nameElement(program.kernel, *incident.actor.site->inst, incident.address);
+}
+
+std::string Phrases::action(const Incident& incident) const {
+  return fmt::format("{} {} '{}'", who(incident.actor), verb(*incident.actor.site), element(incident));
+}
+
+const char* Phrases::verb(const Site& site) {
+  if (has(site.inst->op, ir::kAtomic)) return site.access.writes ? "atomically updates" : "atomically reads";
+  return has(site.inst->op, ir::kWrites) ? "writes" : "reads";
+}
+
+Draft draftIncident(const Phrases& phrases, const Incident& incident) { return Writer(phrases).draft(incident); }
+
+Draft draftAliasing(const ir::Kernel& kernel, const Overlap& views) {
+  const auto name = [&](const ShadowView* view) {
+    const ResourceInfo& resource = kernel.entry.resources[view->resource];
+    return resource.arraySize != 0 ? fmt::format("{}[{}]", resource.name, view->index) : resource.name;
+  };
+  return {FindingKind::Aliasing, Severity::Error,
+          fmt::format("the writable views '{}' and '{}' overlap, so an access to one may miss a write to the other",
+                      name(views.first), name(views.second)),
+          "bind separate resources or ranges, or reach the memory through one variable"};
+}
+
+}  // namespace wavelane::interp

@@ -1,0 +1,82 @@
+// The handlers that the decoder chooses from, by subject.
+#pragma once
+
+#include "back/interp/program/program.h"
+
+namespace wavelane::interp {
+
+#if defined(__x86_64__)
+template <Handler body>
+[[gnu::flatten, gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,fma,bmi,bmi2,popcnt")]] const Step* withAvx512(
+    Strand& strand, const Step* step) {
+  return body(strand, step);
+}
+
+template <Handler body>
+[[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2,popcnt")]] const Step* withAvx2(Strand& strand, const Step* step) {
+  return body(strand, step);
+}
+#endif
+
+/// The handler, compiled for the widest vectors of this processor. Clang flattens only its direct calls, so deeper
+/// loops are marked always_inline.
+template <Handler body>
+Handler vectorised() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512bw")) return withAvx512<body>;
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma"))
+    return withAvx2<body>;
+#endif
+  return body;
+}
+
+// arithmetic.cpp
+ScalarMeaning scalarMeaning(ir::Op op, ir::Type to, ir::Type from);
+/// Takes the value so far, the operand, and a CompareExchange's comparand.
+ScalarMeaning combineMeaning(ir::Combine combine, ir::Type type);
+Handler arithmeticHandler(const ir::Inst& inst);
+/// These follow an instruction's own step, and look at its result.
+const Step* markNans(Strand& strand, const Step* step);
+Handler indexCheckHandler();
+
+// control.cpp. A step that leaves no lane active jumps.
+const Step* clearMask(Strand& strand, const Step* step);
+/// The lanes whose condition is not `keep` join the step's mask.
+Handler splitHandler(bool keep);
+const Step* leave(Strand& strand, const Step* step);
+const Step* resume(Strand& strand, const Step* step);
+Handler repeatHandler(bool mayWait);
+const Step* barrier(Strand& strand, const Step* step);
+const Step* finish(Strand& strand, const Step* step);
+
+// private.cpp
+enum class Move : uint8_t {
+  Replace,  ///< No other lane needs the target.
+  Assign,   ///< To a variable.
+  Merge,    ///< To a construct's result, which the lanes in the step's mask have set.
+};
+/// `consumes` says that the source is not used again.
+Handler moveHandler(Move move, bool consumes);
+/// The active lanes become the only owners of variable `in[0]`.
+const Step* openVariable(Strand& strand, const Step* step);
+Handler privateHandler(ir::Op op);
+
+// group_memory.cpp: groupshared and constant variables.
+Handler groupMemoryHandler(ir::Op op);
+
+// resources.cpp
+Handler resourceHandler(const Site& site);
+
+// resource_arrays.cpp
+/// For a Hint::ResourceIndex.
+const Step* checkResourceIndex(Strand& strand, const Step* step);
+
+// waves.cpp
+const Step* waveOperation(Strand& strand, const Step* step);
+
+// observe.cpp
+const Step* printMessage(Strand& strand, const Step* step);
+/// Lists the instruction for `watch` and `trace`.
+const Step* observe(Strand& strand, const Step* step);
+
+}  // namespace wavelane::interp

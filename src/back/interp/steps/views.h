@@ -1,0 +1,111 @@
+// Where the lanes of an access fall in a buffer or a texture.
+#pragma once
+
+#include "back/host.h"
+#include "back/interp/machine/machine.h"
+
+namespace wavelane::interp {
+
+struct Place {
+  uint32_t offset;
+  uint32_t bytes;  ///< That are in range.
+  bool undefined;  ///< Direct3D does not say what happens.
+};
+
+/// Most accesses are aligned and wholly in range, and need only an offset. The others get this one.
+inline constexpr uint32_t kStray = ~0U;
+
+class BufferPlaces {
+ public:
+  BufferPlaces(Strand& strand, const Site& site, const host::Descriptor& descriptor)
+      : coordinates{strand[site.operands[1].low], strand[site.operands[2].low], strand[site.operands[2].low]},
+        bytes_(site.bytes),
+        scalar_(site.scalarBytes),
+        misaligned_(std::min(scalar_, 4U) - 1),
+        structured_(site.resource->kind == ResourceKind::StructuredBuffer),
+        count_(structured_ ? descriptor.size : 1),
+        stride_(structured_ ? site.resource->element.size : descriptor.size),
+        starts_(stride_ >= bytes_ ? stride_ - bytes_ + 1 : 0) {}
+
+  bool hasOneLayout() const { return true; }
+  uint32_t offsetOf(uint32_t element, uint32_t offset, uint32_t /*z*/) const {
+    return element < count_ && offset < starts_ && (offset & misaligned_) == 0 ? element * stride_ + offset : kStray;
+  }
+
+  Place operator()(uint32_t lane) const {
+    const uint32_t element = coordinates[0][lane];
+    const uint32_t offset = coordinates[1][lane] & ~misaligned_;
+    const bool aligned = offset == coordinates[1][lane];
+    if (element >= count_) return {0, 0, false};
+    if (offset < starts_) return {element * stride_ + offset, bytes_, !aligned};
+    if (offset >= stride_) return {0, 0, structured_};
+    return {element * stride_ + offset, (stride_ - offset) / scalar_ * scalar_, structured_ || !aligned};
+  }
+
+  Size3 size(uint32_t /*lane*/) const { return {structured_ ? count_ : stride_}; }
+
+  std::array<Register, 3> coordinates;
+
+ private:
+  uint32_t bytes_, scalar_, misaligned_;
+  bool structured_;
+  uint32_t count_, stride_;
+  uint32_t starts_;  ///< The access fits at offsets below this.
+};
+
+class TexelPlaces {
+ public:
+  TexelPlaces(Strand& strand, const Site& site, const host::Descriptor& descriptor)
+      : coordinates{strand[site.operands[1].low], strand[site.operands[2].low], strand[site.operands[3].low]},
+        mips_(descriptor.mips),
+        level_(strand[site.addressOperands > 4 ? site.operands[4].low : site.operands[0].high]),
+        first_(mipOf(strand.active.first())),
+        bytes_(site.bytes) {}
+
+  bool hasOneLayout() const { return level_.uniform(); }
+  uint32_t offsetOf(uint32_t x, uint32_t y, uint32_t z) const { return offsetIn(first_, x, y, z); }
+
+  Place operator()(uint32_t lane) const {
+    const uint32_t offset = offsetIn(mipOf(lane), coordinates[0][lane], coordinates[1][lane], coordinates[2][lane]);
+    return offset == kStray ? Place{} : Place{offset, bytes_, false};
+  }
+
+  Size3 size(uint32_t lane) const { return {mipOf(lane).width, mipOf(lane).height, mipOf(lane).depth}; }
+
+  std::array<Register, 3> coordinates;
+
+ private:
+  const host::Mip& mipOf(uint32_t lane) const { return mips_[std::min(level_[lane], host::kMaxMips)]; }
+  uint32_t offsetIn(host::Mip mip, uint32_t x, uint32_t y, uint32_t z) const {
+    const uint32_t offset = mip.offset + z * mip.slicePitch + y * mip.rowPitch + x * bytes_;
+    return x < mip.width && y < mip.height && z < mip.depth ? offset : kStray;
+  }
+
+  const host::Mip* mips_;
+  Register level_;
+  host::Mip first_;
+  uint32_t bytes_;
+};
+
+/// Gives each lane in the active chunks an offset, or returns false if an active lane strays. An inactive lane gets
+/// that of an active one, so it is safe to read.
+template <class Places>
+[[gnu::always_inline]] inline bool locateAll(const Places places, const Mask& active, uint32_t* offsets) {
+  if (!places.hasOneLayout()) return false;
+  const auto& [xs, ys, zs] = places.coordinates;
+  const uint32_t lane = active.first();
+  const uint32_t filler = places.offsetOf(xs[lane], ys[lane], zs[lane]);
+  for (uint32_t first = active.begin, end = active.end; first < end; first += kChunk) {
+    const uint32_t bits = active.chunk(first);
+    const uint32_t *x = xs.from(first), *y = ys.from(first), *z = zs.from(first);
+    uint32_t* chunk = offsets + first;
+    FOR_CHUNK (i) {
+      const uint32_t offset = places.offsetOf(x[i], y[i], z[i]);
+      chunk[i] = (bits & kLaneBits[i]) != 0 ? offset : filler;
+    }
+    if (lanesOtherThan(chunk, kStray) != 0xFFFF) return false;
+  }
+  return true;
+}
+
+}  // namespace wavelane::interp

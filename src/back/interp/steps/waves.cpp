@@ -1,0 +1,89 @@
+#include "back/interp/machine/machine.h"
+#include "back/interp/steps/steps.h"
+#include "ir/evaluate.h"
+
+namespace wavelane::interp {
+namespace {
+
+using ir::Op;
+
+/// One instruction, for the active lanes of one wave.
+struct Wave {
+  Strand& strand;
+  const Site& site;
+  Lanes lanes;
+
+  uint64_t value(uint32_t lane) const { return strand.read(site.operands[0], lane); }
+  Taint taint(uint32_t lane) const { return strand.taintOf(strand[site.operands[0].low], lane); }
+  Taint anyTaint() const {
+    if (strand[site.operands[0].low].taint == 0) return 0;
+    const auto found = std::ranges::find_if(lanes, [&](uint32_t lane) { return taint(lane) != 0; });
+    return found != lanes.end() ? taint(*found) : 0;
+  }
+
+  void give(uint32_t lane, uint64_t bits, Taint why, size_t result = 0) const {
+    strand.write(site.results[result], lane, bits);
+    strand.setTaint(strand[site.results[result].low], lane, why);
+  }
+  void giveAll(uint64_t bits, Taint why, size_t result = 0) const {
+    for (uint32_t lane : lanes) give(lane, bits, why, result);
+  }
+
+  void ballot(uint32_t size) const {
+    std::array<uint32_t, 4> words{};
+    for (uint32_t lane : lanes)
+      words[(lane & (size - 1)) / 32] |= static_cast<uint32_t>(value(lane)) << (lane & (size - 1)) % 32;
+    for (size_t i = 0; i < words.size(); ++i) giveAll(words[i], i * 32 < size ? anyTaint() : 0, i);
+  }
+
+  void read(uint32_t size) const {
+    const Register& index = strand[site.operands[1].low];
+    for (uint32_t lane : lanes) {
+      const uint32_t source = (lane & -size) | (index[lane] & (size - 1));
+      const Taint ofIndex = strand.taintOf(index, lane);
+      const bool active = strand.active.has(source);
+      Taint why = active ? taint(source) : taintAt(site.origin, index[lane]);
+      if (index[lane] >= size) why = taintAt(site.pastWave, index[lane]);
+      if (ofIndex != 0) why = ofIndex;
+      give(lane, active ? value(source) : 0, why);
+    }
+  }
+
+  void reduce() const {
+    uint64_t total = value(lanes[0]);
+    for (uint32_t lane : lanes.subspan(1)) total = site.meaning(total, value(lane), 0);
+    giveAll(total, anyTaint());
+  }
+
+  void prefix() const {
+    uint64_t total = ir::identityBits(site.inst->combine, site.inst->result()->type);
+    Taint why = 0;
+    for (uint32_t lane : lanes) {
+      give(lane, total, why);
+      total = site.meaning(total, value(lane), 0);
+      if (why == 0) why = taint(lane);
+    }
+  }
+};
+
+}  // namespace
+
+const Step* waveOperation(Strand& strand, const Step* step) {
+  const Site& site = *step->site;
+  const uint32_t size = strand.group.program.waveSize;
+  strand.group.order.meetInWaves(strand.active);
+  for (const Slot result : site.results) strand.overwrite(result);
+  strand.forEachWave([&](Lanes lanes) {
+    const Wave wave{strand, site, lanes};
+    switch (site.inst->op) {
+      case Op::WaveBallot: wave.ballot(size); break;
+      case Op::WaveFirst: wave.giveAll(wave.value(wave.lanes[0]), wave.taint(wave.lanes[0])); break;
+      case Op::WaveRead: wave.read(size); break;
+      case Op::WaveReduce: wave.reduce(); break;
+      default: wave.prefix();
+    }
+  });
+  return step + 1;
+}
+
+}  // namespace wavelane::interp
