@@ -1,4 +1,1 @@
-find_package(TBB REQUIRED)
-
-wavelane_component(workers)
-target_link_libraries(wl_workers PRIVATE TBB::tbb)
+wavelane_component(workers wl_process)

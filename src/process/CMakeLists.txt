@@ -1,0 +1,1 @@
+wavelane_component(process wl_support Threads::Threads)

@@ -1,0 +1,1 @@
+wavelane_tests(process wl_workers)
