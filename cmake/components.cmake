@@ -15,6 +15,11 @@ function(wavelane_use_llvm target)
   set_property(TARGET ${target} PROPERTY LLVM_VERSION ${LLVM_PACKAGE_VERSION})
 endfunction()
 
+# wavelane_keep_statics(TARGET): the shared object's statics live until the process ends. See src/process/immortal.cpp.
+function(wavelane_keep_statics target)
+  target_link_options(${target} PRIVATE LINKER:--wrap=__cxa_atexit LINKER:-z,nodelete)
+endfunction()
+
 # wavelane_tests(NAME LIBRARY...): the GoogleTest program NAME_tests, of the sources in the current folder.
 function(wavelane_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -14,6 +14,7 @@ target_include_directories(wavelane_library INTERFACE $<BUILD_INTERFACE:${PROJEC
                            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_options(wavelane_library PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
                     LINKER:--as-needed)
+wavelane_keep_statics(wavelane_library)
 # A sanitiser's runtime is in the program.
 if(NOT WAVELANE_SANITIZER)
   target_link_options(wavelane_library PRIVATE LINKER:--no-undefined)

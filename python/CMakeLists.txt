@@ -9,6 +9,7 @@ target_link_libraries(_core PRIVATE wl_job wl_blur)
 target_compile_definitions(_core PRIVATE WAVELANE_VERSION="${PROJECT_VERSION}")
 # A Vulkan driver, or another extension, may load an LLVM of its own.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+wavelane_keep_statics(_core)
 
 # This folder of the build tree can go on PYTHONPATH.
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/wavelane)

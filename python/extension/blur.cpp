@@ -18,12 +18,12 @@ void defineBlur(nb::module_& module) {
              new (self) Blur(device, {sigma, radius, passes, downscale, linear, premultiplied});
            })
       .def("on_textures", [](Blur& blur, const Device& device, const Texture& from,
-                             const Texture& to) { work(device, std::nullopt, [&] { blur.run(from, to); }); })
+                             const Texture& to) { work(device, [&] { blur.run(from, to); }); })
       .def("on_arrays", [](Blur& blur, const Device& device, nb::handle source, nb::handle target) {
         const HostArray from = HostArray::of(source, {});
         const HostArray to = HostArray::of(target, {});
         const TextureShape shape = textureShapeOf(from, ResourceKind::Texture2D, false);
-        work(device, std::nullopt, [&] {
+        work(device, [&] {
           blur.run(Texture::wrap(device, shape, std::span<const std::byte>(from.bytes)),
                    Texture::wrap(device, shape, to.bytes));
         });

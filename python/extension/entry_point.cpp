@@ -82,8 +82,10 @@ void checkOutput(const HostArray& array) {
 
 /// A copy with a fourth channel, as formats of three are few and cannot be written.
 HostArray withAlpha(const HostArray& array, ResourceKind kind, Format format) {
-  const io::Bytes texels =
-      io::toImage({*array.type, array.shape, {array.bytes.begin(), array.bytes.end()}}, kind, format).bytes;
+  io::Bytes texels;
+  compute([&] {
+    texels = io::toImage({*array.type, array.shape, {array.bytes.begin(), array.bytes.end()}}, kind, format).bytes;
+  });
   return HostArray::of(nb::bytes(texels.data(), texels.size()), {});
 }
 
@@ -91,8 +93,7 @@ Wrapped wrap(nb::handle value, const ResourceInfo& variable, nb::handle dtype) {
   Wrapped wrapped{HostArray::of(value, dtype), {}, isTexture(variable.kind)};
   HostArray& array = wrapped.array;
   if (variable.writable && variable.used) checkOutput(array);
-  if (!array.contiguous)
-    array = HostArray::of(nb::module_::import_("numpy").attr("ascontiguousarray")(array.owner), {});
+  if (!array.contiguous) array = array.contiguousCopy();
 
   if (variable.kind == ResourceKind::StructuredBuffer && !variable.fixedBlock)
     checkElements(array, variable.element, dtype);
@@ -254,10 +255,11 @@ struct Extent {
 
 EntryPoint::EntryPoint(const Device& device, const Program& program, std::string_view name)
     : device_(device), program_(program) {
-  for (const std::string& pass : program.passes(name)) {
-    Pass& added = passes_.emplace_back(Pass{pass, Kernel(device, program, pass)});
-    for (const ResourceInfo& resource : added.anchor.info().resources)
-      added.dtypes.push_back(dtypeOf(resource.element));
+  work(device, [&] {
+    for (const std::string& pass : program.passes(name)) passes_.push_back({pass, Kernel(device, program, pass)});
+  });
+  for (Pass& pass : passes_) {
+    for (const ResourceInfo& resource : pass.anchor.info().resources) pass.dtypes.push_back(dtypeOf(resource.element));
   }
   if (passes_.empty()) refuse("the technique '{}' has no compute pass", name);
 }
@@ -278,11 +280,12 @@ void EntryPoint::call(const nb::args& positional, const nb::kwargs& named) const
   for (size_t index = 0; index < positional.size(); ++index) take(std::to_string(index), positional[index]);
   for (const auto [name, value] : named) take(nb::cast<std::string_view>(name), value);
 
-  work(device_, extent.timeout, [&] {
+  const auto dispatchAll = [&] {
     std::vector<Kernel> kernels;
     for (Call& call : calls) kernels.emplace_back(call.kernel(device_, program_)).prepare();
     for (size_t pass = 0; pass < kernels.size(); ++pass) extent.dispatch(kernels[pass], calls[pass].extent());
-  });
+  };
+  work(device_, std::ref(dispatchAll), extent.timeout);
 }
 
 nb::dict EntryPoint::parameters() const {

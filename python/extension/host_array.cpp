@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "gil.h"
 #include "io/image.h"
 #include "job/table.h"
 #include "support/refuse.h"
@@ -15,6 +16,11 @@ namespace wavelane::python {
 namespace {
 
 nb::module_ numpy() { return nb::module_::import_("numpy"); }
+
+nb::object callNumpy(const char* name, const auto&... arguments) {
+  const nb::object function = numpy().attr(name);
+  return callPython(function, arguments...);
+}
 
 std::string printed(nb::handle object) { return nb::str(object).c_str(); }
 
@@ -62,13 +68,14 @@ HostArray fromDlpack(nb::handle object) {
             writable.stride_ptr(), writable.dtype())
             .cast());
   }
-  return fromBuffer(numpy().attr("from_dlpack")(object));
+  return fromBuffer(callNumpy("from_dlpack", object));
 }
 
 /// Whether two dtypes have the same scalars at the same offsets, and no name that they share elsewhere.
 bool sameLayout(nb::handle given, nb::handle wanted) {
-  return given.equal(wanted) ||
-         nb::cast<bool>(nb::module_::import_("wavelane._layout").attr("same_layout")(given, wanted));
+  if (given.equal(wanted)) return true;
+  const nb::object compare = nb::module_::import_("wavelane._layout").attr("same_layout");
+  return nb::cast<bool>(callPython(compare, given, wanted));
 }
 
 nb::object subarray(nb::handle element, uint32_t count) {
@@ -109,13 +116,17 @@ HostArray HostArray::of(nb::handle object, nb::handle dtype) {
   if (!sequence && !nb::hasattr(object, "__array__") && !nb::hasattr(object, "__array_interface__")) {
     refuse("it takes an array, not a {}", nb::inst_name(object).c_str());
   }
-  HostArray array = fromBuffer(numpy().attr("asarray")(object, sequence && dtype ? dtype.attr("base") : nb::none()));
+  nb::object scalar = nb::none();
+  if (sequence && dtype) scalar = dtype.attr("base");
+  HostArray array = fromBuffer(callNumpy("asarray", object, scalar));
   if (sequence && array.type && !io::isFloat(*array.type) &&
-      !nb::cast<bool>(numpy().attr("array_equal")(array.owner, object)))
+      !nb::cast<bool>(callNumpy("array_equal", array.owner, object)))
     refuse("it takes whole numbers, of {}", io::nameOf(*array.type));
   array.converted = true;
   return array;
 }
+
+HostArray HostArray::contiguousCopy() const { return fromBuffer(callNumpy("ascontiguousarray", owner)); }
 
 size_t HostArray::count() const { return std::accumulate(shape.begin(), shape.end(), size_t{1}, std::multiplies()); }
 

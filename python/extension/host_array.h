@@ -22,6 +22,7 @@ struct HostArray {
   /// Anything else, such as a list, is first made an array of `dtype`.
   static HostArray of(nb::handle object, nb::handle dtype);
 
+  HostArray contiguousCopy() const;
   size_t count() const;
   nb::object dtype() const;
   std::string shapeText() const;

@@ -1,5 +1,4 @@
 #include <nanobind/stl/array.h>
-#include <nanobind/stl/function.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
@@ -7,6 +6,8 @@
 
 #include "blur.h"
 #include "entry_point.h"
+#include "errors.h"
+#include "gil.h"
 #include "resources.h"
 #include "wavelane/wavelane.h"
 #include "work.h"
@@ -14,26 +15,33 @@
 namespace wavelane::python {
 namespace {
 
+double millisecondsOf(const Device& device, const nb::callable& function) {
+  const WithoutGil released;
+  return device.time([&] { released.callWithGil(function); });
+}
+
 void defineDevice(nb::module_& module) {
   nb::class_<Device>(module, "Device")
       .def("__init__",
            [](Device* self, const std::string& name, unsigned threads, unsigned vectorBits, unsigned waveSize,
               std::vector<std::string> watch, std::optional<Size3> trace, bool firstNan,
               std::optional<uint64_t> stepLimit) {
-             new (self) Device(name, {.threads = threads,
-                                      .vectorBits = vectorBits,
-                                      .waveSize = waveSize,
-                                      .check = {.stepLimit = stepLimit.value_or(CheckOptions().stepLimit),
-                                                .watch = std::move(watch),
-                                                .trace = trace,
-                                                .firstNan = firstNan},
-                                      .onReport = keepReport});
+             const DeviceOptions options{.threads = threads,
+                                         .vectorBits = vectorBits,
+                                         .waveSize = waveSize,
+                                         .check = {.stepLimit = stepLimit.value_or(CheckOptions().stepLimit),
+                                                   .watch = std::move(watch),
+                                                   .trace = trace,
+                                                   .firstNan = firstNan},
+                                         .onReport = keepReport};
+             // The GIL stays held: it keeps os.environ from changing under getenv.
+             new (self) Device(name, options);
            })
       .def_prop_ro("name", [](const Device& device) { return device.info().name; })
       .def_prop_ro("description", [](const Device& device) { return device.info().description; })
-      .def("finish", &Device::finish, nb::call_guard<nb::gil_scoped_release>())
+      .def("finish", [](const Device& device) { work(device, [&] { device.finish(); }); })
       .def("cancel", &Device::cancel)
-      .def("time", &Device::time, nb::arg("work"));
+      .def("time", millisecondsOf, nb::arg("work"));
   module.def("devices", [] {
     nb::dict descriptions;
     for (const DeviceInfo& device : Device::list()) descriptions[device.name.c_str()] = device.description;
@@ -43,13 +51,13 @@ void defineDevice(nb::module_& module) {
 
 /// `locate` gives the folder to search for each that the flags name.
 Program compile(const nb::bytes& source, const std::string& name, const std::vector<std::string>& flags,
-                const std::function<std::string(std::string)>& locate) {
+                const nb::callable& locate) {
   CompileOptions options;
   applyFlags(options, flags);
-  for (std::string& folder : options.includeFolders) folder = locate(folder);
-  for (auto& [prefix, folder] : options.includePrefixes) folder = locate(folder);
+  for (std::string& folder : options.includeFolders) folder = nb::cast<std::string>(callPython(locate, folder));
+  for (auto& [prefix, folder] : options.includePrefixes) folder = nb::cast<std::string>(callPython(locate, folder));
   std::string text(source.c_str(), source.size());
-  const nb::gil_scoped_release released;
+  const WithoutGil released;
   return Program::fromSource(std::move(text), options, name);
 }
 
@@ -66,12 +74,15 @@ void defineProgram(nb::module_& module) {
            })
       .def("warnings",
            [](const Program& program) {
+             std::vector<Diagnostic> found;
+             compute([&] { found = program.warnings(); });
              nb::list warnings;
-             for (const Diagnostic& warning : program.warnings()) warnings.append(toPython(warning));
+             for (const Diagnostic& warning : found) warnings.append(toPython(warning));
              return warnings;
            })
       .def("spirv", [](const Program& program, std::string_view entryPoint) {
-        const std::vector<uint32_t> words = program.spirv(entryPoint);
+        std::vector<uint32_t> words;
+        compute([&] { words = program.spirv(entryPoint); });
         return nb::bytes(words.data(), 4 * words.size());
       });
   nb::class_<EntryPoint>(module, "EntryPoint")
@@ -99,7 +110,7 @@ NB_MODULE(_core, module) {
   nb::set_leak_warnings(false);
   module.attr("__version__") = WAVELANE_VERSION;
   translateErrors();
-  findMainThread();
+  prepareForSignals();
   defineDevice(module);
   defineProgram(module);
   defineResources(module);

@@ -22,6 +22,10 @@ def _blur_for(thread: int, device: Device, *options: Any) -> _core.Blur:
     return _core.Blur(device, *options)
 
 
+# A new thread of a forked child may get the number of one that was using its Blur.
+os.register_at_fork(after_in_child=_blur_for.cache_clear)
+
+
 def _pair(value: Any) -> tuple[Any, ...]:
     return tuple(np.broadcast_to(value, 2).tolist())
 

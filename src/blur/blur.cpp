@@ -7,6 +7,7 @@
 #include <numeric>
 #include <string>
 
+#include "process/modes.h"
 #include "support/refuse.h"
 #include "support/rounding.h"
 #include "wavelane/texels.h"
@@ -108,6 +109,7 @@ Tiling cpuTiling(uint32_t radiusY, uint32_t height) {
 }  // namespace
 
 std::vector<double> gaussianWeights(double sigma, uint32_t radius) {
+  const process::StandardFloats floats;
   checkSigma(sigma);
   checkCount("radius", radius, 0, kMaxRadius);
   std::vector<double> weights(2 * size_t{radius} + 1, 1);
@@ -212,6 +214,7 @@ class Blur::Plan {
 };
 
 Blur::Blur(const Device& device, const BlurOptions& options) : device_(device), options_(options) {
+  const process::StandardFloats floats;
   for (const size_t axis : {0, 1}) {
     checkSigma(options.sigma[axis]);
     checkCount("radius", radiusOf(options, axis), 0, kMaxRadius);
@@ -226,6 +229,7 @@ Blur::~Blur() = default;
 
 void Blur::run(const Texture& from, const Texture& to) {
   if (!plan_ || !plan_->serves(from.shape(), to.shape())) {
+    const process::StandardFloats floats;
     plan_ = std::make_unique<Plan>(device_, options_, from.shape(), to.shape());
   }
   const auto stored = [](const Texture& texture) { return texture.mips(0).as(withoutSrgb(texture.shape().format)); };

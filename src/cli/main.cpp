@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "cli/output.h"
+#include "process/stack.h"
 #include "support/refuse.h"
 
 int main(int count, char** pointers) {
@@ -13,7 +14,9 @@ int main(int count, char** pointers) {
   std::signal(SIGXFSZ, SIG_IGN);
   try {
     const Arguments arguments = parseArguments(words);
-    const int status = arguments.command != nullptr ? arguments.command(arguments) : kSuccess;
+    int status = kSuccess;
+    // `ulimit -s` may leave too little for deep job files.
+    if (arguments.command != nullptr) wavelane::process::Stack().run([&] { status = arguments.command(arguments); });
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
       wavelane::refuse("cannot write to standard output: {}", std::strerror(errno));
     return status;

@@ -7,8 +7,21 @@
 #include "job/results.h"
 
 namespace wavelane::cli {
+namespace {
 
-const Device& Session::device(const std::string& name, unsigned waveSize) {
+bool finishesWithin(const Device& device, std::chrono::duration<double> limit) {
+  const Timeout timeout(device, limit);
+  try {
+    device.finish();
+    return true;
+  } catch (const Cancelled&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+Device Session::device(const std::string& name, unsigned waveSize) {
   DeviceOptions options = arguments_.deviceOptions;
   if (waveSize != 0) options.waveSize = waveSize;
   options.onReport = [this](Report report) { accept(std::move(report)); };
@@ -22,20 +35,29 @@ void Session::accept(Report report) {
 
 void Session::guard(const std::function<void()>& work) {
   std::vector<Device> devices;
-  std::list<Timeout> timeouts;
-  for (const auto& [key, device] : devices_) {
-    devices.push_back(device);
-    if (arguments_.timeout > 0) timeouts.emplace_back(device, std::chrono::duration<double>(arguments_.timeout));
-  }
-  const CancelOnInterrupt interrupts(devices);
+  for (const auto& [key, device] : devices_) devices.push_back(device);
   try {
+    const CancelOnInterrupt interrupts(devices);
+    std::list<Timeout> timeouts;
+    if (arguments_.timeout > 0) {
+      for (const Device& device : devices) timeouts.emplace_back(device, Seconds(arguments_.timeout));
+    }
     work();
     for (const Device& device : devices) device.finish();
   } catch (const Cancelled&) {
-    if (CancelOnInterrupt::happened()) throw;
-    throw TimedOut(fmt::format("the job was stopped at its timeout of {} s", arguments_.timeout));
+    if (!CancelOnInterrupt::happened()) {
+      closeBusyDevices(Seconds(1));
+      throw TimedOut(fmt::format("the job was stopped at its timeout of {} s", arguments_.timeout));
+    }
   }
-  if (CancelOnInterrupt::happened()) throw Cancelled("interrupted");
+  if (CancelOnInterrupt::happened()) {
+    closeBusyDevices(Seconds(0));
+    throw Cancelled("interrupted");
+  }
+}
+
+void Session::closeBusyDevices(Seconds patience) {
+  std::erase_if(devices_, [&](const auto& entry) { return !finishesWithin(entry.second, patience); });
 }
 
 Outcome Session::run(const job::Plan& plan, const std::string& deviceName) {

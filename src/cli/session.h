@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <string>
@@ -16,8 +17,8 @@ class Session {
   Session(const Arguments& arguments, bool live) : arguments_(arguments), live_(live) {}
 
   /// A wave size of 0 is the command line's.
-  const Device& device(const std::string& name, unsigned waveSize);
-  const Device& device(const std::string& name, const job::Job& job) {
+  Device device(const std::string& name, unsigned waveSize);
+  Device device(const std::string& name, const job::Job& job) {
     return device(name, arguments_.deviceOptions.waveSize != 0 ? 0 : job.waveSize);
   }
 
@@ -28,7 +29,11 @@ class Session {
   Report takeReport() { return std::exchange(report_, {}); }
 
  private:
+  using Seconds = std::chrono::duration<double>;
+
   void accept(Report report);
+  /// A GPU cannot stop a dispatch. If one goes on, the next job opens the device anew instead of waiting for it.
+  void closeBusyDevices(Seconds patience);
 
   const Arguments& arguments_;
   bool live_;

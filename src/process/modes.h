@@ -12,6 +12,9 @@
 namespace wavelane::process {
 
 /// Float arithmetic rounds to nearest, keeps denormals, and traps nothing.
+///
+/// The compiler keeps calls and accesses to memory within its life, but may move bare arithmetic out. Pass such
+/// operands and results through `volatile` variables.
 class StandardFloats {
  public:
   StandardFloats() : changes_(!isStandard()) {

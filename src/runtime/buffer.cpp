@@ -4,6 +4,7 @@
 namespace wavelane {
 namespace {
 
+using runtime::Backend;
 using runtime::BufferRange;
 using runtime::checkBufferSize;
 using runtime::View;
@@ -34,19 +35,21 @@ std::shared_ptr<View> runtime::wholeView(const Device& device, std::unique_ptr<r
 
 Buffer::Buffer(const Device& device, size_t bytes, uint32_t stride) {
   checkBufferSize(bytes, stride);
-  view_ = wholeView(device, device.state()->access()->createBuffer(bytes), bytes, stride);
+  device.state()->use([&](Backend& backend) { view_ = wholeView(device, backend.createBuffer(bytes), bytes, stride); });
 }
 
 Buffer Buffer::wrap(const Device& device, std::span<std::byte> memory, uint32_t stride) {
   checkBufferSize(memory.size(), stride);
-  const auto backend = device.state()->access();
-  std::unique_ptr<runtime::Storage> storage = backend->wrapBuffer(memory);
-  const bool mirrored = !storage;
-  if (mirrored) storage = backend->createBuffer(memory.size());
-  Buffer buffer(wholeView(device, std::move(storage), memory.size(), stride));
-  buffer.view_->allocation->wrapped = memory;
-  buffer.view_->allocation->mirrored = mirrored && !memory.empty();
-  return buffer;
+  std::shared_ptr<View> view;
+  device.state()->use([&](Backend& backend) {
+    std::unique_ptr<runtime::Storage> storage = backend.wrapBuffer(memory);
+    const bool mirrored = !storage;
+    if (mirrored) storage = backend.createBuffer(memory.size());
+    view = wholeView(device, std::move(storage), memory.size(), stride);
+    view->allocation->wrapped = memory;
+    view->allocation->mirrored = mirrored && !memory.empty();
+  });
+  return Buffer(std::move(view));
 }
 
 Buffer Buffer::wrap(const Device& device, std::span<const std::byte> memory, uint32_t stride) {
@@ -78,17 +81,17 @@ Buffer Buffer::as(Format format) const {
 
 void Buffer::writeBytes(std::span<const std::byte> bytes, size_t offset) const {
   const BufferRange range = part(*view_, offset, bytes.size());
-  if (!bytes.empty()) writing(*view_, [&](auto& backend) { backend->write(range, bytes.data()); });
+  if (!bytes.empty()) writing(*view_, [&](Backend& backend) { backend.write(range, bytes.data()); });
 }
 
 void Buffer::readBytes(std::span<std::byte> bytes, size_t offset) const {
   const BufferRange range = part(*view_, offset, bytes.size());
-  if (!bytes.empty()) reading(*view_, [&](auto& backend) { backend->read(range, bytes.data()); });
+  if (!bytes.empty()) reading(*view_, [&](Backend& backend) { backend.read(range, bytes.data()); });
 }
 
 void Buffer::clear(uint32_t word) const {
   const size_t words = size() / 4 * 4;
-  if (words != 0) writing(*view_, [&](auto& backend) { backend->fill(part(*view_, 0, words), word); });
+  if (words != 0) writing(*view_, [&](Backend& backend) { backend.fill(part(*view_, 0, words), word); });
   writeBytes(std::as_bytes(std::span(&word, 1)).first(size() - words), words);
 }
 
@@ -96,26 +99,29 @@ void Buffer::copyFrom(const Buffer& source) const {
   requireCopyable(*source.view_, *view_);
   if (source.size() != size()) refuse("cannot copy a buffer of {} bytes to one of {}", source.size(), size());
   if (size() == 0) return;
-  writing(*view_, [&](auto& backend) {
+  writing(*view_, [&](Backend& backend) {
     source.view_->allocation->upload();
-    backend->copy(source.view_->buffer, view_->buffer);
+    backend.copy(source.view_->buffer, view_->buffer);
   });
 }
 
 uint32_t Buffer::counter() const {
   uint32_t value = 0;
-  view_->device().access()->read(view_->counter(), reinterpret_cast<std::byte*>(&value));
+  view_->device().use([&](Backend& backend) { backend.read(view_->counter(), reinterpret_cast<std::byte*>(&value)); });
   return value;
 }
 
-void Buffer::setCounter(uint32_t value) const { view_->device().access()->fill(view_->counter(), value); }
+void Buffer::setCounter(uint32_t value) const {
+  view_->device().use([&](Backend& backend) { backend.fill(view_->counter(), value); });
+}
 
 void Buffer::copyCounterTo(const Buffer& target, size_t offset) const {
   if (offset % 4 != 0) refuse("a counter is copied to a multiple of 4 bytes, not to {}", offset);
   const BufferRange word = part(*target.view_, offset, 4);
-  const BufferRange counter = view_->counter();
+  BufferRange counter;
+  view_->device().use([&](Backend&) { counter = view_->counter(); });
   requireCopyable(View{view_->counterMemory, counter}, *target.view_);
-  writing(*target.view_, [&](auto& backend) { backend->copy(counter, word); });
+  writing(*target.view_, [&](Backend& backend) { backend.copy(counter, word); });
 }
 
 }  // namespace wavelane

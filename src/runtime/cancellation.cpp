@@ -1,72 +1,119 @@
+// CancelScope, Timeout and CancelOnInterrupt. turns.h says how a cancellation finds its call.
 #include <algorithm>
 #include <cmath>
 #include <condition_variable>
-#include <csignal>
 #include <thread>
 
+#include "process/interrupts.h"
+#include "process/thread.h"
 #include "runtime/state.h"
 
 namespace wavelane {
 namespace {
 
-/// A cancellation that found no dispatch must not strike a later one.
-void forgetCancellation(const Device& device) { device.state()->backend->cancel = false; }
+using Clock = std::chrono::steady_clock;
+using Seconds = std::chrono::duration<double>;
 
+Clock::time_point deadlineAfter(Seconds limit) {
+  const process::StandardFloats floats;
+  const volatile double seconds = limit.count();
+  if (std::isnan(seconds)) refuse("a timeout must be a number of seconds");
+  // Longer waits overflow the clock.
+  limit = std::clamp(Seconds(double{seconds}), Seconds(0), Seconds(std::chrono::years(100)));
+  const volatile Clock::rep ticks = std::chrono::duration_cast<Clock::duration>(limit).count();
+  return Clock::now() + Clock::duration(Clock::rep{ticks});
+}
+
+/// Of the CancelOnInterrupt that lives, or that lived last.
 struct {
+  const process::InterruptHook* hook;
   std::span<const Device> devices;
   std::atomic<bool> happened;
-  struct sigaction previous;
 } interrupt;
 
 }  // namespace
 
-struct Timeout::State {
-  Device device;
-  std::mutex mutex;
-  std::condition_variable_any wake;
-  std::atomic<bool> expired = false;
-  std::jthread watchdog;
+struct CancelScope::State {
+  std::shared_ptr<runtime::DeviceState> device;
+  runtime::Turns::Scope scope;
 };
 
-Timeout::Timeout(const Device& device, std::chrono::duration<double> limit) : state_(new State{device}) {
-  if (std::isnan(limit.count())) refuse("a timeout must be a number of seconds");
-  // Longer waits overflow the clock.
-  limit = std::clamp<std::chrono::duration<double>>(limit, {}, std::chrono::years(100));
-  try {
-    state_->watchdog = std::jthread([&state = *state_, limit](const std::stop_token& stop) {
-      std::unique_lock lock(state.mutex);
-      if (state.wake.wait_for(lock, stop, limit, [&] { return stop.stop_requested(); })) return;
-      state.expired = true;
-      state.device.cancel();
+CancelScope::CancelScope(const Device& device) : state_(new State{device.state()}) {
+  state_->device->turns.add(state_->scope);
+}
+
+CancelScope::~CancelScope() { state_->device->turns.remove(state_->scope); }
+
+void CancelScope::cancel() const noexcept { state_->device->turns.cancel(state_->scope); }
+
+bool CancelScope::cancelled() const { return state_->scope.cancelled; }
+
+struct Timeout::State {
+  State(const Device& device, Clock::time_point end)
+      : scope(device), timeouts(device.state()->backend->cancellation.timeouts), deadline(end) {}
+
+  void watch() {
+    if (Clock::now() >= deadline) return scope.cancel();
+    watchdog = std::make_unique<process::Thread>("wavelane timer", [this] {
+      std::unique_lock lock(mutex);
+      if (!wake.wait_until(lock, deadline, [&] { return ended; })) scope.cancel();
     });
-  } catch (const std::system_error& error) {
-    throw DeviceError(fmt::format("cannot start a thread for the timeout: {}", error.what()));
   }
+
+  /// The thread that forks takes its time limits with it.
+  void watchInChild() {
+    process::abandon(watchdog);
+    process::abandon(mutex);
+    process::abandon(wake);
+    try {
+      if (owner == std::this_thread::get_id()) watch();
+    } catch (const DeviceError&) {
+      scope.cancel();
+    }
+  }
+
+  const CancelScope scope;
+  std::atomic<unsigned>& timeouts;
+  const Clock::time_point deadline;
+  const std::thread::id owner = std::this_thread::get_id();
+  std::mutex mutex;
+  std::condition_variable wake;
+  bool ended = false;
+  std::unique_ptr<process::Thread> watchdog;
+  process::AfterFork afterFork{[this] { watchInChild(); }};
+};
+
+Timeout::Timeout(const Device& device, std::chrono::duration<double> limit)
+    : state_(std::make_unique<State>(device, deadlineAfter(limit))) {
+  state_->watch();
+  ++state_->timeouts;
 }
 
 Timeout::~Timeout() {
-  state_->watchdog = {};
-  if (state_->expired) forgetCancellation(state_->device);
+  --state_->timeouts;
+  const std::lock_guard lock(state_->mutex);
+  state_->ended = true;
+  state_->wake.notify_one();
 }
 
-bool Timeout::expired() const { return state_->expired; }
+bool Timeout::expired() const { return state_->scope.cancelled(); }
 
 CancelOnInterrupt::CancelOnInterrupt(std::span<const Device> devices) {
-  interrupt.devices = devices;
-  interrupt.happened = false;
-  struct sigaction action{};
-  action.sa_handler = [](int) {
+  const auto cancelAll = [devices] {
     interrupt.happened = true;
-    for (const Device& device : interrupt.devices) device.cancel();
+    for (const Device& device : devices) device.cancel();
   };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  sigaction(SIGINT, &action, &interrupt.previous);
+  interrupt.happened = false;
+  interrupt.hook = new process::InterruptHook(cancelAll, process::InterruptHook::PassOn::AfterTheFirst);
+  interrupt.devices = devices;
 }
 
 CancelOnInterrupt::~CancelOnInterrupt() {
-  sigaction(SIGINT, &interrupt.previous, nullptr);
+  const std::span<const Device> devices = interrupt.devices;
+  delete interrupt.hook;
   if (!interrupt.happened) return;
-  for (const Device& device : interrupt.devices) forgetCancellation(device);
+  // A cancellation that found no dispatch must not strike a later one.
+  for (const Device& device : devices) device.state()->backend->cancellation.requested = false;
 }
 
 bool CancelOnInterrupt::happened() { return interrupt.happened; }

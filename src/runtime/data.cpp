@@ -1,11 +1,14 @@
 #include "wavelane/data.h"
 
+#include <bit>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 #include "front/layout.h"
 #include "ir/evaluate.h"
-#include "runtime/state.h"
+#include "process/modes.h"
+#include "support/refuse.h"
 #include "support/text.h"
 
 namespace wavelane {
@@ -55,6 +58,7 @@ void visitFields(const DataType& type, uint32_t offset, const std::string& name,
 }  // namespace
 
 std::optional<Number> Number::parse(std::string_view text) {
+  const process::StandardFloats floats;
   if (text == "true" || text == "True" || text == "TRUE") return 1;
   if (text == "false" || text == "False" || text == "FALSE") return 0;
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
@@ -66,6 +70,7 @@ std::optional<Number> Number::parse(std::string_view text) {
 }
 
 Number Number::load(ScalarType type, const std::byte* from) {
+  const process::StandardFloats floats;
   uint64_t bits = 0;
   std::memcpy(&bits, from, sizeOf(type));
   if (type == ScalarType::Float64) return std::bit_cast<double>(bits);
@@ -76,6 +81,7 @@ Number Number::load(ScalarType type, const std::byte* from) {
 }
 
 void Number::store(ScalarType type, std::byte* to) const {
+  const process::StandardFloats floats;
   std::optional<uint64_t> bits;
   if (isFloat(type)) {
     bits = ir::floatBits(ir::typeOf(type), toDouble());
@@ -87,10 +93,13 @@ void Number::store(ScalarType type, std::byte* to) const {
 }
 
 double Number::toDouble() const {
-  return std::visit([](auto value) { return static_cast<double>(value); }, value_);
+  const process::StandardFloats floats;
+  const volatile double converted = std::visit([](auto value) { return static_cast<double>(value); }, value_);
+  return converted;
 }
 
 std::string Number::toString() const {
+  const process::StandardFloats floats;
   return std::visit([](auto value) { return fmt::format("{}", value); }, value_);
 }
 

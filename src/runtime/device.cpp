@@ -1,7 +1,7 @@
 #include <bit>
-#include <cstdio>
 #include <cstdlib>
 
+#include "process/isolation.h"
 #include "runtime/state.h"
 #include "support/diagnostics.h"
 #include "support/text.h"
@@ -72,17 +72,14 @@ DeviceOptions withEnvironment(DeviceOptions options) {
   return options;
 }
 
-void DeviceState::deliverReport() {
-  if (backend->report.findings.empty() && backend->report.printed.empty()) return;
-  Report report = std::exchange(backend->report, {});
-  if (options.onReport) return options.onReport(std::move(report));
-  std::fwrite(report.printed.data(), 1, report.printed.size(), stdout);
-  std::vector<Finding> errors;
-  for (Finding& finding : report.findings) {
-    if (finding.severity == Severity::Warning) std::fputs(finding.text.c_str(), stderr);
-    if (finding.severity == Severity::Error) errors.push_back(std::move(finding));
-  }
-  if (!errors.empty()) throw FindingError(std::move(errors));
+std::shared_ptr<DeviceState> openDevice(const DeviceOptions& options,
+                                        const std::function<std::unique_ptr<Backend>(const DeviceOptions&)>& open) {
+  std::shared_ptr<DeviceState> state;
+  process::isolated([&] {
+    const DeviceOptions settled = withEnvironment(options);
+    state = std::make_shared<DeviceState>(settled, open(settled));
+  });
+  return state;
 }
 
 }  // namespace runtime
@@ -90,29 +87,37 @@ void DeviceState::deliverReport() {
 FindingError::FindingError(std::vector<Finding> findings)
     : Error(runtime::joinTexts(findings)), findings_(std::move(findings)) {}
 
-Device::Device(std::string_view name, const DeviceOptions& options) : state_(std::make_shared<runtime::DeviceState>()) {
-  state_->options = runtime::withEnvironment(options);
-  state_->backend = runtime::open(name, state_->options);
+Device::Device(std::string_view name, const DeviceOptions& options)
+    : state_(runtime::openDevice(options, [&](const DeviceOptions& settled) { return runtime::open(name, settled); })) {
 }
 
 std::vector<DeviceInfo> Device::list() {
   std::vector<DeviceInfo> devices = {Device("cpu").info(), Device("check").info()};
-  for (DeviceInfo& gpu : runtime::listGpus()) devices.push_back(std::move(gpu));
+  process::isolated([&] {
+    for (DeviceInfo& gpu : runtime::listGpus()) devices.push_back(std::move(gpu));
+  });
   return devices;
 }
 
-DeviceInfo Device::info() const { return state_->access()->info(); }
-
-void Device::finish() const { state_->access()->finish(); }
-
-double Device::time(const std::function<void()>& work) const {
-  state_->access()->startTimer();
-  work();
-  return state_->access()->stopTimer();
+DeviceInfo Device::info() const {
+  const process::DelayFork delay;
+  return state_->backend->info();
 }
 
-void Device::cancel() const noexcept { state_->backend->cancel = true; }
+void Device::finish() const {
+  state_->use([](runtime::Backend& backend) { backend.finish(); });
+}
 
-void Device::throwIfCancelled() const { state_->throwIfCancelled(); }
+double Device::time(const std::function<void()>& work) const {
+  double milliseconds = 0;
+  state_->use([](runtime::Backend& backend) { backend.startTimer(); });
+  work();
+  state_->use([&](runtime::Backend& backend) { milliseconds = backend.stopTimer(); });
+  return milliseconds;
+}
+
+void Device::cancel() const noexcept { state_->backend->cancellation.request(); }
+
+void Device::throwIfCancelled() const { state_->turns.throwIfCancelled(); }
 
 }  // namespace wavelane

@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include "back/debug/debug_output.h"
 #include "runtime/arguments.h"
 #include "runtime/backend/limits.h"
+#include "runtime/loaded_entry.h"
 
 namespace wavelane {
-namespace runtime {
-
 namespace {
+
+using runtime::Backend;
 
 Size3 onThreeAxes(std::initializer_list<uint32_t> counts) {
   if (counts.size() < 1 || counts.size() > 3) refuse("a dispatch takes one to three counts, not {}", counts.size());
@@ -18,63 +18,18 @@ Size3 onThreeAxes(std::initializer_list<uint32_t> counts) {
 
 }  // namespace
 
-/// An entry point on a device, which all its kernels share.
-struct LoadedEntry {
-  LoadedEntry(std::shared_ptr<DeviceState> owner, Program source, const Entry& loaded)
-      : device(std::move(owner)), program(std::move(source)), entry(&loaded) {
-    const auto backend = device->access();
-    if (!backend->keepsDebugOutput() && !entry->kernel.messages.empty()) {
-      lowered = entry->kernel.clone();
-      debugOutput = debug::lowerDebugOutput(*lowered);
-    }
-    if (debugOutput) debugBuffer = backend->createBuffer(debug::kBufferBytes);
-    code = backend->load(lowered ? *lowered : entry->kernel);
-  }
-
-  ~LoadedEntry() {
-    const auto backend = device->access();
-    code.reset();
-    debugBuffer.reset();
-    const auto self = device->loaded.find(entry);
-    if (self != device->loaded.end() && self->second.expired()) device->loaded.erase(self);
-  }
-
-  BufferRange debugRange(size_t bytes) const { return {debugBuffer.get(), 0, bytes}; }
-
-  /// Moves what the latest dispatch printed into the device's report.
-  void collectDebugOutput() const {
-    Backend& backend = *device->backend;
-    std::vector<std::byte> bytes(debug::kHeaderBytes);
-    backend.read(debugRange(bytes.size()), bytes.data());
-    if (std::ranges::all_of(bytes, [](std::byte byte) { return byte == std::byte{}; })) return;
-    bytes.resize(debug::kBufferBytes);
-    backend.read(debugRange(bytes.size()), bytes.data());
-    backend.fill(debugRange(debug::kHeaderBytes), 0);
-    backend.report.append(debugOutput->decode(bytes));
-  }
-
-  std::shared_ptr<DeviceState> device;
-  Program program;
-  const Entry* entry;
-  std::optional<ir::Kernel> lowered;
-  std::optional<debug::Output> debugOutput;
-  std::unique_ptr<Storage> debugBuffer;
-  std::unique_ptr<Code> code;
-};
-
-}  // namespace runtime
-
 struct Kernel::State {
-  explicit State(std::shared_ptr<runtime::LoadedEntry> entry)
-      : loaded(std::move(entry)), device(*loaded->device), arguments(*loaded->entry, device) {}
-  ~State() { invalidate(); }
+  State(std::shared_ptr<runtime::DeviceState> owner, std::shared_ptr<runtime::LoadedEntry> entry)
+      : device(std::move(owner)), loaded(std::move(entry)), arguments(*loaded->entry, *device) {}
 
-  void invalidate() {
-    if (!launch) return;
-    const auto backend = device.access();
-    launch.reset();
+  ~State() {
+    invalidate();
+    device->dispose(loaded);
   }
 
+  void invalidate() { device->dispose(launch); }
+
+  /// It needs the device's turn.
   void prepare() {
     if (launch) return;
     runtime::Arguments::Validated validated = arguments.validate();
@@ -86,21 +41,26 @@ struct Kernel::State {
 
   template <class Dispatch>
   void run(const Dispatch& dispatch) {
-    const auto backend = device.access();
-    prepare();
-    device.throwIfCancelled();
-    for (const auto& mirror : mirrors) mirror.allocation->upload();
-    dispatch(*launch);
-    for (const auto& mirror : mirrors) {
-      if (mirror.written) mirror.allocation->download();
-    }
-    if (loaded->debugOutput) loaded->collectDebugOutput();
-    device.deliverReport();
-    device.throwIfCancelled();
+    const auto turn = device->hold();
+    runtime::Cancellation& cancellation = device->backend->cancellation;
+    device->run([&](Backend&) {
+      prepare();
+      if (cancellation.raised) cancellation.stop();
+      if (loaded->debugOutput) loaded->clearDebugOutput();
+      for (const auto& mirror : mirrors) mirror.allocation->upload();
+      dispatch(*launch);
+      for (const auto& mirror : mirrors) {
+        if (mirror.written) mirror.allocation->download();
+      }
+      if (loaded->debugOutput) loaded->collectDebugOutput();
+    });
+    const bool cancelled = cancellation.raised;
+    device->deliverReport();
+    if (cancelled) cancellation.stop();
   }
 
+  std::shared_ptr<runtime::DeviceState> device;
   std::shared_ptr<runtime::LoadedEntry> loaded;
-  runtime::DeviceState& device;
   runtime::Arguments arguments;
   runtime::Bindings bindings;
   std::vector<runtime::Arguments::Mirror> mirrors;
@@ -109,13 +69,9 @@ struct Kernel::State {
 
 Kernel::Kernel(const Device& device, const Program& program, std::string_view entryPoint) {
   const runtime::Entry& entry = program.state()->entry(entryPoint);
-  const auto backend = device.state()->access();
-  std::shared_ptr<runtime::LoadedEntry> loaded = device.state()->loaded[&entry].lock();
-  if (!loaded) {
-    loaded = std::make_shared<runtime::LoadedEntry>(device.state(), program, entry);
-    device.state()->loaded[&entry] = loaded;
-  }
-  state_ = std::make_unique<State>(std::move(loaded));
+  device.state()->use([&](Backend&) {
+    state_ = std::make_unique<State>(device.state(), runtime::LoadedEntry::of(*device.state(), program, entry));
+  });
 }
 
 Kernel::Kernel(Kernel&&) noexcept = default;
@@ -149,7 +105,7 @@ Kernel& Kernel::bind(std::string_view name, const std::vector<Resource>& resourc
   return *this;
 }
 
-void Kernel::reset() { state_ = std::make_unique<State>(state_->loaded); }
+void Kernel::reset() { state_ = std::make_unique<State>(state_->device, state_->loaded); }
 
 Kernel& Kernel::set(std::string_view name, std::span<const Number> values) {
   state_->arguments.set(name, values);
@@ -157,9 +113,10 @@ Kernel& Kernel::set(std::string_view name, std::span<const Number> values) {
 }
 
 void Kernel::prepare(const Size3& groups) {
-  const auto backend = state_->device.access();
-  state_->prepare();
-  if (runtime::checkGroupCounts(groups, info().name)) state_->launch->prepare(groups);
+  state_->device->use([&](Backend&) {
+    state_->prepare();
+    if (runtime::checkGroupCounts(groups, info().name)) state_->launch->prepare(groups);
+  });
 }
 
 void Kernel::dispatch(const Size3& groups) {
@@ -169,10 +126,8 @@ void Kernel::dispatch(const Size3& groups) {
   });
 }
 
-void Kernel::dispatch(std::initializer_list<uint32_t> groups) { dispatch(runtime::onThreeAxes(groups)); }
-void Kernel::dispatchThreads(std::initializer_list<uint32_t> threads) {
-  dispatchThreads(runtime::onThreeAxes(threads));
-}
+void Kernel::dispatch(std::initializer_list<uint32_t> groups) { dispatch(onThreeAxes(groups)); }
+void Kernel::dispatchThreads(std::initializer_list<uint32_t> threads) { dispatchThreads(onThreeAxes(threads)); }
 
 Size3 Kernel::groupsFor(const Size3& threads) const {
   Size3 groups;
@@ -185,7 +140,7 @@ Size3 Kernel::groupsFor(const Size3& threads) const {
 
 void Kernel::dispatchIndirect(const Buffer& arguments, size_t offset) {
   const runtime::View& view = *arguments.view();
-  if (&view.device() != &state_->device) refuse("the buffer of group counts belongs to another device");
+  if (&view.device() != state_->device.get()) refuse("the buffer of group counts belongs to another device");
   if (offset % 4 != 0 || offset > arguments.size() || arguments.size() - offset < sizeof(Size3)) {
     refuse("a buffer of {} bytes has no three aligned words of group counts at offset {}", arguments.size(), offset);
   }
@@ -196,8 +151,9 @@ void Kernel::dispatchIndirect(const Buffer& arguments, size_t offset) {
 }
 
 std::string Kernel::list(Listing listing) {
-  const runtime::Bindings bindings = state_->arguments.validate().bindings;
-  return runtime::listKernel(state_->loaded->entry->kernel, &bindings, listing, state_->device.options);
+  runtime::Bindings bindings;
+  state_->device->use([&](Backend&) { bindings = state_->arguments.validate().bindings; });
+  return runtime::listKernel(state_->loaded->entry->kernel, &bindings, listing, state_->device->options);
 }
 
 }  // namespace wavelane

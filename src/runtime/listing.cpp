@@ -1,14 +1,21 @@
 #include "back/debug/debug_output.h"
 #include "ir/text.h"
 #include "passes/passes.h"
+#include "process/isolation.h"
 #include "runtime/backend/specialization.h"
 #include "runtime/cpu/options.h"
 #include "runtime/state.h"
 
 namespace wavelane::runtime {
+namespace {
 
-std::string listKernel(const ir::Kernel& kernel, const Bindings* bindings, Listing listing,
-                       const DeviceOptions& options) {
+cpu::Listing cpuListing(Listing listing) {
+  if (listing == Listing::Wave) return cpu::Listing::Wave;
+  if (listing == Listing::Llvm) return cpu::Listing::Llvm;
+  return listing == Listing::Assembly ? cpu::Listing::Assembly : cpu::Listing::Advice;
+}
+
+std::string list(const ir::Kernel& kernel, const Bindings* bindings, Listing listing, const DeviceOptions& options) {
   ir::Kernel copy = kernel.clone();
   if (listing == Listing::Ir) {
     passes::optimize(copy);
@@ -17,11 +24,16 @@ std::string listKernel(const ir::Kernel& kernel, const Bindings* bindings, Listi
   texel::lowerTextures(copy, bindings != nullptr ? specializationOf(kernel.entry, *bindings)
                                                  : texel::typicalSpecialization(kernel.entry));
   debug::lowerDebugOutput(copy);
-  const cpu::Listing form = listing == Listing::Wave       ? cpu::Listing::Wave
-                            : listing == Listing::Llvm     ? cpu::Listing::Llvm
-                            : listing == Listing::Assembly ? cpu::Listing::Assembly
-                                                           : cpu::Listing::Advice;
-  return cpu::list(std::move(copy), cpuOptions(options), form);
+  return cpu::list(std::move(copy), cpuOptions(options), cpuListing(listing));
+}
+
+}  // namespace
+
+std::string listKernel(const ir::Kernel& kernel, const Bindings* bindings, Listing listing,
+                       const DeviceOptions& options) {
+  std::string text;
+  process::isolated([&] { text = list(kernel, bindings, listing, options); });
+  return text;
 }
 
 }  // namespace wavelane::runtime

@@ -8,6 +8,7 @@
 #include "front/hlsl/hlsl.h"
 #include "front/spirv/reader.h"
 #include "front/zeta/zeta.h"
+#include "process/isolation.h"
 #include "runtime/state.h"
 #include "support/diagnostics.h"
 #include "support/text.h"
@@ -61,11 +62,23 @@ Entry analyse(ir::Kernel kernel) {
 
 }  // namespace
 
+// Syntax trees may be as deep as the source.
+ProgramState::~ProgramState() {
+  try {
+    process::isolated([&] {
+      entries.clear();
+      module.reset();
+    });
+  } catch (const DeviceError&) {
+    // With no memory for a stack, the caller's has to do.
+  }
+}
+
 const Entry& ProgramState::entry(std::string_view entryPoint) {
   const std::lock_guard lock(mutex);
   if (const auto known = entries.find(entryPoint); known != entries.end()) return known->second;
   const std::string chosen = choose(name, entryPoint, module->entryPoints());
-  if (!entries.contains(chosen)) entries.emplace(chosen, analyse(module->lower(chosen)));
+  if (!entries.contains(chosen)) process::isolated([&] { entries.emplace(chosen, analyse(module->lower(chosen))); });
   return entries.at(chosen);
 }
 
@@ -79,7 +92,7 @@ Program Program::fromSource(std::string source, const CompileOptions& options, c
   auto state = std::make_shared<runtime::ProgramState>();
   state->name = name;
   state->options = options;
-  state->module = runtime::load(name, std::move(source), options);
+  process::isolated([&] { state->module = runtime::load(name, std::move(source), options); });
   return Program(std::move(state));
 }
 
@@ -111,9 +124,11 @@ const EntryPointInfo& Program::reflect(std::string_view entryPoint) const {
 std::vector<Diagnostic> Program::warnings() const {
   const std::lock_guard lock(state_->mutex);
   std::vector<Diagnostic> all = state_->module->warnings();
-  for (const auto& [name, entry] : state_->entries) {
-    std::ranges::move(interp::warnOfDivergentBarriers(entry.kernel), std::back_inserter(all));
-  }
+  process::isolated([&] {
+    for (const auto& [name, entry] : state_->entries) {
+      std::ranges::move(interp::warnOfDivergentBarriers(entry.kernel), std::back_inserter(all));
+    }
+  });
   return all;
 }
 
@@ -127,7 +142,11 @@ std::string Program::list(std::string_view entryPoint, Listing listing, const De
 }
 
 std::vector<uint32_t> Program::spirv(std::string_view entryPoint, bool lineInformation) const {
-  return spirv::write(state_->entry(entryPoint).kernel.clone(), {state_->options.bindingShifts, lineInformation});
+  std::vector<uint32_t> words;
+  process::isolated([&] {
+    words = spirv::write(state_->entry(entryPoint).kernel.clone(), {state_->options.bindingShifts, lineInformation});
+  });
+  return words;
 }
 
 std::vector<VulkanBinding> Program::vulkanBindings(std::string_view entryPoint) const {

@@ -9,10 +9,7 @@ bool intersect(size_t first, size_t count, size_t otherFirst, size_t otherCount)
 
 }  // namespace
 
-Allocation::~Allocation() {
-  const auto backend = device->access();
-  storage.reset();
-}
+Allocation::~Allocation() { device->dispose(storage); }
 
 void Allocation::upload() const {
   if (!mirrored) return;
@@ -37,8 +34,8 @@ void Allocation::requireWritable() const {
 }
 
 BufferRange View::counter() {
-  const auto backend = device().access();
-  if (!counterMemory) counterMemory = std::make_shared<Allocation>(allocation->device, backend->createBuffer(4));
+  if (!counterMemory)
+    counterMemory = std::make_shared<Allocation>(allocation->device, device().backend->createBuffer(4));
   return {counterMemory->storage.get(), 0, 4};
 }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -12,7 +13,8 @@
 #include <vector>
 
 #include "front/module.h"
-#include "runtime/backend/backend.h"
+#include "process/fork.h"
+#include "runtime/device_state.h"
 #include "support/refuse.h"
 #include "wavelane/wavelane.h"
 
@@ -26,46 +28,22 @@ struct Entry {
 };
 
 struct ProgramState {
+  ~ProgramState();
   const Entry& entry(std::string_view entryPoint);
 
   std::string name;
   CompileOptions options;
-  std::mutex mutex;
+  process::ForkSafeMutex mutex;
   std::unique_ptr<front::Module> module;
   std::map<std::string, Entry, std::less<>> entries;
 };
 
-struct LoadedEntry;
-
-struct DeviceState {
-  /// Holds the device for as long as it lives.
-  class Access {
-   public:
-    explicit Access(DeviceState& state) : lock_(state.mutex), backend_(state.backend.get()) {}
-    Backend* operator->() const { return backend_; }
-
-   private:
-    std::lock_guard<std::recursive_mutex> lock_;
-    Backend* backend_;
-  };
-
-  Access access() { return Access(*this); }
-  /// Passes on, and forgets, the backend's report.
-  void deliverReport();
-  void throwIfCancelled() const {
-    if (backend->cancel.load(std::memory_order_relaxed) && backend->cancel.exchange(false)) {
-      throw Cancelled("the dispatch was cancelled");
-    }
-  }
-
-  DeviceOptions options;
-  std::unique_ptr<Backend> backend;
-  std::recursive_mutex mutex;
-  std::map<const Entry*, std::weak_ptr<LoadedEntry>> loaded;
-};
-
 /// Fills in what the environment sets, and checks the result.
 DeviceOptions withEnvironment(DeviceOptions options);
+
+/// Calls `open` apart from the host's settings, for the options with the environment applied.
+std::shared_ptr<DeviceState> openDevice(const DeviceOptions& options,
+                                        const std::function<std::unique_ptr<Backend>(const DeviceOptions&)>& open);
 
 /// The memory that views share.
 struct Allocation {
@@ -89,7 +67,7 @@ struct Allocation {
 struct View {
   DeviceState& device() const { return *allocation->device; }
   bool isTexture() const { return texture.storage != nullptr; }
-  /// Made on first use.
+  /// Made on first use. It needs the device's turn.
   BufferRange counter();
   /// Views that overlap have intersecting spans of one memory: bytes, or layers of a texture.
   struct Span {
@@ -108,18 +86,19 @@ struct View {
   std::shared_ptr<Allocation> counterMemory;
 };
 
-/// Access to a view's device for one operation, which keeps the caller's memory and its copy there in step.
+/// Gives one operation a view's backend, and keeps the caller's memory and its copy there in step.
 template <class Operation>
 void reading(const View& view, Operation&& operation) {
-  const auto backend = view.device().access();
-  view.allocation->upload();
-  operation(backend);
+  view.device().use([&](Backend& backend) {
+    view.allocation->upload();
+    operation(backend);
+  });
 }
 
 template <class Operation>
 void writing(const View& view, Operation&& operation) {
   view.allocation->requireWritable();
-  reading(view, [&](const DeviceState::Access& backend) {
+  reading(view, [&](Backend& backend) {
     operation(backend);
     view.allocation->download();
   });

@@ -6,6 +6,7 @@
 namespace wavelane {
 namespace {
 
+using runtime::Backend;
 using runtime::checkedShape;
 using runtime::TextureRange;
 using runtime::View;
@@ -82,20 +83,22 @@ std::shared_ptr<View> runtime::wholeView(const Device& device, std::unique_ptr<r
 
 Texture::Texture(const Device& device, const TextureShape& shape) {
   const TextureShape settled = checkedShape(shape);
-  view_ = wholeView(device, device.state()->access()->createTexture(settled), settled);
+  device.state()->use([&](Backend& backend) { view_ = wholeView(device, backend.createTexture(settled), settled); });
 }
 
 Texture Texture::wrap(const Device& device, const TextureShape& shape, std::span<std::byte> memory) {
   if (shape.mips != 1) refuse("a texture in the caller's memory has one mip");
   checkBytes(checkedShape(shape), memory.size());
-  const auto backend = device.state()->access();
-  std::unique_ptr<runtime::Storage> storage = backend->wrapTexture(shape, memory);
-  const bool mirrored = !storage;
-  if (mirrored) storage = backend->createTexture(shape);
-  Texture texture(wholeView(device, std::move(storage), shape));
-  texture.view_->allocation->wrapped = memory;
-  texture.view_->allocation->mirrored = mirrored;
-  return texture;
+  std::shared_ptr<View> view;
+  device.state()->use([&](Backend& backend) {
+    std::unique_ptr<runtime::Storage> storage = backend.wrapTexture(shape, memory);
+    const bool mirrored = !storage;
+    if (mirrored) storage = backend.createTexture(shape);
+    view = wholeView(device, std::move(storage), shape);
+    view->allocation->wrapped = memory;
+    view->allocation->mirrored = mirrored;
+  });
+  return Texture(std::move(view));
 }
 
 Texture Texture::wrap(const Device& device, const TextureShape& shape, std::span<const std::byte> memory) {
@@ -133,25 +136,26 @@ Texture Texture::as(Format format) const {
 void Texture::writeBytes(std::span<const std::byte> bytes, uint32_t mip) const {
   const TextureRange range = mipsOf(view_->texture, mip);
   checkBytes(range.shape, bytes.size());
-  writing(*view_, [&](auto& backend) { backend->write(range, bytes.data()); });
+  writing(*view_, [&](Backend& backend) { backend.write(range, bytes.data()); });
 }
 
 void Texture::readBytes(std::span<std::byte> bytes, uint32_t mip) const {
   const TextureRange range = mipsOf(view_->texture, mip);
   checkBytes(range.shape, bytes.size());
-  reading(*view_, [&](auto& backend) { backend->read(range, bytes.data()); });
+  reading(*view_, [&](Backend& backend) { backend.read(range, bytes.data()); });
 }
 
 void Texture::clear(const std::array<double, 4>& value) const {
+  const process::StandardFloats floats;
   const FormatInfo& format = formatInfo(shape().format);
   std::array<std::byte, 16> texel{};
   if (value != std::array<double, 4>{}) {
     if (format.compressed()) refuse("the compressed format {} can only be cleared to zero", format.name);
     encodeTexels(format.format, value, std::span(texel).first(format.bytes));
   }
-  writing(*view_, [&](auto& backend) {
+  writing(*view_, [&](Backend& backend) {
     for (uint32_t mip = 0; mip < shape().mips; ++mip) {
-      backend->fill(mipsOf(view_->texture, mip), std::span(texel).first(format.bytes));
+      backend.fill(mipsOf(view_->texture, mip), std::span(texel).first(format.bytes));
     }
   });
 }
@@ -163,10 +167,10 @@ void Texture::copyFrom(const Texture& source) const {
   if (reinterpreted != shape() || !compatible(source.shape().format, shape().format)) {
     refuse("cannot copy a texture of {} to one of {}", describe(source.shape()), describe(shape()));
   }
-  writing(*view_, [&](auto& backend) {
+  writing(*view_, [&](Backend& backend) {
     source.view_->allocation->upload();
     for (uint32_t mip = 0; mip < shape().mips; ++mip) {
-      backend->copy(mipsOf(source.view_->texture, mip), mipsOf(view_->texture, mip));
+      backend.copy(mipsOf(source.view_->texture, mip), mipsOf(view_->texture, mip));
     }
   });
 }

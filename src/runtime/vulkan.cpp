@@ -27,19 +27,17 @@ Device adopt(const Handles& handles, const DeviceOptions& options) {
   requireHandle(handles.device, "VkDevice");
   requireHandle(handles.createInfo, "VkDeviceCreateInfo");
   requireHandle(handles.queue, "VkQueue");
-  auto state = std::make_shared<runtime::DeviceState>();
-  state->options = runtime::withEnvironment(options);
-  state->backend = std::make_unique<gpu::Backend>(
-      std::make_unique<gpu::Context>(handles.instance, handles.physicalDevice, handles.device, *handles.createInfo,
-                                     handles.queueFamily, handles.queue),
-      state->options);
-  return Device(std::move(state));
+  return Device(runtime::openDevice(options, [&](const DeviceOptions& settled) {
+    auto context = std::make_unique<gpu::Context>(handles.instance, handles.physicalDevice, handles.device,
+                                                  *handles.createInfo, handles.queueFamily, handles.queue);
+    return std::make_unique<gpu::Backend>(std::move(context), settled);
+  }));
 }
 
 Buffer wrap(const Device& device, VkBuffer buffer, size_t bytes, uint32_t stride) {
   requireHandle(buffer, "VkBuffer");
   runtime::checkBufferSize(bytes, stride);
-  const auto held = device.state()->access();
+  const auto turn = device.state()->hold();
   return Buffer(
       runtime::wholeView(device, std::make_unique<gpu::BufferStorage>(streamOf(device), buffer), bytes, stride));
 }
@@ -48,19 +46,18 @@ Texture wrap(const Device& device, VkImage image, const TextureShape& shape, uin
   requireHandle(image, "VkImage");
   const TextureShape settled = runtime::checkedShape(shape);
   const bool isMutable = (createFlags & VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT) != 0;
-  const auto held = device.state()->access();
+  const auto turn = device.state()->hold();
   return Texture(runtime::wholeView(
       device, std::make_unique<gpu::ImageStorage>(streamOf(device), settled, image, isMutable), settled));
 }
 
 Recording record(const Device& device, VkCommandBuffer commands, const std::function<void()>& work) {
   requireHandle(commands, "VkCommandBuffer");
-  const auto held = device.state()->access();
+  const auto turn = device.state()->hold();
+  std::shared_ptr<void> batch = streamOf(device).recordInto(commands, work);
   // It gives memory back to the device, which must still be there, and not in use by another thread.
-  return {nullptr, [state = device.state(), batch = streamOf(device).recordInto(commands, work)](const void*) mutable {
-            const auto lock = state->access();
-            batch.reset();
-          }};
+  auto dispose = [state = device.state(), batch = std::move(batch)](const void*) mutable { state->dispose(batch); };
+  return {nullptr, std::move(dispose)};
 }
 
 }  // namespace wavelane::vulkan

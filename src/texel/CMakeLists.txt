@@ -1,1 +1,1 @@
-wavelane_component(texel wl_passes)
+wavelane_component(texel wl_passes wl_process)

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "process/modes.h"
 #include "texel/blocks.h"
 #include "texel/check_bytes.h"
 #include "wavelane/texels.h"
@@ -100,6 +101,7 @@ void decodeAll(const FormatInfo& info, Size3 size, const std::byte* block, std::
 }  // namespace
 
 void decompress(Format format, Size3 size, std::span<const std::byte> blocks, std::span<std::byte> texels) {
+  const process::StandardFloats floats;
   const FormatInfo& info = formatInfo(format);
   texel::checkBytes(info, size, blocks.size());
   texel::checkBytes(formatInfo(info.decoded), size, texels.size());

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "process/modes.h"
 #include "texel/check_bytes.h"
 #include "wavelane/texels.h"
 
@@ -40,6 +41,7 @@ void addRow(const std::vector<std::vector<Share>>& columns, const std::vector<do
 }  // namespace
 
 void downsample(Format format, Size3 fromSize, std::span<const std::byte> from, Size3 toSize, std::span<std::byte> to) {
+  const process::StandardFloats floats;
   const FormatInfo& info = formatInfo(format);
   texel::checkBytes(info, fromSize, from.size());
   texel::checkBytes(info, toSize, to.size());

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <cctype>
 #include <string>
 
 #include "support/refuse.h"
+#include "support/text.h"
 #include "wavelane/data.h"
 
 namespace wavelane {
@@ -140,8 +140,7 @@ const FormatInfo& formatInfo(Format format) {
 
 std::optional<Format> findFormat(std::string_view name) {
   constexpr std::string_view kPrefix = "DXGI_FORMAT_";
-  std::string upper(name);
-  for (char& c : upper) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  std::string upper = inUpperCase(name);
   if (upper.starts_with(kPrefix)) upper.erase(0, kPrefix.size());
   const auto* found = std::ranges::find(kFormats, upper, &FormatInfo::name);
   return found != kFormats.end() ? std::optional(found->format) : std::nullopt;

@@ -1,5 +1,6 @@
 // Each channel is converted in a loop of its own, with the choice of encoding outside it.
 #include "wavelane/texels.h"
+#include "process/modes.h"
 
 #include <algorithm>
 #include <cstring>
@@ -153,6 +154,7 @@ size_t checkedCount(const FormatInfo& info, size_t bytes, size_t numbers) {
 
 template <class Real>
 void decode(Format format, std::span<const std::byte> texels, std::span<Real> rgba) {
+  const process::StandardFloats floats;
   const FormatInfo& info = formatInfo(format);
   const size_t count = checkedCount(info, texels.size(), rgba.size());
   if (info.channelCount() < 4) {
@@ -165,6 +167,7 @@ void decode(Format format, std::span<const std::byte> texels, std::span<Real> rg
 
 template <class Real>
 void encode(Format format, std::span<const Real> rgba, std::span<std::byte> texels) {
+  const process::StandardFloats floats;
   const FormatInfo& info = formatInfo(format);
   const size_t count = checkedCount(info, texels.size(), rgba.size());
   if (info.encoding == Encoding::SharedExponent) {
@@ -219,6 +222,7 @@ Format withoutSrgb(Format format) {
 }
 
 std::vector<std::byte> convertTexels(Format from, Format to, Size3 size, std::span<const std::byte> texels) {
+  const process::StandardFloats floats;
   const FormatInfo& source = formatInfo(from);
   const FormatInfo& target = formatInfo(to);
   texel::checkBytes(source, size, texels.size());

@@ -17,13 +17,27 @@ resources: {a: {format: R8G8B8A8_UNORM, size: [256, 256], fill: random}}
 steps: [{dispatch: main, threads: a}]
 """
 
+SLOW_STEPS = """\
+source: |
+  RWStructuredBuffer<float> v;
+  [numthreads(64, 1, 1)] void main(uint i : SV_GroupIndex) { for (int k = 0; k < 20000; ++k) v[i] = sin(v[i]) + 1; }
+resources: {v: {count: 64}}
+steps: [{dispatch: main, groups: 1, repeat: 4e9}]
+"""
+
+ENDLESS = "for (uint odd = 1; odd != 0; odd += 2) v[i] += odd;"
 NO_STEP_LIMIT = f"--step-limit {2**62}"
 UNDER_TSAN = os.environ.get("WAVELANE_SANITIZER") == "tsan"
 
 
 class Faults(CommandTest):
-    def start(self, words):
-        process = subprocess.Popen([WAVELANE, *words.split()], cwd=self.folder, stderr=subprocess.DEVNULL)
+    def start(self, words, on_interrupt=signal.SIG_DFL):
+        process = subprocess.Popen(
+            [WAVELANE, *words.split()],
+            cwd=self.folder,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, on_interrupt),
+        )
         self.addCleanup(process.wait)
         self.addCleanup(process.kill)
         return process
@@ -32,7 +46,7 @@ class Faults(CommandTest):
         return {path.name: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
 
     def test_an_endless_shader_can_be_stopped(self):
-        self.write("endless.yaml", job("while (v[0] == 0) v[1] += i;", more="save: {v: v.bin}"))
+        self.write("endless.yaml", job(ENDLESS, more="save: {v: v.bin}"))
         self.write("good.yaml", job("v[i] = 1;", expect="v: {data: [1, 1]}"))
         for device in ("cpu", "check"):
             options = f"--device {device} {NO_STEP_LIMIT}"
@@ -47,6 +61,25 @@ class Faults(CommandTest):
             process.send_signal(signal.SIGINT)
             self.assertIn(process.wait(60), (130, -signal.SIGINT))
         self.assertNotIn("v.bin", self.files())
+
+    def test_an_ignored_interrupt_stops_nothing(self):
+        self.write("endless.yaml", job(ENDLESS))
+        process = self.start(f"run endless.yaml --device check {NO_STEP_LIMIT} --timeout 0.3", signal.SIG_IGN)
+        while process.poll() is None:
+            process.send_signal(signal.SIGINT)
+            time.sleep(0.01)
+        self.assertEqual(process.wait(), 1)
+
+    def test_a_timeout_on_the_gpu_spares_the_next_job(self):
+        self.write("slow.yaml", SLOW_STEPS)
+        self.write("good.yaml", job("v[i] = 1;", expect="v: {data: [1, 1]}"))
+        printed = self.wavelane("test slow.yaml good.yaml --timeout 2 --device gpu", status=1)
+        self.assertIn("timeout", printed)
+        self.assertIn("ok   good.yaml", printed)
+
+    def test_a_small_stack_serves_for_a_deep_shader(self):
+        self.write("deep.yaml", job(f"v[i] = {'(' * 400}0{' + 1)' * 400};", expect="v: {data: [400, 400]}"))
+        self.assertEqual(self.limited("-s 256", "run deep.yaml"), (0, ""))
 
     def test_endless_steps_can_be_stopped(self):
         text = "resources: {a: {count: 1}}\nsteps: [{repeat: 4e9, steps: [{repeat: 4e9, steps: [{clear: a}]}]}]"
@@ -76,14 +109,17 @@ class Faults(CommandTest):
                 self.assertIn("File too large", message)
                 self.assertEqual(self.files(), before)
 
+    @skipIf(UNDER_TSAN, "TSan writes a file of its own before the program starts")
     def test_a_full_disk_does_not_damage_the_cache(self):
         self.write("job.yaml", job("v[i] = 1;", expect="v: {data: [1, 1]}"))
         with mock.patch.dict(os.environ, WAVELANE_CACHE=str(self.folder / "cache")):
-            self.assertEqual(self.limited("-f 1", "run job.yaml"), (0, ""))
+            self.assertEqual(self.limited("-f 0", "run job.yaml"), (0, ""))
             self.assertEqual(list(self.folder.glob("cache/llvmcache-*")), [])
             self.wavelane("run job.yaml")
-            [entry] = self.folder.glob("cache/llvmcache-*")
-            entry.write_bytes(entry.read_bytes()[:-100])
+            entries = list(self.folder.glob("cache/llvmcache-*"))
+            self.assertTrue(entries)
+            for entry in entries:
+                entry.write_bytes(entry.read_bytes()[:-100])
             self.wavelane("run job.yaml")
 
     def test_a_kill_during_a_save_changes_nothing(self):

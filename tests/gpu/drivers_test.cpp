@@ -16,9 +16,8 @@ using testing::ThrowsMessage;
 Device openAltered(const std::function<void(gpu::Context&)>& alter) {
   auto context = std::make_unique<gpu::Context>(std::nullopt);
   alter(*context);
-  auto state = std::make_shared<runtime::DeviceState>();
-  state->backend = std::make_unique<gpu::Backend>(std::move(context), DeviceOptions{});
-  return Device(std::move(state));
+  auto backend = std::make_unique<gpu::Backend>(std::move(context), DeviceOptions{});
+  return Device(std::make_shared<runtime::DeviceState>(DeviceOptions{}, std::move(backend)));
 }
 
 Program programOf(const std::string& declarations, const std::string& body) {

@@ -164,6 +164,36 @@ TEST_P(OnDevice, ThreadsShareADeviceAProgramAndABuffer) {
   EXPECT_THAT(total.read<uint32_t>(), ElementsAre(4 * 50 * 12));
 }
 
+TEST_P(OnDevice, EachDispatchPrintsItsOwnTextWhateverItsLength) {
+  std::string printed;
+  const Device listening(GetParam(), {.onReport = [&](const Report& report) { printed = report.printed; }});
+  Kernel kernel(listening, Program::fromSource(R"(
+    uint count;
+    [numthreads(64, 1, 1)] void main(uint i : SV_DispatchThreadID) { if (i < count) printf("%u,", i + count); })"));
+  for (const uint32_t count : {1, 300, 0, 18, 19, 2}) {
+    std::string expected;
+    for (uint32_t i = 0; i < count; ++i) expected += std::to_string(i + count) + ",";
+    printed.clear();
+    kernel.set("count", count).dispatch({5});
+    EXPECT_EQ(printed, expected);
+  }
+}
+
+TEST(Api, SetTakesArraysAndContainers) {
+  const Device device("check");
+  const Buffer out(device, 4 * 4);
+  Kernel kernel(device, Program::fromSource(R"(
+    float weights[3]; float2x3 turn; int2 pairs[2]; bool2 flags;
+    RWStructuredBuffer<float> o;
+    [numthreads(1, 1, 1)] void main() { o[0] = weights[2]; o[1] = turn[1][0]; o[2] = pairs[1].x; o[3] = flags.y; })"));
+  const float weights[] = {0.25, 0.5, 0.75};
+  const double turn[2][3] = {{1, 2, 3}, {4, 5, 6}};
+  kernel.set("weights", weights).set("turn", turn).set("pairs", std::vector<std::array<int, 2>>{{7, 8}, {-9, 10}});
+  kernel.set("flags", std::vector{false, true}).bind("o", out).dispatch({1});
+  EXPECT_THAT(out.read<float>(), ElementsAre(0.75, 4, -9, 1));
+  EXPECT_THAT([&] { kernel.set("weights", std::vector<float>(4)); }, refusal("takes 3 values, not 4"));
+}
+
 TEST(Api, ObjectsOutliveWhatTheyWereMadeFrom) {
   std::optional<Device> device("cpu");
   const Buffer total(*device, 4);
@@ -191,6 +221,8 @@ TEST(Api, ADeviceWorksAfterACancellation) {
       while (!unheeded.expired()) std::this_thread::yield();
     }
     {
+      // A process that starts in the background ignores Ctrl-C.
+      std::signal(SIGINT, SIG_DFL);
       const CancelOnInterrupt interrupts({&device, 1});
       const std::jthread user([] {
         std::this_thread::sleep_for(std::chrono::milliseconds(20));

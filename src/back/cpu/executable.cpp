@@ -9,6 +9,7 @@
 #include "back/cpu/dispatch/dispatcher.h"
 #include "back/cpu/dispatch/waiting_runner.h"
 #include "back/cpu/jit/loader.h"
+#include "process/fork.h"
 #include "support/diagnostics.h"
 
 namespace wavelane::cpu {
@@ -34,6 +35,8 @@ struct Executable::State {
         dispatcher(compiler.description(), [this](const Variant& variant) { return load(variant); }) {}
 
   Code load(const Variant& variant) {
+    // LLVM and the loader take locks of the whole process.
+    const process::DelayFork delay;
     Object object = compiler.compile(variant);
     const LoadedObject& loaded = objects.emplace_back(object.file, symbolOf(entryPoint));
     return {std::move(object.code), reinterpret_cast<KernelFunction*>(loaded.address())};

@@ -1,1 +1,1 @@
-wavelane_component(debug wl_ir)
+wavelane_component(debug wl_passes wl_process)

@@ -48,17 +48,17 @@ struct Catalog {
   std::shared_ptr<const SourceMap> sources;
 };
 
-/// The size of the buffer to bind.
+/// The size of the buffer to bind, which must be zeros before each dispatch.
 inline constexpr size_t kBufferBytes = size_t{16} << 20;
-/// How much of its start must be zero before each dispatch.
-inline constexpr size_t kHeaderBytes = 8;
+/// How much of the buffer a dispatch wrote to, or 0 if none. `start` is at least its first word.
+size_t usedBytes(std::span<const std::byte> start);
 
 struct Output {
   /// The index of a new, last resource of the kernel: a writable raw buffer.
   uint32_t resource = 0;
   Catalog catalog;
 
-  /// Reads the buffer after a dispatch.
+  /// Reads the used part of the buffer after a dispatch.
   Report decode(std::span<const std::byte> buffer) const;
 };
 

@@ -7,6 +7,7 @@
 #include "back/debug/debug_output.h"
 #include "ir/builder.h"
 #include "ir/math.h"
+#include "passes/rewrite.h"
 #include "support/diagnostics.h"
 
 namespace wavelane::debug {
@@ -16,7 +17,7 @@ using ir::Op;
 using ir::Type;
 using ir::Value;
 
-constexpr uint32_t kHeaderWords = kHeaderBytes / 4;
+constexpr uint32_t kHeaderWords = 2;
 constexpr uint32_t kRoomWords = kBufferBytes / 4 - kHeaderWords;
 constexpr uint32_t kFixedWords = 5;
 /// In the header: a Print found no room, or else the assertion whose message's number is added did.
@@ -33,24 +34,19 @@ class Lowering {
  public:
   Lowering(ir::Kernel& kernel, Output& output) : kernel_(kernel), output_(output) {}
 
-  void lower(ir::Region& region) {
-    for (ir::Inst* inst : std::exchange(region, {})) {
-      for (ir::Region& nested : inst->regions) lower(nested);
-      if (inst->op != Op::Print && inst->op != Op::AssertFailed) {
-        region.push_back(inst);
-        continue;
-      }
-      ir::Builder b(kernel_, region);
-      b.location = inst->location;
-      const auto number = static_cast<uint32_t>(output_.catalog.messages.size());
-      appendRecord(b, recordOf(b, *inst), inst->op == Op::Print ? kLostPrint : kLostAssertion + number);
-    }
+  void lower() {
+    const auto reports = [](const ir::Inst& inst) { return inst.op == Op::Print || inst.op == Op::AssertFailed; };
+    passes::expandEach(kernel_, reports, [&](ir::Builder& b, const ir::Inst& inst) {
+      const uint32_t message = output_.catalog.add(kernel_, inst);
+      appendRecord(b, recordOf(b, inst, message), inst.op == Op::Print ? kLostPrint : kLostAssertion + message);
+      return ir::Values{};
+    });
   }
 
  private:
-  ir::Values recordOf(ir::Builder& b, const ir::Inst& inst) {
-    ir::Values words = {b.u32(output_.catalog.add(kernel_, inst) + 1), b.id(Op::GroupId, 0), b.id(Op::GroupId, 1),
-                        b.id(Op::GroupId, 2), b.emit(Op::LocalIndex, {}, {Type::I32})->result()};
+  static ir::Values recordOf(ir::Builder& b, const ir::Inst& inst, uint32_t message) {
+    ir::Values words = {b.u32(message + 1), b.id(Op::GroupId, 0), b.id(Op::GroupId, 1), b.id(Op::GroupId, 2),
+                        b.emit(Op::LocalIndex, {}, {Type::I32})->result()};
     for (Value* argument : inst.operands) {
       const unsigned width = bitWidth(argument->type);
       Value* bits = width == 1 ? b(Op::Select, argument, b.u32(1), b.u32(0))
@@ -97,12 +93,19 @@ class Lowering {
 
 std::optional<Output> lowerDebugOutput(ir::Kernel& kernel) {
   Output output{static_cast<uint32_t>(kernel.entry.resources.size()), Catalog(kernel)};
-  Lowering(kernel, output).lower(kernel.body());
+  Lowering(kernel, output).lower();
   if (output.catalog.messages.empty()) return std::nullopt;
   ResourceInfo buffer{.name = "$DebugOutput", .kind = ResourceKind::RawBuffer, .used = true, .writable = true};
   for (const ResourceInfo& other : kernel.entry.resources) buffer.space = std::max(buffer.space, other.space + 1);
   kernel.entry.resources.push_back(std::move(buffer));
   return output;
+}
+
+size_t usedBytes(std::span<const std::byte> start) {
+  uint32_t claimed = 0;
+  std::memcpy(&claimed, start.data(), sizeof claimed);
+  if (claimed == 0) return 0;
+  return claimed > kLastStart ? kBufferBytes : 4 * size_t{kHeaderWords + claimed};
 }
 
 Report Output::decode(std::span<const std::byte> buffer) const {

@@ -7,6 +7,7 @@
 
 #include "back/debug/debug_output.h"
 #include "ir/evaluate.h"
+#include "process/modes.h"
 #include "support/diagnostics.h"
 
 namespace wavelane::debug {
@@ -34,6 +35,7 @@ std::string convert(std::string flags, char letter, ir::Type type, uint64_t bits
 }  // namespace
 
 std::string format(std::string_view format, std::span<const ir::Type> types, std::span<const uint64_t> arguments) {
+  const process::StandardLocale locale;
   std::string text;
   size_t used = 0;
   for (size_t at = 0; at < format.size(); ++at) {

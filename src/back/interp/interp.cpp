@@ -12,6 +12,7 @@
 #include "back/interp/machine/waits.h"
 #include "back/interp/races/detector.h"
 #include "back/interp/report/report.h"
+#include "process/fork.h"
 
 namespace wavelane::interp {
 namespace {
@@ -20,7 +21,7 @@ namespace {
 class ShadowPool {
  public:
   static std::shared_ptr<ShadowPool> shared() {
-    static std::mutex mutex;
+    static process::ForkSafeMutex mutex;
     static std::weak_ptr<ShadowPool> current;
     const std::lock_guard lock(mutex);
     std::shared_ptr<ShadowPool> pool = current.lock();
@@ -34,7 +35,7 @@ class ShadowPool {
   }
 
  private:
-  std::mutex mutex_;
+  process::ForkSafeMutex mutex_;
   ShadowMemory spare_;
 };
 

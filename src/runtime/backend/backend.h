@@ -5,7 +5,6 @@
 // die before their Backend, perhaps while work that uses them is still under way; their destructors count as calls.
 #pragma once
 
-#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -14,6 +13,7 @@
 #include <vector>
 
 #include "ir/ir.h"
+#include "runtime/backend/cancellation.h"
 #include "wavelane/device.h"
 #include "wavelane/resources.h"
 #include "wavelane/sampler.h"
@@ -79,6 +79,7 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
+  /// Any thread may call this one at any time.
   virtual DeviceInfo info() const = 0;
 
   /// Zeroed. The size may be 0.
@@ -111,9 +112,10 @@ class Backend {
   /// Waits, and gives the milliseconds that the work since startTimer() took.
   virtual double stopTimer() = 0;
 
-  /// Set by any thread or a signal handler. The runtime looks at it around each dispatch, clears it and throws
-  /// Cancelled; a device that can end a dispatch early just returns.
-  std::atomic<bool> cancel = false;
+  /// Whether a forked child can go on using it, even if another thread was in a call at the fork.
+  virtual bool survivesFork() const = 0;
+
+  Cancellation cancellation;
   /// Where a device adds findings of its own.
   Report report;
 };

@@ -8,6 +8,8 @@
 namespace wavelane::gpu {
 namespace {
 
+bool forkedWithDevice = false;
+
 /// The loader stays open: drivers leave threads and exit handlers behind.
 PFN_vkVoidFunction find(VkInstance instance, const char* name) {
   static const auto lookUp = [] {
@@ -42,13 +44,20 @@ void Api::load(VkInstance instance) {
 #undef WAVELANE_LOAD
 }
 
-void Api::load(VkDevice device){
+void Api::load(VkDevice device) {
 #define WAVELANE_LOAD(Name) Name = reinterpret_cast<PFN_vk##Name>(GetDeviceProcAddr(device, "vk" #Name));
-    WAVELANE_DEVICE_FUNCTIONS(WAVELANE_LOAD)
+  WAVELANE_DEVICE_FUNCTIONS(WAVELANE_LOAD)
 #undef WAVELANE_LOAD
 }
 
+void refuseVulkanAfterFork() { forkedWithDevice = true; }
+
 VkInstance createInstance() {
+  if (forkedWithDevice) {
+    throw DeviceError(
+        "this process was forked while a gpu device was open, and Vulkan does not survive a fork; open the device only "
+        "after the fork, or spawn the process instead");
+  }
   const VkApplicationInfo application{
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Wavelane", .apiVersion = VK_API_VERSION_1_2};
   const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};

@@ -39,6 +39,9 @@ struct Api {
   void load(VkDevice device);
 };
 
+/// For a child that was forked while a device was open. The driver's threads are gone, and its locks may be held.
+void refuseVulkanAfterFork();
+
 /// These throw DeviceError.
 VkInstance createInstance();
 /// `doing` completes "while ...".

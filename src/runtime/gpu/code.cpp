@@ -1,5 +1,6 @@
 #include "runtime/gpu/code.h"
 
+#include "process/isolation.h"
 #include "runtime/gpu/launch.h"
 #include "runtime/gpu/merge_groups.h"
 
@@ -55,9 +56,12 @@ class Code final : public runtime::Code {
   const Pipeline& pipelineFor(const Variant& variant, Merge merge) {
     const std::pair key(variant, merge);
     if (const auto found = pipelines_.find(key); found != pipelines_.end()) return *found->second.get();
-    ir::Kernel kernel = kernel_.clone();
-    mergeGroups(kernel, merge);
-    auto pipeline = std::make_shared<Pipeline>(stream_.context(), options_, std::move(kernel), variant);
+    std::shared_ptr<Pipeline> pipeline;
+    process::isolated([&] {
+      ir::Kernel kernel = kernel_.clone();
+      mergeGroups(kernel, merge);
+      pipeline = std::make_shared<Pipeline>(stream_.context(), options_, std::move(kernel), variant);
+    });
     return *pipelines_.try_emplace(key, stream_, std::move(pipeline)).first->second.get();
   }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "process/fork.h"
 #include "runtime/gpu/features.h"
 #include "wavelane/device.h"
 
@@ -62,6 +63,8 @@ struct Context {
  private:
   void requireVersion() const;
   void describe(std::string name);
+
+  process::AfterFork afterFork_{refuseVulkanAfterFork};
 };
 
 }  // namespace wavelane::gpu

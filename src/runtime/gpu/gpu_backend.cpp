@@ -10,10 +10,30 @@ std::unique_ptr<runtime::Storage> Backend::createTexture(const TextureShape& sha
     image = std::make_unique<ImageStorage>(stream_, shape);
     const std::vector<std::byte> zeros(formatInfo(shape.format).bytes);
     for (uint32_t mip = 0; mip < shape.mips; ++mip) {
-      fill({image.get(), {shape.format, shape.mipSize(mip), 1, shape.dimensions}, mip}, zeros);
+      transfers_.fill({image.get(), {shape.format, shape.mipSize(mip), 1, shape.dimensions}, mip}, zeros);
     }
   });
   return image;
+}
+
+void Backend::copy(const BufferRange& from, const BufferRange& to) {
+  stream_.pacer().transfer(to.size);
+  copyBuffer(stream_, from, to);
+}
+
+void Backend::fill(const BufferRange& range, uint32_t word) {
+  stream_.pacer().transfer(range.size);
+  fillBuffer(stream_, range, word);
+}
+
+void Backend::copy(const TextureRange& from, const TextureRange& to) {
+  stream_.pacer().transfer(to.shape.mipBytes(0));
+  transfers_.copy(from, to);
+}
+
+void Backend::fill(const TextureRange& range, std::span<const std::byte> texel) {
+  stream_.pacer().transfer(range.shape.mipBytes(0));
+  transfers_.fill(range, texel);
 }
 
 std::unique_ptr<runtime::Code> Backend::load(const ir::Kernel& kernel) { return makeCode(stream_, options_, kernel); }

@@ -7,7 +7,10 @@ namespace wavelane::gpu {
 class Backend final : public runtime::Backend {
  public:
   Backend(std::unique_ptr<Context> context, DeviceOptions options)
-      : context_(std::move(context)), options_(std::move(options)), stream_(*context_, cancel), transfers_(stream_) {}
+      : context_(std::move(context)),
+        options_(std::move(options)),
+        stream_(*context_, cancellation),
+        transfers_(stream_, options_.threads) {}
   ~Backend() override { stream_.drain(); }
 
   Stream& stream() { return stream_; }
@@ -19,15 +22,17 @@ class Backend final : public runtime::Backend {
 
   void write(const BufferRange& to, const std::byte* from) override { transfers_.write(to, from); }
   void read(const BufferRange& from, std::byte* to) override { transfers_.read(from, to); }
-  void copy(const BufferRange& from, const BufferRange& to) override { copyBuffer(stream_, from, to); }
-  void fill(const BufferRange& range, uint32_t word) override { fillBuffer(stream_, range, word); }
+  void copy(const BufferRange& from, const BufferRange& to) override;
+  void fill(const BufferRange& range, uint32_t word) override;
 
   void write(const TextureRange& to, const std::byte* from) override { transfers_.write(to, from); }
   void read(const TextureRange& from, std::byte* to) override { transfers_.read(from, to); }
-  void copy(const TextureRange& from, const TextureRange& to) override { transfers_.copy(from, to); }
-  void fill(const TextureRange& range, std::span<const std::byte> texel) override { transfers_.fill(range, texel); }
+  void copy(const TextureRange& from, const TextureRange& to) override;
+  void fill(const TextureRange& range, std::span<const std::byte> texel) override;
 
   std::unique_ptr<runtime::Code> load(const ir::Kernel& kernel) override;
+
+  bool survivesFork() const override { return false; }
 
   void finish() override { stream_.finish(); }
   void startTimer() override;

@@ -35,15 +35,19 @@ class Launch final : public runtime::Launch {
   }
 
   void dispatch(const Size3& groups) override {
-    context_.api.CmdDispatch(begin(uses_), groups[0], groups[1], groups[2]);
-    end();
+    stream_.pacer().dispatch(cost_, uint64_t{groups[0]} * groups[1] * groups[2], [&] {
+      context_.api.CmdDispatch(begin(uses_), groups[0], groups[1], groups[2]);
+      end();
+    });
   }
 
   void dispatchIndirect(const BufferRange& arguments) override {
     std::vector<Use> uses = uses_;
     uses.push_back({&storageOf(arguments).history});
-    context_.api.CmdDispatchIndirect(begin(uses), storageOf(arguments).handle.get(), arguments.offset);
-    end();
+    stream_.pacer().dispatch(indirectCost_, 0, [&] {
+      context_.api.CmdDispatchIndirect(begin(uses), storageOf(arguments).handle.get(), arguments.offset);
+      end();
+    });
   }
 
  private:
@@ -188,6 +192,8 @@ class Launch final : public runtime::Launch {
   std::vector<Retiring<const void>> kept_;
   VkDescriptorSet set_ = VK_NULL_HANDLE;
   uint64_t batchOfSet_ = 0;
+  Pacer::Cost cost_;
+  Pacer::Cost indirectCost_;
 };
 
 }  // namespace

@@ -12,8 +12,16 @@ namespace {
 constexpr uint32_t kCommandsInBatch = 512;
 constexpr size_t kMaxRunningBatches = 8;
 constexpr size_t kMaxRetiredBytes = size_t{512} << 20;
-constexpr uint64_t kPollNanoseconds = 100'000'000;
-constexpr int kPollsAfterCancel = 20;
+constexpr uint64_t kPollNanoseconds = 10'000'000;
+
+class AtScopeEnd {
+ public:
+  explicit AtScopeEnd(std::function<void()> action) : action_(std::move(action)) {}
+  ~AtScopeEnd() { action_(); }
+
+ private:
+  std::function<void()> action_;
+};
 
 template <class Call>
 auto notingFailure(std::string& failure, const Call& call) try {
@@ -25,19 +33,25 @@ auto notingFailure(std::string& failure, const Call& call) try {
 
 }  // namespace
 
-void Stream::waitForOldest() {
+void Stream::waitForOldest(IfCancelled ifCancelled) {
+  const uint64_t number = running_.front().first;
   const std::shared_ptr<Batch> oldest = running_.front().second;
-  for (int polls = 0; context_.hung || !notingFailure(failure_, [&] { return oldest->waitFor(kPollNanoseconds); });) {
-    if (cancel_ && ++polls > kPollsAfterCancel) context_.hung = true;
-    if (context_.hung) throw DeviceError("the GPU is still running work that was cancelled, and Vulkan cannot stop it");
+  const auto start = std::chrono::steady_clock::now();
+  while (!notingFailure(failure_, [&] { return oldest->waitFor(kPollNanoseconds); })) {
+    if (cancellation_.raised) {
+      if (ifCancelled == IfCancelled::GiveUpWork) givenUpThrough_ = running_.back().first;
+      cancellation_.stop();
+    }
+    if (number <= givenUpThrough_ && std::chrono::steady_clock::now() - start > patience_)
+      throw DeviceError("the GPU is still running work that was cancelled, and Vulkan cannot stop it");
   }
   running_.pop_front();
   oldest->reset();
   idle_.push_back(oldest);
 }
 
-void Stream::waitFor(uint64_t batch) {
-  while (!running_.empty() && running_.front().first <= batch) waitForOldest();
+void Stream::waitFor(uint64_t batch, IfCancelled ifCancelled) {
+  while (!running_.empty() && running_.front().first <= batch) waitForOldest(ifCancelled);
 }
 
 void Stream::start(std::shared_ptr<Batch> batch) {
@@ -125,22 +139,27 @@ void Stream::submit() {
   running_.emplace_back(batchNumber_, std::move(batch));
 }
 
-void Stream::finish() {
+void Stream::finish(IfCancelled ifCancelled) {
   requireOwnCommands("wait for the device");
   submit();
-  waitFor(batchNumber_);
+  waitFor(batchNumber_, ifCancelled);
   retiredBytes_ = 0;
   requireWorking();
 }
 
 void Stream::drain() noexcept {
-  // What is running must end even if the last submission fails. A lost device's objects may be destroyed.
-  for (const bool submits : {true, false}) {
-    try {
-      return submits ? finish() : waitFor(batchNumber_);
-    } catch (const std::exception&) {
-      continue;
-    }
+  cancellation_.raised = false;
+  patience_ = std::chrono::seconds(1);
+  try {
+    submit();
+  } catch (const std::exception&) {
+    // What is running must end all the same.
+  }
+  try {
+    waitFor(batchNumber_);
+  } catch (const std::exception&) {
+    // A lost device's objects may be destroyed, but not those of work that goes on.
+    context_.hung = failure_.empty() && !running_.empty();
   }
 }
 
@@ -160,14 +179,14 @@ void Stream::reclaim(size_t forBytes) {
   if (retiredBytes_ != 0 && retiredBytes_ + forBytes > kMaxRetiredBytes && !lending_) finish();
 }
 
-std::shared_ptr<const void> Stream::recordInto(VkCommandBuffer commands, const std::function<void()>& work) {
+std::shared_ptr<void> Stream::recordInto(VkCommandBuffer commands, const std::function<void()>& work) {
   requireOwnCommands("record into another command buffer");
   submit();
   requireWorking();
   const auto batch = std::make_shared<Batch>(context_, allocator_, commands);
   lent_.push_back(batch);
   lend(batch);
-  const std::shared_ptr<void> stopLending(nullptr, [this](void*) {
+  const AtScopeEnd stopLending([this] {
     fence();
     open_ = nullptr;
     lending_ = false;
@@ -184,7 +203,8 @@ void Stream::lend(std::shared_ptr<Batch> batch) {
 
 void Stream::onOwnQueue(const std::function<void()>& work) {
   if (!lending_) return work();
-  const std::shared_ptr<void> resume(nullptr, [this, lent = std::exchange(open_, nullptr)](void*) { lend(lent); });
+  const std::shared_ptr<Batch> lent = std::exchange(open_, nullptr);
+  const AtScopeEnd resumeLending([&] { lend(lent); });
   lending_ = false;
   work();
   submit();

@@ -1,12 +1,14 @@
 // The work of a device, in order: many commands to a submission, with a barrier wherever one depends on another.
 #pragma once
 
-#include <atomic>
+#include <chrono>
 #include <deque>
 #include <functional>
 #include <span>
 
+#include "runtime/backend/cancellation.h"
 #include "runtime/gpu/batch.h"
+#include "runtime/gpu/pacer.h"
 #include "runtime/gpu/samplers.h"
 
 namespace wavelane::gpu {
@@ -29,12 +31,17 @@ struct Use {
 
 class Stream {
  public:
-  Stream(Context& context, const std::atomic<bool>& cancel)
-      : context_(context), allocator_(context), samplers_(context), cancel_(cancel) {}
+  Stream(Context& context, runtime::Cancellation& cancellation)
+      : context_(context),
+        allocator_(context),
+        samplers_(context),
+        cancellation_(cancellation),
+        pacer_(*this, cancellation) {}
 
   const Context& context() const { return context_; }
   Allocator& allocator() { return allocator_; }
   Samplers& samplers() { return samplers_; }
+  Pacer& pacer() { return pacer_; }
 
   /// Where to record the next command, after any barrier that its uses need.
   Batch& prepare(std::span<const Use> uses);
@@ -47,9 +54,12 @@ class Stream {
   void fence();
 
   void submit();
+  /// A wait that is cancelled throws, and the work goes on. Work that was given up may never end, so later waits for it
+  /// have a time limit.
+  enum class IfCancelled : uint8_t { GiveUpWork, KeepWork };
   /// For a batch that has been submitted, and all before it.
-  void waitFor(uint64_t batch);
-  void finish();
+  void waitFor(uint64_t batch, IfCancelled ifCancelled = IfCancelled::GiveUpWork);
+  void finish(IfCancelled ifCancelled = IfCancelled::GiveUpWork);
   /// Like finish(), but with nobody left to tell of a failure.
   void drain() noexcept;
 
@@ -58,7 +68,7 @@ class Stream {
   void reclaim(size_t forBytes);
 
   /// Has `work` record into an application's command buffer. The result must live until that has run.
-  std::shared_ptr<const void> recordInto(VkCommandBuffer commands, const std::function<void()>& work);
+  std::shared_ptr<void> recordInto(VkCommandBuffer commands, const std::function<void()>& work);
   bool lending() const { return lending_; }
   /// For setting up a new resource, which cannot wait for a command buffer that the application may never submit.
   void onOwnQueue(const std::function<void()>& work);
@@ -70,13 +80,14 @@ class Stream {
   void start(std::shared_ptr<Batch> batch);
   void lend(std::shared_ptr<Batch> batch);
   void requireWorking() const;
-  void waitForOldest();
+  void waitForOldest(IfCancelled ifCancelled = IfCancelled::GiveUpWork);
   void barrier(VkPipelineStageFlags stages, VkAccessFlags written, VkAccessFlags accessed);
 
   Context& context_;
   Allocator allocator_;
   Samplers samplers_;
-  const std::atomic<bool>& cancel_;
+  runtime::Cancellation& cancellation_;
+  Pacer pacer_;
 
   std::shared_ptr<Batch> open_;
   std::deque<std::pair<uint64_t, std::shared_ptr<Batch>>> running_;
@@ -86,6 +97,8 @@ class Stream {
   /// Why some work never ran, after which not even a new resource is sure to have been cleared.
   std::string failure_;
   uint64_t batchNumber_ = 0;
+  uint64_t givenUpThrough_ = 0;        ///< The last batch that a cancellation gave up.
+  std::chrono::seconds patience_{10};  ///< With each of those.
   uint32_t commandsInBatch_ = 0;
   size_t retiredBytes_ = 0;
   VkPipeline boundPipeline_ = VK_NULL_HANDLE;

@@ -15,7 +15,7 @@ std::unique_ptr<BufferStorage> zeroedBuffer(Stream& stream, size_t bytes);
 
 class Transfers {
  public:
-  explicit Transfers(Stream& stream) : stream_(stream), api_(stream.context().api) {}
+  Transfers(Stream& stream, unsigned threads) : stream_(stream), api_(stream.context().api), workers_(threads) {}
 
   void write(const BufferRange& to, const std::byte* from);
   void read(const BufferRange& from, std::byte* to);
@@ -51,7 +51,7 @@ class Transfers {
   Stream& stream_;
   const Api& api_;
   std::array<Slot, 4> slots_;  ///< The host copies through one while the GPU has the others.
-  Workers workers_{0};
+  Workers workers_;
 };
 
 }  // namespace wavelane::gpu

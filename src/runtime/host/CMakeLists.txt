@@ -1,1 +1,1 @@
-wavelane_component(host_device wl_texel)
+wavelane_component(host_device wl_texel wl_process)

@@ -3,6 +3,8 @@
 #include <cstring>
 #include <map>
 
+#include "process/fork.h"
+#include "process/isolation.h"
 #include "runtime/backend/limits.h"
 #include "runtime/backend/specialization.h"
 #include "runtime/host/memory.h"
@@ -30,10 +32,45 @@ host::Descriptor describe(const ResourceInfo& resource, const Bound& bound) {
   return descriptor;
 }
 
+/// A kernel's code for one set of formats and samplers.
+class Specialized {
+ public:
+  explicit Specialized(std::function<HostBackend::Executable()> compile) : compile_(std::move(compile)) {
+    process::isolated([&] { executable_ = compile_(); });
+  }
+  Specialized(const Specialized&) = delete;
+  ~Specialized() {
+    if (inUse_) process::abandon(executable_);
+  }
+
+  void prepare(const host::Dispatch& dispatch) { call(executable_.prepare, dispatch); }
+  void run(const host::Dispatch& dispatch) { call(executable_.run, dispatch); }
+
+ private:
+  void call(const std::function<void(const host::Dispatch&)>& function, const host::Dispatch& dispatch) {
+    // Calls take turns, so this is a forked child, and a thread that it lacks left the executable in mid-run.
+    if (inUse_) {
+      process::abandon(executable_);
+      process::isolated([&] { executable_ = compile_(); });
+    }
+    inUse_ = true;
+    try {
+      function(dispatch);
+    } catch (...) {
+      inUse_ = false;
+      throw;
+    }
+    inUse_ = false;
+  }
+
+  std::function<HostBackend::Executable()> compile_;
+  HostBackend::Executable executable_;
+  bool inUse_ = false;
+};
+
 class HostLaunch : public Launch {
  public:
-  HostLaunch(const HostBackend& backend, const HostBackend::Executable& executable, const EntryPointInfo& entry,
-             const Bindings& bindings)
+  HostLaunch(const HostBackend& backend, Specialized& executable, const EntryPointInfo& entry, const Bindings& bindings)
       : executable_(executable), name_(entry.name), bindings_(bindings.size()) {
     size_t count = 0;
     for (const std::vector<Bound>& elements : bindings) count += elements.size();
@@ -49,7 +86,7 @@ class HostLaunch : public Launch {
         }
       }
     }
-    dispatch_ = {.bindings = bindings_.data(), .cancel = &backend.cancel};
+    dispatch_ = {.bindings = bindings_.data(), .cancel = &backend.cancellation.raised};
   }
 
   void prepare(const Size3& groups) override {
@@ -70,7 +107,7 @@ class HostLaunch : public Launch {
   }
 
  private:
-  const HostBackend::Executable& executable_;
+  Specialized& executable_;
   std::string_view name_;
   std::vector<host::Descriptor> descriptors_;
   std::vector<host::Binding> bindings_;
@@ -86,9 +123,13 @@ class HostCode : public Code {
     texel::Specialization specialization = specializationOf(kernel_.entry, bindings);
     auto known = executables_.find(specialization);
     if (known == executables_.end()) {
-      ir::Kernel lowered = kernel_.clone();
-      texel::lowerTextures(lowered, specialization);
-      known = executables_.emplace(std::move(specialization), backend_.compile(std::move(lowered))).first;
+      const auto compile = [this, specialization] {
+        ir::Kernel lowered = kernel_.clone();
+        texel::lowerTextures(lowered, specialization);
+        return backend_.compile(std::move(lowered));
+      };
+      const process::DelayFork delay;
+      known = executables_.try_emplace(std::move(specialization), compile).first;
     }
     return std::make_unique<HostLaunch>(backend_, known->second, kernel_.entry, bindings);
   }
@@ -96,7 +137,7 @@ class HostCode : public Code {
  private:
   HostBackend& backend_;
   const ir::Kernel& kernel_;
-  std::map<texel::Specialization, HostBackend::Executable> executables_;
+  std::map<texel::Specialization, Specialized> executables_;
 };
 
 /// Calls `visit(row, index, bytes)` for each row of a range of one mip.
@@ -110,10 +151,12 @@ void forEachRow(const TextureRange& range, const Visitor& visit) {
 /// `bytes` is a multiple of the pattern's size.
 void repeat(std::span<const std::byte> pattern, std::byte* to, size_t bytes) {
   std::memcpy(to, pattern.data(), pattern.size());
-  // Doubling stops while the source of the copies still fits the first cache.
-  for (size_t done = pattern.size(), step = done; done < bytes; step = done <= 8192 ? done : step) {
+  // The copies double in size for as long as their source fits the first cache.
+  constexpr size_t kCachedBytes = 8192;
+  size_t step = pattern.size();
+  for (size_t done = step; done < bytes; done += step) {
+    if (done <= kCachedBytes) step = done;
     std::memcpy(to + done, to, std::min(step, bytes - done));
-    done += step;
   }
 }
 

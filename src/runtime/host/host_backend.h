@@ -36,6 +36,8 @@ class HostBackend : public Backend {
 
   std::unique_ptr<Code> load(const ir::Kernel& kernel) override;
 
+  bool survivesFork() const override { return true; }
+
   void finish() override {}
   void startTimer() override;
   double stopTimer() override;

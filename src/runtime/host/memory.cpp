@@ -6,7 +6,6 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
-#include <utility>
 
 #include "support/rounding.h"
 #include "wavelane/texels.h"
@@ -94,7 +93,7 @@ std::byte* HostTexture::row(const TextureRange& range, size_t index) const {
 }
 
 void HostTexture::refresh() {
-  if (!std::exchange(stale_, false)) return;
+  if (!stale_) return;
   for (uint32_t mip = 0; mip < shape_.mips; ++mip) {
     const TextureRange range{.firstMip = mip};
     const Size3 size = shape_.mipSize(mip);
@@ -105,6 +104,7 @@ void HostTexture::refresh() {
       std::memcpy(decoded_->row(range, y), &texels[y * rowBytes], rowBytes);
     }
   }
+  stale_ = false;
 }
 
 host::Descriptor HostTexture::describe(const TextureRange& range) const {
