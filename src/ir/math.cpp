@@ -59,9 +59,9 @@ ReducedAsin reduceAsin(const Expr& x) {
 /// exp |x| / 2, which overflows no sooner than cosh does.
 Expr halfExp(const Expr& x) { return (x.apply(Op::FAbs) * std::numbers::log2e - 1).apply(Op::Exp2); }
 
-Expr wholePower(const Expr& x, unsigned power) {
+Expr repeatedProduct(const Expr& x, unsigned power) {
   if (power <= 1) return power == 0 ? x.like(1) : x;
-  const Expr root = wholePower(x, power / 2);
+  const Expr root = repeatedProduct(x, power / 2);
   return power % 2 == 0 ? root * root : root * root * x;
 }
 
@@ -84,15 +84,19 @@ Value* sin(Builder& b, Value* x) { return asTypeOf(x, single(b, x).apply(Op::Sin
 Value* cos(Builder& b, Value* x) { return asTypeOf(x, single(b, x).apply(Op::Cos)); }
 
 Value* pow(Builder& b, Value* x, Value* y) {
-  const Expr base = single(b, x);
-  if (y->isConstant()) {
-    const double power = floatValue(y->type, y->bits);
-    if (power >= 0 && power <= kLargestMultipliedPower && power == std::trunc(power)) {
-      return asTypeOf(x, wholePower(base, static_cast<unsigned>(power)));
-    }
-  }
-  const Expr logarithm = base.apply(Op::Log2);
+  const double power = y->isConstant() ? floatValue(y->type, y->bits) : -1;
+  const bool multiplies = power >= 0 && power <= kLargestMultipliedPower && power == std::trunc(power);
+  return multiplies ? wholePower(b, x, static_cast<int>(power)) : powByLogarithm(b, x, y);
+}
+
+Value* powByLogarithm(Builder& b, Value* x, Value* y) {
+  const Expr logarithm = single(b, x).apply(Op::Log2);
   return asTypeOf(x, (logarithm * single(b, y)).apply(Op::Exp2));
+}
+
+Value* wholePower(Builder& b, Value* x, int power) {
+  const Expr product = repeatedProduct(single(b, x), static_cast<unsigned>(std::abs(power)));
+  return asTypeOf(x, power < 0 ? product.like(1) / product : product);
 }
 
 Value* ldexp(Builder& b, Value* x, Value* exponent) {

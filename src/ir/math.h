@@ -17,6 +17,9 @@ Value* log(Builder& b, Value* x);
 Value* log10(Builder& b, Value* x);
 /// exp2(y * log2(x)), so NaN for a negative x; but a constant whole y from 0 to 16 is multiplied out.
 Value* pow(Builder& b, Value* x, Value* y);
+Value* powByLogarithm(Builder& b, Value* x, Value* y);
+/// By multiplying, so x may be negative.
+Value* wholePower(Builder& b, Value* x, int power);
 /// x * exp2(exponent), both floats.
 Value* ldexp(Builder& b, Value* x, Value* exponent);
 Value* sin(Builder& b, Value* x);

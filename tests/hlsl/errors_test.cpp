@@ -99,9 +99,78 @@ TEST(Errors, NameTheCause) {
       {"static_assert(sizeof(int) == 2, \"too wide\");", "", "static assertion failed: too wide"},
       {"template <typename T> <>::1();", "", "a function's name"},
       {"template <typename T> T f(T x) { return x.y; }", "f(1);", "in the template that is used here"},
-      {"SamplerState S { AddressU = Warp; };", "", "did you mean 'WRAP'?"},
       {"float4 PS() : SV_Target { return missing; }", "", "undeclared name 'missing'"},
   });
+}
+
+TEST(Errors, RefuseWhatHidesAMistake) {
+  const std::vector<Case> everywhere = {
+      {"cbuffer C { float4 a[2] : packoffset(c1); float b : packoffset(c2); }", "Out[0] = b;",
+       "'b' overlaps 'a' at byte 32"},
+      {"float a : packoffset(c1);", "", "only a variable in a cbuffer"},
+      {"cbuffer C { float2 a : packoffset(c0.xz); }", "", "one component"},
+      {"RWBuffer<int> B : register(t3);", "B[0] = 1;", "such as u3, not t3"},
+      {"static const int N = 2;", "int a[N] = {1, 2}; Out[0] = a[N];", "index 2 is outside 'int[2]'"},
+      {"", "int3 v = id; Out[0] = v[-1];", "index -1 is outside 'int3'"},
+      {"int f(int x) { return 1; } int f(uint x) { return 2; }", "f(3);", "ambiguous"},
+      {"int f(int x) { return 1; } int f(float x) { return 2; }", "f(true);", "ambiguous"},
+      {"int f(int2 x) { return 1; } int f(int3 x) { return 2; }", "f((int4)0);", "ambiguous"},
+      {"", "if (id.xx) {}", "use any() or all()"},
+      {"int f(int x) { x += 1; }", "Out[0] = f(id);", "'f' never returns a value"},
+      {"void f(int x) { int x = 1; }", "", "'x' is already declared"},
+      {"void f(int a = 1, int b) {}", "", "'b' needs a default"},
+      {"void f(out float x) { x = 1; }", "float4 v; f(v);", "choose its components"},
+      {"row_major float4 v;", "", "only a matrix"},
+      {"typedef row_major float2x2 M; column_major M m;", "", "already row_major"},
+      {"static uniform float a;", "", "both 'static' and 'uniform'"},
+      {"RWTexture2D<unorm uint4> T;", "", "only floats"},
+      {"", "[loop] [unroll] for (;;) {}", "both [loop] and [unroll]"},
+      {"", "int a[2] = {1, 2}; float b[2] = a;", "without a cast"},
+      {"", "max((float2x2)0, (float4)0);", "no overload of 'max'"},
+      {"", "float4 v = 0; (int2)v = 1;", "it is a value"},
+      {"", "switch (id) { case 0: if (id) { case 1: break; } }", "not inside an 'if' or a loop"},
+      {"template <class A, class B> struct S {}; template <class A> struct S<A, int> {};"
+       "template <class B> struct S<int, B> {};",
+       "S<int, int> s;", "more than one specialisation"},
+      {"template <class T> struct S {}; static S<int> s; template <> struct S<int> {};", "", "already in use"},
+  };
+  for (const char* profile : {"", "cs_5_0", "cs_6_0"}) expectErrors(everywhere, {.profile = profile});
+
+  const Case sharedRegister = {"Buffer<int> A[2] : register(t0), B : register(t1);", "Out[0] = A[0][0] + B[0];",
+                               "'B' overlaps 'A' at register t1"};
+  expectErrors({sharedRegister}, {.profile = "cs_6_0"});
+  EXPECT_EQ(errorsOf(shader(sharedRegister.globals, sharedRegister.body)), "");
+
+  const std::vector<Case> onlyFxc = {
+      {"", "switch (id) { case 0: Out[0] = 1; case 1: Out[1] = 1; break; }", "needs a 'break'"},
+      {"", "Out[0] = 1 / 0;", "by zero"},
+      {"float a : register(c1), b : register(c1);", "Out[0] = a + b;", "'b' overlaps 'a'"},
+      {"cbuffer C { float a : packoffset(c1); float b; }", "Out[0] = b;", "'b' needs a packoffset"},
+      {"float4 rows[2];", "Out[0] = rows[id + 2].x + rows[1 + 1].x;", "index 2 is outside"},
+  };
+  expectErrors(onlyFxc, {.profile = "cs_5_0"});
+  for (const Case& each : onlyFxc) EXPECT_EQ(errorsOf(shader(each.globals, each.body), {.profile = "cs_6_0"}), "");
+}
+
+TEST(Errors, SpareCodeThatCannotRun) {
+  const std::string source = shader("static const int N = 2; static int a[N]; void unused() { a[N] = 1; }",
+                                    "if (N > 2) Out[0] = a[2]; Out[1] = N > 2 ? a[2] : 0; Out[2] = N > 2 && a[2];");
+  for (const char* profile : {"", "cs_5_0", "cs_6_0"}) EXPECT_EQ(errorsOf(source, {.profile = profile}), "");
+}
+
+TEST(Warnings, SayWhatIsPassedOver) {
+  const std::vector<Case> cases = {
+      {"SamplerState S { AddressU = Warp; };", "", "did you mean 'WRAP'?"},
+      {"", "float a {1};", "gives 'a' no value"},
+      {"#pragma pack_matrix(rows)", "", "this is ignored"},
+      {"Buffer<int> B : register(t0[1]);", "", "the offset after a register is ignored"},
+      {"float max(float a, float b) { return a + b; }", "max(1.0f, 2.0f);", "calls the intrinsic 'max'"},
+  };
+  for (const auto& [globals, body, message] : cases) {
+    const std::vector<Diagnostic> warnings = load("a.hlsl", shader(globals, body), {.profile = "cs_6_0"})->warnings();
+    ASSERT_FALSE(warnings.empty()) << globals << body;
+    EXPECT_THAT(warnings[0].message, HasSubstr(message));
+  }
 }
 
 TEST(Errors, AreReportedTogetherWithoutTheirConsequences) {
@@ -115,7 +184,7 @@ TEST(Errors, AreReportedTogetherWithoutTheirConsequences) {
 TEST(Warnings, DoNotStopCompiling) {
   const std::string source =
       shader("int f(int x) { if (x > 0) return 1; } int g(int x) { if (x > 0) return 1; else return 2; }",
-             "int a[2]; a[2] = id.xx; Out[0] = f(id);");
+             "int a[2]; if (false) a[2] = id.xx; Out[0] = f(id);");
   std::vector<std::string> messages;
   for (const Diagnostic& warning : load("a.hlsl", source, {})->warnings()) messages.push_back(warning.message);
   EXPECT_THAT(messages, testing::ElementsAre("'f' can end without returning a value", "index 2 is outside 'int[2]'",

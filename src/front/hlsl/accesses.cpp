@@ -1,5 +1,6 @@
 // Memory: reading and writing places.
 #include <algorithm>
+#include <utility>
 
 #include "front/hlsl/bounds.h"
 #include "front/hlsl/failure.h"
@@ -132,6 +133,7 @@ void Memory::loadInto(const Place& place, Values& values) {
   } else {
     values.insert(values.end(), picked.begin(), picked.end());
   }
+  if (place.precise && type->isObject()) origins.preciseResources.push_back(values[values.size() - type->size()]);
 }
 
 Values Memory::loadPicks(const Place& place) {
@@ -248,11 +250,14 @@ void Memory::storePicks(const Place& place, std::span<Value* const> values) {
 void Memory::storeRun(const Place& place, uint32_t pick, Values values) {
   if (place.kind == Kind::Variable) {
     const auto [element, component] = locate(place, pick);
-    return b_.store(place.first, element, values, component);
+    const bool outer = std::exchange(b_.precise, b_.precise || place.precise);
+    b_.store(place.first, element, values, component);
+    b_.precise = outer;
+    return;
   }
   for (Value*& value : values) value = convert(b_, value, place.type->scalar, storedAs(place));
   values.insert(values.begin(), {place.element, address(place, pick)});
-  emit(Op::BufferStore, place.resource, std::move(values));
+  emit(Op::BufferStore, place.resource, std::move(values))->precise |= place.precise;
 }
 
 /// A texel is written whole. As with Direct3D's compilers, channels that the element type lacks repeat the first.
@@ -270,7 +275,8 @@ void Memory::storeTexel(const Place& place, std::span<Value* const> values) {
   }
   channels.resize(texelTypes(place.texel).size(), channels[0]);
   channels.insert(channels.begin(), place.values.begin(), place.values.begin() + 3);
-  emit(Op::TextureStore, place.resource, std::move(channels));
+  const bool precise = place.precise || std::ranges::any_of(place.texel->fields, &Field::precise);
+  emit(Op::TextureStore, place.resource, std::move(channels))->precise |= precise;
 }
 
 void Memory::copy(const Place& to, const Place& from) {
@@ -331,6 +337,7 @@ Value* Memory::atomic(const Place& place, ir::Combine combine, const Values& ope
     fail(b_.location, "an atomic operation needs groupshared memory, a writable buffer, or a texel of one channel");
   }
   inst->combine = combine;
+  inst->precise |= place.precise;
   inst->operands.insert(inst->operands.end(), operands.begin(), operands.end());
   return inst->result();
 }
@@ -354,53 +361,6 @@ Value* Memory::insert(Value* word, const BitField& bits, Value* value) {
   value = convert(b_, value, bits.type->scalar, bits.stored());
   Value* kept = b_(Op::And, word, number(~mask));
   return b_(Op::Or, kept, b_(Op::And, b_(Op::Shl, value, number(bits.shift)), number(mask)));
-}
-
-void Memory::flatten(const Type* type, std::span<Value* const> values, Elements& elements) {
-  if (values.empty()) return;
-  if (type->isArray()) {
-    const size_t size = type->element->size();
-    for (size_t at = 0; at < values.size(); at += size) flatten(type->element, values.subspan(at, size), elements);
-  } else if (!type->isStruct()) {
-    for (Value* value : values) elements.emplace_back(value, type->scalar);
-  }
-  for (const Field& field : type->fields) {
-    const auto own = values.subspan(field.before.scalars, field.type->size());
-    if (field.bits.empty()) flatten(field.type, own, elements);
-    for (const BitField& bits : field.bits) {
-      if (bits.name != nullptr) elements.emplace_back(extract(own[0], bits), bits.type->scalar);
-    }
-  }
-}
-
-Values Memory::assemble(const Type* type, const Elements& elements) {
-  Values values;
-  size_t next = 0;
-  assembleInto(type, elements, next, values);
-  return values;
-}
-
-void Memory::assembleInto(const Type* type, const Elements& elements, size_t& next, Values& values) {
-  if (type->size() == 0) return;
-  const auto take = [&](const Type* as) {
-    const auto [value, scalar] = elements[next++];
-    return convert(b_, value, scalar, as->scalar);
-  };
-  if (type->isArray()) {
-    for (uint32_t i = 0; i < type->count; ++i) assembleInto(type->element, elements, next, values);
-  } else if (!type->isStruct()) {
-    for (uint32_t i = 0; i < type->size(); ++i) values.push_back(take(type));
-  }
-  for (const Field& field : type->fields) {
-    if (field.bits.empty()) {
-      assembleInto(field.type, elements, next, values);
-      continue;
-    }
-    Value*& word = values.emplace_back(b_.constant(irType(field.type->scalar), 0));
-    for (const BitField& bits : field.bits) {
-      if (bits.name != nullptr) word = insert(word, bits, take(bits.type));
-    }
-  }
 }
 
 }  // namespace wavelane::hlsl

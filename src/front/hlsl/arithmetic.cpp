@@ -15,12 +15,12 @@ struct ScalarInfo {
 };
 
 constexpr ScalarInfo kScalars[] = {
-    {"bool", ScalarType::Bool},         {"int", ScalarType::Int64},        {"min16int", ScalarType::Int32},
-    {"int16_t", ScalarType::Int16},     {"min16uint", ScalarType::UInt32}, {"uint16_t", ScalarType::UInt16},
-    {"int", ScalarType::Int32},         {"uint", ScalarType::UInt32},      {"int64_t", ScalarType::Int64},
-    {"uint64_t", ScalarType::UInt64},   {"float", ScalarType::Float64},    {"min16float", ScalarType::Float32},
-    {"float16_t", ScalarType::Float16}, {"half", ScalarType::Float32},     {"float", ScalarType::Float32},
-    {"double", ScalarType::Float64},
+    {"bool", ScalarType::Bool},          {"int", ScalarType::Int64},          {"min12int", ScalarType::Int32},
+    {"min16int", ScalarType::Int32},     {"int16_t", ScalarType::Int16},      {"min16uint", ScalarType::UInt32},
+    {"uint16_t", ScalarType::UInt16},    {"int", ScalarType::Int32},          {"uint", ScalarType::UInt32},
+    {"int64_t", ScalarType::Int64},      {"uint64_t", ScalarType::UInt64},    {"float", ScalarType::Float64},
+    {"min10float", ScalarType::Float32}, {"min16float", ScalarType::Float32}, {"float16_t", ScalarType::Float16},
+    {"half", ScalarType::Float32},       {"float", ScalarType::Float32},      {"double", ScalarType::Float64},
 };
 
 }  // namespace
@@ -32,6 +32,7 @@ bool isSigned(Scalar scalar) { return ir::math::isSigned(storageOf(scalar)); }
 
 Scalar unsignedOf(Scalar integer) {
   switch (integer) {
+    case Scalar::Min12Int:
     case Scalar::MinInt: return Scalar::MinUInt;
     case Scalar::Int16: return Scalar::UInt16;
     case Scalar::Int: return Scalar::UInt;

@@ -16,6 +16,7 @@ using front::Operator;
 enum class Scalar : uint8_t {
   Bool,
   LiteralInt,
+  Min12Int,
   MinInt,
   Int16,
   MinUInt,
@@ -25,6 +26,7 @@ enum class Scalar : uint8_t {
   Int64,
   UInt64,
   LiteralFloat,
+  Min10Float,
   MinFloat,
   Float16,
   Half,
@@ -36,7 +38,8 @@ constexpr bool isFloat(Scalar scalar) { return scalar >= Scalar::LiteralFloat; }
 constexpr bool isLiteral(Scalar scalar) { return scalar == Scalar::LiteralInt || scalar == Scalar::LiteralFloat; }
 
 constexpr bool isMinimumPrecision(Scalar scalar) {
-  return scalar == Scalar::MinInt || scalar == Scalar::MinUInt || scalar == Scalar::MinFloat;
+  using enum Scalar;
+  return scalar == Min12Int || scalar == MinInt || scalar == MinUInt || scalar == Min10Float || scalar == MinFloat;
 }
 std::string_view nameOf(Scalar scalar);
 ScalarType storageOf(Scalar scalar);

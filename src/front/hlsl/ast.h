@@ -49,6 +49,8 @@ struct Expr {
   Kind kind = Kind::Literal;
   Operator op = Operator::Add;
   bool choosesLiterals = false;  ///< A Conditional that, like a literal, takes the type that its use needs.
+  bool isTarget = false;         ///< It is assigned to, so that an Assign or an Update must give its target.
+  bool mustFit = false;          ///< An Index whose subscript is a constant, which must be in range if it is reached.
   uint16_t depth = 0;
   Location location;
   const Type* type = nullptr;
@@ -70,14 +72,15 @@ struct Stmt {
 
   Kind kind = Kind::Block;
   ir::Hint hint = ir::Hint::None;
-  bool testsFirst = true;  ///< A Loop that is not `do`.
-  bool continued = false;  ///< A Loop with a `continue`.
-  bool isDefault = false;  ///< A Section, or a Switch that has such a one.
+  bool testsFirst = true;     ///< A Loop that is not `do`.
+  bool continued = false;     ///< A Loop with a `continue`.
+  bool isDefault = false;     ///< A Section, or a Switch that has such a one.
+  bool fallsThrough = false;  ///< A Section that runs on into the next, where the dialect forbids that.
   Location location;
   Expr* expr = nullptr;  ///< The value, condition or selector.
   Expr* step = nullptr;
-  Expr* mostTurns = nullptr;  ///< Of a Loop with `[unroll(n)]`.
-  Variable* variable = nullptr;
+  Expr* mostTurns = nullptr;     ///< Of a Loop with `[unroll(n)]`.
+  Variable* variable = nullptr;  ///< That of a Declare, or one that a Loop's condition declares.
   /// A Block's or Section's statements, an If's one or two arms, a Loop's body, or a Switch's sections.
   std::vector<Stmt*> children;
   std::vector<uint64_t> labels;
@@ -115,6 +118,7 @@ struct Variable {
   Location location;
   Storage storage = Storage::Local;
   bool isConst = false;
+  bool isSpelledOut = false;  ///< A `const` whose initialiser is a constant expression.
   bool precise = false;
   bool assigned = false;               ///< After its initialisation.
   Expr* initializer = nullptr;         ///< Or a parameter's default.
@@ -124,6 +128,7 @@ struct Variable {
   bool in = true;
   bool out = false;
   bool byReference = false;  ///< `this`, or the target of an atomic.
+  bool groupShared = false;
   bool uniform = false;
   Token semantic;
 
@@ -142,6 +147,7 @@ struct Function {
   std::vector<Variable*> parameters;
   Stmt* body = nullptr;
   uint32_t returns = 0;
+  Location openEnd;  ///< Its last brace, if it has a result and may get there.
   bool precise = false;
   bool isConst = false;
   bool hasEffects = false;  ///< It may write to a global or a resource.
@@ -149,6 +155,7 @@ struct Function {
 
   std::optional<Size3> groupSize;
   Location groupSizeLocation;
+  std::optional<Failure> groupSizeError;  ///< FXC reads the attribute only on the entry point.
   uint32_t waveSize = 0;
   bool otherStage = false;  ///< It has a group size, but is a mesh or amplification shader.
 
@@ -178,6 +185,7 @@ struct Program {
   size_t orderedStatics = 0;
   std::vector<Function*> shaders;  ///< Those with a group size.
   std::vector<EntryPoint> passes;
+  std::vector<std::string> keywords;  ///< Unity's. One that is not also a macro is `false`.
   std::vector<TechniqueInfo> techniques;
   std::vector<std::string> specializationNames;
   /// The specialisation constants that a constant expression has read, as for the size of an array.

@@ -14,7 +14,7 @@ using Mode = Signature::Parameter::Mode;
 constexpr size_t kMaxCandidateNotes = 6;
 
 /// Of the candidates with the least cost.
-enum Preference : uint32_t { kIntrinsic = 0, kTemplate = 1 << 8, kOrdinary = 1 << 24 };
+enum Preference : uint32_t { kTemplate, kOrdinary, kOrdinaryThatFits };
 
 std::optional<Signature> signatureOf(const Function& function, size_t arguments) {
   const std::vector<Variable*>& parameters = function.parameters;
@@ -39,6 +39,26 @@ uint64_t scoreOf(const Signature& signature, const Exprs& arguments) {
     if (mode != Mode::In) score += conversionScore(type, arguments[i]->type);
   }
   return score;
+}
+
+/// Whether DXC has an intrinsic of this name for such arguments. Ours are a few more.
+bool isInDxc(const Intrinsic& intrinsic, const Exprs& arguments, const Dialect& dialect) {
+  const std::string_view name = intrinsic.name;
+  if (intrinsic.lower == nullptr || name == "assert" || name == "errorf") return false;
+  if (name == "and" || name == "or" || name == "select") {
+    if (dialect.version < 2021) return false;
+  }
+  return std::ranges::all_of(arguments, [&](const Expr* argument) {
+    return argument->type->isNumeric() && argument->type->name.empty() &&
+           (name != "fma" || argument->type->scalar == Scalar::Double);
+  });
+}
+
+/// The compilers convert a float operand of an integer atomic by the operation, whatever the target is.
+Scalar atomicOperand(const Intrinsic& intrinsic, Scalar target) {
+  const bool compares = intrinsic.name == "InterlockedMin" || intrinsic.name == "InterlockedMax";
+  if (ir::bitWidth(irType(target)) == 64) return compares ? Scalar::Int64 : Scalar::UInt64;
+  return compares ? Scalar::Int : Scalar::UInt;
 }
 
 template <class Items>
@@ -91,8 +111,10 @@ std::optional<uint64_t> Checker::costOf(const Signature& signature, const Exprs&
     const Type* given = arguments[next++]->type;
     std::optional<uint32_t> cost = mode == Mode::Out ? conversionCost(type, given) : conversionCost(given, type);
     if (!cost && convertsFlat(given, type, program_.dialect)) cost = kRelabelCost;
-    if (!cost || (mode == Mode::InOut && !conversionCost(type, given) && !derivesFrom(given, type)))
-      return std::nullopt;
+    if (!cost) return std::nullopt;
+    const bool returns = mode != Mode::InOut || conversionCost(type, given) || derivesFrom(given, type) ||
+                         convertsFlat(type, given, program_.dialect);
+    if (!returns) return std::nullopt;
     total += *cost;
   }
   return total;
@@ -120,7 +142,17 @@ void Checker::addFunctions(std::vector<Candidate>& viable, const Symbol& symbol,
     const size_t before = viable.size();
     countTrials(functions.size(), callee.name.location);
     for (Function* function : functions) {
-      consider(viable, {.function = function, .preference = kOrdinary + (function->isConst == constObject ? 1 : 0)},
+      // A `groupshared` parameter takes only such memory, and is preferred for it.
+      bool fits = callee.object != nullptr && function->self != nullptr && function->isConst == constObject;
+      bool suits = true;
+      for (size_t i = 0; i < std::min(arguments.size(), function->parameters.size()); ++i) {
+        if (!function->parameters[i]->groupShared) continue;
+        const Variable* root = rootOf(*arguments[i]);
+        suits &= root != nullptr && (root->storage == Variable::Storage::GroupShared || root->groupShared);
+        fits = true;
+      }
+      if (!suits) continue;
+      consider(viable, {.function = function, .preference = fits ? kOrdinaryThatFits : kOrdinary},
                signatureOf(*function, arguments.size()), arguments);
     }
     return viable.size() > before;
@@ -131,16 +163,17 @@ void Checker::addFunctions(std::vector<Candidate>& viable, const Symbol& symbol,
   if (alike == symbol.byStructs.end() || !anySuits(alike->second)) anySuits(symbol.functions);
 }
 
-std::vector<Checker::Candidate> Checker::candidates(const Callee& callee, const Exprs& arguments) {
+/// The shader's own functions that suit the arguments, and have the best score.
+std::vector<Checker::Candidate> Checker::functionsFor(const Callee& callee, const Exprs& arguments) {
   std::vector<Candidate> viable;
   const TemplateArguments given = callee.templateArguments.value_or(TemplateArguments());
   for (const Symbol* symbol : callee.symbols) {
     if (!callee.templateArguments) addFunctions(viable, *symbol, callee, arguments);
     countTrials(symbol->functionTemplates.size() * kTrialsPerTemplate, callee.name.location);
     for (Template* generic : symbol->functionTemplates) {
-      const auto [function, specificity] = instantiator_.instantiate(*generic, given, arguments);
+      Function* function = instantiator_.instantiate(*generic, given, arguments);
       if (function == nullptr) continue;
-      consider(viable, {.function = function, .preference = kTemplate + specificity},
+      consider(viable, {.function = function, .generic = generic, .preference = kTemplate},
                signatureOf(*function, arguments.size()), arguments);
     }
   }
@@ -149,6 +182,12 @@ std::vector<Checker::Candidate> Checker::candidates(const Callee& callee, const 
     const uint64_t least = score(*std::ranges::min_element(viable, {}, score));
     std::erase_if(viable, [&](const Candidate& candidate) { return score(candidate) > least; });
   }
+  return viable;
+}
+
+std::vector<Checker::Candidate> Checker::intrinsicsFor(const Callee& callee, const Exprs& arguments) {
+  std::vector<Candidate> viable;
+  const TemplateArguments given = callee.templateArguments.value_or(TemplateArguments());
   if (!callee.mayBeIntrinsic || given.size() > 1) return viable;
   const Type* object = callee.object != nullptr && callee.object->type->isObject() ? callee.object->type : nullptr;
   const Type* explicitType =
@@ -156,8 +195,8 @@ std::vector<Checker::Candidate> Checker::candidates(const Callee& callee, const 
           ? nullptr
           : types_.ordered(given[0].type, callee.name.rowMajor ? MatrixOrder::RowMajor : MatrixOrder::ColumnMajor);
   for (const Intrinsic* intrinsic : findIntrinsics(callee.name.text(), object)) {
-    consider(viable, {.intrinsic = intrinsic, .preference = kIntrinsic},
-             instantiate(*intrinsic, program_, object, explicitType, arguments), arguments);
+    consider(viable, {.intrinsic = intrinsic}, instantiate(*intrinsic, program_, object, explicitType, arguments),
+             arguments);
   }
   return viable;
 }
@@ -182,17 +221,70 @@ void Checker::failCall(const Callee& callee, const Exprs& arguments, std::string
   throw failure;
 }
 
-Expr* Checker::call(const Callee& callee, Exprs arguments) {
-  const std::vector<Candidate> viable = candidates(callee, arguments);
-  if (viable.empty()) failCall(callee, arguments, "no overload of");
-  const auto rank = [](const Candidate& candidate) { return std::pair(candidate.cost, ~candidate.preference); };
-  const Candidate& best = *std::ranges::min_element(viable, {}, rank);
-  if (best.function == nullptr) return callIntrinsic(best, callee, arguments);
+/// Whether the compilers call two candidates of one score ambiguous. Where that is in doubt, the cost decides.
+bool Checker::areIndistinct(const Candidate& a, const Candidate& b, const Exprs& arguments) const {
+  if (a.generic != nullptr || b.generic != nullptr || a.preference != b.preference) return false;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Type* given = arguments[i]->type;
+    const Type* first = a.signature.parameters[i].type;
+    const Type* second = b.signature.parameters[i].type;
+    if (same(first, second)) continue;
+    for (const Type* type : {given, first, second}) {
+      const bool isMinimumInteger = isMinimumPrecision(type->scalar) && !isFloat(type->scalar);
+      if (!type->isNumeric() || !type->name.empty() || isMinimumInteger) return false;
+    }
+    if (same(given, first) || same(given, second)) return false;
+    if (given->scalar == Scalar::Half || isMinimumPrecision(given->scalar)) return false;
+    if (given->scalar == Scalar::LiteralFloat && !program_.dialect.isDxc()) return false;
+  }
+  return true;
+}
+
+const Checker::Candidate& Checker::bestFunction(const std::vector<Candidate>& viable, const Callee& callee,
+                                                const Exprs& arguments) {
+  const auto isBetter = [&](const Candidate& a, const Candidate& b) {
+    if (a.cost != b.cost) return a.cost < b.cost;
+    if (a.preference != b.preference) return a.preference > b.preference;
+    return a.generic != nullptr && b.generic != nullptr && instantiator_.isMoreSpecialized(*a.generic, *b.generic);
+  };
+  const Candidate* best = &viable[0];
+  for (const Candidate& candidate : viable) {
+    if (&candidate != best && isBetter(candidate, *best)) best = &candidate;
+  }
   for (const Candidate& other : viable) {
-    if (other.function != best.function && rank(other) == rank(best))
+    if (other.function != best->function && (!isBetter(*best, other) || areIndistinct(*best, other, arguments)))
       failCall(callee, arguments, "the call is ambiguous: more than one");
   }
-  return callFunction(*best.function, callee, std::move(arguments));
+  return *best;
+}
+
+/// FXC looks for an intrinsic only if none of the shader's functions suits, and DXC the other way round.
+bool Checker::prefersIntrinsic(const Candidate& intrinsic, const std::vector<Candidate>& functions,
+                               const Callee& callee, const Exprs& arguments) const {
+  if (functions.empty()) return true;
+  const Dialect& dialect = program_.dialect;
+  if (dialect.fxc) return false;
+  const Candidate& own = *std::ranges::min_element(functions, {}, &Candidate::cost);
+  const bool isMember = own.function->scope->record != nullptr;
+  if (!dialect.isDxc() || isMember || !isInDxc(*intrinsic.intrinsic, arguments, dialect))
+    return intrinsic.cost < own.cost;
+  if (own.cost <= intrinsic.cost) {
+    diagnostics_.warning(callee.name.location,
+                         fmt::format("with DXC's rules this calls the intrinsic '{}'", callee.name.text()));
+    diagnostics_.note(own.function->location, "and not this function, which needs another name");
+  }
+  return true;
+}
+
+Expr* Checker::call(const Callee& callee, Exprs arguments) {
+  const std::vector<Candidate> functions = functionsFor(callee, arguments);
+  const std::vector<Candidate> intrinsics = intrinsicsFor(callee, arguments);
+  const auto intrinsic = std::ranges::min_element(intrinsics, {}, &Candidate::cost);
+  if (intrinsic != intrinsics.end() && prefersIntrinsic(*intrinsic, functions, callee, arguments))
+    return callIntrinsic(*intrinsic, callee, arguments);
+  if (functions.empty()) failCall(callee, arguments, "no overload of");
+  Function& chosen = *bestFunction(functions, callee, arguments).function;
+  return callFunction(chosen, callee, std::move(arguments));
 }
 
 Expr* Checker::callFunction(Function& function, const Callee& callee, Exprs arguments) {
@@ -207,7 +299,11 @@ Expr* Checker::callFunction(Function& function, const Callee& callee, Exprs argu
     // A global resource may stand for an `inout` one, and nothing is copied back to it.
     const bool global = parameter.in && parameter.type->innermost().isObject() && whyFixed(*argument) != nullptr;
     if (!parameter.out || global) continue;
-    noteAssignment(*argument);
+    if (argument->type->isNumeric() && argument->type->size() > parameter.type->size()) {
+      fail(argument->location, "'{}' is larger than the '{}' that comes out of '{}'; choose its components",
+           nameOf(argument->type), nameOf(parameter.type), function.name);
+    }
+    noteAssignment(*argument, !program_.dialect.isDxc());
     if (Variable* root = rootOf(*argument); root != nullptr && root->out && parameter.byReference)
       root->byReference = true;
   }
@@ -235,7 +331,11 @@ Expr* Checker::callIntrinsic(const Candidate& chosen, const Callee& callee, cons
   size_t next = 0;
   for (const auto& [type, mode] : chosen.signature.parameters) {
     Expr* argument = mode == Mode::Omitted ? literal(type, 0, location) : arguments[next++];
-    if (mode == Mode::Out || mode == Mode::Atomic) noteAssignment(*argument);
+    if (mode == Mode::Out || mode == Mode::Atomic)
+      noteAssignment(*argument, mode == Mode::Out && !program_.dialect.isDxc());
+    const bool isAtomic = chosen.signature.parameters[0].mode == Mode::Atomic;
+    if (isAtomic && mode == Mode::In && isFloat(argument->type->scalar) && !isFloat(type->scalar))
+      argument = implicit(argument, types_.scalar(atomicOperand(*chosen.intrinsic, type->scalar)));
     if (mode == Mode::Atomic) {
       if (!argument->type->isScalar())
         fail(argument->location, "an atomic acts on a scalar, not '{}'", nameOf(argument->type));

@@ -32,6 +32,13 @@ std::vector<uint8_t> readSwizzle(std::string_view text, const Type& type) {
 
 }  // namespace
 
+/// DXC does not check the subscript of an array in a buffer if only a part of the element is used.
+void Checker::selectFrom(Expr& base) const {
+  if (!base.mustFit || program_.dialect.fxc || !base.operands[0]->type->isArray()) return;
+  const Variable* root = rootOf(base);
+  if (root == nullptr || root->storage == Variable::Storage::Uniform) base.mustFit = false;
+}
+
 Expr* Checker::swizzle(Expr* object, const Token& name) {
   const std::vector<uint8_t> picks = readSwizzle(name.text(), *object->type);
   if (picks.empty() || picks.size() > 4)
@@ -54,6 +61,7 @@ Expr* Checker::field(Expr* object, const Symbol& symbol, Location location) {
 
 Expr* Checker::member(Expr* object, const Token& name) {
   object = settle(object);
+  selectFrom(*object);
   const Type* type = object->type;
   if (type->isNumeric()) return swizzle(object, name);
   if (type->isArray() && name.is("Length") && type->count != Type::kUnbounded) {
@@ -89,6 +97,7 @@ Expr* Checker::index(Expr* base, Expr* subscript, Location location) {
     return make(Kind::Level, base->type, base->location, {resource, implicit(subscript, word)});
   }
   base = settle(base);
+  selectFrom(*base);
   const Type* type = base->type;
   if (type->isObject(kHeap)) {
     return make(Kind::HeapEntry, types_.object(*findObject("descriptor")), base->location,
@@ -107,7 +116,13 @@ Expr* Checker::index(Expr* base, Expr* subscript, Location location) {
   const Type* result = type->isArray()    ? type->element
                        : type->isMatrix() ? types_.vector(type->scalar, type->columns)
                                           : types_.scalar(type->scalar);
-  return make(Kind::Index, result, base->location, {base, implicit(subscript, word)});
+  Expr* expr = make(Kind::Index, result, base->location, {base, implicit(subscript, word)});
+  // DXC allows for C's habit of ending a struct in an array of one, and in HLSL 2016 for any array.
+  const Dialect& dialect = program_.dialect;
+  const bool isExcused =
+      type->isArray() && !dialect.fxc && ((count == 1 && base->kind == Kind::Field) || dialect.version == 2016);
+  expr->mustFit = !isExcused && isSpelledOut(*subscript);
+  return expr;
 }
 
 }  // namespace wavelane::hlsl

@@ -28,6 +28,20 @@ bool repeatsComponent(const Expr& swizzle) {
   return static_cast<uint32_t>(std::popcount(seen)) != swizzle.type->size();
 }
 
+/// Whether assigning to it, if that is allowed, assigns to its first operand.
+bool standsForOperand(const Expr& expr) {
+  switch (expr.kind) {
+    case Kind::Field:
+    case Kind::BitField:
+    case Kind::Swizzle:
+    case Kind::Index:
+    case Kind::Convert:
+    case Kind::Assign:
+    case Kind::Update: return true;
+    default: return false;
+  }
+}
+
 }  // namespace
 
 const char* Checker::whyFixed(const Expr& target) const {
@@ -44,25 +58,32 @@ const char* Checker::whyFixed(const Expr& target) const {
     case Kind::Index: return whyFixed(*base);
     case Kind::Element: return base->type->isObject(kWritable) ? nullptr : "the resource is read-only; use its RW form";
     case Kind::Contents: return "a constant buffer is read-only";
-    case Kind::Convert: {
-      const bool truncates = target.type->isNumeric() && base->type->isNumeric() &&
-                             target.type->scalar == base->type->scalar && target.type->size() < base->type->size();
-      if (truncates || derivesFrom(base->type, target.type)) return whyFixed(*base);
+    case Kind::Assign:
+    case Kind::Update: return program_.dialect.fxc ? "it is a value, not a variable" : whyFixed(*base);
+    case Kind::Convert:
+      if (selectsPart(base->type, target.type)) return whyFixed(*base);
       [[fallthrough]];
-    }
     default: return "it is a value, not a variable";
   }
 }
 
 Variable* Checker::rootOf(const Expr& expr) {
   const Expr* at = &expr;
-  while ((at->kind >= Kind::Field && at->kind <= Kind::Index) || at->kind == Kind::Convert) at = at->operands[0];
+  while (standsForOperand(*at)) at = at->operands[0];
   return at->kind == Kind::Variable ? at->variable : nullptr;
 }
 
-void Checker::noteAssignment(const Expr& target) {
+void Checker::noteAssignment(Expr& target, bool converts) {
   Variable* root = rootOf(target);
-  if (const char* reason = whyFixed(target)) {
+  // A whole cast may be assigned to, which fills the start of its operand.
+  const Expr* inner = &target;
+  for (; inner->kind == Kind::Convert; inner = inner->operands[0]) {
+    const Type* from = inner->operands[0]->type;
+    if (countElements(from) < countElements(inner->type) || from->isObject() || inner->type->isVoid()) break;
+    if (!converts && !keepsScalars(from, inner->type)) break;
+  }
+  for (Expr* part = &target; standsForOperand(*part); part = part->operands[0]) part->isTarget = true;
+  if (const char* reason = whyFixed(*inner)) {
     fail(target.location, "cannot assign to {}: {}", root != nullptr ? fmt::format("'{}'", root->name->text) : "this",
          reason);
   }
@@ -84,6 +105,9 @@ Expr* Checker::unary(const Token& op, Expr* operand, Scope& scope) {
   if (op.is("+")) return operand;
   if (!hasLiteralType(*operand))
     return make(op.is("~") ? Kind::Not : Kind::Negate, operand->type, op.location, {operand});
+  // With FXC's rules the literal in -2147483648 has wrapped already.
+  if (op.is("-") && program_.dialect.fxc && operand->bits == static_cast<uint64_t>(INT32_MIN) && !isFloat(type->scalar))
+    return operand;
   const uint64_t bits =
       isFloat(type->scalar) ? std::bit_cast<uint64_t>(-realOf(*operand)) : ~operand->bits + (op.is("-") ? 1 : 0);
   return literal(type, bits, op.location);

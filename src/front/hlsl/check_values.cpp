@@ -16,7 +16,10 @@ std::optional<Scalar> floatType(const Number& number, const Dialect& dialect) {
   const std::string& suffix = number.suffix;
   if (suffix.empty()) return dialect.literalTypes ? Scalar::LiteralFloat : Scalar::Float;
   if (suffix == "f" || suffix == "f32") return Scalar::Float;
-  if (suffix == "h" || suffix == "f16") return dialect.has16BitTypes ? Scalar::Float16 : Scalar::Half;
+  if (suffix == "h" || suffix == "f16") {
+    if (dialect.has16BitTypes) return Scalar::Float16;
+    return dialect.isDxc() ? Scalar::Float : Scalar::Half;
+  }
   return suffix == "l" || suffix == "lf" || suffix == "f64" ? std::optional(Scalar::Double) : std::nullopt;
 }
 
@@ -32,6 +35,19 @@ Scalar integerType(const Number& number, const Dialect& dialect) {
 }
 
 }  // namespace
+
+bool isSpelledOut(const Expr& expr) {
+  switch (expr.kind) {
+    case Kind::Literal: return true;
+    case Kind::Variable: return expr.variable->isSpelledOut;
+    case Kind::Convert:
+    case Kind::Negate:
+    case Kind::Not:
+    case Kind::Binary:
+      return std::ranges::all_of(expr.operands, [](const Expr* operand) { return isSpelledOut(*operand); });
+    default: return false;
+  }
+}
 
 void failUndeclared(const Token& name, std::string_view what, const std::vector<std::string>& known) {
   throw Failure{name.location, fmt::format("{} '{}'{}", what, name.text(), suggestName(name.text(), known)),
@@ -64,6 +80,9 @@ Expr* Checker::number(const Token& token) {
                                        : number->isFloat ? floatType(*number, program_.dialect)
                                                          : integerType(*number, program_.dialect);
   if (!scalar) fail(token.location, "'{}' is not a valid number", token.text());
+  // FXC's integers have 32 bits, so one without a suffix is negative from 2^31 on.
+  if (program_.dialect.fxc && *scalar == Scalar::LiteralInt && number->integer <= UINT32_MAX)
+    return literal(types_.scalar(*scalar), static_cast<int32_t>(number->integer), token.location);
   return literal(types_.scalar(*scalar),
                  number->isFloat ? ir::floatBits(irType(*scalar), number->real) : number->integer, token.location);
 }
@@ -130,6 +149,12 @@ Expr* Checker::implicit(Expr* expr, const Type* type) {
   if (convertsFlat(from, type, program_.dialect)) return converted(expr, type);
   fail(expr->location, "cannot convert '{}' to '{}'{}", nameOf(from), nameOf(type),
        canCast(from, type) ? " without a cast" : "");
+}
+
+Expr* Checker::condition(Expr* expr) {
+  if (expr->type->isNumeric() && expr->type->size() > 1)
+    fail(expr->location, "a condition must be a scalar, not '{}'; use any() or all()", nameOf(expr->type));
+  return implicit(expr, types_.scalar(Scalar::Bool));
 }
 
 Expr* Checker::cast(Expr* expr, const Type* type, Location location) {

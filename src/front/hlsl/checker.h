@@ -13,12 +13,9 @@ namespace wavelane::hlsl {
 /// What the checker needs of the parser, which has the templates' tokens.
 class Instantiator {
  public:
-  struct Instance {
-    Function* function = nullptr;  ///< Null when the template does not suit the arguments.
-    uint32_t specificity = 0;
-  };
-
-  virtual Instance instantiate(Template& generic, const TemplateArguments& given, const Exprs& arguments) = 0;
+  /// Null when the template does not suit the arguments.
+  virtual Function* instantiate(Template& generic, const TemplateArguments& given, const Exprs& arguments) = 0;
+  virtual bool isMoreSpecialized(Template& first, Template& second) = 0;
   /// Parses an instance's body, unless that is done.
   virtual void define(Function& function, Location use) = 0;
 
@@ -36,6 +33,9 @@ struct Callee {
 
 /// The name under which a struct keeps its conversion operators.
 inline constexpr std::string_view kConversionName = "operator T";
+
+/// Whether it is made only of literals, `const` variables that are, and operators.
+bool isSpelledOut(const Expr& expr);
 
 [[noreturn]] void failUndeclared(const Token& name, std::string_view what, const std::vector<std::string>& known);
 
@@ -60,7 +60,7 @@ class Checker {
   Expr* variable(Variable* variable, Location location);
   Expr* implicit(Expr* expr, const Type* type);
   Expr* cast(Expr* expr, const Type* type, Location location);
-  Expr* condition(Expr* expr) { return implicit(expr, types_.scalar(Scalar::Bool)); }
+  Expr* condition(Expr* expr);
   /// Gives a literal an ordinary type, and opens a ConstantBuffer.
   Expr* settle(Expr* expr);
   Expr* construct(const Type* type, Exprs arguments, Location location);
@@ -97,6 +97,7 @@ class Checker {
  private:
   struct Candidate {
     Function* function = nullptr;
+    Template* generic = nullptr;  ///< What `function` is an instance of.
     const Intrinsic* intrinsic = nullptr;
     Signature signature;
     uint64_t cost = 0;
@@ -116,15 +117,22 @@ class Checker {
   /// Null if the expression may be assigned to, and otherwise why not.
   const char* whyFixed(const Expr& target) const;
   static Variable* rootOf(const Expr& expr);
-  void noteAssignment(const Expr& target);
+  /// With `converts`, as for FXC's `out` arguments, the target may be a cast that changes its scalars.
+  void noteAssignment(Expr& target, bool converts = false);
 
   Expr* swizzle(Expr* object, const Token& name);
+  void selectFrom(Expr& base) const;
   Expr* element(Expr* resource, Expr* subscript, Expr* level, Location location);
 
   void consider(std::vector<Candidate>& viable, Candidate candidate, std::optional<Signature> signature,
                 const Exprs& arguments) const;
   void addFunctions(std::vector<Candidate>& viable, const Symbol& symbol, const Callee& callee, const Exprs& arguments);
-  std::vector<Candidate> candidates(const Callee& callee, const Exprs& arguments);
+  std::vector<Candidate> functionsFor(const Callee& callee, const Exprs& arguments);
+  std::vector<Candidate> intrinsicsFor(const Callee& callee, const Exprs& arguments);
+  const Candidate& bestFunction(const std::vector<Candidate>& viable, const Callee& callee, const Exprs& arguments);
+  bool areIndistinct(const Candidate& a, const Candidate& b, const Exprs& arguments) const;
+  bool prefersIntrinsic(const Candidate& intrinsic, const std::vector<Candidate>& functions, const Callee& callee,
+                        const Exprs& arguments) const;
   std::optional<uint64_t> costOf(const Signature& signature, const Exprs& arguments) const;
   [[noreturn]] void failCall(const Callee& callee, const Exprs& arguments, std::string_view problem);
   Expr* callFunction(Function& function, const Callee& callee, Exprs arguments);

@@ -1,6 +1,7 @@
 #include "front/hlsl/conversions.h"
 
 #include <algorithm>
+#include <vector>
 
 namespace wavelane::hlsl {
 namespace {
@@ -15,10 +16,12 @@ constexpr uint32_t kTruncation = 1 << 20;
 
 /// An order within the integers, or within the floats.
 uint32_t widthRank(Scalar scalar) {
-  if (isMinimumPrecision(scalar)) return 0;
-  if (scalar == Scalar::Half) return 2;
+  if (scalar == Scalar::Min10Float || scalar == Scalar::Min12Int) return 0;
+  if (isMinimumPrecision(scalar)) return 1;
+  if (scalar == Scalar::Half) return 3;
   const unsigned bits = ir::bitWidth(irType(scalar));
-  return bits == 16 ? 1 : bits == 32 ? 3 : 4;
+  if (bits == 16) return 2;
+  return bits == 32 ? 4 : 5;
 }
 
 uint32_t scalarCost(Scalar from, Scalar to) {
@@ -32,7 +35,7 @@ uint32_t scalarCost(Scalar from, Scalar to) {
     return kChangeOfKind +
            (to == Scalar::Bool ? kNarrowing
             : usual            ? 0
-                               : kPromotion * (5 - widthRank(to))) +
+                               : kPromotion * (6 - widthRank(to))) +
            (from == Scalar::Bool && isFloat(to) ? kSignChange : 0);
   }
   const uint32_t sign = isSigned(from) != isSigned(to) ? kSignChange : 0;
@@ -51,6 +54,51 @@ bool areAlikeResources(const Type* a, const Type* b) {
   if (!a->isObject(kTexels) || a->object != b->object || a->count != b->count) return false;
   return a->element->isNumeric() && b->element->isNumeric() && a->element->size() == b->element->size() &&
          storageOf(a->element->scalar) == storageOf(b->element->scalar);
+}
+
+/// Some elements of one scalar or object type, which follow each other when a type is flattened.
+struct Run {
+  const Type* leaf;
+  uint32_t count;
+};
+
+/// Appends the runs of a type. It gives up, with false, on a type that has very many.
+bool listRuns(const Type* type, std::vector<Run>& runs) {
+  constexpr size_t kMaxRuns = 4096;
+  const Type& inner = type->innermost();
+  if (countElements(type) == 0) return true;
+  if (!inner.isStruct()) {
+    runs.push_back({&inner, countElements(type)});
+    return runs.size() <= kMaxRuns;
+  }
+  for (uint32_t copies = countElements(type) / inner.elements; copies > 0; --copies) {
+    for (const Field& field : inner.fields) {
+      for (const BitField& bits : field.bits) {
+        if (bits.name != nullptr) runs.push_back({bits.type, 1});
+      }
+      if (runs.size() > kMaxRuns || (field.bits.empty() && !listRuns(field.type, runs))) return false;
+    }
+  }
+  return true;
+}
+
+/// Whether `alike` holds between each element of `to` and the element of `from` in its position.
+template <class Alike>
+bool linesUp(const Type* from, const Type* to, Alike alike) {
+  std::vector<Run> given;
+  std::vector<Run> wanted;
+  if (!listRuns(from, given) || !listRuns(to, wanted)) return haveSameLayout(from, to);
+  auto source = given.begin();
+  for (Run& run : wanted) {
+    while (run.count > 0) {
+      if (source == given.end() || !alike(source->leaf, run.leaf)) return false;
+      const uint32_t shared = std::min(run.count, source->count);
+      run.count -= shared;
+      source->count -= shared;
+      if (source->count == 0) ++source;
+    }
+  }
+  return true;
 }
 
 bool isLine(const Type* type) { return type->rows == 1 || type->columns == 1; }
@@ -78,8 +126,10 @@ std::optional<uint32_t> conversionCost(const Type* from, const Type* to) {
     return *shape + scalarCost(from->scalar, to->scalar) + enums;
   }
   if (from->isArray() && to->isArray()) {
-    if (to->count == Type::kUnbounded && same(from->element, to->element)) return kRename;
-    const bool alike = from->count == to->count && from->element->size() == to->element->size();
+    const bool isOpen = from->count == Type::kUnbounded || to->count == Type::kUnbounded;
+    if (isOpen && same(from->element, to->element)) return kRename;
+    const bool alike = from->count == to->count && from->element->size() == to->element->size() &&
+                       (!to->innermost().isNumeric() || keepsScalars(from, to));
     const std::optional<uint32_t> element = alike ? conversionCost(from->element, to->element) : std::nullopt;
     return element ? std::optional(*element + kRename) : std::nullopt;
   }
@@ -103,7 +153,10 @@ uint64_t conversionScore(const Type* from, const Type* to) {
   uint64_t score = 0;
   if (from->size() != to->size()) score += weight(from->size() < to->size() ? kSpreads : kDrops);
   if (!to->name.empty()) score += weight(kDrops);
-  if (!akin(from->scalar, met)) {
+  // The minimum-precision types are akin to fewer: a literal is not one, and neither changes its sign freely.
+  const bool isStrange = (isLiteral(from->scalar) && isMinimumPrecision(met)) ||
+                         (isMinimumPrecision(from->scalar) && isSigned(from->scalar) != isSigned(met));
+  if (!akin(from->scalar, met) || isStrange) {
     score += from->scalar == met ? 0 : weight(kCastUp);
   } else if (from->scalar != met && !isLiteral(from->scalar)) {
     score += weight(widthRank(from->scalar) == widthRank(met) ? kSignUp : kWidens);
@@ -118,14 +171,26 @@ bool canCast(const Type* from, const Type* to) {
   if (from->isNumeric() && from->size() == 1) return to->isAggregate() && to->count != Type::kUnbounded;
   const bool flat =
       (from->isAggregate() && (to->isAggregate() || to->isNumeric())) || (from->isNumeric() && to->isAggregate());
-  return flat && from->extent.objects + to->extent.objects == 0 && to->count != Type::kUnbounded &&
-         countElements(from) >= countElements(to);
+  if (!flat || to->count == Type::kUnbounded || countElements(from) < countElements(to)) return false;
+  const auto fits = [](const Type* a, const Type* b) { return a->isObject() || b->isObject() ? same(a, b) : true; };
+  return from->extent.objects + to->extent.objects == 0 || linesUp(from, to, fits);
+}
+
+bool selectsPart(const Type* from, const Type* to) {
+  if (!from->isNumeric() || !to->isNumeric()) return derivesFrom(from, to);
+  return from->scalar == to->scalar && to->size() < from->size() && (from->isMatrix() || !to->isMatrix());
+}
+
+bool keepsScalars(const Type* from, const Type* to) {
+  return linesUp(from, to, [](const Type* a, const Type* b) {
+    return a->isObject() || b->isObject() ? same(a, b) : storageOf(a->scalar) == storageOf(b->scalar);
+  });
 }
 
 bool convertsFlat(const Type* from, const Type* to, const Dialect& dialect) {
-  const bool plain = from->innermost().isNumeric() || to->innermost().isNumeric();
-  return from->isAggregate() && to->isAggregate() && !to->isInterface &&
-         (plain || dialect.rule != Dialect::Rule::New) && canCast(from, to) && countElements(from) == countElements(to);
+  if (!from->isAggregate() || !to->isAggregate() || to->isInterface) return false;
+  const bool isAllowed = dialect.rule != Dialect::Rule::New || (from->isArray() && to->isArray()) || to->isUnnamed;
+  return isAllowed && countElements(from) == countElements(to) && canCast(from, to) && keepsScalars(from, to);
 }
 
 const Type* commonShape(Types& types, const Type* a, const Type* b) {

@@ -18,7 +18,13 @@ uint64_t conversionScore(const Type* from, const Type* to);
 
 bool canCast(const Type* from, const Type* to);
 
-/// Whether one aggregate becomes another of as many scalars without a cast. HLSL 2021 leaves that to plain arrays.
+/// Whether the result of the cast is simply a part of its operand, as a truncated vector or a base struct is.
+bool selectsPart(const Type* from, const Type* to);
+
+/// Whether each scalar of `to` has the type of the scalar of `from` in its position, so that none is converted.
+bool keepsScalars(const Type* from, const Type* to);
+
+/// Whether one aggregate becomes another of as many scalars without a cast. HLSL 2021 leaves that to arrays.
 bool convertsFlat(const Type* from, const Type* to, const Dialect& dialect);
 
 /// A type with the shape in which two numeric types meet, or null.

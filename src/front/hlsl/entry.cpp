@@ -7,6 +7,8 @@
 #include "front/hlsl/constants.h"
 #include "front/hlsl/lexer.h"
 #include "front/hlsl/lowerer.h"
+#include "front/hlsl/placements.h"
+#include "front/hlsl/precise.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -16,6 +18,7 @@ using ir::Op;
 void checkFunction(const Function& function, Diagnostics& diagnostics) {
   if (!function.groupSize)
     fail(function.location, "entry point '{}' needs a [numthreads(X, Y, Z)] attribute", function.name);
+  if (function.groupSizeError) throw *function.groupSizeError;
   if (!function.result->isVoid()) fail(function.location, "entry point '{}' must return void", function.name);
   if (function.body == nullptr) fail(function.location, "entry point '{}' is never defined", function.name);
   front::checkGroupSize(*function.groupSize, function.groupSizeLocation, diagnostics);
@@ -121,9 +124,10 @@ Location lowerInto(ir::Kernel& kernel, Program& program, const EntryPoint& entry
   }
   lowerer.builder().location = function.location;
   lowerer.lowerEntry(function, std::move(arguments));
-  spreadPrecise(kernel, lowerer.memory().origins);
   resolveResources(kernel, lowerer.memory().origins);
+  if (!strict) spreadPrecise(kernel, lowerer.memory().origins);
   bindings.finish();
+  checkPlacements(program, kernel.entry.resources);
   return lowerer.quadUse();
 }
 

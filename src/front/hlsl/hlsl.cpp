@@ -122,11 +122,14 @@ class HlslModule final : public front::Module {
   /// With no dialect given, a file that has errors as DXC pastes may be one for FXC.
   std::unique_ptr<Unit> checkWithEitherPasting(const std::string& macros) const {
     Pasting pasting{.expands = dialect_.fxc || options_.legacyMacroExpansion || !unity_.kernels.empty()};
+    pasting.expandsBody = pasting.expands && unity_.kernels.empty();
+    pasting.expandsPragmas = !dialect_.fxc;
     try {
       return check(macros, pasting);
     } catch (const CompileError& first) {
       if (dialect_.rule != Dialect::Rule::Either || pasting.expands || !pasting.mattered) throw;
       pasting.expands = true;
+      pasting.expandsBody = true;
       try {
         return check(macros, pasting);
       } catch (const CompileError& second) {
@@ -140,6 +143,7 @@ class HlslModule final : public front::Module {
     auto& [sources, names] = *unit->texts;
     unit->program.dialect = dialect_;
     unit->program.types.bufferLayout = dialect_.layout;
+    unit->program.keywords = unity_.keywords;
     const Tokens tokens =
         preprocess(sources.addFile(name_, text_), dialect_.predefinedMacros() + unity_.macros + macros, options_,
                    pasting, sources, names, unit->diagnostics);

@@ -5,7 +5,7 @@
 //   The scalar   T  the one that suits all such arguments, within the row's domain
 //                b  bool     i  int       u  uint       f  float      d  double
 //                h  float16_t    s  int16_t    w  uint16_t    q  uint64_t    G  that of the resource's element
-//   The shape    *  the one that suits all such arguments     v  the same, but no matrix     m  a matrix
+//   The shape    *  the one that suits all such arguments     v  the same, but no matrix     m  a matrix or a scalar
 //                t  that matrix transposed     1 to 4  so many
 //                c  the resource's coordinates     p  those and a mip     g  a gradient     o  an offset, if it has one
 //                z  each of its sizes: a vector as a result, and otherwise a parameter for each
@@ -18,6 +18,7 @@
 #include <span>
 #include <string_view>
 
+#include "front/hlsl/dialect.h"
 #include "front/hlsl/memory.h"
 #include "front/vectors.h"
 
@@ -42,6 +43,7 @@ struct Argument {
 struct Call {
   ir::Builder& b;
   Memory& memory;
+  const Dialect& dialect;
   const Intrinsic& intrinsic;
   const Type* result;
   std::vector<Argument> arguments;  ///< A method's object is the first.

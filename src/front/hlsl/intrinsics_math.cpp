@@ -1,8 +1,15 @@
 // The intrinsics that only calculate.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <optional>
 #include <tuple>
 #include <type_traits>
 
 #include "front/hlsl/intrinsics.h"
+#include "ir/evaluate.h"
 #include "ir/math.h"
 
 namespace wavelane::hlsl {
@@ -95,13 +102,66 @@ Values sincos(Call& c) {
   return {};
 }
 
+/// The exponent of `pow`, if it is one small whole constant in every component.
+std::optional<int> wholeExponent(const Values& exponents) {
+  constexpr double kLargest = 1024;
+  const Value* first = exponents[0];
+  if (!first->isConstant() || std::ranges::count(exponents, first) != std::ssize(exponents)) return std::nullopt;
+  const double exponent = ir::floatValue(first->type, first->bits);
+  if (!(std::abs(exponent) <= kLargest) || exponent != std::trunc(exponent)) return std::nullopt;
+  return static_cast<int>(exponent);
+}
+
+/// DXC multiplies out only a square. FXC, and DXC for HLSL 2016, do so when that takes no more instructions than
+/// logarithms would.
+bool isMultipliedOut(int exponent, size_t components, const Dialect& dialect) {
+  if (dialect.isDxc() && dialect.version > 2016) return exponent == 2;
+  const auto magnitude = static_cast<unsigned>(std::abs(exponent));
+  const int products = static_cast<int>(std::bit_width(magnitude)) + std::popcount(magnitude) - 2;
+  return products <= static_cast<int>(exponent < 0 ? components + 1 : 2 * components + 1);
+}
+
+/// exp2(y * log2(x)), which is NaN for a negative x, unless the dialect's compiler multiplies it out.
+Values power(Call& c, const Values& bases, const Values& exponents) {
+  constexpr int kLargestQuickPower = 16;
+  Builder& b = c.b;
+  const std::optional<int> whole = wholeExponent(exponents);
+  return componentwise(bases.size(), [&](size_t i) {
+    Value* x = bases[i];
+    if (whole && isMultipliedOut(*whole, bases.size(), c.dialect)) return math::wholePower(b, x, *whole);
+    const std::optional<int> own = wholeExponent({exponents[i]});
+    if (!own || *own < 1 || *own > kLargestQuickPower) return math::powByLogarithm(b, x, exponents[i]);
+    // Products are quicker and more exact than logarithms, and can give the same NaN.
+    Value* negative = b(Op::FLt, x, b.real(x->type, 0));
+    Value* product = math::wholePower(b, b(Op::FAbs, x), *own);
+    return b(Op::Select, negative, b.real(x->type, std::numeric_limits<double>::quiet_NaN()), product);
+  });
+}
+
+/// The compilers find the quadrant by comparing, so -0 counts as 0. For DXC, the origin lies straight up.
+Values angleOf(Call& c) {
+  Builder& b = c.b;
+  return componentwise(c[0].size(), [&](size_t i) {
+    Value* x = c[1][i];
+    Value* zero = b.real(x->type, 0);
+    Value* level = b(Op::FEq, c[0][i], zero);
+    Value* angle = math::atan2(b, b(Op::Select, level, zero, c[0][i]), x);
+    if (!c.dialect.isDxc()) return angle;
+    Value* atOrigin = b(Op::And, level, b(Op::FEq, x, zero));
+    return b(Op::Select, atOrigin, b.real(x->type, std::numbers::pi / 2), angle);
+  });
+}
+
+/// Unlike C's, the mantissa has no sign.
+std::pair<Value*, Value*> unsignedFrexp(Builder& b, Value* x) { return math::frexp(b, b(Op::FAbs, x)); }
+
 Values lit(Call& c) {
   Builder& b = c.b;
   Value* zero = b.real(c[0][0]->type, 0);
   Value* one = b.real(zero->type, 1);
   Value* behind = b(Op::FLt, c[0][0], zero);
   Value* dark = b(Op::Or, behind, b(Op::FLt, c[1][0], zero));
-  return {one, b(Op::Select, behind, zero, c[0][0]), b(Op::Select, dark, zero, math::pow(b, c[1][0], c[2][0])), one};
+  return {one, b(Op::Select, behind, zero, c[0][0]), b(Op::Select, dark, zero, power(c, c[1], c[2])[0]), one};
 }
 
 Values distanceVector(Call& c) {
@@ -200,7 +260,7 @@ constexpr Intrinsic kMath[] = {
     {"asuint", "--: d* >u* >u*", splitDouble},
     {"asuint16", "w*: T*", bitcast, Bits16},
     {"atan", kUnary, each<math::atan>, Float},
-    {"atan2", kBinary, each<math::atan2>, Float},
+    {"atan2", kBinary, angleOf, Float},
     {"ceil", kUnary, each<Op::Ceil>, Real},
     {"clamp", kTernary, each<math::clamp>, Number},
     {"cos", kUnary, each<math::cos>, Float},
@@ -227,7 +287,7 @@ constexpr Intrinsic kMath[] = {
     {"fma", kTernary, each<Op::Fma>, Real},
     {"fmod", kBinary, each<math::fmod>, Real},
     {"frac", kUnary, each<math::frac>, Real},
-    {"frexp", "T*: T* >T*", split<math::frexp>, Float},
+    {"frexp", "T*: T* >T*", split<unsignedFrexp>, Float},
     {"isfinite", "b*: T*", each<math::isFinite>, Real},
     {"isinf", "b*: T*", each<math::isInf>, Real},
     {"isnan", "b*: T*", each<math::isNan>, Real},
@@ -252,7 +312,7 @@ constexpr Intrinsic kMath[] = {
     {"pack_clamp_u8", "u1: i4", pack<0, 255>},
     {"pack_s8", "u1: i4", pack<>},
     {"pack_u8", "u1: u4", pack<>},
-    {"pow", kBinary, each<math::pow>, Float},
+    {"pow", kBinary, [](Call& c) { return power(c, c[0], c[1]); }, Float},
     {"radians", kUnary, each<math::radians>, Real},
     {"rcp", kUnary, each<math::rcp>, Real},
     {"reflect", "Tv: Tv Tv", whole<vectors::reflect, 0, 1>, Real},

@@ -287,6 +287,7 @@ constexpr Intrinsic kThreads[] = {
 
     {"printf", "--: $$ ..", message<Op::Print>},
     {"errorf", "--: $$ ..", message<Op::AssertFailed>},
+    {"DebugBreak", "--:", [](Call&) { return Values{}; }},
     {"assert", "--: b* | $$ ..", assertion},
 
     {"abort", "--:"},

@@ -3,6 +3,7 @@
 
 #include "front/hlsl/failure.h"
 #include "front/hlsl/types.h"
+#include "support/rounding.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -40,6 +41,9 @@ DataType laidOutStruct(const Type* type, Packing packing) {
     const Field& field = type->fields[index];
     // For Vulkan, DXC makes a base a struct within the struct.
     if (front::isOpenGlStyle(packing) && endsBase(type, index)) next = front::paddedSize(next, record, packing);
+    // A struct or an array of resources alone takes no bytes, but starts a row like any other.
+    if (!field.type->hasData() && field.type->isAggregate() && packing == Packing::ConstantBuffer)
+      next = roundUp(next, front::kRowBytes);
     if (!field.type->hasData()) continue;
     Member member{.name = std::string(field.name->text), .type = laidOut(field.type, packing)};
     member.offset = field.vulkanOffset.value_or(front::placeMember(next, member.type, packing));

@@ -87,22 +87,26 @@ Place Lowerer::pass(const Expr& call, size_t position, const Variable& parameter
     fail(call.operands[position]->location, "'{}' is passed by reference, so this must be a '{}'", parameter.name->text,
          nameOf(parameter.type));
   }
-  const bool lent =
-      parameter.type->hasArray && !parameter.assigned && isOwnVariable(argument) && !mayAssign(call, position + 1);
+  const bool lent = parameter.type->hasArray && !parameter.assigned && !parameter.precise && isOwnVariable(argument) &&
+                    !mayAssign(call, position + 1);
   const bool refers = lent || parameter.out || (parameter.byReference && !(argument.readOnly && parameter.assigned));
+  if (parameter.precise && parameter.byReference) argument.precise = true;
   return refers ? std::move(argument) : hold(parameter, std::move(argument));
 }
 
 Place Lowerer::call(const Expr& expr, const Function& function, const Place* object) {
   if (function.unsupported) throw *function.unsupported;
   if (function.body == nullptr) fail(expr.location, "'{}' is declared, but never defined", function.name);
+  if (function.openEnd && function.returns == 0) fail(function.openEnd, "'{}' never returns a value", function.name);
   std::vector<const Variable*> parameters(function.parameters.begin(), function.parameters.end());
   if (function.self != nullptr) parameters.insert(parameters.begin(), function.self);
 
   std::vector<Place> arguments;
+  WriteBacks pending;
   for (size_t i = 0; i < parameters.size(); ++i) {
-    arguments.push_back(
-        pass(expr, i, *parameters[i], i == 0 && object != nullptr ? *object : evaluate(*expr.operands[i])));
+    const Variable& parameter = *parameters[i];
+    Place argument = i == 0 && object != nullptr ? *object : destination(*expr.operands[i], parameter.in, pending);
+    arguments.push_back(pass(expr, i, parameter, std::move(argument)));
   }
   if (!active_.insert(&function).second)
     fail(expr.location, "'{}' calls itself, and HLSL has no recursion", function.name);
@@ -120,6 +124,7 @@ Place Lowerer::call(const Expr& expr, const Function& function, const Place* obj
   b_.location = expr.location;
   active_.erase(&function);
   for (size_t i : copied) memory_.copy(arguments[i], convert(places_[parameters[i]], arguments[i].type));
+  writeBack(pending);
   return result;
 }
 
@@ -128,10 +133,7 @@ Place Lowerer::inlined(const Function& function) {
   Frame outer = std::exchange(frame_, {&function});
   Place result = runBody(function);
   frame_ = std::move(outer);
-  if (function.precise && result.kind == Place::Kind::Scalars) {
-    Values& precise = memory_.origins.preciseValues;
-    precise.insert(precise.end(), result.values.begin(), result.values.end());
-  }
+  if (function.precise) memory_.markPrecise(result);
   return result;
 }
 
@@ -168,13 +170,14 @@ Place Lowerer::runBody(const Function& function) {
 Place Lowerer::intrinsic(const Expr& expr) {
   const Intrinsic& intrinsic = *expr.intrinsic;
   if (intrinsic.lower == nullptr) fail(expr.location, "'{}' is not available in a compute shader", intrinsic.name);
-  Call call{b_, memory_, intrinsic, expr.type};
+  Call call{b_, memory_, program_.dialect, intrinsic, expr.type};
+  WriteBacks pending;
   for (const Expr* operand : expr.operands) {
     Argument argument{operand->type};
     if (operand->kind == Expr::Kind::String) {
       argument.text = unquote(operand->text->text);
     } else if (operand->kind == Expr::Kind::Output) {
-      argument.place = evaluate(*operand->operands[0]);
+      argument.place = destination(*operand->operands[0], false, pending);
     } else if (call.size() == 0 && intrinsic.signature.find('&') != std::string_view::npos) {
       argument.place = evaluate(*operand);
     } else {
@@ -190,6 +193,7 @@ Place Lowerer::intrinsic(const Expr& expr) {
     const Place made = Place::of(output.type, output.values.empty() ? Values{b_.u32(1)} : output.values);
     memory_.copy(output.place, convert(made, output.place.type));
   }
+  writeBack(pending);
   return Place::of(expr.type, std::move(results));
 }
 

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "front/hlsl/bindings.h"
+#include "front/hlsl/conversions.h"
 #include "front/hlsl/intrinsics.h"
 #include "front/hlsl/lowerer.h"
 #include "ir/math.h"
@@ -92,11 +93,7 @@ Place Lowerer::part(const Expr& expr) {
     case Kind::Field: return memory_.field(std::move(base), expr.bits);
     case Kind::Swizzle:
       return Memory::swizzle(std::move(base), expr.type, std::span(expr.picks).first(expr.type->size()));
-    case Kind::Index: {
-      Value* index = value(*expr.operands[1])[0];
-      const bool spills = base.kind == Place::Kind::Scalars && base.type->isArray();
-      return memory_.index(std::move(base), index, spills ? rootName(&expr) : "temporary");
-    }
+    case Kind::Index: return indexed(expr, std::move(base));
     default: {
       const Expr& word = *expr.operands[0];
       base.bits = &word.operands[0]->type->fields[word.bits].bits[expr.bits];
@@ -104,6 +101,18 @@ Place Lowerer::part(const Expr& expr) {
       return base;
     }
   }
+}
+
+Place Lowerer::indexed(const Expr& expr, Place base) {
+  const Expr& subscript = *expr.operands[1];
+  Value* index = value(subscript)[0];
+  const Type* type = expr.operands[0]->type;
+  const uint32_t length = type->isMatrix() ? type->rows : type->columns;
+  const uint32_t count = type->isArray() ? type->count : length;
+  if (expr.mustFit && !skipping_ && index->isConstant() && index->bits >= count)
+    fail(subscript.location, "index {} is outside '{}'", static_cast<int32_t>(index->bits), nameOf(type));
+  const bool spills = base.kind == Place::Kind::Scalars && base.type->isArray();
+  return memory_.index(std::move(base), index, spills ? rootName(&expr) : "temporary");
 }
 
 Place Lowerer::element(const Expr& expr) {
@@ -136,14 +145,21 @@ Place Lowerer::convert(Place from, const Type* to) {
     from.type = to;
     return from;
   }
+  if (type->count == Type::kUnbounded) {
+    from.type = to;
+    return from;
+  }
   if (type->isNumeric() && to->isNumeric()) return convertNumeric(std::move(from), to);
   if (type->isNumeric() && type->size() == 1) {
     return {
         .kind = Place::Kind::Splat, .type = to, .values = memory_.load(from), .readOnly = true, .scalar = type->scalar};
   }
+  // A parameter without a size has that of its argument.
+  if (countElements(type) < countElements(to))
+    fail(b_.location, "'{}' is too short for '{}'", nameOf(type), nameOf(to));
   Memory::Elements elements;
-  memory_.flatten(type, memory_.load(from), elements);
-  return Place::of(to, memory_.assemble(to, elements));
+  memory_.flatten(type, memory_.load(from), elements, Memory::BitFields::Words);
+  return Place::of(to, memory_.assemble(to, elements, Memory::BitFields::Words));
 }
 
 /// What a truncation drops is not read.
@@ -165,8 +181,9 @@ Place Lowerer::convertNumeric(Place from, const Type* to) {
 
 Place Lowerer::construct(const Expr& expr) {
   Memory::Elements elements;
-  for (const Expr* operand : expr.operands) memory_.flatten(operand->type, value(*operand), elements);
-  return Place::of(expr.type, memory_.assemble(expr.type, elements));
+  for (const Expr* operand : expr.operands)
+    memory_.flatten(operand->type, value(*operand), elements, Memory::BitFields::Values);
+  return Place::of(expr.type, memory_.assemble(expr.type, elements, Memory::BitFields::Values));
 }
 
 Place Lowerer::unary(const Expr& expr) {
@@ -178,15 +195,20 @@ Place Lowerer::unary(const Expr& expr) {
 Place Lowerer::binary(const Expr& expr) {
   Values left = value(*expr.operands[0]);
   const Values right = value(*expr.operands[1]);
+  const bool divides = (expr.op == Operator::Divide || expr.op == Operator::Remainder) && !isFloat(expr.type->scalar);
+  if (divides && program_.dialect.fxc && !skipping_ && left[0]->isConstant() && right[0]->is(0))
+    fail(expr.location, "this divides a constant by zero, which FXC refuses");
   for (size_t i = 0; i < left.size(); ++i)
     left[i] = apply(b_, expr.op, storageOf(expr.operands[0]->type->scalar), left[i], right[i]);
   return Place::of(expr.type, std::move(left));
 }
 
-Lowerer::Deferred Lowerer::defer(const Expr& expr) {
+Lowerer::Deferred Lowerer::defer(const Expr& expr, bool skipped) {
   const size_t firstNew = kernel_.variables.size();
   Deferred deferred;
+  const bool outer = std::exchange(skipping_, skipping_ || skipped);
   within(deferred.region, [&] { deferred.values = value(expr); });
+  skipping_ = outer;
   const size_t budget = kMaxSpeculated * deferred.values.size();
   size_t cost = 0;
   ir::walk(deferred.region, [&](const ir::Inst& inst) {
@@ -238,7 +260,7 @@ Place Lowerer::logical(const Expr& expr) {
   const bool decisive = expr.op == Operator::Or;
   if (left->is(!decisive)) return Place::of(expr.type, value(*expr.operands[1]));
   if (left->isConstant() && program_.dialect.rule == Dialect::Rule::New) return Place::of(expr.type, {left});
-  const Deferred right = defer(*expr.operands[1]);
+  const Deferred right = defer(*expr.operands[1], left->isConstant());
   if (mayRunBoth(expr, {&right})) {
     Value* other = place(right)[0];
     // A Select, unlike And and Or, shows that an undefined operand goes unused.
@@ -256,8 +278,8 @@ Place Lowerer::conditional(const Expr& expr) {
   const bool known = condition.size() == 1 && condition[0]->isConstant();
   if (known && program_.dialect.rule == Dialect::Rule::New)
     return evaluate(*expr.operands[condition[0]->is(0) ? 2 : 1]);
-  const Deferred first = defer(*expr.operands[1]);
-  const Deferred second = defer(*expr.operands[2]);
+  const Deferred first = defer(*expr.operands[1], known && condition[0]->is(0));
+  const Deferred second = defer(*expr.operands[2], known && !condition[0]->is(0));
   const Deferred& skipped = condition[0]->is(0) ? first : second;
   if (known && !(mayRunBoth(expr, {&skipped}) && !skipped.cheap)) {
     return Place::of(expr.type, place(condition[0]->is(0) ? second : first));
@@ -274,18 +296,44 @@ Place Lowerer::conditional(const Expr& expr) {
                    }));
 }
 
+/// The place to assign to. With `isRead`, it also has its present value.
+Place Lowerer::destination(const Expr& expr, bool isRead, WriteBacks& pending) {
+  if (expr.kind != Kind::Convert || !expr.isTarget) return evaluate(expr);
+  const Expr& operand = *expr.operands[0];
+  Place whole = destination(operand, true, pending);
+  if (selectsPart(operand.type, expr.type)) return convert(std::move(whole), expr.type);
+  Place temporary = memory_.allocate(expr.type, "temporary", ir::Space::Private);
+  if (isRead) memory_.copy(temporary, convert(whole, expr.type));
+  pending.push_back({temporary, std::move(whole)});
+  return temporary;
+}
+
+void Lowerer::writeBack(const WriteBacks& pending) {
+  for (auto cast = pending.rbegin(); cast != pending.rend(); ++cast) {
+    const Type* type = cast->from.type;
+    const Type* whole = cast->to.type;
+    // A matrix is truncated to a corner, not to its first scalars.
+    const bool isCorner = type->isMatrix() && whole->isMatrix();
+    memory_.overwriteStart(isCorner ? convert(cast->to, program_.types.shaped(type, whole->scalar)) : cast->to,
+                           cast->from);
+  }
+}
+
 Place Lowerer::assign(const Expr& expr) {
   const Expr& source = *expr.operands[1];
   const Place from = Memory::isLarge(expr.type) ? evaluate(source) : Place::of(expr.type, value(source));
-  const Place target = evaluate(*expr.operands[0]);
+  WriteBacks pending;
+  const Place target = destination(*expr.operands[0], false, pending);
   memory_.copy(target, from);
-  return target.bits != nullptr ? target : from;
+  writeBack(pending);
+  return target.bits != nullptr || expr.isTarget ? target : from;
 }
 
 Place Lowerer::update(const Expr& expr) {
   const Type* working = expr.operands[1]->type;
   const Values operand = value(*expr.operands[1]);
-  const Place target = evaluate(*expr.operands[0]);
+  WriteBacks pending;
+  const Place target = destination(*expr.operands[0], true, pending);
   const Values old = memory_.load(target);
   const Scalar stored = expr.type->scalar;
   const Values changed = componentwise(old.size(), [&](size_t i) {
@@ -294,8 +342,9 @@ Place Lowerer::update(const Expr& expr) {
                          stored);
   });
   memory_.store(target, changed);
+  writeBack(pending);
   if (expr.kind == Kind::PostUpdate) return Place::of(expr.type, old);
-  return target.bits != nullptr ? target : Place::of(expr.type, changed);
+  return target.bits != nullptr || expr.isTarget ? target : Place::of(expr.type, changed);
 }
 
 }  // namespace wavelane::hlsl

@@ -64,6 +64,7 @@ void Lowerer::loop(const Stmt& stmt) {
     return Values{};
   };
   const auto test = [&](Inst* loop) {
+    if (stmt.variable != nullptr) declare(*stmt.variable);
     Value* stop = b_(Op::Not, value(*stmt.expr)[0]);
     if (stop->is(1)) b_.exit(loop);
     if (!stop->isConstant()) b_.exitIf(stop, loop);
@@ -104,6 +105,8 @@ void Lowerer::select(const Stmt& stmt) {
     for (const Stmt* section : stmt.children) {
       if (b_.terminated()) break;
       b_.location = section->location;
+      if (section->fallsThrough)
+        fail(section->location, "this case needs a 'break', as FXC lets none run on into the next");
       Value* enters = b_.boolean(false);
       if (section->isDefault) {
         // Threads that matched an earlier section have left, or are falling through.

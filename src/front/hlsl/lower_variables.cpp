@@ -32,6 +32,7 @@ const Place& Lowerer::placeOf(const Variable& variable) {
     within(prologue_, [&] { place = bindings_->openConstant(variable, b_); });
   } else if (isSetByHost(variable) && !variable.assigned) {
     place = bindings_->placeOf(variable, memory_, b_);
+    place.precise = variable.precise;
   } else if (variable.storage == Storage::GroupShared) {
     place = allocate(variable, ir::Space::GroupShared);
   } else if (variable.storage == Storage::Static || variable.storage == Storage::Uniform || bindings_ == nullptr) {

@@ -39,6 +39,12 @@ class Lowerer {
     bool convergent = false;
     Location effect;  ///< Of a write that outlasts it.
   };
+  /// A cast that is assigned to is a temporary, which is then copied to what was cast.
+  struct WriteBack {
+    Place from;
+    Place to;
+  };
+  using WriteBacks = std::vector<WriteBack>;
   struct Frame {
     const Function* function = nullptr;
     ir::Inst* exit = nullptr;
@@ -53,6 +59,7 @@ class Lowerer {
   // lower_expressions.cpp
   Place dispatch(const Expr& expr);
   Place part(const Expr& expr);
+  Place indexed(const Expr& expr, Place base);
   Place element(const Expr& expr);
   Place convertNumeric(Place from, const Type* to);
   Place construct(const Expr& expr);
@@ -60,9 +67,12 @@ class Lowerer {
   Place binary(const Expr& expr);
   Place logical(const Expr& expr);
   Place conditional(const Expr& expr);
+  Place destination(const Expr& expr, bool isRead, WriteBacks& pending);
+  void writeBack(const WriteBacks& pending);
   Place assign(const Expr& expr);
   Place update(const Expr& expr);
-  Deferred defer(const Expr& expr);
+  /// `skipped` says that a constant condition passes it over.
+  Deferred defer(const Expr& expr, bool skipped);
   Values place(const Deferred& deferred);
   bool mayRunBoth(const Expr& expr, std::initializer_list<const Deferred*> operands) const;
 
@@ -108,6 +118,7 @@ class Lowerer {
   Location quadUse_;
   size_t depth_ = 0;
   size_t steps_ = 0;
+  bool skipping_ = false;  ///< In an operand that a constant condition passes over.
 };
 
 }  // namespace wavelane::hlsl

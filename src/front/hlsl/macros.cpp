@@ -209,8 +209,8 @@ Tokens MacroExpander::operand(Invocation& call, size_t& index, bool pasted) {
   const Macro& macro = call.macro;
   Token token = macro.body[index];
   const Token* following = index + 1 < macro.body.size() ? &macro.body[index + 1] : nullptr;
+  pasted |= following != nullptr && following->is("##");
   if (const size_t parameter = parameterIndex(macro, token); parameter < macro.parameters.size()) {
-    pasted |= following != nullptr && following->is("##");
     pasting_.mattered |=
         pasted && std::ranges::any_of(call.arguments[parameter], [](const Token& t) { return t.name->macro; });
     const bool verbatim = pasted && !pasting_.expands;
@@ -223,6 +223,11 @@ Tokens MacroExpander::operand(Invocation& call, size_t& index, bool pasted) {
   if (token.is("#") && following != nullptr && isParameter(macro, *following)) {
     ++index;
     return {made(Token::Kind::String, quote(join(call.arguments[parameterIndex(macro, *following)])), token)};
+  }
+  const Macro* named = token.name->macro;
+  if (pasted && named != nullptr && named != &macro && named->kind == Macro::Kind::Object) {
+    pasting_.mattered = true;
+    if (pasting_.expandsBody) return expand({token});
   }
   return {token};
 }

@@ -25,7 +25,9 @@ struct Macro {
 /// What `##` does with an argument that names a macro. C and DXC paste the name, and FXC and Unity what it expands to.
 struct Pasting {
   bool expands = false;
-  bool mattered = false;  ///< Set when there is such an argument.
+  bool expandsBody = false;    ///< FXC does the same with a name in the macro's own body.
+  bool expandsPragmas = true;  ///< FXC leaves a macro in `#pragma pack_matrix` as it is.
+  bool mattered = false;       ///< Set when there is such a name.
 };
 
 /// Defines macros, and expands them by C's rules.

@@ -40,6 +40,7 @@ struct Place {
   const Type* type = nullptr;
   Values values;
   bool readOnly = false;  ///< Nothing changes it while it is in use.
+  bool precise = false;
   Scalar scalar = Scalar::UInt;
   front::InnerIndices inner;
 
@@ -100,19 +101,24 @@ class Memory {
   static std::vector<ir::Type> texelTypes(const Type* element);
   Values fromTexel(const Type* element, const Values& texel);
 
-  /// The scalars of an initialiser list, in which each bit-field counts as one.
+  /// The scalars of an initialiser list or a cast. Each bit-field counts as one.
   using Elements = std::vector<std::pair<Value*, Scalar>>;
-  void flatten(const Type* type, std::span<Value* const> values, Elements& elements);
-  Values assemble(const Type* type, const Elements& elements);
+  /// What that one is. In a cast, DXC takes the whole word that holds the bit-field.
+  enum class BitFields : uint8_t { Values, Words };
+  void flatten(const Type* type, std::span<Value* const> values, Elements& elements, BitFields bitFields);
+  Values assemble(const Type* type, const Elements& elements, BitFields bitFields);
+  /// Converts the scalars of `from` into the first scalars of `to`, and leaves the rest of it alone.
+  void overwriteStart(const Place& to, const Place& from);
 
   uint32_t strideOf(const Type* element) { return types_.layoutOf(element, BufferUse::Storage).size; }
   Value* choose(Value* index, const Values& alternatives);
   static bool isLarge(const Type* type);
+  void markPrecise(const Place& place);
 
   Origins origins;
 
  private:
-  void addVariables(const Type* type, ir::Variable variable, bool precise);
+  void addVariables(const Type* type, ir::Variable variable);
   Place intoVariable(const Place& place, const std::string& name);
   Place component(Place base, Value* index);
   Place row(Place base, Value* index);
@@ -135,7 +141,9 @@ class Memory {
   Place wordOf(Place bitField);
   Value* extract(Value* word, const BitField& bits);
   Value* insert(Value* word, const BitField& bits, Value* value);
-  void assembleInto(const Type* type, const Elements& elements, size_t& next, Values& values);
+  /// Takes what it uses off the front of `rest`, as does storeElements.
+  void assembleInto(const Type* type, std::span<const Elements::value_type>& rest, Values& values, BitFields bitFields);
+  void storeElements(const Place& to, std::span<const Elements::value_type>& rest);
 
   Types& types_;
   ir::Builder& b_;

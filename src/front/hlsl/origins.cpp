@@ -38,8 +38,6 @@ class Flow {
     });
   }
 
-  const std::array<Values, 4>& stored(uint32_t variable) const { return stored_[variable]; }
-
   /// Null for a value that an instruction computes.
   const Values* sources(const Value* value) {
     const Inst& inst = *value->def;
@@ -122,6 +120,10 @@ class Resolver {
     return *(known->second = &found);
   }
 
+  void markPrecise(Value* number) {
+    for (uint32_t resource : candidates(number)) precise_.insert(resource);
+  }
+
   void resolve(Inst& inst, const Origins::Use& use) {
     const std::set<uint32_t>& resources = candidates(use.resource);
     const std::set<uint32_t>& samplers = candidates(use.sampler);
@@ -170,6 +172,7 @@ class Resolver {
     inst.object = resource - 1;
     ResourceInfo& info = kernel_.entry.resources[inst.object];
     info.used = true;
+    if (has(inst.op, ir::kWrites) && precise_.contains(resource)) inst.precise = true;
     if (info.kind == ResourceKind::ConstantBuffer) constants_[inst.object].insert(use.fixedOffset);
     if (inst.op == Op::Increment || inst.op == Op::Decrement) {
       info.hasCounter = true;
@@ -191,6 +194,7 @@ class Resolver {
   std::unordered_map<const Value*, const std::set<uint32_t>*> byValue_;
   std::unordered_map<const void*, std::set<uint32_t>> sets_;
   size_t choices_ = 0;
+  std::set<uint32_t> precise_;
   std::map<uint32_t, Op> counted_;
   std::map<uint32_t, std::set<uint32_t>> constants_;  ///< The offsets that are read in each constant buffer.
   std::unordered_set<const Inst*> unconditional_;
@@ -207,23 +211,9 @@ void resolveResources(ir::Kernel& kernel, const Origins& origins) {
     resolver.candidates(origins.uses.at(&inst).resource);
     resolver.candidates(origins.uses.at(&inst).sampler);
   });
+  for (Value* number : origins.preciseResources) resolver.markPrecise(number);
   for (Inst* inst : users) resolver.resolve(*inst, origins.uses.at(inst));
   resolver.finish();
-}
-
-void spreadPrecise(ir::Kernel& kernel, const Origins& origins) {
-  if (origins.preciseValues.empty() && origins.preciseVariables.empty()) return;
-  Flow flow(kernel);
-  Values roots = origins.preciseValues;
-  for (uint32_t variable : origins.preciseVariables) {
-    for (const Values& stored : flow.stored(variable)) roots.insert(roots.end(), stored.begin(), stored.end());
-  }
-  const auto mark = [](Value& value) {
-    if (value.isConstant()) return std::span<Value* const>();
-    value.def->precise = true;
-    return std::span<Value* const>(value.def->operands);
-  };
-  flow.trace(std::move(roots), mark, [](const void*) { return false; });
 }
 
 }  // namespace wavelane::hlsl

@@ -1,5 +1,5 @@
-// Two facts can be settled only once a kernel is whole, by following values back to where they came from: which
-// resource an instruction acts on, and which instructions feed a `precise` value.
+// Which resource an instruction acts on can be settled only once a kernel is whole, by following values back to where
+// they came from.
 #pragma once
 
 #include <unordered_map>
@@ -19,14 +19,15 @@ struct Origins {
   };
 
   std::unordered_map<const ir::Inst*, Use> uses;
+
+  // Where the search of precise.h starts, beside the writes that are marked as precise.
   std::vector<uint32_t> preciseVariables;
   ir::Values preciseValues;
+  ir::Values preciseResources;  ///< Their numbers.
 };
 
 /// Gives each instruction its resource and sampler, and marks them, and the constants that are read, as used. Where
 /// a number can be that of several resources, the instruction becomes a choice between copies. Throws Failure.
 void resolveResources(ir::Kernel& kernel, const Origins& origins);
-
-void spreadPrecise(ir::Kernel& kernel, const Origins& origins);
 
 }  // namespace wavelane::hlsl

@@ -19,7 +19,8 @@ constexpr std::string_view kDeclarations[] = {
     "enum CANDIDATE_TYPE : uint { CANDIDATE_NON_OPAQUE_TRIANGLE, CANDIDATE_PROCEDURAL_PRIMITIVE };",
     "enum : uint { HIT_KIND_TRIANGLE_FRONT_FACE = 254, HIT_KIND_TRIANGLE_BACK_FACE };",
     "enum : uint { SAMPLER_FEEDBACK_MIN_MIP, SAMPLER_FEEDBACK_MIP_REGION_USED };",
-    "enum MEMORY_TYPE_FLAG : uint { UAV_MEMORY = 1, GROUP_SHARED_MEMORY = 2, ALL_MEMORY = 15 };",
+    "enum MEMORY_TYPE_FLAG : uint { UAV_MEMORY = 1, GROUP_SHARED_MEMORY = 2, NODE_INPUT_MEMORY = 4,"
+    " NODE_OUTPUT_MEMORY = 8, ALL_MEMORY = 15 };",
     "enum BARRIER_SEMANTIC_FLAG : uint { GROUP_SYNC = 1, GROUP_SCOPE = 2, DEVICE_SCOPE = 4 };",
     // Direct3D 9's textures, which Unity still accepts.
     "float4 tex1Dlod (sampler1D s, float4 p) { return s.SampleLevel(p.x, p.w); }",
@@ -38,13 +39,17 @@ constexpr std::string_view kOtherStages =
     " ProcessIsolineTessFactors ProcessQuadTessFactorsAvg ProcessQuadTessFactorsMax ProcessQuadTessFactorsMin"
     " ProcessTriTessFactorsAvg ProcessTriTessFactorsMax ProcessTriTessFactorsMin ";
 
-/// FXC knows these four in any letter case.
+/// FXC knows these in any letter case.
 const Type* legacyType(std::string_view name, Types& types) {
-  if (name.front() >= 'a') return nullptr;
+  if (name == "matrix" || name == "vector") return nullptr;
   if (equalIgnoringCase(name, "matrix")) return types.matrix(Scalar::Float, 4, 4);
   if (equalIgnoringCase(name, "vector")) return types.vector(Scalar::Float, 4);
   if (equalIgnoringCase(name, "dword")) return types.scalar(Scalar::UInt);
-  return equalIgnoringCase(name, "float") ? types.scalar(Scalar::Float) : nullptr;
+  if (equalIgnoringCase(name, "float")) return types.scalar(Scalar::Float);
+  for (std::string_view object : {"string", "texture", "VertexShader", "PixelShader"}) {
+    if (equalIgnoringCase(name, object) && findObject(name) == nullptr) return types.object(*findObject(object));
+  }
+  return nullptr;
 }
 
 bool declares(std::string_view source, std::string_view name) {
@@ -78,6 +83,8 @@ void Parser::provideBuiltin(const Token& name) {
     builtins_->symbols[name.name].type = type;
   } else if (const Type* legacy = program_.dialect.rule != Dialect::Rule::New ? legacyType(text, types_) : nullptr) {
     builtins_->symbols[name.name].type = legacy;
+  } else if (std::ranges::count(program_.keywords, text) != 0) {
+    builtins_->symbols[name.name].constant = check_.literal(types_.scalar(Scalar::Bool), 0, name.location);
   } else if (text == "hlsl" || text == "vk") {
     builtins_->symbols[name.name].space = builtins_;
   } else if (text == "ResourceDescriptorHeap" || text == "SamplerDescriptorHeap") {

@@ -3,19 +3,11 @@
 
 #include "front/hlsl/lexer.h"
 #include "front/hlsl/parser.h"
-#include "support/text.h"
 
 namespace wavelane::hlsl {
 namespace {
 
 using Storage = Variable::Storage;
-
-/// The number in `t3` or `space1`.
-uint32_t numberAfter(const Token& word, size_t letters) {
-  const auto number = parseAs<uint32_t>(word.text().substr(std::min(letters, word.text().size())));
-  if (!number) fail(word.location, "'{}' is not a register, such as t0 or space1", word.text());
-  return *number;
-}
 
 }  // namespace
 
@@ -28,7 +20,8 @@ void Parser::declarationsUntil(std::string_view end) {
 /// Those that may stand anywhere.
 bool Parser::typeDeclaration() {
   if (accept(";")) return true;
-  if (peek().is("template") && peek(1).is("<")) {
+  if (peek().is("extern") && peek(1).is("template")) take();
+  if (peek().is("template") && (peek(1).is("<") || peek(1).isWord())) {
     templateDeclaration();
   } else if (peek().is("using") && peek(1).isWord()) {
     usingDeclaration();
@@ -45,6 +38,8 @@ void Parser::declaration() {
   if (accept("namespace")) return nameSpace();
   const Token* start = state_.at;
   const Attributes leading = attributes();
+  // In Effects, these say how a buffer is shared between effects.
+  while (((peek().is("single") && !program_.dialect.isDxc()) || peek().is("shared")) && peek(1).isWord()) take();
   if (accept("cbuffer") || accept("tbuffer")) return constantBuffer(leading);
   state_.at = start;
   const Specifiers declared = specifiers();
@@ -82,7 +77,7 @@ void Parser::usingDeclaration() {
   if (peek(1).is("=")) {
     const Token& name = expectName("a type's name");
     take();
-    const Type* target = type();
+    const Type* target = aliased(type());
     declare(name, &Symbol::isValue).type = target;
   } else {
     const bool whole = accept("namespace");
@@ -118,10 +113,15 @@ void Parser::constantBuffer(const Attributes& attributes) {
   declarationsUntil("}");
 }
 
+/// A typedef keeps the `#pragma pack_matrix` that holds where it stands. Before the first, only an array's is settled.
+const Type* Parser::aliased(const Type* type) {
+  return state_.at[-1].orderIsSet || type->isArray() ? stored(type) : type;
+}
+
 void Parser::aliases(const Specifiers& specifiers) {
   do {
     const Token& name = expectName("a type's name");
-    const Type* type = dimensions(specifiers.type);
+    const Type* type = aliased(dimensions(specifiers.type));
     const Type* known = state_.scope->symbols[name.name].type;
     if (known == nullptr || !same(known, type)) declare(name, &Symbol::isScope).type = type;
   } while (accept(","));
@@ -164,11 +164,21 @@ void Parser::chooseStorage(Variable& variable, const Specifiers& specifiers) {
 
 /// Its definition outside the struct.
 Variable* Parser::staticMember(const Path& name) {
-  const Symbol* member = lookUp(name, &Symbol::isValue);
-  if (member == nullptr || member->variable == nullptr) undeclared(name, "unknown static member");
-  const Excursion excursion = enter(name.qualifier);
-  initializer(*member->variable);
-  return member->variable;
+  const Symbol* symbol = lookUp(name, &Symbol::isValue);
+  if (symbol == nullptr || symbol->variable == nullptr) undeclared(name, "unknown static member");
+  Variable& member = *symbol->variable;
+  const Excursion excursion = enter(memberScope(name.qualifier));
+  if (specializedMembers_.contains(&member)) {
+    skipUntil(";");
+    return &member;
+  }
+  const size_t effects = check_.effects;
+  const Type* type = dimensions(member.type->isArray() ? &member.type->innermost() : member.type);
+  if (member.type->count == Type::kUnbounded) member.type = type;
+  initializer(member);
+  if (member.initializer != nullptr) program_.statics.push_back(&member);
+  if (check_.effects != effects) program_.orderedStatics = program_.statics.size();
+  return &member;
 }
 
 /// The initialiser that gives an `auto` variable its type.
@@ -180,12 +190,25 @@ Expr* Parser::deducingValue(const Token& name) {
   return value;
 }
 
+void Parser::checkQualifiers(const Specifiers& specifiers, const Token& name) const {
+  if (specifiers.in || specifiers.out) fail(name.location, "only a parameter can be 'in' or 'out'");
+  if (specifiers.uniform && specifiers.isStatic)
+    fail(name.location, "a variable cannot be both 'static' and 'uniform'");
+  if (specifiers.uniform && state_.function != nullptr) fail(name.location, "a local variable cannot be 'uniform'");
+}
+
 Variable* Parser::variable(const Specifiers& specifiers) {
-  const Path name = peek(1).is("::") ? path() : Path{expectName("a name")};
-  const size_t effects = check_.effects;
-  Expr* deducing = specifiers.isAuto && name.qualifier == nullptr ? deducingValue(name.name) : nullptr;
-  const Type* type = deducing != nullptr ? deducing->type : dimensions(specifiers.type);
+  const bool mayBeQualified = peek(1).is("::") || (peek(1).is("<") && state_.function == nullptr);
+  return variable(specifiers, mayBeQualified ? path() : Path{expectName("a name")});
+}
+
+Variable* Parser::variable(const Specifiers& specifiers, const Path& name) {
   if (name.qualifier != nullptr) return staticMember(name);
+  checkQualifiers(specifiers, name.name);
+  const size_t effects = check_.effects;
+  Expr* deducing = specifiers.isAuto ? deducingValue(name.name) : nullptr;
+  const Type* type = deducing != nullptr ? deducing->type : dimensions(specifiers.type);
+  const Suffixes after = state_.buffer != nullptr && state_.function == nullptr ? suffixes() : looseSuffixes();
   if (type->isVoid() || !type->complete) fail(name.name.location, "a variable cannot have type '{}'", nameOf(type));
   Variable& variable = program_.variables.emplace_back(Variable{.name = name.name.name,
                                                                 .type = type,
@@ -193,8 +216,8 @@ Variable* Parser::variable(const Specifiers& specifiers) {
                                                                 .isConst = specifiers.isConst || specifiers.isConstexpr,
                                                                 .precise = specifiers.precise,
                                                                 .initializer = deducing,
-                                                                .placement = suffixes().placement});
-  if (state_.function == nullptr) annotations();
+                                                                .placement = after.placement});
+  annotations();
   chooseStorage(variable, specifiers);
   Symbol& symbol = declare(name.name, &Symbol::isValue);
   // With FXC's rules, its initialiser still sees what the name meant before.
@@ -204,7 +227,10 @@ Variable* Parser::variable(const Specifiers& specifiers) {
   initializer(variable);
   symbol.variable = &variable;
   if (variable.constantId) specialize(variable);
-  if (variable.type->count == Type::kUnbounded && (variable.storage != Storage::Uniform || variable.type->hasData())) {
+  // A static member may get its size where it is defined.
+  const bool mayLackSize =
+      variable.storage == Storage::Uniform ? !variable.type->hasData() : state_.scope->record != nullptr;
+  if (variable.type->count == Type::kUnbounded && !mayLackSize) {
     fail(variable.location, "array '{}' needs a size or an initialiser", name.name.text());
   }
   if (variable.storage == Storage::Uniform) program_.uniforms.push_back(&variable);
@@ -225,6 +251,8 @@ void Parser::initializer(Variable& variable) {
                          "vk-ignored-features");
   }
   variable.initializer = initialValue(variable.type);
+  variable.isSpelledOut = variable.isConst && variable.storage != Storage::Uniform && !variable.constantId &&
+                          isSpelledOut(*variable.initializer);
   if (variable.type->count == Type::kUnbounded) {
     const Type* given = variable.initializer->kind == Expr::Kind::Convert ? variable.initializer->operands[0]->type
                                                                           : variable.initializer->type;
@@ -249,51 +277,6 @@ void Parser::listItems(Exprs& items) {
     if (!accept(",")) break;
   }
   expect("}");
-}
-
-Parser::Suffixes Parser::suffixes() {
-  Suffixes result;
-  while (accept(":")) {
-    const Token& word = expectName("a semantic or a register");
-    if (word.is("register") || word.is("packoffset")) {
-      registerClause(result.placement, word.is("packoffset"));
-    } else if (peek().is("(")) {
-      skipBrackets();
-    } else {
-      result.semantic = word;
-    }
-  }
-  return result;
-}
-
-void Parser::registerClause(Placement& placement, bool packOffset) {
-  using front::kRowBytes;
-  expect("(");
-  do {
-    const Token& word = expectName("a register");
-    const bool profile =
-        word.text().find('_') != std::string_view::npos || (word.text().size() == 2 && word.text()[1] == 's');
-    if (profile && peek().is(",")) continue;
-    if (word.text().starts_with("space")) {
-      placement.space = numberAfter(word, 5);
-      continue;
-    }
-    uint64_t number = word.text().size() == 1 && peek().is("[") ? 0 : numberAfter(word, 1);
-    if (accept("[")) {
-      number += check_.integerConstant(assignment(), "a register's offset");
-      expect("]");
-    }
-    if (!packOffset && !equalIgnoringCase(word.text().substr(0, 1), "c")) {
-      placement.slots[static_cast<char>(word.text()[0] | 0x20)] = number;
-      continue;
-    }
-    if (number >= kMaxConstantBufferBytes / kRowBytes)
-      fail(word.location, "'{}' is past the end of a constant buffer", word.text());
-    const size_t component =
-        accept(".") ? std::string_view("xyzwrgba").find(expectName("x, y, z or w").text()[0]) % 4 : 0;
-    if (packOffset || state_.buffer == nullptr) placement.offset = number * kRowBytes + component * 4;
-  } while (accept(","));
-  expect(")");
 }
 
 }  // namespace wavelane::hlsl

@@ -54,7 +54,7 @@ void Parser::annotations() {
 }
 
 bool Parser::effectDeclaration(const std::string& group) {
-  if (!peek(1).isWord() && !peek(1).is("{")) return false;
+  if (!peek(1).isWord() && !peek(1).is("{") && !peek(1).is("<")) return false;
   const std::string keyword = peek().text().size() > 6 ? inLowerCase(peek().text()) : "";
   const bool isTechnique = keyword == "technique" || keyword == "technique10" || keyword == "technique11";
   if ((!isTechnique && keyword != "fxgroup") || state_.scope->find(peek().name) != nullptr) return false;
@@ -114,7 +114,12 @@ void Parser::pass(TechniqueInfo& technique, size_t number) {
 
 /// `CompileShader(cs_5_0, F(...))`, `compile cs_5_0 F(...)`, a variable that holds one, or `NULL`.
 std::optional<EntryPoint> Parser::compiledShader() {
-  if (accept("NULL") || accept("0")) return std::nullopt;
+  if (accept("NULL")) return std::nullopt;
+  if (peek().kind == Token::Kind::Number) {
+    const Location location = peek().location;
+    if (check_.integerConstant(assignment(), "a shader") != 0) fail(location, "a number is not a shader");
+    return std::nullopt;
+  }
   const bool bracketed = accept("CompileShader");
   if (!bracketed && !accept("compile")) {
     const Path name = path();
@@ -149,18 +154,83 @@ std::optional<EntryPoint> Parser::compiledShader() {
   return EntryPoint{.function = function, .arguments = std::move(given)};
 }
 
+/// Whether the initialiser that is next holds a compiled shader or a sampler's state, which only Effects can use.
+bool Parser::startsEffectValue() const {
+  int braces = 0;
+  for (const Token* token = state_.at; !token->isEnd() && !token->is(";"); ++token) {
+    const bool isValue = (token->is("compile") && token[1].isWord()) ||
+                         (token->is("CompileShader") && token[1].is("(")) ||
+                         (token->is("sampler_state") && token[1].is("{"));
+    if (isValue) return state_.scope->find(token->name) == nullptr;
+    if (token->is("{")) ++braces;
+    if (token->is("}")) --braces;
+    if (braces <= 0) break;
+  }
+  return false;
+}
+
+/// DXC passes over whatever it holds. FXC wants `name = value;`, `name[0] = value;` or `name(values);`.
+void Parser::skipStateBlock() {
+  if (!program_.dialect.fxc) return skipBrackets();
+  const Depth depth = nest();
+  expect("{");
+  while (!accept("}")) {
+    if (peek().is("{")) {
+      skipStateBlock();
+      if (!peek().is("}")) expect(",");
+    } else {
+      if (!peek().isWord()) unexpected("a setting");
+      take();
+      if (peek().is("[") && peek(1).kind == Token::Kind::Number && peek(2).is("]")) skipBrackets();
+      if (!peek().is("(")) expect("=");
+      skipUntil(";");
+      take();
+    }
+  }
+}
+
+/// The compilers take any names in a state block. With one that we do not know, we cannot tell what was meant.
+void Parser::samplerDefault(Variable& variable) {
+  const Token* start = state_.at;
+  try {
+    variable.sampler = samplerState();
+  } catch (const Failure& failure) {
+    state_.at = start;
+    skipStateBlock();
+    diagnostics_.warning(failure.location, failure.message, "effects-syntax");
+    diagnostics_.note(variable.location,
+                      fmt::format("'{}' has no default state, and must be bound", variable.name->text));
+  }
+}
+
+/// Takes a state block, or an initialiser that is not an ordinary value, and says whether there was one.
 bool Parser::effectInitializer(Variable& variable) {
   const Type& type = variable.type->innermost();
-  if (!type.isObject(kSampler | kCombined | kOpaque) || variable.storage != Variable::Storage::Uniform) return false;
+  const bool isGlobal = variable.storage == Variable::Storage::Uniform;
+  const bool isOne = isGlobal && !variable.type->isArray();
+  const bool isShader = isOne && type.isObject() && type.object->name == "ComputeShader";
+  if (isShader) compiledShaders_[&variable] = std::nullopt;
+  const Token* start = state_.at;
   const bool assigned = accept("=");
-  if (type.isObject(kSampler) && !variable.type->isArray() && (accept("sampler_state") || peek().is("{"))) {
-    variable.sampler = samplerState();
-  } else if (assigned && type.object->name == "ComputeShader" && !variable.type->isArray()) {
-    if (std::optional<EntryPoint> shader = compiledShader()) compiledShaders_[&variable] = std::move(*shader);
-  } else if (assigned) {
+  const bool isNull = isGlobal && type.isObject() && peek().is("NULL") && !program_.dialect.isDxc();
+  if (isOne && type.isObject(kSampler) && (accept("sampler_state") || peek().is("{"))) {
+    samplerDefault(variable);
+  } else if (assigned && isShader) {
+    compiledShaders_[&variable] = compiledShader();
+  } else if (assigned &&
+             (isNull || startsEffectValue() || (isGlobal && type.isObject(kSampler | kCombined | kOpaque)))) {
     skipUntil(";,");
-  } else if (peek().is("{")) {
-    skipBrackets();
+  } else if (!assigned && peek().is("{")) {
+    if (!type.isObject()) {
+      diagnostics_.warning(
+          peek().location,
+          fmt::format("this is a state block, which gives '{}' no value; put '=' before it", variable.name->text),
+          "effects-syntax");
+    }
+    skipStateBlock();
+  } else {
+    state_.at = start;
+    return false;
   }
   return true;
 }

@@ -60,7 +60,7 @@ Expr* Parser::unary() {
 
 Expr* Parser::tryCast() {
   const Token* open = &take();
-  const Type* type = peek(1).is("(") ? nullptr : tryType();
+  const Type* type = peek(1).is("(") && !startsDecltype() ? nullptr : tryType();
   if (type != nullptr && accept(")"))
     return peek().is("{") ? initialValue(type) : check_.cast(unary(), type, open->location);
   state_.at = open;
@@ -160,8 +160,20 @@ Expr* Parser::self(Location location) {
   return check_.variable(state_.function->self, location);
 }
 
+/// `__decltype(x)(...)`, or `__decltype(x)::value`.
+Expr* Parser::decltypeMember() {
+  const Location location = peek().location;
+  const Type* type = declaredType();
+  if (!accept("::")) return check_.construct(type, arguments(), location);
+  const Path name{expectName("a member's name"), type->scope};
+  if (type->scope == nullptr) fail(location, "'{}' has no members", nameOf(type));
+  Symbol* symbol = lookUp(name, &Symbol::isAnything);
+  return symbol != nullptr && symbol->isValue() ? valueOf(*symbol, name.name) : namedCall(name, symbol);
+}
+
 Expr* Parser::named() {
   const Token* start = state_.at;
+  if (startsDecltype()) return decltypeMember();
   if (peek().is("unsigned") || peek().is("typename")) {
     const Type* made = type();
     return check_.construct(made, arguments(), start->location);

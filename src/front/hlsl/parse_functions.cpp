@@ -2,13 +2,17 @@
 #include <bit>
 #include <utility>
 
+#include "front/hlsl/brackets.h"
 #include "front/hlsl/parser.h"
 
 namespace wavelane::hlsl {
 namespace {
 
 bool sameQualifiers(const Function& a, const Function& b) {
-  return a.isConst == b.isConst && std::ranges::equal(a.parameters, b.parameters, {}, &Variable::out, &Variable::out);
+  const auto alike = [](const Variable* x, const Variable* y) {
+    return x->out == y->out && x->groupShared == y->groupShared;
+  };
+  return a.isConst == b.isConst && std::ranges::equal(a.parameters, b.parameters, alike);
 }
 
 /// Gives endless loops, and switches with a default, the benefit of the doubt.
@@ -18,15 +22,29 @@ bool canFinish(const Stmt* stmt) {
     case Stmt::Kind::If: return stmt->children.size() == 1 || std::ranges::any_of(stmt->children, canFinish);
     case Stmt::Kind::Loop: return stmt->testsFirst && stmt->expr != nullptr && stmt->expr->kind == Expr::Kind::Binary;
     case Stmt::Kind::Switch: return !stmt->isDefault;
-    default: return stmt->kind != Stmt::Kind::Return;
+    default: return stmt->kind != Stmt::Kind::Return && stmt->kind != Stmt::Kind::Discard;
   }
+}
+
+/// What follows `<...>::`, or null if the `<` starts something else, such as an annotation.
+const Token* afterQualifier(const Token* open) {
+  Brackets brackets;
+  const Token* token = open;
+  do {
+    if (token->isEnd() || token->is(";")) return nullptr;
+    brackets.pass(*token++);
+  } while (brackets.open());
+  return token->is("::") ? token + 1 : nullptr;
 }
 
 }  // namespace
 
 bool Parser::startsFunction() {
   const Token* name = state_.at;
-  while (name->isWord() && name[1].is("::")) name += 2;
+  while (name->isWord() && !name->is("operator") && (name[1].is("::") || name[1].is("<"))) {
+    name = name[1].is("::") ? name + 2 : afterQualifier(name + 1);
+    if (name == nullptr) return false;
+  }
   return name->isWord() && (name[1].is("(") || (name->is("operator") && !name[1].is(";")));
 }
 
@@ -47,6 +65,7 @@ Variable* Parser::parameter() {
   const Token& name = peek().isWord() ? expectName("a parameter's name") : unnamed;
   const Type* type = dimensions(declared.type);
   if (type->isVoid()) fail(name.location, "a parameter cannot be void");
+  if (declared.uniform && declared.out && !declared.in) fail(name.location, "an 'out' parameter cannot be 'uniform'");
   Variable& parameter =
       program_.variables.emplace_back(Variable{.name = name.name,
                                                .type = declared.uniform ? stored(type) : type,
@@ -56,8 +75,9 @@ Variable* Parser::parameter() {
                                                .in = declared.in || !declared.out,
                                                .out = declared.out || (declared.groupShared && !declared.isConst),
                                                .byReference = declared.groupShared,
+                                               .groupShared = declared.groupShared,
                                                .uniform = declared.uniform || type->innermost().isObject()});
-  const Suffixes after = suffixes();
+  const Suffixes after = looseSuffixes();
   parameter.semantic = after.semantic;
   parameter.placement = after.placement;
   applyVulkanParameterAttributes(declared.attributes, parameter);
@@ -78,12 +98,22 @@ Expr* Parser::defaultArgument(const Type* type) {
   }
 }
 
+void Parser::groupSize(Function& function, const Attribute& attribute) {
+  function.groupSizeLocation = attribute.location;
+  try {
+    const std::vector<uint32_t> size = attributeNumbers(attribute, 3, 3);
+    function.groupSize = {size[0], size[1], size[2]};
+  } catch (const Failure& failure) {
+    if (!program_.dialect.fxc) throw;
+    function.groupSize = {1, 1, 1};
+    function.groupSizeError = failure;
+  }
+}
+
 void Parser::functionAttributes(Function& function, const Attributes& attributes) {
   for (const Attribute& attribute : attributes) {
     if (attribute.name == "numthreads") {
-      const std::vector<uint32_t> size = attributeNumbers(attribute, 3, 3);
-      function.groupSize = {size[0], size[1], size[2]};
-      function.groupSizeLocation = attribute.location;
+      groupSize(function, attribute);
     } else if (attribute.name == "wavesize") {
       // One size; or a range, and perhaps the size preferred in it.
       const std::vector<uint32_t> sizes = attributeNumbers(attribute, 1, 3);
@@ -103,7 +133,7 @@ void Parser::functionAttributes(Function& function, const Attributes& attributes
 /// From after the name to past the body, which it leaves pending.
 Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
   if (specifiers.isAuto) fail(name.name.location, "only a variable can be 'auto'; give the function's type");
-  const Excursion excursion = enter(name.qualifier != nullptr ? name.qualifier : state_.scope);
+  const Excursion excursion = enter(name.qualifier != nullptr ? memberScope(name.qualifier) : state_.scope);
   Function& function =
       program_.functions.emplace_back(Function{.name = state_.scope->prefix + std::string(name.name.text()),
                                                .shortName = name.name.name,
@@ -127,7 +157,7 @@ Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
   function.result = dimensions(function.result);
   if (function.result->count == Type::kUnbounded) fail(function.location, "a returned array needs a size");
   function.isConst = accept("const");
-  suffixes();
+  looseSuffixes();
   functionAttributes(function, specifiers.attributes);
   applyVulkanAttributes(specifiers.attributes, function);
   if (accept(";")) return &function;
@@ -155,6 +185,9 @@ Function* Parser::merge(Symbol& symbol, Function* function) {
     return function;
   }
   Function& known = **found;
+  if (function->instantiated && specializedMembers_.contains(&known) &&
+      (known.pending != nullptr || known.body != nullptr))
+    return &known;
   const bool redefined =
       function->pending != nullptr && ((known.pending != nullptr && !known.instantiated) || known.body != nullptr);
   if (redefined || !same(known.result, function->result)) {
@@ -170,18 +203,47 @@ Function* Parser::merge(Symbol& symbol, Function* function) {
   }
   function->self = known.self;
   function->firstCall = known.firstCall;
-  if (!function->groupSize) function->groupSize = known.groupSize;
+  // FXC takes the attribute from the first declaration, and DXC from the last.
+  if (known.groupSize && (!function->groupSize || program_.dialect.fxc)) {
+    function->groupSize = known.groupSize;
+    function->groupSizeLocation = known.groupSizeLocation;
+    function->groupSizeError = known.groupSizeError;
+  }
   known = std::exchange(*function, {});
   return &known;
 }
 
+void Parser::checkDefaults(const Function& function) const {
+  const auto hasDefault = [](const Variable* parameter) { return parameter->initializer != nullptr; };
+  const auto first = std::ranges::find_if(function.parameters, hasDefault);
+  const auto gap = std::find_if_not(first, function.parameters.end(), hasDefault);
+  if (gap != function.parameters.end() && !function.instantiated)
+    fail((*gap)->location, "'{}' needs a default, as it follows a parameter that has one", (*gap)->name->text);
+}
+
 void Parser::function(const Specifiers& specifiers) {
   const Path name = functionName();
-  Scope& home = name.qualifier != nullptr ? *name.qualifier : *state_.scope;
-  Symbol& symbol = home.symbols[specifiers.type == nullptr ? names_.intern(kConversionName) : name.name.name];
-  Function* function = merge(symbol, signature(specifiers, name));
-  if (function->pending == nullptr || function->instantiated) return;
-  openRecords_ > 0 ? waitingMethods_.push_back(function) : body(*function, {});
+  Scope* home = name.qualifier != nullptr ? name.qualifier : state_.scope;
+  // A prototype inside a function declares a function of the namespace around it.
+  const bool isLocal = state_.function != nullptr;
+  while (isLocal && home != globals_ && home->parent != nullptr &&
+         (home->prefix.empty() || home->record != nullptr || home->holdsParameters))
+    home = home->parent;
+  Function* declared = signature(specifiers, name);
+  if (isLocal && declared->pending != nullptr) fail(name.name.location, "a function cannot be defined inside another");
+  Symbol& symbol = home->symbols[specifiers.type == nullptr ? names_.intern(kConversionName) : name.name.name];
+  Function* function = merge(symbol, declared);
+  checkDefaults(*function);
+  if (function->pending == nullptr || isLocal) return;
+  if (function->instantiated) {
+    if (function->firstCall) define(*function, function->firstCall);
+    return;
+  }
+  if (openRecords_ > 0) {
+    waitingMethods_.push_back(function);
+  } else {
+    body(*function, {});
+  }
   if (function->groupSize && !function->otherStage && function->result->isVoid()) program_.shaders.push_back(function);
 }
 
@@ -198,9 +260,10 @@ void Parser::body(Function& function, Location use) {
         declare({.location = parameter->location, .name = parameter->name}, &Symbol::isValue).variable = parameter;
     }
     const size_t effects = check_.effects;
-    function.body = block();
+    function.body = statements();
     function.hasEffects = check_.effects != effects;
     if (!function.result->isVoid() && !diagnostics_.hasErrors() && canFinish(function.body)) {
+      function.openEnd = state_.at[-1].location;
       diagnostics_.warning(state_.at[-1].location, fmt::format("'{}' can end without returning a value", function.name),
                            "return-type");
     }

@@ -38,6 +38,7 @@ const Type* Parser::record() {
     if (peek().is(";") || peek().isWord()) return incomplete_[type] = type;
   } else {
     type = types_.newStruct("unnamed struct");
+    type->isUnnamed = true;
   }
   type->isInterface = isInterface;
   recordBody(*type, state_.scope);
@@ -111,11 +112,13 @@ void Parser::field(Type& type, const Specifiers& specifiers) {
     }
     Symbol& symbol = declare(*name, &Symbol::isValue);
     Types::addField(
-        type, {.name = name->name, .type = declared, .precise = specifiers.precise, .semantic = suffixes().semantic},
+        type,
+        {.name = name->name, .type = declared, .precise = specifiers.precise, .semantic = looseSuffixes().semantic},
         name->location);
     applyVulkanAttributes(specifiers.attributes, type.fields.back());
     symbol.owner = &type;
     symbol.field = type.fields.size() - 1;
+    if (peek().is("{")) skipStateBlock();
     if (peek().is("=")) fail(peek().location, "a struct's member cannot have an initialiser");
   } while (accept(","));
   expect(";");

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "front/hlsl/parser.h"
@@ -16,6 +17,16 @@ ir::Hint hintNamed(std::string_view attribute) {
                                   : None;
 }
 
+/// Whether it is a statement that simply passes on to the next.
+bool runsOn(const Stmt* stmt) {
+  if (stmt->kind == Kind::Block || stmt->kind == Kind::Section) return std::ranges::all_of(stmt->children, runsOn);
+  return stmt->kind == Kind::Expression || stmt->kind == Kind::Declare;
+}
+
+bool doesWork(const Stmt* stmt) {
+  return stmt->kind == Kind::Expression || std::ranges::any_of(stmt->children, doesWork);
+}
+
 }  // namespace
 
 Stmt* Parser::newStmt(Kind kind, Location location) {
@@ -25,12 +36,21 @@ Stmt* Parser::newStmt(Kind kind, Location location) {
 ir::Hint Parser::hintOf(const Attributes& attributes) {
   ir::Hint hint = ir::Hint::None;
   for (const Attribute& attribute : attributes) hint = std::max(hint, hintNamed(attribute.name));
+  const auto has = [&](std::string_view name) { return std::ranges::count(attributes, name, &Attribute::name) != 0; };
+  for (const auto& [one, other] : {std::pair{"branch", "flatten"}, {"loop", "unroll"}, {"fastopt", "unroll"}}) {
+    if (has(one) && has(other)) fail(attributes[0].location, "a statement cannot be both [{}] and [{}]", one, other);
+  }
   return hint;
 }
 
 Stmt* Parser::block() {
-  Stmt* block = newStmt(Kind::Block, expect("{").location);
   const Excursion excursion = enter(newScope(state_.scope));
+  return statements();
+}
+
+/// A block in the present scope, as a function's body is in that of its parameters.
+Stmt* Parser::statements() {
+  Stmt* block = newStmt(Kind::Block, expect("{").location);
   while (!peek().is("}") && !peek().isEnd()) statementInto(block->children);
   expect("}");
   return block;
@@ -57,7 +77,7 @@ Stmt* Parser::statement() {
   if (accept("switch")) return switchStatement(first.location, hintOf(leading));
   if (accept("return") || accept("break") || accept("continue") || accept("discard")) return jump(first);
   if (first.is("case") || first.is("default"))
-    fail(first.location, "'{}' must be directly inside a switch", first.text());
+    fail(first.location, "'{}' must be in a switch, and not inside an 'if' or a loop there", first.text());
   return simpleStatement();
 }
 
@@ -68,7 +88,13 @@ Stmt* Parser::simpleStatement() {
   if (startsDeclaration()) {
     Stmt* block = newStmt(Kind::Block, location);
     const Specifiers declared = specifiers();
-    declared.isTypedef ? aliases(declared) : variables(declared, &block->children);
+    if (declared.isTypedef) {
+      aliases(declared);
+    } else if (startsFunction() && (peek(2).is(")") || startsParameter())) {
+      function(declared);
+    } else {
+      variables(declared, &block->children);
+    }
     return block;
   }
   Stmt* stmt = newStmt(Kind::Expression, location);
@@ -77,10 +103,17 @@ Stmt* Parser::simpleStatement() {
   return stmt;
 }
 
+/// After a name and its `(`: whether a prototype follows, and not the arguments that C++ would give a constructor.
+bool Parser::startsParameter() {
+  const Excursion excursion(*this, state_);
+  state_.at += 2;
+  return tryType() != nullptr && !peek().is("(");
+}
+
 bool Parser::startsDeclaration() {
   if (peek().isWord() && peek(1).isWord()) return true;
   if (startsRecord() || peek().is("enum")) return true;
-  if (!peek(1).is("<") && !peek(1).is("::") && !peek().is("::")) return false;
+  if (!peek(1).is("<") && !peek(1).is("::") && !peek().is("::") && !startsDecltype()) return false;
   const Excursion excursion(*this, state_);
   return tryType() != nullptr && peek().isWord();
 }
@@ -99,6 +132,16 @@ Expr* Parser::bracketedCondition(std::vector<Stmt*>& before) {
   }
   expect(")");
   return condition;
+}
+
+/// It may declare a variable, anew for each turn.
+void Parser::loopCondition(Stmt& loop) {
+  if (!loop.testsFirst || !startsDeclaration()) {
+    loop.expr = check_.condition(expression());
+    return;
+  }
+  loop.variable = variable(specifiers());
+  loop.expr = check_.condition(check_.variable(loop.variable, loop.variable->location));
 }
 
 Stmt* Parser::ifStatement(Location location, ir::Hint hint) {
@@ -140,7 +183,7 @@ Stmt* Parser::forStatement(Stmt* loop) {
     const Excursion excursion = enter(scope);
     expect("(");
     whole->children = {simpleStatement(), loop};
-    if (!peek().is(";")) loop->expr = check_.condition(expression());
+    if (!peek().is(";")) loopCondition(*loop);
     expect(";");
     if (!peek().is(")")) loop->step = expression();
     expect(")");
@@ -164,15 +207,20 @@ void Parser::leakVariables(const Scope& loop) {
 }
 
 Stmt* Parser::whileStatement(const Token& keyword, Stmt* loop) {
+  const Excursion excursion = enter(newScope(state_.scope));
   loop->testsFirst = keyword.is("while");
   if (!loop->testsFirst) {
     loopBody(*loop);
     expect("while");
   }
   expect("(");
-  loop->expr = check_.condition(expression());
+  loopCondition(*loop);
   expect(")");
-  loop->testsFirst ? loopBody(*loop) : void(expect(";"));
+  if (loop->testsFirst) {
+    loopBody(*loop);
+  } else {
+    expect(";");
+  }
   return loop;
 }
 
@@ -188,23 +236,37 @@ Stmt* Parser::switchStatement(Location location, ir::Hint hint) {
       check_.implicit(selector, types_.scalar(isFloat(scalar) || scalar == Scalar::Bool ? Scalar::Int : scalar));
   whole->children.push_back(choice);
 
-  Scope* scope = state_.scope = newScope(state_.scope);
   std::unordered_set<uint64_t> seen;
+  sections(*choice, seen);
+  for (size_t i = 0; program_.dialect.fxc && i + 1 < choice->children.size(); ++i) {
+    Stmt* section = choice->children[i];
+    section->fallsThrough = runsOn(section) && doesWork(section);
+  }
+  return whole;
+}
+
+/// The braces of a switch, or those of a block in it, which may hold labels too.
+void Parser::sections(Stmt& choice, std::unordered_set<uint64_t>& seen) {
+  const Depth depth = nest();
+  const Excursion excursion = enter(newScope(state_.scope));
+  const size_t before = choice.children.size();
   std::vector<Stmt*> unreachable;
   expect("{");
   while (!peek().is("}") && !peek().isEnd()) {
     if (peek().is("case") || peek().is("default")) {
-      recovering([&] { caseLabel(*choice, seen); });
+      recovering([&] { caseLabel(choice, seen); });
+    } else if (peek().is("{")) {
+      sections(choice, seen);
     } else {
-      statementInto(choice->children.empty() ? unreachable : choice->children.back()->children);
+      statementInto(choice.children.empty() ? unreachable : choice.children.back()->children);
     }
   }
   expect("}");
+  if (choice.children.size() == before) return;
   // A later section can see them, but not a value that an earlier one computed.
-  for (auto& [name, symbol] : scope->symbols) {
+  for (auto& [name, symbol] : state_.scope->symbols) {
     if (symbol.variable != nullptr) symbol.variable->assigned = true;
   }
-  return whole;
 }
 
 void Parser::caseLabel(Stmt& choice, std::unordered_set<uint64_t>& seen) {

@@ -73,6 +73,7 @@ bool Parser::qualifier(Specifiers& specifiers) {
              (state_.scope->find(word.name, &Symbol::isType) != nullptr && !peek(2).isWord())) {
     return false;
   }
+  specifiers.normalized |= word.is("unorm") || word.is("snorm");
   take();
   return true;
 }
@@ -96,7 +97,18 @@ Parser::Specifiers Parser::specifiers() {
 }
 
 const Type* Parser::qualified(const Type* type, const Specifiers& specifiers) {
-  if (specifiers.order != MatrixOrder::Unstated) type = types_.ordered(type, specifiers.order);
+  const Type& inner = type->innermost();
+  const Location location = state_.at[-1].location;
+  const bool isOrdered = specifiers.order != MatrixOrder::Unstated;
+  if (isOrdered && !inner.isMatrix() && !state_.inTemplate)
+    fail(location, "only a matrix can be row_major or column_major, not '{}'", nameOf(type));
+  if (isOrdered && inner.order != MatrixOrder::Unstated && inner.order != specifiers.order) {
+    fail(location, "this type is already {}, from where its typedef stands",
+         inner.order == MatrixOrder::RowMajor ? "row_major" : "column_major");
+  }
+  if (specifiers.normalized && inner.isNumeric() && !isFloat(inner.scalar) && !state_.inTemplate)
+    fail(location, "only floats can be unorm or snorm, not '{}'", nameOf(type));
+  if (isOrdered) type = types_.ordered(type, specifiers.order);
   return specifiers.coherent ? types_.coherent(type) : type;
 }
 
@@ -134,13 +146,38 @@ const Type* Parser::namedType(const Path& path) {
   if (!declarator && symbol->isValue()) return nullptr;
   if (symbol->typeTemplate != nullptr && peek().is("<"))
     return instantiateType(*symbol->typeTemplate, templateArguments(), name.location);
-  if (symbol->type == nullptr && symbol->typeTemplate != nullptr)
+  if (symbol->type != nullptr || symbol->typeTemplate == nullptr) return symbol->type;
+  const std::vector<Template::Parameter>& parameters = symbol->typeTemplate->parameters;
+  if (!parameters.empty() && parameters[0].fallback == nullptr)
     fail(name.location, "template '{}' needs its arguments", name.text());
-  return symbol->type;
+  return instantiateType(*symbol->typeTemplate, {}, name.location);
+}
+
+bool Parser::startsDecltype() const {
+  const bool named = peek().is("__decltype") || peek().is("decltype");
+  return named && peek(1).is("(") && state_.scope->find(peek().name) == nullptr;
+}
+
+/// `__decltype(expression)`, or a type that is a member of that.
+const Type* Parser::declaredType() {
+  const Token& keyword = take();
+  const size_t effects = check_.effects;
+  const Exprs given = arguments();
+  check_.effects = effects;
+  if (given.size() != 1) fail(keyword.location, "{} takes one expression", keyword.text());
+  const Type* type = settledType(types_, *given[0]);
+  while (type->scope != nullptr && peek().is("::") && type->scope->member(peek(1).name, &Symbol::isType) != nullptr) {
+    take();
+    const Path member{take(), type->scope};
+    type = namedType(member);
+    if (type == nullptr) undeclared(member, "unknown type");
+  }
+  return type;
 }
 
 /// Null, having taken nothing, if no type is next.
 const Type* Parser::tryBareType() {
+  if (startsDecltype()) return declaredType();
   const Token* start = state_.at;
   if (peek().is("struct") || peek().is("class") || peek().is("enum")) take();
   const bool isUnsigned = accept("unsigned");
@@ -191,11 +228,24 @@ const Type* Parser::dimensions(const Type* element) {
   return types_.array(dimensions(element), count, location);
 }
 
+/// An argument that is a template without arguments of its own. Null, having taken nothing, if none is next.
+Template* Parser::tryTemplateName() {
+  const Token* start = state_.at;
+  const Token* last = start;
+  while (last->isWord() && last[1].is("::")) last += 2;
+  if (!last->isWord() || isReserved(*last) || (!last[1].is(",") && !last[1].is(">"))) return nullptr;
+  const Symbol* symbol = lookUp(path(), &Symbol::isAnything);
+  if (symbol != nullptr && symbol->typeTemplate != nullptr && symbol->type == nullptr) return symbol->typeTemplate;
+  state_.at = start;
+  return nullptr;
+}
+
 TemplateArgument Parser::templateArgument() {
   const Depth depth = nest();
   const Excursion excursion = enter(state_.scope);
   const Token* start = state_.at;
-  if (const Type* type = tryType(); type != nullptr && !peek().is("(")) return {type};
+  if (Template* generic = tryTemplateName()) return {.type = types_.voidType(), .generic = generic};
+  if (const Type* type = tryType(); type != nullptr && !peek().is("(") && !peek().is("::")) return {type};
   state_.at = start;
   state_.inAngles = true;
   Expr* value = conditional();

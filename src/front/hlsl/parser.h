@@ -68,6 +68,7 @@ class Parser final : Instantiator {
     bool out = false;
     bool precise = false;
     bool coherent = false;
+    bool normalized = false;  ///< `unorm` or `snorm`.
   };
   /// A name, perhaps after `A::B::`.
   struct Path {
@@ -77,8 +78,22 @@ class Parser final : Instantiator {
   struct Suffixes {
     Token semantic;
     Placement placement;
+    Location packOffset;
   };
-  class Deduction;
+  /// The name in a template's declaration.
+  struct Declarator {
+    Token name;
+    const Token* path = nullptr;       ///< The first token of `A<T>::B::name`.
+    const Token* last = nullptr;       ///< Its last.
+    const Token* arguments = nullptr;  ///< A `<` after that.
+    const Token* end = nullptr;
+    bool isFunction = false;
+  };
+  /// A template or a specialisation, with its parameters bound.
+  struct Choice {
+    Template* generic;
+    Scope* scope;
+  };
 
   // parser.cpp: tokens, scopes and recovery
   static bool isReserved(const Token& token);
@@ -117,11 +132,14 @@ class Parser final : Instantiator {
   const Type* stored(const Type* type);
   Path path();
   const Type* namedType(const Path& path);
+  bool startsDecltype() const;
+  const Type* declaredType();
   const Type* tryBareType();
   const Type* tryType();
   const Type* type();
   const Type* dimensions(const Type* element);
   TemplateArguments templateArguments();
+  Template* tryTemplateName();
   TemplateArgument templateArgument();
 
   // parse_records.cpp
@@ -141,17 +159,18 @@ class Parser final : Instantiator {
   void usingDeclaration();
   void staticAssertion();
   void constantBuffer(const Attributes& attributes);
+  const Type* aliased(const Type* type);
   void aliases(const Specifiers& specifiers);
   void variables(const Specifiers& specifiers, std::vector<Stmt*>* stmts);
   Variable* variable(const Specifiers& specifiers);
+  Variable* variable(const Specifiers& specifiers, const Path& name);
+  void checkQualifiers(const Specifiers& specifiers, const Token& name) const;
   Variable* staticMember(const Path& name);
   Expr* deducingValue(const Token& name);
   void chooseStorage(Variable& variable, const Specifiers& specifiers);
   void initializer(Variable& variable);
   Expr* initialValue(const Type* type);
   void listItems(Exprs& items);
-  Suffixes suffixes();
-  void registerClause(Placement& placement, bool packOffset);
 
   // parse_vulkan.cpp
   Attributes vulkanAttributesFor(const Attributes& attributes, uint32_t subjects);
@@ -172,32 +191,73 @@ class Parser final : Instantiator {
   Function* signature(const Specifiers& specifiers, const Path& name);
   Variable* parameter();
   Expr* defaultArgument(const Type* type);
+  void groupSize(Function& function, const Attribute& attribute);
   void functionAttributes(Function& function, const Attributes& attributes);
   Function* merge(Symbol& symbol, Function* function);
+  void checkDefaults(const Function& function) const;
   void body(Function& function, Location use);
 
   // parse_templates.cpp
-  void templateDeclaration();
+  Template::Parameter templateParameter();
   std::vector<Template::Parameter> templateParameters();
+  void templateDeclaration();
+  void explicitInstantiation();
+  Declarator declarator();
+  bool skipDefinition(bool isFunction);
+  Template* ownerOf(Template& generic, const Declarator& declared);
+  void addMember(Template& owner, Template& member);
+  Scope* qualifierOf(const Declarator& declared);
+  void aliasTemplate(Template& generic);
   void structTemplate(Template& generic);
-  void specializeStruct(Template& primary, Template& specialization);
-  void functionTemplate(Template& generic);
-  void variableTemplate(Template& generic);
-  Variable* instantiateVariable(Template& generic, TemplateArguments arguments, Location use);
-  void addFunctionTemplate(Template& generic);
-  void defineMethod(const Template& method, const Type& instance);
+  void addSpecialization(Template& primary, Template& specialization);
+  void variableTemplate(Template& generic, const Declarator& declared);
+  void functionTemplate(Template& generic, const Declarator& declared);
+  Function* templateSignature(const Template& generic, TemplateArguments arguments);
+  Function* signatureIn(const Template& generic, Scope* scope);
+  std::optional<TemplateArguments> argumentsThatGive(const Function& function, Template& generic,
+                                                     const TemplateArguments& given);
   void specializeFunction(const Template& specialization);
+
+  // parse_patterns.cpp
   void skipTemplateArgument();
+  void skipTemplateArguments();
+  void skipTypeName();
+  Path templateName();
+  Pattern knownPattern(const Token* first, bool mayBeValue);
+  Pattern dependentPattern(const Template& generic, const Token* end);
+  Pattern typePattern(const Template& generic);
+  Pattern arrayPattern(const Template& generic, Pattern element);
+  Pattern argumentPattern(const Template& generic);
+  Patterns argumentPatterns(const Template& generic);
+  Patterns parameterPatterns(const Template& generic);
+  const Patterns& patternsOf(Template& generic);
+  bool covers(Template& general, Template& specific);
+  bool isMoreSpecialized(Template& first, Template& second) override;
+  bool haveSamePatterns(Template& first, Template& second);
+
+  // parse_instances.cpp
   void countInstance(Location use);
+  Symbol bindOne(const Template::Parameter& parameter, TemplateArgument& argument, Scope* scope, Location use);
   Scope* bind(const Template& generic, TemplateArguments& arguments, Location use);
+  Scope* memberScope(Scope* qualifier);
+  Scope* bindToMatch(Template& candidate, const Template& primary, const TemplateArguments& arguments, Location use);
+  Choice chooseSpecialization(Choice primary, const TemplateArguments& arguments, Location use);
+  Variable* instantiateVariable(Template& generic, TemplateArguments arguments, Location use);
   const Type* instantiateType(Template& generic, TemplateArguments arguments, Location use);
-  std::pair<Template*, Scope*> chooseSpecialization(Template& generic, const TemplateArguments& arguments,
-                                                    Location use);
+  void defineMember(Template& member, const Type& instance, Template& source);
   std::optional<TemplateArguments> deduceCall(Template& generic, const TemplateArguments& given,
-                                              const std::vector<const Expr*>& arguments, uint32_t& specificity);
-  Function* templateSignature(const Template& generic, Scope* scope);
-  Instance instantiate(Template& generic, const TemplateArguments& given, const Exprs& arguments) override;
+                                              const Exprs& arguments);
+  Function* instantiate(Template& generic, const TemplateArguments& given, const Exprs& arguments) override;
   void define(Function& function, Location use) override;
+
+  // parse_registers.cpp
+  Suffixes suffixes();
+  /// Those of something that is not in a constant buffer.
+  Suffixes looseSuffixes();
+  bool registerProfile();
+  uint32_t registerNumber(const Token& word);
+  void registerClause(Placement& placement);
+  void packOffsetClause(Placement& placement);
 
   // parse_effects.cpp
   bool effectDeclaration(const std::string& group = {});
@@ -206,6 +266,9 @@ class Parser final : Instantiator {
   std::optional<EntryPoint> compiledShader();
   void annotations();
   bool effectInitializer(Variable& variable);
+  bool startsEffectValue() const;
+  void skipStateBlock();
+  void samplerDefault(Variable& variable);
   Sampler samplerState();
   void samplerSetting(Sampler& sampler, bool& anisotropic);
   std::vector<float> floats(uint32_t count);
@@ -214,12 +277,15 @@ class Parser final : Instantiator {
   Stmt* newStmt(Stmt::Kind kind, Location location);
   static ir::Hint hintOf(const Attributes& attributes);
   Stmt* block();
+  Stmt* statements();
   void statementInto(std::vector<Stmt*>& stmts);
   Stmt* statement();
   Stmt* subStatement();
   Stmt* simpleStatement();
+  bool startsParameter();
   bool startsDeclaration();
   Expr* bracketedCondition(std::vector<Stmt*>& before);
+  void loopCondition(Stmt& loop);
   Stmt* ifStatement(Location location, ir::Hint hint);
   Stmt* newLoop(Location location, const Attributes& attributes);
   Stmt* forStatement(Stmt* loop);
@@ -227,6 +293,7 @@ class Parser final : Instantiator {
   void loopBody(Stmt& loop);
   void leakVariables(const Scope& loop);
   Stmt* switchStatement(Location location, ir::Hint hint);
+  void sections(Stmt& choice, std::unordered_set<uint64_t>& seen);
   void caseLabel(Stmt& choice, std::unordered_set<uint64_t>& seen);
   Stmt* jump(const Token& keyword);
 
@@ -242,6 +309,7 @@ class Parser final : Instantiator {
   Expr* memberAccess(Expr* object);
   Expr* primary();
   Expr* stringLiteral();
+  Expr* decltypeMember();
   Expr* named();
   Expr* valueOf(const Symbol& symbol, const Token& name);
   void addOverloads(Callee& callee, const Exprs& given) const;
@@ -264,7 +332,9 @@ class Parser final : Instantiator {
   std::unordered_set<const Name*> triedBuiltins_;
   std::deque<Tokens> madeTokens_;
   std::unordered_map<const Type*, Type*> incomplete_;
-  std::unordered_map<const Variable*, EntryPoint> compiledShaders_;
+  std::unordered_map<const Variable*, std::optional<EntryPoint>> compiledShaders_;
+  /// The methods and static members that `template<>` defines for one instance.
+  std::unordered_set<const void*> specializedMembers_;
   /// Lists of template arguments, and where each ends. Trying a type and then a value would be exponential without it.
   std::map<std::pair<const Token*, const Scope*>, std::pair<TemplateArguments, const Token*>> argumentLists_;
   std::vector<Function*> waitingMethods_;

@@ -51,12 +51,12 @@ void fillConstants(const Type* type, std::span<Value* const> values, std::span<i
 
 bool Memory::isLarge(const Type* type) { return type->size() > kMaxFlatScalars || type->count == Type::kUnbounded; }
 
-void Memory::addVariables(const Type* type, ir::Variable variable, bool precise) {
+void Memory::addVariables(const Type* type, ir::Variable variable) {
   if (type->isStruct()) {
     for (const Field& field : type->fields) {
       ir::Variable member = variable;
       member.name.append(".").append(field.name->text);
-      addVariables(field.type, std::move(member), precise || field.precise);
+      addVariables(field.type, std::move(member));
     }
     return;
   }
@@ -64,11 +64,19 @@ void Memory::addVariables(const Type* type, ir::Variable variable, bool precise)
     variable.name += "[]";
     variable.dimensions.push_back(type->isArray() ? type->count : type->rows);
   }
-  if (type->isArray()) return addVariables(type->element, std::move(variable), precise);
+  if (type->isArray()) return addVariables(type->element, std::move(variable));
   variable.scalar = storageOf(type->scalar);
   variable.components = type->isObject() ? type->size() : type->columns;
-  const uint32_t number = b_.addVariable(std::move(variable));
-  if (precise) origins.preciseVariables.push_back(number);
+  b_.addVariable(std::move(variable));
+}
+
+/// For a value that already exists. What is written to a place that is `precise` is marked as it is written.
+void Memory::markPrecise(const Place& place) {
+  if (place.kind == Kind::Variable) {
+    for (uint32_t i = 0; i < place.type->extent.variables; ++i) origins.preciseVariables.push_back(place.first + i);
+  } else {
+    origins.preciseValues.insert(origins.preciseValues.end(), place.values.begin(), place.values.end());
+  }
 }
 
 Place Memory::allocate(const Type* type, const std::string& name, ir::Space space, bool precise) {
@@ -80,9 +88,10 @@ Place Memory::allocate(const Type* type, const std::string& name, ir::Space spac
   }
   Place place{.kind = Kind::Variable,
               .type = type,
+              .precise = precise,
               .first = static_cast<uint32_t>(b_.kernel().variables.size()),
               .element = b_.u32(0)};
-  addVariables(type, {.name = name, .space = space, .location = b_.location}, precise);
+  addVariables(type, {.name = name, .space = space, .location = b_.location});
   enter(place);
   return place;
 }
@@ -157,19 +166,13 @@ Value* Memory::scaled(Value* base, Value* index, uint32_t step) {
 Place Memory::field(Place base, uint32_t number) {
   const Field& field = base.type->fields[number];
   base.type = field.type;
+  base.precise |= field.precise;
   switch (base.kind) {
     case Kind::Scalars: keepRange(base.values, field.before.scalars, field.type->size()); return base;
     case Kind::Texel: keepRange(base.picks, field.before.scalars, field.type->size()); return base;
     case Kind::Splat:
-      if (field.bits.empty()) return base;
-      {
-        Value* word = b_.constant(irType(field.type->scalar), 0);
-        for (const BitField& bits : field.bits) {
-          if (bits.name != nullptr)
-            word = insert(word, bits, convert(b_, base.values[0], base.scalar, bits.type->scalar));
-        }
-        return Place::of(field.type, {word});
-      }
+      if (field.precise) markPrecise(base);
+      return base;
     case Kind::Variable: base.first += field.before.variables; break;
     case Kind::Buffer:
       if (base.first != 0) base.first += field.before.objects;

@@ -27,6 +27,7 @@ class Preprocessor {
         names_(names),
         diagnostics_(diagnostics),
         macros_(pasting, sources, names, diagnostics, [this] { return nextInFile(); }),
+        expandsPragmas_(pasting.expandsPragmas),
         rowMajor_(options.rowMajor),
         obeysLineDirectives_(!options.ignoreLineDirectives) {}
 
@@ -44,6 +45,7 @@ class Preprocessor {
     do {
       Token token = macros_.next();
       token.rowMajor = rowMajor_;
+      token.orderIsSet = orderIsSet_;
       if (token.is("_Pragma")) {
         pragmaOperator(token);
         continue;
@@ -222,7 +224,7 @@ class Preprocessor {
     std::optional<IncludedFile> found = find(header);
     if (!found) {
       if (const auto standIn = unityHeader(header.substr(1, header.size() - 2))) {
-        return open(sources_.addFile("<Unity>", std::string(*standIn)), {});
+        return open(sources_.addFile("<Unity>", *standIn), {});
       }
       const char* remedy = header.find("Packages/") == 1 ? "--map-include PREFIX=FOLDER" : "-I FOLDER";
       diagnostics_.fatal(location,
@@ -240,10 +242,13 @@ class Preprocessor {
     if (line.empty()) return;
     if (line[0].is("once")) once_.insert(files_.size() == 1 ? fileIdentity(file().source->name) : file().identity);
     if (!line[0].is("pack_matrix")) return;
-    if (line.size() >= 4 && (line[2].is("row_major") || line[2].is("column_major"))) {
-      rowMajor_ = line[2].is("row_major");
+    const Tokens words = expandsPragmas_ ? macros_.expand(line) : line;
+    if (words.size() >= 4 && (words[2].is("row_major") || words[2].is("column_major"))) {
+      rowMajor_ = words[2].is("row_major");
+      orderIsSet_ = true;
     } else {
-      diagnostics_.error(line[0].location, "expected pack_matrix(row_major) or pack_matrix(column_major)");
+      diagnostics_.warning(line[0].location,
+                           "this is ignored; expected pack_matrix(row_major) or pack_matrix(column_major)");
     }
   }
 
@@ -268,6 +273,8 @@ class Preprocessor {
   std::unordered_map<std::string, const Name*> guards_;
   size_t bytes_ = 0;
   size_t includes_ = 0;
+  bool expandsPragmas_;
+  bool orderIsSet_ = false;
   bool rowMajor_;
   bool obeysLineDirectives_;
 };

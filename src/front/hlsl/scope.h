@@ -5,16 +5,19 @@
 #include <vector>
 
 #include "front/hlsl/ast.h"
+#include "front/hlsl/patterns.h"
 
 namespace wavelane::hlsl {
 
 /// A template is kept as tokens, and parsed anew for each instance with its parameters bound in a scope.
 struct Template {
-  enum class Kind : uint8_t { Function, Struct, Alias, Variable };
+  /// A Member defines a method or a static member of a struct template, outside that struct.
+  enum class Kind : uint8_t { Function, Struct, Alias, Variable, Member };
   struct Parameter {
     Name* name = nullptr;
-    const Token* type = nullptr;  ///< Null for a parameter that is itself a type.
+    const Token* type = nullptr;  ///< Null for a parameter that is a type or a template.
     const Token* fallback = nullptr;
+    bool isTemplate = false;
   };
 
   Kind kind = Kind::Function;
@@ -22,16 +25,24 @@ struct Template {
   std::vector<Parameter> parameters;
   Scope* scope = nullptr;
   const Token* declaration = nullptr;  ///< What follows `template<...>`.
-  /// The `(` of a function's parameters, or the `<` of a specialisation's arguments.
+  /// The `(` of a function's parameters, or the `<` of the arguments of a specialisation or of a Member's struct.
   const Token* pattern = nullptr;
+  std::optional<Patterns> patterns;   ///< What stands there.
+  const Token* afterName = nullptr;   ///< Of a variable.
+  const Template* promise = nullptr;  ///< An earlier declaration of a function.
   bool defined = false;
   std::optional<Failure> rejection;        ///< Why its signature last failed to parse.
   std::vector<Template*> specializations;  ///< The partial ones.
   std::map<TemplateArguments, Template*> fullSpecializations;
-  std::vector<Template*> methods;  ///< A struct's, that are defined outside it.
+  std::vector<Template*> members;
+  /// A struct's instances, each with the template or specialisation that it was made from.
+  std::vector<std::pair<const Type*, Template*>> instances;
   std::map<TemplateArguments, Function*> functions;
   std::map<TemplateArguments, const Type*> types;
   std::map<TemplateArguments, Variable*> variables;
+
+  /// Whether one of its parameters is among the tokens.
+  bool isMentioned(const Token* first, const Token* end) const;
 };
 
 /// Of parameters, or of arguments.
@@ -70,6 +81,8 @@ struct Symbol {
   Location hides;       ///< The declaration that the name would mean, had it not leaked.
 
   void add(Function* function);
+  /// Those of its namespace or type, or null.
+  Scope* members() const { return space == nullptr && type != nullptr ? type->scope : space; }
 
   bool isValue() const { return variable != nullptr || constant != nullptr || owner != nullptr; }
   bool isCallable() const { return !functions.empty() || !functionTemplates.empty(); }
@@ -86,7 +99,8 @@ struct Scope {
   std::string prefix;            ///< Such as "Lighting::".
   std::vector<Scope*> imports;   ///< Base structs, and `using namespace`.
   std::unordered_map<const Name*, Symbol> symbols;
-  bool reached = false;  ///< By the search in progress.
+  bool holdsParameters = false;  ///< Those of a template.
+  bool reached = false;          ///< By the search in progress.
 
   void import(Scope& other, Location location);
   /// Here or in the imports.

@@ -35,8 +35,7 @@ std::optional<Scalar> within(Domain domain, Scalar scalar) {
     case Domain::Word: return isSigned(scalar) ? Scalar::Int : Scalar::UInt;
     case Domain::Long: return isSigned(scalar) ? Scalar::Int64 : Scalar::UInt64;
     case Domain::Bits16: return bits == 16 ? std::optional(scalar) : std::nullopt;
-    case Domain::Bits32:
-      return bits == 32 ? std::optional(scalar) : bits == 1 ? std::optional(Scalar::UInt) : std::nullopt;
+    case Domain::Bits32: return bits == 32 ? std::optional(scalar) : std::nullopt;
   }
   return std::nullopt;
 }
@@ -145,12 +144,19 @@ class Matcher {
   }
 
   bool unifyShape(const Type* type, char letter) {
-    if (letter == 'm' && (!type->isMatrix() || (intrinsic_.signature[1] == '1' && type->rows != type->columns)))
-      return false;
+    if (letter == 'm' && type->kind == Type::Kind::Vector) return false;
+    // A determinant is that of the leading square.
+    const uint32_t order = std::min(type->rows, type->columns);
+    if (letter == 'm' && type->isMatrix() && intrinsic_.signature[1] == '1')
+      type = types_.matrix(type->scalar, order, order);
     if (letter == 'v' && type->isMatrix()) {
-      if (type->rows != 1 && type->columns != 1) return false;
-      type = types_.vector(type->scalar, type->size());
+      if (type->size() != 1) return false;
+      type = types_.vector(type->scalar, 1);
     }
+    const auto clash = [](const Type* a, const Type* b) {
+      return a->rows > 1 && a->columns > 1 && b->kind == Type::Kind::Vector;
+    };
+    if (shape_ != nullptr && (clash(shape_, type) || clash(type, shape_))) return false;
     shape_ = shape_ == nullptr ? type : commonShape(types_, shape_, type);
     return shape_ != nullptr;
   }
@@ -180,7 +186,8 @@ class Matcher {
       case '*':
       case 'v':
       case 'm': return types_.shaped(shape_, scalar);
-      case 't': return types_.matrix(scalar, shape_->columns, shape_->rows);
+      case 't':
+        return shape_->isScalar() ? types_.scalar(scalar) : types_.matrix(scalar, shape_->columns, shape_->rows);
       case 'c': return types_.tuple(scalar, object_->object->coordinates());
       case 'p': return types_.tuple(scalar, object_->object->coordinates() + 1);
       case 'g':

@@ -42,9 +42,10 @@ struct Token {
   Kind kind = Kind::End;
   bool startsLine : 1 = false;
   bool followsSpace : 1 = false;
-  bool inert : 1 = false;      ///< A macro's name inside its own expansion.
-  bool rowMajor : 1 = false;   ///< The default matrix order here.
-  bool halfShift : 1 = false;  ///< The first of the two `>` that the parser sees for `>>`.
+  bool inert : 1 = false;       ///< A macro's name inside its own expansion.
+  bool rowMajor : 1 = false;    ///< The default matrix order here.
+  bool orderIsSet : 1 = false;  ///< By `#pragma pack_matrix`.
+  bool halfShift : 1 = false;   ///< The first of the two `>` that the parser sees for `>>`.
   Location location;
   Name* name = nullptr;
 

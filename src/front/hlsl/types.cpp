@@ -4,6 +4,7 @@
 
 #include "front/hlsl/bounds.h"
 #include "front/hlsl/failure.h"
+#include "front/hlsl/scope.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -25,9 +26,9 @@ constexpr ScalarName kScalarNames[] = {
     {"double", Scalar::Double},
     {"dword", Scalar::UInt},
     {"min16float", Scalar::MinFloat, Scalar::Float16},
-    {"min10float", Scalar::MinFloat, Scalar::Float16},
+    {"min10float", Scalar::Min10Float, Scalar::Float16},
     {"min16int", Scalar::MinInt, Scalar::Int16},
-    {"min12int", Scalar::MinInt, Scalar::Int16},
+    {"min12int", Scalar::Min12Int, Scalar::Int16},
     {"min16uint", Scalar::MinUInt, Scalar::UInt16},
     {"float16_t", Scalar::Float16},
     {"float32_t", Scalar::Float},
@@ -55,7 +56,9 @@ uint32_t checkedScalars(uint64_t scalars, Location location) {
 }
 
 auto keyOf(const TemplateArgument& argument) {
-  return std::pair(argument.value, argument.value ? 0 : reinterpret_cast<uintptr_t>(argument.type->canonical));
+  const void* named = argument.type->canonical;
+  if (argument.generic != nullptr) named = argument.generic;
+  return std::pair(argument.value, argument.value ? 0 : reinterpret_cast<uintptr_t>(named));
 }
 
 }  // namespace
@@ -87,7 +90,11 @@ std::string nameOf(const TemplateArguments& arguments) {
   std::string text;
   for (const TemplateArgument& argument : arguments) {
     text += text.empty() ? "" : ", ";
-    text += argument.value ? std::to_string(*argument.value) : nameOf(argument.type);
+    if (argument.generic != nullptr) {
+      text += argument.generic->name.text();
+    } else {
+      text += argument.value ? std::to_string(*argument.value) : nameOf(argument.type);
+    }
   }
   return "<" + (text.size() > kLongest ? text.substr(0, kLongest) + "..." : text) + ">";
 }

@@ -54,6 +54,7 @@ struct Field {
 struct TemplateArgument {
   const Type* type = nullptr;
   std::optional<int64_t> value;  ///< For one that is not a type; `type` is then the value's.
+  Template* generic = nullptr;   ///< For one that is itself a template; `type` is then void.
 
   bool operator==(const TemplateArgument& other) const;
   bool operator<(const TemplateArgument& other) const;
@@ -71,6 +72,7 @@ struct Type {
   bool complete = true;
   bool hasArray = false;
   bool isInterface = false;  ///< A struct with no fields, which stands for an object of a class.
+  bool isUnnamed = false;    ///< A struct without a name.
   uint32_t rows = 1;
   uint32_t columns = 1;
   uint32_t count = 0;             ///< An array's length, or the samples of a Texture2DMSArray.
@@ -90,7 +92,7 @@ struct Type {
   std::vector<const Type*> interfaces;  ///< All that it implements or extends, directly or not.
   uint32_t elements = 0;                ///< See countElements.
   std::vector<Field> fields;            ///< The base's come first.
-  const Template* origin = nullptr;
+  Template* origin = nullptr;
   TemplateArguments arguments;
 
   bool isVoid() const { return kind == Kind::Void; }

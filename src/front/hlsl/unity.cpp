@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "front/hlsl/lexer.h"
 #include "support/text.h"
@@ -44,9 +45,9 @@ constexpr std::string_view kPlatformMacros = R"(
 #define fixed4x4 half4x4
 )";
 
-constexpr std::string_view kCommonHeader = R"(
-#ifndef UNITY_CG_INCLUDED
-#define UNITY_CG_INCLUDED
+constexpr std::string_view kVariablesHeader = R"(
+#ifndef UNITY_SHADER_VARIABLES_INCLUDED
+#define UNITY_SHADER_VARIABLES_INCLUDED
 #define UNITY_REVERSED_Z 1
 #define UNITY_NEAR_CLIP_VALUE 1.0
 #define UNITY_UV_STARTS_AT_TOP 1
@@ -71,8 +72,81 @@ cbuffer UnityBuiltIns {
   float4x4 unity_CameraProjection, unity_CameraInvProjection;
   float4x4 unity_MatrixV, unity_MatrixInvV, unity_MatrixVP, glstate_matrix_projection;
 }
+#endif
+)";
+
+/// Its constants are Unity's own, approximations included, so that results agree.
+constexpr std::string_view kFunctionsHeader = R"(
+#ifndef UNITY_CG_INCLUDED
+#define UNITY_CG_INCLUDED
+#ifdef UNITY_COLORSPACE_GAMMA
+#define unity_ColorSpaceGrey ((half4)0.5)
+#define unity_ColorSpaceDouble ((half4)2)
+#define unity_ColorSpaceLuminance half4(0.22, 0.707, 0.071, 0)
+bool IsGammaSpace() { return true; }
+#else
+#define unity_ColorSpaceGrey half4((half3)0.214041144, 0.5)
+#define unity_ColorSpaceDouble half4((half3)4.5947938, 2)
+#define unity_ColorSpaceLuminance half4(0.0396819152, 0.45802179, 0.00609653955, 1)
+bool IsGammaSpace() { return false; }
+#endif
+#define TRANSFORM_TEX(uv, name) mad((uv).xy, name##_ST.xy, name##_ST.zw)
+
 float Linear01Depth(float depth) { return 1 / mad(depth, _ZBufferParams.x, _ZBufferParams.y); }
 float LinearEyeDepth(float depth) { return 1 / mad(depth, _ZBufferParams.z, _ZBufferParams.w); }
+float4 UnityWorldToClipPos(float3 p) { return mul(unity_MatrixVP, float4(p, 1)); }
+float4 UnityViewToClipPos(float3 p) { return mul(glstate_matrix_projection, float4(p, 1)); }
+float3 UnityWorldToViewPos(float3 p) { return mul(unity_MatrixV, float4(p, 1)).xyz; }
+float3 UnityObjectToViewPos(float3 p) { return UnityWorldToViewPos(mul(unity_ObjectToWorld, float4(p, 1)).xyz); }
+float4 UnityObjectToClipPos(float3 p) { return mul(unity_MatrixVP, mul(unity_ObjectToWorld, float4(p, 1))); }
+float4 UnityObjectToClipPos(float4 p) { return UnityObjectToClipPos(p.xyz); }
+float3 UnityObjectToWorldDir(float3 d) { return normalize(mul((float3x3)unity_ObjectToWorld, d)); }
+float3 UnityWorldToObjectDir(float3 d) { return normalize(mul((float3x3)unity_WorldToObject, d)); }
+float3 UnityObjectToWorldNormal(float3 n) { return normalize(mul(n, (float3x3)unity_WorldToObject)); }
+float3 UnityWorldSpaceViewDir(float3 p) { return _WorldSpaceCameraPos - p; }
+float4 ComputeScreenPos(float4 p) { return float4((p.xy * float2(1, _ProjectionParams.x) + p.w) / 2, p.zw); }
+
+half Luminance(half3 c) { return dot(unity_ColorSpaceLuminance.xyz, c); }
+half LinearRgbToLuminance(half3 c) { return dot(half3(0.2126729, 0.7151522, 0.072175), c); }
+half3 GammaToLinearSpace(half3 c) { return c * mad(c, mad(c, 0.305306011, 0.682171111), 0.012522878); }
+half3 LinearToGammaSpace(half3 c) { return max(0, mad(pow(max(0, c), 1 / 2.4), 1.055, -0.055)); }
+float GammaToLinearSpaceExact(float c) {
+  if (c >= 1) return pow(c, 2.2);
+  return c > 0.04045 ? pow((c + 0.055) / 1.055, 2.4) : c / 12.92;
+}
+float LinearToGammaSpaceExact(float c) {
+  if (c >= 1) return pow(c, 1 / 2.2);
+  return c > 0.0031308 ? mad(pow(c, 1 / 2.4), 1.055, -0.055) : max(0, c) * 12.92;
+}
+half3 DecodeHDR(half4 texel, half4 how) {
+  half scale = lerp(1, texel.w, how.w);
+  return texel.xyz * how.x * (IsGammaSpace() ? scale : pow(scale, how.y));
+}
+
+float2 EncodeFloatRG(float x) {
+  float low = frac(x * 255);
+  return float2(frac(x) - low / 255, low);
+}
+float4 EncodeFloatRGBA(float x) {
+  float4 digits = frac(x * float4(1, 255, 255 * 255, 255 * 255 * 255));
+  return digits - digits.yzww / 255;
+}
+float DecodeFloatRG(float2 digits) { return digits.x + digits.y / 255; }
+float DecodeFloatRGBA(float4 digits) { return dot(digits, 1 / float4(1, 255, 255 * 255, 255 * 255 * 255)); }
+float2 EncodeViewNormalStereo(float3 n) { return (n.xy / (1.7777 * (1 + n.z)) + 1) / 2; }
+float3 DecodeViewNormalStereo(float4 texel) {
+  float2 p = (2 * texel.xy - 1) * 1.7777;
+  return float3(p, 1) * (2 / (dot(p, p) + 1)) - float3(0, 0, 1);
+}
+float4 EncodeDepthNormal(float depth, float3 n) { return float4(EncodeViewNormalStereo(n), EncodeFloatRG(depth)); }
+void DecodeDepthNormal(float4 texel, out float depth, out float3 n) {
+  n = DecodeViewNormalStereo(texel);
+  depth = DecodeFloatRG(texel.zw);
+}
+half3 UnpackNormal(half4 texel) {
+  half2 p = 2 * half2(texel.x * texel.w, texel.y) - 1;
+  return half3(p, sqrt(1 - saturate(dot(p, p))));
+}
 #endif
 )";
 
@@ -93,13 +167,20 @@ std::string defineLine(const std::string& word) {
                      equals == std::string::npos ? "1" : word.substr(equals + 1));
 }
 
+bool declaresKeywords(std::string_view pragma) {
+  return pragma.starts_with("multi_compile") || pragma.starts_with("shader_feature") ||
+         pragma.starts_with("dynamic_branch");
+}
+
+/// Underscores alone stand for the variant with no keyword.
+bool isKeyword(std::string_view word) { return word.find_first_not_of('_') != std::string_view::npos; }
+
 std::string defaultKeyword(const std::vector<std::string>& words, const CompileOptions& options) {
   const bool chosen = std::ranges::any_of(
       options.defines, [&](const auto& define) { return std::ranges::count(words, define.first) != 0; });
-  // A lone keyword of `shader_feature` is off by default.
-  const size_t least = words[1].starts_with("shader_feature") ? 4 : 3;
-  return chosen || words.size() < least || words[2].find_first_not_of('_') == std::string::npos ? ""
-                                                                                                : defineLine(words[2]);
+  // A lone keyword is off by default, but for that of `multi_compile`.
+  const size_t least = words[1].starts_with("multi_compile") ? 3 : 4;
+  return chosen || words.size() < least || !isKeyword(words[2]) ? "" : defineLine(words[2]);
 }
 
 }  // namespace
@@ -116,8 +197,14 @@ UnityFile readUnityPragmas(const SourceFile& file, const CompileOptions& options
     const std::vector<std::string> words = splitWords(line);
     if (words.size() < 2 || words[0] != "pragma") continue;
     if (words[1] == "use_dxc") unity.usesDxc = true;
-    if (words[1].starts_with("multi_compile") || words[1].starts_with("shader_feature"))
+    if (declaresKeywords(words[1])) {
       shared += defaultKeyword(words, options);
+      for (const std::string& word : std::span(words).subspan(2)) {
+        if (!isKeyword(word)) continue;
+        unity.keywords.push_back(word);
+        shared += defineLine(word + "_KEYWORD_DECLARED");
+      }
+    }
     if (words[1] != "kernel") continue;
     if (words.size() < 3) diagnostics.fatal(line[1].location, "#pragma kernel needs a function's name");
     const size_t count = ++repeats[words[2]];
@@ -128,15 +215,15 @@ UnityFile readUnityPragmas(const SourceFile& file, const CompileOptions& options
       if (words[i].starts_with(words[2] + "=")) kernel.function = words[i].substr(words[2].size() + 1);
     }
   }
-  if (!unity.kernels.empty()) unity.macros = std::move(shared);
+  if (unity.kernels.empty()) return {.usesDxc = unity.usesDxc};
+  unity.macros = std::move(shared);
   return unity;
 }
 
-std::optional<std::string_view> unityHeader(std::string_view name) {
-  for (const char* known : {"UnityCG.cginc", "UnityShaderVariables.cginc"}) {
-    if (equalIgnoringCase(name, known)) return kCommonHeader;
-  }
-  return equalIgnoringCase(name, "HLSLSupport.cginc") ? std::optional<std::string_view>("") : std::nullopt;
+std::optional<std::string> unityHeader(std::string_view name) {
+  if (equalIgnoringCase(name, "UnityCG.cginc")) return std::string(kVariablesHeader).append(kFunctionsHeader);
+  if (equalIgnoringCase(name, "UnityShaderVariables.cginc")) return std::string(kVariablesHeader);
+  return equalIgnoringCase(name, "HLSLSupport.cginc") ? std::optional<std::string>("") : std::nullopt;
 }
 
 std::optional<Sampler> samplerFromName(std::string_view name) {

@@ -20,7 +20,8 @@ struct UnityKernel {
 
 struct UnityFile {
   std::vector<UnityKernel> kernels;
-  std::string macros;  ///< Those of every kernel.
+  std::string macros;                 ///< Those of every kernel.
+  std::vector<std::string> keywords;  ///< On or off.
   bool usesDxc = false;
 };
 
@@ -28,8 +29,9 @@ struct UnityFile {
 /// unless the options define one of them.
 UnityFile readUnityPragmas(const SourceFile& file, const CompileOptions& options, Diagnostics& diagnostics);
 
-/// What stands in for one of the headers that come with Unity: the constants and variables that compute shaders use.
-std::optional<std::string_view> unityHeader(std::string_view name);
+/// What stands in for one of the headers that come with Unity: the constants, variables and functions that compute
+/// shaders use.
+std::optional<std::string> unityHeader(std::string_view name);
 
 /// The state that a name such as `sampler_linear_repeat` spells out.
 std::optional<Sampler> samplerFromName(std::string_view name);

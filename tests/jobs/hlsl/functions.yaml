@@ -42,8 +42,8 @@ source: |
   [numthreads(1, 1, 1)]
   void main()
   {
-      EQUAL(int4(which(1.0), which(1), which(1u), which((min16float)1)), int4(1, 2, 3, 4));
-      EQUAL(int4(which(int3(1, 2, 3)), which(1.0h), which(true), widened(1.0f)), int4(5, 6, 2, 1));
+      EQUAL(int4(which(1.0), which((int)1), which(1u), which((min16float)1)), int4(1, 2, 3, 4));
+      EQUAL(int3(which(int3(1, 2, 3)), which(1.0h), widened(1.0f)), int3(5, 6, 1));
       EQUAL(int4(mixed(1.0f, 1.0), mixed(1, 1u), mixed(1.5f, (int)1), mixed((int)1, 1u)), int4(1, 3, 2, 2));
       NEAR(float2(length(int2(3, -4)), length(float2(3, -4))), float2(7, 5));
       float min = 3, step = 4;

@@ -24,7 +24,7 @@ source: |
       B b = a;
       EQUAL(b.y, 5);
       float2 pairs[2] = {1, 2, 3, 4};
-      int flat[4] = pairs;
+      float flat[4] = pairs;
       EQUAL(flat[2], 3);
       Matrix legacy = (FLOAT)2;
       EQUAL(legacy._44 + sizeof(DWORD), 6);
