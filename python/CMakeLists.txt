@@ -5,7 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS extension/*.cpp)
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
-target_link_libraries(_core PRIVATE wl_job wl_blur)
+target_link_libraries(_core PRIVATE wl_resolver wl_blur)
 target_compile_definitions(_core PRIVATE WAVELANE_VERSION="${PROJECT_VERSION}")
 # A Vulkan driver, or another extension, may load an LLVM of its own.
 target_link_options(_core PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)

@@ -94,7 +94,7 @@ class Describer {
     description["kind"] = std::array{"buffer", "texture", "sampler"}[held.resource.index()];
     description["owner"] = held.owner;
     if (held.owner == id && !std::holds_alternative<Sampler>(held.resource)) {
-      job::Contents contents = held.download();
+      resolver::Contents contents = held.download();
       description["file"] = save(std::to_string(id) + ".bin", bytesOf(contents));
     }
     return description;

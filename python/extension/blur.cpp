@@ -22,7 +22,7 @@ void defineBlur(nb::module_& module) {
       .def("on_arrays", [](Blur& blur, const Device& device, nb::handle source, nb::handle target) {
         const HostArray from = HostArray::of(source, {});
         const HostArray to = HostArray::of(target, {});
-        const TextureShape shape = textureShapeOf(from, ResourceKind::Texture2D, false);
+        const TextureShape shape = resolver::textureShapeOf(from.arrayType(), ResourceKind::Texture2D, false);
         work(device, [&] {
           blur.run(Texture::wrap(device, shape, std::span<const std::byte>(from.bytes)),
                    Texture::wrap(device, shape, to.bytes));

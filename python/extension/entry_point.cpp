@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "host_array.h"
-#include "io/image.h"
-#include "job/table.h"
+#include "resolver/borrow.h"
+#include "resolver/table.h"
 #include "support/diagnostics.h"
 #include "support/refuse.h"
 #include "work.h"
@@ -53,22 +53,14 @@ Size3 sizesOf(nb::handle value) {
 /// An array in the caller's memory, which becomes a resource once the GIL is released.
 struct Wrapped {
   HostArray array;
-  TextureShape shape;  ///< Of an unknown format for an untyped buffer.
-  bool texture = false;
+  resolver::Borrowing borrowing;
 
-  Resource on(const Device& device) const {
-    const auto wrap = [&](auto bytes) -> Resource {
-      if (texture) return Texture::wrap(device, shape, bytes);
-      const Buffer buffer = Buffer::wrap(device, bytes);
-      return shape.format != Format::Unknown ? buffer.as(shape.format) : buffer;
-    };
-    return array.readOnly ? wrap(std::span<const std::byte>(array.bytes)) : wrap(array.bytes);
-  }
+  Resource on(const Device& device) const { return borrowing.on(device, array.bytes, array.readOnly); }
 };
 
 /// With no format, a typed buffer holds the shader's scalars as they are.
 void checkScalars(const HostArray& array, ScalarType scalar) {
-  const io::Number wanted = job::numberFor(scalar);
+  const io::Number wanted = resolver::numberFor(scalar);
   if (!array.type || (io::isFloat(*array.type) == io::isFloat(wanted) && io::sizeOf(*array.type) == io::sizeOf(wanted)))
     return;
   refuse("its dtype must be {}, not {}, unless the Buffer has a format=", io::nameOf(wanted), array.dtypeText());
@@ -80,37 +72,16 @@ void checkOutput(const HostArray& array) {
   if (!array.contiguous) refuse("it is an output, so its strides must be those of a C-contiguous array");
 }
 
-/// A copy with a fourth channel, as formats of three are few and cannot be written.
-HostArray withAlpha(const HostArray& array, ResourceKind kind, Format format) {
-  io::Bytes texels;
-  compute([&] {
-    texels = io::toImage({*array.type, array.shape, {array.bytes.begin(), array.bytes.end()}}, kind, format).bytes;
-  });
-  return HostArray::of(nb::bytes(texels.data(), texels.size()), {});
-}
-
 Wrapped wrap(nb::handle value, const ResourceInfo& variable, nb::handle dtype) {
-  Wrapped wrapped{HostArray::of(value, dtype), {}, isTexture(variable.kind)};
-  HostArray& array = wrapped.array;
+  HostArray array = HostArray::of(value, dtype);
   if (variable.writable && variable.used) checkOutput(array);
   if (!array.contiguous) array = array.contiguousCopy();
 
   if (variable.kind == ResourceKind::StructuredBuffer && !variable.fixedBlock)
     checkElements(array, variable.element, dtype);
-  if (variable.kind != ResourceKind::TypedBuffer && !wrapped.texture) {
-    if (!array.type && nb::cast<bool>(array.dtype().attr("hasobject"))) refuse("it takes numbers, not Python objects");
-    return wrapped;
-  }
-  const uint32_t columns = variable.element.columns;
-  if (!wrapped.texture && array.shape.size() == 1 && array.shape[0] % columns == 0)
-    array.shape = {array.shape[0] / columns, columns};
-  wrapped.shape = textureShapeOf(array, variable.kind, !isFloat(variable.element.scalar));
-  const Size3& size = wrapped.shape.size;
-  if (array.count() == size_t{3} * size[0] * size[1] * size[2] && array.count() != 0) {
-    if (variable.writable) refuse("it is an output, so it must have 1, 2 or 4 channels, not 3");
-    array = withAlpha(array, variable.kind, wrapped.shape.format);
-  }
-  return wrapped;
+  resolver::Borrowing borrowing(array.arrayType(), variable);
+  if (!array.type && nb::cast<bool>(array.dtype().attr("hasobject"))) refuse("it takes numbers, not Python objects");
+  return {std::move(array), std::move(borrowing)};
 }
 
 /// One pass's share of a call's arguments, in a form that needs no GIL.
@@ -148,7 +119,7 @@ class Call {
                                     : std::get<Resource>(argument);
       kernel.bind(slot, resource);
       if (!extent_ && entry_->resources[slot.resource].writable)
-        extent_ = extentOf(resource, entry_->resources[slot.resource]);
+        extent_ = resolver::extentOf(resource, entry_->resources[slot.resource]);
     }
     for (const auto& [name, values] : constants_) kernel.set(name, values);
     return kernel;
@@ -167,16 +138,6 @@ class Call {
   }
 
  private:
-  static std::optional<Size3> extentOf(const Resource& resource, const ResourceInfo& variable) {
-    if (const auto* texture = std::get_if<Texture>(&resource)) return texture->shape().size;
-    const auto* buffer = std::get_if<Buffer>(&resource);
-    if (buffer == nullptr) return std::nullopt;
-    const size_t bytes = variable.kind == ResourceKind::RawBuffer ? 4
-                         : buffer->format() != Format::Unknown    ? formatInfo(buffer->format()).bytes
-                                                                  : std::max(variable.element.size, 1U);
-    return Size3{static_cast<uint32_t>(buffer->size() / bytes), 1, 1};
-  }
-
   void set(const std::string& name, nb::handle value) {
     if (nb::isinstance<nb::dict>(value)) {
       for (const auto [member, inner] : nb::borrow<nb::dict>(value)) {

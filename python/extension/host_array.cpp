@@ -8,8 +8,7 @@
 #include <numeric>
 
 #include "gil.h"
-#include "io/image.h"
-#include "job/table.h"
+#include "resolver/table.h"
 #include "support/refuse.h"
 
 namespace wavelane::python {
@@ -136,6 +135,10 @@ nb::object HostArray::dtype() const { return numpy().attr("asarray")(owner).attr
 
 std::string HostArray::dtypeText() const { return printed(dtype()); }
 
+resolver::ArrayType HostArray::arrayType() const {
+  return {type, shape, [this] { return dtypeText(); }};
+}
+
 nb::object dtypeOf(const DataType& type) {
   if (type.kind == DataType::Kind::Array)
     return sequence(dtypeOf(type.members[0].type), type.count, type.stride, type.size);
@@ -150,7 +153,7 @@ nb::object dtypeOf(const DataType& type) {
     }
     return record(names, formats, offsets, type.size);
   }
-  nb::object scalar = numpy().attr("dtype")(io::nameOf(job::numberFor(type.scalar)));
+  nb::object scalar = numpy().attr("dtype")(io::nameOf(resolver::numberFor(type.scalar)));
   if (type.kind == DataType::Kind::Scalar) return scalar;
   if (type.kind == DataType::Kind::Vector) return subarray(scalar, type.columns);
   const uint32_t length = type.rowMajor ? type.columns : type.rows;
@@ -158,7 +161,7 @@ nb::object dtypeOf(const DataType& type) {
 }
 
 void checkElements(const HostArray& array, const DataType& element, nb::handle dtype) {
-  const std::optional<io::Number> plain = job::soleNumberOf(element);
+  const std::optional<io::Number> plain = resolver::soleNumberOf(element);
   if (plain && array.type == plain) {
     const size_t scalars = std::max<size_t>(element.size / io::sizeOf(*plain), 1);
     size_t trailing = 1;
@@ -170,25 +173,6 @@ void checkElements(const HostArray& array, const DataType& element, nb::handle d
   if (array.type == io::Number::UInt8 && !nb::hasattr(array.owner, "dtype")) return;
   if (!array.type && sameLayout(array.dtype(), dtype)) return;
   refuse("its dtype must be {}, not {}", plain ? io::nameOf(*plain) : printed(dtype), array.dtypeText());
-}
-
-TextureShape textureShapeOf(const HostArray& array, ResourceKind kind, bool integers) {
-  const auto [size, channels] = io::gridOf(array.shape, kind);
-  const size_t bytes = array.type ? io::sizeOf(*array.type) : 8;
-  const bool floats = array.type && io::isFloat(*array.type);
-  if (bytes == 8 || (integers ? floats : !floats && bytes == 4)) {
-    refuse("its dtype must be {}, not {}",
-           integers ? "an integer type of up to 32 bits" : "float32, float16, or uint8 or uint16 for UNORM",
-           array.dtypeText());
-  }
-  const bool hasSign = io::nameOf(*array.type)[0] == 'i';
-  const Encoding encoding = floats     ? Encoding::Float
-                            : integers ? (hasSign ? Encoding::SInt : Encoding::UInt)
-                                       : (hasSign ? Encoding::Snorm : Encoding::Unorm);
-
-  return {.format = *findFormat(encoding, 8 * bytes, channels == 3 ? 4 : channels),
-          .size = size,
-          .dimensions = dimensionsOf(kind)};
 }
 
 }  // namespace wavelane::python

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "io/array.h"
-#include "wavelane/resources.h"
+#include "resolver/borrow.h"
 
 namespace wavelane::python {
 
@@ -27,6 +27,8 @@ struct HostArray {
   nb::object dtype() const;
   std::string shapeText() const;
   std::string dtypeText() const;
+  /// It refers to this array.
+  resolver::ArrayType arrayType() const;
 
   nb::object owner;
   std::shared_ptr<const void> lease;
@@ -43,9 +45,5 @@ nb::object dtypeOf(const DataType& type);
 
 /// Throws unless the array holds whole elements of the type, whose dtype is given.
 void checkElements(const HostArray& array, const DataType& element, nb::handle dtype);
-
-/// The texture, or typed buffer, that holds the array; three channels take the format of four.
-/// Small integers are normalised unless `integers`.
-TextureShape textureShapeOf(const HostArray& array, ResourceKind kind, bool integers);
 
 }  // namespace wavelane::python

@@ -7,20 +7,22 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include <algorithm>
+
 #include "host_array.h"
 #include "io/data_files.h"
-#include "job/texture_words.h"
-#include "job/textures.h"
 #include "process/modes.h"
+#include "resolver/resolve.h"
+#include "resolver/textures.h"
+#include "resolver/words.h"
 #include "runtime/state.h"
+#include "support/refuse.h"
 #include "work.h"
 
 namespace wavelane::python {
 namespace {
 
-using job::Node;
-
-Format formatNamed(const std::string& name) { return job::parseFormat({.kind = Node::Kind::Scalar, .text = name}); }
+using resolver::formatNamed;
 
 Device deviceOf(const auto& resource) { return Device(resource.view()->allocation->device); }
 
@@ -78,50 +80,39 @@ void defineBuffer(nb::module_& module) {
 io::Image download(const Texture& texture, uint32_t mips) {
   const Texture part = texture.mips(0, mips);
   io::Image image;
-  work(deviceOf(texture), [&] { image = job::download(part, job::formOf(part, ResourceKind::Texture2D)); });
+  work(deviceOf(texture), [&] { image = resolver::download(part, resolver::formOf(part, ResourceKind::Texture2D)); });
   return image;
 }
 
-Texture upload(const Device& device, const io::Image& image, uint32_t mips) {
-  std::optional<Texture> texture;
-  work(device, [&] {
-    texture.emplace(device, job::shapeOf(image, mips));
-    job::upload(*texture, image, true);
-  });
-  return *texture;
-}
-
-io::Image imageOf(nb::handle object, ResourceKind kind, std::optional<Format> format) {
-  const HostArray array = HostArray::of(object, {});
+io::Array copyOf(nb::handle object) {
+  const HostArray array = contiguousArray(object);
   if (!array.type) refuse("a texture cannot hold the dtype {}", array.dtypeText());
-  io::Image image;
-  compute(
-      [&] { image = io::toImage({*array.type, array.shape, {array.bytes.begin(), array.bytes.end()}}, kind, format); });
-  return image;
+  io::Array copy{*array.type, array.shape};
+  compute([&] { copy.bytes.assign(array.bytes.begin(), array.bytes.end()); });
+  return copy;
 }
 
-Texture blankTexture(const Device& device, Size3 size, const std::string& format, uint32_t mips, uint32_t dimensions) {
-  const TextureShape shape{formatNamed(format), size, mips, dimensions};
+/// From one of a path, an array and a size.
+Texture createTexture(const Device& device, const std::optional<std::string>& path, nb::handle array,
+                      std::optional<Size3> size, const std::optional<std::string>& format, std::optional<uint32_t> mips,
+                      uint32_t dimensions, bool layered) {
+  if (path && path->empty()) refuse("the path is empty");
+  resolver::Request request{
+      .source = {.file = path.value_or("")}, .size = size, .dimensions = dimensions, .layered = layered, .mips = mips};
+  if (!array.is_none()) request.source.array = copyOf(array);
+  if (format) request.format = formatNamed(*format);
+  resolver::LoadedTexture loaded;
+  compute([&] { loaded = resolver::loadTexture(request); });
   std::optional<Texture> texture;
-  work(device, [&] { texture.emplace(device, shape); });
+  work(device, [&] { texture = resolver::createTexture(device, request, std::move(loaded)).texture(); });
   return *texture;
-}
-
-Texture textureFromArray(const Device& device, nb::handle array, const std::optional<std::string>& format,
-                         uint32_t mips, uint32_t dimensions, bool layered) {
-  const auto wanted = format ? std::optional(formatNamed(*format)) : std::nullopt;
-  return upload(device, imageOf(array, job::kindFor(dimensions, layered), wanted), mips);
-}
-
-Texture textureFromFile(const Device& device, const std::string& path, std::optional<uint32_t> mips) {
-  io::Image image;
-  compute([&] { image = io::readImage(path); });
-  return upload(device, image, mips.value_or(image.mips));
 }
 
 void writeTexture(const Texture& texture, nb::handle array) {
-  const io::Image form = job::formOf(texture, ResourceKind::Texture2D);
-  const io::Image image = imageOf(array, form.kind, form.format);
+  const io::Image form = resolver::formOf(texture, ResourceKind::Texture2D);
+  const io::Array values = copyOf(array);
+  io::Image image;
+  compute([&] { image = io::toImage(values, form.kind, form.format); });
   if (image.size != form.size)
     refuse("the array is not of the texture's size, {}x{}x{}", form.size[0], form.size[1], form.size[2]);
   work(deviceOf(texture), [&] { texture.writeBytes(image.bytes); });
@@ -150,9 +141,9 @@ void saveTexture(const Texture& texture, const std::string& path) {
 void defineTexture(nb::module_& module) {
   nb::class_<Texture>(module, "Texture")
       .def(nb::init<const Texture&>())
-      .def_static("_blank", blankTexture)
-      .def_static("_from_array", textureFromArray)
-      .def_static("_from_file", textureFromFile)
+      .def_static("_create", createTexture, nb::arg("device"), nb::arg("path").none(), nb::arg("array").none(),
+                  nb::arg("size").none(), nb::arg("format").none(), nb::arg("mips").none(), nb::arg("dimensions"),
+                  nb::arg("layered"))
       .def_prop_ro("size",
                    [](const Texture& texture) {
                      const Size3& size = texture.shape().size;
@@ -173,20 +164,17 @@ void defineTexture(nb::module_& module) {
 }
 
 Sampler samplerOf(const std::map<std::string, std::vector<std::string>>& settings) {
-  Node map;
+  const std::span<const std::string_view> keys = resolver::samplerKeys();
   for (const auto& [key, words] : settings) {
-    Node& value = map[key];
-    if (words.size() == 1) {
-      value.kind = Node::Kind::Scalar;
-      value.text = words[0];
-      continue;
-    }
-    value.kind = Node::Kind::List;
-    for (const std::string& word : words)
-      value.children.push_back({.kind = Node::Kind::Scalar, .text = word, .key = key});
+    if (std::ranges::count(keys, key) == 0) resolver::refuseKey(key, keys);
   }
   const process::StandardFloats floats;
-  return job::parseSampler(map);
+  Sampler sampler;
+  for (const std::string_view key : keys) {
+    const auto given = settings.find(std::string(key));
+    if (given != settings.end()) resolver::setSamplerKey(sampler, key, given->second);
+  }
+  return sampler;
 }
 
 }  // namespace

@@ -75,13 +75,16 @@ class Buffer:
 class Texture:
     def __init__(self, same: Texture, /) -> None: ...
     @staticmethod
-    def _blank(device: Device, size: Sequence[int], format: str, mips: int, dimensions: int, /) -> Texture: ...
-    @staticmethod
-    def _from_array(
-        device: Device, array: NDArray[Any], format: str | None, mips: int, dimensions: int, layered: bool, /
+    def _create(
+        device: Device,
+        path: str | None,
+        array: NDArray[Any] | None,
+        size: Sequence[int] | None,
+        format: str | None,
+        mips: int | None,
+        dimensions: int,
+        layered: bool,
     ) -> Texture: ...
-    @staticmethod
-    def _from_file(device: Device, path: str, mips: int | None, /) -> Texture: ...
     @property
     def size(self) -> tuple[int, int, int]:
         """Width, height, and depth or layers."""

@@ -121,18 +121,17 @@ class Texture(_core.Texture):
         device: DeviceLike = None,
     ) -> None:
         target = device_for(device)
-        levels = 1 if mips is None else mips
+        path, array = None, None
         if data is None and size is not None and 1 <= len(size) <= 3:
-            made = self._blank(target, [*size, 1, 1][:3], format or "R32G32B32A32_FLOAT", levels, dimensions)
+            size = [*size, 1, 1][:3]
+            format = format or "R32G32B32A32_FLOAT"
         elif data is None or size is not None:
             raise InputError("a Texture takes a path, an array, or size= with one to three lengths")
-        elif not isinstance(data, str | os.PathLike):
-            made = self._from_array(target, _plain(data), format, levels, dimensions, layered)
-        elif format is None:
-            made = self._from_file(target, os.fspath(data), mips)
+        elif isinstance(data, str | os.PathLike):
+            path = os.fspath(data)
         else:
-            raise InputError("a file has its own format")
-        self._adopt(made, target)
+            array = _plain(data)
+        self._adopt(self._create(target, path, array, size, format, mips, dimensions, layered), target)
 
     def _adopt(self, texture: _core.Texture, device: Device) -> "Texture":
         super().__init__(texture)

@@ -15,7 +15,8 @@
 #include "cli/output.h"
 #include "cli/session.h"
 #include "io/image.h"
-#include "job/textures.h"
+#include "job/place.h"
+#include "resolver/textures.h"
 #include "wavelane/texels.h"
 
 namespace wavelane::cli {
@@ -109,12 +110,13 @@ class Batch {
     io::Image result{image.format, image.kind, image.size, image.mips, {}, image.fileChannels, image.alpha};
     {
       const std::lock_guard lock(mutex_);
-      const Texture target(device_, job::shapeOf(image, image.mips));
+      const Texture target(device_, resolver::shapeOf(image, image.mips));
       const bool weighsByAlpha = image.fileChannels % 2 == 0 && image.alpha == io::Alpha::Straight;
       Blur& blur = weighsByAlpha ? alphaBlur_ : opaqueBlur_;
-      job::Place().blame([&] { blur.run(Texture::wrap(device_, job::shapeOf(image, 1), image.mip(0)), target); }, path);
+      job::Place().blame([&] { blur.run(Texture::wrap(device_, resolver::shapeOf(image, 1), image.mip(0)), target); },
+                         path);
       if (image.mips > 1) target.generateMips();
-      result = job::download(target, std::move(result));
+      result = resolver::download(target, std::move(result));
     }
     return formatInfo(original).compressed() ? result : io::convert(std::move(result), original);
   }

@@ -1,67 +1,16 @@
 #include "cli/load_job.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
+#include "cli/job_options.h"
 #include "cli/output.h"
+#include "resolver/resolve.h"
 #include "support/text.h"
 
 namespace wavelane::cli {
 namespace {
-
-using job::Node;
-
-/// Direct3D's largest stride. A larger element is a whole parameter, as in Zeta, of which there is one.
-constexpr uint32_t kMaxStride = 2048;
-
-void setText(Node& node, std::string text) {
-  node = {.kind = Node::Kind::Scalar, .text = std::move(text), .key = node.key};
-}
-
-/// From "1,2,3" or "[1, 2, 3]".
-void setList(Node& node, std::string_view text, const char* separators = ", []()") {
-  node = {.kind = Node::Kind::List, .key = node.key};
-  for (size_t start = text.find_first_not_of(separators); start != std::string_view::npos;) {
-    const size_t end = text.find_first_of(separators, start);
-    setText(node.children.emplace_back(Node{.key = node.key}), std::string(text.substr(start, end - start)));
-    start = text.find_first_not_of(separators, end);
-  }
-}
-
-void append(Node& list, std::string text) {
-  if (list.kind == Node::Kind::Scalar) list.children.push_back(Node{list.kind, list.place, list.text});
-  list.kind = Node::Kind::List;
-  setText(list.children.emplace_back(), std::move(text));
-}
-
-template <class Visitor>
-void forEachPair(const std::vector<std::string>& pairs, std::string_view option, const Visitor& visit) {
-  for (const std::string& pair : pairs) {
-    const size_t equals = pair.find('=');
-    if (equals == std::string::npos || equals == 0) refuse("{} takes NAME=VALUE, not '{}'", option, pair);
-    visit(pair.substr(0, equals), pair.substr(equals + 1));
-  }
-}
-
-void applyOptions(const Arguments& arguments, Node& root) {
-  const auto resource = [&](const std::string& name) -> Node& { return root["resources"][name]; };
-  forEachPair(arguments.inputs, "--in", [&](const std::string& name, std::string file) {
-    std::erase_if(resource(name).children,
-                  [](const Node& entry) { return entry.key == "data" || entry.key == "fill"; });
-    setText(resource(name)["file"], std::move(file));
-  });
-  forEachPair(arguments.sizes, "--size", [&](auto name, auto size) { setList(resource(name)["size"], size, ",x"); });
-  forEachPair(arguments.counts, "--count", [&](auto name, auto count) { setText(resource(name)["count"], count); });
-  forEachPair(arguments.formats, "--format",
-              [&](auto name, auto format) { setText(resource(name)["format"], format); });
-  forEachPair(arguments.samplers, "--sampler", [&](const std::string& name, const std::string& state) {
-    const size_t comma = state.find(',');
-    setText(resource(name)["filter"], state.substr(0, comma));
-    if (comma != std::string::npos) setList(resource(name)["address"], state.substr(comma));
-  });
-  forEachPair(arguments.settings, "--set", [&](auto name, auto values) { setList(root["set"][name], values); });
-  forEachPair(arguments.outputs, "--out", [&](auto name, auto file) { append(root["save"][name], file); });
-  for (const std::string& name : arguments.prints) append(root["print"], name);
-}
 
 /// A lone shader, which is compiled only if the command line leaves something to it.
 class LoneShader {
@@ -126,60 +75,64 @@ std::string optionFor(const ResourceInfo& variable) {
          options);
 }
 
+/// --groups or --threads. With neither, there is a thread for each element of the first output, or else input.
+job::Dispatch dispatchFor(const Arguments& arguments, const job::Job& job, std::span<const std::string> resources,
+                          LoneShader& shader) {
+  using job::Dispatch;
+  const std::string& name = arguments.entryPoint;
+  if (!arguments.groups.empty() && !arguments.threads.empty()) refuse("--groups and --threads cannot go together");
+  if (!arguments.groups.empty()) return {.name = name, .extent = Dispatch::Groups{sizesIn("groups", arguments.groups)}};
+  if (!arguments.threads.empty())
+    return {.name = name, .extent = Dispatch::Threads{sizesIn("threads", arguments.threads)}};
+  if (resources.empty()) refuseWithoutExtent(shader.entry());
+  return {.name = name, .extent = Dispatch::ThreadForEach{job.resourceNamed(resources[0])}};
+}
+
 /// With no input to be like, an output has an element for each thread.
-void sizeByThreads(const EntryPointInfo& entry, const Node& step, Node& output) {
-  const ResourceInfo& variable = entry.resources[slotNamed(entry, output.key).resource];
-  const bool texture = isTexture(variable.kind);
-  if (variable.fixedBlock || variable.element.size > kMaxStride) return setText(output["count"], "1");
-  const Node* extent = step.find("groups") != nullptr ? step.find("groups") : step.find("threads");
-  if (extent == nullptr) {
-    refuse("no input says how large '{0}' is; give --threads, or {1} {0}={2}", output.key,
+void sizeByThreads(const EntryPointInfo& entry, const job::Dispatch& dispatch, job::ResourceSpec& output) {
+  const ResourceInfo& variable = entry.resources[slotNamed(entry, output.name).resource];
+  std::array<uint64_t, 3> threads = {1, 1, 1};
+  if (const auto* given = std::get_if<job::Dispatch::Threads>(&dispatch.extent)) {
+    std::ranges::copy(given->count, threads.begin());
+  } else if (const auto* groups = std::get_if<job::Dispatch::Groups>(&dispatch.extent)) {
+    std::ranges::transform(groups->count, entry.groupSize, threads.begin(), std::multiplies<uint64_t>());
+  } else if (!resolver::isSingleElement(variable)) {
+    const bool texture = isTexture(variable.kind);
+    refuse("no input says how large '{0}' is; give --threads, or {1} {0}={2}", output.name,
            texture ? "--size" : "--count", texture ? "W,H" : "N");
   }
-  std::array<double, 3> threads;
-  for (size_t axis = 0; axis < 3; ++axis)
-    threads[axis] = 1.0 * extent->sizes()[axis] * (extent->key == "groups" ? entry.groupSize[axis] : 1);
-  if (!texture) return setText(output["count"], fmt::format("{}", threads[0] * threads[1] * threads[2]));
-  setList(output["size"], fmt::format("{},{},{}", threads[0], threads[1], threads[2]));
+  resolver::sizeForThreads(output, variable, threads);
 }
 
-void addShaderStep(const Arguments& arguments, LoneShader& shader, Node& root) {
-  Node step;
-  setText(root["shader"], arguments.paths[0]);
-  setText(step["dispatch"], arguments.entryPoint);
-  if (!arguments.groups.empty()) setList(step["groups"], arguments.groups, ",x");
-  if (!arguments.threads.empty()) setList(step["threads"], arguments.threads, ",x");
-
-  std::vector<std::string> inputs;
-  std::vector<std::string> outputs;
-  forEachPair(arguments.inputs, "--in", [&](auto name, auto) { inputs.push_back(name); });
-  forEachPair(arguments.outputs, "--out", [&](auto name, auto) { outputs.push_back(name); });
-  std::ranges::copy(arguments.prints, std::back_inserter(outputs));
-  for (const std::string& name : outputs) root["resources"][name];
-  for (Node& resource : root["resources"].children) {
-    if (resource.find("file") != nullptr || resource.find("filter") != nullptr) continue;
-    outputs.push_back(resource.key);
-    if (!inputs.empty()) {
-      setText(resource["like"], inputs[0]);
-    } else if (resource.find("size") == nullptr && resource.find("count") == nullptr) {
-      sizeByThreads(shader.entry(), step, resource);
-    }
-  }
-  if (arguments.groups.empty() && arguments.threads.empty()) {
-    if (outputs.empty() && inputs.empty()) refuseWithoutExtent(shader.entry());
-    setText(step["threads"], outputs.empty() ? inputs[0] : outputs[0]);
-  }
-  root["steps"].kind = Node::Kind::List;
-  root["steps"].children.push_back(std::move(step));
-}
-
-job::Document documentForShader(Arguments arguments) {
+job::Job jobForShader(Arguments arguments) {
   LoneShader shader(arguments);
   addNames(arguments, shader);
-  job::Document document;
-  applyOptions(arguments, document.root);
-  addShaderStep(arguments, shader, document.root);
-  return document;
+  job::Job job{.shaders = {{.path = arguments.paths[0]}}};
+  applyFlags(job.shaders[0].options, arguments.compilerFlags);
+  const std::vector<std::string> inputs = inputResources(arguments);
+  std::vector<std::string> outputs = outputResources(arguments);
+  for (const std::vector<std::string>& names : {describedResources(arguments), outputs}) {
+    for (const std::string& name : names) {
+      if (std::ranges::count(job.resources, name, &job::ResourceSpec::name) == 0) job.resources.push_back({{}, name});
+    }
+  }
+  applyOptions(arguments, job);
+
+  const auto isOutput = [](const job::ResourceSpec& resource) { return !resource.source.given() && !resource.sampler; };
+  for (const job::ResourceSpec& resource : job.resources) {
+    if (isOutput(resource)) outputs.push_back(resource.name);
+  }
+  const job::Dispatch dispatch = dispatchFor(arguments, job, outputs.empty() ? inputs : outputs, shader);
+  for (job::ResourceSpec& resource : job.resources) {
+    if (!isOutput(resource)) continue;
+    if (!inputs.empty()) {
+      resource.model = job.resourceNamed(inputs[0]);
+    } else if (!resource.size && !resource.count) {
+      sizeByThreads(shader.entry(), dispatch, resource);
+    }
+  }
+  job.steps.push_back({{}, dispatch});
+  return job;
 }
 
 }  // namespace
@@ -190,14 +143,14 @@ bool isJobPath(const std::string& path) {
 }
 
 job::Job loadJob(const Arguments& arguments, const std::string& path) {
-  if (!isJobPath(path)) return job::parseJob(documentForShader(arguments), arguments.compilerFlags);
+  if (!isJobPath(path)) return jobForShader(arguments);
   if (!arguments.entryPoint.empty() || !arguments.threads.empty() || !arguments.groups.empty()) {
     refuse("-E, --threads and --groups go with a shader; a job file's steps say their own");
   }
-  job::Document document = job::readDocument(path);
-  applyOptions(arguments, document.root);
-
-  return job::parseJob(document, arguments.compilerFlags);
+  const std::vector<std::string> described = describedResources(arguments);
+  job::Job job = job::readJob(path, {arguments.compilerFlags, described});
+  applyOptions(arguments, job);
+  return job;
 }
 
 Program loadShader(const Arguments& arguments) {

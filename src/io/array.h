@@ -17,6 +17,10 @@ size_t sizeOf(Number type);
 /// NumPy's name, as in "float32".
 std::string_view nameOf(Number type);
 constexpr bool isFloat(Number type) { return type >= Number::Float16; }
+/// Of the integers.
+constexpr bool isSigned(Number type) {
+  return type == Number::Int8 || type == Number::Int16 || type == Number::Int32 || type == Number::Int64;
+}
 
 /// Little-endian, with the last axis varying fastest.
 struct Array {

@@ -105,6 +105,25 @@ uint64_t bitsOf(T value, Number type) {
   return std::bit_cast<uint64_t>(rounded);
 }
 
+bool isFraction(const Cell& cell) { return std::holds_alternative<double>(cell); }
+
+/// The blank lines and the rows of empty cells since the last row that had something.
+struct Gaps {
+  void add(const CsvRow& row) {
+    if (row.kind == Kind::Blank && blankLine == 0) blankLine = row.line;
+    if (row.kind != Kind::EmptyCells) return;
+    ++emptyRows;
+    if (row.written >= fewestCells) return;
+    fewestCells = row.written;
+    emptyRow = row.line;
+  }
+
+  size_t blankLine = 0;  ///< The first, or 0.
+  size_t emptyRows = 0;
+  size_t fewestCells = SIZE_MAX;
+  size_t emptyRow = 0;  ///< The line of the first that has so few.
+};
+
 class TableReader {
  public:
   explicit TableReader(std::string_view text) : rows_(text) {
@@ -152,53 +171,69 @@ class TableReader {
   /// writes the heading itself as a comment.
   void takeHeading() {
     Names comment;
+    CsvRow headingRow;
     for (row_ = rows_.next(); row_; row_ = rows_.next()) {
       const Names& cells = row_->cells;
       if (row_->kind == Kind::Comment) {
         comment = cells;
       } else if (row_->kind != Kind::Cells) {
-        noteGap();
+        gaps_.add(*row_);
       } else if (heading_.size() < cells.size() &&
                  (isMadeOfNames(cells) || (cells[0].empty() && countsFromZero(std::span(cells).subspan(1))))) {
         heading_ = cells;
-        gaps_.clear();
+        headingRow = *row_;
+        gaps_ = {};
       } else {
         break;
       }
     }
+    if (!heading_.empty()) refuseNumberWithWords(headingRow);
     const bool headingIsComment =
         row_ && heading_.empty() && comment.size() == row_->cells.size() && isMadeOfNames(comment);
     if (headingIsComment) heading_ = std::move(comment);
-    if (heading_.empty()) std::erase_if(gaps_, [](const CsvRow& gap) { return gap.kind == Kind::Blank; });
-  }
-
-  /// Only the first of each kind and length matters.
-  void noteGap() {
-    const auto isSame = [&](const CsvRow& gap) { return gap.kind == row_->kind && gap.written <= row_->written; };
-    if (std::ranges::none_of(gaps_, isSame)) gaps_.push_back(*row_);
+    if (heading_.empty()) gaps_.blankLine = 0;
   }
 
   /// pandas writes a row of NaN as empty cells, and a spreadsheet writes a missing number of a single column as a blank
   /// line. Rows of more empty cells than the table has columns, and other blank lines, only make space.
-  void refuseGaps(bool atEnd) {
-    for (const CsvRow& gap : gaps_) {
-      const bool couldBeRow = gap.kind == Kind::Blank ? width_ == 1 && !atEnd : gap.written <= width_;
-      if (couldBeRow) refuse("line {} is an empty row; delete it, or write nan where a number is missing", gap.line);
+  void refuseGaps() {
+    if (gaps_.blankLine != 0 && width_ == 1) refuseEmptyRow(gaps_.blankLine);
+    if (gaps_.emptyRows != 0 && gaps_.fewestCells <= width_) refuseEmptyRow(gaps_.emptyRow);
+    gaps_ = {};
+  }
+
+  /// A spreadsheet saves its unused rows after the table. Several are taken for that if the table has an integer, which
+  /// no data frame writes in a column that has NaN.
+  void refuseGapsAtEnd(std::span<const Cell> cells) {
+    gaps_.blankLine = 0;
+    if (gaps_.emptyRows < 2 || std::ranges::all_of(cells, isFraction)) refuseGaps();
+  }
+
+  [[noreturn]] static void refuseEmptyRow(size_t line) {
+    refuse("line {} is an empty row; delete it, or write nan where a number is missing", line);
+  }
+
+  /// A lone cell such as "about 1.5" is as likely the first number as a heading.
+  static void refuseNumberWithWords(const CsvRow& row) {
+    const std::string& text = row.cells[0];
+    for (size_t at = 1; row.cells.size() == 1 && at + 1 < text.size(); ++at) {
+      if (text[at] != '.' || !isDigit(text[at - 1]) || !isDigit(text[at + 1])) continue;
+      refuse("line {}: '{}' could be a header or a number; write a plain number, or start the line with '# '", row.line,
+             text.substr(0, 40));
     }
-    gaps_.clear();
   }
 
   std::vector<Cell> takeCells() {
     const CsvRow first = *row_;
     std::vector<Cell> cells;
     for (; row_; row_ = rows_.next()) {
-      if (row_->kind == Kind::Blank || row_->kind == Kind::EmptyCells) noteGap();
+      gaps_.add(*row_);
       if (row_->kind != Kind::Cells) continue;
-      refuseGaps(false);
+      refuseGaps();
       if (row_->cells.size() > width_) refuseWidth();
       for (const size_t column : columns_) cells.push_back(number(column));
     }
-    refuseGaps(true);
+    refuseGapsAtEnd(cells);
     if (heading_.empty()) refuseColumnNumbers(first, std::span(cells).subspan(width_));
     return cells;
   }
@@ -206,7 +241,6 @@ class TableReader {
   /// "0,1,2" above nothing but fractions is more likely a data frame's heading than data.
   static void refuseColumnNumbers(const CsvRow& first, std::span<const Cell> rest) {
     constexpr size_t kEnoughFractions = 6;
-    const auto isFraction = [](const Cell& cell) { return std::holds_alternative<double>(cell); };
     if (first.cells.size() < 2 || !countsFromZero(first.cells)) return;
     if (rest.size() < kEnoughFractions || !std::ranges::all_of(rest, isFraction)) return;
     refuse("line {} could be data or the numbers of the columns; delete it, or write its 0 as 0.0", first.line);
@@ -247,7 +281,7 @@ class TableReader {
   CsvRows rows_;
   std::optional<CsvRow> row_;
   Names heading_;
-  std::vector<CsvRow> gaps_;  ///< The empty rows and blank lines since the last row of cells.
+  Gaps gaps_;
   size_t width_ = 0;
   std::vector<size_t> columns_;  ///< Those that are read, in the order of the result.
   char decimalMark_ = 0;

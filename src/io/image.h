@@ -70,9 +70,11 @@ struct Grid {
 };
 /// The texels that an array of that shape holds, laid out as by `toArray`. Throws InputError for any other shape.
 Grid gridOf(std::vector<size_t> shape, ResourceKind kind);
-/// The reverse of `toArray`; one channel needs no axis. Without a format, uint8 and uint16 become UNORM, int8 and int16
-/// SNORM, and three channels become four. With one, integers are the stored codes, and floats the values that a shader
-/// loads.
+/// The format that holds such numbers as they are, or as 32 bits if they have more. Three channels take that of four.
+/// Integers of 8 and 16 bits are normalised, unless `integers`.
+Format formatFor(Number type, uint32_t channels, bool integers = false);
+/// The reverse of `toArray`; one channel needs no axis. The format is `formatFor` its numbers by default. With another,
+/// integers are the stored codes, and floats the values that a shader loads.
 Image toImage(const Array& array, ResourceKind kind = ResourceKind::Texture2D, std::optional<Format> format = {});
 
 }  // namespace wavelane::io

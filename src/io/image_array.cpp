@@ -43,13 +43,6 @@ std::vector<size_t> offsetsOf(const FormatInfo& info, size_t count) {
   return offsets;
 }
 
-Format naturalFormat(Number type, uint32_t channels) {
-  constexpr Encoding kEncodings[] = {Encoding::Snorm, Encoding::Unorm, Encoding::Snorm, Encoding::Unorm,
-                                     Encoding::SInt,  Encoding::UInt,  Encoding::SInt,  Encoding::UInt};
-  const Encoding encoding = isFloat(type) ? Encoding::Float : kEncodings[static_cast<size_t>(type)];
-  return *findFormat(encoding, std::min<uint32_t>(sizeOf(type), 4) * 8, channels == 3 ? 4 : channels);
-}
-
 void storeBits(const Array& array, size_t channels, Image& image) {
   const FormatInfo& info = formatInfo(image.format);
   const size_t size = sizeOf(array.type);
@@ -125,12 +118,20 @@ Grid gridOf(std::vector<size_t> shape, ResourceKind kind) {
   return {{length(axes - 1), isLine(kind) ? 1 : length(axes - 2), hasThirdAxis(kind) ? length(0) : 1}, length(axes)};
 }
 
+Format formatFor(Number type, uint32_t channels, bool integers) {
+  const bool isNormalised = !integers && sizeOf(type) <= 2;
+  Encoding encoding = isNormalised ? Encoding::Unorm : Encoding::UInt;
+  if (isSigned(type)) encoding = isNormalised ? Encoding::Snorm : Encoding::SInt;
+  if (isFloat(type)) encoding = Encoding::Float;
+  return *findFormat(encoding, std::min<uint32_t>(sizeOf(type), 4) * 8, channels == 3 ? 4 : channels);
+}
+
 Image toImage(const Array& array, ResourceKind kind, std::optional<Format> format) {
   if (array.isBool && !(format && formatInfo(*format).integer()))
     return toImage(convert(array, Number::Float16), kind, format);
   const auto [size, channels] = gridOf(array.shape, kind);
   Image image{.kind = kind, .size = size};
-  image.format = format ? *format : naturalFormat(array.type, channels);
+  image.format = format ? *format : formatFor(array.type, channels);
   image.fileChannels = channels == 3 ? 3 : channels == 1 && array.shape.size() == 2 ? 1 : 0;
   image.leftOut = array.leftOut;
   checkSize(image);

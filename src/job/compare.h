@@ -3,9 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "job/table.h"
+#include "resolver/table.h"
 
 namespace wavelane::job {
+
+using resolver::Table;
 
 /// Two numbers match when they are equal, both NaN, or within any of these.
 struct Tolerance {

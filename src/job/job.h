@@ -3,12 +3,14 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
-#include "io/array.h"
-#include "job/node.h"
+#include "job/place.h"
+#include "resolver/request.h"
 #include "wavelane/wavelane.h"
 
 namespace wavelane::job {
@@ -23,44 +25,11 @@ struct Shader {
   CompileOptions options;
 };
 
-/// Contents, for a resource or an expectation.
-struct Source {
-  bool given() const { return !file.empty() || data; }
-
-  std::string file;  ///< It may end in a part, as in io/file.h.
-  std::string name;  ///< The resource's, which chooses among the arrays of an archive.
-  std::optional<std::vector<Number>> data;
-  std::optional<io::Number> type;  ///< The numbers are raw words of this type.
-};
-
-/// A part of another resource, in its elements, or its mips and layers.
-struct ViewSpec {
-  ResourceId of = 0;
-  uint32_t first = 0;
-  uint32_t mip = 0;
-  uint32_t layer = 0;
-  std::optional<uint32_t> layers;
-};
-
-struct ResourceSpec {
+struct ResourceSpec : resolver::Request {
   std::string name;
   Place place;
-  Source source;
-  std::optional<ResourceId> like;
-  std::optional<ViewSpec> view;
-  std::optional<Sampler> sampler;
-
-  std::optional<Format> format;
-  std::optional<Size3> size;
-  std::optional<double> window;  ///< In `wavelane view`, the fraction of the window's size that replaces `size`.
-  std::optional<uint32_t> dimensions;
-  std::optional<uint32_t> mips;
-  std::optional<uint32_t> count;
-  std::optional<uint32_t> stride;
-  uint32_t counter = 0;
-
-  std::optional<uint64_t> seed;  ///< Of a random fill.
-  std::vector<Number> fill;
+  std::optional<ResourceId> model;  ///< What it is a view of, or else is like.
+  std::optional<double> window;     ///< In `wavelane view`, the fraction of the window's size that replaces `size`.
 };
 
 struct Setting {
@@ -151,7 +120,7 @@ struct Save {
 struct Expectation {
   ResourceId resource;
   Place place;
-  Source source;
+  resolver::Source source;
   std::optional<double> tolerance;
   uint32_t ulp = 0;
   bool unordered = false;
@@ -159,6 +128,9 @@ struct Expectation {
 };
 
 struct Job {
+  /// Throws InputError if it has none.
+  ResourceId resourceNamed(const std::string& name) const;
+
   std::shared_ptr<const SourceMap> sources;
   std::vector<Shader> shaders;
   std::vector<ResourceSpec> resources;
@@ -170,17 +142,16 @@ struct Job {
   unsigned waveSize = 0;  ///< 0 leaves it to the device.
 };
 
-/// A job file as a tree, which the command line may add to.
-struct Document {
-  std::string path;
-  std::shared_ptr<SourceMap> sources = std::make_shared<SourceMap>();
-  Node root;
+/// What the command line adds to a job file while it is read.
+struct Additions {
+  std::span<const std::string> flags;  ///< Compiler flags, after the job's own.
+  /// Resources that the steps may name though the file lacks them. Such a one comes out with only its name.
+  std::span<const std::string> resources;
 };
 
-Document readDocument(const std::string& path);
-/// `flags` are compiler flags that follow the job's own.
-Job parseJob(const Document& document, std::span<const std::string> flags = {});
-inline Job readJob(const std::string& path) { return parseJob(readDocument(path)); }
+/// `path` is for messages, and for the paths that are relative to it.
+Job parseJob(const std::string& path, std::string_view text, const Additions& additions = {});
+Job readJob(const std::string& path, const Additions& additions = {});
 
 /// The shaders and data that the job names, whether to fill a resource or to compare with one.
 std::vector<std::string> inputFiles(const Job& job);

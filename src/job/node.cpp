@@ -1,10 +1,8 @@
 #include "job/node.h"
 
-#include <strings.h>
-
 #include <algorithm>
-#include <cmath>
 
+#include "resolver/words.h"
 #include "support/text.h"
 
 namespace wavelane::job {
@@ -12,26 +10,13 @@ namespace {
 
 constexpr std::string_view kTruths[] = {"false", "true", "no", "yes", "off", "on"};
 
-[[noreturn]] void expected(const Node& node, std::string_view what) {
-  const std::string found = node.kind == Node::Kind::Scalar ? fmt::format("'{:.40}'", node.text)
-                            : node.kind == Node::Kind::List ? "a list"
-                            : node.kind == Node::Kind::Map  ? "a map"
-                                                            : "nothing";
-  if (node.key.empty()) node.place.fail("expected {}, not {}", what, found);
-  node.place.fail("'{}' takes {}, not {}", node.key, what, found);
-}
-
-std::optional<Number> numberIn(const Node& node) {
-  if (node.kind != Node::Kind::Scalar) return std::nullopt;
-  if (const auto number = Number::parse(node.text)) return number;
-  if (const auto truth = node.truth()) return *truth ? 1 : 0;
-  // YAML writes .inf and .nan, and HLSL 0.5f and 7u.
-  std::string text = node.text;
-  const size_t dot = text.find('.');
-  if (dot <= 1 && std::isalpha(static_cast<unsigned char>(text[dot + 1])) != 0)
-    return Number::parse(text.erase(dot, 1));
-  return text.ends_with(dot != std::string::npos ? 'f' : 'u') ? Number::parse(text.substr(0, text.size() - 1))
-                                                              : std::nullopt;
+void require(const Node& node, bool isRight, std::string_view wanted) {
+  if (isRight) return;
+  std::string found = "nothing";
+  if (node.kind == Node::Kind::Scalar) found = fmt::format("'{:.40}'", node.text);
+  if (node.kind == Node::Kind::List) found = "a list";
+  if (node.kind == Node::Kind::Map) found = "a map";
+  node.place.blame([&] { resolver::refuseValue(node.key, wanted, found); });
 }
 
 void collectNumbers(const Node& node, std::vector<Number>& numbers) {
@@ -42,22 +27,19 @@ void collectNumbers(const Node& node, std::vector<Number>& numbers) {
 }  // namespace
 
 const std::string& Node::string() const {
-  if (kind != Kind::Scalar) expected(*this, "a name or text");
+  require(*this, kind == Kind::Scalar, "a name or text");
   return text;
 }
 
 Number Node::number() const {
-  const std::optional<Number> value = numberIn(*this);
-  if (!value) expected(*this, "a number");
-  return *value;
+  require(*this, kind == Kind::Scalar, "a number");
+  if (const std::optional<bool> value = truth()) return *value ? 1 : 0;
+  return place.blame([&] { return resolver::numberOf(key, text); });
 }
 
 uint32_t Node::whole(uint32_t least) const {
-  const double value = numberIn(*this).value_or(-1).toDouble();
-  if (value != std::trunc(value) || value < least || value > UINT32_MAX) {
-    expected(*this, fmt::format("a whole number from {} to {}", least, UINT32_MAX));
-  }
-  return static_cast<uint32_t>(value);
+  require(*this, kind == Kind::Scalar, "a whole number");
+  return place.blame([&] { return resolver::wholeOf(key, text, least); });
 }
 
 bool Node::flag() const { return choice(kTruths) % 2 == 1; }
@@ -69,11 +51,8 @@ std::optional<bool> Node::truth() const {
 }
 
 size_t Node::choice(std::span<const std::string_view> words) const {
-  for (size_t index = 0; index < words.size() && kind == Kind::Scalar; ++index) {
-    const std::string_view word = words[index];
-    if (text.size() == word.size() && strncasecmp(text.data(), word.data(), word.size()) == 0) return index;
-  }
-  expected(*this, "one of " + joined(words));
+  require(*this, kind == Kind::Scalar, "one of " + joined(words));
+  return place.blame([&] { return resolver::choiceOf(key, text, words); });
 }
 
 std::vector<Number> Node::numbers() const {
@@ -82,12 +61,14 @@ std::vector<Number> Node::numbers() const {
   return all;
 }
 
+std::vector<std::string> Node::words() const {
+  std::vector<std::string> all;
+  for (const Node& item : list()) all.push_back(item.string());
+  return all;
+}
+
 Size3 Node::sizes() const {
-  const std::span<const Node> items = list();
-  if (items.empty() || items.size() > 3) place.fail("'{}' takes one to three whole numbers, not {}", key, items.size());
-  Size3 size = {1, 1, 1};
-  for (size_t axis = 0; axis < items.size(); ++axis) size[axis] = items[axis].whole();
-  return size;
+  return place.blame([&] { return resolver::sizesOf(key, words()); });
 }
 
 std::span<const Node> Node::list() const {
@@ -95,15 +76,14 @@ std::span<const Node> Node::list() const {
 }
 
 std::span<const Node> Node::entries() const {
-  if (kind != Kind::Map && kind != Kind::Null) expected(*this, "a map, such as {name: value}");
+  require(*this, kind == Kind::Map || kind == Kind::Null, "a map, such as {name: value}");
   return children;
 }
 
 void Node::allow(std::span<const std::string_view> keys) const {
   for (const Node& entry : entries()) {
     if (std::ranges::find(keys, entry.key) != keys.end()) continue;
-    const std::string hint = suggestName(entry.key, {keys.begin(), keys.end()});
-    entry.keyPlace.fail("unknown key '{}'{}", entry.key, hint.empty() ? "; the keys here are " + joined(keys) : hint);
+    entry.keyPlace.blame([&] { resolver::refuseKey(entry.key, keys); });
   }
 }
 
@@ -116,12 +96,6 @@ const Node& Node::need(std::string_view name) const {
   const Node* found = find(name);
   if (found == nullptr) place.fail("the key '{}' is missing", name);
   return *found;
-}
-
-Node& Node::operator[](std::string_view name) {
-  const auto found = std::ranges::find(entries(), name, &Node::key) - entries().begin() + children.begin();
-  kind = Kind::Map;
-  return found != children.end() ? *found : children.emplace_back(Node{.key = std::string(name)});
 }
 
 }  // namespace wavelane::job

@@ -28,6 +28,8 @@ struct Node {
   size_t choice(std::span<const std::string_view> words) const;
   /// Lists are flattened.
   std::vector<Number> numbers() const;
+  /// A list's texts, or its own.
+  std::vector<std::string> words() const;
   /// One to three whole numbers; the rest are 1.
   Size3 sizes() const;
 
@@ -40,9 +42,6 @@ struct Node {
   void allow(std::initializer_list<std::string_view> keys) const { allow(std::span(keys.begin(), keys.size())); }
   const Node* find(std::string_view name) const;
   const Node& need(std::string_view name) const;
-
-  /// A map's value for the key, which is added if it is missing.
-  Node& operator[](std::string_view name);
 
   Kind kind = Kind::Null;
   Place place;

@@ -4,7 +4,8 @@
 #include <unordered_map>
 
 #include "job/job.h"
-#include "job/texture_words.h"
+#include "job/node.h"
+#include "resolver/words.h"
 
 namespace wavelane::job {
 namespace {
@@ -96,7 +97,6 @@ std::vector<Setting> parseSettings(const Node& map) {
 
 /// Text in the job file, moved down and across to where it stands there, so that messages about it point there.
 std::string inPlace(const Node& text) {
-  if (!text.place.inFile()) return text.string();
   const Position at = text.place.sources->position(text.place.location);
   const std::string_view rest = std::string_view(at.file->text).substr(text.place.location.raw - at.file->start.raw);
   if (!rest.starts_with('|')) return std::string(at.line - 1, '\n') + text.string();
@@ -110,19 +110,36 @@ std::string inPlace(const Node& text) {
   return source;
 }
 
+std::optional<Sampler> parseSampler(const Node& map) {
+  const std::span<const std::string_view> keys = resolver::samplerKeys();
+  if (std::ranges::none_of(keys, [&](std::string_view key) { return map.find(key) != nullptr; })) return std::nullopt;
+  map.allow(keys);
+  Sampler sampler;
+  for (const std::string_view key : keys) {
+    if (const Node* given = map.find(key))
+      given->place.blame([&] { resolver::setSamplerKey(sampler, key, given->words()); });
+  }
+  return sampler;
+}
+
+Format parseFormat(const Node& node) {
+  return node.place.blame([&] { return resolver::formatNamed(node.string()); });
+}
+
 class Parser {
  public:
-  Parser(const Document& document, std::span<const std::string> flags)
-      : document_(document), root_(document.root), flags_(flags) {}
+  Parser(const std::string& path, const Node& root, const Additions& additions)
+      : path_(path), root_(root), additions_(additions) {}
 
   Job parse() {
     if (root_.kind == Node::Kind::Null) root_.place.fail("the job file is empty");
     root_.allow({"shader", "source", "language", "defines", "flags", "wave_size", "resources", "set", "steps", "save",
                  "print", "expect"});
-    job_.sources = document_.sources;
     job_.waveSize = wholeAt(root_, "wave_size").value_or(0);
-    for (const Node& entry : entriesAt(root_, "resources")) ids_.emplace(entry.key, ids_.size());
-    for (const Node& entry : entriesAt(root_, "resources")) job_.resources.push_back(resource(entry));
+    // All the names come first, as a resource may refer to a later one.
+    for (const Node& entry : entriesAt(root_, "resources")) addResource(entry.key);
+    for (const std::string& name : additions_.resources) addResource(name);
+    for (const Node& entry : entriesAt(root_, "resources")) job_.resources[ids_[entry.key]] = resource(entry);
     job_.settings = parseSettings(root_);
     job_.steps = steps(root_.need("steps"));
     for (const Node& entry : entriesAt(root_, "save")) {
@@ -136,28 +153,29 @@ class Parser {
   }
 
  private:
+  void addResource(const std::string& name) {
+    if (ids_.emplace(name, ids_.size()).second) job_.resources.push_back({{}, name});
+  }
+
   ResourceId id(const std::string& name, const Place& place) const {
     if (const auto found = ids_.find(name); found != ids_.end()) return found->second;
-    std::vector<std::string> names;
-    for (const Node& entry : entriesAt(root_, "resources")) names.push_back(entry.key);
-    place.fail("the job has no resource '{}'{}", name, suggestName(name, names));
+    return place.blame([&] { return job_.resourceNamed(name); });
   }
 
   ResourceId id(const Node& name) const { return id(name.string(), name.place); }
 
   std::string besideJob(std::string relative) const {
     std::ranges::replace(relative, '\\', '/');
-    return relative.starts_with('/') ? relative : document_.path.substr(0, document_.path.rfind('/') + 1) + relative;
+    return relative.starts_with('/') ? relative : path_.substr(0, path_.rfind('/') + 1) + relative;
   }
 
-  /// What the command line gives is relative to the working folder.
   std::string path(const Node& node) const {
     if (node.string().empty()) node.place.fail("the path is empty");
-    return node.place.inFile() ? besideJob(node.text) : node.text;
+    return besideJob(node.text);
   }
 
-  Source source(const Node& map) const {
-    Source source{.name = map.key};
+  resolver::Source source(const Node& map) const {
+    resolver::Source source{.name = map.key};
     if (const Node* file = map.find("file")) source.file = path(*file);
     if (const Node* data = map.find("data")) source.data = data->numbers();
     if (const Node* type = map.find("type")) source.type = parseType(*type);
@@ -166,14 +184,12 @@ class Parser {
 
   ResourceSpec resource(const Node& node) const {
     refuseBareNumbers(node);
-    ResourceSpec spec{node.key, node.keyPlace};
-    if (describesSampler(node)) {
-      spec.sampler = parseSampler(node);
-      return spec;
-    }
+    ResourceSpec spec{{.sampler = parseSampler(node)}, node.key, node.keyPlace};
+    if (spec.sampler) return spec;
     if (const Node* parent = node.find("view")) {
       node.allow({"view", "first", "count", "mip", "mips", "layer", "layers", "format", "counter"});
-      spec.view = {id(*parent), wholeAt(node, "first").value_or(0), wholeAt(node, "mip").value_or(0),
+      spec.model = id(*parent);
+      spec.view = {wholeAt(node, "first").value_or(0), wholeAt(node, "mip").value_or(0),
                    wholeAt(node, "layer").value_or(0), wholeAt(node, "layers", 1)};
       if (node.find("mip") != nullptr) spec.mips = 1;
       if (node.find("layer") != nullptr && !spec.view->layers) spec.view->layers = 1;
@@ -184,7 +200,7 @@ class Parser {
     onlyOne(node, {"file", "data", "fill"});
     onlyOne(node, {"size", "count"});
     spec.source = source(node);
-    if (const Node* like = node.find("like")) spec.like = id(*like);
+    if (const Node* like = node.find("like")) spec.model = id(*like);
     if (const Node* format = node.find("format")) spec.format = parseFormat(*format);
     if (const Node* size = node.find("size")) spec.size = size->sizes();
     if (const Node* window = node.find("window")) {
@@ -251,8 +267,7 @@ class Parser {
     const auto [known, isNew] = shaders_.emplace(std::move(identity), job_.shaders.size());
     if (!isNew) return known->second;
 
-    Shader& shader =
-        job_.shaders.emplace_back(Shader{code->place, code->key == "shader" ? path(*code) : document_.path});
+    Shader& shader = job_.shaders.emplace_back(Shader{code->place, code->key == "shader" ? path(*code) : path_});
     if (code->key == "source") shader.source = inPlace(*code);
     if (const Node* language = (own != nullptr ? step : root_).find("language"); language != nullptr && shader.source) {
       constexpr std::string_view kLanguages[] = {"hlsl", "fx", "compute", "zeta"};
@@ -261,7 +276,7 @@ class Parser {
     applyFlags(shader.options, flags);
     for (std::string& folder : shader.options.includeFolders) folder = besideJob(folder);
     for (auto& [prefix, folder] : shader.options.includePrefixes) folder = besideJob(folder);
-    applyFlags(shader.options, flags_);
+    applyFlags(shader.options, additions_.flags);
     return known->second;
   }
 
@@ -329,7 +344,11 @@ class Parser {
         node.place.fail("a step needs one of dispatch, copy, copy_counter, clear, generate_mips, swap and steps");
       }
       std::vector<Step> body;
-      verb != nullptr ? addAction(node, *verb, body) : node.allow({"swap", "repeat"});
+      if (verb != nullptr) {
+        addAction(node, *verb, body);
+      } else {
+        node.allow({"swap", "repeat"});
+      }
       if (swap != nullptr) {
         if (swap->list().size() != 2) swap->place.fail("'swap' takes two resources");
         body.push_back({swap->place, Swap{id(swap->list()[0]), id(swap->list()[1])}});
@@ -343,9 +362,9 @@ class Parser {
     return all;
   }
 
-  const Document& document_;
+  const std::string& path_;
   const Node& root_;
-  std::span<const std::string> flags_;
+  const Additions& additions_;
   Job job_;
   std::unordered_map<std::string, ResourceId> ids_;
   std::map<std::vector<std::string>, size_t> shaders_;
@@ -354,13 +373,24 @@ class Parser {
 
 }  // namespace
 
-Document readDocument(const std::string& path) {
-  Document document{path};
-  document.root = parseYaml(*document.sources, path, io::readText(path, kMaxFileBytes));
-  return document;
+Job parseJob(const std::string& path, std::string_view text, const Additions& additions) {
+  const auto sources = std::make_shared<SourceMap>();
+  Job job = Parser(path, parseYaml(*sources, path, text), additions).parse();
+  job.sources = sources;
+  return job;
 }
 
-Job parseJob(const Document& document, std::span<const std::string> flags) { return Parser(document, flags).parse(); }
+Job readJob(const std::string& path, const Additions& additions) {
+  return parseJob(path, io::readText(path, kMaxFileBytes), additions);
+}
+
+ResourceId Job::resourceNamed(const std::string& name) const {
+  const auto found = std::ranges::find(resources, name, &ResourceSpec::name);
+  if (found != resources.end()) return found - resources.begin();
+  std::vector<std::string> names;
+  for (const ResourceSpec& spec : resources) names.push_back(spec.name);
+  refuse("the job has no resource '{}'{}", name, suggestName(name, names));
+}
 
 std::vector<std::string> inputFiles(const Job& job) {
   std::vector<std::string> files;

@@ -45,7 +45,8 @@ std::vector<std::string> namesIn(const std::vector<std::vector<Plan::Pass>>& ste
 const ResourceInfo* variableFor(const ResourceSpec& spec, const EntryPointInfo& entry, Slot slot) {
   const ResourceInfo* found = &entry.resources[slot.resource];
   if (!isHeap(*found)) return found;
-  const std::string& heap = std::exchange(found, nullptr)->name;
+  const std::string& heap = found->name;
+  found = nullptr;
   for (const ResourceInfo& variable : entry.resources) {
     if (variable.name != heap || isTexture(variable.kind) != (spec.size || io::isPicturePath(spec.source.file)))
       continue;
@@ -79,8 +80,8 @@ Plan::Plan(const Job& job)
   for (const Shader& shader : job.shaders) programs_.push_back(compile(shader));
   for (ResourceId id = 0; id < job.resources.size(); ++id) {
     const ResourceSpec& spec = job.resources[id];
-    if (spec.view) relate(id, spec.view->of);
-    if (spec.like) mentioned_[*spec.like] = true;
+    if (spec.view) relate(id, *spec.model);
+    if (spec.model) mentioned_[*spec.model] = true;
   }
   for (const Save& save : job.saves) mentioned_[save.resource] = true;
   for (const Expectation& expectation : job.expectations) mentioned_[expectation.resource] = true;
@@ -211,9 +212,7 @@ Plan::Counter Plan::counter(const Dispatch::Counter& counter, const std::vector<
       if (link.slot == findSlot(*pass.entry, counter.name)) return {link.resource, counter.value};
     }
   }
-  std::vector<std::string> names;
-  for (const ResourceSpec& spec : job_.resources) names.push_back(spec.name);
-  counter.place.fail("the job has no resource '{}'{}", counter.name, suggestName(counter.name, names));
+  return {counter.place.blame([&] { return job_.resourceNamed(counter.name); }), counter.value};
 }
 
 void Plan::shareDeclarations() {

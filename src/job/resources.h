@@ -3,23 +3,12 @@
 
 #include <vector>
 
-#include "job/contents.h"
 #include "job/plan.h"
+#include "resolver/typed_resource.h"
 
 namespace wavelane::job {
 
-struct Held {
-  Contents download() const;
-  void upload(std::span<const std::byte> bytes) const;
-  void clear(std::span<const Number> value) const;
-  /// Its texels, or its elements.
-  Size3 extent() const;
-  /// These two throw InputError for anything else.
-  const Buffer& buffer() const;
-  const Texture& texture() const;
-
-  Resource resource;
-  Contents form;
+struct Held : resolver::TypedResource {
   ResourceId owner;  ///< Itself, or what it is a view of.
 };
 

@@ -8,6 +8,9 @@
 namespace wavelane::job {
 namespace {
 
+using resolver::Contents;
+using resolver::Source;
+
 constexpr Tolerance kBetweenDevices = {.absolute = 1e-4, .relative = 1e-4, .ulp = 1, .exactIntegers = true};
 
 const std::string& nameOf(const Runner& runner, ResourceId id) { return runner.plan().job().resources[id].name; }
@@ -25,8 +28,8 @@ Table expectedTable(const Expectation& expectation, const Contents& form) {
   const auto* image = std::get_if<io::Image>(&form);
   if (image == nullptr) return tableOf(load(source, form));
   if (expectation.tolerance && source.data) return Table(*image).with(*source.data);
-  if (expectation.tolerance && io::isNumPyPath(source.file)) {
-    io::Array array = io::readArray(source.file, {}, source.name);
+  if (expectation.tolerance && source.isTypedArray()) {
+    io::Array array = arrayIn(source);
     const size_t count =
         size_t{image->size[0]} * image->size[1] * image->size[2] * formatInfo(image->format).channelCount();
     if (io::isFloat(array.type) && array.count() == count) return Table(*image).with(std::move(array));
@@ -42,9 +45,8 @@ std::pair<Table, Table> asWords(const Source& source, Contents actual) {
 
 /// A raw buffer has no type of its own, so it is compared in that of a .npy file, as it would be filled from one.
 Source typedSource(Source source, const ResourceInfo* declared) {
-  if (!source.type && declared != nullptr && declared->kind == ResourceKind::RawBuffer &&
-      io::isNumPyPath(source.file)) {
-    source.type = io::readArray(source.file, {}, source.name).type;
+  if (!source.type && declared != nullptr && declared->kind == ResourceKind::RawBuffer && source.isTypedArray()) {
+    source.type = arrayIn(source).type;
   }
   return source;
 }

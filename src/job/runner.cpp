@@ -4,6 +4,8 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "resolver/resolve.h"
+
 namespace wavelane::job {
 namespace {
 
@@ -56,10 +58,9 @@ std::vector<Kernel>& Runner::kernels(const Dispatch& dispatch) {
     for (const Setting* setting : pass.settings)
       setting->place.blame([&] { kernel.set(setting->name, setting->values); });
     for (const Plan::Literal& literal : pass.literals) {
-      const DataType& element = pass.entry->resources[literal.slot.resource].element;
-      const auto bind = [&] {
-        kernel.bind(literal.slot, Buffer(device_, Table(element).with(literal.setting->values).bytes));
-      };
+      const resolver::Request request{.source = {.data = literal.setting->values}};
+      const ResourceInfo* variable = &pass.entry->resources[literal.slot.resource];
+      const auto bind = [&] { kernel.bind(literal.slot, resolver::resolve(device_, request, {variable}).resource); };
       literal.setting->place.blame(bind, literal.setting->name);
     }
   }

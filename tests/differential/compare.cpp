@@ -21,11 +21,7 @@ Device open(const std::string& target) {
                 {.vectorBits = hasWidth ? static_cast<unsigned>(std::stoul(target.substr(3))) : 0, .cacheFolder = ""});
 }
 
-job::Job parse(std::string text) {
-  job::Document document{"generated.yaml"};
-  document.root = job::parseYaml(*document.sources, document.path, std::move(text));
-  return job::parseJob(document);
-}
+job::Job parse(const std::string& text) { return job::parseJob("generated.yaml", text); }
 
 /// A temporary file of glslang's SPIR-V.
 class Foreign {

@@ -146,12 +146,6 @@ Samples npzSamples() {
   return files;
 }
 
-void parseJob(const std::string& input) {
-  job::Document document{"input.yaml"};
-  document.root = job::parseYaml(*document.sources, document.path, input);
-  job::parseJob(document);
-}
-
 const Parser kParsers[] = {
     {"preprocessor", preprocess, preprocessorSamples},
     {"hlsl", parseHlsl, hlslSamples},
@@ -171,7 +165,7 @@ const Parser kParsers[] = {
     {"jpeg", decodeAndCopy<io::decodeJpeg, io::encodeJpeg>, [] { return pictureSamples(".jpg"); }},
     {"tiff", decodeAndCopy<decodeAllPages, io::encodeTiff>, [] { return pictureSamples(".tif"); }},
     {"exr", parseExr, [] { return pictureSamples(".exr"); }},
-    {"job", parseJob, [] { return filesOf({".yaml"}); }},
+    {"job", [](const std::string& input) { job::parseJob("input.yaml", input); }, [] { return filesOf({".yaml"}); }},
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <ImfMultiPartOutputFile.h>
 #include <ImfOutputPart.h>
 #include <ImfPartType.h>
+#include <ImfRgbaFile.h>
 #include <ImfStandardAttributes.h>
 
 #include "io/helpers.h"
@@ -87,6 +88,20 @@ TEST_F(Files, AnEditedExrKeepsItsChannelsWindowsAttributesAndParts) {
     EXPECT_EQ(texels[0].red, part == 0 ? 1 : 10);
     EXPECT_EQ(texels[0].id, 4000000001);
   }
+}
+
+TEST_F(Files, LuminanceAndChromaAreReadButNotEditedInPlace) {
+  const std::string name = path("a.exr");
+  {
+    const std::vector<Imf::Rgba> orange(4, {1, 0.5, 0.25});
+    Imf::RgbaOutputFile file(name.c_str(), 2, 2, Imf::WRITE_YC);
+    file.setFrameBuffer(orange.data(), 1, 2);
+    file.writePixels(2);
+  }
+  const std::vector<float> texels = numbers<float>(readImage(name).bytes);
+  EXPECT_THAT(std::vector(texels.begin(), texels.begin() + 4),
+              testing::Pointwise(testing::FloatNear(0.02F), {1.0F, 0.5F, 0.25F, 1.0F}));
+  EXPECT_THAT(errorOf([&] { editImage(name, name, std::identity()); }), HasSubstr("luminance and chroma"));
 }
 
 }  // namespace

@@ -254,7 +254,7 @@ TEST(Csv, ReadsWhatSpreadsheetsSave) {
   std::string utf16 = "\xff\xfe";
   for (const char c : "x\ty\r\n1,5\t-2\r\n3\t4"s) utf16 += {c, '\0'};
   for (const std::string& text : {"1.5,-2\n3,4"s, "\xEF\xBB\xBFx,\"y, z\"\r\n\"1.5\", -2,\r\n+3,4E0,\r\n,,\r\n"s,
-                                  "1,5;-2\r3;4\r"s, "sep=|\n1.5|-2\n\n3|4\n"s, utf16}) {
+                                  "1,5;-2\r3;4\r;\r;\r"s, "sep=|\n1.5|-2\n\n3|4\n"s, utf16}) {
     const Array array = decodeArray("a.csv", asBytes(text));
     EXPECT_THAT(array.shape, ElementsAre(2, 2)) << text;
     EXPECT_THAT(numbers<double>(array.bytes), ElementsAre(1.5, -2, 3, 4)) << text;
@@ -286,6 +286,8 @@ TEST(Csv, LosesNoRow) {
   for (const auto& [text, message] : std::initializer_list<std::pair<std::string, std::string>>{
            {"x,y\n1,2\n,\n5,6", "line 3 is an empty row"},
            {"x,y\n1,2\n,\n", "line 3 is an empty row"},
+           {"x,y\n1.0,2.0\n,\n,\n", "line 3 is an empty row"},
+           {"about 1.5\n2", "could be a header or a number"},
            {",\n1,2", "line 1 is an empty row"},
            {"x\n1\n\"\"\n", "line 3 is an empty row"},
            {"1\n\n3", "line 2 is an empty row"},

@@ -65,7 +65,7 @@ int writeFrames(const Arguments& arguments) {
     for (const job::Save& save : saves) {
       std::string path = numbered(save.path, number);
       if (path.empty() && number + 1 == arguments.view.frames) path = save.path;
-      if (!path.empty()) io::writeDataFile(path, job::encode(path, live[save.resource].download()));
+      if (!path.empty()) io::writeDataFile(path, resolver::encode(path, live[save.resource].download()));
     }
   }
   return conclude(arguments, {.report = session.takeReport()});
@@ -201,7 +201,7 @@ class Viewer {
     std::string path;
     for (int number = 1; path.empty() || fs::exists(path); ++number)
       path = fmt::format("{}-{}.png", shownName(), number);
-    io::writeDataFile(path, job::encode(path, (*live_)[shown()].download()));
+    io::writeDataFile(path, resolver::encode(path, (*live_)[shown()].download()));
     tell(fmt::format("Saved {}.\n", path));
   }
 

@@ -20,6 +20,15 @@ std::string_view takeLine(Contents& contents) {
   return line;
 }
 
+/// Whether a line of the header says that the stored values have been scaled.
+bool isExposure(std::string_view line) {
+  constexpr std::string_view kKey = "EXPOSURE=";
+  if (!line.starts_with(kKey)) return false;
+  double factor = 1;
+  std::istringstream(std::string(line.substr(kKey.size()))) >> factor;
+  return factor != 1;
+}
+
 /// The usual form: each of the four components in turn, in runs.
 void takeComponents(Contents& contents, std::span<Rgbe> row) {
   constexpr size_t kMaxLiteral = 128;
@@ -67,7 +76,9 @@ void takeRow(Contents& contents, std::span<Rgbe> row) {
 }  // namespace
 
 Image decodeHdr(Contents contents) {
+  bool hasExposure = false;
   for (std::string_view line = takeLine(contents); !line.empty(); line = takeLine(contents)) {
+    hasExposure |= isExposure(line);
     if (line.starts_with("FORMAT=") && line.find("rgbe") == std::string_view::npos) {
       refuse("it has {:.40}, and only RGB is read", line);
     }
@@ -85,6 +96,7 @@ Image decodeHdr(Contents contents) {
   if (!words || (x != "+X" && x != "-X") || (y != "+Y" && y != "-Y")) throw InputError("its HDR header is damaged");
 
   Image image = emptyPicture(Format::R32G32B32A32_FLOAT, length, rows, 3);
+  if (hasExposure) image.leftOut = "its exposure";
   image.bytes.reserve(image.mipOffset(1));
   std::vector<Rgbe> row(length);
   std::vector<std::array<float, 4>> light(length);

@@ -4,7 +4,7 @@
 #include <jerror.h>
 #include <jpeglib.h>
 
-#include <array>
+#include <optional>
 #include <utility>
 
 #include "io/pictures/exif.h"
@@ -92,8 +92,7 @@ void cmykToRgba(std::span<uint8_t> texels) {
 }
 
 /// Exif, XMP, comments and the colour profile.
-void copyMarkers(Contents original, jpeg_compress_struct& encoder) {
-  const Decoder decoder(original);
+void copyMarkers(const Decoder& decoder, jpeg_compress_struct& encoder) {
   for (const jpeg_marker_struct* marker = decoder.marker_list; marker != nullptr; marker = marker->next) {
     const Contents data = dataOf(*marker);
     const bool isProfileOfRgbOrGrey = textOf(data).starts_with("ICC_PROFILE") && !decoder.isCmyk();
@@ -143,7 +142,10 @@ Image decodeJpeg(Contents contents) {
     jpeg_read_scanlines(&decoder, &row, 1);
   }
   jpeg_finish_decompress(&decoder);
-  if (decoder.isCmyk()) cmykToRgba(texels);
+  if (decoder.isCmyk()) {
+    cmykToRgba(texels);
+    image.leftOut = "its CMYK inks";
+  }
   return upright(std::move(image), orientation);
 }
 
@@ -162,8 +164,15 @@ Bytes encodeJpeg(const Pixels& pixels) {
   // Colour keeps its full resolution.
   encoder.comp_info[0].h_samp_factor = 1;
   encoder.comp_info[0].v_samp_factor = 1;
+  std::optional<Decoder> original;
+  if (!pixels.original.empty()) {
+    original.emplace(pixels.original);
+    encoder.density_unit = original->density_unit;
+    encoder.X_density = original->X_density;
+    encoder.Y_density = original->Y_density;
+  }
   jpeg_start_compress(&encoder, TRUE);
-  if (!pixels.original.empty()) copyMarkers(pixels.original, encoder);
+  if (original) copyMarkers(*original, encoder);
   const std::span samples = numbersIn<uint8_t>(pixels.bytes);
   while (encoder.next_scanline < pixels.height) {
     auto* row = const_cast<JSAMPROW>(&samples[size_t{pixels.channels} * pixels.width * encoder.next_scanline]);

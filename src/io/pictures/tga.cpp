@@ -94,6 +94,7 @@ Image decodeTga(Contents contents) {
       emptyPicture(Format::R8G8B8A8_UNORM, header.width, header.height, (isGrey ? 1 : 3) + (masks[3] != 0 ? 1 : 0));
   if (attributes == kRetained) image.alpha = Alpha::Unrelated;
   if (attributes == kPremultipliedAlpha) image.alpha = Alpha::Premultiplied;
+  if (image.alpha != Alpha::Straight) image.leftOut = "the meaning of its alpha";
 
   takeBytes(contents, header.idBytes);
   const size_t colourBytes = (header.colourBits + 7) / 8;

@@ -267,6 +267,8 @@ Image readPage(const TiffFile& file) {
     refuse("its colours are in a space such as Lab, which TIFF numbers {}; save it as RGB", layout.photometric);
   }
   image.leftOut = otherTags(file);
+  if (layout.isCmyk()) image.leftOut = "its CMYK inks";
+  if (layout.bits == 64) image.leftOut = "the precision of its 64-bit samples";
   return upright(std::move(image), file.number<uint16_t>(TIFFTAG_ORIENTATION));
 }
 

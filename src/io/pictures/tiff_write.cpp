@@ -9,7 +9,7 @@ namespace {
 
 uint16_t sampleFormatOf(Number type) {
   if (isFloat(type)) return SAMPLEFORMAT_IEEEFP;
-  return nameOf(type).starts_with('u') ? SAMPLEFORMAT_UINT : SAMPLEFORMAT_INT;
+  return isSigned(type) ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT;
 }
 
 uint16_t extraSampleFor(Alpha alpha) {

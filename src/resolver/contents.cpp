@@ -1,19 +1,21 @@
-#include "job/contents.h"
+#include "resolver/contents.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "support/refuse.h"
+#include "wavelane/resources.h"
 #include "wavelane/texels.h"
 
-namespace wavelane::job {
+namespace wavelane::resolver {
 namespace {
 
 /// The numbers of a file that is to take `bytesEach` for each of them.
 io::Array readNumbers(const Source& source, double bytesEach, std::span<const std::string> fields = {}) {
   const std::vector<size_t> shape = io::peekShape(source.file);
   io::checkArrayBytes(std::accumulate(shape.begin(), shape.end(), bytesEach, std::multiplies<double>()));
-  return io::readArray(source.file, fields, source.name);
+  return arrayIn(source, fields);
 }
 
 /// Bytes that need no converting: a .bin file's, or the words of a `type`.
@@ -81,7 +83,9 @@ io::Image fromValues(io::Image image, std::span<const Number> values) {
   std::vector<double> rgba(4 * texels, 1.0);
   for (size_t at = 0, next = 0; at < rgba.size(); ++at) {
     const unsigned bits = format.channels[at % 4].bits;
-    if (bits != 0) checkRange(format, bits, rgba[at] = values[next++].toDouble());
+    if (bits == 0) continue;
+    rgba[at] = values[next++].toDouble();
+    checkRange(format, bits, rgba[at]);
   }
   io::Bytes bytes(texels * format.bytes);
   encodeTexels(image.format, rgba, bytes);
@@ -107,7 +111,7 @@ io::Image fromPicture(const io::Image& form, io::Image picture) {
   return picture;
 }
 
-/// A list of texels, as a CSV file is, takes the shape that the job gives.
+/// A list of texels, as a CSV file is, takes the shape that the request gives.
 ResourceKind kindOfArray(const io::Image& form, const std::vector<size_t>& shape) {
   const size_t texels = size_t{form.size[0]} * form.size[1] * form.size[2];
   const bool isList = texels > 1 && !shape.empty() && shape.size() <= 2 && shape[0] == texels;
@@ -120,16 +124,19 @@ io::Image fromArray(const io::Image& form, const Source& source) {
     const ResourceKind kind = kindOfArray(form, shape);
     io::checkSize({format.value_or(Format::R8_UNORM), kind, io::gridOf(shape, kind).size});
   }
-  const io::Array array = io::readArray(source.file, {}, source.name);
-  io::Image image = io::toImage(array, kindOfArray(form, array.shape), format);
-  if (std::exchange(image.kind, form.kind) != form.kind) image.size = form.size;
+  const auto toImage = [&](const io::Array& array) {
+    return io::toImage(array, kindOfArray(form, array.shape), format);
+  };
+  io::Image image = source.array ? toImage(*source.array) : toImage(arrayIn(source));
+  if (image.kind != form.kind) image.size = form.size;
+  image.kind = form.kind;
   return image;
 }
 
 io::Image loadTexels(const Source& source, const io::Image& form) {
   if (std::optional<io::Bytes> bytes = rawBytes(source)) return fromBytes(form, std::move(*bytes));
   if (source.data) return fromValues(form, *source.data);
-  if (io::isNumPyPath(source.file) || io::extensionOf(source.file) == ".csv") return fromArray(form, source);
+  if (source.isTypedArray() || io::extensionOf(source.file) == ".csv") return fromArray(form, source);
   io::Image picture = io::readImage(source.file);
   // Only DDS says what kind of texture it holds. Pages may as well be slices or faces as layers.
   const bool hasRoom =
@@ -142,6 +149,15 @@ io::Image loadTexels(const Source& source, const io::Image& form) {
 
 io::Bytes& bytesOf(Contents& contents) {
   return std::visit([](auto& held) -> io::Bytes& { return held.bytes; }, contents);
+}
+
+size_t elementBytes(const Contents& form) {
+  const auto* table = std::get_if<Table>(&form);
+  return table != nullptr ? table->stride : formatInfo(std::get<io::Image>(form).format).bytes;
+}
+
+io::Array arrayIn(const Source& source, std::span<const std::string> fields) {
+  return source.array ? *source.array : io::readArray(source.file, fields, source.name);
 }
 
 Table tableOf(Contents contents) {
@@ -160,7 +176,7 @@ std::string leftOutOf(const Source& source, const Contents& form) {
   const auto* table = std::get_if<Table>(&form);
   const std::vector<std::string> fields =
       table != nullptr && !source.type ? table->names() : std::vector<std::string>();
-  return io::readArray(source.file, fields, source.name).leftOut;
+  return arrayIn(source, fields).leftOut;
 }
 
 io::Bytes encode(const std::string& path, const Contents& contents) {
@@ -174,4 +190,4 @@ io::Bytes encode(const std::string& path, const Contents& contents) {
   return io::encodeArray(path, array);
 }
 
-}  // namespace wavelane::job
+}  // namespace wavelane::resolver

@@ -4,7 +4,7 @@
 #include "io/image.h"
 #include "wavelane/resources.h"
 
-namespace wavelane::job {
+namespace wavelane::resolver {
 
 /// The plainest kind that has room for the layers.
 ResourceKind kindFor(uint32_t dimensions, bool layered);
@@ -17,4 +17,4 @@ TextureShape shapeOf(const io::Image& image, uint32_t mips);
 void upload(const Texture& texture, const io::Image& image, bool complete);
 io::Image download(const Texture& texture, io::Image form);
 
-}  // namespace wavelane::job
+}  // namespace wavelane::resolver

@@ -9,7 +9,7 @@
 #include "io/image.h"
 #include "wavelane/data.h"
 
-namespace wavelane::job {
+namespace wavelane::resolver {
 
 struct Table {
   struct Column : Field {
@@ -56,4 +56,4 @@ std::optional<io::Number> soleNumberOf(const DataType& type);
 ScalarType scalarFor(io::Number type);
 io::Array arrayOf(std::span<const Number> numbers, io::Number type);
 
-}  // namespace wavelane::job
+}  // namespace wavelane::resolver

@@ -1,4 +1,4 @@
-#include "job/table.h"
+#include "resolver/table.h"
 
 #include <algorithm>
 #include <bit>
@@ -9,7 +9,7 @@
 #include "support/text.h"
 #include "wavelane/texels.h"
 
-namespace wavelane::job {
+namespace wavelane::resolver {
 namespace {
 
 constexpr size_t kMostBytesInRow = size_t{64} << 10;
@@ -206,4 +206,4 @@ std::string Table::print(const std::string& name) const {
   return printed;
 }
 
-}  // namespace wavelane::job
+}  // namespace wavelane::resolver

@@ -1,9 +1,9 @@
 // Contents made from a value or a seed.
 #pragma once
 
-#include "job/contents.h"
+#include "resolver/contents.h"
 
-namespace wavelane::job {
+namespace wavelane::resolver {
 
 /// These two set all the bytes that the contents have. The same seed gives the same bytes on any machine.
 void fillRandomly(Contents& contents, uint64_t seed);
@@ -13,4 +13,4 @@ void fill(Contents& contents, std::span<const Number> value);
 /// The numbers for Texture::clear.
 std::array<double, 4> colourOf(Format format, std::span<const Number> value);
 
-}  // namespace wavelane::job
+}  // namespace wavelane::resolver

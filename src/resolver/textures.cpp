@@ -1,17 +1,16 @@
-#include "job/textures.h"
+#include "resolver/textures.h"
 
 #include "support/refuse.h"
 
-namespace wavelane::job {
+namespace wavelane::resolver {
 
 using enum ResourceKind;
 
 ResourceKind kindFor(uint32_t dimensions, bool layered) {
-  if (dimensions > 3) refuse("a texture has 1, 2 or 3 dimensions");
-  return dimensions == 3   ? Texture3D
-         : dimensions == 2 ? (layered ? Texture2DArray : Texture2D)
-         : layered         ? Texture1DArray
-                           : Texture1D;
+  if (dimensions == 1) return layered ? Texture1DArray : Texture1D;
+  if (dimensions == 2) return layered ? Texture2DArray : Texture2D;
+  if (dimensions != 3) refuse("a texture has 1, 2 or 3 dimensions");
+  return Texture3D;
 }
 
 io::Image formOf(const Texture& texture, ResourceKind declared) {
@@ -40,4 +39,4 @@ io::Image download(const Texture& texture, io::Image form) {
   return form;
 }
 
-}  // namespace wavelane::job
+}  // namespace wavelane::resolver

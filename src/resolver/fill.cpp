@@ -1,11 +1,12 @@
-#include "job/fill.h"
+#include "resolver/fill.h"
 
 #include <algorithm>
 #include <cstring>
 
+#include "support/refuse.h"
 #include "wavelane/texels.h"
 
-namespace wavelane::job {
+namespace wavelane::resolver {
 namespace {
 
 /// SplitMix64, by Steele, Lea and Flood.
@@ -100,4 +101,4 @@ std::array<double, 4> colourOf(Format format, std::span<const Number> value) {
   return colour;
 }
 
-}  // namespace wavelane::job
+}  // namespace wavelane::resolver

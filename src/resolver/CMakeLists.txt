@@ -1,0 +1,1 @@
+wavelane_component(resolver wl_runtime wl_io)

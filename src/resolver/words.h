@@ -1,0 +1,36 @@
+// The words for numbers, formats and samplers that job files, the command line and Python share. A function that gives
+// no optional throws InputError for a wrong word, and names the `key` that it was given for.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "wavelane/data.h"
+#include "wavelane/format.h"
+#include "wavelane/sampler.h"
+
+namespace wavelane::resolver {
+
+/// As Number::parse, and also YAML's .inf and .nan, and HLSL's 0.5f and 7u.
+std::optional<Number> parseNumber(std::string_view word);
+
+/// `found` says what was given. The key may be empty.
+[[noreturn]] void refuseValue(std::string_view key, std::string_view wanted, std::string_view found);
+[[noreturn]] void refuseKey(std::string_view key, std::span<const std::string_view> known);
+
+Number numberOf(std::string_view key, std::string_view word);
+uint32_t wholeOf(std::string_view key, std::string_view word, uint32_t least = 0);
+/// Which of the choices the word is, in any case.
+size_t choiceOf(std::string_view key, std::string_view word, std::span<const std::string_view> choices);
+/// One to three whole numbers; the rest are 1.
+Size3 sizesOf(std::string_view key, std::span<const std::string> words);
+Format formatNamed(const std::string& name);
+
+/// In the order in which to set them, as the later ones refine `filter`.
+std::span<const std::string_view> samplerKeys();
+void setSamplerKey(Sampler& sampler, std::string_view key, std::span<const std::string> words);
+
+}  // namespace wavelane::resolver
