@@ -65,6 +65,8 @@ TEST(SpirvReader, RefusalsNameTheirCause) {
               "%now = OpReadClockKHR %pair %1"}
            .bytes(),
        "OpReadClockKHR is not supported"},
+      {Module{.declarations = "%x = OpSpecConstantOp %uint CompositeExtract %1 0"}.bytes(), "invalid"},
+      {Module{.declarations = "%real = OpTypeFloat 32\n%x = OpSpecConstantOp %real UConvert %1"}.bytes(), "invalid"},
       {Module{.code = "%again = OpFunctionCall %void %main"}.bytes(), "test.spv"},
   };
   for (const auto& row : modules)

@@ -5,11 +5,11 @@
 // function as one block. Its other costs that outgrow the module are bounded before it runs.
 //
 // It may be years older than the compiler, and calls whatever it does not know invalid. So it sees no capability that
-// it does not know, no execution mode but the group's size, and no decoration that the translator would refuse anyway,
+// it does not know, no execution mode but the group's shape, and no decoration that the translator would refuse anyway,
 // and it sees a stand-in for each newer instruction. The translator checks all that is hidden.
 #include "front/spirv/binary/validate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spirv-tools/libspirv.h>
 
 #include <memory>
@@ -37,6 +37,11 @@ struct CountLimit {
 constexpr CountLimit kCountLimits[] = {{spv::OpEntryPoint, 1024, "entry points"},
                                        {spv::OpFunction, 2048, "functions"},
                                        {spv::OpFunctionCall, 32768, "calls"}};
+
+/// The validator needs these to judge other instructions.
+constexpr spv::ExecutionMode kShownModes[] = {spv::ExecutionModeLocalSize, spv::ExecutionModeLocalSizeId,
+                                              spv::ExecutionModeDerivativeGroupQuadsNV,
+                                              spv::ExecutionModeDerivativeGroupLinearNV};
 
 /// The operands of a type that are types.
 std::span<const uint32_t> partsOf(const Instruction& inst) {
@@ -85,8 +90,13 @@ class Presentation {
   }
 
   std::vector<uint32_t> words;
-  /// One that was hidden, and that brings something which the translator does not know either.
-  std::optional<uint32_t> unsupportedCapability;
+
+  /// Throws. What the validator takes for a fault may be no more than the use of a capability that nothing here knows.
+  [[noreturn]] void refuse(const std::string& why) const {
+    if (unsupported_.empty()) binary_.invalid(why);
+    binary_.fail({}, fmt::format("the capability {} is not supported, and without it the module is invalid: {}",
+                                 fmt::join(unsupported_, " or "), why));
+  }
 
  private:
   static bool steers(spv::Op op) { return endsBlock(op) || (op >= spv::OpPhi && op <= spv::OpSelectionMerge); }
@@ -95,8 +105,8 @@ class Presentation {
     const bool followsBlock = inst.op == spv::OpLabel || inst.op == spv::OpFunctionEnd;
     const bool goesAnywhere = inst.op == spv::OpLine || inst.op == spv::OpNoLine;
     const bool needsBlock = steers(inst.op) || (functionHasBlocks_ && !followsBlock && !goesAnywhere);
-    if (followsBlock && inBlock_) binary_.invalid("a block ends with no branch or return");
-    if (needsBlock && !inBlock_) binary_.invalid(inst.name() + " is in no block");
+    if (followsBlock && inBlock_) refuse("a block ends with no branch or return");
+    if (needsBlock && !inBlock_) refuse(inst.name() + " is in no block");
     inBlock_ = inst.op == spv::OpLabel || (inBlock_ && !endsBlock(inst.op));
   }
 
@@ -127,8 +137,7 @@ class Presentation {
     switch (inst.op) {
       case spv::OpCapability: return hidesCapability(inst[0]);
       case spv::OpExecutionMode:
-      case spv::OpExecutionModeId:
-        return inst[1] != spv::ExecutionModeLocalSize && inst[1] != spv::ExecutionModeLocalSizeId;
+      case spv::OpExecutionModeId: return std::ranges::count(kShownModes, inst[1]) == 0;
       case spv::OpExtension: appendExtension(newer::formerNameOf(inst.string(0))); return false;
       default: return false;
     }
@@ -140,8 +149,10 @@ class Presentation {
     const auto [known, isNew] = knownCapabilities_.try_emplace(capability);
     if (knownCapabilities_.size() > kMaxCapabilities)
       binary_.fail({}, fmt::format("a module may have {} capabilities", kMaxCapabilities));
-    if (isNew) known->second = validatorKnowsCapability(capability);
-    if (!known->second && !newer::isSupported(capability) && !unsupportedCapability) unsupportedCapability = capability;
+    if (isNew) {
+      known->second = validatorKnowsCapability(capability);
+      if (!known->second && !newer::isSupported(capability)) unsupported_.push_back(capabilityName(capability));
+    }
     return !known->second;
   }
 
@@ -159,6 +170,7 @@ class Presentation {
 
   const Binary& binary_;
   std::unordered_map<uint32_t, bool> knownCapabilities_;
+  std::vector<std::string> unsupported_;  ///< The hidden capabilities that the translator does not know either.
   bool functionHasBlocks_ = false;
   bool inBlock_ = false;
 };
@@ -192,11 +204,7 @@ void validate(const Binary& binary, std::span<const uint32_t> header, const std:
   checkTypes(binary, all);
   Presentation shown(binary, header);
   for (const Instruction& inst : all) shown.add(inst);
-  const std::optional<std::string> complaint = complaintAbout(shown.words);
-  if (!complaint) return;
-  if (!shown.unsupportedCapability) binary.invalid(*complaint);
-  binary.fail({}, fmt::format("the capability {} is not supported, and without it the module is invalid: {}",
-                              capabilityName(*shown.unsupportedCapability), *complaint));
+  if (const std::optional<std::string> complaint = complaintAbout(shown.words)) shown.refuse(*complaint);
 }
 
 }  // namespace wavelane::spirv_reader

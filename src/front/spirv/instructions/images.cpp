@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "front/derivative.h"
 #include "front/spirv/instructions/handlers.h"
 #include "front/spirv/translate/scalars.h"
 #include "ir/math.h"
@@ -19,6 +20,7 @@ using ir::Op;
 /// What an instruction's optional image operands say.
 struct ImageOperands {
   Value* level = nullptr;
+  Value* bias = nullptr;
   Value* leastLevel = nullptr;
   Values gradients[2];
   Values offset;
@@ -38,6 +40,7 @@ ImageOperands readImageOperands(Translator& t, const Instruction& inst, size_t n
     switch (mask & bit) {
       case 0:
       case spv::ImageOperandsNontemporalMask: break;  // A hint.
+      case spv::ImageOperandsBiasMask: operands.bias = t.objects.scalar(inst[next++]); break;
       case spv::ImageOperandsLodMask: operands.level = t.objects.scalar(inst[next++]); break;
       case spv::ImageOperandsMinLodMask: operands.leastLevel = t.objects.scalar(inst[next++]); break;
       case spv::ImageOperandsGradMask:
@@ -57,7 +60,6 @@ ImageOperands readImageOperands(Translator& t, const Instruction& inst, size_t n
       case spv::ImageOperandsVolatileTexelMask: operands.sharing.isVolatile = true; break;
       case spv::ImageOperandsSignExtendMask: operands.isSigned = true; break;
       case spv::ImageOperandsZeroExtendMask: operands.isSigned = false; break;
-      case spv::ImageOperandsBiasMask: t.unsupported(inst.name() + " with a Bias operand");
       case spv::ImageOperandsSampleMask: t.unsupported(inst.name() + " with a Sample operand");
       default: t.unsupported(fmt::format("the image operand {:#x} of {}", bit, inst.name()));
     }
@@ -147,6 +149,7 @@ Values samplingOperands(Translator& t, const Instruction& inst, Sampling how, Op
   using namespace ir::sampling;
   const ImageType type(*t.objects[inst[0]].type);
   Values operands(ir::info(op).signature.find(':'), t.b.f32(0));
+  std::fill_n(operands.begin() + kOffsets, 3, t.b.u32(0));
   const auto put = [&](size_t position, Value* value) {
     operands[position] = t.b.convert(Op::FConvert, ir::Type::F32, value);
   };
@@ -155,13 +158,21 @@ Values samplingOperands(Translator& t, const Instruction& inst, Sampling how, Op
     return how.projects ? t.b(Op::FDiv, value, coordinates.at(type.dimensions())) : value;
   };
   for (size_t i = 0; i < type.dimensions(); ++i) put(kCoordinates + i, projected(coordinates.at(i)));
-  if (type.layered) put(kLayer, coordinates.at(type.dimensions()));
+  if (type.layered && inst.op != spv::OpImageQueryLod) put(kLayer, coordinates.at(type.dimensions()));
   if (how.compares) put(kReference, projected(t.objects.scalar(inst[2])));
   if (op == Op::Sample) put(kLevel, extra.level);
   if (op == Op::SampleGrad) {
+    // A bias adds to the level, which is the logarithm of the gradients' length.
+    Value* scale =
+        extra.bias != nullptr ? t.b(Op::Exp2, t.b.convert(Op::FConvert, ir::Type::F32, extra.bias)) : nullptr;
+    const auto gradient = [&](unsigned axis, size_t i) {
+      if (!extra.gradients[axis].empty()) return extra.gradients[axis].at(i);
+      Value* slope = front::derivative(t.b, operands[kCoordinates + i], axis, false);
+      return scale != nullptr ? t.b(Op::FMul, slope, scale) : slope;
+    };
     for (size_t i = 0; i < type.dimensions(); ++i) {
-      put(kGradientX + i, extra.gradients[0].at(i));
-      put(kGradientY + i, extra.gradients[1].at(i));
+      put(kGradientX + i, gradient(0, i));
+      put(kGradientY + i, gradient(1, i));
     }
     if (extra.leastLevel != nullptr) put(kLeastLevel, extra.leastLevel);
   }
@@ -172,13 +183,13 @@ Values sample(Translator& t, const Instruction& inst, Sampling how) {
   using namespace ir::sampling;
   const Object& image = t.objects[inst[0]];
   const ImageOperands extra = readImageOperands(t, inst, how.gathers || how.compares ? 3 : 2);
-  if (how.gathers && (extra.level != nullptr || extra.leastLevel != nullptr))
-    t.unsupported(inst.name() + " with a Lod or MinLod operand");
+  if (how.gathers && (extra.level != nullptr || extra.bias != nullptr || extra.leastLevel != nullptr))
+    t.unsupported(inst.name() + " with a Lod, Bias or MinLod operand");
   Op op = extra.level != nullptr ? Op::Sample : Op::SampleGrad;
   if (how.gathers) op = Op::Gather;
   Values operands = samplingOperands(t, inst, how, op, extra);
   const auto at = [&](std::span<Value* const> offset) {
-    for (size_t i = 0; i < 3; ++i) operands[kOffsets + i] = i < offset.size() ? offset[i] : t.b.u32(0);
+    for (size_t i = 0; i < std::min<size_t>(offset.size(), 3); ++i) operands[kOffsets + i] = offset[i];
     ir::Inst* made = t.resources.accessImage(op, image, {operands.begin() + kCoordinates, operands.end()},
                                              texelOf(t.resultScalar(inst)));
     if (how.gathers && !how.compares) made->immediate = t.objects.number(inst[2]) % 4;
@@ -194,6 +205,16 @@ Values sample(Translator& t, const Instruction& inst, Sampling how) {
 
 Handlers::Expression sampling(Sampling how) {
   return [how](Translator& t, const Instruction& inst) { return sample(t, inst, how); };
+}
+
+/// The level that an implicit sample would use, and that level before it is clamped.
+Values queryLevel(Translator& t, const Instruction& inst) {
+  using namespace ir::sampling;
+  const Values operands = samplingOperands(t, inst, {}, Op::SampleGrad, {});
+  ir::Inst* made = t.resources.accessImage(Op::SampleGrad, t.objects[inst[0]],
+                                           {operands.begin() + kCoordinates, operands.end()}, texelOf(ir::Type::F32));
+  made->immediate = kMeasures;
+  return asResult(t, inst, made->results);
 }
 
 Values measure(Translator& t, const Instruction& inst) {
@@ -217,9 +238,14 @@ void addImageInstructions(Handlers& on) {
   on.expression(spv::OpImageRead, read);
   on.statement(spv::OpImageWrite, write);
   on.expression(spv::OpImageSampleExplicitLod, sampling({}));
+  on.expression(spv::OpImageSampleImplicitLod, sampling({}));
   on.expression(spv::OpImageSampleDrefExplicitLod, sampling({.compares = true}));
+  on.expression(spv::OpImageSampleDrefImplicitLod, sampling({.compares = true}));
   on.expression(spv::OpImageSampleProjExplicitLod, sampling({.projects = true}));
+  on.expression(spv::OpImageSampleProjImplicitLod, sampling({.projects = true}));
   on.expression(spv::OpImageSampleProjDrefExplicitLod, sampling({.compares = true, .projects = true}));
+  on.expression(spv::OpImageSampleProjDrefImplicitLod, sampling({.compares = true, .projects = true}));
+  on.expression(spv::OpImageQueryLod, queryLevel);
   on.expression(spv::OpImageGather, sampling({.gathers = true}));
   on.expression(spv::OpImageDrefGather, sampling({.gathers = true, .compares = true}));
   for (const spv::Op op : {spv::OpImageQuerySize, spv::OpImageQuerySizeLod, spv::OpImageQueryLevels})

@@ -1,6 +1,7 @@
-// Subgroups are waves.
+// Subgroups, which are waves, and the derivatives within their quads.
 #include <algorithm>
 
+#include "front/derivative.h"
 #include "front/spirv/binary/grammar.h"
 #include "front/spirv/instructions/handlers.h"
 #include "front/spirv/translate/scalars.h"
@@ -94,8 +95,9 @@ Handlers::Expression all(AnyOf anyOf) {
 
 Values allEqual(Translator& t, const Instruction& inst) {
   const auto differs = [&](Value* x) { return Expr(t.b, x).differs(t.b(Op::WaveFirst, x)).value(); };
-  t.objects.scalar(inst[0]);  // It must have one.
-  return {t.b(Op::Not, inAnyLane(t.b, fold(t.b, Op::Or, each(differs, t.objects.data(inst[0])))))};
+  const Values differences = each(differs, t.objects.data(inst[0]));
+  if (differences.empty()) t.invalid(inst.name() + " needs a scalar or a vector");
+  return {t.b(Op::Not, inAnyLane(t.b, fold(t.b, Op::Or, differences)))};
 }
 
 Values elect(Translator& t, const Instruction& /*inst*/) {
@@ -156,6 +158,23 @@ Values rotate(Translator& t, const Instruction& inst) {
   const Expr inCluster = clusterSize - 1;
   const Expr clusterStart = lane & ~inCluster;
   return readFrom(t, inst, clusterStart | ((lane + laneOperand(t, inst[1])) & inCluster));
+}
+
+Handlers::Expression derivative(unsigned axis, bool fine) {
+  return [=](Translator& t, const Instruction& inst) {
+    return each([&](Value* x) { return front::derivative(t.b, x, axis, fine); }, t.floatOperand(inst[0]));
+  };
+}
+
+/// OpFwidth: the sum of the magnitudes of both derivatives.
+Handlers::Expression width(bool fine) {
+  return [fine](Translator& t, const Instruction& inst) {
+    const auto sum = [&](Value* x) {
+      Value* across = t.b(Op::FAbs, front::derivative(t.b, x, 0, fine));
+      return t.b(Op::FAdd, across, t.b(Op::FAbs, front::derivative(t.b, x, 1, fine)));
+    };
+    return each(sum, t.floatOperand(inst[0]));
+  };
 }
 
 // Reductions and scans
@@ -231,6 +250,16 @@ void addSubgroupInstructions(Handlers& on) {
 
   on.expression(newer::OpGroupNonUniformQuadAnyKHR, any(inAnyLaneOfQuad));
   on.expression(newer::OpGroupNonUniformQuadAllKHR, all(inAnyLaneOfQuad));
+  on.arithmetic(spv::OpDPdx, derivative(0, false));
+  on.arithmetic(spv::OpDPdy, derivative(1, false));
+  on.arithmetic(spv::OpDPdxCoarse, derivative(0, false));
+  on.arithmetic(spv::OpDPdyCoarse, derivative(1, false));
+  on.arithmetic(spv::OpDPdxFine, derivative(0, true));
+  on.arithmetic(spv::OpDPdyFine, derivative(1, true));
+  on.arithmetic(spv::OpFwidth, width(false));
+  on.arithmetic(spv::OpFwidthCoarse, width(false));
+  on.arithmetic(spv::OpFwidthFine, width(true));
+
   on.expression(spv::OpSubgroupAnyKHR, any(inAnyLane));
   on.expression(spv::OpSubgroupAllKHR, all(inAnyLane));
   on.expression(spv::OpSubgroupAllEqualKHR, allEqual);

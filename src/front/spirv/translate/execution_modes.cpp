@@ -22,9 +22,9 @@ constexpr uint32_t kHarmless[] = {
     // Hints and permissions
     spv::ExecutionModeLocalSizeHint, spv::ExecutionModeLocalSizeHintId, spv::ExecutionModeVecTypeHint,
     newer::ExecutionModeArithmeticPoisonKHR,
-    // What holds anyway: lanes are in the order of their threads, and a 64-bit index is never cut short
+    // What holds anyway: lanes are in the order of their threads, a derivative reads only its own quad, and a 64-bit
+    // index is never cut short
     spv::ExecutionModeDerivativeGroupLinearNV, newer::ExecutionModeShader64BitIndexingEXT,
-    // It applies only to derivatives, which are refused
     newer::ExecutionModeQuadDerivativesKHR};
 
 void requireSubgroupSize(Translator& t, uint32_t size) {

@@ -1,5 +1,9 @@
 #include "front/spirv/translate/translator.h"
 
+#include <stdexcept>
+#include <string>
+#include <utility>
+
 #include "front/group_limits.h"
 #include "front/spirv/finish/finish.h"
 #include "front/spirv/instructions/handlers.h"
@@ -17,7 +21,25 @@ bool convertsFloats(spv::Op op) {
 
 }  // namespace
 
+// SPIRV-Tools does not check the operands of every instruction: not those of OpSpecConstantOp, nor, in old versions, of
+// subgroups. Wrong ones trip a checked index, the constant folder or the IR's validator.
 ir::Kernel Translator::run(const EntryPoint& entryPoint) && {
+  const auto refuse = [&](const std::exception& cause) {
+    fail(std::string("the module cannot be translated; it may be invalid: ") + cause.what());
+  };
+  try {
+    build(entryPoint);
+  } catch (const InputError&) {
+    throw;
+  } catch (const Error& error) {
+    refuse(error);
+  } catch (const std::out_of_range& error) {
+    refuse(error);
+  }
+  return std::move(kernel);
+}
+
+void Translator::build(const EntryPoint& entryPoint) {
   kernel.entry.name = entryPoint.name;
   kernel.sources = binary.sources;
   kernel.memoryModel = binary.vulkanMemoryModel ? ir::MemoryModel::Vulkan : ir::MemoryModel::Glsl;
@@ -35,7 +57,6 @@ ir::Kernel Translator::run(const EntryPoint& entryPoint) && {
   finish();
   front::measureGroupMemory(kernel, diagnostics);
   diagnostics.throwIfErrors();
-  return std::move(kernel);
 }
 
 void Translator::finish() {
@@ -44,12 +65,8 @@ void Translator::finish() {
   kernel.body().insert(kernel.body().begin(), prologue.begin(), prologue.end());
   repairScopes(kernel);
   mergeResources(kernel, resources.counters(), resources.readOnly());
-  try {
-    ir::validate(kernel);
-  } catch (const Error& error) {
-    // SPIRV-Tools does not check the types of every instruction's operands.
-    binary.fail({}, std::string("the module cannot be translated; it may be invalid: ") + error.what());
-  }
+  b.location = {};
+  ir::validate(kernel);
 }
 
 void Translator::begin(const Instruction& inst) {

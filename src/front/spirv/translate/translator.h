@@ -43,6 +43,7 @@ class Translator : public Context {
   ControlFlow control{*this};
 
  private:
+  void build(const EntryPoint& entryPoint);
   void applyDecorations(const Instruction& inst);
   void finish();
 };
