@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "front/layout.h"
+#include "ir/buffer_range.h"
 #include "ir/math.h"
 
 namespace wavelane::front {
@@ -168,12 +169,13 @@ void Places::stepInBuffer(Place& place, const Place& base, Value* index, uint32_
   const bool structured = b_.kernel().entry.resources[base.object].kind == ResourceKind::StructuredBuffer;
   const bool openEnded = array && !structured && (count == 0 || base.endsBuffer);
   if (openEnded) {
-    count = kPastAnyBuffer / std::max(stride, 1U);
+    count = ir::kPastAnyBuffer / std::max(stride, 1U);
   } else {
     place.inner.add(index, count);
   }
   Value* inRange = b_(Op::ULt, index, b_.u32(count));
-  place.offset = b_(Op::Select, inRange, scaled(b_, index, stride, base.offset), b_.u32(kPastAnyBuffer));
+  if (!inRange->is(1)) place.inRange = base.inRange != nullptr ? b_(Op::And, base.inRange, inRange) : inRange;
+  place.offset = scaled(b_, index, stride, base.offset);
   place.endsBuffer = false;
 }
 
@@ -192,8 +194,12 @@ Value* Places::forComponent(const Place& place, const std::function<Value*(uint3
 }
 
 ir::Inst* Places::access(Op op, const Place& place, const Values& operands, const std::vector<ir::Type>& results) {
-  Values all = place.inBuffer() ? Values{place.slot, place.element, place.offset} : Values{place.element};
-  all.resize(op == Op::BufferSize ? 1 : all.size());
+  Values all = {place.inBuffer() ? place.slot : place.element};
+  if (place.inBuffer() && op != Op::BufferSize) {
+    const bool checked = place.inRange != nullptr;
+    all.push_back(place.element);
+    all.push_back(checked ? b_(Op::Select, place.inRange, place.offset, b_.u32(ir::kPastAnyBuffer)) : place.offset);
+  }
   all.insert(all.end(), operands.begin(), operands.end());
   ir::Inst* inst = b_.emit(op, std::move(all), results);
   inst->object = place.object;

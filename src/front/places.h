@@ -23,7 +23,8 @@ struct Place {
   ir::Value* element = nullptr;
   ir::Value* offset = nullptr;  ///< In a buffer, bytes; in a variable, the component, if it is one.
   InnerIndices inner;
-  bool endsBuffer = false;  ///< No member of the buffer lies after it.
+  ir::Value* inRange = nullptr;  ///< In a buffer: each index so far is within its own array. Null before the first.
+  bool endsBuffer = false;       ///< No member of the buffer lies after it.
 
   bool inBuffer() const { return slot != nullptr; }
 };
@@ -40,9 +41,6 @@ struct AtomicKind {
     inst.hint = hint;
   }
 };
-
-/// No buffer reaches this byte. Adding the size of any type to it does not wrap, and it keeps an offset aligned.
-inline constexpr uint32_t kPastAnyBuffer = 0x7ffff000;
 
 /// A value of more bytes is better moved by loops than scalar by scalar.
 inline constexpr uint32_t kMaxFlatBytes = 256;

@@ -5,6 +5,7 @@
 
 #include "front/places.h"
 #include "front/spirv/finish/finish.h"
+#include "ir/buffer_range.h"
 #include "ir/expr.h"
 #include "passes/rewrite.h"
 #include "wavelane/error.h"
@@ -123,7 +124,7 @@ class Merger {
 
     // A scalar at a time, since a vector may straddle two elements. The bounds keep the address from wrapping.
     const Expr element = Expr(b, inst.operands[kElement]).apply(Op::UMin, (1U << 31) / std::max(from, 1U));
-    const Expr start = element * from + Expr(b, inst.operands[kOffset]).apply(Op::UMin, front::kPastAnyBuffer);
+    const Expr start = element * from + Expr(b, inst.operands[kOffset]).apply(Op::UMin, kPastAnyBuffer);
     const Values& scalars =
         inst.op == Op::BufferStore ? Values(inst.operands.begin() + kPayload, inst.operands.end()) : inst.results;
     Values results;
