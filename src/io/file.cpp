@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
@@ -58,17 +57,20 @@ Contents readWhole(const std::string& path, size_t maxBytes) {
   refuse("cannot read '{}': it is over the limit of {} bytes", path, maxBytes);
 }
 
-void writeAll(int descriptor, std::span<const std::byte> contents, const std::string& path) {
-  while (!contents.empty()) {
-    const ssize_t count = ::write(descriptor, contents.data(), contents.size());
-    if (count < 0 && errno != EINTR) fail("write", path);
-    if (count > 0) contents = contents.subspan(count);
+/// Makes a failure of the system's an InputError that names the path.
+template <class Step>
+void writing(const std::string& path, const Step& step) {
+  try {
+    step();
+  } catch (const std::system_error& error) {
+    fail("write", path, error.code().value());
   }
 }
 
-void writeAndClose(Descriptor& file, std::span<const std::byte> contents, const std::string& path) {
+void append(const std::string& path, std::span<const std::byte> contents) {
+  Descriptor file(path, O_WRONLY | O_APPEND);
   if (file.number() < 0) fail("write", path);
-  writeAll(file.number(), contents, path);
+  writing(path, [&] { writeAll(file.number(), contents); });
   if (!file.close()) fail("write", path);
 }
 
@@ -135,10 +137,6 @@ bool isSameFile(const std::string& first, const std::string& second) {
 
 std::string extensionOf(std::string_view path) { return inLowerCase(fs::path(splitPart(path).file).extension()); }
 
-OutputFiles::~OutputFiles() {
-  for (const Replacement& file : replacements_) unlink(file.temporary.c_str());
-}
-
 void OutputFiles::stage(const std::string& path, std::span<const std::byte> contents) {
   struct stat existing{};
   const bool exists = stat(path.c_str(), &existing) == 0;
@@ -157,18 +155,8 @@ void OutputFiles::stage(const std::string& path, std::span<const std::byte> cont
   if (error) fail("write", path, error.value());
   if (!targets_.insert(target).second) refuse("cannot write '{}': two outputs have that path", path);
 
-  static std::atomic<unsigned> serial;
-  const std::string temporary = target.parent_path() / fmt::format(".wavelane-{}-{}.tmp", getpid(), serial++);
-  unlink(temporary.c_str());
-  Descriptor file(temporary, O_WRONLY | O_CREAT | O_EXCL);
-  if (exists && file.number() >= 0) fchmod(file.number(), existing.st_mode & ACCESSPERMS);
-  try {
-    writeAndClose(file, contents, path);
-  } catch (const InputError&) {
-    unlink(temporary.c_str());
-    throw;
-  }
-  replacements_.push_back({target, temporary});
+  const auto permissions = exists ? std::optional(existing.st_mode & ACCESSPERMS) : std::nullopt;
+  writing(path, [&] { replacements_.emplace_back(target, contents, permissions); });
 }
 
 void OutputFiles::commit() {
@@ -177,15 +165,12 @@ void OutputFiles::commit() {
     // What the program has printed comes first, in case it goes to the same place.
     std::fflush(stdout);
     if (stream.descriptor) {
-      writeAll(*stream.descriptor, stream.contents, stream.path);
+      writing(stream.path, [&] { writeAll(*stream.descriptor, stream.contents); });
     } else {
-      Descriptor opened(stream.path, O_WRONLY | O_APPEND);
-      writeAndClose(opened, stream.contents, stream.path);
+      append(stream.path, stream.contents);
     }
   }
-  for (const Replacement& file : replacements_) {
-    if (rename(file.temporary.c_str(), file.target.c_str()) != 0) fail("write", file.target);
-  }
+  for (StagedFile& file : replacements_) writing(file.target(), [&] { file.commit(); });
   streams_.clear();
   replacements_.clear();
   targets_.clear();

@@ -2,12 +2,15 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
 #include <optional>
 #include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "support/staged_file.h"
 
 namespace wavelane::io {
 
@@ -40,12 +43,6 @@ std::string extensionOf(std::string_view path);
 /// replace an input, and a full disk or a kill damages no existing file.
 class OutputFiles {
  public:
-  OutputFiles() = default;
-  OutputFiles(const OutputFiles&) = delete;
-  OutputFiles& operator=(const OutputFiles&) = delete;
-  /// Removes what was staged and not committed.
-  ~OutputFiles();
-
   /// Writes a temporary file beside `path`, and makes missing folders. A link is followed. A stream, which is a
   /// device, a pipe or an open descriptor such as /dev/stdout, is never replaced, and is written at `commit`.
   void stage(const std::string& path, std::span<const std::byte> contents);
@@ -53,16 +50,12 @@ class OutputFiles {
   void commit();
 
  private:
-  struct Replacement {
-    std::string target;
-    std::string temporary;
-  };
   struct Stream {
     std::string path;
     std::optional<int> descriptor;  ///< Where this process has it open already.
     Bytes contents;
   };
-  std::vector<Replacement> replacements_;
+  std::deque<StagedFile> replacements_;
   std::vector<Stream> streams_;
   std::set<std::string> targets_;
 };

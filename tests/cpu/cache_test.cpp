@@ -68,6 +68,30 @@ TEST_F(Cache, StaysWithinItsSize) {
   EXPECT_EQ(entries().size(), 4);
 }
 
+TEST_F(Cache, PrunesWhatWasUsedLongestAgoAndNothingOfOthers) {
+  get("old");
+  get("used again");
+  std::ofstream(folder_ / "notes.txt") << std::string(9000, '.');
+  for (const fs::path& path : fs::directory_iterator(folder_))
+    fs::last_write_time(path, fs::file_time_type::clock::now() - std::chrono::hours(1));
+  get("used again");
+  get("new", {.bytes = 2500});
+  EXPECT_EQ(entries().size(), 2);
+  get("used again");
+  get("new");
+  EXPECT_EQ(made_, 3);
+  EXPECT_TRUE(fs::exists(folder_ / "notes.txt"));
+}
+
+TEST_F(Cache, TellsApartKeysThatShareAFile) {
+  get("a");
+  const fs::path first = entries().at(0);
+  fs::rename(first, folder_ / "kept");
+  get("b");
+  fs::rename(folder_ / "kept", entries().at(0));
+  EXPECT_EQ(get("b"), "b");
+}
+
 TEST_F(Cache, ServesConcurrentWriters) {
   std::vector<std::jthread> threads;
   for (int t = 0; t < 4; ++t) {

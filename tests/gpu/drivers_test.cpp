@@ -172,8 +172,11 @@ TEST(Drivers, AMissingFeatureIsNamed) {
 }
 
 TEST(Drivers, EqualSamplersAreShared) {
-  const Device device =
-      openAltered([](gpu::Context& context) { context.properties.core.limits.maxSamplerAllocationCount = 1; });
+  const Device device = openAltered([](gpu::Context& context) {
+    context.properties.core.limits.maxSamplerAllocationCount = 1;
+    // On a software driver, the shader filters in code.
+    context.properties.core.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+  });
   Kernel kernel(device, programOf("Texture2D<float> t; SamplerState s;", "o[i] = t.SampleLevel(s, 0.5, 0);"));
   kernel.bind("t", Texture(device, {Format::R32_FLOAT})).bind("s", Sampler{});
   for (int turn = 0; turn < 3; ++turn) EXPECT_NO_THROW(kernel.bind("o", Buffer(device, 32)).dispatch({1, 1, 1}));

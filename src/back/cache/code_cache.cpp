@@ -1,63 +1,128 @@
+// An entry is a file that is named by a hash of its key. It holds a checksum, the key's length, the key, and the
+// contents. A hit compares the whole key, so two keys with one hash cost time but never mix up their code.
 #include "back/cache/code_cache.h"
 
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/BLAKE3.h>
-#include <llvm/Support/CachePruning.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/raw_ostream.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <system_error>
+#include <vector>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "support/staged_file.h"
 
 namespace wavelane {
 namespace {
 
-namespace fs = llvm::sys::fs;
+namespace fs = std::filesystem;
 
-std::string digest(llvm::StringRef bytes) {
-  return llvm::toHex(llvm::BLAKE3::hash(llvm::arrayRefFromStringRef(bytes)), true);
+/// Pruning leaves other files alone. Every release uses these names, so that an older one's entries are pruned too.
+constexpr std::string_view kEntryPrefix = "llvmcache-";
+constexpr std::string_view kStampName = "llvmcache.timestamp";
+constexpr size_t kHashLetters = 32;
+
+std::string hashOf(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-// What is in the folder gets executed.
-bool isPrivate(const std::string& folder) {
-  fs::file_status status;
-  return !fs::create_directories(folder, true, fs::owner_all) && !fs::status(folder, status) &&
-         status.getUser() == geteuid() && (status.permissions() & (fs::group_write | fs::others_write)) == fs::no_perms;
+bool makeFolder(const fs::path& folder) {
+  if (mkdir(folder.c_str(), S_IRWXU) == 0 || errno == EEXIST) return true;
+  const fs::path parent = folder.parent_path();
+  if (errno != ENOENT || parent.empty() || !makeFolder(parent)) return false;
+  return mkdir(folder.c_str(), S_IRWXU) == 0 || errno == EEXIST;
 }
 
-/// LLVM's own writeToOutput would take over the signal handlers of the whole process. Pruning removes what a kill
-/// leaves.
-void writeWhole(const std::string& path, const std::string& contents) {
-  int descriptor = -1;
-  llvm::SmallString<256> temporary;
-  if (fs::createUniqueFile(path + ".%%%%%%%%", descriptor, temporary)) return;
-  llvm::raw_fd_ostream file(descriptor, /*shouldClose=*/true);
-  file << contents;
-  file.close();
-  if (file.has_error() || fs::rename(temporary, path))
-    llvm::consumeError(llvm::errorCodeToError(fs::remove(temporary)));
-  file.clear_error();
+/// What is in the folder gets executed.
+bool isPrivate(const fs::path& folder) {
+  struct stat status{};
+  if (stat(folder.c_str(), &status) != 0) return false;
+  return status.st_uid == geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+/// A file's time says when it was last used.
+void touch(const fs::path& path) { utimensat(AT_FDCWD, path.c_str(), nullptr, 0); }
+
+std::string headerFor(const std::string& key) { return fmt::format("{}\n{}", key.size(), key); }
+
+std::optional<std::string> load(const fs::path& path, const std::string& header) {
+  std::error_code missing;
+  const uintmax_t size = fs::file_size(path, missing);
+  if (missing || size < kHashLetters) return std::nullopt;
+  std::string entry(size, '\0');
+  std::ifstream(path, std::ios::binary).read(entry.data(), std::ssize(entry));
+  const std::string_view body = std::string_view(entry).substr(kHashLetters);
+  if (!body.starts_with(header) || !entry.starts_with(hashOf(body))) return std::nullopt;
+  touch(path);
+  return std::string(body.substr(header.size()));
+}
+
+void store(const fs::path& path, const std::string& body) {
+  const std::string entry = hashOf(body) + body;
+  // Passing `ulimit -f` would send the host a signal that ends it.
+  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && entry.size() > limit.rlim_cur) return;
+  StagedFile(path, std::as_bytes(std::span(entry))).commit();
+}
+
+/// Whether the folder is due to be pruned. If so, it is not due again for the interval.
+bool takeTurnToPrune(const fs::path& folder, std::chrono::seconds interval) {
+  const fs::path stamp = folder / kStampName;
+  std::error_code missing;
+  const fs::file_time_type last = fs::last_write_time(stamp, missing);
+  if (!missing && std::chrono::abs(fs::file_time_type::clock::now() - last) < interval) return false;
+  StagedFile(stamp, {}).commit();
+  return true;
+}
+
+/// Temporary files that a kill left behind count as entries, and go in their turn.
+void prune(const fs::path& folder, uint64_t mostBytes) {
+  struct File {
+    fs::file_time_type used;
+    uintmax_t bytes;
+    fs::path path;
+  };
+  std::vector<File> files;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(kEntryPrefix) && !name.starts_with(StagedFile::kPrefix)) continue;
+    std::error_code gone;
+    const fs::file_time_type used = entry.last_write_time(gone);
+    const uintmax_t bytes = entry.file_size(gone);
+    if (!gone) files.push_back({used, bytes, entry.path()});
+  }
+  std::ranges::sort(files, std::greater(), &File::used);
+  uint64_t total = 0;
+  for (const File& file : files) {
+    total += file.bytes;
+    if (total > mostBytes) unlink(file.path.c_str());
+  }
 }
 
 }  // namespace
 
 std::string cached(const std::string& folder, const std::string& key, const std::function<std::string()>& make,
                    const CacheLimit& limit) {
-  if (!isPrivate(folder)) return make();
-  // LLVM's pruning touches only files with this prefix. An entry is a digest of its name and contents, then those.
-  const std::string name = digest(key);
-  const std::string path = folder + "/llvmcache-" + name;
-  if (const auto entry = llvm::MemoryBuffer::getFile(path, false, false, /*IsVolatile=*/true)) {
-    std::string contents = (*entry)->getBuffer().substr(name.size()).str();
-    if ((*entry)->getBuffer().starts_with(digest(name + contents))) return contents;
-  }
+  if (!makeFolder(folder) || !isPrivate(folder)) return make();
+  const fs::path path = fs::path(folder) / (std::string(kEntryPrefix) + hashOf(key));
+  const std::string header = headerFor(key);
+  if (std::optional<std::string> contents = load(path, header)) return std::move(*contents);
   std::string contents = make();
-  writeWhole(path, digest(name + contents) + contents);
-  llvm::CachePruningPolicy policy;
-  policy.Interval = limit.checkedEvery;
-  policy.Expiration = std::chrono::seconds(0);
-  policy.MaxSizePercentageOfAvailableSpace = 0;
-  policy.MaxSizeBytes = limit.bytes;
-  llvm::pruneCache(folder, policy);
+  try {
+    store(path, header + contents);
+    if (takeTurnToPrune(folder, limit.checkedEvery)) prune(folder, limit.bytes);
+  } catch (const std::system_error&) {
+    // A folder that cannot be written only costs time.
+  }
   return contents;
 }
 
