@@ -43,6 +43,8 @@ TEST(Errors, NameTheCause) {
       {"", "auto x;", "'auto' needs one value"},
       {"auto f() { return 1; }", "", "only a variable can be 'auto'"},
       {"Texture2D<float> t; SamplerState s;", "t.GatherRaw(s, 0);", "one unsigned integer"},
+      {"Texture2D<uint64_t> t; SamplerState s;", "t.GatherRaw(s, 0);", "cannot be sampled"},
+      {"static const string kFormat = \"%d %d\";", "printf(kFormat, 1);", "more conversions than"},
       {"void TraceRay(int a) {} void f() { TraceRay(1, 2); }", "f();", "not available in a compute shader"},
       {"#if 1", "", "has no #endif"},
       {"#if 1 +\n#endif", "", "lacks a value"},

@@ -123,6 +123,7 @@ struct Variable {
   bool assigned = false;               ///< After its initialisation.
   Expr* initializer = nullptr;         ///< Or a parameter's default.
   std::optional<uint32_t> constantId;  ///< Of a specialisation constant.
+  Name* text = nullptr;                ///< The literal that a `string` stands for.
 
   // Parameters.
   bool in = true;

@@ -32,11 +32,12 @@ std::vector<uint8_t> readSwizzle(std::string_view text, const Type& type) {
 
 }  // namespace
 
-/// DXC does not check the subscript of an array in a buffer if only a part of the element is used.
+/// DXC does not check the subscript of a matrix, or of an array in a buffer, if only a part of the element is used.
 void Checker::selectFrom(Expr& base) const {
-  if (!base.mustFit || program_.dialect.fxc || !base.operands[0]->type->isArray()) return;
+  if (!base.mustFit || program_.dialect.fxc) return;
   const Variable* root = rootOf(base);
-  if (root == nullptr || root->storage == Variable::Storage::Uniform) base.mustFit = false;
+  if (root == nullptr || root->storage == Variable::Storage::Uniform || !base.operands[0]->type->isArray())
+    base.mustFit = false;
 }
 
 Expr* Checker::swizzle(Expr* object, const Token& name) {

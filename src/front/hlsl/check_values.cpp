@@ -18,7 +18,7 @@ std::optional<Scalar> floatType(const Number& number, const Dialect& dialect) {
   if (suffix == "f" || suffix == "f32") return Scalar::Float;
   if (suffix == "h" || suffix == "f16") {
     if (dialect.has16BitTypes) return Scalar::Float16;
-    return dialect.isDxc() ? Scalar::Float : Scalar::Half;
+    return dialect.isDxc() && dialect.literalTypes ? Scalar::Float : Scalar::Half;
   }
   return suffix == "l" || suffix == "lf" || suffix == "f64" ? std::optional(Scalar::Double) : std::nullopt;
 }
@@ -94,6 +94,7 @@ Expr* Checker::string(const Token& token) {
 }
 
 Expr* Checker::variable(Variable* variable, Location location) {
+  if (variable->text != nullptr) return string({.location = location, .name = variable->text});
   Expr* expr = make(Kind::Variable, variable->type, location);
   expr->variable = variable;
   return expr;

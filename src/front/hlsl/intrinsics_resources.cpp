@@ -138,7 +138,9 @@ class Lookup {
 
   Values read(Op op, uint32_t channel = 0) {
     const std::vector<ir::Type> types = Memory::texelTypes(c_.result);
-    if (types.size() != 4) fail(c_.b.location, "a texture of 64-bit integers cannot be sampled");
+    const Scalar scalar = firstScalar(c_.result);
+    if (ir::bitWidth(irType(scalar)) == 64 && (!isFloat(scalar) || op == Op::Gather))
+      fail(c_.b.location, "a texture of '{}' cannot be sampled in this way", nameOf(scalar));
     return c_.memory.fromTexel(c_.result, emit(op, types, channel));
   }
 

@@ -29,6 +29,15 @@ constexpr std::string_view kDeclarations[] = {
     "float4 texCUBElod (samplerCUBE s, float4 p) { return s.SampleLevel(p.xyz, p.w); }",
 };
 
+/// All that DXC has of C++'s library.
+constexpr std::string_view kStandardLibrary = R"(namespace std {
+  template <class T, T kValue> struct integral_constant { static const T value = kValue; };
+  using true_type = integral_constant<bool, true>;
+  using false_type = integral_constant<bool, false>;
+  template <class A, class B> struct is_same : false_type {};
+  template <class A> struct is_same<A, A> : true_type {};
+})";
+
 /// The functions of ray tracing, mesh shading, tessellation and Direct3D 9.
 constexpr std::string_view kOtherStages =
     " TraceRay ReportHit CallShader IgnoreHit AcceptHitAndEndSearch DispatchRaysIndex DispatchRaysDimensions"
@@ -87,6 +96,9 @@ void Parser::provideBuiltin(const Token& name) {
     builtins_->symbols[name.name].constant = check_.literal(types_.scalar(Scalar::Bool), 0, name.location);
   } else if (text == "hlsl" || text == "vk") {
     builtins_->symbols[name.name].space = builtins_;
+  } else if (text == "std") {
+    const Excursion excursion = visit(tokensOf(std::string(kStandardLibrary), name.location), builtins_);
+    declaration();
   } else if (text == "ResourceDescriptorHeap" || text == "SamplerDescriptorHeap") {
     builtins_->symbols[name.name].constant =
         check_.literal(types_.object(*findObject("descriptor heap")), 0, name.location);

@@ -81,11 +81,15 @@ void Parser::usingDeclaration() {
     declare(name, &Symbol::isValue).type = target;
   } else {
     const bool whole = accept("namespace");
+    accept("typename");
     const Path target = path();
     const Symbol* symbol = lookUp(target, whole ? &Symbol::isScope : &Symbol::isAnything);
     if (symbol == nullptr || (whole && symbol->space == nullptr)) undeclared(target, "unknown name");
-    whole ? state_.scope->import(*symbol->space, target.name.location)
-          : void(state_.scope->symbols[target.name.name] = *symbol);
+    if (whole) {
+      state_.scope->import(*symbol->space, target.name.location);
+    } else {
+      state_.scope->symbols[target.name.name].include(*symbol);
+    }
   }
   expect(";");
 }

@@ -215,6 +215,8 @@ bool Parser::effectInitializer(Variable& variable) {
   const bool isNull = isGlobal && type.isObject() && peek().is("NULL") && !program_.dialect.isDxc();
   if (isOne && type.isObject(kSampler) && (accept("sampler_state") || peek().is("{"))) {
     samplerDefault(variable);
+  } else if (assigned && variable.type->object == findObject("string") && peek().kind == Token::Kind::String) {
+    variable.text = names_.intern(stringLiteral()->text->text);
   } else if (assigned && isShader) {
     compiledShaders_[&variable] = compiledShader();
   } else if (assigned &&

@@ -8,9 +8,10 @@
 namespace wavelane::hlsl {
 namespace {
 
-bool sameQualifiers(const Function& a, const Function& b) {
-  const auto alike = [](const Variable* x, const Variable* y) {
-    return x->out == y->out && x->groupShared == y->groupShared;
+/// DXC also tells `out` from `inout`.
+bool sameQualifiers(const Function& a, const Function& b, const Dialect& dialect) {
+  const auto alike = [&](const Variable* x, const Variable* y) {
+    return x->out == y->out && x->groupShared == y->groupShared && (x->in == y->in || !dialect.isDxc());
   };
   return a.isConst == b.isConst && std::ranges::equal(a.parameters, b.parameters, alike);
 }
@@ -24,6 +25,15 @@ bool canFinish(const Stmt* stmt) {
     case Stmt::Kind::Switch: return !stmt->isDefault;
     default: return stmt->kind != Stmt::Kind::Return && stmt->kind != Stmt::Kind::Discard;
   }
+}
+
+/// For DXC, a missing `return` is a warning that counts as an error unless a flag says otherwise.
+bool allowsOpenEnd(const WarningOptions& warnings) {
+  const auto isOff = [](const std::map<std::string, bool>& settings) {
+    const auto setting = settings.find("return-type");
+    return setting != settings.end() && !setting->second;
+  };
+  return isOff(warnings.shown) || isOff(warnings.errors);
 }
 
 /// What follows `<...>::`, or null if the `<` starts something else, such as an annotation.
@@ -177,7 +187,7 @@ Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
 Function* Parser::merge(Symbol& symbol, Function* function) {
   const std::vector<Function*>& alike = symbol.byParameters[canonicalTypes(function->parameters)];
   const auto found = std::ranges::find_if(alike, [&](const Function* known) {
-    return sameQualifiers(*known, *function) &&
+    return sameQualifiers(*known, *function, program_.dialect) &&
            (!function->name.ends_with("operator") || same(known->result, function->result));
   });
   if (found == alike.end()) {
@@ -196,7 +206,14 @@ Function* Parser::merge(Symbol& symbol, Function* function) {
                   Failure::Kind::Error,
                   {{known.location, "it was declared here"}}};
   }
-  if (function->pending == nullptr) return &known;
+  if (function->pending == nullptr) {
+    // Any declaration may add defaults.
+    for (size_t i = 0; i < known.parameters.size(); ++i) {
+      if (known.parameters[i]->initializer == nullptr)
+        known.parameters[i]->initializer = function->parameters[i]->initializer;
+    }
+    return &known;
+  }
   for (size_t i = 0; i < known.parameters.size(); ++i) {
     if (function->parameters[i]->initializer == nullptr)
       function->parameters[i]->initializer = known.parameters[i]->initializer;
@@ -263,7 +280,7 @@ void Parser::body(Function& function, Location use) {
     function.body = statements();
     function.hasEffects = check_.effects != effects;
     if (!function.result->isVoid() && !diagnostics_.hasErrors() && canFinish(function.body)) {
-      function.openEnd = state_.at[-1].location;
+      if (!allowsOpenEnd(options_.warnings)) function.openEnd = state_.at[-1].location;
       diagnostics_.warning(state_.at[-1].location, fmt::format("'{}' can end without returning a value", function.name),
                            "return-type");
     }

@@ -23,7 +23,7 @@ void Parser::countInstance(Location use) {
 /// What the parameter's name means in the instance. A value is converted to the parameter's type.
 Symbol Parser::bindOne(const Template::Parameter& parameter, TemplateArgument& argument, Scope* scope, Location use) {
   if (parameter.isTemplate) return {.typeTemplate = argument.generic};
-  if (parameter.type == nullptr) return {.type = asArgument(argument.type)};
+  if (parameter.type == nullptr) return {.type = asArgument(argument.type), .isConst = argument.isConst};
   const Excursion excursion = visit(parameter.type, scope);
   const Type* declared = type();
   if (!declared->isScalar() || isFloat(declared->scalar))
@@ -146,27 +146,32 @@ const Type* Parser::instantiateType(Template& generic, TemplateArguments argumen
   countInstance(use);
   const TemplateArguments given = arguments;
   Scope* primaryScope = bind(generic, arguments, use);
-  if (arguments != given) {
-    const Type* instance = instantiateType(generic, arguments, use);
-    if (generic.types.contains(arguments)) generic.types[given] = instance;
-    return instance;
+  if (arguments != given) return generic.types[given] = instantiateType(generic, arguments, use);
+  if (generic.kind == Template::Kind::Alias) {
+    const Excursion excursion = visit(generic.declaration, primaryScope);
+    return generic.types[arguments] = type();
   }
-  const auto [chosen, scope] = chooseSpecialization({&generic, primaryScope}, arguments, use);
-  const Excursion excursion = visit(chosen->declaration, scope);
-  if (generic.kind == Template::Kind::Alias) return generic.types[arguments] = type();
-
-  state_.instantiatedAt = use;
   Type* instance = types_.newStruct(generic.scope->prefix + std::string(generic.name.text()) + nameOf(arguments));
   instance->origin = &generic;
   instance->arguments = arguments;
-  instance->scope = scope;
-  if (!chosen->defined) return instance;
-  scope->symbols[generic.name.name] = {.type = instance, .typeTemplate = &generic};
+  instance->scope = primaryScope;
   generic.types[arguments] = instance;
-  recordBody(*instance, scope);
-  generic.instances.emplace_back(instance, chosen);
-  for (Template* member : std::vector(generic.members)) defineMember(*member, *instance, *chosen);
+  defineInstance(*instance, use);
   return instance;
+}
+
+/// It stays incomplete, and is tried again later, while its template is only declared.
+void Parser::defineInstance(Type& instance, Location use) {
+  Template& generic = *instance.origin;
+  TemplateArguments arguments = instance.arguments;
+  const auto [chosen, scope] = chooseSpecialization({&generic, bind(generic, arguments, use)}, arguments, use);
+  if (!chosen->defined) return generic.promisedInstances.push_back(&instance);
+  const Excursion excursion = visit(chosen->declaration, scope);
+  state_.instantiatedAt = use;
+  scope->symbols[generic.name.name] = {.type = &instance, .typeTemplate = &generic};
+  recordBody(instance, scope);
+  generic.instances.emplace_back(&instance, chosen);
+  for (Template* member : std::vector(generic.members)) defineMember(*member, instance, *chosen);
 }
 
 /// `source` is the template or specialisation that the instance was made from. The member may belong to another.

@@ -17,12 +17,29 @@ void addNew(std::vector<const Type*>& types, const Type* type) {
 bool Parser::startsRecord() const {
   if (!peek().is("struct") && !peek().is("class") && !(peek().is("interface") && peek(1).isWord())) return false;
   if (!peek(1).isWord() || peek(2).is("{") || peek(2).is(":") || peek(2).is(";")) return true;
+  if (peek(2).is("::") || peek(2).is("<")) {
+    const Token* end = state_.at + 2;
+    while (!end->isEnd() && !end->is(";") && !end->is("(") && !end->is("=") && !end->is("{")) ++end;
+    return end->is("{") && !end[-1].is("]") && std::any_of(state_.at, end, [](const Token& t) { return t.is("::"); });
+  }
   return peek(2).isWord() && state_.scope->find(peek(1).name, &Symbol::isType) == nullptr;
+}
+
+/// `struct Outer::Inner { ... }`, which was declared there.
+const Type* Parser::promisedRecord() {
+  const Path name = path();
+  const Symbol* symbol = lookUp(name, &Symbol::isType);
+  if (symbol == nullptr || name.qualifier == nullptr) undeclared(name, "unknown struct");
+  const auto promised = incomplete_.extract(symbol->type);
+  if (!promised) fail(name.name.location, "'{}' is already defined", name.name.text());
+  recordBody(*promised.mapped(), memberScope(name.qualifier));
+  return promised.mapped();
 }
 
 const Type* Parser::record() {
   const bool isInterface = take().is("interface");
   attributes();
+  if (peek(1).is("::") || peek(1).is("<")) return promisedRecord();
   Type* type = nullptr;
   if (peek().isWord()) {
     const Token& name = expectName("a struct's name");
@@ -159,12 +176,19 @@ const Type* Parser::enumeration() {
   const bool scoped = accept("class") || accept("struct");
   const Token* name = peek().isWord() ? &expectName("an enum's name") : nullptr;
   const Location location = peek().location;
-  const Type* underlying = accept(":") ? type() : types_.scalar(Scalar::Int);
+  const bool isTyped = accept(":");
+  const Type* underlying = isTyped ? type() : types_.scalar(Scalar::Int);
   if (!underlying->isScalar() || isFloat(underlying->scalar)) fail(location, "an enum's type must be an integer");
-  Type* type = types_.newEnum(name != nullptr ? state_.scope->prefix + std::string(name->text()) : "unnamed enum",
-                              underlying->scalar);
-  type->scope = newScope(state_.scope);
-  if (name != nullptr) declare(*name, &Symbol::isScope).type = type;
+  // One with a scope or a stated type may be declared before its enumerators are.
+  const Type* type = name != nullptr ? state_.scope->symbols[name->name].type : nullptr;
+  if (type == nullptr || !type->isScalar() || type->scope == nullptr || !type->scope->symbols.empty()) {
+    Type* made = types_.newEnum(name != nullptr ? state_.scope->prefix + std::string(name->text()) : "unnamed enum",
+                                underlying->scalar);
+    made->scope = newScope(state_.scope);
+    if (name != nullptr) declare(*name, &Symbol::isScope).type = made;
+    type = made;
+  }
+  if (peek().is(";") && (scoped || isTyped)) return type;
   Scope* outer = state_.scope;
   const Excursion excursion = enter(type->scope);
   expect("{");

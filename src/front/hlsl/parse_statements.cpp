@@ -237,7 +237,12 @@ Stmt* Parser::switchStatement(Location location, ir::Hint hint) {
   whole->children.push_back(choice);
 
   std::unordered_set<uint64_t> seen;
-  sections(*choice, seen);
+  while (peek().is("case") || peek().is("default")) caseLabel(*choice, seen);
+  if (choice->children.empty() || peek().is("{")) {
+    sections(*choice, seen);
+  } else {
+    choice->children.back()->children.push_back(subStatement());
+  }
   for (size_t i = 0; program_.dialect.fxc && i + 1 < choice->children.size(); ++i) {
     Stmt* section = choice->children[i];
     section->fallsThrough = runsOn(section) && doesWork(section);

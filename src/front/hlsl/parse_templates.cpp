@@ -1,6 +1,8 @@
 // Parser: the declarations of templates. Little is checked here: it finds the name and the extent of each, and files
 // it where parse_instances.cpp will look.
 #include <algorithm>
+#include <string>
+#include <utility>
 
 #include "front/hlsl/brackets.h"
 #include "front/hlsl/parser.h"
@@ -20,6 +22,43 @@ void inheritDefaults(Template& definition, const Template& earlier) {
     if (definition.parameters[i].fallback == nullptr)
       definition.parameters[i].fallback = earlier.parameters[i].fallback;
   }
+}
+
+/// Gives a struct or a variable that was declared its tokens. It keeps its specialisations and instances.
+void defineTemplate(Template& promised, Template& definition) {
+  inheritDefaults(definition, promised);
+  promised.parameters = definition.parameters;
+  promised.scope = definition.scope;
+  promised.declaration = definition.declaration;
+  promised.afterName = definition.afterName;
+  promised.defined = true;
+}
+
+/// The tokens of the `enable_if<...>::type` among a function's template parameters and in its result, with the
+/// parameters as numbers. Patterns cannot tell such overloads apart.
+std::vector<std::string> conditionsOf(const Template& generic) {
+  std::vector<std::string> words;
+  const auto add = [&](const Token* first) {
+    const Token* open = first;
+    while (open->isWord() || open->is("::")) ++open;
+    if (!open->is("<")) return;
+    std::vector<std::string> own;
+    const Token* token = open;
+    Brackets brackets;
+    do {
+      const auto parameter = std::ranges::find(generic.parameters, token->name, &Template::Parameter::name);
+      const bool isParameter = parameter != generic.parameters.end();
+      own.push_back(isParameter ? fmt::format("#{}", parameter - generic.parameters.begin())
+                                : std::string(token->text()));
+      brackets.pass(*token++);
+    } while (brackets.open() && !token->isEnd());
+    if (token->is("::")) words.insert(words.end(), own.begin(), own.end());
+  };
+  for (const Template::Parameter& parameter : generic.parameters) {
+    if (parameter.type != nullptr) add(parameter.type);
+  }
+  add(generic.declaration);
+  return words;
 }
 
 /// Gives a function that was declared, and perhaps called, its definition.
@@ -180,13 +219,12 @@ void Parser::structTemplate(Template& generic) {
   generic.kind = Template::Kind::Struct;
   const Path name = templateName();
   generic.name = name.name;
-  if (name.qualifier != nullptr) generic.scope = memberScope(name.qualifier);
   if (peek().is("<")) {
     generic.pattern = state_.at;
     skipTemplateArguments();
   }
-  if (peek().is("::")) fail(peek().location, "define a template's nested struct inside the template");
-  generic.declaration = state_.at;
+  const bool isNested = peek().is("::");
+  if (!isNested) generic.declaration = state_.at;
   skipUntil("{;");
   generic.defined = peek().is("{");
   if (generic.defined) skipBrackets();
@@ -194,17 +232,22 @@ void Parser::structTemplate(Template& generic) {
 
   Scope& home = name.qualifier != nullptr ? *name.qualifier : *state_.scope;
   Template* primary = home.symbols[generic.name.name].typeTemplate;
+  if (generic.pattern != nullptr && primary == nullptr) undeclared(name, "no template to specialise is named");
+  if (isNested) {
+    if (primary == nullptr) undeclared(name, "unknown template");
+    generic.kind = Template::Kind::Member;
+    return addMember(*primary, generic);
+  }
+  if (name.qualifier != nullptr) generic.scope = memberScope(name.qualifier);
   if (generic.pattern != nullptr) {
-    if (primary == nullptr) undeclared(name, "no template to specialise is named");
     addSpecialization(*primary, generic);
   } else if (primary == nullptr || (primary->defined && generic.defined)) {
     declare(generic.name, &Symbol::isScope).typeTemplate = &generic;
   } else if (generic.defined) {
-    inheritDefaults(generic, *primary);
-    generic.specializations = primary->specializations;
-    generic.fullSpecializations = primary->fullSpecializations;
-    *primary = generic;
+    defineTemplate(*primary, generic);
   }
+  if (primary == nullptr || !generic.defined) return;
+  for (Type* instance : std::exchange(primary->promisedInstances, {})) defineInstance(*instance, generic.name.location);
 }
 
 void Parser::addSpecialization(Template& primary, Template& specialization) {
@@ -216,7 +259,9 @@ void Parser::addSpecialization(Template& primary, Template& specialization) {
   const Excursion excursion = visit(specialization.pattern, state_.scope);
   TemplateArguments arguments = templateArguments();
   bind(primary, arguments, specialization.name.location);
-  const bool late = primary.types.contains(arguments) || primary.variables.contains(arguments);
+  const auto instance = primary.types.find(arguments);
+  const bool late =
+      (instance != primary.types.end() && instance->second->complete) || primary.variables.contains(arguments);
   Template*& known = primary.fullSpecializations[arguments];
   if (known != nullptr && known->defined && !specialization.defined) return;
   if (late || (known != nullptr && known->defined)) {
@@ -242,15 +287,25 @@ void Parser::variableTemplate(Template& generic, const Declarator& declared) {
   } else if (qualifier == nullptr) {
     declare(generic.name, &Symbol::isAnything).variableTemplate = &generic;
   } else if (primary != nullptr) {
-    inheritDefaults(generic, *primary);
-    generic.specializations = primary->specializations;
-    generic.fullSpecializations = primary->fullSpecializations;
-    *primary = generic;
+    defineTemplate(*primary, generic);
   } else {
     // `template<> const int Box<int>::kSize = 4`
     const Excursion excursion = visit(generic.declaration, state_.scope);
     specializedMembers_.insert(variable(specifiers()));
   }
+}
+
+/// Another declaration of the same function template, where one of the two lacks a body.
+Template** Parser::findPromise(std::vector<Template*>& overloads, Template& generic, bool isQualified) {
+  Template** alike = nullptr;
+  for (Template*& known : overloads) {
+    if ((known->defined && generic.defined) || known->parameters.size() != generic.parameters.size()) continue;
+    if (patternsOf(*known).size() != patternsOf(generic).size() || !haveSamePatterns(*known, generic)) continue;
+    if (conditionsOf(*known) == conditionsOf(generic)) return &known;
+    // Outside its struct, a member spells its types in another way.
+    if (isQualified && alike == nullptr) alike = &known;
+  }
+  return alike;
 }
 
 void Parser::functionTemplate(Template& generic, const Declarator& declared) {
@@ -262,11 +317,8 @@ void Parser::functionTemplate(Template& generic, const Declarator& declared) {
   if (qualifier != nullptr) generic.scope = memberScope(qualifier);
   Scope& home = qualifier != nullptr ? *qualifier : *state_.scope;
   std::vector<Template*>& overloads = home.symbols[generic.name.name].functionTemplates;
-  const auto promised = std::ranges::find_if(overloads, [&](Template* known) {
-    return (!known->defined || !generic.defined) && known->parameters.size() == generic.parameters.size() &&
-           patternsOf(*known).size() == patternsOf(generic).size() && haveSamePatterns(*known, generic);
-  });
-  if (promised == overloads.end()) {
+  Template** promised = findPromise(overloads, generic, qualifier != nullptr);
+  if (promised == nullptr) {
     if (qualifier != nullptr) undeclared({declared.name, qualifier}, "no such template was declared:");
     return addTemplate(overloads, generic);
   }

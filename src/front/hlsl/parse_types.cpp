@@ -245,7 +245,11 @@ TemplateArgument Parser::templateArgument() {
   const Excursion excursion = enter(state_.scope);
   const Token* start = state_.at;
   if (Template* generic = tryTemplateName()) return {.type = types_.voidType(), .generic = generic};
-  if (const Type* type = tryType(); type != nullptr && !peek().is("(") && !peek().is("::")) return {type};
+  if (const Type* type = tryType(); type != nullptr && !peek().is("(") && !peek().is("::")) {
+    const Symbol* named = state_.at == start + 1 ? state_.scope->find(start->name, &Symbol::isType) : nullptr;
+    return {.type = type,
+            .isConst = start->is("const") || state_.at[-1].is("const") || (named != nullptr && named->isConst)};
+  }
   state_.at = start;
   state_.inAngles = true;
   Expr* value = conditional();

@@ -145,6 +145,7 @@ class Parser final : Instantiator {
   // parse_records.cpp
   bool startsRecord() const;
   const Type* record();
+  const Type* promisedRecord();
   void recordBody(Type& type, Scope* parent);
   void inherit(Type& type);
   void field(Type& type, const Specifiers& specifiers);
@@ -212,6 +213,7 @@ class Parser final : Instantiator {
   void addSpecialization(Template& primary, Template& specialization);
   void variableTemplate(Template& generic, const Declarator& declared);
   void functionTemplate(Template& generic, const Declarator& declared);
+  Template** findPromise(std::vector<Template*>& overloads, Template& generic, bool isQualified);
   Function* templateSignature(const Template& generic, TemplateArguments arguments);
   Function* signatureIn(const Template& generic, Scope* scope);
   std::optional<TemplateArguments> argumentsThatGive(const Function& function, Template& generic,
@@ -244,6 +246,7 @@ class Parser final : Instantiator {
   Choice chooseSpecialization(Choice primary, const TemplateArguments& arguments, Location use);
   Variable* instantiateVariable(Template& generic, TemplateArguments arguments, Location use);
   const Type* instantiateType(Template& generic, TemplateArguments arguments, Location use);
+  void defineInstance(Type& instance, Location use);
   void defineMember(Template& member, const Type& instance, Template& source);
   std::optional<TemplateArguments> deduceCall(Template& generic, const TemplateArguments& given,
                                               const Exprs& arguments);

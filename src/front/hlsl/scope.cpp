@@ -35,6 +35,20 @@ void Symbol::add(Function* function) {
   }
 }
 
+void Symbol::include(const Symbol& other) {
+  if (this == &other) return;
+  if (!isCallable() || !other.isCallable()) {
+    *this = other;
+    return;
+  }
+  for (Function* function : other.functions) {
+    if (std::ranges::count(functions, function) == 0) add(function);
+  }
+  for (Template* generic : other.functionTemplates) {
+    if (std::ranges::count(functionTemplates, generic) == 0) functionTemplates.push_back(generic);
+  }
+}
+
 void Scope::import(Scope& other, Location location) {
   if (std::ranges::count(imports, &other) == 0) imports.push_back(&other);
   if (reachable(*this).size() > kMaxNesting)

@@ -35,6 +35,7 @@ struct Template {
   std::vector<Template*> specializations;  ///< The partial ones.
   std::map<TemplateArguments, Template*> fullSpecializations;
   std::vector<Template*> members;
+  std::vector<Type*> promisedInstances;  ///< Named before the struct was defined.
   /// A struct's instances, each with the template or specialisation that it was made from.
   std::vector<std::pair<const Type*, Template*>> instances;
   std::map<TemplateArguments, Function*> functions;
@@ -69,6 +70,7 @@ struct Symbol {
   uint32_t field = 0;
   std::optional<uint32_t> bitField;
   const Type* type = nullptr;
+  bool isConst = false;  ///< `type` is a template's argument, and was written with `const`.
   Template* typeTemplate = nullptr;
   Template* variableTemplate = nullptr;
   Scope* space = nullptr;
@@ -81,6 +83,8 @@ struct Symbol {
   Location hides;       ///< The declaration that the name would mean, had it not leaked.
 
   void add(Function* function);
+  /// For `using`. Functions join the overloads that are here.
+  void include(const Symbol& other);
   /// Those of its namespace or type, or null.
   Scope* members() const { return space == nullptr && type != nullptr ? type->scope : space; }
 

@@ -58,7 +58,7 @@ uint32_t checkedScalars(uint64_t scalars, Location location) {
 auto keyOf(const TemplateArgument& argument) {
   const void* named = argument.type->canonical;
   if (argument.generic != nullptr) named = argument.generic;
-  return std::pair(argument.value, argument.value ? 0 : reinterpret_cast<uintptr_t>(named));
+  return std::tuple(argument.value, argument.value ? 0 : reinterpret_cast<uintptr_t>(named), argument.isConst);
 }
 
 }  // namespace
@@ -90,6 +90,7 @@ std::string nameOf(const TemplateArguments& arguments) {
   std::string text;
   for (const TemplateArgument& argument : arguments) {
     text += text.empty() ? "" : ", ";
+    if (argument.isConst) text += "const ";
     if (argument.generic != nullptr) {
       text += argument.generic->name.text();
     } else {

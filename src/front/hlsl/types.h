@@ -55,6 +55,7 @@ struct TemplateArgument {
   const Type* type = nullptr;
   std::optional<int64_t> value;  ///< For one that is not a type; `type` is then the value's.
   Template* generic = nullptr;   ///< For one that is itself a template; `type` is then void.
+  bool isConst = false;
 
   bool operator==(const TemplateArgument& other) const;
   bool operator<(const TemplateArgument& other) const;

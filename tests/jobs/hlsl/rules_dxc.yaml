@@ -42,7 +42,8 @@ source: |
       int n = LIVE(3), sum = 0;
       while (int k = n--) sum += k;
       for (n = 2; int k = n; --n) sum += 10 * k;
-      EQUAL(sum, 36);
+      switch (n) case 0: ++sum;
+      EQUAL(sum, 37);
 
       EQUAL(pow(LIVE(-3.0), 2), 9);
       EXPECT(isnan(float3(pow(LIVE(-2.0), 3), pow(LIVE(-2.0), 7), pow(LIVE(-2.0), 1))));

@@ -29,6 +29,20 @@ source: |
   template <> float zero() { return -1; }
   template <class T = int> struct Defaulted { T value; };
 
+  template <class T> struct IsConst { static const int value = 0; };
+  template <class T> struct IsConst<const T> { static const int value = 1; };
+  template <class T> struct Forward : IsConst<T> {};
+
+  template <bool B> struct EnableIf {};
+  template <> struct EnableIf<true> { using type = int; };
+  template <class T, typename EnableIf<sizeof(T) == 4>::type = 0> int size(T);
+  template <class T, typename EnableIf<sizeof(T) == 8>::type = 0> int size(T) { return 8; }
+  template <class U, typename EnableIf<sizeof(U) == 4>::type> int size(U) { return 4; }
+
+  namespace a { int joined(float) { return 2; } }
+  int joined(int) { return 3; }
+  using a::joined;
+
   [numthreads(1, 1, 1)]
   void main()
   {
@@ -40,6 +54,9 @@ source: |
       EQUAL(int3((Pick<int, int>::value), (Pick<int[2], uint>::value), (Pick<int[2], int>::value)), int3(0, 1, 2));
       Defaulted bare = {2.5};
       EQUAL(float4(early(), zero<int>(), zero<float>(), bare.value), float4(12, 0, -1, 2));
+      EQUAL(int3(IsConst<int>::value, IsConst<const int>::value, Forward<const int>::value), int3(0, 1, 1));
+      EQUAL(int4(size(1u), size(1.0L), joined(1.0f), joined((int)1)), int4(4, 8, 2, 3));
+      EXPECT((std::is_same<Triple<int>, int3>::value));
       FINISH;
   }
 resources:

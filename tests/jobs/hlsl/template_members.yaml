@@ -44,6 +44,16 @@ source: |
   template int times<3>(int);
   template struct Box<double>;
 
+  template <class T> struct Outer { struct Inner; };
+  template <class T> struct Outer<T>::Inner { T value; };
+  namespace space { struct Late; }
+  struct space::Late { int value; };
+  template <class T> struct Promised;
+  typedef Promised<int> Early;
+  template <class T> struct Promised { T value; };
+  enum class Level : uint;
+  enum class Level : uint { High = 3 };
+
   [numthreads(1, 1, 1)]
   void main()
   {
@@ -66,6 +76,10 @@ source: |
       __decltype(box.value.xx) pair = 3;
       EQUAL(pair.y + __decltype(word)::kSize + (__decltype(word.value))1.5, 44);
       EXPECT((kSame<__decltype(pair.x + 1), float>));
+      Outer<float>::Inner inner = {0.5};
+      space::Late late = {1};
+      Early early = {2};
+      EQUAL(float4(inner.value, late.value, early.value, (uint)Level::High), float4(0.5, 1, 2, 3));
       FINISH;
   }
 resources:
