@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "cli/commands.h"
+#include "runtime/flags.h"
 #include "support/diagnostics.h"
 #include "support/refuse.h"
 #include "wavelane/program.h"
@@ -14,9 +15,12 @@
 namespace wavelane::cli {
 namespace {
 
-constexpr const char* kCompilerFlags = R"(Compiler flags, as for DXC and FXC:
-  -D NAME[=VALUE]  -I FOLDER  -T PROFILE  -HV YEAR  -Zpr  -Zpc  -Gis  -enable-16bit-types
-  -fvk-{b,t,s,u}-shift AMOUNT SPACE  --map-include PREFIX=FOLDER  --group-size X,Y,Z  --specialize NAME=VALUE
+constexpr const char* kCompilerFlags =
+    R"(Compiler flags are those of DXC and FXC, after - or /, or in a response file, @FILE. The commonest:
+  -D NAME[=VALUE]  -I FOLDER  -T PROFILE  -HV YEAR  -Zpr  -Zpc  -Gis  -enable-16bit-types  -WX  -Wno-NAME
+  -spirv  -fspv-target-env=ENV  -fvk-use-{dx,gl,scalar}-layout  -fvk-{b,t,s,u}-shift AMOUNT SPACE
+Wavelane adds:
+  --map-include PREFIX=FOLDER  --group-size X,Y,Z  --specialize NAME=VALUE
 
 )";
 
@@ -155,8 +159,19 @@ void addCompile(CLI::App& app, Arguments& a) {
   addText(app, "--variable", a.variable, "NAME", "That array's name; also -Vn");
   addText(app, "--depfile", a.depfile, "FILE", "Write the dependencies for Make or Ninja; also -MF");
   app.add_flag("--plain-depfile", a.plainDepfile, "Leave out the escapes that only Make needs, as CMake requires");
-  app.add_flag("-g,--lines", a.lineInformation, "Keep source lines in the SPIR-V; also -Zi");
-  app.add_flag("--warnings-as-errors", a.warningsAsErrors, "Fail on any warning about the source; also -WX");
+  app.add_flag("--depfile-beside-shader", a.depfileBesideShader, "Name the depfile as the shader, with .d; also -MD");
+  app.add_flag("--dependencies", a.listsDependencies, "Print what a depfile would hold; also -M");
+  app.add_flag("--includes", a.listsIncludes, "Name each included file on standard error; also -H and -Vi");
+  addText(app, "--disassembly", a.disassembly, "FILE", "Write the SPIR-V as text; also -Fc");
+  addText(app, "--messages", a.messageFile, "FILE", "Also write the errors and warnings there; also -Fe");
+  app.add_flag("--preprocess", a.preprocesses, "Only expand the macros and includes; also -P");
+  addText(app, "--preprocessed", a.preprocessed, "FILE", "Where to; by default the shader's name with .i; also -Fi");
+  app.add_option("--debug-file", a.debugFile)->group("");
+  app.add_flag_callback(
+      "-g,--lines", [&] { a.compilerFlags.emplace_back("-Zi"); }, "Keep source lines in the SPIR-V; also -Zi");
+  app.add_flag_callback(
+      "--warnings-as-errors", [&] { a.compilerFlags.emplace_back("-WX"); },
+      "Fail on any warning about the source; also -WX");
   addTarget(app, a);
 }
 
@@ -263,46 +278,86 @@ const Command& takeCommand(std::vector<std::string>& words) {
   refuse("there is no command '{}'{}", words[0], hint.empty() ? "; 'wavelane --help' lists them" : hint);
 }
 
-/// FXC's users write /E and /Fo. A path has a dot or another slash, or else exists.
-std::string withDash(std::string word) {
-  const bool startsLikeFlag = word == "/nologo" || (word.size() > 1 && word[0] == '/' &&
-                                                    std::isupper(static_cast<unsigned char>(word[1])) != 0);
-  const bool hasPathMarks = word.substr(0, word.find('=')).find_first_of("./", 1) != std::string::npos;
-  if (std::error_code missing; startsLikeFlag && !hasPathMarks && !std::filesystem::exists(word, missing))
-    word[0] = '-';
-  return word;
+/// FXC's flags start with a slash, and so do paths. It is a path if its first name exists, as in `/tmp/new.spv`, or if
+/// a flag would have a macro, an entry point or a profile with a slash in its name, as in `/Data/missing.hlsl`.
+bool isAbsolutePath(const std::string& word) {
+  if (!word.starts_with('/')) return false;
+  const size_t slash = word.find('/', 1);
+  if (std::error_code missing; std::filesystem::exists(word.substr(0, slash), missing)) return true;
+  return word.find_first_of("DET") == 1 && slash < word.find('=');
 }
 
-/// DXC's flags have one dash and a long name, which CLI11 cannot parse. Gives the other words, in CLI11's order.
-std::vector<std::string> takeCompilerFlags(const CLI::App& app, std::span<std::string> words,
-                                           std::vector<std::string>& flags) {
-  constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {{"-Fo", "--output"},
-                                                                         {"-Fh", "--header"},
-                                                                         {"-Vn", "--variable"},
-                                                                         {"-MF", "--depfile"},
-                                                                         {"-WX", "--warnings-as-errors"}};
-  std::vector<std::string> rest;
-  CompileOptions trial;
-  while (!words.empty()) {
-    words[0] = withDash(words[0]);
-    const size_t taken = applyFlag(trial, words);
-    std::ranges::copy(words.first(taken), std::back_inserter(flags));
-    if (taken == 0) rest.push_back(words[0]);
-    for (const auto& [flag, option] : kSynonyms) {
-      if (words[0].starts_with(flag) && app.get_option_no_throw(std::string(option)) != nullptr)
-        rest.back().replace(0, flag.size(), fmt::format("{}{}", option, words[0] == flag ? "" : "="));
-    }
-    words = words.subspan(std::max<size_t>(taken, 1));
+/// The compilers' flags that are options of a command, where the command has them.
+constexpr std::pair<std::string_view, const char*> kSynonyms[] = {
+    {"-E", "--entry"},         {"-Fo", "--output"},      {"-Fh", "--header"},
+    {"-Vn", "--variable"},     {"-Fc", "--disassembly"}, {"-Fe", "--messages"},
+    {"-Fd", "--debug-file"},   {"-MF", "--depfile"},     {"-MD", "--depfile-beside-shader"},
+    {"-M", "--dependencies"},  {"-P", "--preprocess"},   {"-Po", "--preprocess"},
+    {"-Fi", "--preprocessed"}, {"-H", "--includes"},     {"-Vi", "--includes"}};
+
+const char* synonymOf(const CLI::App& app, std::string_view flag) {
+  for (const auto& [name, option] : kSynonyms) {
+    if (name == flag && app.get_option_no_throw(option) != nullptr) return option;
   }
-  std::ranges::reverse(rest);
-  return rest;
+  return nullptr;
+}
+
+bool takesValue(const CLI::App& app, const std::string& word) {
+  const CLI::Option* option = word.starts_with('-') ? app.get_option_no_throw(word) : nullptr;
+  return option != nullptr && option->get_items_expected_min() > 0;
+}
+
+/// DXC's flags have one dash and a long name, which CLI11 cannot parse. The other words go to `rest`.
+void takeCompilerFlags(CLI::App& app, std::span<const std::string> words, std::vector<std::string>& flags,
+                       std::vector<std::string>& rest) {
+  while (!words.empty()) {
+    const std::string& word = words[0];
+    const auto flag = isAbsolutePath(word) ? std::nullopt : runtime::parseFlag(words);
+    size_t taken = flag ? flag->words : 1;
+    if (word.empty()) {
+      // A script leaves one where it has no flag to give.
+    } else if (word.starts_with('@')) {
+      takeCompilerFlags(app, runtime::readResponseFile(word.substr(1)), flags, rest);
+    } else if (word == "/?" || word == "-?" || word == "/help" || word == "-help") {
+      rest.emplace_back("--help");
+    } else if (!flag) {
+      if (takesValue(app, word) && words.size() > 1) taken = 2;
+      if (word == "--") taken = words.size();
+      std::ranges::copy(words.first(taken), std::back_inserter(rest));
+    } else if (const char* option = synonymOf(app, flag->name)) {
+      // As in both compilers, the last of a repeated flag counts.
+      app.get_option(option)->take_last();
+      rest.emplace_back(option);
+      std::ranges::copy(flag->values, std::back_inserter(rest));
+    } else {
+      CompileOptions trial;
+      applyFlag(trial, words);
+      std::ranges::copy(words.first(taken), std::back_inserter(flags));
+    }
+    words = words.subspan(taken);
+  }
+}
+
+/// FXC has the file for its output straight after `/P`. DXC has `-Fi` for that, and may have its shader there.
+void findPreprocessedFile(const std::vector<std::string>& words, std::vector<std::string>& extras,
+                          Arguments& arguments) {
+  const auto flag = std::ranges::find(words, "--preprocess");
+  if (!arguments.preprocessed.empty() || extras.size() != 1 || std::distance(flag, words.end()) < 2) return;
+  if (extras[0].starts_with('-')) return;
+  if (flag[1] == arguments.paths[0]) std::swap(arguments.paths[0], extras[0]);
+  if (flag[1] != extras[0]) return;
+  arguments.preprocessed = extras[0];
+  extras.clear();
 }
 
 void refuseExtra(const CLI::App& app, const std::string& word) {
   std::vector<std::string> names;
   for (const CLI::Option* option : app.get_options()) names.push_back(option->get_name());
+  if (word.starts_with('/') && !isAbsolutePath(word) && word.find_first_of("./", 1) == std::string::npos)
+    refuse("'{}' has no option '{}'{}", app.get_name(), word, runtime::suggestFlag("-" + word.substr(1)));
   if (!word.starts_with('-')) refuse("'{0}' does not expect '{1}'; see '{0} --help'", app.get_name(), word);
-  refuse("'{}' has no option '{}'{}", app.get_name(), word, suggestName(word, names));
+  const std::string hint = word.starts_with("--") ? suggestName(word, names) : runtime::suggestFlag(word);
+  refuse("'{}' has no option '{}'{}", app.get_name(), word, hint);
 }
 
 }  // namespace
@@ -327,19 +382,25 @@ Arguments parseArguments(std::vector<std::string> words) {
   app.get_formatter()->column_width(36);
   command.addOptions(app, arguments);
   app.add_flag("--json", arguments.json, "Print one JSON object");
+  std::vector<std::string> rest;
   try {
-    std::vector<std::string> rest = takeCompilerFlags(app, words, arguments.compilerFlags);
-    app.parse(rest);
+    if (command.compiles) {
+      takeCompilerFlags(app, words, arguments.compilerFlags, rest);
+    } else {
+      rest = words;
+    }
+    app.parse(std::vector(rest.rbegin(), rest.rend()));
   } catch (const CLI::CallForHelp&) {
     fmt::print("{}", app.help());
     return {};
   } catch (const CLI::ParseError& error) {
     refuse("{}; see '{} --help'", error.what(), app.get_name());
   }
-  for (const std::string& word : app.remaining()) {
+  std::vector<std::string> extras = app.remaining();
+  findPreprocessedFile(rest, extras, arguments);
+  for (const std::string& word : extras) {
     if (word != "--") refuseExtra(app, word);
   }
-  arguments.lineInformation |= std::ranges::count(arguments.compilerFlags, "-Zi") != 0;
   if (arguments.output == "-") {
     arguments.output.clear();
     if (arguments.emit.empty()) arguments.emit = "spirv";

@@ -42,8 +42,14 @@ struct Arguments {
   std::string variable;
   std::string depfile;
   bool plainDepfile = false;
-  bool lineInformation = false;
-  bool warningsAsErrors = false;
+  bool depfileBesideShader = false;
+  bool listsDependencies = false;
+  bool listsIncludes = false;
+  std::string disassembly;
+  std::string messageFile;
+  std::string debugFile;
+  bool preprocesses = false;
+  std::string preprocessed;
   bool cppStructs = false;
 
   struct Blur {

@@ -1,13 +1,18 @@
 #include <unistd.h>
 
-#include <map>
+#include <filesystem>
+#include <spirv-tools/libspirv.hpp>
 
 #include "cli/commands.h"
+#include "cli/engine_warnings.h"
 #include "cli/load_job.h"
 #include "cli/output.h"
 #include "cli/writers/depfile.h"
 #include "cli/writers/identifier.h"
 #include "cli/writers/json.h"
+#include "front/hlsl/preprocessed_text.h"
+#include "runtime/source_file.h"
+#include "runtime/warnings.h"
 #include "support/text.h"
 
 namespace wavelane::cli {
@@ -20,41 +25,57 @@ std::string cHeader(const std::string& variable, std::span<const uint32_t> words
   return text + "\n};\n";
 }
 
-std::string depfile(const Arguments& arguments, const Program& program) {
-  if (arguments.output.empty() && arguments.header.empty()) refuse("a depfile needs -o or --header for its target");
-  const std::string& target = arguments.output.empty() ? arguments.header : arguments.output;
-  return cli::depfile(target, program.dependencies(), arguments.plainDepfile);
+std::string disassembly(const std::vector<uint32_t>& words) {
+  spvtools::SpirvTools tools(SPV_ENV_UNIVERSAL_1_6);
+  std::string problem;
+  tools.SetMessageConsumer([&](auto, auto, const auto&, const char* message) { problem = message; });
+  std::string text;
+  if (!tools.Disassemble(words, &text, SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES | SPV_BINARY_TO_TEXT_OPTION_INDENT))
+    refuse("this version of SPIRV-Tools cannot disassemble the module: {}", problem);
+  return text;
 }
 
-/// DXC's mapping puts t0 and u0 at one binding, which no descriptor set can serve.
-void warnOfSharedBindings(const Program& program, const std::string& pass) {
-  const std::vector<ResourceInfo>& resources = program.reflect(pass).resources;
-  const std::vector<VulkanBinding> bindings = program.vulkanBindings(pass);
-  std::map<std::pair<uint32_t, uint32_t>, const ResourceInfo*> taken;
-  for (size_t i = 0; i < resources.size(); ++i) {
-    const ResourceInfo& resource = resources[i];
-    if (!resource.used || resource.pushConstant || resource.vulkanBinding) continue;
-    const ResourceInfo& first =
-        *taken.emplace(std::pair(bindings[i].set, bindings[i].binding), &resource).first->second;
-    if (registerClassOf(first) == registerClassOf(resource)) continue;
-    fmt::print(stderr, "warning: '{}' and '{}' are both at Vulkan binding {} of set {}; try -fvk-{}-shift 100 all\n",
-               first.name, resource.name, bindings[i].binding, bindings[i].set, registerClassOf(resource));
-  }
+/// As in DXC, its target is the shader when there is no output.
+std::string dependencyRule(const Arguments& arguments, const Program& program) {
+  std::string target = arguments.output;
+  if (target.empty()) target = arguments.header;
+  if (target.empty()) target = arguments.paths[0];
+  return depfile(target, program.dependencies(), arguments.plainDepfile);
+}
+
+CompileOptions optionsOf(const Arguments& arguments) {
+  CompileOptions options;
+  applyFlags(options, arguments.compilerFlags);
+  return options;
+}
+
+std::string besideShader(const Arguments& arguments, const char* extension) {
+  return std::filesystem::path(arguments.paths[0]).replace_extension(extension).string();
+}
+
+std::string depfilePath(const Arguments& arguments) {
+  if (!arguments.depfile.empty() || !arguments.depfileBesideShader) return arguments.depfile;
+  return besideShader(arguments, ".d");
+}
+
+bool writesSpirvFile(const Arguments& arguments) {
+  return !arguments.output.empty() || !arguments.header.empty() || !arguments.disassembly.empty();
 }
 
 /// Gives what is for standard output.
 std::string emitSpirv(const Arguments& arguments, const Program& program, const std::vector<std::string>& passes,
                       io::OutputFiles& files) {
-  const bool toFile = !arguments.output.empty() || !arguments.header.empty();
-  const bool toStream = !toFile && !arguments.emit.empty() && !arguments.json;
+  const bool toFile = writesSpirvFile(arguments);
+  const bool toStream =
+      arguments.output.empty() && arguments.header.empty() && !arguments.emit.empty() && !arguments.json;
   if (toStream && isatty(STDOUT_FILENO) != 0) refuse("SPIR-V is binary; give -o FILE");
   if (passes.size() > 1 && (toFile || toStream)) {
     refuse("a SPIR-V module holds one pass of a technique; with -E, name one of {}", joined(passes));
   }
   for (const std::string& pass : passes) {
-    const std::vector<uint32_t> words = program.spirv(pass, arguments.lineInformation);
-    if (toFile || toStream) warnOfSharedBindings(program, pass);
+    const std::vector<uint32_t> words = program.spirv(pass);
     const std::string_view bytes(reinterpret_cast<const char*>(words.data()), 4 * words.size());
+    if (!arguments.disassembly.empty()) files.stage(arguments.disassembly, disassembly(words));
     if (toStream) return std::string(bytes);
     if (!arguments.output.empty()) files.stage(arguments.output, bytes);
     if (!arguments.header.empty())
@@ -66,6 +87,7 @@ std::string emitSpirv(const Arguments& arguments, const Program& program, const 
 std::string emitListing(const Arguments& arguments, const Program& program, const std::vector<std::string>& passes,
                         io::OutputFiles& files) {
   if (!arguments.header.empty()) refuse("a header holds SPIR-V, not {}", arguments.emit);
+  if (!arguments.disassembly.empty()) refuse("a disassembly is of SPIR-V, not {}", arguments.emit);
   const Listing listing = arguments.emit == "ir"     ? Listing::Ir
                           : arguments.emit == "wave" ? Listing::Wave
                           : arguments.emit == "llvm" ? Listing::Llvm
@@ -77,21 +99,71 @@ std::string emitListing(const Arguments& arguments, const Program& program, cons
   return {};
 }
 
-}  // namespace
+/// The warnings about the source, and about what the module leaves to the application.
+std::string messagesOf(const Arguments& arguments, const Program& program, std::span<const std::string> modules) {
+  std::string text;
+  for (const Diagnostic& warning : program.warnings()) text += warning.text;
+  const CompileOptions options = optionsOf(arguments);
+  for (const std::string& pass : modules) {
+    for (const Diagnostic& warning : runtime::shownWarnings(warningsForEngine(program, pass), options.warnings))
+      text += warning.text;
+  }
+  return text;
+}
 
-int compileCommand(const Arguments& arguments) {
+void preprocess(const Arguments& arguments) {
+  if (writesSpirvFile(arguments) || !arguments.emit.empty() || !depfilePath(arguments).empty() || arguments.json)
+    refuse("-P writes only the preprocessed source, to the file that -Fi names");
+  const std::string& shader = arguments.paths[0];
+  const std::string output = arguments.preprocessed.empty() ? besideShader(arguments, ".i") : arguments.preprocessed;
+  const CompileOptions options = optionsOf(arguments);
+  const hlsl::PreprocessedText result = hlsl::preprocessToText(shader, runtime::readSource(shader), options);
+  runtime::refuseFatalWarnings(result.warnings, options.warnings);
+  printWarnings(runtime::shownWarnings(result.warnings, options.warnings));
+  protectSources(result.dependencies, {output});
+  if (output == "-") return print(result.text);
+  io::writeFile(output, result.text);
+}
+
+void compile(const Arguments& arguments) {
+  if (arguments.preprocesses) return preprocess(arguments);
+  if (!arguments.preprocessed.empty()) refuse("-Fi goes with -P");
   const Program program = loadShader(arguments);
   const std::vector<std::string> passes = program.passes(arguments.entryPoint);
   const bool spirv = arguments.emit.empty() || arguments.emit == "spirv";
   io::OutputFiles files;
-  const std::string text = (spirv ? emitSpirv : emitListing)(arguments, program, passes, files);
-  if (!arguments.depfile.empty()) files.stage(arguments.depfile, depfile(arguments, program));
-  protectSources(program.dependencies(), {arguments.output, arguments.header, arguments.depfile});
-  const std::vector<Diagnostic> warnings = program.warnings();
-  printWarnings(warnings);
-  if (arguments.warningsAsErrors && !warnings.empty()) refuse("-WX makes these warnings errors");
+  std::string text = (spirv ? emitSpirv : emitListing)(arguments, program, passes, files);
+  const std::vector<std::string> sources = program.dependencies();
+  const std::string depfile = depfilePath(arguments);
+  if (!depfile.empty()) files.stage(depfile, dependencyRule(arguments, program));
+  if (arguments.listsDependencies && depfile.empty()) text += dependencyRule(arguments, program);
+
+  const bool writesModule = spirv && (writesSpirvFile(arguments) || !arguments.emit.empty());
+  const std::string messages = messagesOf(arguments, program, writesModule ? passes : std::vector<std::string>());
+  if (!arguments.messageFile.empty()) files.stage(arguments.messageFile, messages);
+  protectSources(sources, {arguments.output, arguments.header, depfile, arguments.disassembly, arguments.messageFile});
+  if (arguments.listsIncludes) {
+    for (const std::string& path : std::span(sources).subspan(1)) print("included " + path + "\n", stderr);
+  }
+  if (!arguments.debugFile.empty()) print("note: -Fd writes no file; -Zi keeps source lines in the SPIR-V\n", stderr);
+  print(messages, stderr);
   files.commit();
   print(arguments.json ? compiledJson(program, passes, text) : text);
+}
+
+}  // namespace
+
+int compileCommand(const Arguments& arguments) {
+  try {
+    compile(arguments);
+  } catch (const CompileError& error) {
+    if (arguments.messageFile.empty()) throw;
+    std::vector<std::string> sources = arguments.paths;
+    for (const Diagnostic& diagnostic : error.diagnostics()) sources.push_back(diagnostic.file);
+    protectSources(sources, {arguments.messageFile});
+    io::writeFile(arguments.messageFile, std::string(error.what()) + "\n");
+    throw;
+  }
   return kSuccess;
 }
 

@@ -69,6 +69,10 @@ std::string describe(const Program& program, std::span<const std::string> entryP
     text += entry.waveSize != 0 ? fmt::format(", waves of {}\n", entry.waveSize) : "\n";
     const std::vector<VulkanBinding> bindings = program.vulkanBindings(name);
     for (size_t i = 0; i < bindings.size(); ++i) text += describe(entry.resources[i], bindings[i]);
+    for (const SpecializationConstant& constant : entry.specializationConstants) {
+      text += fmt::format("  {} {}: specialisation constant {}{}\n", nameOf(constant.scalar), constant.name,
+                          constant.id, constant.fixed ? "; fixed at its default" : "");
+    }
     for (const std::string& advice : adviceFor(entry)) text += fmt::format("  advice: {}\n", advice);
   }
   return text;

@@ -239,16 +239,15 @@ class Parser {
     return expectation;
   }
 
-  static void addFlags(const Node& map, std::vector<std::string>& flags) {
+  void addFlags(const Node& map, std::vector<std::string>& flags) const {
     for (const Node& entry : entriesAt(map, "defines")) {
       flags.push_back("-D" + entry.key + macroValue(entry));
     }
     std::vector<std::string> own;
     for (const Node& flag : listAt(map, "flags")) {
-      if (flag.string() == "-E") flag.place.fail("a step's 'dispatch' names the entry point, in place of -E");
       if (&flag == map.find("flags") && flag.string().find(" -") != std::string::npos)
         flag.place.fail("'flags' takes a list, such as [-T, cs_6_0, -Zpr]");
-      own.push_back(flag.string());
+      own.push_back(flag.string().starts_with('@') ? "@" + besideJob(flag.string().substr(1)) : flag.string());
     }
     CompileOptions trial;
     if (!own.empty()) map.need("flags").place.blame([&] { applyFlags(trial, own); });

@@ -1,137 +1,95 @@
-// Compiler flags, as DXC and FXC spell them.
+// Compiler flags, as DXC and FXC spell them. A flag starts with `-` or `/`. Its values are the next words, or a single
+// one may be in the same word: straight after a short name (`-Tcs_6_0`), or after `=`, `:` or a space.
+#include "runtime/flags.h"
+
 #include <algorithm>
 
-#include "runtime/state.h"
+#include "runtime/flag_table.h"
 #include "support/diagnostics.h"
+#include "support/refuse.h"
 #include "support/text.h"
+#include "wavelane/program.h"
 
 namespace wavelane {
+namespace runtime {
 namespace {
 
-using Values = std::span<const std::string>;
+constexpr size_t kLongestShortName = 3;
 
-uint32_t wholeNumber(std::string_view text) {
-  const auto value = parseAs<uint32_t>(text);
-  if (!value) refuse("'{}' is not a whole number", text);
-  return *value;
+/// The value that a word has after the flag's name, if it is that flag with a value.
+std::optional<std::string> attachedValue(const Flag& flag, std::string_view word) {
+  if (flag.values != 1 || !word.starts_with(flag.name)) return std::nullopt;
+  const std::string_view rest = word.substr(flag.name.size());
+  if (flag.name.ends_with('=')) return std::string(rest);
+  if (rest.find_first_of("=: ") == 0) return std::string(rest.substr(1));
+  if (!rest.empty() && flag.name.size() <= kLongestShortName) return std::string(rest);
+  return std::nullopt;
 }
 
-std::pair<std::string, std::string> assignment(const std::string& text, const char* implied = nullptr) {
-  const size_t equals = text.find('=');
-  if (equals != std::string::npos) return {text.substr(0, equals), text.substr(equals + 1)};
-  if (implied == nullptr) refuse("'{}' is not of the form NAME=VALUE", text);
-  return {text, implied};
-}
-
-void setGroupSize(CompileOptions& options, Values values) {
-  options.groupSize = {1, 1, 1};
-  std::string_view rest = values[0];
-  for (uint32_t& side : *options.groupSize) {
-    const size_t comma = rest.find(',');
-    side = wholeNumber(rest.substr(0, comma));
-    if (comma == std::string_view::npos) return;
-    rest.remove_prefix(comma + 1);
+/// The longest name wins, so that `-WX` is not `-W` with a value.
+const Flag* findFlag(const std::string& dashed, bool hadSlash) {
+  const Flag* best = nullptr;
+  for (const Flag& flag : allFlags()) {
+    if (dashed != flag.name && !attachedValue(flag, dashed)) continue;
+    if (hadSlash && flag.name == "-W") continue;
+    if (best == nullptr || flag.name.size() > best->name.size()) best = &flag;
   }
-  refuse("a group has at most three sizes");
+  if (best != nullptr || !hadSlash) return best;
+  // FXC takes any letter case.
+  for (const Flag& flag : allFlags()) {
+    if (inLowerCase(flag.name) == inLowerCase(dashed)) return &flag;
+  }
+  return nullptr;
 }
-
-void specialize(CompileOptions& options, Values values) {
-  auto [name, value] = assignment(values[0]);
-  options.specializations[name] = std::move(value);
-}
-
-template <char kClass>
-void shiftBindings(CompileOptions& options, Values values) {
-  const auto space = values[1] == "all" ? std::nullopt : std::optional(wholeNumber(values[1]));
-  options.bindingShifts.push_back({kClass, wholeNumber(values[0]), space});
-}
-
-struct Flag {
-  std::string_view name;
-  size_t values;
-  void (*apply)(CompileOptions&, Values);
-};
-
-constexpr Flag kFlags[] = {
-    {"-D", 1, [](CompileOptions& o, Values v) { o.defines.push_back(assignment(v[0], "1")); }},
-    {"-I", 1, [](CompileOptions& o, Values v) { o.includeFolders.push_back(v[0]); }},
-    {"-T", 1, [](CompileOptions& o, Values v) { o.profile = v[0]; }},
-    {"-HV", 1, [](CompileOptions& o, Values v) { o.hlslVersion = v[0] == "202x" ? 2029 : wholeNumber(v[0]); }},
-    {"-Zpr", 0, [](CompileOptions& o, Values) { o.rowMajor = true; }},
-    {"-Zpc", 0, [](CompileOptions& o, Values) { o.rowMajor = false; }},
-    {"-Gis", 0, [](CompileOptions& o, Values) { o.strictFloats = true; }},
-    {"-enable-16bit-types", 0, [](CompileOptions& o, Values) { o.enable16BitTypes = true; }},
-    {"--map-include", 1, [](CompileOptions& o, Values v) { o.includePrefixes.push_back(assignment(v[0])); }},
-    {"--group-size", 1, setGroupSize},
-    {"--specialize", 1, specialize},
-    {"-fvk-b-shift", 2, shiftBindings<'b'>},
-    {"-fvk-t-shift", 2, shiftBindings<'t'>},
-    {"-fvk-s-shift", 2, shiftBindings<'s'>},
-    {"-fvk-u-shift", 2, shiftBindings<'u'>},
-};
-
-/// Build scripts pass these, and they ask for nothing that would change a result.
-constexpr std::string_view kIgnored[] = {"-O0",
-                                         "-O1",
-                                         "-O2",
-                                         "-O3",
-                                         "-Od",
-                                         "-Zi",
-                                         "-Zs",
-                                         "-Zss",
-                                         "-Zsb",
-                                         "-Vd",
-                                         "-Ges",
-                                         "-Gfa",
-                                         "-Gfp",
-                                         "-nologo",
-                                         "-spirv",
-                                         "-Qembed_debug",
-                                         "-Qstrip_debug",
-                                         "-Qstrip_priv",
-                                         "-Qstrip_reflect",
-                                         "-Qstrip_rootsignature",
-                                         "-all_resources_bound",
-                                         "-all-resources-bound",
-                                         "-enable_unbounded_descriptor_tables",
-                                         "-fvk-use-dx-layout",
-                                         "-fspv-target-env=vulkan1.2",
-                                         "-fspv-target-env=vulkan1.3"};
 
 }  // namespace
 
+std::optional<ParsedFlag> parseFlag(std::span<const std::string> words) {
+  if (words.empty() || words[0].find_first_of("-/") != 0) return std::nullopt;
+  const std::string dashed = "-" + words[0].substr(1);
+  const Flag* flag = findFlag(dashed, words[0][0] == '/');
+  if (flag == nullptr) return std::nullopt;
+  if (std::optional<std::string> value = attachedValue(*flag, dashed)) return ParsedFlag{flag->name, {*value}};
+  if (words.size() <= flag->values) {
+    refuse("{}: it needs {}", flag->name, flag->values == 1 ? "a value" : fmt::format("{} values", flag->values));
+  }
+  const auto values = words.subspan(1, flag->values);
+  return ParsedFlag{flag->name, {values.begin(), values.end()}, 1 + flag->values};
+}
+
+std::string suggestFlag(std::string_view word) {
+  std::vector<std::string> names;
+  for (const Flag& flag : allFlags()) names.emplace_back(flag.name);
+  return suggestName(word.substr(0, word.find('=')), names);
+}
+
+}  // namespace runtime
+
 size_t applyFlag(CompileOptions& options, std::span<const std::string> arguments) {
   if (arguments.empty()) return 0;
-  const std::string& first = arguments.front();
-  if (std::ranges::find(kIgnored, first) != std::end(kIgnored)) return 1;
-  for (const Flag& flag : kFlags) {
-    if (!first.starts_with(flag.name)) continue;
-    std::string attached = first.substr(flag.name.size());
-    if (!attached.empty() && (flag.values != 1 || (flag.name.starts_with("--") && attached[0] != '='))) continue;
-    try {
-      if (!attached.empty()) {
-        if (attached[0] == '=' || attached[0] == ' ') attached.erase(0, 1);
-        flag.apply(options, {&attached, 1});
-        return 1;
-      }
-      if (arguments.size() <= flag.values) refuse("it needs {}", flag.values == 1 ? "a value" : "two values");
-      flag.apply(options, arguments.subspan(1));
-      return 1 + flag.values;
-    } catch (const InputError& error) {
-      refuse("{}: {}", flag.name, error.what());
-    }
+  // A script leaves an empty word where it has no flag to give.
+  if (arguments[0].empty()) return 1;
+  if (arguments[0].starts_with('@')) {
+    applyFlags(options, runtime::readResponseFile(arguments[0].substr(1)));
+    return 1;
   }
-  return 0;
+  const std::optional<runtime::ParsedFlag> parsed = runtime::parseFlag(arguments);
+  if (!parsed) return 0;
+  const runtime::Flag& flag = *std::ranges::find(runtime::allFlags(), parsed->name, &runtime::Flag::name);
+  const std::string_view name = flag.name.substr(0, flag.name.find('='));
+  if (!flag.refusal.empty()) refuse("{} is not supported here: {}", name, flag.refusal);
+  try {
+    if (flag.apply != nullptr) flag.apply(options, parsed->values);
+  } catch (const InputError& error) {
+    refuse("{}: {}", name, error.what());
+  }
+  return parsed->words;
 }
 
 void applyFlags(CompileOptions& options, std::span<const std::string> flags) {
   while (!flags.empty()) {
     const size_t taken = applyFlag(options, flags);
-    if (taken == 0) {
-      std::vector<std::string> names;
-      for (const Flag& flag : kFlags) names.emplace_back(flag.name);
-      refuse("unknown compiler flag '{}'{}", flags.front(), suggestName(flags.front(), names));
-    }
+    if (taken == 0) refuse("unknown compiler flag '{}'{}", flags.front(), runtime::suggestFlag(flags.front()));
     flags = flags.subspan(taken);
   }
 }

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "back/spirv/writer.h"
 #include "runtime/state.h"
 #include "support/diagnostics.h"
 
@@ -69,9 +68,9 @@ std::optional<Slot> findByBinding(const EntryPointInfo& entry, std::string_view 
   uint32_t set = 0;
   uint32_t binding = 0;
   if (!takeNumber(name, set) || !take(name, ".") || !takeNumber(name, binding)) return std::nullopt;
-  const std::vector<spirv::Binding> bindings = spirv::assignBindings(entry, {});
-  return search(entry, [&](const ResourceInfo& resource, uint32_t index) {
-    const bool matches = !resource.pushConstant && bindings[index].set == set && bindings[index].binding == binding;
+  return search(entry, [&](const ResourceInfo& resource, uint32_t) {
+    const bool matches =
+        !resource.pushConstant && resource.descriptor.set == set && resource.descriptor.binding == binding;
     return matches ? finalIndex(name) : std::nullopt;
   });
 }

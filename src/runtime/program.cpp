@@ -1,7 +1,4 @@
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
 
 #include "back/interp/barrier_warnings.h"
 #include "back/spirv/writer.h"
@@ -9,7 +6,9 @@
 #include "front/spirv/reader.h"
 #include "front/zeta/zeta.h"
 #include "process/isolation.h"
+#include "runtime/source_file.h"
 #include "runtime/state.h"
+#include "runtime/warnings.h"
 #include "support/diagnostics.h"
 #include "support/text.h"
 
@@ -17,24 +16,18 @@ namespace wavelane {
 namespace runtime {
 namespace {
 
-constexpr size_t kMaxSourceBytes = size_t{64} << 20;
-
-std::string readSource(const std::string& path) {
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  std::string text;
-  char block[16384];
-  while (const size_t count = file ? std::fread(block, 1, sizeof block, file.get()) : 0) {
-    text.append(block, count);
-    if (text.size() > kMaxSourceBytes) refuse("{} is past the limit of {} MiB", path, kMaxSourceBytes >> 20);
-  }
-  if (!file || std::ferror(file.get()) != 0) refuse("cannot read {}: {}", path, std::strerror(errno));
-  return text;
+std::unique_ptr<front::Module> load(const std::string& name, std::string text, const CompileOptions& options) {
+  const bool isSpirv = name.ends_with(".spv") || spirv_reader::isModule(text);
+  if (!isSpirv && !inLowerCase(name).ends_with(".zeta")) return hlsl::load(name, std::move(text), options);
+  if (options.vulkan.layout == BufferLayout::OpenGl) refuse("-fvk-use-gl-layout is for HLSL, which {} is not", name);
+  if (options.denormals == Denormals::Preserve) refuse("-denorm preserve is for HLSL, which {} is not", name);
+  return isSpirv ? spirv_reader::load(name, text, options) : zeta::load(name, std::move(text), options);
 }
 
-std::unique_ptr<front::Module> load(const std::string& name, std::string text, const CompileOptions& options) {
-  if (name.ends_with(".spv") || spirv_reader::isModule(text)) return spirv_reader::load(name, text, options);
-  if (inLowerCase(name).ends_with(".zeta")) return zeta::load(name, std::move(text), options);
-  return hlsl::load(name, std::move(text), options);
+/// What stands for no name: -E, or with a profile `main`, as in FXC and DXC.
+std::string_view defaultName(const CompileOptions& options, const std::vector<std::string>& entryPoints) {
+  if (!options.entryPoint.empty()) return options.entryPoint;
+  return !options.profile.empty() && std::ranges::count(entryPoints, "main") != 0 ? "main" : "";
 }
 
 /// The one of `names` that `wanted` means.
@@ -60,6 +53,33 @@ Entry analyse(ir::Kernel kernel) {
   return {std::move(kernel), std::move(traits)};
 }
 
+std::vector<Diagnostic> warningsOf(const ir::Kernel& kernel) {
+  std::vector<Diagnostic> warnings = interp::warnOfDivergentBarriers(kernel);
+  for (Diagnostic& warning : warnings) warning.category = "divergent-barrier";
+  return warnings;
+}
+
+Entry lowerEntry(front::Module& module, const std::string& entryPoint, const CompileOptions& options) {
+  ir::Kernel kernel = module.lower(entryPoint);
+  spirv::assignBindings(kernel.entry, options);
+  if (hasFatalWarnings(options.warnings)) {
+    refuseFatalWarnings(module.warnings(), options.warnings);
+    refuseFatalWarnings(warningsOf(kernel), options.warnings);
+  }
+  return analyse(std::move(kernel));
+}
+
+/// The kernel of a SPIR-V module. Where a specialisation constant is open it may use more resources than the entry
+/// point does when it runs here, with the default.
+ir::Kernel kernelToExport(ProgramState& program, std::string_view entryPoint) {
+  const ir::Kernel& specialized = program.entry(entryPoint).kernel;
+  if (specialized.entry.specializationConstants.empty()) return specialized.clone();
+  const std::lock_guard lock(program.mutex);
+  ir::Kernel kernel = program.module->lowerUnspecialized(specialized.entry.name);
+  spirv::assignBindings(kernel.entry, program.options);
+  return kernel;
+}
+
 }  // namespace
 
 // Syntax trees may be as deep as the source.
@@ -77,8 +97,10 @@ ProgramState::~ProgramState() {
 const Entry& ProgramState::entry(std::string_view entryPoint) {
   const std::lock_guard lock(mutex);
   if (const auto known = entries.find(entryPoint); known != entries.end()) return known->second;
+  if (entryPoint.empty()) entryPoint = defaultName(options, module->entryPoints());
   const std::string chosen = choose(name, entryPoint, module->entryPoints());
-  if (!entries.contains(chosen)) process::isolated([&] { entries.emplace(chosen, analyse(module->lower(chosen))); });
+  if (!entries.contains(chosen))
+    process::isolated([&] { entries.emplace(chosen, lowerEntry(*module, chosen, options)); });
   return entries.at(chosen);
 }
 
@@ -93,6 +115,7 @@ Program Program::fromSource(std::string source, const CompileOptions& options, c
   state->name = name;
   state->options = options;
   process::isolated([&] { state->module = runtime::load(name, std::move(source), options); });
+  runtime::refuseFatalWarnings(state->module->warnings(), options.warnings);
   return Program(std::move(state));
 }
 
@@ -109,6 +132,9 @@ std::vector<TechniqueInfo> Program::techniques() const {
 std::vector<std::string> Program::passes(std::string_view name) const {
   std::vector<std::string> names;
   const std::vector<TechniqueInfo> all = techniques();
+  if (name.empty())
+    name = all.empty() ? runtime::defaultName(state_->options, entryPoints())
+                       : std::string_view(state_->options.entryPoint);
   for (const TechniqueInfo& technique : all) {
     if (name.empty() ? all.size() == 1 : technique.name == name) return technique.passes;
     names.push_back(technique.name);
@@ -126,10 +152,10 @@ std::vector<Diagnostic> Program::warnings() const {
   std::vector<Diagnostic> all = state_->module->warnings();
   process::isolated([&] {
     for (const auto& [name, entry] : state_->entries) {
-      std::ranges::move(interp::warnOfDivergentBarriers(entry.kernel), std::back_inserter(all));
+      std::ranges::move(runtime::warningsOf(entry.kernel), std::back_inserter(all));
     }
   });
-  return all;
+  return runtime::shownWarnings(std::move(all), state_->options.warnings);
 }
 
 std::vector<std::string> Program::dependencies() const {
@@ -142,18 +168,23 @@ std::string Program::list(std::string_view entryPoint, Listing listing, const De
 }
 
 std::vector<uint32_t> Program::spirv(std::string_view entryPoint, bool lineInformation) const {
+  CompileOptions options = state_->options;
+  options.lineInformation |= lineInformation;
   std::vector<uint32_t> words;
-  process::isolated([&] {
-    words = spirv::write(state_->entry(entryPoint).kernel.clone(), {state_->options.bindingShifts, lineInformation});
-  });
+  process::isolated([&] { words = spirv::write(runtime::kernelToExport(*state_, entryPoint), options); });
   return words;
 }
 
 std::vector<VulkanBinding> Program::vulkanBindings(std::string_view entryPoint) const {
+  const EntryPointInfo& entry = reflect(entryPoint);
   std::vector<VulkanBinding> bindings;
-  for (const spirv::Binding& binding : spirv::assignBindings(reflect(entryPoint), state_->options.bindingShifts)) {
-    bindings.push_back({binding.set, binding.binding, binding.counter});
-  }
+  for (const ResourceInfo& resource : entry.resources) bindings.push_back(resource.descriptor);
+  if (entry.specializationConstants.empty()) return bindings;
+  process::isolated([&] {
+    const ir::Kernel exported = runtime::kernelToExport(*state_, entryPoint);
+    for (size_t index = 0; index < bindings.size(); ++index)
+      bindings[index] = exported.entry.resources[index].descriptor;
+  });
   return bindings;
 }
 

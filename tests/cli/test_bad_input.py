@@ -73,7 +73,7 @@ MISTAKES = [
     ("  - {dispatch", "\t- {dispatch", "job.yaml:8", "spaces, not tabs"),
     ("set:", "flags: [-Zq]\nset:", "job.yaml:6", "unknown compiler flag '-Zq'"),
     ("set:", "flags: -T cs_6_0 -Zpr\nset:", "job.yaml:6", "takes a list"),
-    ("set:", "flags: [-E, Scale]\nset:", "job.yaml:6", "'dispatch' names the entry point"),
+    ("set:", "flags: [/Fox.spv]\nset:", "job.yaml:6", "-Fo is not supported here"),
     ("set: {gGain: 2}", "  $Globals: {type: half, data: [2]}", "job.yaml:8", "2 bytes, and 'gGain' lies at 0 to 4"),
     ("out.png", "./out.npy", "job.yaml:9", "two outputs"),
     ("out.png", "out.gif", "job.yaml:9", "must end in"),

@@ -89,7 +89,7 @@ class Run(CommandTest):
         self.write("main.hlsl", '#include "/Engine/items.hlsl"\n')
         self.wavelane("compile main.hlsl --map-include /Engine=. -o main.spv")
         self.assertEqual(self.read("main.spv")[:4], struct.pack("<I", 0x07230203))
-        self.assertIn("has no option '-WX'", self.wavelane("reflect items.hlsl -WX", status=2))
+        self.assertIn("-Fh is not supported here", self.wavelane("reflect items.hlsl -Fh a.h", status=2))
 
     def test_a_list_of_texels_may_be_longer_than_a_side(self):
         self.write("a.csv", "".join(f"{n}\n" for n in range(20000)))

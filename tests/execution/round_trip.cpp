@@ -15,9 +15,12 @@ using namespace runtime;
 /// Each resource's binding is its number, by which it is known again.
 ir::Kernel roundTrip(const ir::Kernel& original) {
   ir::Kernel numbered = original.clone();
-  for (uint32_t i = 0; i < numbered.entry.resources.size(); ++i) {
-    numbered.entry.resources[i].vulkanSet = 0;
-    numbered.entry.resources[i].vulkanBinding = i;
+  const auto count = static_cast<uint32_t>(numbered.entry.resources.size());
+  for (uint32_t i = 0; i < count; ++i) {
+    ResourceInfo& resource = numbered.entry.resources[i];
+    resource.descriptor = {.binding = i, .counter = count + i};
+    // These would come back as other kinds of resource than the job binds.
+    resource.textureBuffer = resource.combined = false;
   }
   const std::vector<uint32_t> words = spirv::write(std::move(numbered), {});
   const auto module =
@@ -72,6 +75,7 @@ class RoundTripBackend : public Backend {
   void finish() override { inner_->finish(); }
   void startTimer() override { inner_->startTimer(); }
   double stopTimer() override { return inner_->stopTimer(); }
+  bool survivesFork() const override { return inner_->survivesFork(); }
 
  private:
   std::unique_ptr<Backend> inner_;

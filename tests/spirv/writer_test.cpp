@@ -3,12 +3,11 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
-#include <fstream>
-#include <spirv-tools/libspirv.hpp>
 
 #include "back/spirv/lowering.h"
 #include "job/plan.h"
 #include "runtime/state.h"
+#include "spirv/validated.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -16,17 +15,6 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
-
-/// Fails unless it is valid for Vulkan 1.2 with no relaxed layout of any kind.
-std::string validText(const std::vector<uint32_t>& words) {
-  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_2);
-  std::string problems;
-  tools.SetMessageConsumer([&](auto, auto, const auto&, const char* message) { problems += message; });
-  EXPECT_TRUE(tools.Validate(words)) << problems;
-  std::string text;
-  tools.Disassemble(words, &text);
-  return text;
-}
 
 Program programOf(const std::string& declarations, const std::string& body) {
   const std::string source = declarations + "\n[numthreads(64, 1, 1)]\n" +
@@ -37,11 +25,6 @@ Program programOf(const std::string& declarations, const std::string& body) {
 std::string compile(const std::string& declarations, const std::string& body, bool lines = false) {
   SCOPED_TRACE(body);
   return validText(programOf(declarations, body).spirv({}, lines));
-}
-
-bool isBeyondSpirv(const std::string& jobPath) {
-  std::ifstream file(jobPath);
-  return std::string(std::istreambuf_iterator<char>(file), {}).find("\n# not as SPIR-V: ") != std::string::npos;
 }
 
 TEST(Writer, EveryJobsShadersAreValid) {
@@ -175,8 +158,6 @@ TEST(Writer, WhatPassesALimitOfSpirvIsRefused) {
                                 "} void c() {" + nest("b();") + "} void d() {" + nest("c();") + "}";
   const std::tuple<std::string, std::string, const char*> kShaders[] = {
       {functions, nest("d();"), "nest only 1,022 deep"},
-      {"static const uint t[] = {" + repeated(65533, [](auto k) { return k + ","; }) + "};", "o[i] = t[o[0]];",
-       "over 65,532 elements"},
       {"Texture2D t; SamplerState s;", "o[i] = t.SampleLevel(s, 0, 0, int2(8, 0)).x;", "from -8 to 7"},
       {"Texture3D t; SamplerState s;",
        repeated(9, [](auto k) { return "o[" + k + "] = t.SampleLevel(s, " + k + ", 0, id).x;"; }), "passes 32,768"}};
@@ -191,20 +172,20 @@ TEST(Writer, LinesAreOptional) {
   EXPECT_THAT(compile("RWBuffer<uint> o;", "o[i] = 1;"), Not(HasSubstr("OpLine")));
 }
 
-TEST(Writer, BindingsAreAssignedAsDxcDoes) {
-  const Program program = Program::fromSource(R"(
-    AppendStructuredBuffer<uint> loose;
-    Texture2D<uint> first : register(t0);
-    RWBuffer<uint> shifted : register(u2);
-    RWBuffer<uint> spaced : register(u2, space1);
-    [[vk::binding(2)]] Buffer<uint> chosen : register(t9);
-    Buffer<uint> last;
-    [numthreads(1, 1, 1)] void main() { loose.Append(1); })");
-  std::vector<std::tuple<uint32_t, uint32_t, std::optional<uint32_t>>> found;
-  for (const Binding& one : assignBindings(program.reflect(), {{'u', 100, 0}}))
-    found.emplace_back(one.set, one.binding, one.counter);
-  const decltype(found) expected = {{0, 1, 3}, {0, 0, {}}, {0, 102, {}}, {1, 2, {}}, {0, 2, {}}, {0, 4, {}}};
-  EXPECT_EQ(found, expected);
+TEST(Writer, NoConstantArrayIsLong) {
+  const auto arraysFor = [](const char* qualifier, int range, const char* change) {
+    std::string values;
+    for (int k = 0; k < 4096; ++k) values += std::to_string(k * 7919 % range - 1) + ",";
+    const std::string text = compile("RWBuffer<int> o; " + std::string(qualifier) + " int t[] = {" + values + "};",
+                                     std::string(change) + "o[i] = t[o[i]];");
+    EXPECT_THAT(text, Not(HasSubstr("OpConstantComposite %_arr_uint_uint_4096")));
+    EXPECT_THAT(text, Not(HasSubstr("%uint_4095\n")));
+    return text;
+  };
+  // Thirteen values take four bits each.
+  EXPECT_THAT(arraysFor("static const", 13, ""), HasSubstr("OpConstantComposite %_arr_uint_uint_512"));
+  EXPECT_THAT(arraysFor("static const", 1 << 20, ""), HasSubstr("OpConstantComposite %_arr_uint_uint_128"));
+  EXPECT_THAT(arraysFor("static", 1 << 20, "t[i] = 1;"), HasSubstr("DontUnroll"));
 }
 
 }  // namespace

@@ -6,7 +6,6 @@
 namespace wavelane::spirv {
 namespace {
 
-constexpr uint32_t kVersion = 0x10500;
 constexpr Id kMaxBound = 0x3fffff;
 constexpr size_t kMaxInstructionWords = 0xffff;
 constexpr size_t kMaxTextBytes = 4096;
@@ -15,7 +14,7 @@ void append(Words& section, spv::Op op, std::initializer_list<uint32_t> head, co
   const size_t count = 1 + head.size() + tail.size();
   if (count > kMaxInstructionWords) {
     throw InputError(
-        "SPIR-V cannot hold a table of over 65,532 elements, nor so many variables, nor 32,766 exits "
+        "SPIR-V cannot hold an array of over 65,532 constants, nor so many variables, nor 32,766 exits "
         "from one construct");
   }
   section.push_back(static_cast<uint32_t>(count) << spv::WordCountShift | op);
@@ -30,11 +29,23 @@ Words literal(std::string_view text) {
   return words;
 }
 
+Words literal(ir::Type scalar, uint64_t bits) {
+  Words words = {static_cast<uint32_t>(bits)};
+  if (bitWidth(scalar) == 64) words.push_back(static_cast<uint32_t>(bits >> 32));
+  return words;
+}
+
 }  // namespace
 
 Id Assembler::newId() {
   if (bound_ == kMaxBound) throw InputError("the shader needs over 4,194,302 ids, which SPIR-V cannot hold");
   return bound_++;
+}
+
+void Assembler::need(spv::Capability capability) {
+  if (!capabilities_.insert(capability).second) return;
+  if (const std::string_view extension = extensionFor(capability, version_); !extension.empty())
+    needExtension(extension);
 }
 
 Id Assembler::type(spv::Op op, const Words& operands) { return global(op, 0, operands); }
@@ -59,9 +70,20 @@ Id Assembler::type(ScalarType scalar, size_t components) {
 
 Id Assembler::constant(ir::Type scalar, uint64_t bits) {
   if (scalar == ir::Type::Bool) return global(bits != 0 ? spv::OpConstantTrue : spv::OpConstantFalse, type(scalar), {});
-  Words words = {static_cast<uint32_t>(bits)};
-  if (bitWidth(scalar) == 64) words.push_back(static_cast<uint32_t>(bits >> 32));
-  return global(spv::OpConstant, type(scalar), words);
+  return global(spv::OpConstant, type(scalar), literal(scalar, bits));
+}
+
+Id Assembler::specConstant(ScalarType scalar, uint64_t bits) {
+  const Id ofType = type(scalar);
+  const Id id = newId();
+  if (scalar == ScalarType::Bool) {
+    append(globals_, bits != 0 ? spv::OpSpecConstantTrue : spv::OpSpecConstantFalse, {ofType, id});
+    return id;
+  }
+  // A short signed literal is extended by its sign.
+  if (scalar == ScalarType::Int16) bits = static_cast<uint32_t>(static_cast<int16_t>(bits));
+  append(globals_, spv::OpSpecConstant, {ofType, id}, literal(ir::typeOf(scalar), bits));
+  return id;
 }
 
 Id Assembler::global(spv::Op op, Id ofType, const Words& operands) {
@@ -80,7 +102,9 @@ Id Assembler::global(spv::Op op, Id ofType, const Words& operands) {
 
 Id Assembler::variable(spv::StorageClass storage, Id pointee, Id initializer) {
   const Id ofType = pointer(storage, pointee);
-  const Id id = interface_.emplace_back(newId());
+  const Id id = newId();
+  // Before 1.4, an entry point lists only its inputs and outputs.
+  if (version_ >= 4 || storage == spv::StorageClassInput) interface_.push_back(id);
   append(globals_, spv::OpVariable, {ofType, id, storage}, initializer != 0 ? Words{initializer} : Words{});
   return id;
 }
@@ -100,6 +124,14 @@ Id Assembler::string(std::string_view text) {
 
 void Assembler::decorate(Id id, spv::Decoration decoration, const Words& operands) {
   append(decorations_, spv::OpDecorate, {id, decoration}, operands);
+}
+
+void Assembler::decorateWithId(Id id, spv::Decoration decoration, Id operand) {
+  append(decorations_, spv::OpDecorateId, {id, decoration, operand});
+}
+
+void Assembler::decorateWithText(Id id, spv::Decoration decoration, std::string_view text) {
+  append(decorations_, spv::OpDecorateString, {id, decoration}, literal(text));
 }
 
 void Assembler::decorateMember(Id structure, uint32_t member, spv::Decoration decoration, const Words& operands) {
@@ -134,7 +166,7 @@ Words Assembler::finish(std::string_view entryPoint) {
   const Id signature = type(spv::OpTypeFunction, {nothing});
   name(kFunction, entryPoint);
 
-  Words module = {spv::MagicNumber, kVersion, 0, bound_, 0};
+  Words module = {spv::MagicNumber, 1U << 16 | version_ << 8, 0, bound_, 0};
   const auto add = [&](const Words& section) { module.insert(module.end(), section.begin(), section.end()); };
   for (const spv::Capability capability : capabilities_) append(module, spv::OpCapability, {capability});
   for (const std::string& extension : extensions_) append(module, spv::OpExtension, {}, literal(extension));

@@ -1,4 +1,4 @@
-// The words of a SPIR-V 1.5 module with one function, kept by section.
+// The words of a SPIR-V module with one function, kept by section.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "back/spirv/version.h"
 #include "ir/ir.h"
 
 namespace wavelane::spirv {
@@ -19,11 +20,16 @@ using Words = std::vector<uint32_t>;
 
 class Assembler {
  public:
+  explicit Assembler(uint32_t version) : version_(version) {}
+
+  /// The N of SPIR-V 1.N.
+  uint32_t version() const { return version_; }
   Id newId();
 
-  void need(spv::Capability capability) { capabilities_.insert(capability); }
+  void need(spv::Capability capability);
   void needExtension(std::string_view name) { extensions_.emplace(name); }
   const std::set<spv::Capability>& capabilities() const { return capabilities_; }
+  const std::set<std::string, std::less<>>& extensions() const { return extensions_; }
 
   /// Equal types are one id.
   Id type(spv::Op op, const Words& operands = {});
@@ -39,12 +45,16 @@ class Assembler {
   Id i32(uint32_t bits) { return global(spv::OpConstant, type(ScalarType::Int32), {bits}); }
   Id composite(Id ofType, const Words& parts) { return global(spv::OpConstantComposite, ofType, parts); }
   Id undefined(ir::Type scalar) { return global(spv::OpUndef, type(scalar), {}); }
+  /// A constant that an application may replace.
+  Id specConstant(ScalarType scalar, uint64_t bits);
   Id variable(spv::StorageClass storage, Id pointee, Id initializer = 0);
 
   void name(Id id, std::string_view text);
   void nameMember(Id structure, uint32_t member, std::string_view text);
   Id string(std::string_view text);
   void decorate(Id id, spv::Decoration decoration, const Words& operands = {});
+  void decorateWithId(Id id, spv::Decoration decoration, Id operand);
+  void decorateWithText(Id id, spv::Decoration decoration, std::string_view text);
   void decorateMember(Id structure, uint32_t member, spv::Decoration decoration, const Words& operands = {});
   void executionMode(spv::ExecutionMode mode, const Words& operands);
 
@@ -72,6 +82,7 @@ class Assembler {
     }
   };
 
+  uint32_t version_;
   Id bound_ = kFunction + 1;
   Id block_ = 0;
   std::set<spv::Capability> capabilities_ = {spv::CapabilityShader};

@@ -17,8 +17,14 @@ inline uint32_t constantBytes(const ResourceInfo& resource) {
   return std::max(constantBufferBytes(resource.element), kRowBytes);
 }
 
+/// Whether Vulkan has it as a uniform buffer, whose arrays and structs take whole rows.
+inline bool isUniformBuffer(const ResourceInfo& resource) {
+  return resource.kind == ResourceKind::ConstantBuffer && !resource.pushConstant && !resource.textureBuffer;
+}
+
 /// A buffer's struct or element, with the source's names and offsets, in a form that Vulkan accepts, if it has one.
-std::optional<DataType> inStandardLayout(const ResourceInfo& resource);
+/// With `scalarLayout`, the driver is taken to have scalarBlockLayout.
+std::optional<DataType> inStandardLayout(const ResourceInfo& resource, bool scalarLayout);
 /// `element` is in the standard layout.
 Id declareBlock(Assembler& out, const ResourceInfo& resource, const DataType& element);
 /// A block of one array, with a length of 0 for a run-time array.

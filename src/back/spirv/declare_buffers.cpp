@@ -66,17 +66,13 @@ std::optional<Leaf> inMatrix(const DataType& type, uint32_t offset) {
 
 Id declareArrayBlock(Assembler& out, Id element, uint32_t stride, uint32_t length) {
   const Id block = out.distinctType(spv::OpTypeStruct, {declareArray(out, element, stride, length)});
-  out.decorate(block, spv::DecorationBlock);
   out.decorateMember(block, 0, spv::DecorationOffset, {0});
   return block;
 }
 
 Id declareBlock(Assembler& out, const ResourceInfo& resource, const DataType& element) {
-  if (resource.kind == ResourceKind::ConstantBuffer) {
-    const Id block = declareStruct(out, element.members, "type." + resource.name);
-    out.decorate(block, spv::DecorationBlock);
-    return block;
-  }
+  if (resource.kind == ResourceKind::ConstantBuffer)
+    return declareStruct(out, element.members, "type." + resource.name);
   const Id block = declareArrayBlock(out, declare(out, element), resource.element.size, 0);
   out.name(block, "type." + resource.name);
   decorateMatrix(out, block, 0, element);

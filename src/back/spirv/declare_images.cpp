@@ -3,42 +3,18 @@
 #include "back/spirv/declarations.h"
 #include "back/spirv/target.h"
 #include "ir/math.h"
+#include "texel/image_formats.h"
 
 namespace wavelane::spirv {
 namespace {
 
-struct Match {
-  Format format;
-  spv::ImageFormat image;
-  bool extended;
-};
-
-// Only the formats that Vulkan stores as Direct3D does, and those that hold any texel's bits.
-constexpr Match kFormats[] = {
-    {Format::R32G32B32A32_FLOAT, spv::ImageFormatRgba32f, false},
-    {Format::R32G32B32A32_UINT, spv::ImageFormatRgba32ui, false},
-    {Format::R32G32B32A32_SINT, spv::ImageFormatRgba32i, false},
-    {Format::R32G32_FLOAT, spv::ImageFormatRg32f, true},
-    {Format::R32G32_UINT, spv::ImageFormatRg32ui, true},
-    {Format::R32G32_SINT, spv::ImageFormatRg32i, true},
-    {Format::R32_FLOAT, spv::ImageFormatR32f, false},
-    {Format::R32_UINT, spv::ImageFormatR32ui, false},
-    {Format::R32_SINT, spv::ImageFormatR32i, false},
-    {Format::R16G16B16A16_UNORM, spv::ImageFormatRgba16, true},
-    {Format::R16G16_UNORM, spv::ImageFormatRg16, true},
-    {Format::R16_UNORM, spv::ImageFormatR16, true},
-    {Format::R16_UINT, spv::ImageFormatR16ui, true},
-    {Format::R10G10B10A2_UNORM, spv::ImageFormatRgb10A2, true},
-    {Format::R8G8B8A8_UNORM, spv::ImageFormatRgba8, false},
-    {Format::R8G8_UNORM, spv::ImageFormatRg8, true},
-    {Format::R8_UNORM, spv::ImageFormatR8, true},
-    {Format::R8_UINT, spv::ImageFormatR8ui, true},
-};
-
-const Match* matchOf(Format format) {
-  const auto* found = std::ranges::find(kFormats, format, &Match::format);
-  return found != std::end(kFormats) ? found : nullptr;
-}
+/// Those that Vulkan stores as Direct3D does, and those that hold any texel's bits.
+constexpr Format kExactFormats[] = {Format::R32G32B32A32_FLOAT, Format::R32G32B32A32_UINT, Format::R32G32B32A32_SINT,
+                                    Format::R32G32_FLOAT,       Format::R32G32_UINT,       Format::R32G32_SINT,
+                                    Format::R32_FLOAT,          Format::R32_UINT,          Format::R32_SINT,
+                                    Format::R16G16B16A16_UNORM, Format::R16G16_UNORM,      Format::R16_UNORM,
+                                    Format::R16_UINT,           Format::R10G10B10A2_UNORM, Format::R8G8B8A8_UNORM,
+                                    Format::R8G8_UNORM,         Format::R8_UNORM,          Format::R8_UINT};
 
 ScalarType sampledScalar(ScalarType declared, Format format) {
   const ir::Type type = ir::typeOf(declared);
@@ -54,10 +30,10 @@ ScalarType sampledScalar(ScalarType declared, Format format) {
 spv::ImageFormat storageFormat(Assembler& out, ScalarType scalar, Format format, bool hasAtomics) {
   if (scalar == ScalarType::UInt64) return spv::ImageFormatR64ui;
   if (hasAtomics) return scalar == ScalarType::Int32 ? spv::ImageFormatR32i : spv::ImageFormatR32ui;
-  const Match* match = matchOf(format);
-  if (match == nullptr) return spv::ImageFormatUnknown;
+  const auto* match = std::ranges::find(texel::kImageFormats, format, &texel::ImageFormat::format);
+  if (match == std::end(texel::kImageFormats)) return spv::ImageFormatUnknown;
   if (match->extended) out.need(spv::CapabilityStorageImageExtendedFormats);
-  return match->image;
+  return match->inSpirv;
 }
 
 spv::Dim shape(Assembler& out, const ResourceInfo& resource, ImageType& type) {
@@ -78,7 +54,7 @@ spv::Dim shape(Assembler& out, const ResourceInfo& resource, ImageType& type) {
 
 }  // namespace
 
-bool hasImageFormat(Format format) { return matchOf(format) != nullptr; }
+bool hasImageFormat(Format format) { return std::ranges::count(kExactFormats, format) != 0; }
 
 ImageType declareImage(Assembler& out, const ResourceInfo& resource, Format format, bool hasAtomics) {
   ImageType type{.scalar = sampledScalar(resource.element.scalar, format)};
@@ -86,7 +62,10 @@ ImageType declareImage(Assembler& out, const ResourceInfo& resource, Format form
     out.needExtension("SPV_EXT_shader_image_int64");
     out.need(spv::CapabilityInt64ImageEXT);
   }
-  if (resource.writable) type.format = storageFormat(out, type.scalar, format, hasAtomics);
+  const bool isDeclared = format != Format::Unknown && format == resource.format;
+  const Format named = isDeclared || hasImageFormat(format) ? format : Format::Unknown;
+  if (resource.writable || (isDeclared && resource.kind == ResourceKind::TypedBuffer))
+    type.format = storageFormat(out, type.scalar, named, hasAtomics);
   const spv::Dim dim = shape(out, resource, type);
   constexpr uint32_t kMaybeDepth = 2;
   type.id = out.type(spv::OpTypeImage, {out.type(type.scalar), dim, kMaybeDepth, type.layered ? 1U : 0U, 0,

@@ -15,20 +15,15 @@ enum Operand : size_t { kIndex, kElement, kOffset, kPayload };
 bool isConstants(const ResourceInfo& resource) { return resource.kind == ResourceKind::ConstantBuffer; }
 bool isStructured(const ResourceInfo& resource) { return resource.kind == ResourceKind::StructuredBuffer; }
 
-spv::StorageClass storageOf(const ResourceInfo& resource) {
-  if (!isConstants(resource)) return spv::StorageClassStorageBuffer;
-  return resource.pushConstant ? spv::StorageClassPushConstant : spv::StorageClassUniform;
-}
-
 bool hasHalves(const DataType& type) {
   if (type.members.empty()) return type.size != 0 && sizeOf(type.scalar) == 2;
   return std::ranges::any_of(type.members, hasHalves, &Member::type);
 }
 
 void needHalves(Assembler& out, const ResourceInfo& resource) {
-  out.need(resource.pushConstant   ? spv::CapabilityStoragePushConstant16
-           : isConstants(resource) ? spv::CapabilityUniformAndStorageBuffer16BitAccess
-                                   : spv::CapabilityStorageBuffer16BitAccess);
+  out.need(resource.pushConstant       ? spv::CapabilityStoragePushConstant16
+           : isUniformBuffer(resource) ? spv::CapabilityUniformAndStorageBuffer16BitAccess
+                                       : spv::CapabilityStorageBuffer16BitAccess);
 }
 
 /// The leaf of each scalar of an access, or nothing unless all of them are of its width.
@@ -46,7 +41,9 @@ std::vector<Leaf> leavesOf(const std::optional<DataType>& element, const ir::Ins
 }  // namespace
 
 Buffers::Buffers(Function& function) : f_(function) {
-  for (const ResourceInfo& resource : f_.kernel.entry.resources) buffers_.push_back({inStandardLayout(resource)});
+  const bool scalarLayout = f_.options.vulkan.layout == BufferLayout::Scalar;
+  for (const ResourceInfo& resource : f_.kernel.entry.resources)
+    buffers_.push_back({inStandardLayout(resource, scalarLayout)});
   ir::walk(f_.kernel.body(), [&](const ir::Inst& inst) {
     if (inst.op != Op::BufferLoad && inst.op != Op::BufferStore) return;
     Buffer& buffer = buffers_[inst.object];
@@ -59,15 +56,35 @@ Buffers::Buffers(Function& function) : f_(function) {
   });
 }
 
-Id Buffers::declare(uint32_t resource, Id block, std::string_view suffix) {
+/// Before SPIR-V 1.3, a storage buffer is told from a uniform buffer only by the decoration of its block.
+spv::StorageClass Buffers::storageOf(const ResourceInfo& resource) const {
+  if (resource.pushConstant) return spv::StorageClassPushConstant;
+  if (isUniformBuffer(resource) || f_.out.version() < kForVulkan11) return spv::StorageClassUniform;
+  return spv::StorageClassStorageBuffer;
+}
+
+void Buffers::markAsBlock(const ResourceInfo& resource, Id block) {
+  const bool isOldStorage = storageOf(resource) == spv::StorageClassUniform && !isUniformBuffer(resource);
+  f_.out.decorate(block, isOldStorage ? spv::DecorationBufferBlock : spv::DecorationBlock);
+}
+
+Id Buffers::declare(uint32_t resource, Id block, size_t members, std::string_view suffix) {
   const ResourceInfo& info = f_.kernel.entry.resources[resource];
+  markAsBlock(info, block);
   const Id variable = f_.declareResource(resource, storageOf(info), block, suffix);
   blockPointers_[variable] = f_.out.pointer(storageOf(info), block);
-  if (!info.writable && !isConstants(info)) {
-    f_.out.decorateMember(block, 0, spv::DecorationNonWritable);
-    f_.out.decorate(variable, spv::DecorationRestrict);
-  }
+  if (info.writable || info.pushConstant || isUniformBuffer(info)) return variable;
+  for (uint32_t member = 0; member < members; ++member)
+    f_.out.decorateMember(block, member, spv::DecorationNonWritable);
+  if (!f_.options.resourcesMayAlias) f_.out.decorate(variable, spv::DecorationRestrict);
   return variable;
+}
+
+Id Buffers::keep(uint32_t resource) {
+  const Buffer& buffer = buffers_[resource];
+  if (buffer.type) return typed(resource);
+  if (!buffer.views.empty()) return buffer.views.begin()->second;
+  return view(resource, ScalarType::UInt32, isUniformBuffer(f_.kernel.entry.resources[resource]) ? 4 : 1);
 }
 
 Id Buffers::typed(uint32_t resource) {
@@ -75,7 +92,9 @@ Id Buffers::typed(uint32_t resource) {
   Id& variable = buffers_[resource].typed;
   if (variable != 0) return variable;
   if (hasHalves(info.element)) needHalves(f_.out, info);
-  return variable = declare(resource, declareBlock(f_.out, info, *buffers_[resource].type));
+  const DataType& type = *buffers_[resource].type;
+  variable = declare(resource, declareBlock(f_.out, info, type), isConstants(info) ? type.members.size() : 1);
+  return variable;
 }
 
 Id Buffers::view(uint32_t resource, ScalarType scalar, uint32_t count) {
@@ -89,7 +108,7 @@ Id Buffers::view(uint32_t resource, ScalarType scalar, uint32_t count) {
   if (bytes == 2) needHalves(f_.out, info);
   const uint32_t length = isConstants(info) ? constantBytes(info) / bytes : 0;
   const Id block = declareArrayBlock(f_.out, f_.out.type(scalar, count), bytes, length);
-  return variable = declare(resource, block, first ? "" : ".view" + std::to_string(bytes));
+  return variable = declare(resource, block, 1, first ? "" : ".view" + std::to_string(bytes));
 }
 
 std::vector<Buffers::Piece> Buffers::typedPieces(const ir::Inst& inst, Type type, uint32_t count) {
@@ -142,7 +161,7 @@ std::vector<Buffers::Piece> Buffers::viewPieces(const ir::Inst& inst, ScalarType
   const ResourceInfo& info = f_.kernel.resource(inst);
   const uint32_t size = sizeOf(scalar);
   const uint32_t alignment = alignmentOf(inst);
-  const bool rows = storageOf(info) == spv::StorageClassUniform;
+  const bool rows = isUniformBuffer(info);
   std::vector<Piece> pieces;
   for (uint32_t done = 0; done < count; done += pieces.back().count) {
     uint32_t width = size == 4 && !info.pushConstant ? std::bit_floor(std::clamp(alignment / 4, 1U, count - done)) : 1;
@@ -216,9 +235,9 @@ Words Buffers::loadHalvesFromRows(const ir::Inst& inst) {
     const auto field = [&](uint32_t first, uint32_t bits) {
       return out.value(spv::OpBitFieldUExtract, u32, {half, out.u32(first), out.u32(bits)});
     };
-    const Words path =
-        info.pushConstant ? Words{out.u32(0), field(1, 31)} : Words{out.u32(0), field(3, 29), field(1, 2)};
-    const Id variable = view(inst.object, ScalarType::UInt32, info.pushConstant ? 1 : 4);
+    const bool rows = isUniformBuffer(info);
+    const Words path = rows ? Words{out.u32(0), field(3, 29), field(1, 2)} : Words{out.u32(0), field(1, 31)};
+    const Id variable = view(inst.object, ScalarType::UInt32, rows ? 4 : 1);
     const Id pointer = f_.chain(variable, inst.object, inst.operands[kIndex], out.pointer(storageOf(info), u32), path);
     const Id pair = out.value(spv::OpBitcast, out.type(type, 2), {out.value(spv::OpLoad, u32, {pointer})});
     scalars.push_back(out.value(spv::OpVectorExtractDynamic, out.type(type), {pair, field(0, 1)}));
@@ -273,18 +292,19 @@ Id Buffers::emitSize(const ir::Inst& inst) {
 Id Buffers::emitCount(const ir::Inst& inst) {
   Assembler& out = f_.out;
   const Id u32 = out.type(Type::I32);
+  const ResourceInfo& info = f_.kernel.resource(inst);
   Id& counter = buffers_[inst.object].counter;
   if (counter == 0) {
     // Reflection finds a counter through its buffer, which may have no other use.
-    if (buffers_[inst.object].type) typed(inst.object);
+    const Id buffer = keep(inst.object);
     const Id block = out.distinctType(spv::OpTypeStruct, {u32});
-    out.decorate(block, spv::DecorationBlock);
+    markAsBlock(info, block);
     out.decorateMember(block, 0, spv::DecorationOffset, {0});
     out.nameMember(block, 0, "counter");
-    counter = f_.declareCounter(inst.object, block);
+    counter = f_.declareCounter(inst.object, storageOf(info), block, buffer);
   }
-  const Id pointer = f_.chain(counter, inst.object, inst.operands[kIndex],
-                              out.pointer(spv::StorageClassStorageBuffer, u32), {out.u32(0)});
+  const Id pointer =
+      f_.chain(counter, inst.object, inst.operands[kIndex], out.pointer(storageOf(info), u32), {out.u32(0)});
   const Id step = out.u32(inst.op == Op::Increment ? 1 : UINT32_MAX);
   const Id old = out.value(spv::OpAtomicIAdd, u32,
                            {pointer, out.u32(spv::ScopeDevice), out.u32(spv::MemorySemanticsMaskNone), step});
@@ -306,7 +326,9 @@ void Buffers::finish() {
     Words variables;
     if (buffers_[resource].typed != 0) variables.push_back(buffers_[resource].typed);
     for (const auto& [key, variable] : buffers_[resource].views) variables.push_back(variable);
-    if (variables.size() < 2 || !f_.kernel.entry.resources[resource].writable) continue;
+    const ResourceInfo& info = f_.kernel.entry.resources[resource];
+    const bool sharedWithOthers = f_.options.resourcesMayAlias && !isConstants(info);
+    if (!sharedWithOthers && (variables.size() < 2 || !info.writable)) continue;
     for (const Id variable : variables) f_.out.decorate(variable, spv::DecorationAliased);
   }
 }

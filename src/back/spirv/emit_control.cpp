@@ -31,6 +31,7 @@ class Body {
   void emit() {
     out_.startBlock(out_.newId());
     emitRegion(f_.kernel.body());
+    if (f_.options.vulkan.keepsUnusedBindings) declareAllResources();
     buffers_.finish();
   }
 
@@ -50,6 +51,17 @@ class Body {
     Id merge;
     std::vector<Edge> edges;
   };
+
+  void declareAllResources() {
+    const std::vector<ResourceInfo>& resources = f_.kernel.entry.resources;
+    for (uint32_t index = 0; index < resources.size(); ++index) {
+      if (resources[index].kind >= ResourceKind::TypedBuffer) {
+        images_.keep(index);
+      } else if (!resources[index].pushConstant) {
+        buffers_.keep(index);
+      }
+    }
+  }
 
   void findDeepBreaks(const ir::Inst& construct) {
     for (const ir::Region& region : construct.regions) {
@@ -80,6 +92,7 @@ class Body {
 
   void emitInstruction(const ir::Inst& inst) {
     if (isArithmetic(inst.op)) return emitArithmetic(f_, inst);
+    if (inst.op == Op::SpecConstant) return f_.define(inst.result(), f_.specConstant(inst.immediate));
     if (has(inst.op, ir::kVariable)) return variables_.emit(inst);
     if (!has(inst.op, ir::kResource)) return emitGroupOperation(f_, inst);
     if (f_.kernel.resource(inst).kind >= ResourceKind::TypedBuffer) return images_.emit(inst);
@@ -87,7 +100,7 @@ class Body {
   }
 
   void markLine(Location location) {
-    if (!f_.lineInformation || !location || !f_.kernel.sources) return;
+    if (!f_.options.lineInformation || !location || !f_.kernel.sources) return;
     const Position position = f_.kernel.sources->position(location);
     if (position.file == nullptr) return;
     const Words line = {out_.string(std::string(position.name)), position.line, position.column};

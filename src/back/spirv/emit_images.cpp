@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "back/spirv/lowering.h"
@@ -15,6 +17,12 @@ enum Operand : size_t { kIndex, kX, kZ = 3, kMip, kTexel = 4 };
 
 bool allConstant(std::span<ir::Value* const> values) { return std::ranges::all_of(values, &ir::Value::isConstant); }
 
+/// Whether the two are the halves of one combined image sampler.
+bool areCombined(const ResourceInfo& texture, const ResourceInfo& sampler) {
+  return texture.combined && sampler.combined && isTexture(texture.kind) &&
+         texture.descriptor.set == sampler.descriptor.set && texture.descriptor.binding == sampler.descriptor.binding;
+}
+
 }  // namespace
 
 Images::Images(Function& function) : f_(function), images_(function.kernel.entry.resources.size()) {
@@ -30,20 +38,62 @@ const Images::Image& Images::declare(uint32_t resource) {
   const ResourceInfo& info = f_.kernel.entry.resources[resource];
   image.type = info.kind == ResourceKind::Sampler ? ImageType{.id = f_.out.type(spv::OpTypeSampler)}
                                                   : declareImage(f_.out, info, f_.formats[resource], image.hasAtomics);
-  image.variable = f_.declareResource(resource, spv::StorageClassUniformConstant, image.type.id);
+  const bool holdsSampler = info.combined && info.kind != ResourceKind::Sampler;
+  image.held = holdsSampler ? f_.out.type(spv::OpTypeSampledImage, {image.type.id}) : image.type.id;
+  image.variable = f_.declareResource(resource, spv::StorageClassUniformConstant, image.held);
+  if (info.writable && f_.options.resourcesMayAlias) f_.out.decorate(image.variable, spv::DecorationAliased);
   if (info.writable && !image.isRead) f_.out.decorate(image.variable, spv::DecorationNonReadable);
   return image;
 }
 
 Id Images::pointTo(uint32_t resource, const ir::Value* index) {
   const Image& image = declare(resource);
-  return f_.chain(image.variable, resource, index, f_.out.pointer(spv::StorageClassUniformConstant, image.type.id), {});
+  return f_.chain(image.variable, resource, index, f_.out.pointer(spv::StorageClassUniformConstant, image.held), {});
+}
+
+void Images::keep(uint32_t resource) {
+  const ResourceInfo& info = f_.kernel.entry.resources[resource];
+  if (info.kind != ResourceKind::Sampler || !info.combined) declare(resource);
+}
+
+Id Images::loadHeld(uint32_t resource, const ir::Value* index) {
+  const Id loaded = f_.out.value(spv::OpLoad, declare(resource).held, {pointTo(resource, index)});
+  f_.markVarying(loaded, resource, index);
+  return loaded;
 }
 
 Id Images::load(uint32_t resource, const ir::Value* index) {
-  const Id loaded = f_.out.value(spv::OpLoad, declare(resource).type.id, {pointTo(resource, index)});
-  f_.markVarying(loaded, resource, index);
-  return loaded;
+  const Image& image = declare(resource);
+  const Id loaded = loadHeld(resource, index);
+  if (image.held == image.type.id) return loaded;
+  const Id alone = f_.out.value(spv::OpImage, image.type.id, {loaded});
+  f_.markVarying(alone, resource, index);
+  return alone;
+}
+
+/// Vulkan lets a sampler variable stand at the binding of a combined image sampler, so any two can go together.
+Id Images::sampledImage(const ir::Inst& inst, const ImageType& type) {
+  const std::vector<ResourceInfo>& resources = f_.kernel.entry.resources;
+  const ResourceInfo& sampler = resources[inst.sampler];
+  const ir::Value* textureIndex = inst.operands[ir::sampling::kTextureIndex];
+  const ir::Value* samplerIndex = inst.operands[ir::sampling::kSamplerIndex];
+  if (areCombined(resources[inst.object], sampler)) {
+    if (textureIndex == samplerIndex || sampler.arraySize == 0) return loadHeld(inst.object, textureIndex);
+  } else if (sampler.combined &&
+             std::ranges::none_of(resources, [&](const ResourceInfo& other) { return areCombined(other, sampler); })) {
+    refuseAt(
+        f_.kernel, inst,
+        fmt::format("'{}' is a vk::combinedImageSampler, but no texture with that attribute is at binding {} of set {}",
+                    sampler.name, sampler.descriptor.binding, sampler.descriptor.set));
+  }
+  const Id both = f_.out.value(spv::OpSampledImage, f_.out.type(spv::OpTypeSampledImage, {type.id}),
+                               {load(inst.object, textureIndex), load(inst.sampler, samplerIndex)});
+  if (textureIndex->isConstant()) {
+    f_.markVarying(both, inst.sampler, samplerIndex);
+  } else {
+    f_.markVarying(both, inst.object, textureIndex);
+  }
+  return both;
 }
 
 Id Images::position(const ir::Inst& inst, const ImageType& type) {
@@ -154,15 +204,7 @@ Words Images::samplingOperands(const ir::Inst& inst, const ImageType& type) {
 void Images::emitSample(const ir::Inst& inst, const ImageType& type) {
   using namespace ir::sampling;
   Assembler& out = f_.out;
-  const ir::Value* textureIndex = inst.operands[kTextureIndex];
-  const ir::Value* samplerIndex = inst.operands[kSamplerIndex];
-  const Id both = out.value(spv::OpSampledImage, out.type(spv::OpTypeSampledImage, {type.id}),
-                            {load(inst.object, textureIndex), load(inst.sampler, samplerIndex)});
-  if (textureIndex->isConstant()) {
-    f_.markVarying(both, inst.sampler, samplerIndex);
-  } else {
-    f_.markVarying(both, inst.object, textureIndex);
-  }
+  const Id both = sampledImage(inst, type);
 
   Words coordinates = f_.idsOf(std::span(inst.operands).subspan(kCoordinates, type.cube ? 3 : type.dimensions));
   if (type.layered) coordinates.push_back(f_.id(inst.operands[kLayer]));

@@ -58,7 +58,7 @@ Id Variables::declare(uint32_t index) {
   const bool constant = variable.space == ir::Space::Constant;
   ids_[index] = out.variable(storageOf(variable), array, constant ? contentsOf(out, variable, width, array) : 0);
   out.name(ids_[index], variable.name);
-  if (constant) out.decorate(ids_[index], spv::DecorationNonWritable);
+  if (constant && out.version() >= 4) out.decorate(ids_[index], spv::DecorationNonWritable);
   return ids_[index];
 }
 

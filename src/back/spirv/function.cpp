@@ -1,6 +1,8 @@
 #include "back/spirv/function.h"
 
 #include "support/check.h"
+#include "support/text.h"
+#include "wavelane/data.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -20,9 +22,24 @@ Id declareAt(Function& f, const ResourceInfo& resource, spv::StorageClass storag
   return variable;
 }
 
+void needReflection(Assembler& out) {
+  if (out.version() < 4) out.needExtension("SPV_GOOGLE_hlsl_functionality1");
+}
+
+/// The HLSL type as DXC spells it for `-fspv-reflect`, such as "rwtexture2d:<float4>".
+std::string userTypeOf(const ResourceInfo& resource) {
+  if (resource.textureBuffer) return "tbuffer";
+  const std::string name = typeNameOf(resource);
+  const size_t angle = name.find('<');
+  if (angle == std::string::npos) return inLowerCase(name);
+  return inLowerCase(name.substr(0, angle)) + ":" + name.substr(angle);
+}
+
 spv::Capability varyingIndexCapability(const ResourceInfo& resource) {
   switch (resource.kind) {
-    case ResourceKind::ConstantBuffer: return spv::CapabilityUniformBufferArrayNonUniformIndexing;
+    case ResourceKind::ConstantBuffer:
+      return resource.textureBuffer ? spv::CapabilityStorageBufferArrayNonUniformIndexing
+                                    : spv::CapabilityUniformBufferArrayNonUniformIndexing;
     case ResourceKind::StructuredBuffer:
     case ResourceKind::RawBuffer: return spv::CapabilityStorageBufferArrayNonUniformIndexing;
     case ResourceKind::TypedBuffer:
@@ -56,20 +73,40 @@ Id Function::builtIn(spv::BuiltIn which, uint32_t components) {
   return out.value(spv::OpLoad, type, {variable});
 }
 
+Id Function::specConstant(uint32_t index) {
+  const SpecializationConstant& info = kernel.entry.specializationConstants[index];
+  Id& constant = specConstants[index];
+  if (constant == 0) {
+    constant = out.specConstant(info.scalar, info.bits);
+    out.decorate(constant, spv::DecorationSpecId, {info.id});
+    out.name(constant, info.name);
+  }
+  return bitcast(constant, out.type(info.scalar), out.type(ir::typeOf(info.scalar)));
+}
+
 Id Function::declareResource(uint32_t resource, spv::StorageClass storage, Id type, std::string_view suffix) {
   const ResourceInfo& info = kernel.entry.resources[resource];
-  const Id variable = declareAt(*this, info, storage, type, bindings[resource].set, bindings[resource].binding);
+  const Id variable = declareAt(*this, info, storage, type, info.descriptor.set, info.descriptor.binding);
   out.name(variable, info.name + std::string(suffix));
   if (info.coherent && info.writable) out.decorate(variable, spv::DecorationCoherent);
+  if (options.vulkan.describesResources && info.kind != ResourceKind::Sampler && !info.pushConstant) {
+    needReflection(out);
+    out.needExtension("SPV_GOOGLE_user_type");
+    out.decorateWithText(variable, spv::DecorationUserTypeGOOGLE, userTypeOf(info));
+  }
   return variable;
 }
 
-Id Function::declareCounter(uint32_t resource, Id type) {
+Id Function::declareCounter(uint32_t resource, spv::StorageClass storage, Id type, Id buffer) {
   const ResourceInfo& info = kernel.entry.resources[resource];
-  const Binding& binding = bindings[resource];
+  const VulkanBinding& binding = info.descriptor;
   require(binding.counter.has_value(), "a resource that counts has no counter");
-  const Id variable = declareAt(*this, info, spv::StorageClassStorageBuffer, type, binding.set, *binding.counter);
+  const Id variable = declareAt(*this, info, storage, type, binding.set, *binding.counter);
   out.name(variable, "counter.var." + info.name);
+  if (options.vulkan.describesResources) {
+    needReflection(out);
+    out.decorateWithId(buffer, spv::DecorationCounterBuffer, variable);
+  }
   return variable;
 }
 

@@ -17,7 +17,8 @@ struct Pointer {
 };
 
 struct Function {
-  Function(const ir::Kernel& of, const Target& on) : kernel(of), target(on), ids(of.valueCount()) {}
+  Function(const ir::Kernel& of, const Target& on, const CompileOptions& with)
+      : kernel(of), target(on), options(with), out(chooseVersion(of, with.vulkan)), ids(of.valueCount()) {}
 
   Id id(const ir::Value* value) {
     return value->isConstant() ? out.constant(value->type, value->bits) : ids[value->id];
@@ -28,10 +29,11 @@ struct Function {
   /// Between two types of one width.
   Id bitcast(Id value, Id from, Id to) { return from == to ? value : out.value(spv::OpBitcast, to, {value}); }
   Id builtIn(spv::BuiltIn which, uint32_t components);
+  Id specConstant(uint32_t index);
 
   /// A variable at the resource's binding, or its counter's. It is an array if the resource is.
   Id declareResource(uint32_t resource, spv::StorageClass storage, Id type, std::string_view suffix = {});
-  Id declareCounter(uint32_t resource, Id type);
+  Id declareCounter(uint32_t resource, spv::StorageClass storage, Id type, Id buffer);
   /// Points into the element of that variable which `index` picks.
   Id chain(Id variable, uint32_t resource, const ir::Value* index, Id pointerType, const Words& path);
   /// Says of what comes from a resource that threads may have picked different ones.
@@ -42,13 +44,13 @@ struct Function {
 
   const ir::Kernel& kernel;
   const Target& target;
-  std::vector<Binding> bindings;
+  const CompileOptions& options;
   std::vector<Format> formats;
-  bool lineInformation = false;
 
   Assembler out;
   Words ids;
   std::map<spv::BuiltIn, Id> builtIns;
+  std::map<uint32_t, Id> specConstants;
 };
 
 /// The whole body.

@@ -31,10 +31,13 @@ class Guard {
   }
 
   Values resource(Format format) {
-    if (has(inst_.op, ir::kSampler)) {
-      clamp(ir::sampling::kSamplerIndex, elementsOf(b_.kernel().entry.resources[inst_.sampler]) - 1);
-    }
     const uint32_t elements = elementsOf(info());
+    if (has(inst_.op, ir::kSampler)) {
+      const uint32_t samplers = elementsOf(b_.kernel().entry.resources[inst_.sampler]);
+      const bool checkedWithTexture =
+          inst_.operands[ir::sampling::kSamplerIndex] == inst_.operands[0] && elements <= samplers;
+      if (!checkedWithTexture) clamp(ir::sampling::kSamplerIndex, samplers - 1);
+    }
     return ifSo(elements == ResourceInfo::kUnbounded ? b_.boolean(true) : below(0, elements), [&] {
       switch (inst_.op) {
         case Op::BufferLoad:

@@ -1,5 +1,6 @@
 // The passes that bring a kernel down to what SPIR-V defines, in the order that they run, and what they share.
-// The optimiser would take the guards for redundant, so only numberValues and removeDeadCode follow guardAccesses.
+// The optimiser would take the guards for redundant, so of its passes only numberValues and removeDeadCode follow
+// guardAccesses.
 #pragma once
 
 #include <functional>
@@ -17,11 +18,20 @@ void flattenGroup(ir::Kernel& kernel);
 std::vector<Descriptor> splitResourceArrays(ir::Kernel& kernel, const Target& target, const Views& views,
                                             std::vector<Format>& formats);
 
+/// Replaces each array of resources with a resource for each element, at consecutive bindings.
+void flattenResourceArrays(ir::Kernel& kernel);
+
 /// Afterwards the offsets of every sample are constants, by a branch to one sample for each value.
 void fixOffsets(ir::Kernel& kernel);
 
 /// Afterwards no private or groupshared variable can be read before it is written.
 void zeroVariables(ir::Kernel& kernel);
+
+/// A table or an initialiser of up to so many scalars is quick for any driver to compile.
+inline constexpr uint32_t kMaxSmallTableScalars = 128;
+
+/// Afterwards a long initialiser of a private array is a loop that copies from a table.
+void loopOverInitializers(ir::Kernel& kernel);
 
 /// In Direct3D a fence shows a group's threads each other's writes to any resource; in Vulkan, only to coherent ones.
 void markCoherent(ir::Kernel& kernel);
@@ -34,6 +44,12 @@ void convertStores(ir::Kernel& kernel, const std::vector<Format>& formats);
 
 /// Afterwards no access is out of range, unless the target makes it harmless. `formats` has one for each resource.
 void guardAccesses(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats);
+
+/// Large tables are then read from one more resource, a raw buffer. Gives its contents, or nothing if there are none.
+std::vector<uint32_t> moveTablesToBuffer(ir::Kernel& kernel);
+
+/// Makes large tables into shorter arrays.
+void shortenTables(ir::Kernel& kernel);
 
 /// Keeps NVIDIA's compiler from the rewrites that it gets wrong.
 void hideOperands(ir::Kernel& kernel);

@@ -31,6 +31,8 @@ class Buffers {
   explicit Buffers(Function& function);
 
   void emit(const ir::Inst& inst);
+  /// Declares a buffer, though nothing may use it. Gives the variable that reflection should find.
+  Id keep(uint32_t resource);
   /// Says which variables share memory.
   void finish();
 
@@ -48,7 +50,9 @@ class Buffers {
     std::map<std::pair<ScalarType, uint32_t>, Id> views;  ///< By their elements' scalars and length.
   };
 
-  Id declare(uint32_t resource, Id block, std::string_view suffix = {});
+  spv::StorageClass storageOf(const ResourceInfo& resource) const;
+  void markAsBlock(const ResourceInfo& resource, Id block);
+  Id declare(uint32_t resource, Id block, size_t members, std::string_view suffix = {});
   Id typed(uint32_t resource);
   Id view(uint32_t resource, ScalarType scalar, uint32_t count);
 
@@ -76,18 +80,23 @@ class Images {
   explicit Images(Function& function);
 
   void emit(const ir::Inst& inst);
+  /// Declares a texture or a sampler, though nothing may use it.
+  void keep(uint32_t resource);
 
  private:
   struct Image {
     bool hasAtomics = false;
     bool isRead = false;
     ImageType type;
+    Id held = 0;  ///< What its variable holds: `type`, or for a combined image sampler that with a sampler.
     Id variable = 0;
   };
 
   const Image& declare(uint32_t resource);
   Id pointTo(uint32_t resource, const ir::Value* index);
+  Id loadHeld(uint32_t resource, const ir::Value* index);
   Id load(uint32_t resource, const ir::Value* index);
+  Id sampledImage(const ir::Inst& inst, const ImageType& type);
   Id position(const ir::Inst& inst, const ImageType& type);
   void defineTexel(const ir::Inst& inst, Id texel, const ImageType& type);
 

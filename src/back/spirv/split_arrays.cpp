@@ -3,6 +3,7 @@
 
 #include "back/spirv/lowering.h"
 #include "ir/expr.h"
+#include "support/refuse.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -45,11 +46,10 @@ class Splitter {
  public:
   Splitter(ir::Kernel& kernel, std::vector<Format>& formats) : kernel_(kernel), formats_(formats) {}
 
-  void split(const ResourceInfo& info, std::vector<std::optional<Format>> views, bool shareArrays) {
+  void split(const ResourceInfo& info, const Views::value_type& views, bool shareArrays) {
     const auto resource = static_cast<uint32_t>(old_.size());
     Parts& parts = old_.emplace_back();
     parts.samplers = info.kind == ResourceKind::Sampler;
-    if (parts.samplers && info.arraySize != 0) views.emplace_back(Format::Unknown);
 
     const size_t first = descriptors.size();
     for (uint32_t element = 0; element < views.size(); ++element) {
@@ -71,9 +71,19 @@ class Splitter {
       for (const uint32_t element : descriptors[part].elements) parts.add(element, place++);
       ResourceInfo& added = kernel_.entry.resources.emplace_back(info);
       added.arraySize = count > 1 ? count : 0;
-      added.pushConstant = false;
     }
   }
+
+  void redirectAll() {
+    passes::expandEach(
+        kernel_, [](const ir::Inst& inst) { return has(inst.op, ir::kResource); },
+        [&](ir::Builder& b, const ir::Inst& inst) { return redirect(b, inst); });
+  }
+
+  std::vector<Descriptor> descriptors;
+
+ private:
+  using Access = std::function<Values(uint32_t resource, ir::Value* index)>;
 
   Values redirect(ir::Builder& b, const ir::Inst& inst) {
     const auto access = [&](uint32_t resource, ir::Value* index) -> ir::Inst& {
@@ -92,11 +102,6 @@ class Splitter {
       });
     });
   }
-
-  std::vector<Descriptor> descriptors;
-
- private:
-  using Access = std::function<Values(uint32_t resource, ir::Value* index)>;
 
   Values choose(ir::Builder& b, const ir::Inst& inst, Parts& parts, ir::Value* index, const Access& access) {
     if (parts.parts.empty()) return zerosFor(b, inst);
@@ -156,12 +161,35 @@ std::vector<Descriptor> splitResourceArrays(ir::Kernel& kernel, const Target& ta
 
   Splitter splitter(kernel, formats);
   for (size_t i = 0; i < resources.size(); ++i) {
-    splitter.split(resources[i], accessed[i] ? views[i] : Views::value_type(), target.indexesArrays);
+    Views::value_type elements = accessed[i] ? views[i] : Views::value_type();
+    const bool needsNullSampler = resources[i].kind == ResourceKind::Sampler && resources[i].arraySize != 0;
+    if (needsNullSampler) elements.emplace_back(Format::Unknown);
+    splitter.split(resources[i], elements, target.indexesArrays);
   }
-  passes::expandEach(
-      kernel, [](const ir::Inst& inst) { return has(inst.op, ir::kResource); },
-      [&](ir::Builder& b, const ir::Inst& inst) { return splitter.redirect(b, inst); });
+  splitter.redirectAll();
   return std::move(splitter.descriptors);
+}
+
+void flattenResourceArrays(ir::Kernel& kernel) {
+  const std::vector<ResourceInfo> resources = std::exchange(kernel.entry.resources, {});
+  std::vector<Format> formats;
+  Splitter splitter(kernel, formats);
+  for (const ResourceInfo& resource : resources) {
+    const bool unbounded = resource.arraySize == ResourceInfo::kUnbounded;
+    if (unbounded && resource.used)
+      refuse("-fspv-flatten-resource-arrays cannot flatten '{}', which has no size", resource.name);
+    splitter.split(resource, Views::value_type(unbounded ? 0 : std::max(resource.arraySize, 1U), Format::Unknown),
+                   false);
+  }
+  splitter.redirectAll();
+  for (size_t i = 0; i < splitter.descriptors.size(); ++i) {
+    const Descriptor& origin = splitter.descriptors[i];
+    if (resources[origin.resource].arraySize == 0) continue;
+    ResourceInfo& element = kernel.entry.resources[i];
+    element.name += fmt::format("[{}]", origin.elements[0]);
+    element.descriptor.binding += origin.elements[0];
+    if (element.descriptor.counter) *element.descriptor.counter += origin.elements[0];
+  }
 }
 
 }  // namespace wavelane::spirv

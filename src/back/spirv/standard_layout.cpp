@@ -116,14 +116,15 @@ void unpad(DataType& type) {
 
 }  // namespace
 
-std::optional<DataType> inStandardLayout(const ResourceInfo& resource) {
+std::optional<DataType> inStandardLayout(const ResourceInfo& resource, bool scalarLayout) {
   const bool constants = resource.kind == ResourceKind::ConstantBuffer;
   if ((!constants && resource.kind != ResourceKind::StructuredBuffer) || resource.element.size == 0)
     return std::nullopt;
-  const Rules rules{constants && !resource.pushConstant};
+  if (scalarLayout && resource.element.members.size() <= kMaxMembers) return plain(resource.element, true);
+  const Rules rules{isUniformBuffer(resource)};
   for (const bool keepVectors : {true, false}) {
     DataType type = plain(resource.element, keepVectors);
-    if (constants) unpad(type);
+    if (constants && !rules.allow(type)) unpad(type);
     if (constants ? type.kind == Kind::Struct && rules.allow(type) : rules.allow(arrayOf(type, 1, type.size)))
       return type;
   }

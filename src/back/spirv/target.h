@@ -12,12 +12,13 @@ namespace wavelane::spirv {
 
 /// What a driver offers. The defaults are those of a portable module.
 struct Target {
-  bool robustBuffers = false;    ///< robustBufferAccess2
-  bool robustImages = false;     ///< robustImageAccess2
-  bool widensAccesses = false;   ///< At the price of more variables that share a binding.
-  bool indexesArrays = true;     ///< Of every kind of resource, with any index.
-  bool wideAngles = false;       ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
-  bool hasNvidiaFaults = false;  ///< See hideOperands and widenIntegers.
+  bool robustBuffers = false;       ///< robustBufferAccess2
+  bool robustImages = false;        ///< robustImageAccess2
+  bool widensAccesses = false;      ///< At the price of more variables that share a binding.
+  bool indexesArrays = true;        ///< Of every kind of resource, with any index.
+  bool wideAngles = false;          ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
+  bool hasNvidiaFaults = false;     ///< See hideOperands and widenIntegers.
+  uint32_t mostStorageBuffers = 0;  ///< Large tables take one, if the kernel leaves one free.
 
   /// The controls that bring the driver nearest to the IR's default arithmetic.
   ir::FloatControls floats{.preservesSpecialValues = 32};
@@ -33,6 +34,7 @@ struct Descriptor {
   /// The elements of the resource that fill it. Among samplers, one past the last is the null sampler.
   std::vector<uint32_t> elements;
   bool counter = false;
+  bool tables = false;  ///< It is no resource of the kernel, but a storage buffer that holds Module::tables.
 };
 
 struct Module {
@@ -40,6 +42,7 @@ struct Module {
   std::vector<Descriptor> descriptors;
   Size3 groupSize{};  ///< Which may be the kernel's, laid out in one row.
   std::vector<uint32_t> capabilities;
+  std::vector<uint32_t> tables;
 };
 
 /// Whether a storage image can be declared with the format.

@@ -1,9 +1,12 @@
 #include "back/spirv/writer.h"
 
+#include <algorithm>
+
 #include "back/spirv/function.h"
 #include "back/spirv/lowering.h"
 #include "passes/emulate_denormals.h"
 #include "passes/passes.h"
+#include "support/refuse.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -14,11 +17,16 @@ void dropDebugOutput(ir::Kernel& kernel) {
       [](ir::Builder&, const ir::Inst&) { return ir::Values{}; });
 }
 
-void lower(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats) {
+void lowerAccesses(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats) {
+  loopOverInitializers(kernel);
   markCoherent(kernel);
   lowerAtomics(kernel);
   convertStores(kernel, formats);
   guardAccesses(kernel, target, formats);
+}
+
+void lowerTheRest(ir::Kernel& kernel, const Target& target) {
+  shortenTables(kernel);
   if (target.hasNvidiaFaults) {
     hideOperands(kernel);
     widenIntegers(kernel);
@@ -26,6 +34,57 @@ void lower(ir::Kernel& kernel, const Target& target, const std::vector<Format>& 
   lowerArithmetic(kernel, target);
   passes::numberValues(kernel);
   passes::removeDeadCode(kernel);
+}
+
+/// The formats that the source declares.
+std::vector<Format> declaredFormats(const ir::Kernel& kernel) {
+  std::vector<Format> formats;
+  for (const ResourceInfo& resource : kernel.entry.resources) formats.push_back(resource.format);
+  ir::walk(kernel.body(), [&](const ir::Inst& inst) {
+    if (inst.op != ir::Op::TextureAtomic) return;
+    const Format format = formats[inst.object];
+    if (format == Format::Unknown || format == Format::R32_UINT || format == Format::R32_SINT) return;
+    refuseAt(kernel, inst, "in SPIR-V, an atomic needs the image format r32i or r32ui, or none");
+  });
+  return formats;
+}
+
+/// A read-only resource is then read afresh after any store.
+void allowAliases(ir::Kernel& kernel) {
+  for (ResourceInfo& resource : kernel.entry.resources) {
+    const bool isBuffer = resource.kind == ResourceKind::StructuredBuffer || resource.kind == ResourceKind::RawBuffer;
+    resource.coherent |= isBuffer && !resource.writable;
+  }
+}
+
+void requireAllowed(const std::set<std::string, std::less<>>& needed, const std::vector<std::string>& allowed) {
+  if (allowed.empty()) return;
+  const bool allowsKhronos = std::ranges::count(allowed, "KHR") != 0;
+  for (const std::string& extension : needed) {
+    if (std::ranges::count(allowed, extension) != 0 || (allowsKhronos && extension.starts_with("SPV_KHR_"))) continue;
+    refuse("the module needs {0}, which the flags leave out; add -fspv-extension={0}", extension);
+  }
+}
+
+/// Gives each resource the binding of its place in the list, and each counter one after those.
+void bindInOrder(ir::Kernel& kernel, std::vector<Descriptor>& descriptors) {
+  for (uint32_t index = 0; index < kernel.entry.resources.size(); ++index) {
+    ResourceInfo& resource = kernel.entry.resources[index];
+    resource.descriptor = {.binding = index};
+    if (!resource.hasCounter) continue;
+    resource.descriptor.counter = descriptors.size();
+    descriptors.push_back(descriptors[index]);
+    descriptors.back().counter = true;
+  }
+}
+
+uint32_t countStorageBuffers(const ir::Kernel& kernel) {
+  uint32_t count = 0;
+  for (const ResourceInfo& resource : kernel.entry.resources) {
+    if (resource.kind != ResourceKind::StructuredBuffer && resource.kind != ResourceKind::RawBuffer) continue;
+    count += std::max(resource.arraySize, 1U) * (resource.hasCounter ? 2 : 1);
+  }
+  return count;
 }
 
 void controlFloats(Assembler& out, const ir::FloatControls& floats) {
@@ -56,8 +115,12 @@ void controlReconvergence(Assembler& out, ir::Reconvergence reconvergence) {
 }
 
 /// A portable module asks for every control that its source did, and the engine finds out whether its driver has them.
-void addPortableControls(ir::Kernel& kernel, const Target& portable) {
-  kernel.floats.preservesSpecialValues |= portable.floats.preservesSpecialValues;
+/// Before Vulkan 1.2 even the one for infinities and NaN is an extension, so there it takes -Gis, as in DXC.
+void addPortableControls(ir::Kernel& kernel, const Target& portable, const CompileOptions& options) {
+  const bool isCore = chooseVersion(kernel, options.vulkan) >= kForVulkan12;
+  if (isCore || options.strictFloats) kernel.floats.preservesSpecialValues |= portable.floats.preservesSpecialValues;
+  if (options.denormals == Denormals::Flush && !kernel.floats.keepsF32Denormals()) kernel.floats.flushesDenormals |= 32;
+  if (options.vulkan.maximalReconvergence) kernel.reconvergence = ir::Reconvergence::Maximal;
 }
 
 /// A driver is asked only for the controls that it has. For f32, code makes up for those that it lacks.
@@ -87,21 +150,25 @@ void optimize(ir::Kernel& kernel) {
   passes::optimize(kernel, {.unrollBudget = 128, .eagerUnrollBudget = 2048, .hoistInvariants = false});
 }
 
-std::vector<uint32_t> write(ir::Kernel kernel, const Options& options) {
+std::vector<uint32_t> write(ir::Kernel kernel, const CompileOptions& options) {
   const Target portable;
-  const std::vector formats(kernel.entry.resources.size(), Format::Unknown);
-  addPortableControls(kernel, portable);
+  if (!options.vulkan.entryPointName.empty()) kernel.entry.name = options.vulkan.entryPointName;
+  if (options.resourcesMayAlias) allowAliases(kernel);
   dropDebugOutput(kernel);
   optimize(kernel);
+  addPortableControls(kernel, portable, options);
+  if (options.vulkan.flattensArrays) flattenResourceArrays(kernel);
   fixOffsets(kernel);
-  lower(kernel, portable, formats);
+  const std::vector<Format> formats = declaredFormats(kernel);
+  lowerAccesses(kernel, portable, formats);
+  lowerTheRest(kernel, portable);
 
-  Function function(kernel, portable);
-  function.bindings = assignBindings(kernel.entry, options.bindingShifts);
+  Function function(kernel, portable, options);
   function.formats = formats;
-  function.lineInformation = options.lineInformation;
   controlReconvergence(function.out, kernel.reconvergence);
-  return emit(function);
+  Words words = emit(function);
+  requireAllowed(function.out.extensions(), options.vulkan.extensions);
+  return words;
 }
 
 Module specialize(ir::Kernel kernel, const Target& target, const Views& views) {
@@ -112,17 +179,19 @@ Module specialize(ir::Kernel kernel, const Target& target, const Views& views) {
   std::vector<Format> formats;
   Module module{.descriptors = splitResourceArrays(kernel, target, views, formats),
                 .groupSize = kernel.entry.groupSize};
-  lower(kernel, target, formats);
-
-  Function function(kernel, target);
-  function.formats = formats;
-  for (uint32_t resource = 0; resource < formats.size(); ++resource) {
-    Binding& binding = function.bindings.emplace_back(Binding{.binding = resource});
-    if (!kernel.entry.resources[resource].hasCounter) continue;
-    binding.counter = module.descriptors.size();
-    module.descriptors.push_back(module.descriptors[resource]);
-    module.descriptors.back().counter = true;
+  for (ResourceInfo& resource : kernel.entry.resources) {
+    resource.pushConstant = resource.textureBuffer = resource.combined = false;
+    resource.format = Format::Unknown;
   }
+  lowerAccesses(kernel, target, formats);
+  if (countStorageBuffers(kernel) < target.mostStorageBuffers) module.tables = moveTablesToBuffer(kernel);
+  if (!module.tables.empty()) module.descriptors.push_back({.elements = {0}, .tables = true});
+  lowerTheRest(kernel, target);
+  bindInOrder(kernel, module.descriptors);
+
+  const CompileOptions defaults;
+  Function function(kernel, target, defaults);
+  function.formats = formats;
   module.words = emit(function);
   module.capabilities.assign(function.out.capabilities().begin(), function.out.capabilities().end());
   return module;

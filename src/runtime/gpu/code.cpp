@@ -3,6 +3,7 @@
 #include "process/isolation.h"
 #include "runtime/gpu/launch.h"
 #include "runtime/gpu/merge_groups.h"
+#include "runtime/gpu/transfers.h"
 
 namespace wavelane::gpu {
 namespace {
@@ -48,8 +49,11 @@ class Code final : public runtime::Code {
 
   std::unique_ptr<runtime::Launch> bind(const runtime::Bindings& bindings) override {
     return std::make_unique<MergingLaunch>(
-        mergeLimit_, [this, &bindings, variant = variantOf(stream_.context(), kernel_.entry, uses_, bindings)](
-                         Merge merge) { return makeLaunch(stream_, pipelineFor(variant, merge), variant, bindings); });
+        mergeLimit_,
+        [this, &bindings, variant = variantOf(stream_.context(), kernel_.entry, uses_, bindings)](Merge merge) {
+          const Pipeline& pipeline = pipelineFor(variant, merge);
+          return makeLaunch(stream_, pipeline, tablesOf(pipeline), variant, bindings);
+        });
   }
 
  private:
@@ -65,12 +69,21 @@ class Code final : public runtime::Code {
     return *pipelines_.try_emplace(key, stream_, std::move(pipeline)).first->second.get();
   }
 
+  runtime::BufferRange tablesOf(const Pipeline& pipeline) {
+    if (pipeline.tables.empty()) return {};
+    const std::span<const std::byte> contents = std::as_bytes(std::span(pipeline.tables));
+    std::unique_ptr<BufferStorage>& buffer = tables_[&pipeline];
+    if (!buffer) buffer = bufferHolding(stream_, contents);
+    return {buffer.get(), 0, contents.size()};
+  }
+
   Stream& stream_;
   const DeviceOptions& options_;
   ir::Kernel kernel_;
   std::vector<TextureUse> uses_;
   uint32_t mergeLimit_ = 1;
   std::map<std::pair<Variant, Merge>, Retiring<Pipeline>> pipelines_;
+  std::map<const Pipeline*, std::unique_ptr<BufferStorage>> tables_;
 };
 
 }  // namespace

@@ -158,6 +158,7 @@ spirv::Target targetOf(const Features& features, const Properties& properties) {
           has.shaderUniformTexelBufferArrayNonUniformIndexing && has.shaderStorageTexelBufferArrayNonUniformIndexing,
       .wideAngles = isNvidia,  // Its hardware reduces the range as Direct3D asks.
       .hasNvidiaFaults = isNvidia,
+      .mostStorageBuffers = properties.core.limits.maxPerStageDescriptorStorageBuffers,
       .floats = {.preservesSpecialValues =
                      widths(floats.shaderSignedZeroInfNanPreserveFloat16, floats.shaderSignedZeroInfNanPreserveFloat32,
                             floats.shaderSignedZeroInfNanPreserveFloat64),

@@ -13,17 +13,20 @@ using runtime::Bound;
 
 class Launch final : public runtime::Launch {
  public:
-  Launch(Stream& stream, const Pipeline& pipeline, const Variant& variant, const runtime::Bindings& bindings)
+  Launch(Stream& stream, const Pipeline& pipeline, const runtime::BufferRange& tables, const Variant& variant,
+         const runtime::Bindings& bindings)
       : stream_(stream), context_(stream.context()), pipeline_(pipeline) {
     const Bound nothing;
     for (uint32_t number = 0; number < pipeline.bindings.size(); ++number) {
       const Pipeline::Binding& binding = pipeline.bindings[number];
-      const std::vector<Bound>& bound = bindings[binding.descriptor.resource];
       uint32_t place = 0;
       for (const uint32_t element : binding.descriptor.elements) {
         Descriptor& descriptor = descriptors_.emplace_back();
-        if (element < bound.size()) {
-          describe(descriptor, binding, bound[element], *variant.views[binding.descriptor.resource][element]);
+        const uint32_t resource = binding.descriptor.resource;
+        if (binding.descriptor.tables) {
+          descriptor.buffer = bind(tables, tables.size, 4, false, true);
+        } else if (element < bindings[resource].size()) {
+          describe(descriptor, binding, bindings[resource][element], *variant.views[resource][element]);
         } else {
           describe(descriptor, binding, nothing, Format::Unknown);
         }
@@ -198,9 +201,10 @@ class Launch final : public runtime::Launch {
 
 }  // namespace
 
-std::unique_ptr<runtime::Launch> makeLaunch(Stream& stream, const Pipeline& pipeline, const Variant& variant,
+std::unique_ptr<runtime::Launch> makeLaunch(Stream& stream, const Pipeline& pipeline,
+                                            const runtime::BufferRange& tables, const Variant& variant,
                                             const runtime::Bindings& bindings) {
-  return std::make_unique<Launch>(stream, pipeline, variant, bindings);
+  return std::make_unique<Launch>(stream, pipeline, tables, variant, bindings);
 }
 
 }  // namespace wavelane::gpu

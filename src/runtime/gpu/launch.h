@@ -5,7 +5,8 @@
 
 namespace wavelane::gpu {
 
-std::unique_ptr<runtime::Launch> makeLaunch(Stream& stream, const Pipeline& pipeline, const Variant& variant,
+std::unique_ptr<runtime::Launch> makeLaunch(Stream& stream, const Pipeline& pipeline,
+                                            const runtime::BufferRange& tables, const Variant& variant,
                                             const runtime::Bindings& bindings);
 
 }  // namespace wavelane::gpu

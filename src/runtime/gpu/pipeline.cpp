@@ -160,13 +160,15 @@ Pipeline::Pipeline(const Context& context, const DeviceOptions& options, ir::Ker
   target.robustBuffers &= !variant.hasOddBuffer;
   const spirv::Module module = spirv::specialize(std::move(kernel), target, variant.views);
   entry.groupSize = module.groupSize;
+  tables = module.tables;
 
   for (uint32_t type = VK_DESCRIPTOR_TYPE_SAMPLER; type <= VK_DESCRIPTOR_TYPE_STORAGE_BUFFER; ++type) {
     descriptorCounts.push_back({static_cast<VkDescriptorType>(type), 0});
   }
+  const ResourceInfo ofTables{.kind = ResourceKind::RawBuffer};
   std::vector<VkDescriptorSetLayoutBinding> slots;
   for (const spirv::Descriptor& descriptor : module.descriptors) {
-    const ResourceInfo& resource = entry.resources[descriptor.resource];
+    const ResourceInfo& resource = descriptor.tables ? ofTables : entry.resources[descriptor.resource];
     const VkDescriptorType type = typeOf(resource, descriptor.counter);
     const auto count = static_cast<uint32_t>(descriptor.elements.size());
     slots.push_back({static_cast<uint32_t>(bindings.size()), type, count, VK_SHADER_STAGE_COMPUTE_BIT});

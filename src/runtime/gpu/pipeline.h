@@ -15,6 +15,7 @@ struct Pipeline {
   };
 
   std::vector<Binding> bindings;
+  std::vector<uint32_t> tables;  ///< What the buffer of large constant tables holds, if there is one.
   std::vector<VkDescriptorPoolSize> descriptorCounts;  ///< By type.
   Owned<VkDescriptorSetLayout> setLayout;
   Owned<VkPipelineLayout> layout;

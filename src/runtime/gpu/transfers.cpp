@@ -77,6 +77,18 @@ std::unique_ptr<BufferStorage> zeroedBuffer(Stream& stream, size_t bytes) {
   return buffer;
 }
 
+std::unique_ptr<BufferStorage> bufferHolding(Stream& stream, std::span<const std::byte> contents) {
+  auto buffer = std::make_unique<BufferStorage>(stream, contents.size());
+  stream.onOwnQueue([&] {
+    Batch& batch = stream.prepare({{&buffer->history, true}});
+    const Slice staging = batch.transient(contents.size());
+    std::ranges::copy(contents, staging.mapped);
+    const VkBufferCopy region{staging.offset, 0, contents.size()};
+    stream.context().api.CmdCopyBuffer(batch.commands(), staging.buffer, buffer->handle.get(), 1, &region);
+  });
+  return buffer;
+}
+
 Transfers::Chunks Transfers::chunksOf(const BufferRange& range, bool up) const {
   Chunks chunks;
   VkBuffer buffer = storageOf(range).handle.get();

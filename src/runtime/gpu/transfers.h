@@ -12,6 +12,7 @@ using runtime::TextureRange;
 void copyBuffer(Stream& stream, const BufferRange& from, const BufferRange& to);
 void fillBuffer(Stream& stream, const BufferRange& range, uint32_t word);
 std::unique_ptr<BufferStorage> zeroedBuffer(Stream& stream, size_t bytes);
+std::unique_ptr<BufferStorage> bufferHolding(Stream& stream, std::span<const std::byte> contents);
 
 class Transfers {
  public:

@@ -6,55 +6,14 @@
 
 #include "front/layout.h"
 #include "ir/math.h"
-#include "wavelane/format.h"
+#include "texel/image_formats.h"
 
 namespace wavelane::spirv_reader {
 namespace {
 
-/// A 64-bit texel has one format only, so it needs no row.
-constexpr std::pair<spv::ImageFormat, Format> kFormats[] = {{spv::ImageFormatRgba32f, Format::R32G32B32A32_FLOAT},
-                                                            {spv::ImageFormatRgba32i, Format::R32G32B32A32_SINT},
-                                                            {spv::ImageFormatRgba32ui, Format::R32G32B32A32_UINT},
-                                                            {spv::ImageFormatRg32f, Format::R32G32_FLOAT},
-                                                            {spv::ImageFormatRg32i, Format::R32G32_SINT},
-                                                            {spv::ImageFormatRg32ui, Format::R32G32_UINT},
-                                                            {spv::ImageFormatR32f, Format::R32_FLOAT},
-                                                            {spv::ImageFormatR32i, Format::R32_SINT},
-                                                            {spv::ImageFormatR32ui, Format::R32_UINT},
-                                                            {spv::ImageFormatRgba16f, Format::R16G16B16A16_FLOAT},
-                                                            {spv::ImageFormatRgba16i, Format::R16G16B16A16_SINT},
-                                                            {spv::ImageFormatRgba16ui, Format::R16G16B16A16_UINT},
-                                                            {spv::ImageFormatRgba16, Format::R16G16B16A16_UNORM},
-                                                            {spv::ImageFormatRgba16Snorm, Format::R16G16B16A16_SNORM},
-                                                            {spv::ImageFormatRg16f, Format::R16G16_FLOAT},
-                                                            {spv::ImageFormatRg16i, Format::R16G16_SINT},
-                                                            {spv::ImageFormatRg16ui, Format::R16G16_UINT},
-                                                            {spv::ImageFormatRg16, Format::R16G16_UNORM},
-                                                            {spv::ImageFormatRg16Snorm, Format::R16G16_SNORM},
-                                                            {spv::ImageFormatR16f, Format::R16_FLOAT},
-                                                            {spv::ImageFormatR16i, Format::R16_SINT},
-                                                            {spv::ImageFormatR16ui, Format::R16_UINT},
-                                                            {spv::ImageFormatR16, Format::R16_UNORM},
-                                                            {spv::ImageFormatR16Snorm, Format::R16_SNORM},
-                                                            {spv::ImageFormatRgba8i, Format::R8G8B8A8_SINT},
-                                                            {spv::ImageFormatRgba8ui, Format::R8G8B8A8_UINT},
-                                                            {spv::ImageFormatRgba8, Format::R8G8B8A8_UNORM},
-                                                            {spv::ImageFormatRgba8Snorm, Format::R8G8B8A8_SNORM},
-                                                            {spv::ImageFormatRg8i, Format::R8G8_SINT},
-                                                            {spv::ImageFormatRg8ui, Format::R8G8_UINT},
-                                                            {spv::ImageFormatRg8, Format::R8G8_UNORM},
-                                                            {spv::ImageFormatRg8Snorm, Format::R8G8_SNORM},
-                                                            {spv::ImageFormatR8i, Format::R8_SINT},
-                                                            {spv::ImageFormatR8ui, Format::R8_UINT},
-                                                            {spv::ImageFormatR8, Format::R8_UNORM},
-                                                            {spv::ImageFormatR8Snorm, Format::R8_SNORM},
-                                                            {spv::ImageFormatRgb10A2, Format::R10G10B10A2_UNORM},
-                                                            {spv::ImageFormatRgb10a2ui, Format::R10G10B10A2_UINT},
-                                                            {spv::ImageFormatR11fG11fB10f, Format::R11G11B10_FLOAT}};
-
 Format formatOf(uint32_t imageFormat) {
-  for (const auto& [declared, format] : kFormats) {
-    if (declared == imageFormat) return format;
+  for (const texel::ImageFormat& known : texel::kImageFormats) {
+    if (known.inSpirv == imageFormat) return known.format;
   }
   return Format::Unknown;
 }
@@ -126,15 +85,17 @@ void Resources::declare(const Instruction& variable) {
   }
   if (info.name.empty()) info.name = info.pushConstant ? "push_constants" : fmt::format("{}.{}", info.space, info.slot);
   indices_[variable.result] = index;
+  info.combined = single.is(spv::OpTypeSampledImage) && info.kind != ResourceKind::TypedBuffer;
   resources.push_back(info);
-  if (single.is(spv::OpTypeSampledImage) && info.kind != ResourceKind::TypedBuffer) {
+  if (info.combined) {
     pointer.sampler = {index + 1, c_.b.u32(0)};
     resources.push_back({.name = info.name + "_sampler",
                          .kind = ResourceKind::Sampler,
                          .arraySize = info.arraySize,
                          .slot = info.slot,
                          .space = info.space,
-                         .defaultSampler = Sampler{}});
+                         .defaultSampler = Sampler{},
+                         .combined = true});
   }
   memory_.noteDecorations(pointer, variable.result);
   for (uint32_t i = 0; isBlock && i < single.parts.size(); ++i) memory_.noteDecorations(pointer, single.id, i);

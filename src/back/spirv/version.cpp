@@ -1,0 +1,42 @@
+#include "back/spirv/version.h"
+
+#include "back/spirv/lowering.h"
+
+namespace wavelane::spirv {
+namespace {
+
+bool concernsWaves(const ir::Inst& inst) {
+  if (inst.op == ir::Op::Barrier)
+    return inst.barrier.execution == ir::Scope::Wave || inst.barrier.memory == ir::Scope::Wave;
+  return has(inst.op, ir::kWave) || inst.scope == ir::Scope::Wave;
+}
+
+}  // namespace
+
+uint32_t chooseVersion(const ir::Kernel& kernel, const VulkanOptions& options) {
+  uint32_t version = options.minorVersion.value_or(options.dxcDefaults ? kForVulkan10 : kForVulkan12);
+  ir::walk(kernel.body(), [&](const ir::Inst& inst) {
+    if (version >= kForVulkan11 || !concernsWaves(inst)) return;
+    if (options.minorVersion) refuseAt(kernel, inst, "waves need -fspv-target-env=vulkan1.1 or later");
+    version = kForVulkan11;
+  });
+  return version;
+}
+
+std::string_view extensionFor(spv::Capability capability, uint32_t version) {
+  switch (capability) {
+    case spv::CapabilityStorageBuffer16BitAccess:
+    case spv::CapabilityUniformAndStorageBuffer16BitAccess:
+    case spv::CapabilityStoragePushConstant16: return version < 3 ? "SPV_KHR_16bit_storage" : "";
+    case spv::CapabilitySignedZeroInfNanPreserve:
+    case spv::CapabilityDenormPreserve:
+    case spv::CapabilityDenormFlushToZero:
+    case spv::CapabilityRoundingModeRTE:
+    case spv::CapabilityRoundingModeRTZ: return version < 4 ? "SPV_KHR_float_controls" : "";
+    case spv::CapabilityShaderNonUniform:
+    case spv::CapabilityRuntimeDescriptorArray: return version < 5 ? "SPV_EXT_descriptor_indexing" : "";
+    default: return "";
+  }
+}
+
+}  // namespace wavelane::spirv
