@@ -205,7 +205,8 @@ void refuseContradictions(const Request& request) {
 
 LoadedTexture loadTexture(const Request& request, const Context& context) {
   const io::Image form = textureForm(request, context);
-  io::Image image = request.source.given() ? std::get<io::Image>(load(request.source, form)) : form;
+  io::Image image = form;
+  if (request.source.given()) image = std::get<io::Image>(load(request.source, form));
   if (form.format == Format::Unknown && needsFloats(image, request.source.file, context)) {
     image = io::convert(std::move(image), Format::R32G32B32A32_FLOAT);
   }

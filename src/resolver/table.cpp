@@ -35,6 +35,20 @@ bool fitsDouble(const Number& number) {
       number.value());
 }
 
+/// Named columns say what a row is, so a row must be one element. A lone column may be a list of all the numbers.
+void checkNamedColumns(const Table& table, std::span<const std::string> named) {
+  const size_t numbers = table.columns.size();
+  const bool isList = named.size() == 1 && std::ranges::count(table.columns, named[0], &Table::Column::name) == 0;
+  if (named.empty() || named.size() == numbers || isList) return;
+  if (named.size() < numbers) {
+    refuse("the file has the columns {:.400}, but an element has {:.400}", joined(named), joined(table.names()));
+  }
+  refuse(
+      "the file has the columns {:.400}, but an element has {} number{}; name the fields in the file, or choose CSV "
+      "columns after a colon, as in .csv:{}",
+      joined(named), numbers, numbers == 1 ? "" : "s", joined(named.last(numbers), ","));
+}
+
 template <class NumberAt>
 Table withEach(const Table& table, size_t numbers, const NumberAt& numberAt) {
   if (numbers % table.columns.size() != 0) {
@@ -144,13 +158,7 @@ Table Table::with(std::span<const Number> numbers) const {
 
 Table Table::with(io::Array array) const {
   const size_t width = array.shape.size() > 1 ? array.count() / std::max<size_t>(array.shape[0], 1) : 1;
-  if (isDeclared && array.columns.size() > columns.size()) {
-    refuse(
-        "the file has the columns {:.400}, but an element has {} number{}; name the fields in the file, or choose CSV "
-        "columns after a colon, as in .csv:{}",
-        joined(array.columns), columns.size(), columns.size() == 1 ? "" : "s",
-        joined(std::span(array.columns).last(columns.size()), ","));
-  }
+  if (isDeclared) checkNamedColumns(*this, array.columns);
   if (width > 1 && width % columns.size() != 0 && columns.size() % width != 0) {
     refuse("the file has {} numbers in a row, but an element has {}", width, columns.size());
   }

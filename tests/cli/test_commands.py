@@ -84,6 +84,18 @@ class Run(CommandTest):
         self.wavelane("run items.hlsl /E main /T cs_5_0 --in old.bin -o new.bin --set gYears=1u")
         self.assertEqual(self.read("new.bin"), struct.pack("<ffi", 0.5, 1, 8))
 
+    def test_options_complete_a_job_and_override_it(self):
+        steps = "steps: [{dispatch: main, threads: gOld}]"
+        self.write("items.hlsl", ITEMS)
+        self.write("job.yaml", f"shader: items.hlsl\nresources: {{gNew: {{like: gOld}}}}\nset: {{gYears: 9}}\n{steps}")
+        self.write("old.bin", struct.pack("<ffi", 0.5, 1, 7))
+        run = "run job.yaml --in gOld=old.bin --out gNew=new.bin --set gYears=1"
+        self.wavelane(run)
+        self.assertEqual(self.read("new.bin"), struct.pack("<ffi", 0.5, 1, 8))
+        self.assertIn("cannot go together", self.wavelane(run + " --size gNew=1 --count gNew=1", status=2))
+        self.assertIn("it is a sampler", self.wavelane(run + " --sampler gOld=linear", status=2))
+        self.assertIn("did you mean 'gNew'?", self.wavelane(run + " --print gNwe", status=2))
+
     def test_a_flags_value_may_look_like_a_flag(self):
         self.write("items.hlsl", ITEMS)
         self.write("main.hlsl", '#include "/Engine/items.hlsl"\n')

@@ -64,6 +64,11 @@ class Arrays(CommandTest):
         self.assertIn("would lose other columns: idx", self.wavelane("run copy.hlsl --in in.csv:v -o in.csv", status=2))
         self.assertEqual(self.read("in.csv"), b"idx,v\n0,1.5\n1,2.5\n")
 
+    def test_named_rows_are_not_joined_into_one_element(self):
+        self.write("copy.hlsl", COPY.replace("float", "float4"))
+        self.write("in.csv", "x,y\n1,2\n3,4\n")
+        self.assertIn("an element has x, y, z, w", self.wavelane("run copy.hlsl --in in.csv -o out.csv", status=2))
+
     def test_pages_are_slices(self):
         self.write("save.yaml", "{resources: {t: {format: R16_UINT, size: [1, 1, 2], data: [7, 900]}}, steps: []}")
         self.wavelane("run save.yaml --out t=stack.tif")

@@ -111,6 +111,10 @@ TEST(Dds, ReadsOldFormats) {
   const std::vector<uint32_t> bgr = {0x40, 0, 24, 0xff0000, 0xff00, 0xff};
   EXPECT_THAT(texels("a.dds", dds(1, 2, bgr, "\xff\0\0\0\xff\0"s)), ElementsAre(kBlue, kGreen));
   EXPECT_THAT(texels("a.dds", dds(1, 2, bgr, "\xff\0\0.\0\xff\0."s)), ElementsAre(kBlue, kGreen));
+  std::string unflaggedMips = dds(1, 2, bgr, "\xff\0\0\0\xff\0"s);
+  unflaggedMips[28] = 2;
+  EXPECT_EQ(decodeImage("a.dds", asBytes(unflaggedMips)).mips, 1);
+  EXPECT_EQ(decodeImage("a.dds", asBytes(unflaggedMips + "rgb")).mips, 2);
   const Image dxt4 = decodeImage("a.dds", asBytes(dds(4, 4, {4, 0x34545844}, std::string(16, '\0'))));
   EXPECT_EQ(decodeImage("a.dds", encodeImage("a.dds", dxt4)).alpha, Alpha::Premultiplied);
 }

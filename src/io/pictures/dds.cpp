@@ -245,19 +245,26 @@ Image decodeDds(Contents contents) {
   const Masks masks = hasPalette ? Masks{} : masksOf(pixels);
   if (unpacks) image.format = formatForMasks(masks);
   if (unpacks && pixels.has(PixelFormat::kLuminance)) image.fileChannels = masks[3] != 0 ? 2 : 1;
+  const Contents palette = takeBytes(contents, hasPalette ? kPaletteBytes : 0);
+  const auto storedBytes = [&] {
+    const size_t bytes = image.mipOffset(image.mips);
+    return unpacks ? bytes / formatInfo(image.format).bytes * (pixels.bits / 8) : bytes;
+  };
+  // Without its flag, the count of mips may be right or may be anything.
+  const bool isCountInDoubt = (header.flags & Header::kMipCount) == 0;
+  if (isCountInDoubt && (image.mips > fullMipCount(image.kind, image.size) || storedBytes() > contents.size()))
+    image.mips = 1;
   checkSize(image);
 
-  const Contents palette = takeBytes(contents, hasPalette ? kPaletteBytes : 0);
   const Bytes tight = withoutRowPadding(header, image, contents);
   if (!tight.empty()) contents = tight;
-  const size_t total = image.mipOffset(image.mips);
-  contents = takeBytes(contents, unpacks ? total / formatInfo(image.format).bytes * (pixels.bits / 8) : total);
+  contents = takeBytes(contents, storedBytes());
   Bytes unpacked;
   if (unpacks) {
     unpacked = hasPalette ? lookUp(palette, contents, 1) : unpack(masks, contents, pixels.bits / 8);
     contents = unpacked;
   }
-  image.bytes.resize(total);
+  image.bytes.resize(image.mipOffset(image.mips));
   forEachSurface(image, [&](size_t offset, size_t size) {
     std::memcpy(&image.bytes[offset], takeBytes(contents, size).data(), size);
   });

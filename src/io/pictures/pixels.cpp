@@ -35,6 +35,28 @@ Bytes unpackAs(const Masks& masks, Contents words, size_t wordBytes) {
   return texels;
 }
 
+/// The usual case, of blue, green and red bytes and perhaps alpha, in one pass.
+Bytes unpackBgr(Contents words, size_t wordBytes, bool hasAlpha) {
+  Bytes texels(words.size() / wordBytes * 4);
+  const std::byte* from = words.data();
+  for (auto& texel : numbersIn<std::array<std::byte, 4>>(texels)) {
+    texel = {from[2], from[1], from[0], hasAlpha ? from[3] : std::byte{0xff}};
+    from += wordBytes;
+  }
+  return texels;
+}
+
+void flipRows(Image& image) {
+  const size_t words = image.bytes.size() / image.size[1] / sizeof(uint32_t);
+  uint32_t* first = numbersIn<uint32_t>(image.bytes).data();
+  std::vector<uint32_t> spare(words);
+  for (size_t top = 0, bottom = image.size[1] - 1; top < bottom; ++top, --bottom) {
+    std::copy_n(first + top * words, words, spare.begin());
+    std::copy_n(first + bottom * words, words, first + top * words);
+    std::ranges::copy(spare, first + bottom * words);
+  }
+}
+
 /// For each orientation from 1: how the stored picture is mirrored, and whether it is then transposed, to be upright.
 struct Turn {
   bool flipsColumns;
@@ -66,6 +88,8 @@ Format formatForMasks(const Masks& masks) {
 }
 
 Bytes unpack(const Masks& masks, Contents words, size_t wordBytes) {
+  if (wordBytes >= 3 && masks == Masks{0xff0000, 0xff00, 0xff, 0}) return unpackBgr(words, wordBytes, false);
+  if (wordBytes == 4 && masks == Masks{0xff0000, 0xff00, 0xff, 0xff000000}) return unpackBgr(words, wordBytes, true);
   if (formatForMasks(masks) == Format::R8G8B8A8_UNORM) return unpackAs<uint8_t>(masks, words, wordBytes);
   return unpackAs<uint16_t>(masks, words, wordBytes);
 }
@@ -105,6 +129,10 @@ uint32_t orientationOf(bool rightToLeft, bool bottomUp, bool transposed) {
 
 Image upright(Image image, uint32_t orientation) {
   if (orientation <= kUpright || orientation > std::size(kTurns)) return image;
+  if (orientation == kBottomUp) {
+    flipRows(image);
+    return image;
+  }
   const Turn turn = kTurns[orientation - 1];
   const size_t width = image.size[0];
   const size_t height = image.size[1];

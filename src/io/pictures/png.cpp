@@ -60,6 +60,8 @@ std::vector<Chunk> chunksOf(Contents file) {
 /// Whether the chunk still holds once the texels have changed: it is about colours, or its name marks it safe to copy.
 bool outlivesEditing(const Chunk& chunk) {
   constexpr std::string_view kAboutColours[] = {"iCCP", "sRGB", "gAMA", "cHRM", "cICP"};
+  // ImageMagick's second copy of the Exif, as text, would keep the old orientation and thumbnail.
+  if (textOf(chunk.data).starts_with("Raw profile type exif")) return false;
   const bool isSafeToCopy = chunk.name[0] >= 'a' && chunk.name[3] >= 'a';
   return isSafeToCopy || std::ranges::count(kAboutColours, chunk.name) != 0;
 }
