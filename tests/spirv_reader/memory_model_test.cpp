@@ -85,6 +85,38 @@ TEST(SpirvMemoryModel, GroupsShareOnlyWhatIsMadeAvailableToThem) {
                  "%bufferAcquire"));
 }
 
+TEST(SpirvMemoryModel, AFenceForTheGroupOrdersNothingForOtherGroups) {
+  // Of two groups, the one with the second ticket reads the word that the other wrote.
+  const auto handOff = [](const char* scope) {
+    Module module = withCode(fmt::format(R"(%ticket = OpAtomicIAdd %uint %first %device %0 %1
+      %slot = OpIAdd %uint %ticket %group
+      %own = OpAccessChain %Pointer %data %0 %slot
+      OpStore %own %subgroup
+      OpMemoryBarrier {0} %bufferRelease
+      %doneCount = OpAccessChain %Pointer %data %0 %1
+      %done = OpAtomicIAdd %uint %doneCount %device %0 %1
+      %isLast = OpIEqual %bool %done %1
+      OpSelectionMerge %end None
+      OpBranchConditional %isLast %last %end
+      %last = OpLabel
+      OpMemoryBarrier {0} %bufferAcquire
+      %otherSlot = OpBitwiseXor %uint %slot %1
+      %other = OpAccessChain %Pointer %data %0 %otherSlot
+      %seen = OpLoad %uint %other
+      OpStore %own %seen
+      OpBranch %end
+      %end = OpLabel)",
+                                         scope),
+                             "GLSL450");
+    module.declarations += "\n%bool = OpTypeBool";
+    module.decorations = "OpDecorate %data Coherent";
+    module.groupSize = "1 1 1";
+    return run(Device("check"), load(module.bytes()), {0, 0, 0, 0}, 2);
+  };
+  EXPECT_THAT(handOff("%device"), testing::ElementsAre(2, 2, 3, 3));
+  EXPECT_THAT([&] { handOff("%group"); }, testing::ThrowsMessage<FindingError>(HasSubstr("race")));
+}
+
 TEST(SpirvMemoryModel, VolatileLoadsOfSharedMemoryAreAllMade) {
   const auto twoLoads = [](const char* operands) {
     return irOf(load(withCode(fmt::format("%old = OpAtomicIAdd %uint %shared %group %0 %1\n%x = OpLoad %uint %shared "
