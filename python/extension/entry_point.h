@@ -32,6 +32,8 @@ class EntryPoint {
   };
 
  private:
+  [[noreturn]] void refuseUnknown(std::string_view argument) const;
+
   Device device_;
   Program program_;
   std::vector<Pass> passes_;

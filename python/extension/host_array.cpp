@@ -34,10 +34,14 @@ std::optional<io::Number> numberOf(char kind, size_t bytes) {
 
 std::optional<io::Number> numberOf(const Py_buffer& view) {
   std::string_view format = view.format != nullptr ? view.format : "B";
+  // These are the codes of Python's `struct` module. Only the machine's own byte order will do.
   if (format.find_first_of("@=<") == 0) format.remove_prefix(1);
   if (format.size() != 1) return std::nullopt;
   const auto among = [&](std::string_view codes) { return codes.find(format[0]) != std::string_view::npos; };
-  return numberOf(among("bhilqn") ? 'i' : among("BHILQN") ? 'u' : among("efd") ? 'f' : '?', view.itemsize);
+  if (among("bhilqn")) return numberOf('i', view.itemsize);
+  if (among("BHILQN")) return numberOf('u', view.itemsize);
+  if (among("efd")) return numberOf('f', view.itemsize);
+  return std::nullopt;
 }
 
 HostArray fromBuffer(nb::handle object) {
@@ -58,16 +62,13 @@ HostArray fromBuffer(nb::handle object) {
 
 /// NumPy takes every tensor of the first DLPack as read-only, so nanobind imports it.
 HostArray fromDlpack(nb::handle object) {
-  nb::ndarray<nb::numpy, nb::device::cpu> writable;
-  if (nb::try_cast(object, writable, false)) {
-    return fromBuffer(
-        nb::ndarray<nb::numpy>(
-            writable.data(), writable.ndim(), reinterpret_cast<const size_t*>(writable.shape_ptr()),
-            nb::capsule(new auto(writable), [](void* held) noexcept { delete static_cast<decltype(writable)*>(held); }),
-            writable.stride_ptr(), writable.dtype())
-            .cast());
-  }
-  return fromBuffer(callNumpy("from_dlpack", object));
+  using Tensor = nb::ndarray<nb::numpy, nb::device::cpu>;
+  Tensor tensor;
+  if (!nb::try_cast(object, tensor, false)) return fromBuffer(callNumpy("from_dlpack", object));
+  const nb::capsule keepsTensor(new Tensor(tensor), [](void* held) noexcept { delete static_cast<Tensor*>(held); });
+  const auto* shape = reinterpret_cast<const size_t*>(tensor.shape_ptr());
+  nb::ndarray<nb::numpy> view(tensor.data(), tensor.ndim(), shape, keepsTensor, tensor.stride_ptr(), tensor.dtype());
+  return fromBuffer(view.cast());
 }
 
 /// Whether two dtypes have the same scalars at the same offsets, and no name that they share elsewhere.
@@ -75,6 +76,13 @@ bool sameLayout(nb::handle given, nb::handle wanted) {
   if (given.equal(wanted)) return true;
   const nb::object compare = nb::module_::import_("wavelane._layout").attr("same_layout");
   return nb::cast<bool>(callPython(compare, given, wanted));
+}
+
+/// Whether some of the last axes together hold just so many numbers.
+bool endsInAxesOf(const std::vector<size_t>& shape, size_t count) {
+  size_t held = 1;
+  for (auto axis = shape.rbegin(); axis != shape.rend() && held < count; ++axis) held *= *axis;
+  return held == count;
 }
 
 nb::object subarray(nb::handle element, uint32_t count) {
@@ -164,12 +172,10 @@ void checkElements(const HostArray& array, const DataType& element, nb::handle d
   const std::optional<io::Number> plain = resolver::soleNumberOf(element);
   if (plain && array.type == plain) {
     const size_t scalars = std::max<size_t>(element.size / io::sizeOf(*plain), 1);
-    size_t trailing = 1;
-    for (size_t axis = array.shape.size(); axis > 0 && trailing < scalars;) trailing *= array.shape[--axis];
-    if (array.shape.size() <= 1 ? array.count() % scalars == 0 : trailing == scalars) return;
+    if (array.shape.size() <= 1 ? array.count() % scalars == 0 : endsInAxesOf(array.shape, scalars)) return;
     refuse("its shape must be (n, {0}), or flat and a multiple of {0}, not {1}", scalars, array.shapeText());
   }
-  // Bytes that are no array's have no type to be wrong.
+  // Plain bytes, unlike an array of uint8, may hold anything.
   if (array.type == io::Number::UInt8 && !nb::hasattr(array.owner, "dtype")) return;
   if (!array.type && sameLayout(array.dtype(), dtype)) return;
   refuse("its dtype must be {}, not {}", plain ? io::nameOf(*plain) : printed(dtype), array.dtypeText());

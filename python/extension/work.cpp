@@ -20,6 +20,7 @@
 #include "process/fork.h"
 #include "process/interrupts.h"
 #include "process/isolation.h"
+#include "process/modes.h"
 
 namespace wavelane::python {
 namespace {
@@ -47,6 +48,7 @@ const process::AfterFork kFindMainThread([] {
 struct Call {
   /// It needs no GIL.
   void run() noexcept {
+    const process::StandardFloats floats;
     try {
       std::optional<Timeout> limit;
       if (timeout) limit.emplace(device, std::chrono::duration<double>(*timeout));

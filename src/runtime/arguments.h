@@ -8,7 +8,7 @@
 
 namespace wavelane::runtime {
 
-/// What a user has bound and set for an entry point. All validation of bindings is here, above the devices.
+/// What a user has bound and set for an entry point. It is validated here, above the devices.
 class Arguments {
  public:
   Arguments(const Entry& entry, const DeviceState& device);

@@ -21,36 +21,47 @@ std::optional<uint64_t> integerBits(T value, ScalarType type) {
     if (value != std::trunc(value) || value < -0x1p63 || value >= 0x1p64) return std::nullopt;
     return value < 0 ? integerBits(static_cast<int64_t>(value), type) : integerBits(static_cast<uint64_t>(value), type);
   } else {
-    const uint64_t most = ~uint64_t{0} >> (64 - 8 * sizeOf(type) + (isSigned(type) ? 1 : 0));
+    const uint32_t valueBits = 8 * sizeOf(type) - (isSigned(type) ? 1 : 0);
+    const uint64_t most = UINT64_MAX >> (64 - valueBits);
     const int64_t least = isSigned(type) ? -static_cast<int64_t>(most) - 1 : 0;
     if (std::cmp_less(value, least) || std::cmp_greater(value, most)) return std::nullopt;
     return static_cast<uint64_t>(value);
   }
 }
 
-/// Calls `visit(offset, scalar, name)` for each scalar. The name is left empty unless `kNamed`.
-template <bool kNamed, class Visitor>
-void visitFields(const DataType& type, uint32_t offset, const std::string& name, const Visitor& visit) {
-  const auto extend = [&](const auto& makeSuffix) { return kNamed ? name + makeSuffix() : std::string(); };
-  const char* dot = name.empty() ? "" : ".";
+/// What a scalar adds to the name of its vector or matrix.
+std::string componentName(const DataType& type, uint32_t row, uint32_t column, std::string_view dot) {
+  if (type.kind == DataType::Kind::Scalar) return {};
+  if (type.kind == DataType::Kind::Matrix) return fmt::format("{}_m{}{}", dot, row, column);
+  return type.columns > 4 ? fmt::format("[{}]", column) : fmt::format("{}{}", dot, "xyzw"[column]);
+}
+
+void addFields(const DataType& type, uint32_t offset, std::vector<Field>& fields) {
   if (type.kind == DataType::Kind::Struct) {
-    for (const Member& member : type.members) {
-      visitFields<kNamed>(member.type, offset + member.offset, extend([&] { return dot + member.name; }), visit);
-    }
+    for (const Member& member : type.members) addFields(member.type, offset + member.offset, fields);
   } else if (type.kind == DataType::Kind::Array) {
-    for (uint32_t index = 0; index < type.count; ++index) {
-      visitFields<kNamed>(type.members[0].type, offset + index * type.stride,
-                          extend([&] { return fmt::format("[{}]", index); }), visit);
-    }
+    for (uint32_t index = 0; index < type.count; ++index)
+      addFields(type.members[0].type, offset + index * type.stride, fields);
   } else {
     for (uint32_t row = 0; row < type.rows; ++row) {
-      for (uint32_t column = 0; column < type.columns; ++column) {
-        visit(offset + front::componentOffset(type, row, column), type.scalar, extend([&] {
-                if (type.kind == DataType::Kind::Scalar) return std::string();
-                if (type.kind == DataType::Kind::Matrix) return fmt::format("{}_m{}{}", dot, row, column);
-                return type.columns > 4 ? fmt::format("[{}]", column) : fmt::format("{}{}", dot, "xyzw"[column]);
-              }));
-      }
+      for (uint32_t column = 0; column < type.columns; ++column)
+        fields.push_back({offset + front::componentOffset(type, row, column), type.scalar});
+    }
+  }
+}
+
+/// In the order of addFields.
+void addNames(const DataType& type, const std::string& name, std::vector<std::string>& names) {
+  const char* dot = name.empty() ? "" : ".";
+  if (type.kind == DataType::Kind::Struct) {
+    for (const Member& member : type.members) addNames(member.type, name + dot + member.name, names);
+  } else if (type.kind == DataType::Kind::Array) {
+    for (uint32_t index = 0; index < type.count; ++index)
+      addNames(type.members[0].type, fmt::format("{}[{}]", name, index), names);
+  } else {
+    for (uint32_t row = 0; row < type.rows; ++row) {
+      for (uint32_t column = 0; column < type.columns; ++column)
+        names.push_back(name + componentName(type, row, column, dot));
     }
   }
 }
@@ -105,14 +116,13 @@ std::string Number::toString() const {
 
 std::vector<Field> fieldsOf(const DataType& type) {
   std::vector<Field> fields;
-  visitFields<false>(
-      type, 0, {}, [&](uint32_t offset, ScalarType scalar, const std::string&) { fields.push_back({offset, scalar}); });
+  addFields(type, 0, fields);
   return fields;
 }
 
 std::vector<std::string> fieldNames(const DataType& type) {
   std::vector<std::string> names;
-  visitFields<true>(type, 0, {}, [&](uint32_t, ScalarType, std::string name) { names.push_back(std::move(name)); });
+  addNames(type, {}, names);
   return names;
 }
 

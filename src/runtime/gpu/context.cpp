@@ -62,7 +62,7 @@ bool computes(const VkQueueFamilyProperties& family) { return (family.queueFlags
 Context::Context(std::optional<unsigned> index) : ownInstance(openInstance(api)) {
   const std::vector<VkPhysicalDevice> devices = devicesOf(api, ownInstance.get());
   if (devices.empty()) throw DeviceError("the Vulkan drivers have no device");
-  if (index >= devices.size()) {
+  if (index && *index >= devices.size()) {
     throw DeviceError(fmt::format("there is no gpu:{}; the last is gpu:{}", *index, devices.size() - 1));
   }
   const auto best = std::ranges::min_element(devices, {}, [&](auto one) { return rank(propertiesOf(api, one)); });
@@ -100,8 +100,13 @@ Context::Context(VkInstance instance, VkPhysicalDevice physicalDevice, VkDevice 
 }
 
 Context::~Context() {
-  if (ownInstance && hung) new Owned<VkInstance>(ownInstance);  // Leaked, so that it outlives its device.
-  if (ownInstance && !hung) api.DestroyDevice(device, nullptr);
+  if (!ownInstance) return;
+  if (hung) {
+    // The device stays open, so its instance must too.
+    process::abandon(ownInstance);
+  } else {
+    api.DestroyDevice(device, nullptr);
+  }
 }
 
 void Context::requireVersion() const {

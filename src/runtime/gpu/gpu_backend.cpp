@@ -60,7 +60,8 @@ double Backend::stopTimer() {
   check(api.GetQueryPoolResults(context_->device, timestamps_.get(), 0, 2, sizeof ticks, ticks.data(), sizeof ticks[0],
                                 VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
         "reading a timer");
-  const uint64_t elapsed = (ticks[1] - ticks[0]) & UINT64_MAX >> (64 - context_->timestampBits);
+  const uint64_t validBits = UINT64_MAX >> (64 - context_->timestampBits);
+  const uint64_t elapsed = (ticks[1] - ticks[0]) & validBits;
   return static_cast<double>(elapsed) * context_->limits().timestampPeriod * 1e-6;
 }
 

@@ -17,9 +17,12 @@ constexpr VkMemoryPropertyFlags kMapped = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | 
 /// The object is destroyed before its memory is given back.
 template <class Handle>
 Owned<Handle> withMemory(Owned<Handle> object, std::shared_ptr<void> memory) {
-  const Handle handle = object.get();
-  return {std::make_shared<std::pair<std::shared_ptr<void>, Owned<Handle>>>(std::move(memory), std::move(object)),
-          handle};
+  struct Both {
+    std::shared_ptr<void> memory;
+    Owned<Handle> object;
+  };
+  const auto both = std::make_shared<Both>(Both{std::move(memory), std::move(object)});
+  return Owned<Handle>(both, both->object.get());
 }
 
 }  // namespace
@@ -39,19 +42,18 @@ struct Allocator::Piece {
     return nullptr;
   }
 
+  /// Becomes a gap, and joins the gaps that touch it.
   ~Piece() {
     auto& gaps = block->gaps;
-    auto gap = gaps.emplace(offset, bytes).first;
-    if (gap != gaps.begin()) --gap;
-    while (gap->first <= offset && std::next(gap) != gaps.end()) {
-      const auto next = std::next(gap);
-      if (gap->first + gap->second != next->first) {
-        gap = next;
-        continue;
-      }
-      gap->second += next->second;
-      gaps.erase(next);
-    }
+    const auto gap = gaps.emplace(offset, bytes).first;
+    const auto joinNext = [&](auto first) {
+      const auto second = std::next(first);
+      if (second == gaps.end() || first->first + first->second != second->first) return;
+      first->second += second->second;
+      gaps.erase(second);
+    };
+    joinNext(gap);
+    if (gap != gaps.begin()) joinNext(std::prev(gap));
   }
 
   std::shared_ptr<Block> block;

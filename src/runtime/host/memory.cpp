@@ -21,7 +21,9 @@ constexpr size_t kHugePage = size_t{2} << 20;
 /// set of the cache, and loads would wait on unrelated stores.
 size_t nextStagger() {
   static std::atomic<size_t> count = 0;
-  return count++ * 5 % 64 * kCacheLine;
+  constexpr size_t kLinesInPage = 64;
+  constexpr size_t kStep = 5;  // Odd, so that every line has its turn.
+  return count++ * kStep % kLinesInPage * kCacheLine;
 }
 
 }  // namespace
@@ -113,7 +115,8 @@ host::Descriptor HostTexture::describe(const TextureRange& range) const {
   for (uint32_t index = 0; index < range.shape.mips; ++index) {
     TextureRange level = range;
     level.firstMip += index;
-    host::Mip& mip = descriptor.mips[index] = mips_[level.firstMip];
+    host::Mip& mip = descriptor.mips[index];
+    mip = mips_[level.firstMip];
     mip.offset = static_cast<uint32_t>(row(level, 0) - descriptor.data);
     mip.depth = range.shape.mipSize(index)[2];
   }
