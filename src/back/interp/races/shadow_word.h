@@ -66,9 +66,14 @@ struct ShadowWord {
   bool isChanged(const Clock& clock) const { return time() >= clock.valid && has(kChanged); }
 
   /// Adds `mine`, the word of `access`.
-  Conflict add(ShadowWord mine, const Access& access, const Clock& clock) {
+  [[gnu::always_inline]] Conflict add(ShadowWord mine, const Access& access, const Clock& clock) {
     if (time() < clock.valid) {
       bits = mine.bits;
+      return Conflict::None;
+    }
+    const bool sameEpoch = (bits ^ mine.bits) <= kFlags;
+    if (sameEpoch && !has(kManyThreads | kManyGroups | kReadSince)) {
+      bits |= mine.bits;
       return Conflict::None;
     }
     mine.bits |= bits & (kChanged | kSaved);
@@ -101,7 +106,7 @@ struct ShadowWord {
     }
   }
 
-  Conflict addWithinGroup(ShadowWord mine, const Access& access, const Clock& clock) {
+  [[gnu::always_inline]] Conflict addWithinGroup(ShadowWord mine, const Access& access, const Clock& clock) {
     const bool sameThread = !has(kManyThreads) && thread() == mine.thread();
     const bool sameWave = !has(kManyWaves) && (thread() ^ mine.thread()) < clock.waveSize;
     const bool overwritesAwaited = access.writes && !has(kNotAwaited | kReadSince);
@@ -126,7 +131,7 @@ struct ShadowWord {
 
   /// The wave's summary may be dropped once the whole wave is ordered after it. It may also give way to a plain write
   /// that is, since whatever races with the old accesses then races with that write.
-  bool isOrderedInWave(ShadowWord mine, const Access& access, const Clock& clock) const {
+  [[gnu::always_inline]] bool isOrderedInWave(ShadowWord mine, const Access& access, const Clock& clock) const {
     const Epoch earlier{time(), thread()};
     const bool overwritesAwaited = access.writes && !has(kNotAwaited);
     if (access.isPlainWrite() && !has(kManyThreads))
@@ -134,7 +139,7 @@ struct ShadowWord {
     return clock.meetings->ordersWholeWave(earlier, overwritesAwaited);
   }
 
-  Conflict addBetweenGroups(ShadowWord mine, const Access& access, const Clock& clock) {
+  [[gnu::always_inline]] Conflict addBetweenGroups(ShadowWord mine, const Access& access, const Clock& clock) {
     if (!conflictsWith(mine, kDeviceSummary)) {
       // The epoch of a counter is that of its latest ticket.
       const bool drawsTicket = access.acquires && access.writes;

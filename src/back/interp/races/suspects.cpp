@@ -6,7 +6,10 @@ namespace wavelane::interp {
 
 void Suspects::addVariableCell(Cell cell) {
   const std::lock_guard lock(lock_);
-  if (histories_.try_emplace(cell.bits).second) variables_.insert(cell.variable());
+  if (variables_.size() <= cell.variable()) variables_.resize(cell.variable() + 1);
+  std::vector<uint8_t>& flags = variables_[cell.variable()];
+  if (flags.size() <= cell.index()) flags.resize(cell.index() + 1);
+  if (std::exchange(flags[cell.index()], 1) == 0) histories_.try_emplace(cell.bits);
 }
 
 bool Suspects::addGranule(Cell cell, const Site& site, bool changesMemory) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <set>
+#include <span>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -80,7 +81,10 @@ class Suspects {
 
   bool empty() const { return histories_.empty(); }
   bool anyInResources() const { return !granules_.empty(); }
-  bool anyInVariable(uint32_t variable) const { return variables_.contains(variable); }
+  /// Whether each cell of a variable is suspect, up to the last that is. Quicker to ask than historyOf.
+  std::span<const uint8_t> flagsOf(uint32_t variable) const {
+    return variable < variables_.size() ? variables_[variable] : std::span<const uint8_t>();
+  }
   /// Null for a cell that is not suspect.
   History* historyOf(Cell cell);
   /// How many conflicts each instruction had on the granules that were left out.
@@ -89,7 +93,7 @@ class Suspects {
  private:
   SpinLock lock_;
   std::unordered_map<uint64_t, History> histories_;
-  std::set<uint32_t> variables_;
+  std::vector<std::vector<uint8_t>> variables_;
   std::map<std::pair<const Site*, bool>, uint32_t> granules_;
   std::map<const Site*, uint64_t> leftOut_;
 };

@@ -215,7 +215,7 @@ class VariableAccess {
   }
 
   bool needsCheck() const {
-    return site_.access.checked && (!group_.run.judging || group_.run.suspects.anyInVariable(site_.inst->object));
+    return site_.access.checked && (!group_.run.judging || !group_.run.suspects.flagsOf(site_.inst->object).empty());
   }
 
   /// Screens accesses to one cell each in a tight loop. Returns the lanes from the first conflict on.
@@ -237,9 +237,22 @@ class VariableAccess {
   [[gnu::noinline]] void check(Lanes lanes) {
     if (!needsCheck()) return;
     const Cells cells = cellsOf(site_, 0);
-    if (!group_.run.judging && cells.count == 1)
-      lanes = screenUntilConflict(lanes, &variable_.shadow[cells[0].index()]);
+    if (group_.run.judging) return judgeSuspects(lanes, cells);
+    if (cells.count == 1) lanes = screenUntilConflict(lanes, &variable_.shadow[cells[0].index()]);
     for (uint32_t lane : lanes) checkLane(lane, 1);
+  }
+
+  /// `cells` are those of element 0.
+  void judgeSuspects(Lanes lanes, const Cells& cells) {
+    const std::span<const uint8_t> suspect = group_.run.suspects.flagsOf(site_.inst->object);
+    for (uint32_t lane : lanes) {
+      for (uint32_t i = 0; i < cells.count; ++i) {
+        const size_t cell = size_t{cells[i].index()} + index_[lane];
+        if (cell >= suspect.size() || suspect[cell] == 0) continue;
+        checkLane(lane, 1);
+        break;
+      }
+    }
   }
 
   /// Comes before a store's write. The lane stands for `threads` threads.
