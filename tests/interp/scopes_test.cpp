@@ -1,43 +1,10 @@
 // The scopes and one-way fences of Vulkan's memory model, which HLSL cannot spell. The kernels are IR text.
-#include <gmock/gmock.h>
+#include <gtest/gtest.h>
 
-#include <array>
-#include <atomic>
-
-#include "back/interp/interp.h"
-#include "ir/text.h"
+#include "interp/ir_kernel.h"
 
 namespace wavelane::interp {
 namespace {
-
-/// Runs two groups of two waves of four threads. The kernel has a zeroed, coherent buffer @b of 64 words, a groupshared
-/// array $s that is set, and the values %lane, %group and %id.
-bool races(const std::string& body, ir::MemoryModel model = ir::MemoryModel::Glsl) {
-  ir::Kernel kernel = ir::parse(R"(kernel "main" 8 1 1 wave 4
-    resource @b structured u32 1 4 writable coherent
-    resource @out structured u32 1 4 writable
-    variable $s[] groupshared u32 1 x 8
-    %lane:i32 = localindex
-    %group:i32 = groupid
-    %base:i32 = imul %group, 8
-    %id:i32 = iadd %base, %lane
-    store $s[] %lane, 0
-    barrier sync group fence group groupshared
-    )" + body);
-  kernel.memoryModel = model;
-  std::array<std::array<uint32_t, 64>, 2> memory{};
-  std::array<host::Descriptor, 2> descriptors;
-  std::array<host::Binding, 2> bindings;
-  for (size_t i = 0; i < memory.size(); ++i) {
-    descriptors[i] = {.data = reinterpret_cast<std::byte*>(memory[i].data()), .size = 64};
-    bindings[i] = {&descriptors[i], 1};
-  }
-  const std::atomic<bool> cancel = false;
-  Workers workers(2);
-  const Report report = Executable(std::move(kernel), {}).run({bindings.data(), {2, 1, 1}, &cancel}, workers);
-  for (const Finding& finding : report.findings) EXPECT_EQ(finding.kind, FindingKind::Race) << finding.text;
-  return report.hasErrors();
-}
 
 /// Each thread writes its element, and after `between` reads that of lane ^ `distance`.
 std::string exchange(const std::string& between, unsigned distance, bool inBuffer = false) {

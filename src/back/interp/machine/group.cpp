@@ -21,11 +21,11 @@ void awaitCount(const std::atomic<uint64_t>& count, uint64_t wanted) {
 }
 
 GroupVariable makeVariable(const ir::Variable& declared, const VariableLayout& layout, bool wholeElements) {
-  GroupVariable variable{.pitch = layout.count + 1};
+  GroupVariable variable{.pitch = layout.count + 1, .planesPerComponent = layout.planesPerComponent};
   variable.words.resize(size_t{layout.planes} * variable.pitch);
   if (declared.space == ir::Space::GroupShared) {
     variable.taints.resize(variable.words.size());
-    variable.shadow.resize(size_t{wholeElements ? 1 : declared.components} * variable.pitch);
+    variable.shadow.words.resize(size_t{wholeElements ? 1 : declared.components} * variable.pitch);
     return variable;
   }
   for (size_t word = 0; word < size_t{layout.count} * layout.planes; ++word) {

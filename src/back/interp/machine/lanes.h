@@ -1,4 +1,8 @@
-// A group's threads as lanes: sets of them, and a 32-bit word for each.
+// A group's threads as the lanes of one wide vector: lane N is the thread whose SV_GroupIndex is N.
+//
+// A Mask is a set of lanes, and a Register has a 32-bit word for each. Beside each word is a Taint, as in taint
+// tracking: the reason why its value is undefined, if it is. Taint spreads through arithmetic, and is reported only
+// where a value is used.
 #pragma once
 
 #include <algorithm>
@@ -42,6 +46,7 @@ inline constexpr std::array<uint32_t, kChunk> kLaneBits = {1,   2,   4,    8,   
 #endif
 }
 
+/// A set of lanes.
 struct Mask {
   uint32_t count = 0;
   /// The chunks from lane `begin` to lane `end` hold every member. These and `words` mean nothing when `count` is 0.
@@ -58,6 +63,7 @@ struct Mask {
   }
 
   bool has(uint32_t lane) const { return count != 0 && (words[lane / 64] >> lane % 64 & 1) != 0; }
+  /// A bit for each lane of the chunk that starts at `first`.
   uint32_t chunk(uint32_t first) const { return words[first / 64] >> first % 64 & 0xFFFF; }
 
   /// The first member from `lane` on, or kMaxThreads.
@@ -111,6 +117,7 @@ using Taint = uint32_t;
 inline constexpr Taint kMixedTaint = 1;
 inline constexpr int16_t kUnknownElement = INT16_MIN;
 
+/// The origin's taint, for a value from one element or lane.
 constexpr Taint taintAt(Taint origin, uint32_t element) {
   const auto narrow = static_cast<int16_t>(element);
   return origin | static_cast<uint16_t>(narrow == static_cast<int32_t>(element) ? narrow : kUnknownElement);
@@ -128,7 +135,8 @@ struct Register {
 
   /// A word for each lane, followed by a Taint for each. A uniform value fills only the first chunk.
   uint32_t* lanes = nullptr;
-  uint32_t spread = 0;  ///< kVarying, or 0 for a uniform value.
+  /// A mask for a lane's number: kVarying, or 0 for a uniform value, so that one indexing serves both.
+  uint32_t spread = 0;
   Taint taint = 0;      ///< Of every lane.
   uint32_t owners = 0;  ///< Of a variable: how many lanes declared it. A store by that many replaces all of it.
 

@@ -131,7 +131,7 @@ struct Strand {
   Mask active;
   Group& group;
   const uint32_t width;
-  uint32_t listed = 0;
+  uint32_t listed = 0;  ///< How many lanes lanes() has listed, or 0 once the active set has changed.
   std::vector<Mask> masks;
   std::vector<uint32_t> turns;  ///< Of the loop that each mask belongs to.
   const Step* next = nullptr;
@@ -149,24 +149,33 @@ struct Strand {
   std::array<uint16_t, kMaxThreads> list_;
 };
 
-/// A groupshared or constant variable. Word `plane` of an element is at plane * pitch + element; the element past the
-/// last stands for all that are out of range.
-struct GroupVariable {
-  /// Reads cannot race until a write follows, which a barrier usually prevents. So they are only listed.
+/// What the race detector keeps for a groupshared variable: see variable_checker.h.
+struct VariableShadow {
   struct DeferredRead {
     const Site* site;
     uint64_t time;
     Mask lanes;
   };
 
-  uint32_t pitch = 0;
-  std::vector<uint32_t> words;
-  std::vector<Taint> taints;
-  size_t taintedWords = 0;
-  std::vector<ShadowWord> shadow;
+  std::vector<ShadowWord> words;
   uint64_t lastWrite = 0;
   std::vector<DeferredRead> deferred;
   std::vector<uint32_t> deferredElements;  ///< For each of those, an element for each lane.
+};
+
+/// A groupshared or constant variable. It is stored in planes, one for each 32-bit word of an element, so that lanes
+/// with consecutive indices touch consecutive words. The element past the last stands for all that are out of range.
+struct GroupVariable {
+  uint32_t pitch = 0;  ///< From one plane to the next.
+  uint32_t planesPerComponent = 1;
+  std::vector<uint32_t> words;
+  std::vector<Taint> taints;
+  size_t taintedWords = 0;
+  VariableShadow shadow;
+
+  uint32_t count() const { return pitch - 1; }
+  /// Where an access to element 0 starts.
+  size_t firstWordOf(const ir::Inst& access) const { return size_t{access.immediate} * planesPerComponent * pitch; }
 };
 
 struct Group {

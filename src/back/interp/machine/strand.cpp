@@ -38,13 +38,19 @@ Strand::Strand(Group& owner)
       masks(owner.program.maskCount),
       turns(masks.size()) {
   const std::vector<Program::Constant>& constants = owner.program.constants;
-  // The odd chunk keeps registers from falling into the same cache sets.
+  // A constant takes one chunk. Any other register has a word and a taint for each lane, and its odd chunk keeps
+  // registers from falling into the same cache sets.
   const size_t chunks = 2 * width / kChunk + 1;
   storage_ = std::make_unique_for_overwrite<Chunk[]>(constants.size() + (registers.size() - constants.size()) * chunks);
   Chunk* free = storage_.get();
-  for (const Program::Constant& constant : constants) registers[constant.id].lanes = (free++)->words.data();
+  for (const Program::Constant& constant : constants) {
+    registers[constant.id].lanes = free->words.data();
+    ++free;
+  }
   for (Register& value : registers) {
-    if (value.lanes == nullptr) value.lanes = std::exchange(free, free + chunks)->words.data();
+    if (value.lanes != nullptr) continue;
+    value.lanes = free->words.data();
+    free += chunks;
   }
   setPresets(*this);
 }
@@ -53,7 +59,8 @@ Strand::Strand(Strand& other, const Mask& lanes) : Strand(other.group) {
   for (size_t id = 0; id < registers.size(); ++id) {
     uint32_t* own = registers[id].lanes;
     const Register& from = other.registers[id];
-    std::copy_n(from.lanes, from.taint == kMixedTaint ? 2 * width : from.uniform() ? kChunk : width, own);
+    std::copy_n(from.lanes, from.uniform() ? kChunk : width, own);
+    if (from.taint == kMixedTaint) std::copy_n(from.lanes + width, width, own + width);
     registers[id] = from;
     registers[id].lanes = own;
   }
@@ -89,8 +96,8 @@ void Strand::absorb(Strand& other) {
 Lanes Strand::lanes() {
   if (listed != 0) return {list_.data(), listed};
   const uint32_t first = active.first();
-  if (active.count == group.program.threads || active.count == active.end - first)
-    return {&kEveryLane[first], active.count};
+  const bool consecutive = active.count == group.program.threads || active.count == active.end - first;
+  if (consecutive) return {&kEveryLane[first], active.count};
   for (uint32_t word = active.begin / 64; word * 64 < active.end; ++word) {
     for (uint64_t bits = active.words[word]; bits != 0; bits &= bits - 1)
       list_[listed++] = word * 64 + std::countr_zero(bits);
@@ -100,7 +107,8 @@ Lanes Strand::lanes() {
 
 Taint* Strand::taintsOf(Register& value) const {
   Taint* taints = value.lanes + width;
-  if (value.taint != kMixedTaint) std::fill_n(taints, width, std::exchange(value.taint, kMixedTaint));
+  if (value.taint != kMixedTaint) std::fill_n(taints, width, value.taint);
+  value.taint = kMixedTaint;
   return taints;
 }
 

@@ -1,3 +1,9 @@
+// Turns a kernel's nested regions into a flat list of steps, in one walk.
+//
+// Values get registers by linear scan: a register is free again once the walk has passed its value's last use
+// (lifetimes.h). Private variables are runs of registers, stacked so that those of separate regions share the same
+// ones. Constructs become the mask operations of steps/control.cpp, with forward jumps that are patched when their
+// target is reached.
 #include <map>
 #include <queue>
 #include <tuple>
@@ -105,12 +111,15 @@ class Decoder {
   }
 
   Slot allocateFor(const Value* value, uint32_t lastUse) {
-    return {allocate(lastUse), isWide(value) ? allocate(lastUse) : Program::kDiscard};
+    Slot slot{allocate(lastUse), Program::kDiscard};
+    if (isWide(value)) slot.high = allocate(lastUse);
+    return slot;
   }
 
   Slot define(const Value* value) {
     temporary_[value->id] = true;
-    return slots_[value->id] = allocateFor(value, lifetimes_.lastUse(*value));
+    slots_[value->id] = allocateFor(value, lifetimes_.lastUse(*value));
+    return slots_[value->id];
   }
 
   Slot use(const Value* value) {
@@ -126,6 +135,7 @@ class Decoder {
     return program_.steps.size() - 1;
   }
 
+  /// Makes the jumps go to the next step that is emitted.
   void land(Jumps& jumps) {
     for (size_t from : jumps) program_.steps[from].jump = static_cast<int32_t>(program_.steps.size() - from);
     jumps.clear();
@@ -133,17 +143,22 @@ class Decoder {
 
   /// Inlining repeats a place in the source, and its copies share one origin.
   Taint originFor(Origin origin) {
-    const ir::Variable* variable = origin.inst == nullptr ? &kernel_.variables[origin.variable] : nullptr;
-    const Location place = variable != nullptr ? variable->location : origin.inst->location;
-    const std::string subject = variable != nullptr                 ? variable->name
-                                : origin.cause == Cause::InnerIndex ? std::to_string(origin.inst->operands[1]->bits)
-                                                                    : "";
+    Location place;
+    std::string subject;
+    if (origin.cause == Cause::Unset) {
+      place = kernel_.variables[origin.variable].location;
+      subject = kernel_.variables[origin.variable].name;
+    } else {
+      place = origin.inst->location;
+      if (origin.cause == Cause::InnerIndex) subject = std::to_string(origin.inst->operands[1]->bits);
+    }
     const auto [known, added] = origins_.try_emplace({origin.cause, place.raw, subject}, 0);
     if (!added) return known->second;
     if (program_.origins.size() == UINT16_MAX)
       throw DeviceError("the check device follows at most 65535 variables and indexed reads in a kernel");
     program_.origins.push_back(origin);
-    return known->second = static_cast<Taint>(program_.origins.size()) << 16;
+    known->second = static_cast<Taint>(program_.origins.size()) << 16;
+    return known->second;
   }
 
   /// Its results are not yet defined.
@@ -190,38 +205,71 @@ class Decoder {
     }
   }
 
-  /// A construct whose lanes all leave at the end of its last region needs no mask: they just go on.
+  /// The regions of a construct, in the order in which they run.
+  struct Arms {
+    const ir::Region* first = nullptr;
+    /// Only of an If: the other arm, and the value of the condition that takes the first.
+    const ir::Region* second = nullptr;
+    bool firstIsTrue = false;
+
+    bool secondHasWork() const { return second != nullptr && !onlyBreaks(*second); }
+  };
+
+  /// An arm that only breaks needs no steps of its own, so it comes second.
+  static Arms armsOf(const Inst& inst) {
+    if (inst.op != Op::If) return {inst.regions.data()};
+    const bool firstIsTrue = !onlyBreaks(inst.regions[0]);
+    return {&inst.regions[firstIsTrue ? 0 : 1], &inst.regions[firstIsTrue ? 1 : 0], firstIsTrue};
+  }
+
+  /// A construct needs no mask if its lanes can leave it only together, at the end of its first arm. They just go on.
+  bool needsMask(const Inst& inst, const Arms& arms) const {
+    const uint32_t breaksAtEnd = arms.first->back()->target == &inst ? 1 : 0;
+    return inst.op == Op::Loop || arms.secondHasWork() || lifetimes_.breaksOf(inst) != breaksAtEnd;
+  }
+
   void construct(const Inst& inst, Jumps& whenEmpty) {
     for (const Value* result : inst.results) define(result);
-    const bool isIf = inst.op == Op::If;
-    const bool keep = isIf && !onlyBreaks(inst.regions[0]);
-    const ir::Region& main = inst.regions[isIf && !keep ? 1 : 0];
-    const ir::Region* other = isIf ? &inst.regions[keep ? 1 : 0] : nullptr;
-    const bool straight = inst.op != Op::Loop && (other == nullptr || onlyBreaks(*other)) &&
-                          lifetimes_.breaksOf(inst) == (main.back()->target == &inst ? 1 : 0);
+    const Arms arms = armsOf(inst);
+    if (!needsMask(inst, arms)) return decodeArms(inst, arms, whenEmpty);
     const uint32_t masksBefore = masksInUse_;
-    Jumps inner;
-    Jumps& jumps = straight ? whenEmpty : inner;
     if (inst.op == Op::Loop) startLoop(inst);
-    if (!straight) exitMasks_[inst.id] = newMask();
-    if (inst.op == Op::Loop) openLoop(inst);
-    const bool twoArms = other != nullptr && !onlyBreaks(*other);
-    const uint32_t others = twoArms ? newMask() : isIf ? exitMasks_[other->back()->target->id] : 0;
-    if (isIf) {
-      const Site& site = siteFor(inst);
-      if (program_.check.trace) emit({.run = observe, .site = &site});
-      jumps.push_back(emit({.run = splitHandler(keep), .in = {site.operands[0].low}, .mask = others, .site = &site}));
-    }
-    region(main, jumps);
-    if (inst.op == Op::Loop) openLoops_.pop_back();
-    if (twoArms) {
-      land(inner);
-      inner.push_back(emit({.run = resume, .mask = others}));
-      region(*other, inner);
-    }
-    land(inner);
-    if (!straight) whenEmpty.push_back(emit({.run = resume, .mask = exitMasks_[inst.id]}));
+    exitMasks_[inst.id] = newMask();
+    Jumps toEnd;
+    decodeArms(inst, arms, toEnd);
+    land(toEnd);
+    whenEmpty.push_back(emit({.run = resume, .mask = exitMasks_[inst.id]}));
     masksInUse_ = masksBefore;
+  }
+
+  void decodeArms(const Inst& inst, const Arms& arms, Jumps& whenEmpty) {
+    if (inst.op == Op::Loop) {
+      openLoop(inst);
+      region(*arms.first, whenEmpty);
+      openLoops_.pop_back();
+    } else if (inst.op == Op::Block) {
+      region(*arms.first, whenEmpty);
+    } else if (!arms.secondHasWork()) {
+      // The other lanes go straight to the construct that their arm breaks.
+      splitLanes(inst, arms, exitMasks_[arms.second->back()->target->id], whenEmpty);
+      region(*arms.first, whenEmpty);
+    } else {
+      const uint32_t others = newMask();
+      Jumps toSecond;
+      splitLanes(inst, arms, others, toSecond);
+      region(*arms.first, toSecond);
+      land(toSecond);
+      whenEmpty.push_back(emit({.run = resume, .mask = others}));
+      region(*arms.second, whenEmpty);
+    }
+  }
+
+  /// The lanes that do not take the first arm wait in the mask `others`.
+  void splitLanes(const Inst& branch, const Arms& arms, uint32_t others, Jumps& whenEmpty) {
+    const Site& site = siteFor(branch);
+    if (program_.check.trace) emit({.run = observe, .site = &site});
+    whenEmpty.push_back(
+        emit({.run = splitHandler(arms.firstIsTrue), .in = {site.operands[0].low}, .mask = others, .site = &site}));
   }
 
   void startLoop(const Inst& loop) {
@@ -257,6 +305,7 @@ class Decoder {
   void continueLoop(const Inst& inst) {
     const Inst& loop = *inst.target;
     const auto isParameter = [&](const Value* value) { return value->def == &loop; };
+    // A parameter that is passed on to another is copied first, as the moves may overwrite it.
     std::vector<Slot> saved(inst.operands.size());
     for (size_t i = 0; i < saved.size(); ++i) {
       if (!isParameter(inst.operands[i])) continue;
@@ -283,8 +332,10 @@ class Decoder {
       slots_[inst.result()->id].low = *preset;
       return;
     }
-    if (opensVariable(inst)) emit({.run = openVariable, .in = {inst.object}});
-    if (opensVariable(inst) && inst.op == Op::Declare) return;
+    if (opensVariable(inst)) {
+      emit({.run = openVariable, .in = {inst.object}});
+      if (inst.op == Op::Declare) return;
+    }
     const bool direct = isPrivate(inst) && (inst.op == Op::Load || inst.op == Op::Store) &&
                         inst.operands[0]->isConstant() &&
                         inst.operands[0]->bits < program_.variables[inst.object].count;
@@ -294,7 +345,8 @@ class Decoder {
       return;
     }
     if (site.access.polls) notePoll(inst);
-    const bool observed = watch(site) || (program_.check.trace && isTraced(kernel_, inst));
+    addWatches(site);
+    const bool observed = !site.watched.empty() || (program_.check.trace && isTraced(kernel_, inst));
     if (observed && inst.results.empty()) emit({.run = observe, .site = &site});
     if (direct) {
       accessDirectly(site);
@@ -316,12 +368,11 @@ class Decoder {
     }
   }
 
-  bool watch(Site& site) const {
+  void addWatches(Site& site) const {
     for (const Watch& watch : watches_) {
       if (addressOperands(site.inst->op) != 0 && watch.names(kernel_, *site.inst))
         site.watched.push_back(watch.indices);
     }
-    return !site.watched.empty();
   }
 
   /// A private element with a constant index is just registers, and a load of it often needs no step.

@@ -35,12 +35,15 @@ void Lifetimes::number(const Inst& inst, const Inst* regionEnd, uint32_t& next) 
       span.readsShared |= spans_[nested->id].readsShared;
     }
   }
-  span.last = inst.regions.empty() ? span.first : next++;
+  // A construct's end has a position of its own.
+  span.last = span.first;
+  if (!inst.regions.empty()) span.last = next++;
 }
 
 void Lifetimes::findUses(const Inst& inst, std::vector<const Inst*>& loops) {
   for (const ir::Value* operand : inst.operands) {
     if (operand->isConstant()) continue;
+    // The outermost loop that is around the use, and not around the definition.
     const auto around =
         std::ranges::upper_bound(loops, position(*operand->def), {}, [&](const Inst* loop) { return position(*loop); });
     const uint32_t use = around != loops.end() ? spans_[(*around)->id].last : position(inst);

@@ -13,6 +13,7 @@ enum class Memory : uint8_t { GroupShared, Resources };
 
 /// A bit for each byte of an access, or of a cell of memory.
 using ByteMask = uint32_t;
+inline constexpr ByteMask kEveryByte = ~ByteMask{0};
 
 /// A load, store or atomic on memory that threads share.
 struct Access {
@@ -50,6 +51,8 @@ struct Access {
   /// Of a load that a store may copy in that way.
   bool mayBeWrittenBack = false;
 
+  /// An attempt on a lock that fails publishes nothing, and there may be millions of them.
+  bool releasesIf(bool changesMemory) const { return releases && (changesMemory || !polls); }
   bool isPlainWrite() const { return writes && atomicScope == ir::Scope::Thread; }
 };
 

@@ -1,7 +1,6 @@
 #include "back/interp/races/hand_offs.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "wavelane/error.h"
 
@@ -82,8 +81,9 @@ void HandOffs::observe(const void* flag) {
 
 void HandOffs::acquire() {
   for (const Link link : observed_) {
-    if (link == known_ || (known_ != kNone && nodeOf(known_).parents[0] == link)) continue;
-    const Node& node = nodeOf(link);
+    Node& node = nodeOf(link);
+    if (node.acquiredBy == group_) continue;
+    node.acquiredBy = group_;
     latestAcquired_ =
         std::max<uint64_t>(latestAcquired_, node.groupStart + std::max({node.group, node.wave, node.own}));
     unexplored_.push(link);
@@ -101,7 +101,9 @@ void HandOffs::explore(Link link, uint32_t waveSize) {
     if (node.own != 0) raise(knowledge.byThread, node.thread, node.own);
   }
   exploredBy_.resize(nodes_.size());
-  if (std::exchange(exploredBy_[link / 2 - 1], group_) == group_) return;
+  uint32_t& exploredBy = exploredBy_[link / 2 - 1];
+  if (exploredBy == group_) return;
+  exploredBy = group_;
   for (const Link parent : node.parents) {
     if (parent != kNone) unexplored_.push(parent);
   }

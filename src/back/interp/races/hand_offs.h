@@ -67,6 +67,7 @@ class HandOffs {
   /// A release that passes on what its parents published. One that publishes nothing only joins them.
   struct Node : Release {
     std::array<Link, 2> parents;
+    uint32_t acquiredBy = 0;  ///< The last group to do so.
   };
   /// All that is known of one group's accesses.
   struct Knowledge {

@@ -82,7 +82,9 @@ class GranuleMarker {
   std::pair<Conflict, ShadowWord> mark(size_t granule, uint32_t lane) const {
     const auto& [view, access, mine, clock, parallel] = marker_;
     const std::atomic_ref word(words_[granule]);
-    for (ShadowWord earlier{word.load(std::memory_order_acquire)};;) {
+    ShadowWord earlier{word.load(std::memory_order_acquire)};
+    // Repeats only if another worker has changed the word meanwhile.
+    while (true) {
       ShadowWord later = earlier;
       const Conflict conflict = later.add(mine.by(lane), access, clock);
       if (later.bits == earlier.bits || (avoidsConflict && conflict != Conflict::None)) return {conflict, earlier};
@@ -101,7 +103,7 @@ class GranuleMarker {
     }
   }
 
-  size_t claim(std::span<const uint16_t> lanes, const uint32_t* offsets, uint32_t bytes) const {
+  size_t markUntilConflict(std::span<const uint16_t> lanes, const uint32_t* offsets, uint32_t bytes) const {
     // An exchange waits for its cache line, so ask for them all first.
     for (uint32_t lane : lanes) {
       __builtin_prefetch(words_ + (offsets[lane] >> shift), 1);
@@ -151,8 +153,8 @@ std::pair<Conflict, ShadowWord> Marker::mark(size_t granule, uint32_t lane) cons
   return withGranule(*this, [&](const auto& marker) { return marker.template mark<false>(granule, lane); });
 }
 
-size_t Marker::claim(std::span<const uint16_t> lanes, const uint32_t* offsets, uint32_t bytes) const {
-  return withGranule(*this, [&](const auto marker) { return marker.claim(lanes, offsets, bytes); });
+size_t Marker::markUntilConflict(std::span<const uint16_t> lanes, const uint32_t* offsets, uint32_t bytes) const {
+  return withGranule(*this, [&](const auto marker) { return marker.markUntilConflict(lanes, offsets, bytes); });
 }
 
 Pages::Pages(size_t bytes) {

@@ -66,7 +66,7 @@ struct Marker {
   /// Also returns the word as it was.
   std::pair<Conflict, ShadowWord> mark(size_t granule, uint32_t lane) const;
   /// Marks `bytes` at each lane's offset, and stops before any conflict. Returns how many lanes it did.
-  size_t claim(std::span<const uint16_t> lanes, const uint32_t* offsets, uint32_t bytes) const;
+  size_t markUntilConflict(std::span<const uint16_t> lanes, const uint32_t* offsets, uint32_t bytes) const;
 };
 
 class Shadow {

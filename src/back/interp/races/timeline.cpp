@@ -8,7 +8,10 @@
 namespace wavelane::interp {
 namespace {
 
-/// Of different sets of one wave's lanes. Each quad of the widest wave has room for two.
+/// Past so many partial meetings in a wave, one is dropped when a later one has all its lanes. That loses only the
+/// order which it passed on to meetings in between.
+constexpr size_t kMaxChainedMeetings = 16;
+/// Past so many, the oldest is dropped. Each quad of the widest wave has room for two.
 constexpr size_t kMaxPartialMeetings = 64;
 
 bool ordersTime(const WaveMeetings::Times& meeting, uint64_t time, bool overwritesAwaited) {
@@ -43,11 +46,13 @@ void WaveMeetings::add(const Mask& active, const Times& times) {
 
 void WaveMeetings::addPartial(Wave& wave, const WaveLanes& lanes, const Times& times) {
   PartialMeeting latest{times, lanes};
-  std::erase_if(wave.partial, [&](const PartialMeeting& older) {
+  const auto absorb = [&](const PartialMeeting& older) {
     const bool superseded = (older.lanes & ~lanes).none();
     if (superseded) latest.times.synced = std::max(latest.times.synced, older.times.synced);
     return superseded;
-  });
+  };
+  while (!wave.partial.empty() && absorb(wave.partial.back())) wave.partial.pop_back();
+  if (wave.partial.size() >= kMaxChainedMeetings) std::erase_if(wave.partial, absorb);
   if (wave.partial.size() == kMaxPartialMeetings) wave.partial.erase(wave.partial.begin());
   wave.partial.push_back(latest);
 }
@@ -67,10 +72,14 @@ bool WaveMeetings::ordersWholeWave(Epoch earlier, bool overwritesAwaited) const 
 
 bool WaveMeetings::orders(Epoch earlier, uint32_t thread, bool overwritesAwaited) const {
   if (ordersWholeWave(earlier, overwritesAwaited)) return true;
-  return std::ranges::any_of(waves_[thread / waveSize_].partial, [&](const PartialMeeting& meeting) {
-    return ordersTime(meeting.times, earlier.time, overwritesAwaited) && meeting.lanes[earlier.thread % waveSize_] &&
-           meeting.lanes[thread % waveSize_];
-  });
+  // The order is transitive: it spreads from the earlier thread to all whom it meets, and on to all whom they meet.
+  WaveLanes informed;
+  informed.set(earlier.thread % waveSize_);
+  for (const PartialMeeting& meeting : waves_[thread / waveSize_].partial) {
+    if (ordersTime(meeting.times, earlier.time, overwritesAwaited) && (meeting.lanes & informed).any())
+      informed |= meeting.lanes;
+  }
+  return informed[thread % waveSize_];
 }
 
 uint64_t WaveMeetings::syncedFor(uint32_t thread) const {

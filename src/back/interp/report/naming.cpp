@@ -139,20 +139,23 @@ Watch parseWatch(const std::string& text) {
     return InputError(fmt::format("cannot watch '{}': write a name and its indices, such as gOutput[3,4]", text));
   };
   Watch watch;
-  const char* end = text.data() + text.size();
   bool inBrackets = false;
-  for (const char* at = text.data(); at != end; ++at) {
-    if (*at == ' ') continue;
-    if (*at == (inBrackets ? ',' : '[')) {
+  for (std::string_view rest = text; !rest.empty();) {
+    const char letter = rest.front();
+    rest.remove_prefix(1);
+    if (letter == ' ') continue;
+    if (letter == (inBrackets ? ',' : '[')) {
       inBrackets = true;
-      at = std::find_if(at + 1, end, [](char letter) { return letter != ' '; });
-      const auto [next, error] = std::from_chars(at, end, watch.indices.emplace_back());
+      rest.remove_prefix(std::min(rest.find_first_not_of(' '), rest.size()));
+      const auto [next, error] = std::from_chars(rest.data(), rest.data() + rest.size(), watch.indices.emplace_back());
       if (error != std::errc()) throw malformed();
-      at = next - 1;
-    } else if (inBrackets != (*at == ']')) {
+      rest.remove_prefix(next - rest.data());
+    } else if (inBrackets && letter == ']') {
+      inBrackets = false;
+    } else if (!inBrackets && letter != ']') {
+      watch.name += letter;
+    } else {
       throw malformed();
-    } else if (!std::exchange(inBrackets, false)) {
-      watch.name += *at;
     }
   }
   if (inBrackets || watch.name.empty()) throw malformed();

@@ -1,3 +1,8 @@
+// Arithmetic, with the meaning that ir/meaning.h gives it, and the spreading of taint through it.
+//
+// Operations on 32 bits run in vector loops over whole chunks, inactive lanes included. That is safe because every
+// operation is defined for every input, and a result's inactive lanes are never read. Where all the operands are
+// uniform, one chunk serves.
 #include <cmath>
 
 #include "back/interp/machine/machine.h"
@@ -52,7 +57,8 @@ const Step* byChunks(Strand& strand, const Step* step) {
   const Register c = kArity > 2 ? strand[step->in[2]] : a;
   Register& result = strand[step->out];
   uint32_t* out = result.lanes;
-  const uint32_t spread = result.spread = a.spread | b.spread | c.spread;
+  const uint32_t spread = a.spread | b.spread | c.spread;
+  result.spread = spread;
   result.taint = 0;
   const uint32_t end = strand.active.end & spread;
   uint32_t first = strand.active.begin & spread;
@@ -95,13 +101,21 @@ const Step* byLanes(Strand& strand, const Step* step) {
   return step + 1;
 }
 
+/// Whether a condition is true in every active lane.
+[[gnu::always_inline]] inline bool holdsEverywhere(const Register& condition, const Mask& active) {
+  if (condition.uniform()) return condition[0] != 0;
+  uint32_t failing = 0;
+  for (uint32_t first = active.begin; first < active.end; first += kChunk)
+    failing |= lanesOtherThan(condition.lanes + first, 1) & active.chunk(first);
+  return failing == 0;
+}
+
+/// Follows the comparison of an inner index with its count: see ir::Hint::ReadIndex.
 const Step* checkIndex(Strand& strand, const Step* step) {
   const Site& site = *step->site;
   Register& inRange = strand[site.results[0].low];
-  uint32_t outside = inRange.uniform() ? inRange[0] ^ 1 : 0;
-  for (uint32_t first = strand.active.begin; !inRange.uniform() && first < strand.active.end; first += kChunk)
-    outside |= lanesOtherThan(inRange.lanes + first, 1) & strand.active.chunk(first);
-  for (uint32_t lane : outside != 0 ? strand.lanes() : Lanes()) {
+  if (holdsEverywhere(inRange, strand.active)) return step + 1;
+  for (uint32_t lane : strand.lanes()) {
     if (inRange[lane] != 0) continue;
     if (site.inst->hint == ir::Hint::WriteIndex) {
       strand.report(Problem::InnerWrite, site, lane);

@@ -1,4 +1,8 @@
-// Control flow moves lanes between the active set and the masks in which they wait for a construct to end.
+// Structured control flow under an execution mask.
+//
+// Each construct has a mask, in which the lanes that have left it wait for the rest. A branch moves the lanes that do
+// not take an arm there, a Break moves all the active ones, and at the construct's end they become active again. When
+// no lane is left active, a step jumps to where some may be waiting.
 #include "back/interp/machine/machine.h"
 #include "back/interp/machine/waits.h"
 #include "back/interp/steps/steps.h"
@@ -10,6 +14,7 @@ namespace {
 /// So that an endless loop is found about as soon in a large group as in a small one.
 constexpr uint32_t kThreadsPerStep = 32;
 
+/// The lanes whose condition is not `keep` leave.
 template <bool keep>
 const Step* split(Strand& strand, const Step* step) {
   strand.use(step->in[0], Problem::TaintedBranch, *step->site);
@@ -34,6 +39,7 @@ const Step* split(Strand& strand, const Step* step) {
   return step + 1;
 }
 
+/// Ends a turn of a loop.
 template <bool mayWait>
 const Step* repeat(Strand& strand, const Step* step) {
   Group& group = strand.group;
@@ -84,6 +90,7 @@ const Step* barrier(Strand& strand, const Step* step) {
     group.order.acquire(kind);
     return step + 1;
   }
+  // With no other strand, nobody else can arrive.
   if (strand.active.count == group.program.threads || group.strands.size() == 1) {
     group.passBarrier(strand, *step->site, strand.active);
     return step + 1;

@@ -51,7 +51,9 @@ void watch(Strand& strand, const Site& site) {
     const auto matches = [&](const std::vector<uint32_t>& wanted) {
       if (wanted.size() > indices.size()) return false;
       for (size_t i = 0; i < wanted.size(); ++i) {
-        if (wanted[i] - indices[i] >= (raw && i + 1 == indices.size() ? accessBytes(*site.inst) : 1)) return false;
+        // A raw buffer's last index is a byte address, and any byte of the access matches.
+        const uint32_t extent = raw && i + 1 == indices.size() ? accessBytes(*site.inst) : 1;
+        if (wanted[i] - indices[i] >= extent) return false;
       }
       return true;
     };
@@ -75,11 +77,13 @@ void trace(Strand& strand, const Site& site, Size3 thread) {
   if (!strand.active.has(lane) || !group.log.traced.hasRoom()) return;
   const Position at = kernel.sources->position(site.inst->location);
   std::string text;
-  if (std::exchange(group.tracedLine, at.lineText.data()) != at.lineText.data()) {
+  if (group.tracedLine != at.lineText.data()) {
+    group.tracedLine = at.lineText.data();
     text = fmt::format("{}: {}\n", placeOf(at),
                        at.lineText.substr(std::min(at.lineText.find_first_not_of(" \t"), at.lineText.size())));
   }
-  text += fmt::format("    {}\n", (site.inst->op == ir::Op::If ? describeBranch : describeAccess)(strand, site, lane));
+  const bool isBranch = site.inst->op == ir::Op::If;
+  text += fmt::format("    {}\n", isBranch ? describeBranch(strand, site, lane) : describeAccess(strand, site, lane));
   group.log.traced.add(group.index, std::move(text));
 }
 

@@ -1,4 +1,7 @@
 // Moves between registers, and private variables, which are runs of registers.
+//
+// A move must *blend*, which keeps the inactive lanes of its target, only if those lanes may still be read. Otherwise
+// it *replaces* the whole register, so that a uniform value stays uniform.
 #include <cstring>
 
 #include "back/interp/machine/machine.h"
@@ -48,8 +51,9 @@ template <Move kind, bool consumes>
 const Step* move(Strand& strand, const Step* step) {
   Register& to = strand[step->out];
   Register& from = strand[step->in[0]];
-  if ((kind == Move::Assign && to.owners != strand.active.count) ||
-      (kind == Move::Merge && strand.masks[step->mask].count != 0)) {
+  const bool othersOwnIt = kind == Move::Assign && to.owners != strand.active.count;
+  const bool othersHaveSetIt = kind == Move::Merge && strand.masks[step->mask].count != 0;
+  if (othersOwnIt || othersHaveSetIt) {
     blend(strand, to, from);
   } else if (consumes) {
     std::swap(to.lanes, from.lanes);
@@ -76,6 +80,7 @@ struct Elements {
     strand.useAddress(site, 1);
   }
 
+  /// Whether every lane means one element, which is in range.
   bool isOne() const { return index.uniform() && index[0] < layout.count; }
   Register* of(uint32_t lane) const {
     return index[lane] < layout.count ? first + size_t{index[lane]} * layout.planes : nullptr;
@@ -97,11 +102,13 @@ const Step* load(Strand& strand, const Step* step) {
     }
     uint32_t* lanes = out.overwrite();
     for (uint32_t lane : strand.lanes()) {
-      const Register* element = elements.of(lane);
-      lanes[lane] = element != nullptr ? element[word][lane] : 0;
-      strand.setTaint(
-          out, lane,
-          element != nullptr ? strand.taintOf(element[word], lane) : taintAt(site.origin, elements.index[lane]));
+      if (const Register* element = elements.of(lane)) {
+        lanes[lane] = element[word][lane];
+        strand.setTaint(out, lane, strand.taintOf(element[word], lane));
+      } else {
+        lanes[lane] = 0;
+        strand.setTaint(out, lane, taintAt(site.origin, elements.index[lane]));
+      }
     }
   }
   return step + 1;
@@ -114,7 +121,11 @@ const Step* store(Strand& strand, const Step* step) {
     const Register& value = strand[site.words[word]];
     if (elements.isOne()) {
       Register& to = elements.of(0)[word];
-      (to.owners == strand.active.count ? replace : blend)(strand, to, value);
+      if (to.owners == strand.active.count) {
+        replace(strand, to, value);
+      } else {
+        blend(strand, to, value);
+      }
       continue;
     }
     for (uint32_t lane : strand.lanes()) {
@@ -144,9 +155,8 @@ const Step* forget(Strand& strand, const Step* step) {
 }  // namespace
 
 Handler moveHandler(Move move, bool consumes) {
-  return (move == Move::Replace  ? handlerOf<Move::Replace>
-          : move == Move::Assign ? handlerOf<Move::Assign>
-                                 : handlerOf<Move::Merge>)(consumes);
+  if (move == Move::Replace) return handlerOf<Move::Replace>(consumes);
+  return move == Move::Assign ? handlerOf<Move::Assign>(consumes) : handlerOf<Move::Merge>(consumes);
 }
 
 const Step* openVariable(Strand& strand, const Step* step) {
@@ -164,7 +174,8 @@ const Step* openVariable(Strand& strand, const Step* step) {
 
 Handler privateHandler(ir::Op op) {
   require(op != ir::Op::Atomic, "an atomic on a private variable");
-  return op == ir::Op::Load ? vectorised<load>() : op == ir::Op::Store ? vectorised<store>() : forget;
+  if (op == ir::Op::Declare) return forget;
+  return op == ir::Op::Load ? vectorised<load>() : vectorised<store>();
 }
 
 }  // namespace wavelane::interp

@@ -1,12 +1,13 @@
-// Buffers and textures.
-#include <atomic>
+// Loads, stores and atomics on buffers and textures, and their counters and sizes.
+//
+// Each access has a fast path, for when all the active lanes use one view and are aligned and in range. The general
+// path takes one lane at a time, and reports those that *stray*: they are out of range or misaligned.
 #include <cstring>
 #include <mutex>
-#include <utility>
 
 #include "back/interp/machine/machine.h"
-#include "back/interp/races/detector.h"
 #include "back/interp/races/relaxed.h"
+#include "back/interp/races/view_checker.h"
 #include "back/interp/steps/steps.h"
 #include "back/interp/steps/views.h"
 #include "support/check.h"
@@ -23,12 +24,6 @@ constexpr size_t kMaxWords = 8;
 const host::Descriptor& descriptorOf(const Strand& strand, const Site& site, uint32_t view) {
   const host::Binding& binding = strand.group.run.dispatch.bindings[site.inst->object];
   return view < binding.count ? binding.descriptors[view] : kUnbound;
-}
-
-/// Writing it only once keeps its cache line shared among the workers.
-void markTouched(ShadowView& view) {
-  const std::atomic_ref touched(view.touched);
-  if (!touched.load(std::memory_order_relaxed)) touched.store(true, std::memory_order_relaxed);
 }
 
 /// From memory that no thread writes.
@@ -48,7 +43,7 @@ template <class Unit>
 }
 
 /// One instruction's access to one view. A register's word takes one `Unit` of memory.
-template <class Places, class Unit>
+template <class Addressing, class Unit>
 class ViewAccess {
  public:
   ViewAccess(Strand& strand, const Site& site, uint32_t view)
@@ -56,27 +51,23 @@ class ViewAccess {
         group_(strand.group),
         site_(site),
         descriptor_(descriptorOf(strand, site, view)),
-        places_(strand, site, descriptor_),
+        addressing_(strand, site, descriptor_),
         words_(static_cast<uint32_t>(site.words.size())),
-        bytes_(words_ * sizeof(Unit)) {
-    if (&descriptor_ == &kUnbound || !site.resource->writable) return;
-    shadow_ = &group_.run.shadow.view(site.inst->object, view);
-    if (group_.run.shadow.anyOverlap()) markTouched(*shadow_);
-    group_.order.timeline(Memory::Resources).noteAccess();
-  }
+        bytes_(words_ * sizeof(Unit)),
+        checker_(strand, site, view) {}
 
   /// For all the active lanes. Returns false, with nothing done, if any of them strays.
   [[gnu::always_inline]] bool loadAll() {
     std::array<uint32_t, kMaxThreads> offsets;
-    if (!locateAll(places_, strand_.active, offsets.data())) return false;
+    if (!locateAll(addressing_, strand_.active, offsets.data())) return false;
     std::array<uint32_t*, kMaxWords> out;
     for (uint32_t word = 0; word < words_; ++word) out[word] = strand_[site_.words[word]].lanes;
-    if (shadow_ != nullptr) {
+    if (!checker_.isIdle()) {
       for (uint32_t word = 0; word < words_; ++word) {
         std::byte* data = wordAt(0, word);
         for (uint32_t lane : strand_.lanes()) out[word][lane] = loadRelaxed<Unit>(data + offsets[lane]);
       }
-      check(claim(strand_.lanes(), offsets.data()));
+      check(checker_.checkMost(strand_.lanes(), offsets.data()));
       return true;
     }
     for (uint32_t first = strand_.active.begin, end = strand_.active.end; first < end; first += kChunk) {
@@ -88,13 +79,13 @@ class ViewAccess {
   /// Each lane stands for `weight` threads.
   void load(Lanes lanes, uint32_t weight) {
     for (uint32_t lane : lanes) {
-      const Place place = places_(lane);
+      const ByteRange range = addressing_.rangeOf(lane);
       for (uint32_t word = 0; word < words_; ++word) {
         strand_[site_.words[word]].lanes[lane] =
-            word * sizeof(Unit) < place.bytes ? loadRelaxed<Unit>(wordAt(place.offset, word)) : 0;
+            word * sizeof(Unit) < range.bytes ? loadRelaxed<Unit>(wordAt(range.offset, word)) : 0;
       }
-      if (place.bytes != bytes_ || place.undefined) [[unlikely]]
-        stray(lane, place, weight);
+      if (range.bytes != bytes_ || range.undefined) [[unlikely]]
+        stray(lane, range, weight);
     }
     reportOutside();
   }
@@ -103,8 +94,8 @@ class ViewAccess {
   [[gnu::always_inline]] Lanes storeMost() {
     const Lanes lanes = strand_.lanes();
     std::array<uint32_t, kMaxThreads> offsets;
-    if (!locateAll(places_, strand_.active, offsets.data())) return lanes;
-    const Lanes rest = claim(lanes, offsets.data());
+    if (!locateAll(addressing_, strand_.active, offsets.data())) return lanes;
+    const Lanes rest = checker_.checkMost(lanes, offsets.data());
     for (uint32_t word = 0; word < words_; ++word) {
       const Register value = strand_[site_.words[word]];
       std::byte* data = wordAt(0, word);
@@ -116,12 +107,14 @@ class ViewAccess {
 
   [[gnu::noinline]] void store(Lanes lanes) {
     for (uint32_t lane : lanes) {
-      const Place place = places_(lane);
-      if (place.bytes != bytes_ || place.undefined) [[unlikely]]
-        stray(lane, place, 1);
-      check(lane, place);
-      for (uint32_t word = 0; word < place.bytes / sizeof(Unit); ++word)
-        storeRelaxed(wordAt(place.offset, word), static_cast<Unit>(strand_[site_.words[word]][lane]));
+      const ByteRange range = addressing_.rangeOf(lane);
+      if (range.bytes != bytes_ || range.undefined) [[unlikely]]
+        stray(lane, range, 1);
+      if (range.bytes == 0) continue;
+      checker_.check(lane, range.offset, range.bytes, changedBytes(lane, range));
+      for (uint32_t word = 0; word < range.bytes / sizeof(Unit); ++word)
+        storeRelaxed(wordAt(range.offset, word), static_cast<Unit>(strand_[site_.words[word]][lane]));
+      checker_.release(lane, range.offset);
     }
     reportOutside();
   }
@@ -130,119 +123,86 @@ class ViewAccess {
   void useValues(Lanes lanes) {
     for (const Slot operand : std::span(site_.operands).subspan(site_.addressOperands)) {
       const Register& value = strand_[operand.low];
-      for (uint32_t lane : strand_.isTainted(value) ? lanes : Lanes()) {
+      if (!strand_.isTainted(value)) continue;
+      for (uint32_t lane : lanes) {
         const Taint taint = strand_.taintOf(value, lane);
-        if (taint != 0 && places_(lane).bytes != 0) strand_.report(Problem::TaintedValue, site_, lane, 1, taint);
+        if (taint != 0 && addressing_.rangeOf(lane).bytes != 0)
+          strand_.report(Problem::TaintedValue, site_, lane, 1, taint);
       }
     }
   }
 
   void atomic(Lanes lanes) {
     useValues(lanes);
-    std::array<uint32_t, kMaxThreads> offsets;
-    check(locateAll(places_, strand_.active, offsets.data()) ? claim(lanes, offsets.data()) : lanes);
+    // A lane that reads a flag must see what the lanes before it released.
+    const bool isFlag = checker_.isFlag();
+    if (!isFlag) {
+      std::array<uint32_t, kMaxThreads> offsets;
+      const bool located = locateAll(addressing_, strand_.active, offsets.data());
+      check(located ? checker_.checkMost(lanes, offsets.data()) : lanes);
+    }
     const std::lock_guard lock(group_.run.atomics);
     for (uint32_t lane : lanes) {
-      const Place place = places_(lane);
-      if (place.bytes != bytes_ || place.undefined) [[unlikely]]
-        stray(lane, place, 1);
-      strand_.write(site_.results[0], lane, place.bytes == bytes_ ? update(lane, place.offset) : 0);
+      const ByteRange range = addressing_.rangeOf(lane);
+      if (range.bytes != bytes_ || range.undefined) [[unlikely]]
+        stray(lane, range, 1);
+      strand_.write(site_.results[0], lane, 0);
+      if (range.bytes != bytes_) continue;
+      if (isFlag) checker_.check(lane, range.offset, range.bytes);
+      const bool changed = update(lane, range.offset);
+      if (isFlag && site_.access.releasesIf(changed)) checker_.release(lane, range.offset);
     }
     reportOutside();
   }
 
+  /// For a load or an atomic.
   [[gnu::noinline]] void check(Lanes lanes) {
-    if (shadow_ == nullptr) return;
-    for (uint32_t lane : lanes) check(lane, places_(lane));
+    if (checker_.isIdle()) return;
+    for (uint32_t lane : lanes) {
+      const ByteRange range = addressing_.rangeOf(lane);
+      checker_.check(lane, range.offset, range.bytes);
+    }
   }
 
   /// For active lanes that all read one address.
   void checkReaders() {
-    if (shadow_ == nullptr) return;
-    strand_.checkReaders([&](uint32_t lane, uint32_t threads) { check(lane, places_(lane), threads); });
+    if (checker_.isIdle()) return;
+    const ByteRange range = addressing_.rangeOf(strand_.active.first());
+    strand_.checkReaders(
+        [&](uint32_t lane, uint32_t threads) { checker_.check(lane, range.offset, range.bytes, kEveryByte, threads); });
   }
 
  private:
   std::byte* wordAt(uint32_t offset, uint32_t word) const { return descriptor_.data + offset + word * sizeof(Unit); }
 
-  /// One lane's atomic. Gives the old value.
-  uint64_t update(uint32_t lane, uint32_t offset) const {
+  /// One lane's atomic. Returns whether it changed the value.
+  bool update(uint32_t lane, uint32_t offset) const {
     const bool wide = words_ == 2;
     const uint64_t old =
         loadRelaxed<Unit>(wordAt(offset, 0)) | (wide ? uint64_t{loadRelaxed<Unit>(wordAt(offset, 1))} << 32 : 0);
     const uint64_t value = site_.meaning(old, strand_.read(site_.operands[site_.addressOperands], lane),
                                          strand_.read(site_.operands.back(), lane));
+    strand_.write(site_.results[0], lane, old);
     // Storing it again could undo a write by the host, which a shader may be polling for.
-    if (value == old) return old;
+    if (value == old) return false;
     storeRelaxed(wordAt(offset, 0), static_cast<Unit>(value));
     if (wide) storeRelaxed(wordAt(offset, 1), static_cast<Unit>(value >> 32));
-    return old;
+    return true;
   }
 
-  Marker marker() const {
-    const Clock& clock = group_.order.timeline(Memory::Resources).clock();
-    return {*shadow_, site_.access, ShadowWord::of(site_.access, clock.now), clock, group_.run.parallel};
-  }
-
-  /// Screens the lanes in one tight loop, as far as none needs more. Returns the rest, which need `check`.
-  Lanes claim(Lanes lanes, const uint32_t* offsets) const {
-    const Access& access = site_.access;
-    if (group_.order.isFlag(access)) return lanes;
-    if (group_.run.judging) return access.checked && group_.run.suspects.anyInResources() ? lanes : Lanes();
-    if (!access.checked && !access.writes) return {};
-    return lanes.subspan(marker().claim(lanes, offsets, bytes_));
-  }
-
-  /// Comes before a store's write. The lane stands for `threads` threads.
-  [[gnu::noinline]] void check(uint32_t lane, Place place, uint32_t threads = 1) {
-    if (place.bytes == 0) return;
-    const Access& access = site_.access;
-    const Flag flag{descriptor_.data + place.offset, Memory::Resources};
-    if (access.acquires) group_.order.readFlag(flag, access);
-    if (!group_.run.judging) {
-      if (access.checked || access.writes) screen(lane, place);
-    } else if (access.checked) {
-      const unsigned shift = shadow_->granuleShift;
-      const Cells cells{Cell::ofGranule(shadow_->firstWord + (place.offset >> shift)), 1, place.bytes >> shift,
-                        1U << shift};
-      judge(strand_, site_, lane, cells, changedBytes(lane, place), threads);
-    }
-    if (access.releases) group_.order.writeFlag(flag, access, lane);
-  }
-
-  void screen(uint32_t lane, Place place) {
-    const Marker marker = this->marker();
-    const unsigned shift = shadow_->granuleShift;
-    bool counted = false;
-    for (uint32_t byte = 0; byte < place.bytes; byte += 1U << shift) {
-      const ByteMask bytes = byteMask(byte, 1U << shift);
-      if ((site_.access.usedBytes & bytes) == 0) continue;
-      const size_t granule = (place.offset + byte) >> shift;
-      const auto [conflict, earlier] = marker.mark(granule, lane);
-      if (conflict == Conflict::None || isHandedOver(group_, site_, conflict, earlier)) continue;
-      if (conflict == Conflict::BetweenGroups) group_.run.spoil();
-      const bool changes = (changedBytes(lane, place) & bytes) != 0;
-      if (group_.run.suspects.addGranule(Cell::ofGranule(shadow_->firstWord + granule), site_, changes)) continue;
-      // Which granules are left out would depend on the workers' timing.
-      group_.run.spoil();
-      if (!std::exchange(counted, true)) group_.run.suspects.countLeftOut(site_);
-    }
-  }
-
-  /// What a store is about to change. Anything else gives every byte.
-  [[gnu::noinline]] ByteMask changedBytes(uint32_t lane, Place place) const {
-    if (!site_.results.empty()) return ~ByteMask{0};
+  /// What a store is about to change.
+  ByteMask changedBytes(uint32_t lane, ByteRange range) const {
     ByteMask changed = 0;
-    for (uint32_t word = 0; word < place.bytes / sizeof(Unit); ++word) {
-      if (loadRelaxed<Unit>(wordAt(place.offset, word)) != static_cast<Unit>(strand_[site_.words[word]][lane]))
+    for (uint32_t word = 0; word < range.bytes / sizeof(Unit); ++word) {
+      if (loadRelaxed<Unit>(wordAt(range.offset, word)) != static_cast<Unit>(strand_[site_.words[word]][lane]))
         changed |= byteMask(word * sizeof(Unit), sizeof(Unit));
     }
     return changed;
   }
 
-  [[gnu::noinline]] void stray(uint32_t lane, Place place, uint32_t weight) {
+  [[gnu::noinline]] void stray(uint32_t lane, ByteRange range, uint32_t weight) {
     if (site_.inst->hint == ir::Hint::Tap) return;
-    if (!place.undefined) {
+    if (!range.undefined) {
       if (outside_ == 0) firstOutside_ = lane;
       outside_ += weight;
       if (has(site_.inst->op, ir::kAtomic)) strand_.setTaint(strand_[site_.results[0].low], lane, site_.origin);
@@ -257,17 +217,17 @@ class ViewAccess {
   void reportOutside() {
     if (outside_ == 0) return;
     if (Incident* incident = strand_.report(Problem::Outside, site_, firstOutside_, outside_))
-      incident->size = places_.size(firstOutside_);
+      incident->size = addressing_.size(firstOutside_);
   }
 
   Strand& strand_;
   Group& group_;
   const Site& site_;
   const host::Descriptor& descriptor_;
-  const Places places_;
+  const Addressing addressing_;
   const uint32_t words_;
   const uint32_t bytes_;
-  ShadowView* shadow_ = nullptr;
+  const ViewChecker checker_;
   uint32_t outside_ = 0;
   uint32_t firstOutside_ = 0;
 };
@@ -294,15 +254,15 @@ bool beginAccess(Strand& strand, const Site& site) {
                      [&](Slot slot) { return strand[slot.low].uniform(); });
 }
 
-template <class Places, class Unit>
+template <class Addressing, class Unit>
 const Step* load(Strand& strand, const Step* step) {
   const Site& site = *step->site;
   const bool uniform = beginAccess(strand, site);
   for (RegisterId word : site.words) strand[word].overwrite();
   const Register& index = strand[step->in[0]];
-  if (!uniform && index.uniform() && ViewAccess<Places, Unit>(strand, site, index[0]).loadAll()) return step + 1;
+  if (!uniform && index.uniform() && ViewAccess<Addressing, Unit>(strand, site, index[0]).loadAll()) return step + 1;
   forEachView(strand, site, [&](uint32_t view, Lanes lanes) {
-    ViewAccess<Places, Unit> access(strand, site, view);
+    ViewAccess<Addressing, Unit> access(strand, site, view);
     if (!uniform) {
       access.load(lanes, 1);
       return access.check(lanes);
@@ -318,18 +278,18 @@ const Step* load(Strand& strand, const Step* step) {
   return step + 1;
 }
 
-template <class Places, class Unit>
+template <class Addressing, class Unit>
 const Step* store(Strand& strand, const Step* step) {
   const Site& site = *step->site;
   beginAccess(strand, site);
   if (const Register& index = strand[step->in[0]]; index.uniform()) {
-    ViewAccess<Places, Unit> access(strand, site, index[0]);
+    ViewAccess<Addressing, Unit> access(strand, site, index[0]);
     access.useValues(strand.lanes());
     access.store(access.storeMost());
     return step + 1;
   }
   forEachView(strand, site, [&](uint32_t view, Lanes lanes) {
-    ViewAccess<Places, Unit> access(strand, site, view);
+    ViewAccess<Addressing, Unit> access(strand, site, view);
     access.useValues(lanes);
     access.store(lanes);
   });
@@ -343,7 +303,7 @@ const Step* loadConstants(Strand& strand, const Step* step) {
   const host::Descriptor& descriptor = descriptorOf(strand, site, strand[step->in[0]][0]);
   const uint64_t offset = strand[step->in[2]][0];
   if (!std::ranges::all_of(step->in, isPlain) || offset % 4 != 0 || offset + site.bytes > descriptor.size) {
-    return load<BufferPlaces, uint32_t>(strand, step);
+    return load<BufferAddressing, uint32_t>(strand, step);
   }
   for (size_t word = 0; word < site.words.size(); ++word) {
     uint32_t value = 0;
@@ -353,12 +313,13 @@ const Step* loadConstants(Strand& strand, const Step* step) {
   return step + 1;
 }
 
-template <class Places, class Unit>
+template <class Addressing, class Unit>
 const Step* atomic(Strand& strand, const Step* step) {
   beginAccess(strand, *step->site);
   strand.overwrite(step->site->results[0]);
-  forEachView(strand, *step->site,
-              [&](uint32_t view, Lanes lanes) { ViewAccess<Places, Unit>(strand, *step->site, view).atomic(lanes); });
+  forEachView(strand, *step->site, [&](uint32_t view, Lanes lanes) {
+    ViewAccess<Addressing, Unit>(strand, *step->site, view).atomic(lanes);
+  });
   return step + 1;
 }
 
@@ -407,16 +368,16 @@ const Step* size(Strand& strand, const Step* step) {
       out.fill(sizesAt(0)[i]);
       continue;
     }
-    for (uint32_t* lanes = out.overwrite(); uint32_t lane : strand.lanes()) lanes[lane] = sizesAt(lane)[i];
+    uint32_t* lanes = out.overwrite();
+    for (uint32_t lane : strand.lanes()) lanes[lane] = sizesAt(lane)[i];
   }
   return step + 1;
 }
 
-template <class Places, class Unit>
+template <class Addressing, class Unit>
 Handler accessHandler(Op op) {
-  return has(op, ir::kAtomic)  ? atomic<Places, Unit>
-         : has(op, ir::kReads) ? vectorised<load<Places, Unit>>()
-                               : vectorised<store<Places, Unit>>();
+  if (has(op, ir::kAtomic)) return atomic<Addressing, Unit>;
+  return has(op, ir::kReads) ? vectorised<load<Addressing, Unit>>() : vectorised<store<Addressing, Unit>>();
 }
 
 }  // namespace
@@ -429,14 +390,14 @@ Handler resourceHandler(const Site& site) {
     case Op::BufferLoad:
     case Op::BufferStore:
     case Op::BufferAtomic:
-      return site.scalarBytes == 2 ? accessHandler<BufferPlaces, uint16_t>(inst.op)
-                                   : accessHandler<BufferPlaces, uint32_t>(inst.op);
+      return site.scalarBytes == 2 ? accessHandler<BufferAddressing, uint16_t>(inst.op)
+                                   : accessHandler<BufferAddressing, uint32_t>(inst.op);
     case Op::TexelLoad:
     case Op::TexelStore:
     case Op::TextureAtomic:
-      if (site.bytes == 1) return accessHandler<TexelPlaces, uint8_t>(inst.op);
-      return site.bytes == 2 ? accessHandler<TexelPlaces, uint16_t>(inst.op)
-                             : accessHandler<TexelPlaces, uint32_t>(inst.op);
+      if (site.bytes == 1) return accessHandler<TexelAddressing, uint8_t>(inst.op);
+      return site.bytes == 2 ? accessHandler<TexelAddressing, uint16_t>(inst.op)
+                             : accessHandler<TexelAddressing, uint32_t>(inst.op);
     case Op::Increment:
     case Op::Decrement: return count;
     case Op::BufferSize:

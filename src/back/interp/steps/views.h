@@ -6,7 +6,8 @@
 
 namespace wavelane::interp {
 
-struct Place {
+/// One lane's access.
+struct ByteRange {
   uint32_t offset;
   uint32_t bytes;  ///< That are in range.
   bool undefined;  ///< Direct3D does not say what happens.
@@ -15,9 +16,10 @@ struct Place {
 /// Most accesses are aligned and wholly in range, and need only an offset. The others get this one.
 inline constexpr uint32_t kStray = ~0U;
 
-class BufferPlaces {
+/// A raw or constant buffer is taken as one element, which spans it.
+class BufferAddressing {
  public:
-  BufferPlaces(Strand& strand, const Site& site, const host::Descriptor& descriptor)
+  BufferAddressing(Strand& strand, const Site& site, const host::Descriptor& descriptor)
       : coordinates{strand[site.operands[1].low], strand[site.operands[2].low], strand[site.operands[2].low]},
         bytes_(site.bytes),
         scalar_(site.scalarBytes),
@@ -27,12 +29,13 @@ class BufferPlaces {
         stride_(structured_ ? site.resource->element.size : descriptor.size),
         starts_(stride_ >= bytes_ ? stride_ - bytes_ + 1 : 0) {}
 
+  /// Whether offsetOf serves for every lane.
   bool hasOneLayout() const { return true; }
   uint32_t offsetOf(uint32_t element, uint32_t offset, uint32_t /*z*/) const {
     return element < count_ && offset < starts_ && (offset & misaligned_) == 0 ? element * stride_ + offset : kStray;
   }
 
-  Place operator()(uint32_t lane) const {
+  ByteRange rangeOf(uint32_t lane) const {
     const uint32_t element = coordinates[0][lane];
     const uint32_t offset = coordinates[1][lane] & ~misaligned_;
     const bool aligned = offset == coordinates[1][lane];
@@ -47,17 +50,19 @@ class BufferPlaces {
   std::array<Register, 3> coordinates;
 
  private:
-  uint32_t bytes_, scalar_, misaligned_;
+  uint32_t bytes_, scalar_;
+  uint32_t misaligned_;  ///< The bits that must be clear in an offset.
   bool structured_;
   uint32_t count_, stride_;
   uint32_t starts_;  ///< The access fits at offsets below this.
 };
 
-class TexelPlaces {
+class TexelAddressing {
  public:
-  TexelPlaces(Strand& strand, const Site& site, const host::Descriptor& descriptor)
+  TexelAddressing(Strand& strand, const Site& site, const host::Descriptor& descriptor)
       : coordinates{strand[site.operands[1].low], strand[site.operands[2].low], strand[site.operands[3].low]},
         mips_(descriptor.mips),
+        // Only a load has a mip. For the others, the high half of a 32-bit operand is a register of zeros.
         level_(strand[site.addressOperands > 4 ? site.operands[4].low : site.operands[0].high]),
         first_(mipOf(strand.active.first())),
         bytes_(site.bytes) {}
@@ -65,9 +70,9 @@ class TexelPlaces {
   bool hasOneLayout() const { return level_.uniform(); }
   uint32_t offsetOf(uint32_t x, uint32_t y, uint32_t z) const { return offsetIn(first_, x, y, z); }
 
-  Place operator()(uint32_t lane) const {
+  ByteRange rangeOf(uint32_t lane) const {
     const uint32_t offset = offsetIn(mipOf(lane), coordinates[0][lane], coordinates[1][lane], coordinates[2][lane]);
-    return offset == kStray ? Place{} : Place{offset, bytes_, false};
+    return offset == kStray ? ByteRange{} : ByteRange{offset, bytes_, false};
   }
 
   Size3 size(uint32_t lane) const { return {mipOf(lane).width, mipOf(lane).height, mipOf(lane).depth}; }
@@ -89,18 +94,18 @@ class TexelPlaces {
 
 /// Gives each lane in the active chunks an offset, or returns false if an active lane strays. An inactive lane gets
 /// that of an active one, so it is safe to read.
-template <class Places>
-[[gnu::always_inline]] inline bool locateAll(const Places places, const Mask& active, uint32_t* offsets) {
-  if (!places.hasOneLayout()) return false;
-  const auto& [xs, ys, zs] = places.coordinates;
+template <class Addressing>
+[[gnu::always_inline]] inline bool locateAll(const Addressing addressing, const Mask& active, uint32_t* offsets) {
+  if (!addressing.hasOneLayout()) return false;
+  const auto& [xs, ys, zs] = addressing.coordinates;
   const uint32_t lane = active.first();
-  const uint32_t filler = places.offsetOf(xs[lane], ys[lane], zs[lane]);
+  const uint32_t filler = addressing.offsetOf(xs[lane], ys[lane], zs[lane]);
   for (uint32_t first = active.begin, end = active.end; first < end; first += kChunk) {
     const uint32_t bits = active.chunk(first);
     const uint32_t *x = xs.from(first), *y = ys.from(first), *z = zs.from(first);
     uint32_t* chunk = offsets + first;
     FOR_CHUNK (i) {
-      const uint32_t offset = places.offsetOf(x[i], y[i], z[i]);
+      const uint32_t offset = addressing.offsetOf(x[i], y[i], z[i]);
       chunk[i] = (bits & kLaneBits[i]) != 0 ? offset : filler;
     }
     if (lanesOtherThan(chunk, kStray) != 0xFFFF) return false;
