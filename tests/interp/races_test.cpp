@@ -115,6 +115,11 @@ const Case kIdioms[] = {
     {"TestBeforeAGroupSharedAtomic", 1, "race warning",
      "groupshared uint s; MAIN(8) { if (lane == 0) s = 0; SYNC; if (id > s) InterlockedMax(s, id); SYNC; Out[id] = s; "
      "}"},
+    {"TestBeforeAnAtomicInAFunction", 4, "race warning",
+     "void raise(uint i, uint x) { InterlockedMax(Out[i], x); } MAIN(8) { if (id > Out[id % 3]) raise(id % 3, id); }"},
+    {"TestBeforeAConstantStore", 4, "race warning", "MAIN(1) { if (Out[id / 2] == 0) Out[id / 2] = 1; }"},
+    {"TestBeforeAStoreOfAnId", 4, "race error", "MAIN(1) { if (Out[id / 2] == 0) Out[id / 2] = id + 1; }"},
+    {"TestOfAnotherElement", 4, "race error", "MAIN(1) { if (Out[id] == 0) InterlockedMax(Out[id + 1], 1); }"},
     {"TestBeforeAnAddition", 4, "race error", "MAIN(8) { if (Out[0] < 20) InterlockedAdd(Out[0], 1); }"},
     {"TestThatDecidesMore", 4, "race error",
      "MAIN(8) { if (id > Out[0]) { InterlockedMax(Out[0], id); Out[1 + id] = 1; } }"},
@@ -158,6 +163,17 @@ TEST(Advice, IsCoherenceWhereOnlyThatIsMissing) {
       if (ticket == 1) Out[1] = Parts[0]; })",
                                        2);
   EXPECT_THAT(advice, HasSubstr("only if 'Parts' is declared globallycoherent"));
+}
+
+TEST(Advice, NamesZetasBarrier) {
+  Report report;
+  const Device device("check", {.onReport = [&](Report latest) { report = std::move(latest); }});
+  const char* source = "pub fn main(out: Vec<u32>) { let i = spirv_local_index(); out[i] = out[i ^ 1] + 1; }";
+  Kernel(device, Program::fromSource(source, {.groupSize = Size3{2, 1, 1}}, "a.zeta"))
+      .bind("out", Buffer(device, 8))
+      .dispatch({1, 1, 1});
+  ASSERT_EQ(report.findings.size(), 1U);
+  EXPECT_THAT(report.findings[0].text, testing::EndsWith("call barrier(), and then write\n"));
 }
 
 /// Runs `main` with one buffer as both `Out` and `Other`.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_set>
 
 #include "back/interp/program/accesses.h"
 
@@ -14,6 +15,8 @@ using ir::Op;
 using Node = Dependences::Node;
 
 constexpr uint32_t kNever = UINT32_MAX;
+/// How many of the writes after a load are compared with it.
+constexpr ptrdiff_t kMaxGuardedWrites = 8;
 
 /// A thread cannot branch on a value, store it or pass it to a wave operation until its load has finished. If it then
 /// meets another thread, at a wave operation or a barrier, no later write by that thread can change what it loaded.
@@ -98,13 +101,98 @@ class AwaitedLoads {
   std::map<Object, uint32_t> nextWrites_;
 };
 
-/// Whether doing it twice is the same as doing it once.
-bool isIdempotentAtomic(const Inst& inst) {
-  const Combine combine = inst.combine;
-  return has(inst.op, ir::kAtomic) && combine != Combine::Add && combine != Combine::Mul && combine != Combine::Xor;
+bool isIdempotent(const Inst& inst, const KernelFacts& facts) {
+  if (has(inst.op, ir::kAtomic))
+    return inst.combine != Combine::Add && inst.combine != Combine::Mul && inst.combine != Combine::Xor;
+  const auto varies = [&](const ir::Value* value) { return facts.varying[Dependences::of(value)]; };
+  return has(inst.op, ir::kWrites) && std::ranges::none_of(dataOf(inst), varies);
 }
 
+/// Compares addresses by their expressions, as the IR of `a[i] = a[i]` works out each `i` anew.
+class SameAddress {
+ public:
+  SameAddress(const KernelFacts& facts, const Inst& a, const Inst& b) : facts_(facts) {
+    size_t count = std::min(addressOperands(a.op), addressOperands(b.op));
+    // The members of one element count as one.
+    if (a.op == Op::BufferLoad && a.operands[2]->isConstant() && b.operands[2]->isConstant()) --count;
+    holds = areSame(std::span(a.operands).first(count), std::span(b.operands).first(count));
+  }
+
+  bool holds = false;
+
+ private:
+  bool areSame(std::span<ir::Value* const> a, std::span<ir::Value* const> b) {
+    return std::ranges::equal(a, b, [&](const ir::Value* x, const ir::Value* y) { return areSame(x, y); });
+  }
+
+  bool areSame(const ir::Value* a, const ir::Value* b) {
+    a = throughCopies(a);
+    b = throughCopies(b);
+    if (a == b) return true;
+    if (a->isConstant() || b->isConstant() || budget_ == 0) return false;
+    --budget_;
+    const Inst& x = *a->def;
+    const Inst& y = *b->def;
+    return x.op == y.op && !has(x.op, ir::kConstruct | ir::kWrites) && x.object == y.object &&
+           componentOf(a) == componentOf(b) && areSame(x.operands, y.operands);
+  }
+
+  static size_t componentOf(const ir::Value* result) {
+    const Inst& inst = *result->def;
+    return inst.immediate + (std::ranges::find(inst.results, result) - inst.results.begin());
+  }
+
+  /// Parameters and most locals are written once.
+  const ir::Value* throughCopies(const ir::Value* value) {
+    for (; budget_ != 0 && ir::isFrom(value, Op::Load); --budget_) {
+      const Inst* store = facts_.soleStores[value->def->object];
+      if (store == nullptr || !store->operands[0]->isConstant() || store->operands[0] != value->def->operands[0]) break;
+      const size_t index = componentOf(value) - store->immediate;
+      if (index >= dataOf(*store).size()) break;
+      value = dataOf(*store)[index];
+    }
+    return value;
+  }
+
+  const KernelFacts& facts_;
+  /// Shared operands would make the comparison take exponential time.
+  uint32_t budget_ = 256;
+};
+
 bool isPlainLoad(const Inst& inst) { return !has(inst.op, ir::kWrites); }
+
+struct GuardedWrites {
+  std::vector<const Inst*> loads;
+  std::unordered_set<const Inst*> writes;
+};
+
+/// The loads that may decide whether an idempotent write to the same element follows, and those writes.
+GuardedWrites pairLoadsWithWrites(const Dependences& graph, const KernelFacts& facts, ObjectAccesses accesses,
+                                  const Sharing& sharing) {
+  std::vector<const Inst*> writes;
+  std::vector<Node> runs;
+  for (const Inst* inst : accesses) {
+    if (!sharing.accesses[inst->id].idempotent) continue;
+    writes.push_back(inst);
+    runs.push_back(graph.runs(*inst));
+  }
+  if (writes.empty()) return {};
+  const Dependences::Nodes deciding = graph.sourcesOf(std::move(runs), Dependences::kWithinThread);
+  const auto positionOf = [&](const Inst* inst) { return sharing.accesses[inst->id].position; };
+  GuardedWrites found;
+  for (const Inst* load : accesses) {
+    if (!isPlainLoad(*load) || !hasResultIn(deciding, *load)) continue;
+    const auto next = std::ranges::upper_bound(writes, positionOf(load), {}, positionOf);
+    bool paired = false;
+    for (const Inst* write : std::span(next, next + std::min(writes.end() - next, kMaxGuardedWrites))) {
+      if (!SameAddress(facts, *load, *write).holds) continue;
+      found.writes.insert(write);
+      paired = true;
+    }
+    if (paired) found.loads.push_back(load);
+  }
+  return found;
+}
 
 }  // namespace
 
@@ -122,40 +210,31 @@ void findTicketHolders(const Dependences& graph, ObjectAccesses accesses, Sharin
   for (const Inst* inst : accesses) sharing.accesses[inst->id].followsTicket = decided[graph.runs(*inst)];
 }
 
-/// In `if (x > most[0]) InterlockedMax(most[0], x)` a stale load costs one needless atomic. So a load is a guard if it
-/// leads to such an atomic, and to no other effect but those that the atomic's own result decides again.
-void findAtomicGuards(const Dependences& graph, ObjectAccesses accesses, std::span<const Inst* const> effects,
-                      Sharing& sharing) {
-  std::vector<const Inst*> atomics;
-  std::vector<Node> runs;
+/// In `if (x > most[0]) InterlockedMax(most[0], x)`, or `if (!seen[i]) seen[i] = true`, a stale load costs one needless
+/// write. So a load is a guard if it leads to an idempotent write to its own element, and to no other effect but those
+/// that an atomic's own result decides again.
+void findGuards(const Dependences& graph, const KernelFacts& facts, ObjectAccesses accesses, Sharing& sharing) {
+  for (const Inst* inst : accesses) sharing.accesses[inst->id].idempotent = isIdempotent(*inst, facts);
+  const auto [loads, guarded] = pairLoadsWithWrites(graph, facts, accesses, sharing);
+  if (loads.empty()) return;
   std::vector<Node> results;
-  for (const Inst* inst : accesses) {
-    if (!isIdempotentAtomic(*inst)) continue;
-    atomics.push_back(inst);
-    runs.push_back(graph.runs(*inst));
-    results.push_back(Dependences::of(inst->result()));
+  for (const Inst* write : guarded) {
+    if (!write->results.empty()) results.push_back(Dependences::of(write->result()));
   }
-  const auto isCheckedLoad = [&](const Inst* inst) { return isPlainLoad(*inst) && sharing.accesses[inst->id].checked; };
-  if (atomics.empty() || std::ranges::none_of(accesses, isCheckedLoad)) return;
-  std::ranges::sort(atomics);
-
   const Dependences::Nodes decidedAgain = graph.dependentsOf(results, Dependences::kWithinThread);
   std::vector<Node> operands;
   std::vector<Node> conditions;
-  for (const Inst* effect : effects) {
-    if (std::ranges::binary_search(atomics, effect)) continue;
+  for (const Inst* effect : facts.effects) {
+    if (guarded.contains(effect)) continue;
     for (const ir::Value* operand : effect->operands) operands.push_back(Dependences::of(operand));
     if (decidedAgain[graph.runs(*effect)]) continue;
     conditions.push_back(graph.runs(*effect));
     for (const ir::Value* operand : effect->operands) conditions.push_back(Dependences::of(operand));
   }
-  const Dependences::Nodes guarding = graph.sourcesOf(std::move(runs), Dependences::kWithinThread);
   const Dependences::Nodes stored = graph.sourcesOf(std::move(operands), Dependences::kData, results);
   const Dependences::Nodes deciding = graph.sourcesOf(std::move(conditions), Dependences::kWithinThread, results);
-  for (const Inst* inst : accesses) {
-    sharing.accesses[inst->id].guardsAtomic = isPlainLoad(*inst) && hasResultIn(guarding, *inst) &&
-                                              !hasResultIn(stored, *inst) && !hasResultIn(deciding, *inst);
-  }
+  for (const Inst* load : loads)
+    sharing.accesses[load->id].guardsWrite = !hasResultIn(stored, *load) && !hasResultIn(deciding, *load);
 }
 
 void findWriteBacks(const Dependences& graph, ObjectAccesses accesses, Sharing& sharing) {

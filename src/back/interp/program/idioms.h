@@ -3,6 +3,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "back/interp/program/dependences.h"
 #include "back/interp/program/sharing.h"
@@ -16,9 +17,17 @@ using ObjectAccesses = std::span<const ir::Inst* const>;
 void findAwaitedLoads(const ir::Kernel& kernel, Sharing& sharing);
 /// `followsTicket`.
 void findTicketHolders(const Dependences& graph, ObjectAccesses accesses, Sharing& sharing);
-/// `guardsAtomic`. `effects` are the kernel's instructions that write shared memory, wait or print.
-void findAtomicGuards(const Dependences& graph, ObjectAccesses accesses, std::span<const ir::Inst* const> effects,
-                      Sharing& sharing);
+/// What findGuards needs to know of the whole kernel.
+struct KernelFacts {
+  /// The instructions that write shared memory, wait or print.
+  std::vector<const ir::Inst*> effects;
+  /// The values that may differ between the threads of a dispatch.
+  Dependences::Nodes varying;
+  /// By variable: the only Store to it, or null.
+  std::vector<const ir::Inst*> soleStores;
+};
+/// `idempotent` and `guardsWrite`.
+void findGuards(const Dependences& graph, const KernelFacts& facts, ObjectAccesses accesses, Sharing& sharing);
 /// `copiedBytes`, `mayBeWrittenBack` and Sharing::copiedFrom.
 void findWriteBacks(const Dependences& graph, ObjectAccesses accesses, Sharing& sharing);
 

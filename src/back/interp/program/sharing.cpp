@@ -65,7 +65,8 @@ class Analysis {
       : kernel_(kernel),
         sharing_(sharing),
         graph_(kernel),
-        objects_(kernel.entry.resources.size() + kernel.variables.size()) {}
+        objects_(kernel.entry.resources.size() + kernel.variables.size()),
+        stores_(kernel.variables.size()) {}
 
   void run() {
     ir::walk(kernel_.body(), [&](const Inst& inst) { collect(inst); });
@@ -78,13 +79,10 @@ class Analysis {
                              [](const Object& object) { return object.written && (object.coherent || object.loaded); });
     for (const Object& object : objects_) {
       for (const Inst* inst : object.accesses) classify(*inst, object);
-      findTicketHolders(graph_, object.accesses, sharing_);
-      findAtomicGuards(graph_, object.accesses, effects_, sharing_);
-      findWriteBacks(graph_, object.accesses, sharing_);
     }
     for (const Inst* inst : counters_) classifyCounter(*inst);
     for (const Inst* inst : readOnlyFlags_) sharing_.accesses[inst->id].polls = polls(*inst);
-    findAwaitedLoads(kernel_, sharing_);
+    findIdioms();
     const Dependences::Nodes marked = graph_.dependentsOf(std::move(nonUniformMarks_), Dependences::kData);
     for (const Inst* inst : resourceIndices_) sharing_.markedNonUniform[inst->id] = hasResultIn(marked, *inst);
   }
@@ -96,9 +94,31 @@ class Analysis {
   bool polls(const Inst& inst) const { return graph_.isInLoop(inst) && hasResultIn(endsLoop_, inst); }
   bool mayRace(const Inst& inst) const { return isAllowed(*kernel_.sources, inst.location, FindingKind::Race); }
 
+  void findIdioms() {
+    findAwaitedLoads(kernel_, sharing_);
+    facts_.varying = graph_.dependentsOf(std::move(varying_), Dependences::kAny);
+    for (const std::vector<const Inst*>& stores : stores_)
+      facts_.soleStores.push_back(stores.size() == 1 ? stores[0] : nullptr);
+    for (const Object& object : objects_) {
+      findTicketHolders(graph_, object.accesses, sharing_);
+      findGuards(graph_, facts_, object.accesses, sharing_);
+      findWriteBacks(graph_, object.accesses, sharing_);
+    }
+  }
+
+  /// Whether its results may differ between threads though its operands do not.
+  bool varies(const Inst& inst) const {
+    if (has(inst.op, ir::kPerThread | ir::kWave | ir::kAtomic) || inst.op == Op::GroupId) return true;
+    return has(inst.op, ir::kReads) && has(inst.op, ir::kResource) && kernel_.resource(inst).writable;
+  }
+
   void collect(const Inst& inst) {
+    if (varies(inst)) {
+      for (const ir::Value* result : inst.results) varying_.push_back(Dependences::of(result));
+    }
+    if (inst.op == Op::Store && isPrivate(inst)) stores_[inst.object].push_back(&inst);
     const bool isEffect = has(inst.op, ir::kWrites) && !isPrivate(inst);
-    if (isEffect) effects_.push_back(&inst);
+    if (isEffect) facts_.effects.push_back(&inst);
     if (isEffect || inst.op == Op::If) {
       for (const ir::Value* operand : inst.operands) uses_.push_back(Dependences::of(operand));
     }
@@ -198,8 +218,10 @@ class Analysis {
   Sharing& sharing_;
   const Dependences graph_;
   std::vector<Object> objects_;  ///< The resources, and then the variables.
-  std::vector<const Inst*> effects_, counters_, readOnlyFlags_, resourceIndices_;
-  std::vector<Node> uses_, comparands_, nonUniformMarks_;
+  std::vector<const Inst*> counters_, readOnlyFlags_, resourceIndices_;
+  std::vector<std::vector<const Inst*>> stores_;  ///< By private variable.
+  KernelFacts facts_;
+  std::vector<Node> uses_, varying_, comparands_, nonUniformMarks_;
   Dependences::Nodes used_, compared_, endsLoop_;
   bool handsOver_ = false;
 };

@@ -44,8 +44,10 @@ struct Access {
   /// Whether it runs depends on what an atomic on the same variable or resource gave, as in "if this is the last
   /// ticket".
   bool followsTicket = false;
-  /// A load that only decides whether an atomic is needed, where a needless one would change nothing.
-  bool guardsAtomic = false;
+  /// A write that changes nothing the second time, whichever thread makes it.
+  bool idempotent = false;
+  /// A load that only decides whether such a write to its own element is needed.
+  bool guardsWrite = false;
   /// Of a store: the bytes that may be a copy of what a load read from the same variable or resource.
   ByteMask copiedBytes = 0;
   /// Of a load that a store may copy in that way.

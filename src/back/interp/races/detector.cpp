@@ -36,8 +36,8 @@ std::optional<Problem> classify(const Event& earlier, const Event& later) {
   if (earlier.byEveryThread && earlier.group == later.group) return std::nullopt;
   const Access& read = first.writes ? second : first;
   const Access& write = first.writes ? first : second;
-  if (!write.isPlainWrite()) return read.guardsAtomic ? Problem::AtomicGuard : Problem::Race;
-  return (earlier.bytes & later.bytes) == 0 ? Problem::WriteBack : Problem::Race;
+  if (read.guardsWrite && write.idempotent) return Problem::Guard;
+  return write.isPlainWrite() && (earlier.bytes & later.bytes) == 0 ? Problem::WriteBack : Problem::Race;
 }
 
 /// Judges one event against the history of its cell.

@@ -16,6 +16,27 @@ using Cause = Origin::Cause;
 
 constexpr size_t kMaxListedRanges = 8;
 
+constexpr Vocabulary kHlsl{.groupSharedBarrier = "GroupMemoryBarrierWithGroupSync()",
+                           .bufferBarrier = "DeviceMemoryBarrierWithGroupSync()",
+                           .textureBarrier = "DeviceMemoryBarrierWithGroupSync()",
+                           .bufferFence = "DeviceMemoryBarrier()",
+                           .textureFence = "DeviceMemoryBarrier()",
+                           .coherent = "globallycoherent",
+                           .atomicFunction = "an Interlocked function",
+                           .waveSize = "WaveGetLaneCount()",
+                           .nonUniform = "NonUniformResourceIndex"};
+constexpr Vocabulary kGlsl{.groupSharedBarrier = "barrier()",
+                           .bufferBarrier = "memoryBarrierBuffer() and then barrier()",
+                           .textureBarrier = "memoryBarrierImage() and then barrier()",
+                           .bufferFence = "memoryBarrierBuffer()",
+                           .textureFence = "memoryBarrierImage()",
+                           .coherent = "coherent",
+                           .atomicFunction = "an atomic function",
+                           .waveSize = "gl_SubgroupSize",
+                           .nonUniform = "nonuniformEXT"};
+constexpr Vocabulary kZeta{
+    .groupSharedBarrier = "barrier()", .bufferBarrier = "barrier()", .atomicFunction = "an atomic function"};
+
 std::string listMissing(const Mask& arrived, uint32_t threads) {
   std::string list;
   size_t ranges = 0;
@@ -62,7 +83,7 @@ class Writer : Phrases {
       case Problem::Race:
       case Problem::SameValue:
       case Problem::WriteBack:
-      case Problem::AtomicGuard: return draftRace(*this, incident);
+      case Problem::Guard: return draftRace(*this, incident);
       case Problem::Outside: return outside(incident);
       case Problem::WildWrite: return wildWrite(incident);
       case Problem::InnerWrite: return innerWrite(incident);
@@ -140,15 +161,15 @@ class Writer : Phrases {
   }
 
   Draft unset(const std::string& use, const ir::Variable& variable, std::optional<int32_t> index) const {
-    return {
-        FindingKind::Uninitialized,
-        Severity::Error,
-        fmt::format("{} a value from '{}', which was never set", use, nameKnownElement(variable, index)),
-        variable.space == ir::Space::GroupShared
-            ? fmt::format("groupshared memory starts undefined: write the element, then call {}", groupSharedBarrier())
-            : "give the variable a value on every path",
-        variable.location,
-        fmt::format("'{}' is declared here", nameObject(variable))};
+    return {FindingKind::Uninitialized,
+            Severity::Error,
+            fmt::format("{} a value from '{}', which was never set", use, nameKnownElement(variable, index)),
+            variable.space == ir::Space::GroupShared
+                ? fmt::format("groupshared memory starts undefined: write the element, then call {}",
+                              words.groupSharedBarrier)
+                : "give the variable a value on every path",
+            variable.location,
+            fmt::format("'{}' is declared here", nameObject(variable))};
   }
 
   static Draft inactiveLane(const std::string& use, const Inst& source, int32_t lane) {
@@ -165,7 +186,7 @@ class Writer : Phrases {
             Severity::Error,
             fmt::format("{} a value from {}, which is outside its wave of {}", use,
                         lane ? fmt::format("lane {}", *lane) : "a lane", program.waveSize),
-            fmt::format("read only lanes below {}", inGlsl() ? "gl_SubgroupSize" : "WaveGetLaneCount()"),
+            fmt::format("read only lanes below {}", words.waveSize),
             source.location,
             "the lane is read here"};
   }
@@ -251,7 +272,7 @@ class Writer : Phrases {
   Draft nonUniformIndex(const Incident& incident) const {
     const auto [otherThread, otherIndex, unused] = incident.size;
     const std::string array = nameObject(kernel_, *incident.actor.site->inst);
-    const char* mark = inGlsl() ? "nonuniformEXT" : "NonUniformResourceIndex";
+    const std::string_view mark = words.nonUniform;
     return {FindingKind::NonUniformIndex, Severity::Error,
             fmt::format("{0} uses '{1}[{2}]' while {3} uses '{1}[{4}]' in the same wave, and the index lacks {5}",
                         who(incident.actor), array, incident.address[1],
@@ -263,6 +284,12 @@ class Writer : Phrases {
 };
 
 }  // namespace
+
+const Vocabulary& vocabularyAt(const ir::Kernel& kernel, Location location) {
+  if (kernel.memoryModel != ir::MemoryModel::Direct3D) return kGlsl;
+  const SourceFile* file = kernel.sources->position(location).file;
+  return file != nullptr && file->name.ends_with(".zeta") ? kZeta : kHlsl;
+}
 
 std::string Phrases::who(const Actor& actor) const {
   return debug::nameThread(program.kernel.entry.groupSize, debug::splitIndex(actor.group, groups), actor.thread);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "back/interp/races/shadow.h"
 #include "back/interp/report/log.h"
@@ -19,10 +20,27 @@ struct Draft {
   std::string note;
 };
 
+/// What advice calls things in the shader's own language. A name is empty where the language has no such thing.
+struct Vocabulary {
+  std::string_view groupSharedBarrier;
+  std::string_view bufferBarrier;
+  std::string_view textureBarrier;
+  std::string_view bufferFence;
+  std::string_view textureFence;
+  std::string_view coherent;
+  std::string_view atomicFunction;
+  std::string_view waveSize;
+  std::string_view nonUniform;
+};
+
+/// For SPIR-V it is that of GLSL.
+const Vocabulary& vocabularyAt(const ir::Kernel& kernel, Location location);
+
 /// The phrases that findings are made of.
 struct Phrases {
   const Program& program;
   Size3 groups;
+  const Vocabulary& words;
 
   /// "thread (1, 0, 0) of group (0, 0, 0)"
   std::string who(const Actor& actor) const;
@@ -31,9 +49,6 @@ struct Phrases {
   /// "thread (1, 0, 0) of group (0, 0, 0) writes 'tile[2][5]'"
   std::string action(const Incident& incident) const;
   static const char* verb(const Site& site);
-  /// Advice names HLSL's functions, or GLSL's for SPIR-V.
-  bool inGlsl() const { return program.kernel.memoryModel != ir::MemoryModel::Direct3D; }
-  const char* groupSharedBarrier() const { return inGlsl() ? "barrier()" : "GroupMemoryBarrierWithGroupSync()"; }
 };
 
 Draft draftIncident(const Phrases& phrases, const Incident& incident);

@@ -13,6 +13,7 @@ class RaceAdvice {
  public:
   RaceAdvice(const Phrases& phrases, const Incident& incident)
       : phrases_(phrases),
+        words_(phrases.words),
         kernel_(phrases.program.kernel),
         race_(*incident.race),
         earlier_(*race_.other.site),
@@ -23,39 +24,33 @@ class RaceAdvice {
       return fmt::format("give both atomics the scope {}, which holds both threads",
                          race_.apart == ir::Scope::Device ? "gl_ScopeDevice" : "gl_ScopeWorkgroup");
     }
-    if (race_.handedOver) {
+    if (race_.handedOver && !words_.coherent.empty()) {
       return fmt::format("the flag orders the two accesses, but other groups see the write only if '{}' is declared {}",
-                         nameObject(kernel_, *later_.inst), coherent());
+                         nameObject(kernel_, *later_.inst), words_.coherent);
     }
     const bool bothWrite = earlier_.access.writes && later_.access.writes;
     if (bothWrite && earlier_.inst->location == later_.inst->location)
-      return fmt::format("give each thread its own element, or use {}", atomicFunction());
+      return fmt::format("give each thread its own element, or use {}", words_.atomicFunction);
     return race_.apart == ir::Scope::Device ? betweenGroups() : withinGroup();
   }
 
  private:
-  const char* coherent() const { return phrases_.inGlsl() ? "coherent" : "globallycoherent"; }
-  const char* atomicFunction() const { return phrases_.inGlsl() ? "an atomic function" : "an Interlocked function"; }
-
-  const char* resourceFence() const {
-    if (!phrases_.inGlsl()) return "DeviceMemoryBarrier()";
-    return later_.resource->kind > ResourceKind::RawBuffer ? "memoryBarrierImage()" : "memoryBarrierBuffer()";
-  }
-
-  std::string barrier() const {
-    if (later_.resource == nullptr) return phrases_.groupSharedBarrier();
-    return phrases_.inGlsl() ? fmt::format("{} and barrier()", resourceFence()) : "DeviceMemoryBarrierWithGroupSync()";
+  bool inTexture() const { return later_.resource->kind > ResourceKind::RawBuffer; }
+  std::string_view fence() const { return inTexture() ? words_.textureFence : words_.bufferFence; }
+  std::string_view barrier() const {
+    if (later_.resource == nullptr) return words_.groupSharedBarrier;
+    return inTexture() ? words_.textureBarrier : words_.bufferBarrier;
   }
 
   std::string betweenGroups() const {
     std::string advice = fmt::format(
-        "no barrier orders different groups: use a second resource, a second dispatch, or {}", atomicFunction());
-    if (!race_.readFlag) return advice;
+        "no barrier orders different groups: use a second resource, a second dispatch, or {}", words_.atomicFunction);
+    if (!race_.readFlag || fence().empty()) return advice;
     advice += ". To hand the data over by a flag, ";
     if (!later_.resource->coherent)
-      advice += fmt::format("declare '{}' {}, and ", nameObject(kernel_, *later_.inst), coherent());
+      advice += fmt::format("declare '{}' {}, and ", nameObject(kernel_, *later_.inst), words_.coherent);
     advice += fmt::format("call {} between the first access and setting the flag, or {} if another thread sets it",
-                          resourceFence(), barrier());
+                          fence(), barrier());
     if (phrases_.program.sharing.needsAcquire) advice += "; then acquire at device scope after reading the flag";
     return advice;
   }
@@ -73,15 +68,16 @@ class RaceAdvice {
       advice = fmt::format("read into a local variable, call {}, and then write", barrier());
     }
     if (race_.diverged) advice += "; every thread must reach the barrier, so end any condition before it";
-    if (later_.resource != nullptr)
-      advice += fmt::format("; {} orders only groupshared memory", phrases_.groupSharedBarrier());
+    if (barrier() != words_.groupSharedBarrier)
+      advice += fmt::format("; {} alone orders only groupshared memory", words_.groupSharedBarrier);
     const Access& read = earlier_.access.writes ? later_.access : earlier_.access;
     if (race_.diverged && read.polls && !read.writes)
-      advice += fmt::format(". If the loop waits for that write, make both accesses with {}", atomicFunction());
+      advice += fmt::format(". If the loop waits for that write, make both accesses with {}", words_.atomicFunction);
     return advice;
   }
 
   const Phrases& phrases_;
+  const Vocabulary& words_;
   const ir::Kernel& kernel_;
   const RaceDetails& race_;
   const Site& earlier_;
@@ -107,9 +103,9 @@ Draft draftRace(const Phrases& phrases, const Incident& incident) {
       draft.message = fmt::format("{} while {} it, but the write only puts back what is read", action, otherAction);
       draft.fix = fmt::format("write only the members that change, or {}", kOrAllow);
       break;
-    case Problem::AtomicGuard:
-      draft.message = fmt::format("{} while {} it, but the read only guards an atomic", action, otherAction);
-      draft.fix = fmt::format("if a stale value costs no more than a needless atomic, {}", kOrAllow);
+    case Problem::Guard:
+      draft.message = fmt::format("{} while {} it, but the read only saves a needless write", action, otherAction);
+      draft.fix = fmt::format("a stale value does no harm here; to accept the race, {}", kOrAllow);
       break;
     default:
       draft.severity = Severity::Error;

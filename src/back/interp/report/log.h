@@ -12,10 +12,10 @@ namespace wavelane::interp {
 
 enum class Problem : uint8_t {
   Race,
-  SameValue,    ///< A race between two writes of one value.
-  WriteBack,    ///< Between a read, and a write that puts back what its thread had read.
-  AtomicGuard,  ///< Between an atomic, and a load that is Access::guardsAtomic.
-  Outside,      ///< Where Direct3D defines the result.
+  SameValue,  ///< A race between two writes of one value.
+  WriteBack,  ///< Between a read, and a write that puts back what its thread had read.
+  Guard,      ///< Between a load that is Access::guardsWrite, and an idempotent write.
+  Outside,    ///< Where Direct3D defines the result.
   WildWrite,
   InnerWrite,  ///< Past a vector, a matrix or an inner array.
   TaintedValue,

@@ -29,7 +29,7 @@ bool isOutdone(const Log& log, const Log::Key& key) {
   switch (key.problem) {
     case Problem::SameValue:
     case Problem::WriteBack:
-    case Problem::AtomicGuard: return hasAtPlace(Problem::Race);
+    case Problem::Guard: return hasAtPlace(Problem::Race);
     case Problem::InnerWrite: return hasAtPlace(Problem::WildWrite);
     case Problem::Outside: return hasAtPlace(Problem::PastResourceArray);
     default: return false;
@@ -57,13 +57,13 @@ struct Fold {
 
 /// A pair of places is one finding, whichever came first and whichever members of a struct they share. Only the first
 /// NaN is one at all.
-std::vector<Fold> foldIncidents(const Phrases& phrases, const Log& log) {
-  const SourceMap& sources = *phrases.program.kernel.sources;
+std::vector<Fold> foldIncidents(const Program& program, Size3 groups, const Log& log) {
+  const SourceMap& sources = *program.kernel.sources;
   std::vector<Fold> folds;
   std::map<std::tuple<FindingKind, Severity, Location, Location>, size_t> known;
   for (const Incident* incident : inOrder(log)) {
-    const Draft draft = draftIncident(phrases, *incident);
     const Location place = incident->actor.site->inst->location;
+    const Draft draft = draftIncident({program, groups, vocabularyAt(program.kernel, place)}, *incident);
     const bool allowed = isAllowed(sources, place, draft.kind) || isAllowed(sources, draft.related, draft.kind);
     if (allowed && draft.kind != FindingKind::Hang) continue;
     const bool nan = draft.kind == FindingKind::Nan;
@@ -87,7 +87,7 @@ Report writeReport(const Program& program, Size3 groups, const Shadow& shadow, c
   Report report;
   for (const Overlap& views : shadow.touchedOverlaps())
     report.findings.push_back(findingOf(sources, draftAliasing(program.kernel, views), {}, 1));
-  for (const auto& [example, draft, count] : foldIncidents({program, groups}, log)) {
+  for (const auto& [example, draft, count] : foldIncidents(program, groups, log)) {
     const ir::Inst* at =
         draft.kind == FindingKind::Nan ? program.originOf(example->taint).inst : example->actor.site->inst;
     report.findings.push_back(findingOf(sources, draft, at->location, count));

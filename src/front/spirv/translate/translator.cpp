@@ -91,8 +91,12 @@ void Translator::applyDecorations(const Instruction& inst) {
   if (floats.ownRounding(inst) && !convertsFloats(inst.op))
     unsupported("the decoration FPRoundingMode on " + inst.name());
   if (!annotations.has(inst.result, spv::DecorationNonUniform)) return;
-  // Vulkan asks for it on the pointer, image or sampler. On any other value it says nothing.
+  // Vulkan asks for it on the pointer, image or sampler. But glslang leaves some of those out, such as the pointer
+  // for an array's length, so the copy that nonuniformEXT makes of the index counts too.
   Object chosen = objects[inst.result];
+  if (inst.op == spv::OpCopyObject) {
+    for (Value*& index : chosen.scalars) index = b.nonUniform(index);
+  }
   for (Value** slot : {&chosen.place.slot, &chosen.image.slot, &chosen.sampler.slot}) {
     if (*slot != nullptr) *slot = b.nonUniform(*slot);
   }
