@@ -9,13 +9,13 @@
 #include <future>
 #include <mutex>
 #include <set>
-#include <thread>
 
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/session.h"
 #include "io/image.h"
 #include "job/place.h"
+#include "process/cores.h"
 #include "resolver/textures.h"
 #include "wavelane/texels.h"
 
@@ -79,7 +79,7 @@ class Batch {
   Outcome run() {
     constexpr size_t kMaxAtOnce = 8;
     std::vector<std::future<void>> helpers;
-    while (helpers.size() + 1 < std::min({tasks_.size(), size_t{std::thread::hardware_concurrency()}, kMaxAtOnce})) {
+    while (helpers.size() + 1 < std::min({tasks_.size(), size_t{process::usableCores()}, kMaxAtOnce})) {
       helpers.push_back(std::async(std::launch::async | std::launch::deferred, [this] { work(); }));
     }
     work();

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "runtime/arguments.h"
 #include "runtime/backend/limits.h"
+#include "runtime/binding/arguments.h"
 #include "runtime/loaded_entry.h"
 
 namespace wavelane {

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "runtime/gpu/batch.h"
+#include "runtime/gpu/queue/batch.h"
 #include "wavelane/vulkan.h"
 #include "wavelane/wavelane.h"
 

@@ -1,12 +1,14 @@
 #include "runtime/gpu/code.h"
 
+#include "passes/merge_groups.h"
 #include "process/isolation.h"
 #include "runtime/gpu/launch.h"
-#include "runtime/gpu/merge_groups.h"
 #include "runtime/gpu/transfers.h"
 
 namespace wavelane::gpu {
 namespace {
+
+using passes::Merge;
 
 /// Picks a merge for each dispatch, and makes its launch when it is first needed.
 class MergingLaunch final : public runtime::Launch {
@@ -16,7 +18,7 @@ class MergingLaunch final : public runtime::Launch {
   MergingLaunch(uint32_t limit, Maker make) : limit_(limit), make_(std::move(make)) { launchFor({}); }
 
   void dispatch(const Size3& groups) override {
-    const Merge merge = chooseMerge(groups, limit_);
+    const Merge merge = passes::chooseMerge(groups, limit_);
     Size3 fewer = groups;
     fewer[merge.axis] /= merge.groups;
     launchFor(merge).dispatch(fewer);
@@ -44,16 +46,16 @@ class Code final : public runtime::Code {
     spirv::optimize(kernel_);
     uses_ = textureUsesOf(stream.context(), kernel_);
     const VkPhysicalDeviceLimits& limits = stream.context().limits();
-    mergeLimit_ = std::min(mergeLimit(kernel_), limits.maxComputeWorkGroupInvocations / kernel_.threadsPerGroup());
+    mergeLimit_ =
+        std::min(passes::mergeLimit(kernel_), limits.maxComputeWorkGroupInvocations / kernel_.threadsPerGroup());
   }
 
   std::unique_ptr<runtime::Launch> bind(const runtime::Bindings& bindings) override {
-    return std::make_unique<MergingLaunch>(
-        mergeLimit_,
-        [this, &bindings, variant = variantOf(stream_.context(), kernel_.entry, uses_, bindings)](Merge merge) {
-          const Pipeline& pipeline = pipelineFor(variant, merge);
-          return makeLaunch(stream_, pipeline, tablesOf(pipeline), variant, bindings);
-        });
+    Variant variant = variantOf(stream_.context(), kernel_.entry, uses_, bindings);
+    return std::make_unique<MergingLaunch>(mergeLimit_, [this, &bindings, variant = std::move(variant)](Merge merge) {
+      const Pipeline& pipeline = pipelineFor(variant, merge);
+      return makeLaunch(stream_, pipeline, tablesOf(pipeline), variant, bindings);
+    });
   }
 
  private:
@@ -63,7 +65,7 @@ class Code final : public runtime::Code {
     std::shared_ptr<Pipeline> pipeline;
     process::isolated([&] {
       ir::Kernel kernel = kernel_.clone();
-      mergeGroups(kernel, merge);
+      passes::mergeGroups(kernel, merge);
       pipeline = std::make_shared<Pipeline>(stream_.context(), options_, std::move(kernel), variant);
     });
     return *pipelines_.try_emplace(key, stream_, std::move(pipeline)).first->second.get();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/backend/backend.h"
-#include "runtime/gpu/stream.h"
+#include "runtime/gpu/queue/stream.h"
 
 namespace wavelane::gpu {
 

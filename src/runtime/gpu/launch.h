@@ -1,7 +1,7 @@
 #pragma once
 
 #include "runtime/gpu/pipeline.h"
-#include "runtime/gpu/stream.h"
+#include "runtime/gpu/queue/stream.h"
 
 namespace wavelane::gpu {
 

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "runtime/backend/backend.h"
-#include "runtime/gpu/stream.h"
+#include "runtime/gpu/queue/stream.h"
 
 namespace wavelane::gpu {
 

@@ -161,10 +161,14 @@ void Transfers::send(const Chunk& chunk, Slot& slot, bool toHost) {
 }
 
 void Transfers::copyOnAllCores(std::byte* to, const std::byte* from, size_t bytes) {
-  if (bytes <= 4 * kBytesForThread) return void(std::memcpy(to, from, bytes));
+  if (bytes <= 4 * kBytesForThread) {
+    std::memcpy(to, from, bytes);
+    return;
+  }
   std::atomic<size_t> next = 0;
+  const auto takePart = [&] { return next.fetch_add(kBytesForThread, std::memory_order_relaxed); };
   workers_.share(std::min<size_t>(workers_.count(), divideUp(bytes, kBytesForThread)), [&](unsigned) {
-    for (size_t at = 0; (at = next.fetch_add(kBytesForThread, std::memory_order_relaxed)) < bytes;)
+    for (size_t at = takePart(); at < bytes; at = takePart())
       copyPastCache(to + at, from + at, std::min(kBytesForThread, bytes - at));
   });
 }
@@ -190,7 +194,9 @@ void Transfers::upload(const Chunks& chunks, History& history, const std::byte* 
 void Transfers::download(const Chunks& chunks, History& history, std::byte* to) {
   stream_.requireOwnCommands("read a resource");
   stream_.prepare({Use{&history}});
-  for (size_t i = 0, sent = 0; i < chunks.size(); ++i) {
+  size_t sent = 0;
+  for (size_t i = 0; i < chunks.size(); ++i) {
+    // The GPU fills every staging buffer that is free, while the host empties the oldest.
     for (; sent < std::min(i + slots_.size(), chunks.size()); ++sent) send(chunks[sent], slotFor(sent), true);
     copyOnAllCores(to + chunks[i].offset, slotFor(i).buffer.mapped, chunks[i].bytes);
   }

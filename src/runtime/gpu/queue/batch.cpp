@@ -1,4 +1,4 @@
-#include "runtime/gpu/batch.h"
+#include "runtime/gpu/queue/batch.h"
 
 #include <algorithm>
 
@@ -33,7 +33,7 @@ void Batch::reset() {
   check(api.ResetCommandPool(context_.device, commandPool_.get(), 0), "resetting a command buffer");
   for (const auto& pool : pools_) api.ResetDescriptorPool(context_.device, pool.get(), 0);
   pool_ = 0;
-  pages_.resize(std::min<size_t>(pages_.size(), 1));
+  if (pages_.size() > 1) pages_.resize(1);
   transientBytes_ = 0;
   kept_.clear();
 }

@@ -1,4 +1,7 @@
 // The work of a device, in order: many commands to a submission, with a barrier wherever one depends on another.
+//
+// A clock ticks with each command. Each resource keeps the times of its last read and write, and the stream keeps the
+// time of its last barrier. A command needs a new barrier if it conflicts with a use that is later than that.
 #pragma once
 
 #include <chrono>
@@ -7,8 +10,8 @@
 #include <span>
 
 #include "runtime/backend/cancellation.h"
-#include "runtime/gpu/batch.h"
-#include "runtime/gpu/pacer.h"
+#include "runtime/gpu/queue/batch.h"
+#include "runtime/gpu/queue/pacer.h"
 #include "runtime/gpu/samplers.h"
 
 namespace wavelane::gpu {

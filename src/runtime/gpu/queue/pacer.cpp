@@ -1,8 +1,8 @@
-#include "runtime/gpu/pacer.h"
+#include "runtime/gpu/queue/pacer.h"
 
 #include <chrono>
 
-#include "runtime/gpu/stream.h"
+#include "runtime/gpu/queue/stream.h"
 
 namespace wavelane::gpu {
 namespace {

@@ -1,12 +1,13 @@
 // A GPU starts groups at a fixed rate, whatever their size: on an H100, one in about 0.6 ns. A short kernel with
-// 8x8 groups is done sooner than that, so several of its groups run as one.
+// 8x8 groups is done sooner than that, so several of its groups run as one. That is safe for a kernel
+// with no groupshared memory, barriers or waves, in which a thread can tell its group only by its ids.
 #pragma once
 
 #include <compare>
 
 #include "ir/ir.h"
 
-namespace wavelane::gpu {
+namespace wavelane::passes {
 
 /// So many neighbouring groups along one axis.
 struct Merge {
@@ -23,4 +24,4 @@ Merge chooseMerge(const Size3& groups, uint32_t limit);
 /// Every thread keeps its ids.
 void mergeGroups(ir::Kernel& kernel, Merge merge);
 
-}  // namespace wavelane::gpu
+}  // namespace wavelane::passes

@@ -1,4 +1,4 @@
-#include "runtime/gpu/stream.h"
+#include "runtime/gpu/queue/stream.h"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/binding_rules.h"
+#include "runtime/binding/rules.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,8 @@
-#include "runtime/arguments.h"
+#include "runtime/binding/arguments.h"
 
 #include <algorithm>
 
-#include "runtime/binding_rules.h"
+#include "runtime/binding/rules.h"
 #include "support/text.h"
 
 namespace wavelane::runtime {

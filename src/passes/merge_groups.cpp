@@ -1,9 +1,11 @@
-#include "runtime/gpu/merge_groups.h"
+#include "passes/merge_groups.h"
+
+#include <algorithm>
 
 #include "ir/expr.h"
 #include "passes/rewrite.h"
 
-namespace wavelane::gpu {
+namespace wavelane::passes {
 namespace {
 
 using ir::Op;
@@ -20,12 +22,12 @@ uint32_t mergeLimit(const ir::Kernel& kernel) {
   size_t instructions = 0;
   ir::walk(kernel.body(), [&](const ir::Inst& inst) {
     const bool shares = has(inst.op, ir::kVariable) && kernel.variables[inst.object].space == ir::Space::GroupShared;
-    suits &= !shares && !has(inst.op, ir::kWave | ir::kConvergent) && inst.op != Op::Loop &&
-             ++instructions < kMaxInstructions;
+    if (shares || has(inst.op, ir::kWave | ir::kConvergent) || inst.op == Op::Loop) suits = false;
+    ++instructions;
   });
   const uint32_t limit =
       std::min(kMergedThreads / kernel.threadsPerGroup(), kMaxGroupDepth / kernel.entry.groupSize[2]);
-  return suits ? std::max(limit, 1U) : 1;
+  return suits && instructions < kMaxInstructions ? std::max(limit, 1U) : 1;
 }
 
 Merge chooseMerge(const Size3& groups, uint32_t limit) {
@@ -49,7 +51,7 @@ void mergeGroups(ir::Kernel& kernel, Merge merge) {
     if (inst.op == Op::GroupId || inst.op == Op::GroupCount) return inst.immediate == merge.axis;
     return inst.op == Op::LocalIndex || (inst.op == Op::LocalId && inst.immediate == 2);
   };
-  passes::expandEach(kernel, changes, [&](ir::Builder& b, const ir::Inst& inst) -> ir::Values {
+  expandEach(kernel, changes, [&](ir::Builder& b, const ir::Inst& inst) -> ir::Values {
     const ir::Expr id(b, b.id(inst.op, inst.immediate));
     if (inst.op == Op::GroupCount) return {(id * merge.groups).value()};
     if (inst.op == Op::GroupId) return {(id * merge.groups + id.like(b.id(Op::LocalId, 2)) / depth).value()};
@@ -57,4 +59,4 @@ void mergeGroups(ir::Kernel& kernel, Merge merge) {
   });
 }
 
-}  // namespace wavelane::gpu
+}  // namespace wavelane::passes
