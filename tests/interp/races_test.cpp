@@ -148,6 +148,17 @@ TEST(Advice, IsNoBarrierWhereOtherGroupsRaceToo) {
   EXPECT_THAT(advice, Not(HasSubstr("WithGroupSync")));
 }
 
+TEST(Advice, OfALaterDispatchIsKeptIfItDiffers) {
+  const char* source = "MAIN(8) { uint n = Out[(id + 1) % 32];\nOut[id] = n + 1; }";
+  Report report = check(source, {1}).report;
+  report.append(check(source, {1}).report);
+  ASSERT_EQ(report.findings.size(), 1U);
+  EXPECT_EQ(report.findings[0].count, 14U);
+  report.append(check(source, {2}).report);
+  ASSERT_EQ(report.findings.size(), 2U);
+  EXPECT_THAT(report.findings[1].text, HasSubstr("no barrier orders different groups"));
+}
+
 TEST(Advice, SaysWhereTheBarrierGoes) {
   EXPECT_THAT(adviceFor("MAIN(8) { uint n = Out[id ^ 1];\nOut[id] = n + 1; }", 4),
               HasSubstr("call DeviceMemoryBarrierWithGroupSync() between the two accesses;"));

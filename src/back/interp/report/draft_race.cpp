@@ -67,7 +67,7 @@ class RaceAdvice {
     } else if (!earlier_.access.writes && earlier_.inst->location && onOneLine()) {
       advice = fmt::format("read into a local variable, call {}, and then write", barrier());
     }
-    if (race_.diverged) advice += "; every thread must reach the barrier, so end any condition before it";
+    if (race_.diverged) advice += "; every thread must reach the barrier, so put it outside any condition";
     if (barrier() != words_.groupSharedBarrier)
       advice += fmt::format("; {} alone orders only groupshared memory", words_.groupSharedBarrier);
     const Access& read = earlier_.access.writes ? later_.access : earlier_.access;
