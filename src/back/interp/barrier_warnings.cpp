@@ -1,14 +1,16 @@
 // Follows the threads of group (0, 0, 0), which every dispatch has, through the branches that depend only on their ids.
+// A branch on anything else keeps all its threads in both arms. So a thread that is missing at a barrier is missing
+// whatever the data, and no warning is false.
 #include "back/interp/barrier_warnings.h"
 
 #include <fmt/core.h>
 
 #include <bitset>
-#include <map>
 #include <set>
 #include <unordered_map>
 
 #include "back/interp/machine/lanes.h"
+#include "back/interp/program/sole_stores.h"
 #include "back/interp/report/allowances.h"
 #include "back/interp/steps/steps.h"
 #include "ir/evaluate.h"
@@ -27,11 +29,8 @@ constexpr unsigned kMaxDepth = 32;
 
 class Follower {
  public:
-  explicit Follower(const ir::Kernel& kernel) : kernel_(kernel), threads_(kernel.threadsPerGroup()) {
-    ir::walk(kernel.body(), [&](const Inst& inst) {
-      barriersLeft_ += isGroupSync(inst) ? 1 : 0;
-      if (inst.op == Op::Store) stores_.emplace(inst.object, &inst);
-    });
+  explicit Follower(const ir::Kernel& kernel) : kernel_(kernel), threads_(kernel.threadsPerGroup()), stores_(kernel) {
+    ir::walk(kernel.body(), [&](const Inst& inst) { barriersLeft_ += isGroupSync(inst) ? 1 : 0; });
   }
 
   std::vector<Diagnostic> run() {
@@ -81,7 +80,7 @@ class Follower {
 
   Known compute(const ir::Value* value, unsigned depth) {
     const Inst& inst = *value->def;
-    if (inst.op == Op::Load) return loaded(inst, value, depth);
+    if (const ir::Value* stored = stores_.storedValue(value)) return valueOf(stored, depth);
     if (inst.op == Op::GroupId) return Known(threads_, 0);
     if (inst.op == Op::LocalId || inst.op == Op::LocalIndex) return ids(inst);
     if (!isArithmetic(inst.op)) return {};
@@ -106,22 +105,10 @@ class Follower {
     return result;
   }
 
-  /// Parameters and most locals are written once.
-  Known loaded(const Inst& load, const ir::Value* value, unsigned depth) {
-    const ir::Variable& variable = kernel_.variables[load.object];
-    const auto [first, end] = stores_.equal_range(load.object);
-    if (variable.space != ir::Space::Private || variable.count() != 1 || first == end || std::next(first) != end)
-      return {};
-    const Inst& store = *first->second;
-    const size_t component =
-        load.immediate + (std::ranges::find(load.results, value) - load.results.begin()) - store.immediate;
-    return component < store.operands.size() - 1 ? valueOf(store.operands[component + 1], depth) : Known();
-  }
-
   const ir::Kernel& kernel_;
   const uint32_t threads_;
+  const SoleStores stores_;
   size_t barriersLeft_ = 0;
-  std::multimap<uint32_t, const Inst*> stores_;
   std::unordered_map<const ir::Value*, Known> known_;
   std::unordered_map<const Inst*, Threads> leaving_;
   std::set<Location> warned_;

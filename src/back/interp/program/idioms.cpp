@@ -109,16 +109,16 @@ bool isIdempotent(const Inst& inst, const KernelFacts& facts) {
 }
 
 /// Compares addresses by their expressions, as the IR of `a[i] = a[i]` works out each `i` anew.
-class SameAddress {
+class AddressComparison {
  public:
-  SameAddress(const KernelFacts& facts, const Inst& a, const Inst& b) : facts_(facts) {
-    size_t count = std::min(addressOperands(a.op), addressOperands(b.op));
-    // The members of one element count as one.
-    if (a.op == Op::BufferLoad && a.operands[2]->isConstant() && b.operands[2]->isConstant()) --count;
-    holds = areSame(std::span(a.operands).first(count), std::span(b.operands).first(count));
-  }
+  explicit AddressComparison(const SoleStores& stores) : stores_(stores) {}
 
-  bool holds = false;
+  bool isSameElement(const Inst& a, const Inst& b) {
+    size_t count = std::min(addressOperands(a.op), addressOperands(b.op));
+    // Constant offsets only choose members of the element.
+    if (a.op == Op::BufferLoad && a.operands[2]->isConstant() && b.operands[2]->isConstant()) --count;
+    return areSame(std::span(a.operands).first(count), std::span(b.operands).first(count));
+  }
 
  private:
   bool areSame(std::span<ir::Value* const> a, std::span<ir::Value* const> b) {
@@ -126,35 +126,19 @@ class SameAddress {
   }
 
   bool areSame(const ir::Value* a, const ir::Value* b) {
-    a = throughCopies(a);
-    b = throughCopies(b);
     if (a == b) return true;
-    if (a->isConstant() || b->isConstant() || budget_ == 0) return false;
+    if (budget_ == 0) return false;
     --budget_;
+    if (const ir::Value* stored = stores_.storedValue(a)) return areSame(stored, b);
+    if (const ir::Value* stored = stores_.storedValue(b)) return areSame(a, stored);
+    if (a->isConstant() || b->isConstant()) return false;
     const Inst& x = *a->def;
     const Inst& y = *b->def;
     return x.op == y.op && !has(x.op, ir::kConstruct | ir::kWrites) && x.object == y.object &&
            componentOf(a) == componentOf(b) && areSame(x.operands, y.operands);
   }
 
-  static size_t componentOf(const ir::Value* result) {
-    const Inst& inst = *result->def;
-    return inst.immediate + (std::ranges::find(inst.results, result) - inst.results.begin());
-  }
-
-  /// Parameters and most locals are written once.
-  const ir::Value* throughCopies(const ir::Value* value) {
-    for (; budget_ != 0 && ir::isFrom(value, Op::Load); --budget_) {
-      const Inst* store = facts_.soleStores[value->def->object];
-      if (store == nullptr || !store->operands[0]->isConstant() || store->operands[0] != value->def->operands[0]) break;
-      const size_t index = componentOf(value) - store->immediate;
-      if (index >= dataOf(*store).size()) break;
-      value = dataOf(*store)[index];
-    }
-    return value;
-  }
-
-  const KernelFacts& facts_;
+  const SoleStores& stores_;
   /// Shared operands would make the comparison take exponential time.
   uint32_t budget_ = 256;
 };
@@ -185,7 +169,7 @@ GuardedWrites pairLoadsWithWrites(const Dependences& graph, const KernelFacts& f
     const auto next = std::ranges::upper_bound(writes, positionOf(load), {}, positionOf);
     bool paired = false;
     for (const Inst* write : std::span(next, next + std::min(writes.end() - next, kMaxGuardedWrites))) {
-      if (!SameAddress(facts, *load, *write).holds) continue;
+      if (!AddressComparison(facts.soleStores).isSameElement(*load, *write)) continue;
       found.writes.insert(write);
       paired = true;
     }

@@ -7,6 +7,7 @@
 
 #include "back/interp/program/dependences.h"
 #include "back/interp/program/sharing.h"
+#include "back/interp/program/sole_stores.h"
 
 namespace wavelane::interp {
 
@@ -19,12 +20,11 @@ void findAwaitedLoads(const ir::Kernel& kernel, Sharing& sharing);
 void findTicketHolders(const Dependences& graph, ObjectAccesses accesses, Sharing& sharing);
 /// What findGuards needs to know of the whole kernel.
 struct KernelFacts {
+  SoleStores soleStores;
   /// The instructions that write shared memory, wait or print.
   std::vector<const ir::Inst*> effects;
   /// The values that may differ between the threads of a dispatch.
   Dependences::Nodes varying;
-  /// By variable: the only Store to it, or null.
-  std::vector<const ir::Inst*> soleStores;
 };
 /// `idempotent` and `guardsWrite`.
 void findGuards(const Dependences& graph, const KernelFacts& facts, ObjectAccesses accesses, Sharing& sharing);

@@ -66,7 +66,7 @@ class Analysis {
         sharing_(sharing),
         graph_(kernel),
         objects_(kernel.entry.resources.size() + kernel.variables.size()),
-        stores_(kernel.variables.size()) {}
+        facts_{SoleStores(kernel)} {}
 
   void run() {
     ir::walk(kernel_.body(), [&](const Inst& inst) { collect(inst); });
@@ -97,8 +97,6 @@ class Analysis {
   void findIdioms() {
     findAwaitedLoads(kernel_, sharing_);
     facts_.varying = graph_.dependentsOf(std::move(varying_), Dependences::kAny);
-    for (const std::vector<const Inst*>& stores : stores_)
-      facts_.soleStores.push_back(stores.size() == 1 ? stores[0] : nullptr);
     for (const Object& object : objects_) {
       findTicketHolders(graph_, object.accesses, sharing_);
       findGuards(graph_, facts_, object.accesses, sharing_);
@@ -116,7 +114,6 @@ class Analysis {
     if (varies(inst)) {
       for (const ir::Value* result : inst.results) varying_.push_back(Dependences::of(result));
     }
-    if (inst.op == Op::Store && isPrivate(inst)) stores_[inst.object].push_back(&inst);
     const bool isEffect = has(inst.op, ir::kWrites) && !isPrivate(inst);
     if (isEffect) facts_.effects.push_back(&inst);
     if (isEffect || inst.op == Op::If) {
@@ -219,7 +216,6 @@ class Analysis {
   const Dependences graph_;
   std::vector<Object> objects_;  ///< The resources, and then the variables.
   std::vector<const Inst*> counters_, readOnlyFlags_, resourceIndices_;
-  std::vector<std::vector<const Inst*>> stores_;  ///< By private variable.
   KernelFacts facts_;
   std::vector<Node> uses_, varying_, comparands_, nonUniformMarks_;
   Dependences::Nodes used_, compared_, endsLoop_;
