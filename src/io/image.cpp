@@ -207,6 +207,7 @@ Image decodeImage(const std::string& path, std::span<const std::byte> contents) 
   const bool isCsv = extensionOf(path) == ".csv";
   if (isCsv || isNumPyPath(path)) {
     Array array = decodeArray(path, contents);
+    if (array.leftOut.empty() && !array.columns.empty()) array.leftOut = "the names of its columns";
     return naming("read", path,
                   [&] { return toImage(isCsv ? convert(std::move(array), Number::Float32) : std::move(array)); });
   }

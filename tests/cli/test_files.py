@@ -136,7 +136,7 @@ class Outputs(CommandTest):
             (self.folder / source).unlink()
 
     def test_any_member_compiles_in_cpp(self):
-        names = "linux linux_ unix errno EOF NULL INT32_MAX co_await __restrict padding_44 list_last"
+        names = "linux linux_ unix errno L_tmpnam EOF NULL INT32_MAX co_await __restrict padding_48 list_last"
         members = "".join(f"float {name}; " for name in names.split())
         self.write(
             "a.hlsl",
@@ -144,7 +144,7 @@ class Outputs(CommandTest):
             "RWBuffer<float> o; [numthreads(1, 1, 1)] void main() { o[0] = linux; }",
         )
         self.wavelane("reflect a.hlsl --cpp -o a.h")
-        offsets = {"linux__": 0, "linux_": 4, "unix_": 8, "list_last": 40, "list_last_": 64}
+        offsets = {"linux__": 0, "linux_": 4, "unix_": 8, "list_last": 44, "list_last_": 64}
         checks = [f"static_assert(offsetof(I, {name}) == {offset});" for name, offset in offsets.items()]
         includes = [f"#include {header}" for header in ("<cerrno>", "<cstddef>", "<cstdio>", '"a.h"')]
         self.write("a.cpp", "\n".join([*includes, *checks, "static_assert(EOF == -1);"]))

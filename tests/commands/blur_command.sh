@@ -22,6 +22,8 @@ cp a.dds before.dds
 "$wavelane" blur a.dds a.dds --sigma 1
 cmp a.dds before.dds
 
+printf 'a,b\n1,2\n' >named.csv
+refused 'names of its columns' blur named.csv named.csv --sigma 1
 refused 'need a folder' blur in/edge.png in/deep.png third.png --sigma 1
 refused 'sigma' blur in/edge.png out.png --sigma -1
 head -c 40 in/edge.png >in/cut.png

@@ -76,7 +76,7 @@ class Writer {
     std::string name = structName(wanted);
     for (int number = 2; bodies_.contains(name) && bodies_[name] != body; ++number)
       name = structName(fmt::format("{}{}", structName(wanted), number));
-    if (mayBeMacro(name)) guarded_.insert(name);
+    guarded_.insert(name);
     if (bodies_.emplace(name, body).second) {
       text_ +=
           fmt::format("struct {0} {{\n{1}}};\nstatic_assert(sizeof(struct {0}) == {2});\n\n", name, body, type.size);
@@ -84,12 +84,14 @@ class Writer {
     return name;
   }
 
-  /// With any macro that has one of its names set aside.
+  /// Another header may have a macro of any of its names, such as errno, so those are set aside meanwhile.
   std::string text() const {
     if (guarded_.empty()) return text_;
-    std::string before;
+    std::string before = "// Macros of these names are set aside until the end of this file.\n";
     std::string after;
     for (const std::string& name : guarded_) {
+      // The preprocessor's own word, which is never a macro.
+      if (name == "defined") continue;
       before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", name);
       after += fmt::format("#pragma pop_macro(\"{}\")\n", name);
     }
@@ -114,7 +116,7 @@ class Writer {
       end = member.offset;
       const uint32_t room = (i + 1 < members.size() ? members[i + 1].offset : type.size) - member.offset;
       const std::string name = scope.nameOf(member);
-      if (mayBeMacro(name)) guarded_.insert(name);
+      guarded_.insert(name);
       for (const std::string& declaration : declare(member.type, name, scope, room, end)) {
         body += fmt::format("  {};  // {} at {}\n", declaration, forComment(nameOf(member.type)), member.offset);
       }

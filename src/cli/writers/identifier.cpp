@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <string_view>
 
 namespace wavelane::cli {
 namespace {
@@ -22,11 +23,6 @@ constexpr std::string_view kKeywords =
 
 /// What compilers define unless they are told to be strict.
 constexpr std::string_view kPredefined = " NULL i386 linux mips sparc sun unix ";
-
-/// Macros of the C library, POSIX and Windows that have small letters and take no arguments.
-constexpr std::string_view kLibraryMacros =
-    " cdecl complex errno far h_errno imaginary interface math_errhandling near noreturn pascal sa_handler "
-    "sched_priority si_pid si_uid si_value small st_atime st_ctime st_mtime stderr stdin stdout ";
 
 bool isAmong(std::string_view name, std::string_view words) {
   return words.find(" " + std::string(name) + " ") != std::string_view::npos;
@@ -52,12 +48,6 @@ std::string identifier(std::string name) {
   const bool isTaken =
       name.starts_with("__") || isAmong(name, kKeywords) || isAmong(name, kPredefined) || isLimitOfStdint(name);
   return isTaken ? name + "_" : name;
-}
-
-bool mayBeMacro(std::string_view name) {
-  const bool hasSmallLetters =
-      std::ranges::any_of(name, [](unsigned char letter) { return std::islower(letter) != 0; });
-  return !hasSmallLetters || isAmong(name, kLibraryMacros);
 }
 
 }  // namespace wavelane::cli

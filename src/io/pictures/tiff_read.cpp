@@ -103,7 +103,7 @@ Array readSamples(const TiffFile& file, const Layout& layout) {
   checkArrayBytes(static_cast<double>(bytes));
   Array array{layout.type(), {layout.height, layout.width, layout.samples}, Bytes(bytes)};
   Bytes buffer(block.rowBytes * block.height);
-  for (uint16_t plane = 0; plane < layout.samples; plane += block.samples) {
+  for (uint32_t plane = 0; plane < layout.samples; plane += block.samples) {
     for (uint32_t top = 0; top < layout.height; top += block.height) {
       for (uint32_t left = 0; left < layout.width; left += block.width) {
         const size_t rows = std::min(block.height, layout.height - top);
