@@ -79,6 +79,8 @@ const Case kHandOffs[] = {
     {"HighestIdResetsTheTickets", 4, "race error x1",
      "MAIN(1) { uint t; InterlockedAdd(Out[0], 1, t); Out[1 + t] = 1; if (id == 3) Out[0] = 0; }"},
     {"AtomicLoadAndLoad", 4, "", "MAIN(8) { uint v; InterlockedOr(Out[255], 0, v); Out[id] = v + Out[255]; }"},
+    {"AtomicLoadThroughAFunction", 4, "",
+     "uint add(uint x) { uint v; InterlockedAdd(Out[255], x, v); return v; } MAIN(8) { Out[id] = add(0) + Out[255]; }"},
     {"AtomicLoadAndStore", 2, "race error x1",
      "MAIN(1) { uint v; if (id == 0) Out[255] = 1; else { InterlockedAdd(Out[255], 0, v); Out[0] = v; } }"},
 };

@@ -21,10 +21,12 @@ constexpr uint32_t kLargestGranule = 16;
 bool isCounter(const Inst& inst) { return inst.op == Op::Increment || inst.op == Op::Decrement; }
 
 /// Whether it is an atomic that leaves any value as it is, which is how shaders spell an atomic load.
-bool isAtomicLoad(const Inst& inst) {
+bool isAtomicLoad(const Inst& inst, const SoleStores& stores) {
   if (!has(inst.op, ir::kAtomic)) return false;
-  const ir::Value* operand = inst.operands[addressOperands(inst.op)];
-  if (inst.combine == Combine::CompareExchange) return operand == inst.operands.back();
+  const ir::Value* operand = stores.originalOf(inst.operands[addressOperands(inst.op)]);
+  if (inst.combine == Combine::CompareExchange) return operand == stores.originalOf(inst.operands.back());
+  // Adding 0.0 changes -0.0.
+  if (isFloat(operand->type)) return false;
   switch (inst.combine) {
     case Combine::Add:
     case Combine::Or:
@@ -176,7 +178,7 @@ class Analysis {
   void classify(const Inst& inst, const Object& object) {
     Access& access = sharing_.accesses[inst.id];
     const bool atomic = has(inst.op, ir::kAtomic);
-    access.writes = has(inst.op, ir::kWrites) && !isAtomicLoad(inst);
+    access.writes = has(inst.op, ir::kWrites) && !isAtomicLoad(inst, facts_.soleStores);
     access.atomicScope = atomicScope(inst, object);
     access.usedBytes = usedBytes(inst, access.writes);
     access.polls = polls(inst);

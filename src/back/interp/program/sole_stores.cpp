@@ -24,6 +24,13 @@ const ir::Value* SoleStores::storedValue(const ir::Value* loaded) const {
   return index < dataOf(*store).size() ? dataOf(*store)[index] : nullptr;
 }
 
+const ir::Value* SoleStores::originalOf(const ir::Value* value) const {
+  // `x = x` is a cycle.
+  constexpr int kMaxCopies = 16;
+  for (int copy = 0; copy < kMaxCopies && storedValue(value) != nullptr; ++copy) value = storedValue(value);
+  return value;
+}
+
 size_t componentOf(const ir::Value* result) {
   const ir::Inst& inst = *result->def;
   return inst.immediate + (std::ranges::find(inst.results, result) - inst.results.begin());

@@ -15,6 +15,8 @@ class SoleStores {
   /// For a value that is loaded from a private variable of one element which has one Store: what that Store writes.
   /// Null for any other.
   const ir::Value* storedValue(const ir::Value* loaded) const;
+  /// Follows storedValue a short way back, and gives the last value on the way.
+  const ir::Value* originalOf(const ir::Value* value) const;
 
  private:
   std::vector<const ir::Inst*> stores_;  ///< By variable.
