@@ -173,6 +173,7 @@ class Load {
 
   // A gather instruction fetches one scalar for each lane, where a plain load fetches four in the same time.
   Vals scattered() {
+    at_.prefetchBelow();
     if (site_.coherent || (hasGather() && (site_.count == 1 || site_.bytes == 8))) return careful();
     // Idle lanes read offset 0, which is in range if any lane is.
     Val inside = l_.both(mask_, at_.inRange(site_.count));

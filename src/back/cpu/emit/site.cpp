@@ -114,10 +114,20 @@ void Address::prefetchForNextPack(Val start, unsigned bytes) const {
   using host::kCacheLine;
   const int64_t distance = std::max<int64_t>(int64_t{bytes} * std::max(1U, l.layout.rowSlots / l.width), kCacheLine);
   for (unsigned offset = 0; site.prefetched && offset < bytes; offset += kCacheLine) {
-    // A read, of data, kept in every level of the cache.
-    l.CreateIntrinsic(llvm::Intrinsic::prefetch, {l.getPtrTy()},
-                      {advance(start, distance + offset), l.getInt32(0), l.getInt32(3), l.getInt32(1)});
+    prefetch(advance(start, distance + offset));
   }
+}
+
+void Address::prefetchBelow() const {
+  constexpr int kRows = 2;
+  if (varying.size() < 2 || varying[1].inBytes) return;
+  Val first = l.CreateExtractElement(offsets(), uint64_t{0});
+  prefetch(l.CreatePtrAdd(base, l.CreateAdd(first, l.CreateMul(varying[1].stride, l.getInt32(kRows)))));
+}
+
+void Address::prefetch(Val pointer) const {
+  // A read, of data, kept in every level of the cache.
+  l.CreateIntrinsic(llvm::Intrinsic::prefetch, {l.getPtrTy()}, {pointer, l.getInt32(0), l.getInt32(3), l.getInt32(1)});
 }
 
 Val Address::firstLane(const Axis& axis) const {

@@ -81,6 +81,9 @@ class Address {
 
   /// Given the `bytes` at `start` that this register accesses.
   void prefetchForNextPack(Val start, unsigned bytes) const;
+  /// Where the lanes cross rows, as in a rotated picture, the hardware does not foresee the rows that the next row of
+  /// threads will read. This guesses that they lie just below the first lane's.
+  void prefetchBelow() const;
 
   /// Guesses that the lanes lie side by side along the first varying axis, and agree on the others.
   struct Guess {
@@ -95,6 +98,7 @@ class Address {
   unsigned fixedStride() const;
 
  private:
+  void prefetch(Val pointer) const;
   /// By the part of the index that all lanes share.
   Val advance(Val pointer, const Axis& axis) const;
   Val limitFor(const Axis& axis, unsigned scalars) const;
