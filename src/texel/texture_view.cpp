@@ -27,7 +27,9 @@ bool isTopmost(const FormatInfo& format, Channel channel) {
 }
 
 /// How far from bit 0 a UNORM channel's code is left. Only masking it saves a shift, as the scale absorbs the rest.
+/// A byte stays in its half of the word, where the CPU can mask and multiply it in one instruction.
 unsigned unormShift(const FormatInfo& format, Channel channel) {
+  if (channel.bits == 8) return shiftInWord(channel) & 16;
   return isTopmost(format, channel) ? 0 : shiftInWord(channel);
 }
 
@@ -47,26 +49,26 @@ Expr nearestCode(const Expr& value, uint32_t steps) {
   return (value.apply(Saturate) * steps + 0.5).to(FToS, Type::I32);
 }
 
-/// The correctly rounded quotient of a code and `one`, which is 2^n - 1 shifted left, at the cost of two products.
-///
-/// The reciprocal of `one` is not near enough to a float for one product to do. But a small multiple of a code is
-/// exact, and for some multiples of `one` the reciprocal is near enough. The factors were found by search, and
-/// tests/texel tries every code. The products are precise, so that nothing merges them with each other or with the
-/// shader's next addition.
-Expr divideExactly(const Expr& code, uint32_t one) {
-  const int bits = std::popcount(one);
-  const auto product = [](const Expr& x, double y) { return ir::precisely(x.builder(), [&] { return x * y; }); };
-  if (bits == 16) {
-    // No factor is small enough. The first product is exact, so it may be fused with the sum.
-    const double power = 1.0 / std::bit_ceil(one);
-    return code * power + product(code, 1.0 / one - power);
+/// A code of n bits must be divided by 2^n - 1 and rounded once, and a division is slow. That number's reciprocal is
+/// not near enough to a float for a product to do instead. But a small multiple of a code is exact, and the reciprocal
+/// of this multiple of 2^n - 1 is near enough. The factors were found by search, and tests/texel tries every code.
+uint32_t exactFactor(int bits) {
+  switch (bits) {
+    case 2: return 1;
+    case 4:
+    case 5:
+    case 8: return 3;
+    case 6: return 5;
+    case 7: return 31;
+    case 10: return 85;
+    case 15: return 73;
+    default: internalError("no exact division is known for a channel of this width");
   }
-  constexpr std::pair<int, double> kFactors[] = {{1, 1},  {2, 1}, {4, 3},   {5, 3},  {6, 5},
-                                                 {7, 31}, {8, 3}, {10, 85}, {15, 73}};
-  const auto* row = std::ranges::find(kFactors, bits, &std::pair<int, double>::first);
-  require(row != std::end(kFactors), "no exact division is known for a channel of this width");
-  const double factor = row->second;
-  return product(product(code, factor), 1 / (factor * one));
+}
+
+/// Nothing merges it with another product, or with the shader's next addition.
+Expr preciseProduct(const Expr& x, double y) {
+  return ir::precisely(x.builder(), [&] { return x * y; });
 }
 
 /// The least and the greatest value of a channel.
@@ -155,6 +157,10 @@ Expr TextureView::unpack(size_t channel, const Expr& word) const {
       [[fallthrough]];
     case Encoding::Unorm: {
       const unsigned shift = unormShift(format_, field);
+      if (field.bits == 8) {
+        const Expr byte = shifted(LShr, word, shiftInWord(field) - shift) & 0xFFU << shift;
+        return (byte * exactFactor(8)).to(SToF, Type::F32);
+      }
       const Expr code = shift != 0 ? word & largest(field.bits) << shift : unsignedField(format_, field, word);
       return code.to(SToF, Type::F32);
     }
@@ -197,16 +203,30 @@ bool TextureView::isNormalized(size_t channel) const {
                                                  (encoding == Encoding::Srgb && channel == kAlpha));
 }
 
+bool TextureView::holdsMultiple(size_t channel) const {
+  return isNormalized(channel) && format_.encoding != Encoding::Snorm && format_.channels[channel].bits == 8;
+}
+
 double TextureView::codeOfOne(size_t channel) const {
   const Channel field = format_.channels[channel];
   if (!isNormalized(channel)) return 1;
   if (format_.encoding == Encoding::Snorm) return largest(field.bits - 1);
-  return largest(field.bits) << unormShift(format_, field);
+  const uint32_t one = largest(field.bits) << unormShift(format_, field);
+  return holdsMultiple(channel) ? one * exactFactor(8) : one;
 }
 
 Expr TextureView::scale(size_t channel, const Expr& code) const {
   if (codeOfOne(channel) == 1) return code;
-  return divideExactly(code, static_cast<uint32_t>(codeOfOne(channel)));
+  const double one = codeOfOne(channel);
+  if (holdsMultiple(channel)) return preciseProduct(code, 1 / one);
+  const int bits = std::popcount(static_cast<uint32_t>(one));
+  if (bits == 16) {
+    // No factor is small enough. The first product is exact, so it may be fused with the sum.
+    const double power = 1.0 / std::bit_ceil(static_cast<uint32_t>(one));
+    return code * power + preciseProduct(code, 1 / one - power);
+  }
+  const uint32_t factor = exactFactor(bits);
+  return preciseProduct(preciseProduct(code, factor), 1 / (factor * one));
 }
 
 Texel TextureView::scale(Texel codes) const {

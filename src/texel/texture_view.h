@@ -55,6 +55,8 @@ class TextureView {
 
  private:
   bool isNormalized(size_t channel) const;
+  /// Whether the code already has the factor that makes its scaling exact.
+  bool holdsMultiple(size_t channel) const;
   double codeOfOne(size_t channel) const;
   Expr unpack(size_t channel, const Expr& word) const;
   Expr pack(size_t channel, const Expr& value) const;

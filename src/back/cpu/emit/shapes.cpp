@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "back/cpu/emit/byte_products.h"
+
 namespace wavelane::cpu {
 namespace {
 
@@ -22,8 +24,9 @@ Term subtract(Lanes& l, const Term& a, const Term& b) {
 Term scale(Lanes& l, const Term& a, uint32_t factor) {
   const auto times = [&](Val x) -> Val {
     if (x == nullptr) return nullptr;
-    return std::has_single_bit(factor) ? l.CreateShl(x, std::countr_zero(factor))
-                                       : l.CreateMul(x, llvm::ConstantInt::get(x->getType(), factor));
+    if (std::has_single_bit(factor)) return l.CreateShl(x, std::countr_zero(factor));
+    if (Val product = byteProduct(l, x, factor)) return product;
+    return l.CreateMul(x, llvm::ConstantInt::get(x->getType(), factor));
   };
   return l.sum(times(a.scalar), times(a.vector), a.offset * factor);
 }
