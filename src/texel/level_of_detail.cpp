@@ -2,6 +2,8 @@
 
 #include <cfloat>
 
+#include "texel/texture_view.h"
+
 namespace wavelane::texel {
 namespace {
 
@@ -19,16 +21,20 @@ Expr lengthOf(const Gradient& vector) { return dot(vector, vector).apply(Sqrt); 
 /// The greater eigenvalue of the matrix [a c; c b].
 Expr greaterEigenvalue(const Expr& a, const Expr& b, const Expr& c) { return (a + b + lengthOf({a - b, c + c})) * 0.5; }
 
-/// Direct3D takes the longer gradient where the two are parallel, or not finite.
+/// Direct3D takes the longer gradient where the two are perpendicular, parallel, or not finite.
 Expr squaredLongAxis(const Gradient& dx, const Gradient& dy) {
   const Expr xx = dot(dx, dx);
   const Expr yy = dot(dy, dy);
   const Expr longer = xx.apply(FMax, yy);
   if (dx.size() == 1) return longer;
-  const auto spansArea = [&](size_t a, size_t b) { return (dx[a] * dy[b]).differs(dx[b] * dy[a]); };
-  Expr isEllipse = spansArea(0, 1);
-  if (dx.size() == 3) isEllipse = isEllipse | spansArea(0, 2) | spansArea(1, 2);
-  return longer.unless(isEllipse, greaterEigenvalue(xx, yy, dot(dx, dy)).apply(FMax, longer));
+  const Expr xy = dot(dx, dy);
+  const auto skewed = [&] {
+    const auto spansArea = [&](size_t a, size_t b) { return (dx[a] * dy[b]).differs(dx[b] * dy[a]); };
+    Expr isEllipse = spansArea(0, 1);
+    if (dx.size() == 3) isEllipse = isEllipse | spansArea(0, 2) | spansArea(1, 2);
+    return std::vector{longer.unless(isEllipse, greaterEigenvalue(xx, yy, xy).apply(FMax, longer))};
+  };
+  return choose(xy.differs(0), skewed, [&] { return std::vector{longer}; }, ir::Hint::Branch)[0];
 }
 
 /// The eigenvector of the ellipse's matrix, in the one of its two forms that vanishes only for a circle.

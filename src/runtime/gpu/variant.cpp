@@ -141,7 +141,11 @@ class Judge {
   /// Direct3D rounds positions and levels to eight bits of fraction. Vulkan allows four, or no rounding at all.
   bool roundsAsDirect3D(const Sampler& sampler, const TextureUse& use, const TextureShape& shape) const {
     constexpr uint32_t kBits = 8;
-    if (isSoftware()) return !blendsTexels(sampler) && !use.gathers && shape.mips == 1 && sampler.maxAnisotropy <= 1;
+    if (isSoftware()) {
+      // It mirrors the coordinate where Direct3D mirrors the texel's index, which differs at a texel's edge.
+      const bool mirrors = addresses(sampler, AddressMode::Mirror) || addresses(sampler, AddressMode::MirrorOnce);
+      return !blendsTexels(sampler) && !use.gathers && !mirrors && shape.mips == 1 && sampler.maxAnisotropy <= 1;
+    }
     return context_.limits().subTexelPrecisionBits >= kBits &&
            (shape.mips == 1 || context_.limits().mipmapPrecisionBits >= kBits);
   }

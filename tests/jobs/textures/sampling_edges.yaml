@@ -4,7 +4,7 @@ source: |
   TextureCube<float> faces;
   Texture2DArray<float> layers;
   Texture2D<uint> codes;
-  SamplerState nearest, tiled, smooth;
+  SamplerState nearest, tiled, smooth, mirrored;
   RWStructuredBuffer<float> seen;
 
   [numthreads(1, 1, 1)]
@@ -17,6 +17,8 @@ source: |
       seen[n++] = ramp.SampleLevel(smooth, float2(-1e4, 0), 99);
       seen[n++] = ramp.SampleLevel(tiled, float2(1000.5, 0), 0);
       seen[n++] = ramp.SampleLevel(tiled, float2(-1, 0), -5);
+      seen[n++] = ramp.SampleLevel(mirrored, float2(-0.25, 0), 0);
+      seen[n++] = ramp.SampleLevel(mirrored, float2(1.25, 0), 0);
       seen[n++] = faces.SampleLevel(nearest, float3(-3, 1, 2), 0);
       seen[n++] = faces.SampleLevel(nearest, float3(1, -1, 0), 0);
       seen[n++] = faces.SampleLevel(nearest, float3(1, 1, -1), 0);
@@ -34,7 +36,8 @@ resources:
   nearest: {filter: point}
   tiled: {filter: linear, address: wrap}
   smooth: {filter: linear}
-  seen: {count: 14}
+  mirrored: {filter: point, address: mirror}
+  seen: {count: 16}
 steps: [{dispatch: main, groups: [1, 1, 1]}]
 expect:
-  seen: {data: [2, 8, 8, 1, 3, 4.5, 11, 13, 15, 12, 20, 22, 23, 3421], tolerance: 0.01}
+  seen: {data: [2, 8, 8, 1, 3, 4.5, 1, 4, 11, 13, 15, 12, 20, 22, 23, 3421], tolerance: 0.01}
