@@ -2,16 +2,17 @@
 //
 // SPIR-V can hold a table only as a private array with an initialiser. A driver may turn that into one store for each
 // scalar, in every thread; lavapipe 22.3 does, and takes a time to compile them that grows as the square of an array's
-// length: 3 s for 512 scalars, and minutes for 4,096. So for the `gpu` device a large table moves to a buffer. A
+// length: 3 s for 512 scalars, and minutes for 4,096. So for the `gpu` device the tables move to a buffer. A
 // portable module cannot add a binding. There, small integers share words, and what is still long is cut into pieces.
 //
 // These passes follow guardAccesses, so every index is in range.
 #include <algorithm>
 #include <bit>
+#include <map>
+#include <set>
 
 #include "back/spirv/lowering.h"
 #include "ir/expr.h"
-#include "ir/math.h"
 #include "support/rounding.h"
 
 namespace wavelane::spirv {
@@ -27,26 +28,27 @@ using ir::Values;
 constexpr size_t kMaxWholeScalars = 512;
 constexpr uint32_t kMaxPieces = 64;
 
-bool isLargeTable(const ir::Variable& variable) {
-  return variable.space == ir::Space::Constant && variable.contents.size() > kMaxSmallTableScalars;
+/// The tables that the kernel loads from, by their places among its variables.
+std::set<uint32_t> tablesOf(const ir::Kernel& kernel) {
+  std::set<uint32_t> tables;
+  ir::walk(kernel.body(), [&](const ir::Inst& inst) {
+    if (inst.op == Op::Load && kernel.variables[inst.object].space == ir::Space::Constant) tables.insert(inst.object);
+  });
+  return tables;
 }
 
-/// Replaces each load of a table for which `plan` gives a plan, which it asks for once.
+/// Replaces each load of a table for which `plan` gives a plan, which it asks for once. `plan` may add variables.
 template <class Plan>
 void replaceLoads(ir::Kernel& kernel, const std::function<std::optional<Plan>(ir::Variable)>& plan,
                   const std::function<Values(ir::Builder&, const ir::Inst&, const Plan&)>& load) {
-  std::vector<bool> isLoaded(kernel.variables.size());
-  ir::walk(kernel.body(), [&](const ir::Inst& inst) {
-    if (inst.op == Op::Load) isLoaded[inst.object] = true;
-  });
-  std::vector<std::optional<Plan>> plans(isLoaded.size());
-  for (size_t index = 0; index < plans.size(); ++index) {
-    if (isLoaded[index] && isLargeTable(kernel.variables[index])) plans[index] = plan(kernel.variables[index]);
+  std::map<uint32_t, Plan> plans;
+  for (const uint32_t table : tablesOf(kernel)) {
+    if (std::optional<Plan> made = plan(kernel.variables[table])) plans.emplace(table, std::move(*made));
   }
-  if (std::ranges::none_of(plans, &std::optional<Plan>::has_value)) return;
+  if (plans.empty()) return;
   passes::expandEach(
-      kernel, [&](const ir::Inst& inst) { return inst.op == Op::Load && plans[inst.object]; },
-      [&](ir::Builder& b, const ir::Inst& inst) { return load(b, inst, *plans[inst.object]); });
+      kernel, [&](const ir::Inst& inst) { return inst.op == Op::Load && plans.contains(inst.object); },
+      [&](ir::Builder& b, const ir::Inst& inst) { return load(b, inst, plans.at(inst.object)); });
 }
 
 /// The place of a load's result among all of its table's scalars.
@@ -84,7 +86,7 @@ struct Packed {
 };
 
 std::optional<Packed> pack(ir::Kernel& kernel, const ir::Variable& table) {
-  if (table.type() != Type::I32) return std::nullopt;
+  if (table.type() != Type::I32 || table.contents.size() <= kMaxSmallTableScalars) return std::nullopt;
   const auto [least, most] =
       std::ranges::minmax(table.contents, {}, [](uint64_t bits) { return static_cast<int32_t>(bits); });
   const auto span = static_cast<uint32_t>(most - least);
@@ -149,6 +151,11 @@ Values loadFromPieces(ir::Builder& b, const ir::Inst& load, const Pieces& pieces
 }  // namespace
 
 std::vector<uint32_t> moveTablesToBuffer(ir::Kernel& kernel) {
+  // Many small tables are as slow to compile as a large one, and an array of structs is a table for each member.
+  size_t scalars = 0;
+  for (const uint32_t table : tablesOf(kernel)) scalars += kernel.variables[table].contents.size();
+  if (scalars <= kMaxSmallTableScalars) return {};
+
   std::vector<uint32_t> words;
   const auto append = [&](const ir::Variable& table) {
     // Each starts on 16 bytes, which lets its vectors be loaded whole.
@@ -164,8 +171,7 @@ std::vector<uint32_t> moveTablesToBuffer(ir::Kernel& kernel) {
   replaceLoads<uint32_t>(kernel, append, [&](ir::Builder& b, const ir::Inst& load, uint32_t firstWord) {
     return loadFromBuffer(b, load, resource, firstWord);
   });
-  if (!words.empty())
-    kernel.entry.resources.push_back({.name = "tables", .kind = ResourceKind::RawBuffer, .element = {.size = 4}});
+  kernel.entry.resources.push_back({.name = "tables", .kind = ResourceKind::RawBuffer, .element = {.size = 4}});
   return words;
 }
 

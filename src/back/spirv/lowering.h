@@ -45,7 +45,7 @@ void convertStores(ir::Kernel& kernel, const std::vector<Format>& formats);
 /// Afterwards no access is out of range, unless the target makes it harmless. `formats` has one for each resource.
 void guardAccesses(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats);
 
-/// Large tables are then read from one more resource, a raw buffer. Gives its contents, or nothing if there are none.
+/// Tables are then read from one more resource, a raw buffer. Gives its contents, or nothing if they are few and small.
 std::vector<uint32_t> moveTablesToBuffer(ir::Kernel& kernel);
 
 /// Makes large tables into shorter arrays.
