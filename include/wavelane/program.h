@@ -20,7 +20,8 @@ struct ProgramState;
 
 /// Applies the compiler flag that `arguments` starts with, and gives how many of them it took: 0 if it is no such flag.
 WAVELANE_API size_t applyFlag(CompileOptions& options, std::span<const std::string> arguments);
-/// Adds flags such as {"-T", "cs_6_6", "-DRADIUS=5"} to `options`. Throws InputError for one that it does not know.
+/// Adds flags such as {"-T", "cs_6_6", "-DRADIUS=5"} to `options`. Throws InputError for one that it does not know or
+/// support.
 WAVELANE_API void applyFlags(CompileOptions& options, std::span<const std::string> flags);
 
 enum class Listing : uint8_t {
@@ -33,7 +34,7 @@ enum class Listing : uint8_t {
 
 /// A checked shader file, for any device. Copies refer to one program, which any thread may use.
 ///
-/// Wherever an entry point is named, no name means the only one.
+/// Wherever an entry point is named, no name means the one that the options' -E names, or else the only one.
 class WAVELANE_API Program {
  public:
   /// The name's ending gives the language. Both throw CompileError.
@@ -56,7 +57,7 @@ class WAVELANE_API Program {
 
   /// Textures are taken to hold 32-bit components; Kernel::list knows the real formats.
   std::string list(std::string_view entryPoint, Listing listing, const DeviceOptions& options = {}) const;
-  /// A module for Vulkan 1.2.
+  /// A module for Vulkan 1.2, or for the version that the options ask for.
   std::vector<uint32_t> spirv(std::string_view entryPoint = {}, bool lineInformation = false) const;
   /// One for each of reflect()'s resources.
   std::vector<VulkanBinding> vulkanBindings(std::string_view entryPoint = {}) const;

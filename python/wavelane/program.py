@@ -28,7 +28,8 @@ class _Recipe:
                 return path
             return root + os.path.normpath(os.path.join(self.folder, path))
 
-        return _core.compile(self.source, locate(self.name), list(self.flags), locate)
+        flags = ["@" + os.path.join(self.folder, flag[1:]) if flag.startswith("@") else flag for flag in self.flags]
+        return _core.compile(self.source, locate(self.name), flags, locate)
 
 
 def _warn(diagnostics: Iterable[Diagnostic]) -> None:

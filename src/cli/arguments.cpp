@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "cli/commands.h"
-#include "runtime/flags.h"
+#include "runtime/flags/parse.h"
 #include "support/diagnostics.h"
 #include "support/refuse.h"
 #include "wavelane/program.h"

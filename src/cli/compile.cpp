@@ -11,8 +11,8 @@
 #include "cli/writers/identifier.h"
 #include "cli/writers/json.h"
 #include "front/hlsl/preprocessed_text.h"
+#include "runtime/flags/warnings.h"
 #include "runtime/source_file.h"
-#include "runtime/warnings.h"
 #include "support/text.h"
 
 namespace wavelane::cli {

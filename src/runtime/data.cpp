@@ -151,6 +151,7 @@ std::string typeNameOf(const ResourceInfo& resource) {
                                          "Texture1D", "Texture1DArray",   "Texture2D",         "Texture2DArray",
                                          "Texture3D", "TextureCube",      "TextureCubeArray",  "SamplerState"};
   if (resource.comparison) return "SamplerComparisonState";
+  if (resource.textureBuffer) return "tbuffer";
   const std::string name =
       fmt::format("{}{}", resource.writable ? "RW" : "", kNames[static_cast<size_t>(resource.kind)]);
   const bool typed = resource.kind != ResourceKind::ConstantBuffer && resource.kind != ResourceKind::RawBuffer &&

@@ -6,9 +6,9 @@
 #include "front/spirv/reader.h"
 #include "front/zeta/zeta.h"
 #include "process/isolation.h"
+#include "runtime/flags/warnings.h"
 #include "runtime/source_file.h"
 #include "runtime/state.h"
-#include "runtime/warnings.h"
 #include "support/diagnostics.h"
 #include "support/text.h"
 

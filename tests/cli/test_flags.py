@@ -83,6 +83,14 @@ class Flags(CommandTest):
         self.assertIn("requiredSubgroupSize of 64", self.wavelane("compile a.hlsl -Fo a.spv"))
         self.assertEqual(self.wavelane("compile a.hlsl -Fo a.spv -Wno-vk-ignored-features"), "")
 
+    def test_specialisation_constants(self):
+        constants = "[[vk::constant_id(5)]] const uint kSize = 2; [[vk::constant_id(6)]] const bool kOn = true;"
+        self.write("a.hlsl", constants + "[numthreads(kSize, 1, 1)] void main() {}")
+        self.assertIn("--specialize kSize=VALUE", self.wavelane("compile a.hlsl -Fo a.spv"))
+        [entry] = self.json("reflect a.hlsl")["entry_points"]
+        found = [(one["name"], one["id"], one["fixed"]) for one in entry["specialization_constants"]]
+        self.assertEqual(found, [("kSize", 5, True), ("kOn", 6, False)])
+
     def test_legacy_rules(self):
         self.write("a.hlsl", "int g; RWBuffer<int> o; [numthreads(1, 1, 1)] void main() { o[0] = ++g; }")
         self.wavelane("compile a.hlsl -T cs_6_0", status=2)

@@ -186,6 +186,9 @@ TEST(Writer, NoConstantArrayIsLong) {
   EXPECT_THAT(arraysFor("static const", 13, ""), HasSubstr("OpConstantComposite %_arr_uint_uint_512"));
   EXPECT_THAT(arraysFor("static const", 1 << 20, ""), HasSubstr("OpConstantComposite %_arr_uint_uint_128"));
   EXPECT_THAT(arraysFor("static", 1 << 20, "t[i] = 1;"), HasSubstr("DontUnroll"));
+  EXPECT_THAT(
+      compile("RWBuffer<int> o;", "int a[2048]; [unroll] for (int k = 0; k < 2048; ++k) a[k] = i * k; o[i] = a[i];"),
+      ContainsRegex("OpLoopMerge [^ ]+ [^ ]+ None"));
 }
 
 }  // namespace

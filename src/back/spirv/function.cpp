@@ -28,7 +28,6 @@ void needReflection(Assembler& out) {
 
 /// The HLSL type as DXC spells it for `-fspv-reflect`, such as "rwtexture2d:<float4>".
 std::string userTypeOf(const ResourceInfo& resource) {
-  if (resource.textureBuffer) return "tbuffer";
   const std::string name = typeNameOf(resource);
   const size_t angle = name.find('<');
   if (angle == std::string::npos) return inLowerCase(name);

@@ -102,7 +102,27 @@ void copyTable(ir::Builder& b, uint32_t array, const Finder::Copy& copy) {
   loop->hint = ir::Hint::DontUnroll;
 }
 
+/// Gives whether the region stores to an array that is too long for any GPU's registers.
+bool dropUnrollHints(const ir::Kernel& kernel, const ir::Region& region) {
+  constexpr uint32_t kMaxScalarsInRegisters = 256;
+  bool stores = false;
+  for (ir::Inst* inst : region) {
+    if (inst->op == Op::Store) {
+      const ir::Variable& array = kernel.variables[inst->object];
+      stores |= array.space == ir::Space::Private && array.count() * array.components > kMaxScalarsInRegisters;
+    }
+    for (const ir::Region& nested : inst->regions) {
+      if (!dropUnrollHints(kernel, nested)) continue;
+      stores = true;
+      if (inst->hint == ir::Hint::Unroll) inst->hint = ir::Hint::None;
+    }
+  }
+  return stores;
+}
+
 }  // namespace
+
+void keepLongFillsRolled(ir::Kernel& kernel) { dropUnrollHints(kernel, kernel.body()); }
 
 void loopOverInitializers(ir::Kernel& kernel) {
   const Finder found(kernel);

@@ -33,6 +33,9 @@ inline constexpr uint32_t kMaxSmallTableScalars = 128;
 /// Afterwards a long initialiser of a private array is a loop that copies from a table.
 void loopOverInitializers(ir::Kernel& kernel);
 
+/// Drops the `[unroll]` of a loop that stores to a long private array, which would be as slow to compile.
+void keepLongFillsRolled(ir::Kernel& kernel);
+
 /// In Direct3D a fence shows a group's threads each other's writes to any resource; in Vulkan, only to coherent ones.
 void markCoherent(ir::Kernel& kernel);
 

@@ -19,6 +19,7 @@ void dropDebugOutput(ir::Kernel& kernel) {
 
 void lowerAccesses(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats) {
   loopOverInitializers(kernel);
+  keepLongFillsRolled(kernel);
   markCoherent(kernel);
   lowerAtomics(kernel);
   convertStores(kernel, formats);

@@ -113,11 +113,17 @@ std::string toJson(const Program& program, std::span<const std::string> entryPoi
     const std::vector<VulkanBinding> bindings = program.vulkanBindings(name);
     Json resources = Json::array();
     for (size_t i = 0; i < bindings.size(); ++i) resources.push_back(describe(entry.resources[i], bindings[i]));
+    Json constants = Json::array();
+    for (const SpecializationConstant& constant : entry.specializationConstants) {
+      constants.push_back(
+          {{"name", constant.name}, {"id", constant.id}, {"type", nameOf(constant.scalar)}, {"fixed", constant.fixed}});
+    }
     json["entry_points"].push_back({{"name", name},
                                     {"group_size", entry.groupSize},
                                     {"groupshared_bytes", entry.groupSharedBytes},
                                     {"wave_size", entry.waveSize},
                                     {"resources", resources},
+                                    {"specialization_constants", constants},
                                     {"advice", adviceFor(entry)}});
   }
   for (const TechniqueInfo& technique : program.techniques()) {

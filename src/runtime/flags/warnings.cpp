@@ -1,4 +1,4 @@
-#include "runtime/warnings.h"
+#include "runtime/flags/warnings.h"
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 #include <cctype>
 #include <sstream>
 
-#include "runtime/flags.h"
+#include "runtime/flags/parse.h"
 #include "runtime/source_file.h"
 #include "support/encoding.h"
 #include "support/refuse.h"

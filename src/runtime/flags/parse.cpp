@@ -1,10 +1,10 @@
 // Compiler flags, as DXC and FXC spell them. A flag starts with `-` or `/`. Its values are the next words, or a single
 // one may be in the same word: straight after a short name (`-Tcs_6_0`), or after `=`, `:` or a space.
-#include "runtime/flags.h"
+#include "runtime/flags/parse.h"
 
 #include <algorithm>
 
-#include "runtime/flag_table.h"
+#include "runtime/flags/table.h"
 #include "support/diagnostics.h"
 #include "support/refuse.h"
 #include "support/text.h"

@@ -1,4 +1,4 @@
-#include "runtime/flag_table.h"
+#include "runtime/flags/table.h"
 
 #include <algorithm>
 
