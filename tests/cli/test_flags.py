@@ -27,7 +27,9 @@ class Flags(CommandTest):
         self.assertEqual(self.value(["-D VALUE=4", "-T cs_6_10", "-HV 2021", ""]), 4)
 
     def test_response_files(self):
-        self.write("outer.rsp", '# The build\r\n/nologo /Tcs_5_0\r\n\r\n"-DVALUE=(1 + 2)" @inner.rsp\r\n'.encode("utf-16"))
+        self.write(
+            "outer.rsp", '# The build\r\n/nologo /Tcs_5_0\r\n\r\n"-DVALUE=(1 + 2)" @inner.rsp\r\n'.encode("utf-16")
+        )
         self.write("inner.rsp", "/E Other")
         self.assertEqual(self.value(["@outer.rsp"]), -3)
         self.write("inner.rsp", "@outer.rsp")
