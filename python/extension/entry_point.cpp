@@ -5,6 +5,7 @@
 
 #include "numbers.h"
 #include "pass_arguments.h"
+#include "runtime/device_state.h"
 #include "support/diagnostics.h"
 #include "work.h"
 
@@ -81,6 +82,8 @@ void EntryPoint::call(const nb::args& positional, const nb::kwargs& named) const
   for (const auto [name, value] : named) take(nb::cast<std::string_view>(name), value);
 
   const auto dispatchAll = [&] {
+    // One turn for the whole call costs less than one for each step.
+    const auto turn = device_.state()->hold();
     std::vector<PassArguments::Bound> bound;
     for (const PassArguments& pass : arguments) bound.push_back(pass.bind(device_, program_));
     // A mistake in a later pass's arguments must keep the first from running.

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <pthread.h>
+#include <sys/single_threaded.h>
 
 #include <functional>
 
 namespace wavelane::process {
+
+/// If so, a lock needs no atomic operations, which take a good part of a tiny dispatch's time.
+inline bool hasNeverHadThreads() { return __libc_single_threaded != 0; }
 
 /// A thread of ours, which takes nothing from the host's that starts it. It has a large stack, standard floats, the C
 /// locale and all of the process's cores, and it leaves the host's signals to the host's threads.

@@ -14,6 +14,8 @@
 namespace wavelane {
 namespace {
 
+constexpr auto kToDouble = [](auto value) { return static_cast<double>(value); };
+
 /// The number's bits as an integer of the type, if it is one.
 template <class T>
 std::optional<uint64_t> integerBits(T value, ScalarType type) {
@@ -95,7 +97,7 @@ void Number::store(ScalarType type, std::byte* to) const {
   const process::StandardFloats floats;
   std::optional<uint64_t> bits;
   if (isFloat(type)) {
-    bits = ir::floatBits(ir::typeOf(type), toDouble());
+    bits = ir::floatBits(ir::typeOf(type), std::visit(kToDouble, value_));
   } else {
     bits = std::visit([&](auto value) { return integerBits(value, type); }, value_);
   }
@@ -105,7 +107,7 @@ void Number::store(ScalarType type, std::byte* to) const {
 
 double Number::toDouble() const {
   const process::StandardFloats floats;
-  const volatile double converted = std::visit([](auto value) { return static_cast<double>(value); }, value_);
+  const volatile double converted = std::visit(kToDouble, value_);
   return converted;
 }
 

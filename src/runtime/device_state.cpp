@@ -17,7 +17,6 @@ DeviceState::~DeviceState() {
 }
 
 void DeviceState::deliverReport() {
-  if (backend->report.findings.empty() && backend->report.printed.empty()) return;
   Report report = std::exchange(backend->report, {});
   if (options.onReport) return options.onReport(std::move(report));
   std::fwrite(report.printed.data(), 1, report.printed.size(), stdout);

@@ -59,6 +59,7 @@ struct DeviceState {
 
   /// Passes on, and forgets, the backend's report. It needs the turn, and calls the host's code.
   void deliverReport();
+  bool hasReport() const { return !backend->report.findings.empty() || !backend->report.printed.empty(); }
 
   const DeviceOptions options;
   std::unique_ptr<Backend> backend;

@@ -31,7 +31,10 @@ struct Kernel::State {
 
   /// It needs the device's turn.
   void prepare() {
-    if (launch) return;
+    if (!launch) bind();
+  }
+
+  void bind() {
     runtime::Arguments::Validated validated = arguments.validate();
     if (loaded->debugOutput) validated.bindings.push_back({{.buffer = loaded->debugRange(debug::kBufferBytes)}});
     bindings = std::move(validated.bindings);
@@ -55,7 +58,7 @@ struct Kernel::State {
       if (loaded->debugOutput) loaded->collectDebugOutput();
     });
     const bool cancelled = cancellation.raised;
-    device->deliverReport();
+    if (device->hasReport()) device->deliverReport();
     if (cancelled) cancellation.stop();
   }
 

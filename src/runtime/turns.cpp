@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <chrono>
 
+#include "process/thread.h"
+
 namespace wavelane::runtime {
 namespace {
 
@@ -20,7 +22,12 @@ bool Turns::tryTake(std::thread::id thread) {
 
 bool Turns::tryLock() {
   const std::thread::id self = std::this_thread::get_id();
-  if (holder_.load(std::memory_order_relaxed) != self && !tryTake(self)) return false;
+  if (process::hasNeverHadThreads()) {
+    holder_.store(self, std::memory_order_relaxed);
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+  } else if (holder_.load(std::memory_order_relaxed) != self && !tryTake(self)) {
+    return false;
+  }
   ++depth_;
   updateFlag();
   return true;
@@ -28,6 +35,7 @@ bool Turns::tryLock() {
 
 void Turns::unlock() {
   if (--depth_ != 0) return;
+  if (process::hasNeverHadThreads()) return holder_.store(kNobody, std::memory_order_relaxed);
   holder_ = kNobody;
   if (waiters_ == 0) return;
   const std::lock_guard lock(waitMutex_);

@@ -69,14 +69,13 @@ void Arguments::set(std::string_view name, std::span<const Number> values) {
            fields.size() == 1 ? "" : "s", values.size());
   }
   try {
-    // A value that does not fit leaves all of them as they were.
+    // A value that does not fit leaves all of them as they were, so the later ones are tried first.
     std::array<std::byte, 8> trial;
-    for (size_t i = 0; i < fields.size(); ++i) values[i].store(fields[i].scalar, trial.data());
+    for (size_t i = 1; i < fields.size(); ++i) values[i].store(fields[i].scalar, trial.data());
+    for (size_t i = 0; i < fields.size(); ++i)
+      values[i].store(fields[i].scalar, &argument.constants[constant.offset + fields[i].offset]);
   } catch (const InputError& error) {
     refuse("cannot set '{}': {}", name, error.what());
-  }
-  for (size_t i = 0; i < fields.size(); ++i) {
-    values[i].store(fields[i].scalar, &argument.constants[constant.offset + fields[i].offset]);
   }
   for (size_t i = 0; i < argument.assigned.size(); ++i) {
     const Member& member = info.element.members[i];
