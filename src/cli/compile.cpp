@@ -10,7 +10,7 @@
 #include "cli/writers/depfile.h"
 #include "cli/writers/identifier.h"
 #include "cli/writers/json.h"
-#include "front/hlsl/preprocessed_text.h"
+#include "front/hlsl/preprocess/preprocessed_text.h"
 #include "runtime/flags/warnings.h"
 #include "runtime/source_file.h"
 #include "support/text.h"

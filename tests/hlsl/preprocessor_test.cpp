@@ -1,4 +1,4 @@
-#include "front/hlsl/preprocessor.h"
+#include "front/hlsl/preprocess/preprocessor.h"
 
 #include <filesystem>
 #include <fstream>

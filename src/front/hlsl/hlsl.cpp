@@ -5,10 +5,10 @@
 #include <unordered_set>
 
 #include <unordered_map>
-#include "front/hlsl/entry.h"
-#include "front/hlsl/parser.h"
-#include "front/hlsl/preprocessor.h"
-#include "front/hlsl/unity.h"
+#include "front/hlsl/lower/entry.h"
+#include "front/hlsl/parse/parser.h"
+#include "front/hlsl/preprocess/preprocessor.h"
+#include "front/hlsl/preprocess/unity.h"
 #include "support/encoding.h"
 #include "support/refuse.h"
 

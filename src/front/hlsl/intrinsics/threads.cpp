@@ -1,0 +1,334 @@
+// The intrinsics that involve other threads or the host, and those of the other stages.
+#include "front/hlsl/failure.h"
+#include "front/hlsl/intrinsics/intrinsics.h"
+#include "ir/math.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+using ir::Builder;
+using ir::Combine;
+using ir::Op;
+using enum Domain;
+
+template <ir::Barrier kind>
+Values barrier(Call& c) {
+  c.b.barrier(kind);
+  return {};
+}
+
+/// Shader Model 6.8's Barrier(memory types or a resource, semantics).
+Values flaggedBarrier(Call& c) {
+  const Value* types = c.type(0)->isNumeric() ? c[0][0] : c.b.u32(1);
+  if (!types->isConstant() || !c[1][0]->isConstant() || c.type(0)->isAggregate())
+    fail(c.b.location, "the flags of Barrier must be constants");
+  constexpr uint64_t kUavMemory = 1;
+  constexpr uint64_t kGroupSharedMemory = 2;
+  constexpr uint64_t kGroupSync = 1;
+  constexpr uint64_t kDeviceScope = 4;
+  const uint64_t semantics = c[1][0]->bits;
+  c.b.barrier({.execution = (semantics & kGroupSync) != 0 ? ir::Scope::Group : ir::Scope::Thread,
+               .memory = (semantics & kDeviceScope) != 0 ? ir::Scope::Device : ir::Scope::Group,
+               .groupShared = (types->bits & kGroupSharedMemory) != 0,
+               .resources = (types->bits & kUavMemory) != 0});
+  return {};
+}
+
+template <Combine combine>
+Values atomic(Call& c) {
+  return lowerAtomic(c, c.arguments[0].place, combine);
+}
+
+Values ballot(Builder& b, Value* condition) {
+  return b.emit(Op::WaveBallot, {condition}, std::vector(4, ir::Type::I32))->results;
+}
+
+Value* anyTrue(Builder& b, Value* condition) {
+  const Values words = ballot(b, condition);
+  Value* lower = b(Op::Or, words[0], words[1]);
+  return b(Op::INe, b(Op::Or, lower, b(Op::Or, words[2], words[3])), b.u32(0));
+}
+
+Value* allTrue(Builder& b, Value* condition) { return b(Op::Not, anyTrue(b, b(Op::Not, condition))); }
+Value* asCount(Builder& b, Value* condition) { return convert(b, condition, Scalar::Bool, Scalar::UInt); }
+
+Values countTrue(Call& c) {
+  const Values words = ballot(c.b, c[0][0]);
+  return {vectors::fold(c.b, Op::IAdd, componentwise(4, [&](size_t i) { return c.b(Op::CountBits, words[i]); }))};
+}
+
+Values across(Call& c, Op op, Combine combine) {
+  return componentwise(c[0].size(), [&](size_t i) {
+    Value* result = c.b(op, c.scalar() == Scalar::Bool ? asCount(c.b, c[0][i]) : c[0][i]);
+    result->def->combine = front::combineFor(combine, storageOf(c.scalar()));
+    return result;
+  });
+}
+
+template <Op op, Combine combine>
+Values across(Call& c) {
+  return across(c, op, combine);
+}
+
+Values readLane(Call& c, Value* lane) {
+  return componentwise(c[0].size(), [&](size_t i) { return c.b(Op::WaveRead, c[0][i], lane); });
+}
+
+Values readFirst(Call& c) {
+  return componentwise(c[0].size(), [&](size_t i) { return c.b(Op::WaveFirst, c[0][i]); });
+}
+
+Values isFirstLane(Call& c) {
+  Value* lane = c.b(Op::WaveLane);
+  return {c.b(Op::IEq, lane, c.b(Op::WaveFirst, lane))};
+}
+
+Values allEqual(Call& c) {
+  const Values first = readFirst(c);
+  return componentwise(first.size(), [&](size_t i) {
+    return allTrue(c.b, apply(c.b, Operator::Equal, storageOf(c.scalar()), c[0][i], first[i]));
+  });
+}
+
+/// Gives `body` each set of lanes whose keys have the same bits; those lanes keep its results. All lanes stay in the
+/// loop to its end, as drivers differ on what a wave operation gives to a lane that leaves early.
+template <class Body>
+Values forEachPartition(Call& c, const Values& key, Body body) {
+  Builder& b = c.b;
+  Values initial(c.result->size(), b.constant(irType(c.result->scalar), 0));
+  initial.push_back(b.boolean(true));
+  const auto round = [&](ir::Inst* loop) {
+    Value* waiting = loop->parameters.back();
+    Values kept(loop->parameters.begin(), loop->parameters.end() - 1);
+    Value* leader = b(Op::WaveReduce, b(Op::Select, waiting, b(Op::WaveLane), b.u32(~0U)));
+    leader->def->combine = Combine::UMin;
+    b.exitIf(b(Op::IEq, leader, b.u32(~0U)), loop, kept);
+    Value* chosen = waiting;
+    for (Value* part : key) {
+      part = b.convert(Op::Bitcast, ir::math::integerOf(part->type), part);
+      chosen = b(Op::And, chosen, b(Op::IEq, part, b(Op::WaveRead, part, leader)));
+    }
+    const Values results = body(chosen);
+    for (size_t i = 0; i < kept.size(); ++i) kept[i] = b(Op::Select, chosen, results[i], kept[i]);
+    kept.push_back(b(Op::Xor, waiting, chosen));
+    return kept;
+  };
+  return b.loop(std::move(initial), round)->results;
+}
+
+Values match(Call& c) {
+  return forEachPartition(c, c[0], [&](Value* chosen) { return ballot(c.b, chosen); });
+}
+
+template <Combine combine>
+Values multiPrefix(Call& c) {
+  const Values active = ballot(c.b, c.b.boolean(true));
+  const Values key = componentwise(4, [&](size_t i) { return c.b(Op::And, c[1][i], active[i]); });
+  Value* neutral = convert(c.b,
+                           c.b.u32(combine == Combine::And   ? ~0U
+                                   : combine == Combine::Mul ? 1
+                                                             : 0),
+                           Scalar::Int, c.scalar());
+  return forEachPartition(c, key, [&](Value* chosen) {
+    for (Value*& value : c[0]) value = c.b(Op::Select, chosen, value, neutral);
+    return across(c, Op::WavePrefix, combine);
+  });
+}
+
+Value* quadLane(Call& c, uint32_t keep, Op op, Value* operand) {
+  c.usesQuads = true;
+  return c.b(op, c.b(Op::And, c.b(Op::WaveLane), c.b.u32(keep)), operand);
+}
+
+template <uint32_t flip>
+Values readAcross(Call& c) {
+  return readLane(c, quadLane(c, ~0U, Op::Xor, c.b.u32(flip)));
+}
+
+Values readQuadLane(Call& c) { return readLane(c, quadLane(c, ~3U, Op::Or, c.b(Op::And, c[1][0], c.b.u32(3)))); }
+
+template <Op op>
+Values quadVote(Call& c) {
+  for (uint32_t flip : {1, 2}) c[0][0] = c.b(op, c[0][0], readLane(c, quadLane(c, ~0U, Op::Xor, c.b.u32(flip)))[0]);
+  return c[0];
+}
+
+template <unsigned axis, bool fine>
+Values differentiate(Call& c) {
+  return componentwise(c[0].size(), [&](size_t i) { return derivative(c, c[0][i], axis, fine); });
+}
+
+Values width(Call& c) {
+  return componentwise(c[0].size(), [&](size_t i) {
+    Value* alongX = c.b(Op::FAbs, derivative(c, c[0][i], 0, false));
+    return c.b(Op::FAdd, alongX, c.b(Op::FAbs, derivative(c, c[0][i], 1, false)));
+  });
+}
+
+/// Gives each scalar of the arguments a conversion of its own, and the type that the conversion expects.
+void emitMessage(Call& c, Op op, size_t formatIndex) {
+  std::string_view rest = c.arguments[formatIndex].text;
+  std::string format;
+  Values operands;
+  size_t next = formatIndex + 1;
+  for (size_t start; (start = rest.find('%')) != std::string_view::npos;) {
+    const size_t end = rest.find_first_not_of("0123456789.+-# hlv", start + 1);
+    if (end == std::string_view::npos ||
+        std::string_view("%diuoxXcfFeEgGaA").find(rest[end]) == std::string_view::npos) {
+      fail(c.b.location, "the format has a conversion that is not one of %d, %u, %x, %f, %e and %g");
+    }
+    std::string conversion(rest.substr(start, end - start + 1));
+    format += rest.substr(0, start);
+    rest.remove_prefix(end + 1);
+    if (conversion.back() == '%') {
+      format += "%%";
+      continue;
+    }
+    if (next == c.size()) fail(c.b.location, "the format has more conversions than there are arguments");
+    if (const size_t length = conversion.find('v'); length != std::string::npos) conversion.erase(length, 2);
+    if (conversion.size() < 2) fail(c.b.location, "'%v' needs a length, as in %v3f");
+    const Scalar from = c.scalar(next);
+    const bool real = std::string_view("fFeEgGaA").find(conversion.back()) != std::string_view::npos;
+    const Scalar to = isFloat(from) == real && from != Scalar::Bool ? from : real ? Scalar::Float : Scalar::Int;
+    for (size_t i = 0; i < c[next].size(); ++i) {
+      format += (i == 0 ? "" : ", ") + conversion;
+      operands.push_back(convert(c.b, c[next][i], from, to));
+    }
+    ++next;
+  }
+  if (next < c.size()) fail(c.b.location, "there are more arguments than the format has conversions");
+  c.b.emit(op, std::move(operands))->object = c.b.kernel().messages.size();
+  c.b.kernel().messages.push_back(format + std::string(rest));
+}
+
+template <Op op>
+Values message(Call& c) {
+  emitMessage(c, op, 0);
+  return {};
+}
+
+Values assertion(Call& c) {
+  Value* holds = vectors::fold(c.b, Op::And, c[0]);
+  if (holds->is(1)) return {};
+  if (c.size() == 1) c.arguments.emplace_back();
+  c.b.when(c.b(Op::Not, holds), [&] { emitMessage(c, Op::AssertFailed, 1); });
+  return {};
+}
+
+constexpr std::string_view kUnary = "T*: T*";
+constexpr std::string_view kAtomic = "--: &T1 T1 | >T1";
+constexpr std::string_view kMultiPrefix = "T*: T* u4";
+
+constexpr Intrinsic kThreads[] = {
+    {"AllMemoryBarrier", "--:", barrier<ir::kAllMemoryBarrier>},
+    {"AllMemoryBarrierWithGroupSync", "--:", barrier<ir::kAllMemoryBarrier.withGroupSync()>},
+    {"DeviceMemoryBarrier", "--:", barrier<ir::kDeviceMemoryBarrier>},
+    {"DeviceMemoryBarrierWithGroupSync", "--:", barrier<ir::kDeviceMemoryBarrier.withGroupSync()>},
+    {"GroupMemoryBarrier", "--:", barrier<ir::kGroupMemoryBarrier>},
+    {"GroupMemoryBarrierWithGroupSync", "--:", barrier<ir::kGroupMemoryBarrier.withGroupSync()>},
+    {"Barrier", "--: u1 u1", flaggedBarrier},
+    {"Barrier", "--: AA u1", flaggedBarrier},
+
+    {"InterlockedAdd", kAtomic, atomic<Combine::Add>, Integer},
+    {"InterlockedAnd", kAtomic, atomic<Combine::And>, Integer},
+    {"InterlockedOr", kAtomic, atomic<Combine::Or>, Integer},
+    {"InterlockedXor", kAtomic, atomic<Combine::Xor>, Integer},
+    {"InterlockedMin", kAtomic, atomic<Combine::Min>, Integer},
+    {"InterlockedMax", kAtomic, atomic<Combine::Max>, Integer},
+    {"InterlockedExchange", kAtomic, atomic<Combine::Exchange>, Number},
+    {"InterlockedCompareExchange", "--: &T1 T1 T1 >T1", atomic<Combine::CompareExchange>, Integer},
+    {"InterlockedCompareStore", "--: &T1 T1 T1", atomic<Combine::CompareExchange>, Integer},
+    {"InterlockedCompareExchangeFloatBitwise", "--: &T1 T1 T1 >T1", atomic<Combine::CompareExchange>, Float},
+    {"InterlockedCompareStoreFloatBitwise", "--: &T1 T1 T1", atomic<Combine::CompareExchange>, Float},
+
+    {"WaveGetLaneCount", "u1:", [](Call& c) { return Values{c.b(Op::WaveSize)}; }},
+    {"WaveGetLaneIndex", "u1:", [](Call& c) { return Values{c.b(Op::WaveLane)}; }},
+    {"WaveIsFirstLane", "b1:", isFirstLane},
+    {"WaveActiveAnyTrue", "b1: b1", [](Call& c) { return Values{anyTrue(c.b, c[0][0])}; }},
+    {"WaveActiveAllTrue", "b1: b1", [](Call& c) { return Values{allTrue(c.b, c[0][0])}; }},
+    {"WaveActiveAllEqual", "b*: T*", allEqual},
+    {"WaveActiveBallot", "u4: b1", [](Call& c) { return ballot(c.b, c[0][0]); }},
+    {"WaveActiveCountBits", "u1: b1", countTrue},
+    {"WaveReadLaneAt", "T*: T* u1", [](Call& c) { return readLane(c, c[1][0]); }},
+    {"WaveReadLaneFirst", kUnary, readFirst},
+    {"WaveActiveSum", kUnary, across<Op::WaveReduce, Combine::Add>, Number},
+    {"WaveActiveProduct", kUnary, across<Op::WaveReduce, Combine::Mul>, Number},
+    {"WaveActiveMin", kUnary, across<Op::WaveReduce, Combine::Min>, Number},
+    {"WaveActiveMax", kUnary, across<Op::WaveReduce, Combine::Max>, Number},
+    {"WaveActiveBitAnd", kUnary, across<Op::WaveReduce, Combine::And>, Integer},
+    {"WaveActiveBitOr", kUnary, across<Op::WaveReduce, Combine::Or>, Integer},
+    {"WaveActiveBitXor", kUnary, across<Op::WaveReduce, Combine::Xor>, Integer},
+    {"WavePrefixSum", kUnary, across<Op::WavePrefix, Combine::Add>, Number},
+    {"WavePrefixProduct", kUnary, across<Op::WavePrefix, Combine::Mul>, Number},
+    {"WavePrefixCountBits", "u1: b1", across<Op::WavePrefix, Combine::Add>},
+    {"WaveMatch", "u4: T*", match},
+    {"WaveMultiPrefixSum", kMultiPrefix, multiPrefix<Combine::Add>, Number},
+    {"WaveMultiPrefixProduct", kMultiPrefix, multiPrefix<Combine::Mul>, Number},
+    {"WaveMultiPrefixBitAnd", kMultiPrefix, multiPrefix<Combine::And>, Integer},
+    {"WaveMultiPrefixBitOr", kMultiPrefix, multiPrefix<Combine::Or>, Integer},
+    {"WaveMultiPrefixBitXor", kMultiPrefix, multiPrefix<Combine::Xor>, Integer},
+    {"WaveMultiPrefixCountBits", "u1: b1 u4", multiPrefix<Combine::Add>},
+
+    {"QuadReadAcrossX", kUnary, readAcross<1>},
+    {"QuadReadAcrossY", kUnary, readAcross<2>},
+    {"QuadReadAcrossDiagonal", kUnary, readAcross<3>},
+    {"QuadReadLaneAt", "T*: T* u1", readQuadLane},
+    {"QuadAny", "b1: b1", quadVote<Op::Or>},
+    {"QuadAll", "b1: b1", quadVote<Op::And>},
+    {"ddx", kUnary, differentiate<0, false>, Float},
+    {"ddx_coarse", kUnary, differentiate<0, false>, Float},
+    {"ddx_fine", kUnary, differentiate<0, true>, Float},
+    {"ddy", kUnary, differentiate<1, false>, Float},
+    {"ddy_coarse", kUnary, differentiate<1, false>, Float},
+    {"ddy_fine", kUnary, differentiate<1, true>, Float},
+    {"fwidth", kUnary, width, Float},
+    {"IsHelperLane", "b1:", [](Call& c) { return Values{c.b.boolean(false)}; }},
+    {"CheckAccessFullyMapped", "b1: b1", [](Call& c) { return c[0]; }},
+
+    {"printf", "--: $$ ..", message<Op::Print>},
+    {"errorf", "--: $$ ..", message<Op::AssertFailed>},
+    {"DebugBreak", "--:", [](Call&) { return Values{}; }},
+    {"assert", "--: b* | $$ ..", assertion},
+
+    {"abort", "--:"},
+    {"clip", "--: f*"},
+    {"noise", "f1: f*"},
+    {"EvaluateAttributeAtCentroid", kUnary},
+    {"EvaluateAttributeCentroid", kUnary},
+    {"EvaluateAttributeAtSample", "T*: T* u1"},
+    {"EvaluateAttributeSnapped", "T*: T* i2"},
+    {"GetAttributeAtVertex", "T*: T* u1"},
+    {"GetRenderTargetSampleCount", "u1:"},
+    {"GetRenderTargetSamplePosition", "f2: i1"},
+    {"SetMeshOutputCounts", "--: u1 u1"},
+};
+
+}  // namespace
+
+std::span<const Intrinsic> threadIntrinsics() { return kThreads; }
+
+Value* derivative(Call& c, Value* value, unsigned axis, bool fine) {
+  const uint32_t step = 1 << axis;
+  const auto read = [&](uint32_t corner) {
+    return c.b(Op::WaveRead, value, quadLane(c, fine ? ~step : ~3U, Op::Or, c.b.u32(corner)));
+  };
+  Value* origin = read(0);
+  return c.b(Op::FSub, read(step), origin);
+}
+
+Values lowerAtomic(Call& c, const Place& place, Combine combine) {
+  size_t next = c.intrinsic.objects != 0 ? 2 : 1;
+  const Scalar scalar = c.scalar(next);
+  Values operands = c[next++];
+  if (combine == Combine::CompareExchange) operands.insert(operands.begin(), c[next++][0]);
+  // A buffer's bits have no type, and every device can exchange integers.
+  const ir::Type type = irType(scalar);
+  if (place.kind == Place::Kind::Buffer && isFloat(scalar)) {
+    for (Value*& operand : operands) operand = c.b.convert(Op::Bitcast, ir::Type::I32, operand);
+  }
+  Value* old = c.memory.atomic(place, front::combineFor(combine, storageOf(scalar)), operands);
+  if (next < c.size()) c[next] = {c.b.convert(Op::Bitcast, type, old)};
+  return {};
+}
+
+}  // namespace wavelane::hlsl

@@ -1,0 +1,200 @@
+#include <algorithm>
+#include <utility>
+
+#include "front/hlsl/intrinsics/intrinsics.h"
+#include "front/hlsl/lower/lowerer.h"
+#include "front/hlsl/preprocess/lexer.h"
+
+namespace wavelane::hlsl {
+namespace {
+
+bool overlap(const Place& a, const Place& b) {
+  return a.kind == Place::Kind::Variable && b.kind == a.kind && a.first < b.first + b.type->extent.variables &&
+         b.first < a.first + a.type->extent.variables;
+}
+
+/// Whether the call itself, or an operand from `first` on, could change a variable of the caller's.
+bool mayAssign(const Expr& expr, size_t first = 0) {
+  if (expr.kind == Expr::Kind::Call) {
+    const Function& function = *expr.function;
+    if ((function.self != nullptr && function.self->assigned) || function.isAbstract() ||
+        std::ranges::any_of(function.parameters, &Variable::out))
+      return true;
+  }
+  if ((expr.kind >= Expr::Kind::Assign && expr.kind <= Expr::Kind::PostUpdate) || expr.kind == Expr::Kind::Output)
+    return true;
+  return std::ranges::any_of(std::span(expr.operands).subspan(first),
+                             [](const Expr* operand) { return mayAssign(*operand); });
+}
+
+/// The method of a class, or of its nearest base, that has the name and the types of an interface's.
+const Function* findOverride(const Type* type, const Function& abstract) {
+  const auto alike = [](const Variable* a, const Variable* b) { return same(a->type, b->type) && a->out == b->out; };
+  for (; type != nullptr; type = type->base) {
+    for (const Function* method : type->methods) {
+      if (method->shortName == abstract.shortName && method->self != nullptr && same(method->result, abstract.result) &&
+          std::ranges::equal(method->parameters, abstract.parameters, alike)) {
+        return method;
+      }
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+void Lowerer::lowerEntry(const Function& function, std::vector<Place> arguments) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    places_[function.parameters[i]] = hold(*function.parameters[i], std::move(arguments[i]));
+  }
+  if (function.unsupported) throw *function.unsupported;
+  for (const Variable* variable : std::span(program_.statics).first(program_.orderedStatics)) placeOf(*variable);
+  active_.insert(&function);
+  frame_ = {&function, kernel_.root};
+  run(*function.body);
+  b_.exit(kernel_.root);
+  kernel_.body().insert(kernel_.body().begin(), prologue_.begin(), prologue_.end());
+}
+
+/// Arguments are copied in and out, which can be skipped where the callee cannot tell. A groupshared array is never
+/// copied back, for that would undo other threads' writes.
+bool Lowerer::canShare(const Place& target, const Variable& parameter, const std::vector<Place>& arguments) const {
+  if (target.kind != Place::Kind::Variable || !same(target.type, parameter.type) || parameter.precise) return false;
+  if (target.type->isArray() && kernel_.variables[target.first].space == ir::Space::GroupShared) return true;
+  const auto clashes = [&](const Place& other) { return &other != &target && overlap(other, target); };
+  return (parameter.in || Memory::isLarge(target.type)) && isOwnVariable(target) &&
+         std::ranges::none_of(arguments, clashes);
+}
+
+/// Since every call is inlined, the object's class is known here, unless the running shader or its host chooses it.
+Place Lowerer::callThroughInterface(const Expr& expr) {
+  const std::shared_ptr<const Place> instance = evaluate(*expr.operands[0]).instance;
+  if (instance == nullptr) {
+    fail(expr.location,
+         "the class behind this interface is not known when the shader is compiled; pass an object as an argument, or "
+         "initialise the variable with one");
+  }
+  const Function* method = findOverride(instance->type, *expr.function);
+  if (method == nullptr)
+    fail(expr.location, "'{}' does not implement '{}'", nameOf(instance->type), expr.function->name);
+  const Place object = convert(*instance, method->self->type);
+  return call(expr, *method, &object);
+}
+
+/// What the callee gets: the argument's own place, or its value.
+Place Lowerer::pass(const Expr& call, size_t position, const Variable& parameter, Place argument) {
+  if (parameter.byReference && !same(argument.type, parameter.type)) {
+    fail(call.operands[position]->location, "'{}' is passed by reference, so this must be a '{}'", parameter.name->text,
+         nameOf(parameter.type));
+  }
+  const bool lent = parameter.type->hasArray && !parameter.assigned && !parameter.precise && isOwnVariable(argument) &&
+                    !mayAssign(call, position + 1);
+  const bool refers = lent || parameter.out || (parameter.byReference && !(argument.readOnly && parameter.assigned));
+  if (parameter.precise && parameter.byReference) argument.precise = true;
+  return refers ? std::move(argument) : hold(parameter, std::move(argument));
+}
+
+Place Lowerer::call(const Expr& expr, const Function& function, const Place* object) {
+  if (function.unsupported) throw *function.unsupported;
+  if (function.body == nullptr) fail(expr.location, "'{}' is declared, but never defined", function.name);
+  if (function.openEnd && function.returns == 0) fail(function.openEnd, "'{}' never returns a value", function.name);
+  std::vector<const Variable*> parameters(function.parameters.begin(), function.parameters.end());
+  if (function.self != nullptr) parameters.insert(parameters.begin(), function.self);
+
+  std::vector<Place> arguments;
+  WriteBacks pending;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const Variable& parameter = *parameters[i];
+    Place argument = i == 0 && object != nullptr ? *object : destination(*expr.operands[i], parameter.in, pending);
+    arguments.push_back(pass(expr, i, parameter, std::move(argument)));
+  }
+  if (!active_.insert(&function).second)
+    fail(expr.location, "'{}' calls itself, and HLSL has no recursion", function.name);
+  std::vector<size_t> copied;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const Variable& parameter = *parameters[i];
+    const bool copies = parameter.out && !parameter.byReference && (parameter.assigned || !arguments[i].readOnly) &&
+                        !canShare(arguments[i], parameter, arguments);
+    const Place& place = places_[&parameter] = copies ? allocate(parameter) : arguments[i];
+    if (!copies) continue;
+    if (!arguments[i].readOnly) copied.push_back(i);
+    parameter.in ? memory_.copy(place, convert(arguments[i], parameter.type)) : memory_.declare(place);
+  }
+  Place result = inlined(function);
+  b_.location = expr.location;
+  active_.erase(&function);
+  for (size_t i : copied) memory_.copy(arguments[i], convert(places_[parameters[i]], arguments[i].type));
+  writeBack(pending);
+  return result;
+}
+
+Place Lowerer::inlined(const Function& function) {
+  const Depth depth(depth_);
+  Frame outer = std::exchange(frame_, {&function});
+  Place result = runBody(function);
+  frame_ = std::move(outer);
+  if (function.precise) memory_.markPrecise(result);
+  return result;
+}
+
+/// A body that returns only at its end needs no construct to leave.
+Place Lowerer::runBody(const Function& function) {
+  const std::span<Stmt* const> body = function.body->children;
+  const Type* type = function.result;
+  if (function.returns == 1 && body.back()->kind == Stmt::Kind::Return) {
+    run(body.first(body.size() - 1));
+    return body.back()->expr != nullptr ? memory_.snapshot(evaluate(*body.back()->expr)) : Place::of(type, {});
+  }
+  if (function.returns == 0 && type->isVoid()) {
+    run(body);
+    return Place::of(type, {});
+  }
+  const auto undefinedResult = [&] {
+    b_.location = function.location;
+    Place place = memory_.allocate(type, function.name + "()", ir::Space::Private);
+    memory_.declare(place);
+    return place;
+  };
+  if (Memory::isLarge(type)) frame_.result = undefinedResult();
+  const ir::Inst* block = b_.block([&](ir::Inst* exit) {
+    frame_.exit = exit;
+    run(body);
+    if (frame_.result || type->isVoid() || b_.terminated()) return Values{};
+    return memory_.load(undefinedResult());
+  });
+  if (!frame_.result) return Place::of(type, block->results);
+  frame_.result->readOnly = true;
+  return *frame_.result;
+}
+
+Place Lowerer::intrinsic(const Expr& expr) {
+  const Intrinsic& intrinsic = *expr.intrinsic;
+  if (intrinsic.lower == nullptr) fail(expr.location, "'{}' is not available in a compute shader", intrinsic.name);
+  Call call{b_, memory_, program_.dialect, intrinsic, expr.type};
+  WriteBacks pending;
+  for (const Expr* operand : expr.operands) {
+    Argument argument{operand->type};
+    if (operand->kind == Expr::Kind::String) {
+      argument.text = unquote(operand->text->text);
+    } else if (operand->kind == Expr::Kind::Output) {
+      argument.place = destination(*operand->operands[0], false, pending);
+    } else if (call.size() == 0 && intrinsic.signature.find('&') != std::string_view::npos) {
+      argument.place = evaluate(*operand);
+    } else {
+      argument.values = value(*operand);
+    }
+    call.arguments.push_back(std::move(argument));
+  }
+  Values results = intrinsic.lower(call);
+  if (call.usesQuads && !quadUse_) quadUse_ = expr.location;
+  for (size_t i = 0; i < expr.operands.size(); ++i) {
+    if (expr.operands[i]->kind != Expr::Kind::Output) continue;
+    const Argument& output = call.arguments[i];
+    const Place made = Place::of(output.type, output.values.empty() ? Values{b_.u32(1)} : output.values);
+    memory_.copy(output.place, convert(made, output.place.type));
+  }
+  writeBack(pending);
+  return Place::of(expr.type, std::move(results));
+}
+
+}  // namespace wavelane::hlsl
