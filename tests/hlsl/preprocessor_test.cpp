@@ -106,6 +106,13 @@ TEST(Preprocessor, AStringMayEndInShiftJis) {
   EXPECT_EQ(expand("\"\x95\\\" a\n\"\xC3\xA9\\\" b\""), "\"\x95\\\" a \"\xC3\xA9\\\" b\"");
 }
 
+TEST_F(Includes, BringUnitysPragmasOnlyWhenAskedTo) {
+  write("quality.hlsl", "#pragma once\n#pragma multi_compile LOW HIGH\n#include_with_pragmas \"quality.hlsl\"");
+  const std::string rest = " \"quality.hlsl\"\n#pragma kernel main\n" + shader("static_assert(LOW && !HIGH);");
+  EXPECT_EQ(errorsOf("#include_with_pragmas" + rest, {}, at("a.compute")), "");
+  EXPECT_THAT(errorsOf("#include" + rest, {}, at("a.compute")), HasSubstr("undeclared name 'LOW'"));
+}
+
 TEST_F(Includes, AppearInErrorsWithMacros) {
   write("bad.h", "#define BAD nowhere\nstatic int x = BAD;");
   EXPECT_EQ(errorsOf("#include \"bad.h\"", {}, at("a.hlsl")),

@@ -33,10 +33,7 @@ class HlslModule final : public front::Module {
  public:
   HlslModule(std::string name, std::string text, const CompileOptions& options)
       : name_(std::move(name)), text_(decodeText(std::move(text))), options_(options) {
-    SourceMap sources;
-    Diagnostics diagnostics(sources);
-    if (text_.size() <= kMaxSourceBytes)
-      unity_ = readUnityPragmas(sources.addFile(name_, text_), options_, diagnostics);
+    if (text_.size() <= kMaxSourceBytes) unity_ = readUnityPragmas(name_, text_, options_);
     if (unity_.usesDxc && options_.profile.empty() && options_.hlslVersion == 0) options_.hlslVersion = 2018;
     dialect_ = chooseDialect(name_, options_);
     dialect_.writableGlobals |= !unity_.kernels.empty();

@@ -213,7 +213,14 @@ Expr* Checker::conditional(Location location, Expr* condition, Expr* first, Expr
 }
 
 Expr* Checker::assign(Location location, Expr* target, Expr* value) {
-  noteAssignment(*target);
+  // FXC lets a thread make a global resource stand for another.
+  const bool isResource = target->kind == Kind::Variable && target->type->isObject(kBindable);
+  if (isResource && program_.dialect.fxc && target->variable->storage == Variable::Storage::Uniform) {
+    target->variable->assigned = true;
+    ++effects;
+  } else {
+    noteAssignment(*target);
+  }
   if (target->type->count == Type::kUnbounded) fail(location, "an array without a size cannot be assigned to");
   return make(Kind::Assign, target->type, target->location, {target, implicit(value, target->type)});
 }

@@ -4,9 +4,14 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
+#include <utility>
 
+#include "front/hlsl/bounds.h"
+#include "front/hlsl/preprocess/includes.h"
 #include "front/hlsl/preprocess/lexer.h"
+#include "support/encoding.h"
 #include "support/text.h"
 
 namespace wavelane::hlsl {
@@ -183,41 +188,86 @@ std::string defaultKeyword(const std::vector<std::string>& words, const CompileO
   return chosen || words.size() < least || !isKeyword(words[2]) ? "" : defineLine(words[2]);
 }
 
-}  // namespace
+class PragmaReader {
+ public:
+  PragmaReader(const CompileOptions& options, SourceMap& sources, Diagnostics& diagnostics)
+      : options_(options), sources_(sources), diagnostics_(diagnostics), finder_(options) {}
 
-UnityFile readUnityPragmas(const SourceFile& file, const CompileOptions& options, Diagnostics& diagnostics) {
-  UnityFile unity;
-  if (file.text.find("kernel") == std::string::npos) return unity;
-  Names names;
-  Lexer lexer(file.text, file.start, names, diagnostics);
-  std::string shared(kPlatformMacros);
-  std::map<std::string, size_t> repeats;
-  for (Token token = lexer.next(); !token.isEnd(); token = lexer.next()) {
-    const Tokens line = token.startsLine && token.is("#") ? lexer.restOfLine() : Tokens();
-    const std::vector<std::string> words = splitWords(line);
-    if (words.size() < 2 || words[0] != "pragma") continue;
-    if (words[1] == "use_dxc") unity.usesDxc = true;
-    if (declaresKeywords(words[1])) {
-      shared += defaultKeyword(words, options);
-      for (const std::string& word : std::span(words).subspan(2)) {
-        if (!isKeyword(word)) continue;
-        unity.keywords.push_back(word);
-        shared += defineLine(word + "_KEYWORD_DECLARED");
-      }
+  UnityFile unity{.macros = std::string(kPlatformMacros)};
+
+  void read(const SourceFile& file) {
+    includers_.insert(includers_.begin(), file.name);
+    Lexer lexer(file.text, file.start, names_, diagnostics_);
+    for (Token token = lexer.next(); !token.isEnd(); token = lexer.next()) {
+      if (!token.startsLine || !token.is("#")) continue;
+      const Tokens line = lexer.restOfLine();
+      const std::vector<std::string> words = splitWords(line);
+      if (words.size() < 2) continue;
+      if (words[0] == "include_with_pragmas") include(words[1], token.location);
+      if (words[0] != "pragma") continue;
+      if (words[1] == "use_dxc") unity.usesDxc = true;
+      if (declaresKeywords(words[1])) addKeywords(words);
+      if (words[1] == "kernel") addKernel(words, line);
     }
-    if (words[1] != "kernel") continue;
-    if (words.size() < 3) diagnostics.fatal(line[1].location, "#pragma kernel needs a function's name");
-    const size_t count = ++repeats[words[2]];
-    UnityKernel& kernel = unity.kernels.emplace_back(
-        UnityKernel{count == 1 ? words[2] : fmt::format("{}#{}", words[2], count), words[2], {}, line[2].location});
-    for (size_t i = 3; i < words.size(); ++i) {
-      kernel.macros += defineLine(words[i]);
-      if (words[i].starts_with(words[2] + "=")) kernel.function = words[i].substr(words[2].size() + 1);
+    includers_.erase(includers_.begin());
+  }
+
+ private:
+  /// A file that cannot be read, or is past a limit, is for the preprocessor to report.
+  void include(const std::string& header, Location location) {
+    if (header.size() < 3 || includers_.size() > kMaxIncludeDepth || bytes_ > kMaxSourceBytes) return;
+    const std::optional<IncludedFile> found = finder_.find(header.substr(1, header.size() - 2), includers_);
+    if (!found || !seen_.insert(found->identity).second) return;
+    std::optional<std::string> text = readInclude(found->path, kMaxSourceBytes);
+    if (!text) return;
+    bytes_ += text->size();
+    read(sources_.addFile(found->path, decodeText(std::move(*text)), location));
+  }
+
+  void addKeywords(const std::vector<std::string>& words) {
+    unity.macros += defaultKeyword(words, options_);
+    for (const std::string& word : std::span(words).subspan(2)) {
+      if (!isKeyword(word)) continue;
+      unity.keywords.push_back(word);
+      unity.macros += defineLine(word + "_KEYWORD_DECLARED");
     }
   }
-  if (unity.kernels.empty()) return {.usesDxc = unity.usesDxc};
-  unity.macros = std::move(shared);
-  return unity;
+
+  void addKernel(const std::vector<std::string>& words, const Tokens& line) {
+    if (words.size() < 3) diagnostics_.fatal(line[1].location, "#pragma kernel needs a function's name");
+    const std::string& function = words[2];
+    const size_t count = ++repeats_[function];
+    UnityKernel kernel{.name = count == 1 ? function : fmt::format("{}#{}", function, count), .function = function};
+    // Only the shader's own file has the same locations when it is preprocessed.
+    if (includers_.size() == 1) kernel.location = line[2].location;
+    for (const std::string& macro : std::span(words).subspan(3)) {
+      kernel.macros += defineLine(macro);
+      if (macro.starts_with(function + "=")) kernel.function = macro.substr(function.size() + 1);
+    }
+    unity.kernels.push_back(std::move(kernel));
+  }
+
+  const CompileOptions& options_;
+  SourceMap& sources_;
+  Diagnostics& diagnostics_;
+  Names names_;
+  IncludeFinder finder_;
+  std::vector<std::string> includers_;  ///< The innermost first.
+  std::set<std::string> seen_;
+  std::map<std::string, size_t> repeats_;
+  size_t bytes_ = 0;
+};
+
+}  // namespace
+
+UnityFile readUnityPragmas(const std::string& name, const std::string& text, const CompileOptions& options) {
+  if (text.find("kernel") == std::string::npos && text.find("include_with_pragmas") == std::string::npos) return {};
+  SourceMap sources;
+  Diagnostics diagnostics(sources);
+  PragmaReader reader(options, sources, diagnostics);
+  reader.read(sources.addFile(name, text));
+  if (reader.unity.kernels.empty()) return {.usesDxc = reader.unity.usesDxc};
+  return std::move(reader.unity);
 }
 
 std::optional<std::string> unityHeader(std::string_view name) {

@@ -25,9 +25,9 @@ struct UnityFile {
   bool usesDxc = false;
 };
 
-/// Reads the `#pragma kernel` lines, which come before preprocessing. Each `multi_compile` defines its first keyword,
-/// unless the options define one of them.
-UnityFile readUnityPragmas(const SourceFile& file, const CompileOptions& options, Diagnostics& diagnostics);
+/// Reads Unity's pragmas, which come before preprocessing, from the file and from those that it names with
+/// `#include_with_pragmas`. Each `multi_compile` defines its first keyword, unless the options define one of them.
+UnityFile readUnityPragmas(const std::string& name, const std::string& text, const CompileOptions& options);
 
 /// What stands in for one of the headers that come with Unity: the constants, variables and functions that compute
 /// shaders use.
