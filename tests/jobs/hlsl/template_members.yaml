@@ -54,6 +54,17 @@ source: |
   enum class Level : uint;
   enum class Level : uint { High = 3 };
 
+  template <class T> struct Unit
+  {
+      T size;
+      static const Unit kOne;
+      static const int kUnused = T::missing;
+      template <class U> struct Inner;
+  };
+  template <class T> const Unit<T> Unit<T>::kOne = {1};
+  template <class T> template <class U> struct Unit<T>::Inner { static const int kBytes; };
+  template <class T> template <class U> const int Unit<T>::Inner<U>::kBytes = sizeof(T) + sizeof(U);
+
   [numthreads(1, 1, 1)]
   void main()
   {
@@ -80,6 +91,7 @@ source: |
       space::Late late = {1};
       Early early = {2};
       EQUAL(float4(inner.value, late.value, early.value, (uint)Level::High), float4(0.5, 1, 2, 3));
+      EQUAL(int2(Unit<int>::kOne.size, Unit<int>::Inner<double>::kBytes), int2(1, 12));
       FINISH;
   }
 resources:

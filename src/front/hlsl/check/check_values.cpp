@@ -94,6 +94,7 @@ Expr* Checker::string(const Token& token) {
 }
 
 Expr* Checker::variable(Variable* variable, Location location) {
+  if (variable->failure != nullptr) throw *variable->failure;
   if (variable->text != nullptr) return string({.location = location, .name = variable->text});
   Expr* expr = make(Kind::Variable, variable->type, location);
   expr->variable = variable;

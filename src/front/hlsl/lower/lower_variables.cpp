@@ -24,6 +24,8 @@ const Place& Lowerer::placeOf(const Variable& variable) {
   if (const auto known = places_.find(&variable); known != places_.end()) return known->second;
   const bool constant = variable.isConst && variable.initializer != nullptr && variable.storage != Storage::Uniform;
   if (bindings_ == nullptr && !constant) fail(b_.location, "'{}' is not a constant", variable.name->text);
+  if (variable.awaitsDefinition)
+    fail(b_.location, "static member '{}' is declared, but never defined", variable.name->text);
   if (!variable.placement.unsupported.empty())
     throw unsupportedAttribute(variable.placement.unsupported, variable.location);
   if (bindings_ == nullptr && variable.constantId) program_.fixedConstants.insert(&variable);

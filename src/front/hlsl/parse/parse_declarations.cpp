@@ -1,5 +1,6 @@
 // Parser: namespaces, constant buffers and variables.
 #include <algorithm>
+#include <memory>
 
 #include "front/hlsl/parse/parser.h"
 #include "front/hlsl/preprocess/lexer.h"
@@ -182,7 +183,8 @@ Variable* Parser::staticMember(const Path& name) {
   const size_t effects = check_.effects;
   const Type* type = dimensions(member.type->isArray() ? &member.type->innermost() : member.type);
   if (member.type->count == Type::kUnbounded) member.type = type;
-  initializer(member);
+  memberInitializer(member);
+  member.awaitsDefinition = false;
   if (member.initializer != nullptr) program_.statics.push_back(&member);
   if (check_.effects != effects) program_.orderedStatics = program_.statics.size();
   return &member;
@@ -218,7 +220,10 @@ Variable* Parser::variable(const Specifiers& specifiers, const Path& name) {
   const Type* type = deducing != nullptr ? deducing->type : dimensions(specifiers.type);
   const Suffixes after =
       context_.buffer != nullptr && context_.function == nullptr ? suffixes_.read() : suffixes_.readLoose();
-  if (type->isVoid() || !type->complete) fail(name.name.location, "a variable cannot have type '{}'", nameOf(type));
+  // A static member may have the type of its own struct.
+  const bool isMember = scopes_.current->record != nullptr;
+  const bool isComplete = type->complete || (isMember && type == scopes_.current->record);
+  if (type->isVoid() || !isComplete) fail(name.name.location, "a variable cannot have type '{}'", nameOf(type));
   Variable& variable = program_.variables.emplace_back(Variable{.name = name.name.name,
                                                                 .type = type,
                                                                 .location = name.name.location,
@@ -233,12 +238,16 @@ Variable* Parser::variable(const Specifiers& specifiers, const Path& name) {
   const bool hidesOuter =
       program_.dialect.rule != Dialect::Rule::New && scopes_.current->find(name.name.name, &Symbol::isValue) != nullptr;
   if (!hidesOuter) symbol.variable = &variable;
-  initializer(variable);
+  if (isMember) {
+    memberInitializer(variable);
+    variable.awaitsDefinition = variable.isConst && variable.initializer == nullptr && variable.text == nullptr;
+  } else {
+    initializer(variable);
+  }
   symbol.variable = &variable;
   if (variable.constantId) vulkan_.specialize(variable);
   // A static member may get its size where it is defined.
-  const bool mayLackSize =
-      variable.storage == Storage::Uniform ? !variable.type->hasData() : scopes_.current->record != nullptr;
+  const bool mayLackSize = variable.storage == Storage::Uniform ? !variable.type->hasData() : isMember;
   if (variable.type->count == Type::kUnbounded && !mayLackSize) {
     fail(variable.location, "array '{}' needs a size or an initialiser", name.name.text());
   }
@@ -248,6 +257,20 @@ Variable* Parser::variable(const Specifiers& specifiers, const Path& name) {
     if (check_.effects != effects) program_.orderedStatics = program_.statics.size();
   }
   return &variable;
+}
+
+void Parser::memberInitializer(Variable& member) {
+  if (!member.type->complete && in_.peek().is("="))
+    fail(member.location, "'{}' has the type of its own struct, so give it its value after that", member.name->text);
+  const Token* start = in_.at;
+  try {
+    initializer(member);
+  } catch (const Failure& failure) {
+    if (!context_.inTemplate) throw;
+    member.failure = std::make_shared<Failure>(failure);
+    in_.at = start;
+    in_.skipUntil(";");
+  }
 }
 
 void Parser::initializer(Variable& variable) {

@@ -137,17 +137,24 @@ Path Parser::path() {
   }
 }
 
-/// `a::b::Name`, without the arguments that follow it.
-Path Parser::templateName() {
+/// `a::B<int>::Name`, up to the first template arguments that depend on `generic`, or that end the name.
+Path Parser::templateName(const Template& generic) {
   Path result{.qualifier = in_.accept("::") ? scopes_.globals() : nullptr};
-  for (result.name = in_.expectName("a name"); in_.accept("::"); result.name = in_.expectName("a name")) {
+  for (;;) {
+    result.name = in_.expectName("a name");
+    const Token* afterName = in_.at;
+    if (afterName->is("<")) in_.skipTemplateArguments();
+    const bool goesOn = in_.peek().is("::") && !generic.isMentioned(afterName, in_.at);
+    in_.at = afterName;
+    if (!goesOn) return result;
     const Symbol* symbol = scopes_.find(result, &Symbol::isScope);
-    Scope* members = symbol != nullptr ? symbol->members() : nullptr;
-    if (members == nullptr) scopes_.undeclared(result, "unknown namespace or type");
-    result.qualifier = members;
+    if (symbol == nullptr) scopes_.undeclared(result, "unknown namespace or type");
+    const Type* type = symbol->space == nullptr ? namedType(result) : nullptr;
+    result.qualifier = type != nullptr ? type->scope : symbol->space;
+    if (result.qualifier == nullptr) fail(result.name.location, "'{}' has no members", result.name.text());
+    in_.expect("::");
     in_.accept("template");
   }
-  return result;
 }
 
 /// Also takes its template arguments. Null if the name is not a type's.

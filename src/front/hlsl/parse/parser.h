@@ -76,7 +76,7 @@ class Parser {
   bool qualifier(Specifiers& specifiers);
   Specifiers specifiers();
   Path path();
-  Path templateName();
+  Path templateName(const Template& generic);
   bool startsDecltype() const;
   const Type* tryBareType();
   const Type* type();
@@ -140,6 +140,7 @@ class Parser {
   Expr* deducingValue(const Token& name);
   void chooseStorage(Variable& variable, const Specifiers& specifiers);
   void initializer(Variable& variable);
+  void memberInitializer(Variable& member);
   void listItems(Exprs& items);
 
   // parse_functions.cpp

@@ -65,7 +65,7 @@ Pattern PatternReader::knownPattern(const Token* first, bool mayBeValue) {
 Pattern PatternReader::dependentPattern(const Template& generic, const Token* end) {
   const std::optional<Pattern> parameter = parameterNamed(generic, in_.peek());
   if (parameter && !in_.peek(1).is("<")) return &in_.peek(1) == end ? *parameter : Pattern();
-  const Path name = parser_.templateName();
+  const Path name = parser_.templateName(generic);
   if (!in_.peek().is("<")) return {};
   Patterns arguments = argumentPatterns(generic);
   if (in_.at != end) return {};

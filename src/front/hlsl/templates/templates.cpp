@@ -98,10 +98,11 @@ void Templates::declaration() {
   generic.declaration = in_.at;
   // `template<> template<class U>` starts a member template of one instance.
   if (generic.parameters.empty() && in_.peek().is("template")) return declaration();
+  // Those of a member template are read again for each instance of its struct.
+  while (in_.accept("template")) templateParameters();
   if ((in_.peek().is("struct") || in_.peek().is("class")) && !in_.peek(2).isWord()) return structTemplate(generic);
   if (in_.accept("using")) return aliasTemplate(generic);
 
-  while (in_.accept("template")) templateParameters();
   const Declarator declared = declarator();
   generic.name = declared.name;
   generic.defined = skipDefinition(declared.isFunction);
@@ -172,7 +173,7 @@ bool Templates::skipDefinition(bool isFunction) {
 Template* Templates::ownerOf(Template& generic, const Declarator& declared) {
   if (!generic.isMentioned(declared.path, declared.last)) return nullptr;
   const Excursion excursion = parser_.visit(declared.path, scopes_.current);
-  const Path name = parser_.templateName();
+  const Path name = parser_.templateName(generic);
   const Symbol* symbol = scopes_.find(name, &Symbol::isType);
   if (symbol == nullptr || symbol->typeTemplate == nullptr || !in_.peek().is("<"))
     scopes_.undeclared(name, "unknown template");
@@ -207,7 +208,7 @@ void Templates::aliasTemplate(Template& generic) {
 void Templates::structTemplate(Template& generic) {
   in_.take();
   generic.kind = Template::Kind::Struct;
-  const Path name = parser_.templateName();
+  const Path name = parser_.templateName(generic);
   generic.name = name.name;
   if (in_.peek().is("<")) {
     generic.pattern = in_.at;
@@ -223,6 +224,8 @@ void Templates::structTemplate(Template& generic) {
   Scope& home = name.qualifier != nullptr ? *name.qualifier : *scopes_.current;
   Template* primary = home.symbols[generic.name.name].typeTemplate;
   if (generic.pattern != nullptr && primary == nullptr) scopes_.undeclared(name, "no template to specialise is named");
+  if (generic.parameters.empty() && generic.pattern == nullptr)
+    fail(generic.name.location, "a specialisation of '{}' needs its template arguments", generic.name.text());
   if (isNested) {
     if (primary == nullptr) scopes_.undeclared(name, "unknown template");
     generic.kind = Template::Kind::Member;

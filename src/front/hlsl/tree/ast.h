@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -124,6 +125,10 @@ struct Variable {
   Expr* initializer = nullptr;         ///< Or a parameter's default.
   std::optional<uint32_t> constantId;  ///< Of a specialisation constant.
   Name* text = nullptr;                ///< The literal that a `string` stands for.
+
+  // Static members.
+  bool awaitsDefinition = false;           ///< It is `const`, and has had no value yet.
+  std::shared_ptr<const Failure> failure;  ///< In a template, an initialiser's error counts only if the member is used.
 
   // Parameters.
   bool in = true;

@@ -85,8 +85,6 @@ struct Symbol {
   void add(Function* function);
   /// For `using`. Functions join the overloads that are here.
   void include(const Symbol& other);
-  /// Those of its namespace or type, or null.
-  Scope* members() const { return space == nullptr && type != nullptr ? type->scope : space; }
 
   bool isValue() const { return variable != nullptr || constant != nullptr || owner != nullptr; }
   bool isCallable() const { return !functions.empty() || !functionTemplates.empty(); }
