@@ -1,5 +1,7 @@
 #include "texel/addressing.h"
 
+#include <bit>
+
 namespace wavelane::texel {
 namespace {
 
@@ -48,11 +50,18 @@ Taps repeat(Footprint footprint, const Expr& coordinate, const Expr& period, con
   return {taps.first.apply(UMin, last), taps.second.apply(UMin, taps.second - period), taps.weight};
 }
 
-/// Clamping the position costs less than clamping each tap, and gives the same blend.
-Taps clampPosition(const Expr& position, const Expr& size) {
-  const Expr inside = position.apply(FMax, 0).apply(FMin, boundedFloat(size - 1));
-  const Expr first = toInteger(inside);
-  return {first, first + 1, inside - toFloat(first)};
+/// The commonest case, in the fewest steps. Clamping the position gives the same blend as clamping each tap.
+///
+/// Floats from 2^15 to 2^16 are 1/256 apart, and no texture is 2^15 wide. So adding 2^15 rounds the position, and
+/// leaves it in the float's fraction field as a fixed-point number.
+Taps clampedLinear(const Expr& coordinate, const Expr& size, const Expr& offset) {
+  constexpr float kOrigin = 1 << 15;
+  const Expr shift = toFloat(offset) + (kOrigin - 0.5);
+  const Expr moved = ir::precisely(size.builder(), [&] { return coordinate * boundedFloat(size) + shift; });
+  const Expr bits = moved.apply(FMax, kOrigin).apply(FMin, boundedFloat(size - 1) + kOrigin).to(Bitcast, Type::I32);
+  const Expr first = bits >> 8 & 0x7FFF;
+  const Expr weight = ((bits & 0xFF) | std::bit_cast<uint32_t>(kOrigin)).to(Bitcast, Type::F32) - kOrigin;
+  return {first, first + 1, weight};
 }
 
 }  // namespace
@@ -70,13 +79,18 @@ Taps address(AddressMode mode, Footprint footprint, const Expr& coordinate, cons
   const bool clamps = mode == AddressMode::Clamp;
   const Expr number =
       clamps && offset.value()->is(0) ? coordinate : coordinate.unless(coordinate.differs(coordinate), 0);
+  if (clamps && footprint == Footprint::Linear) return clampedLinear(number, size, offset);
+
   Expr position = positionOf(footprint, number, size);
   if (!offset.value()->is(0)) {
     // Adding the offset to a point's fraction could round it up to the next texel.
     if (footprint == Footprint::Point) position = position.apply(Floor);
     position = position + toFloat(offset);
   }
-  if (clamps && footprint != Footprint::Gather) return clampPosition(position, size);
+  if (clamps && footprint == Footprint::Point) {
+    const Expr texel = toInteger(position.apply(FMax, 0).apply(FMin, boundedFloat(size - 1)));
+    return {texel, texel, position.like(0)};
+  }
 
   const Taps taps = split(position.apply(FMax, -kFar).apply(FMin, kFar));
   if (mode == AddressMode::Border) return taps;

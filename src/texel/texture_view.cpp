@@ -44,6 +44,12 @@ Expr signedField(Channel channel, const Expr& word) {
   return shifted(AShr, shifted(Shl, word, 32 - shiftInWord(channel) - channel.bits), 32 - channel.bits);
 }
 
+/// `nearestCode`, shifted left. Scaling the float does the shift, and a mask is cheaper on a CPU.
+Expr nearestCodeAt(const Expr& value, uint32_t steps, unsigned shift) {
+  const double unit = 1U << shift;
+  return (value.apply(Saturate) * (steps * unit) + unit / 2).to(FToS, Type::I32) & steps << shift;
+}
+
 /// The nearest of `steps` + 1 codes from 0 to 1.
 Expr nearestCode(const Expr& value, uint32_t steps) {
   return (value.apply(Saturate) * steps + 0.5).to(FToS, Type::I32);
@@ -279,7 +285,10 @@ void TextureView::store(const Position& position, const Texel& texel) const {
   for (size_t channel = 0; channel < 4; ++channel) {
     const Channel field = format_.channels[channel];
     if (field.bits == 0) continue;
-    const Expr bits = shifted(Shl, pack(channel, texel[channel]), shiftInWord(field));
+    const unsigned shift = shiftInWord(field);
+    const bool fitsSigned = format_.encoding == Encoding::Unorm && shift != 0 && shift + field.bits < 31;
+    const Expr bits = fitsSigned ? nearestCodeAt(texel[channel].to(Bitcast, Type::F32), largest(field.bits), shift)
+                                 : shifted(Shl, pack(channel, texel[channel]), shift);
     ir::Value*& word = words[field.shift / 32];
     word = word == nullptr ? bits.value() : (bits | word).value();
   }
