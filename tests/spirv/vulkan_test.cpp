@@ -85,6 +85,7 @@ TEST(Layouts, TheRelaxedRulesAtTheirEdges) {
               ElementsAre(0, 16, 32, 36, 0, 16, 32, 36, 48));
   EXPECT_THAT(layoutOf("-spirv", "struct B { float2 a; float b; }; struct T : B { float c; };"),
               ElementsAre(0, 8, 16, 0, 8, 16, 24));
+  EXPECT_THAT(layoutOf("-spirv", "struct T { uint a : 1; uint b : 1; int c : 1; };"), ElementsAre(0, 4, 0, 4, 8));
 }
 
 TEST(Layouts, AnOffsetHoldsInEveryBuffer) {

@@ -162,7 +162,9 @@ void Parser::bitField(Type& type, const Token* name, const Type* declared) {
     fail(location, "'{}' cannot hold a bit-field of {} bits", nameOf(declared), width);
   const bool inherited = type.fields.size() == (type.base != nullptr ? type.base->fields.size() : 0);
   const BitField* last = inherited || type.fields.back().bits.empty() ? nullptr : &type.fields.back().bits.back();
-  const bool alike = last != nullptr && irType(last->stored()) == irType(stored);
+  const bool sameSize = last != nullptr && irType(last->stored()) == irType(stored);
+  // With -spirv, DXC lets only those of one type share.
+  const bool alike = sameSize && (!program_.dialect.spirvMinorVersion || same(last->type, declared));
   uint32_t shift = alike ? last->shift + last->width : capacity;
   if (width == 0 && !alike) return;
   if (shift + width > capacity) {
