@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS extension/*.cpp)
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS ${sources})
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS ${sources})
 target_link_libraries(_core PRIVATE wl_resolver wl_blur)
 target_compile_definitions(_core PRIVATE WAVELANE_VERSION="${PROJECT_VERSION}")
 # A Vulkan driver, or another extension, may load an LLVM of its own.

@@ -81,16 +81,15 @@ void EntryPoint::call(const nb::args& positional, const nb::kwargs& named) const
   for (size_t index = 0; index < positional.size(); ++index) take(std::to_string(index), positional[index]);
   for (const auto [name, value] : named) take(nb::cast<std::string_view>(name), value);
 
-  const auto dispatchAll = [&] {
-    // One turn for the whole call costs less than one for each step.
-    const auto turn = device_.state()->hold();
+  const auto dispatchAll = [&](runtime::Backend&) {
     std::vector<PassArguments::Bound> bound;
     for (const PassArguments& pass : arguments) bound.push_back(pass.bind(device_, program_));
     // A mistake in a later pass's arguments must keep the first from running.
     for (size_t later = 1; later < bound.size(); ++later) bound[later].kernel.prepare();
     for (PassArguments::Bound& pass : bound) keywords.dispatch(pass);
   };
-  work(device_, std::ref(dispatchAll), keywords.timeout);
+  // One turn for the whole call costs less than one for each step.
+  work(device_, [&] { device_.state()->use(dispatchAll); }, keywords.timeout);
 }
 
 void EntryPoint::refuseUnknown(std::string_view argument) const {

@@ -45,11 +45,10 @@ std::optional<io::Number> numberOf(const Py_buffer& view) {
 }
 
 HostArray fromBuffer(nb::handle object) {
-  const auto release = [](Py_buffer* view) {
-    PyBuffer_Release(view);
-    delete view;
+  struct Lease : Py_buffer {
+    ~Lease() { PyBuffer_Release(this); }
   };
-  const std::shared_ptr<Py_buffer> view(new Py_buffer{}, release);
+  const auto view = std::make_shared<Lease>();
   if (PyObject_GetBuffer(object.ptr(), view.get(), PyBUF_RECORDS_RO) != 0) throw nb::python_error();
   return {.owner = nb::borrow(object),
           .lease = view,

@@ -36,7 +36,9 @@ void DeviceState::refuseAfterFork() {
 
 void DeviceState::repairAfterFork() {
   leftInParent_ = !survivesFork_;
-  if (turns.forgetOtherThreads()) process::abandon(backend->report);
+  if (!turns.forgetOtherThreads()) return;
+  running_ = false;
+  process::abandon(backend->report);
 }
 
 void DeviceState::leave(std::shared_ptr<void> object) {

@@ -32,8 +32,13 @@ struct DeviceState {
   /// For the thread that has the turn: calls `work(backend)` on a large stack and with standard floats.
   template <class Work>
   void run(const Work& work) {
+    if (running_) {
+      if (hasLeftovers_) destroyLeftovers();
+      return work(*backend);
+    }
     const process::StandardFloats floats;
     stack_.run([&] {
+      const Running running(running_);
       if (hasLeftovers_) destroyLeftovers();
       work(*backend);
     });
@@ -68,12 +73,19 @@ struct DeviceState {
   std::map<const Entry*, std::weak_ptr<LoadedEntry>> loaded;
 
  private:
+  struct Running {
+    explicit Running(bool& running) : flag(running) { flag = true; }
+    ~Running() { flag = false; }
+    bool& flag;
+  };
+
   [[noreturn]] static void refuseAfterFork();
   void repairAfterFork();
   void leave(std::shared_ptr<void> object);
   void destroyLeftovers();
 
   process::Stack stack_;
+  bool running_ = false;  ///< The thread with the turn is inside run().
   process::ForkSafeMutex leftoversMutex_;
   std::vector<std::shared_ptr<void>> leftovers_;
   std::atomic<bool> hasLeftovers_ = false;

@@ -63,7 +63,11 @@ void Arguments::set(std::string_view name, std::span<const Number> values) {
   Argument& argument = arguments_[constant.resource];
   if (!argument.elements.empty()) refuse("cannot set '{}': a buffer is bound to the whole of '{}'", name, info.name);
 
-  const std::vector<Field> fields = fieldsOf(*constant.type);
+  // Most constants are one scalar, which needs no list.
+  const Field lone{0, constant.type->scalar};
+  const bool isScalar = constant.type->kind == DataType::Kind::Scalar;
+  const std::vector<Field> several = isScalar ? std::vector<Field>() : fieldsOf(*constant.type);
+  const std::span<const Field> fields = isScalar ? std::span(&lone, 1) : std::span(several);
   if (fields.size() != values.size()) {
     refuse("'{}' is a {}, which takes {} value{}, not {}", name, nameOf(*constant.type), fields.size(),
            fields.size() == 1 ? "" : "s", values.size());
