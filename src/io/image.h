@@ -41,7 +41,7 @@ void checkSize(const Image& image);
 bool isPicturePath(std::string_view path);
 
 /// Pictures are read as RGBA, upright and with grey in all three colours, in a format that holds the file's numbers.
-/// DDS keeps its own format, and an array is `toImage` of it. docs/formats.md has the details.
+/// DDS keeps its own format, and an array is `toImage` of it. docs/reference/formats.md has the details.
 Image readImage(const std::string& path);
 /// The same for a file's contents; `path` is for its extension, its part and for messages.
 Image decodeImage(const std::string& path, std::span<const std::byte> contents);

@@ -1,4 +1,4 @@
-// The IR as text; docs/ir.md describes it.
+// The IR as text; docs/internals/ir.md describes it.
 #pragma once
 
 #include <functional>

@@ -1,4 +1,4 @@
-// What a job file says, as plain data; docs/job-files.md describes the file.
+// What a job file says, as plain data; docs/reference/job-files.md describes the file.
 #pragma once
 
 #include <memory>

@@ -271,15 +271,23 @@ class Manual(CommandTest):
             self.assertIn(f"Example:\n  wavelane {command}", self.wavelane([command, "--help"]))
 
     def test_the_examples(self):
-        write_files("command-line.md", self.folder)
-        for line in "".join(examples("command-line.md", "sh")).splitlines():
+        write_files("reference/command-line.md", self.folder)
+        for line in "".join(examples("reference/command-line.md", "sh")).splitlines():
             self.wavelane(shlex.split(line)[1:])
-        write_files("job-files.md", self.folder)
+        write_files("reference/job-files.md", self.folder)
         self.assertIn("2 passed", self.wavelane("test ."))
 
-    def test_the_tutorial(self):
-        write_files("tutorial.md", self.folder)
-        for session in examples("tutorial.md", "console"):
+    def test_the_guide(self):
+        pages = sorted((ROOT / "docs/guide").glob("*.md"))
+        self.assertTrue(pages)
+        for page in pages:
+            with self.subTest(page.name):
+                self.follow(f"guide/{page.name}")
+
+    def follow(self, page):
+        """Types each command of a page, and expects the output that the page shows."""
+        write_files(page, self.folder)
+        for session in examples(page, "console"):
             for command, shown in re.findall(r"^\$ wavelane (.*)\n((?:[^$].*\n)*)", session, re.MULTILINE):
                 printed = self.wavelane(shlex.split(command), status=int("error:" in shown))
                 self.assertEqual(sorted(printed.splitlines()), sorted(shown.splitlines()), command)

@@ -22,7 +22,7 @@ class Installed(unittest.TestCase):
 
     def test_a_separate_project_builds_and_runs(self):
         self.call(CMAKE, "--install", os.environ["WAVELANE_BUILD"], "--prefix", self.folder / "prefix")
-        write_files("cpp.md", self.folder)
+        write_files("reference/cpp.md", self.folder)
         shader, included = self.folder / "scale.hlsl", self.folder / "included.h"
         shader.write_text('#include "included.h"\n' + shader.read_text())
         included.write_text("")

@@ -64,9 +64,9 @@ def test_tiles_on_a_dask_cluster():
 
 
 def test_the_manual(wavelane_device, tmp_path, monkeypatch):
-    write_files("python.md", tmp_path)
+    write_files("reference/python.md", tmp_path)
     monkeypatch.chdir(tmp_path)
     names = {}
-    for example in examples("python.md", "python"):
+    for example in examples("reference/python.md", "python"):
         exec(example, names)
     names["test_scale"](wavelane_device)

@@ -187,7 +187,7 @@ struct Model {
 
   Rgba sampleGrad() const { return sample(std::log2(lengthOf(ellipse().first))); }
 
-  /// The level and the ratio are the specification's. The probes are those of docs/formats.md.
+  /// The level and the ratio are the specification's. The probes are those of docs/reference/formats.md.
   Rgba sampleAnisotropically() const {
     const auto [longAxis, shortAxis] = ellipse();
     const double major = lengthOf(longAxis);

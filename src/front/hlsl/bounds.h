@@ -1,4 +1,4 @@
-// The front end's rows of docs/limits.md.
+// The front end's rows of docs/reference/limits.md.
 #pragma once
 
 #include <cstddef>

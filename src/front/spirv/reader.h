@@ -1,4 +1,4 @@
-// The SPIR-V front end; docs/spirv-input.md says what it accepts. Its folders are its phases:
+// The SPIR-V front end; docs/reference/spirv-input.md says what it accepts. Its folders are its phases:
 //
 //   binary/        checks a module's words and indexes them, once for all entry points
 //   translate/     walks one entry point, and keeps what it learns in parts: types, objects, resources and so on

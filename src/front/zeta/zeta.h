@@ -1,4 +1,4 @@
-// The Zeta front end; docs/zeta.md specifies the language.
+// The Zeta front end; docs/reference/zeta.md specifies the language.
 #pragma once
 
 #include <memory>
