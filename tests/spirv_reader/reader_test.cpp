@@ -43,6 +43,28 @@ TEST(SpirvReader, AcceptsASourceLanguageThatTheValidatorDoesNotKnow) {
   EXPECT_THAT(load(Module{.debug = "OpSource !200 1"}.bytes()).entryPoints(), ElementsAre("main"));
 }
 
+TEST(SpirvReader, AnArrayAfterAHeaderIsStillAccessedByWholeVectors) {
+  const Module module{.declarations = R"(%Headed = OpTypeStruct %uint %Words
+                        %HeadedPointer = OpTypePointer StorageBuffer %Headed
+                        %headed = OpVariable %HeadedPointer StorageBuffer
+                        %Input = OpTypePointer Input %uint
+                        %index = OpVariable %Input Input)",
+                      .code =
+                          "%i = OpLoad %uint %index\n%j = OpISub %uint %i %1\n%own = OpAccessChain %Pointer %headed %1 "
+                          "%j\nOpStore %own %i",
+                      .decorations = R"(OpDecorate %Headed Block
+                        OpMemberDecorate %Headed 0 Offset 0
+                        OpMemberDecorate %Headed 1 Offset 4
+                        OpDecorate %headed Binding 0
+                        OpDecorate %index BuiltIn LocalInvocationIndex)",
+                      .groupSize = "64 1 1",
+                      .interface = "%index"};
+  // The index is tested by a branch, and not by a choice of addresses, which would hide that they are in a row.
+  const Program program = load(module.bytes());
+  EXPECT_THAT(program.list("main", Listing::Ir), HasSubstr("select"));
+  EXPECT_THAT(program.list("main", Listing::Wave), testing::Not(HasSubstr("select")));
+}
+
 TEST(SpirvReader, FindingsShowTheSourceLine) {
   const Module module{
       .debug = "%file = OpString \"racy.comp\"\nOpSource GLSL 450 %file \"void main() {\n  data[0] += 1;\n}\"",
