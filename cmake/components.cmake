@@ -29,14 +29,14 @@ function(wavelane_tests name)
   target_compile_options(${name}_tests PRIVATE -O0)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock_main)
   add_test(NAME ${name} COMMAND ${name}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_property(TEST ${name} PROPERTY ENVIRONMENT WAVELANE_CACHE=)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT WAVELANE_CACHE= WAVELANE_VALIDATE_PASSES=1)
 endfunction()
 
 # wavelane_script_tests(NAME): the unittest modules in the current folder, which find the build in WAVELANE_BUILD.
 function(wavelane_script_tests name)
   add_test(NAME ${name} COMMAND python3 -B -m unittest WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_property(TEST ${name} PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/tests
-               WAVELANE_BUILD=${PROJECT_BINARY_DIR} WAVELANE_CACHE= CXX=${CMAKE_CXX_COMPILER}
+               WAVELANE_BUILD=${PROJECT_BINARY_DIR} WAVELANE_CACHE= WAVELANE_VALIDATE_PASSES=1 CXX=${CMAKE_CXX_COMPILER}
                LDFLAGS=${sanitizer_runtime} WAVELANE_SANITIZER=${WAVELANE_SANITIZER})
 endfunction()
 

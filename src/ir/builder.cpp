@@ -11,12 +11,10 @@ namespace wavelane::ir {
 Value* Builder::real(Type type, double value) const { return constant(type, floatBits(type, value)); }
 
 Value* Builder::op(Op op, Values operands) {
-  const std::string_view signature = info(op).signature;
-  const char letter = signature.back();
-  const Type type = letter == 'b'   ? Type::Bool
-                    : letter == 'u' ? Type::I32
-                    : letter == 's' ? Type::F32
-                                    : operands[signature.find(letter)]->type;
+  const Signature& signature = signatureOf(op);
+  const TypeRule result = signature.results.last().type;
+  // Where the result shares its type, it does so with the first operand, or with the last of a Select.
+  const Type type = result.shared ? operands[op == Op::Select ? 2 : 0]->type : result.only();
   return folded(op, type, std::move(operands));
 }
 
@@ -55,7 +53,7 @@ Value* Builder::nonUniform(Value* index) {
 Value* Builder::id(Op op, unsigned axis) {
   if (op == Op::LocalId && kernel_->entry.groupSize[axis] == 1) return u32(0);
   Inst* inst = emit(op, {}, {Type::I32});
-  inst->immediate = axis;
+  if (immediateOf(op) == Immediate::Axis) inst->set(Immediate::Axis, axis);
   return inst->result();
 }
 
@@ -75,7 +73,7 @@ uint32_t Builder::addVariable(Variable variable) {
 Values Builder::load(uint32_t variable, Value* element, unsigned firstComponent, unsigned count) {
   Inst* inst = emit(Op::Load, {element}, std::vector(count, kernel_->variables[variable].type()));
   inst->object = variable;
-  inst->immediate = firstComponent;
+  inst->set(Immediate::Component, firstComponent);
   return inst->results;
 }
 
@@ -83,7 +81,7 @@ void Builder::store(uint32_t variable, Value* element, const Values& components,
   Inst* inst = emit(Op::Store, {element});
   inst->operands.insert(inst->operands.end(), components.begin(), components.end());
   inst->object = variable;
-  inst->immediate = firstComponent;
+  inst->set(Immediate::Component, firstComponent);
 }
 
 void Builder::fill(Inst* construct, size_t index, const Body& body) {
@@ -122,6 +120,27 @@ Inst* Builder::loop(Values initial, const Body& body) {
   inst->regions.resize(1);
   fill(inst, 0, body);
   return inst;
+}
+
+Inst* Builder::function(std::string name, const std::vector<Type>& parameters, const std::vector<Type>& results,
+                        const Body& body) {
+  Inst* inst = kernel_->newInst(Op::Function, location);
+  inst->object = static_cast<uint32_t>(kernel_->functionNames.size());
+  kernel_->functionNames.push_back(std::move(name));
+  for (const Type type : parameters) inst->parameters.push_back(kernel_->newValue(type, inst));
+  for (const Type type : results) inst->results.push_back(kernel_->newValue(type, inst));
+  inst->regions.resize(1);
+  fill(inst, 0, body);
+  kernel_->prepend({inst});
+  return inst;
+}
+
+Values Builder::call(Inst* function, Values arguments) {
+  std::vector<Type> results;
+  for (const Value* result : function->results) results.push_back(result->type);
+  Inst* inst = emit(Op::Call, std::move(arguments), results);
+  inst->target = function;
+  return inst->results;
 }
 
 Inst* Builder::when(Value* condition, const std::function<void()>& body) {

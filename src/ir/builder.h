@@ -36,7 +36,7 @@ class Builder {
     return op(code, {operands...});
   }
   Value* convert(Op op, Type to, Value* from);
-  /// Any operation. The caller sets `object`, `immediate` and the like.
+  /// Any operation. The caller sets its object, its immediate and the like.
   Inst* emit(Op op, Values operands, const std::vector<Type>& results = {});
   void append(Inst* inst);
   void barrier(Barrier kind) { emit(Op::Barrier, {})->barrier = kind; }
@@ -61,6 +61,10 @@ class Builder {
   Inst* branch(Value* condition, const Body& whenTrue, const Body& whenFalse);
   Inst* loop(Values initial, const Body& body);
   Inst* when(Value* condition, const std::function<void()>& body);
+  /// Adds a Function to the kernel, wherever the builder stands. Those that its body adds come before it.
+  Inst* function(std::string name, const std::vector<Type>& parameters, const std::vector<Type>& results,
+                 const Body& body);
+  Values call(Inst* function, Values arguments);
   void exit(Inst* construct, Values results = {});
   void exitIf(Value* condition, Inst* construct, const Values& results = {});
 

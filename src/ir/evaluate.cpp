@@ -28,10 +28,21 @@ double floatValue(Type type, uint64_t bits) {
 
 Op operationOf(Combine combine, Type type) {
   using enum Op;
-  constexpr std::array kForIntegers = {IAdd, IMul, SMin, SMax, UMin, UMax, And, Or, Xor};
-  constexpr std::array kForFloats = {FAdd, FMul, FMin, FMax};
-  const auto index = static_cast<size_t>(combine);
-  return isFloat(type) ? kForFloats.at(index) : kForIntegers.at(index);
+  const bool real = isFloat(type);
+  switch (combine) {
+    case Combine::Add: return real ? FAdd : IAdd;
+    case Combine::Mul: return real ? FMul : IMul;
+    case Combine::Min: return real ? FMin : SMin;
+    case Combine::Max: return real ? FMax : SMax;
+    case Combine::UMin: return UMin;
+    case Combine::UMax: return UMax;
+    case Combine::And: return And;
+    case Combine::Or: return Or;
+    case Combine::Xor: return Xor;
+    case Combine::Exchange:
+    case Combine::CompareExchange: break;
+  }
+  internalError("an exchange combines nothing");
 }
 
 uint64_t identityBits(Combine combine, Type type) {

@@ -4,41 +4,25 @@
 #include <span>
 
 #include "ir/ir.h"
+#include "ir/signature.h"
 
 namespace wavelane::ir {
 
-/// Whether the operation's one result follows from its operands' values alone.
-constexpr bool isArithmetic(Op op) { return op <= Op::UnpackHalf; }
-
 inline constexpr size_t kTypeCount = static_cast<size_t>(Type::F64) + 1;
-
-/// Whether a letter of a signature can stand for the type.
-constexpr bool allows(char letter, Type type) {
-  switch (letter) {
-    case 'b': return type == Type::Bool;
-    case 'u': return type == Type::I32;
-    case 's': return type == Type::F32;
-    case 'h':
-    case 'I': return isInteger(type);
-    case 'g':
-    case 'F': return isFloat(type);
-    case 'L': return !isFloat(type);
-    default: return true;
-  }
-}
 
 /// Whether an arithmetic operation can have this type of result and of last operand.
 constexpr bool accepts(Op op, Type to, Type from) {
-  const std::string_view signature = info(op).signature;
-  const char operand = signature[signature.size() - 3];
-  if (!allows(signature.back(), to) || !allows(operand, from)) return false;
+  const Signature& signature = signatureOf(op);
+  const TypeRule operand = signature.operands.last().type;
+  const TypeRule result = signature.results.last().type;
+  if (!result.allows(to) || !operand.allows(from)) return false;
   switch (op) {
     case Op::ZExt:
     case Op::SExt: return bitWidth(to) > bitWidth(from);
     case Op::ITrunc: return bitWidth(to) < bitWidth(from);
     case Op::FConvert: return to != from;
     case Op::Bitcast: return to != from && bitWidth(to) == bitWidth(from);
-    default: return signature.back() != operand || to == from;
+    default: return !(operand.shared && result.shared) || to == from;
   }
 }
 

@@ -1,7 +1,10 @@
 #include "ir/ir.h"
 
+#include <algorithm>
 #include <functional>
 #include <numeric>
+
+#include "support/check.h"
 
 namespace wavelane::ir {
 
@@ -13,6 +16,22 @@ Type typeOf(ScalarType scalar) {
 ScalarType scalarOf(Type type) {
   using enum ScalarType;
   return std::array{Bool, UInt16, UInt32, UInt64, Float16, Float32, Float64}[static_cast<size_t>(type)];
+}
+
+std::span<Value* const> Inst::address() const {
+  return std::span(operands).first(hasOperand(op, Role::Data) ? positionOf(op, Role::Data) : operands.size());
+}
+
+std::span<Value* const> Inst::payload() const { return hasOperand(op, Role::Data) ? data() : results; }
+
+uint32_t Inst::get(Immediate which) const {
+  require(immediateOf(op) == which, "the operation has no such immediate");
+  return immediate;
+}
+
+void Inst::set(Immediate which, uint32_t value) {
+  require(immediateOf(op) == which, "the operation has no such immediate");
+  immediate = value;
 }
 
 Type Variable::type() const { return typeOf(scalar); }
@@ -34,9 +53,22 @@ Kernel Kernel::clone() const {
   copy.memoryModel = memoryModel;
   copy.variables = variables;
   copy.messages = messages;
+  copy.functionNames = functionNames;
+  copy.callSites = callSites;
+  copy.isWaveForm = isWaveForm;
+  copy.afterPass = afterPass;
   copy.sources = sources;
   copy.root = Cloner(copy).clone(*root);
   return copy;
+}
+
+std::span<Inst* const> Kernel::functions() const {
+  const auto end = std::ranges::find_if(body(), [](const Inst* inst) { return inst->op != Op::Function; });
+  return {body().begin(), end};
+}
+
+void Kernel::prepend(const Region& insts) const {
+  body().insert(body().begin() + std::ssize(functions()), insts.begin(), insts.end());
 }
 
 Inst* Kernel::newInst(Op op, Location location) {

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <initializer_list>
 #include <string_view>
 
 namespace wavelane::ir {
@@ -11,7 +13,7 @@ enum class Op : uint8_t {
 #undef OP
 };
 
-enum Trait : uint16_t {
+enum Trait : uint32_t {
   kPure = 1 << 0,  ///< For one thread, the results depend only on the operands; it may move or vanish.
   kCommutative = 1 << 1,
   kPerThread = 1 << 2,  ///< Differs between threads though its operands do not.
@@ -25,16 +27,23 @@ enum Trait : uint16_t {
   kConvergent = 1 << 10,  ///< Depends on which threads execute it, so it never moves into or out of a construct.
   kConstruct = 1 << 11,
   kTerminator = 1 << 12,
+  kComputes = 1 << 13,  ///< Its one result follows from its operands' values alone, as meaning.h says.
+  kDivides = 1 << 14,   ///< An integer division or remainder.
+  kShifts = 1 << 15,
+  kApproximate = 1 << 16,
+  kConverts = 1 << 17,
+  kWaveFormOnly = 1 << 18,
 };
+
+inline constexpr unsigned kArithmetic = kPure | kComputes;
 
 struct OpInfo {
   std::string_view text;
-  std::string_view signature;
   unsigned traits;
 };
 
 inline constexpr OpInfo kOps[] = {
-#define OP(name, text, signature, traits) {text, signature, traits},
+#define OP(name, text, signature, traits) {text, traits},
 #include "ir/ops.def"
 #undef OP
 };
@@ -42,9 +51,37 @@ inline constexpr OpInfo kOps[] = {
 constexpr const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
 /// Whether the operation has any of the traits.
 constexpr bool has(Op op, unsigned traits) { return (info(op).traits & traits) != 0; }
+constexpr bool isArithmetic(Op op) { return has(op, kComputes); }
+constexpr bool isOneOf(Op op, std::initializer_list<Op> ops) { return std::ranges::find(ops, op) != ops.end(); }
+
+/// The operands that several operations share, under the names that ops.def gives them.
+enum class Role : uint8_t { Condition, ArrayIndex, Element, Offset, X, Y, Z, Mip, Lane, Data };
+/// What an instruction's immediate may be, likewise.
+enum class Immediate : uint8_t {
+  None,
+  Axis,
+  Component,
+  TexelBytes,
+  Channel,
+  Measures,
+  ConstantIndex,
+  Gaps,
+  Waves,
+  PollsResource,
+  Bounded,
+};
+
+bool hasOperand(Op op, Role role);
+/// The operation must have it.
+size_t positionOf(Op op, Role role);
+Immediate immediateOf(Op op);
 
 /// How an atomic, WaveReduce or WavePrefix combines values. Add, Mul, Min and Max serve floats too; for integers
 /// Min and Max are signed.
 enum class Combine : uint8_t { Add, Mul, Min, Max, UMin, UMax, And, Or, Xor, Exchange, CompareExchange };
+
+constexpr bool exchanges(Combine combine) {
+  return combine == Combine::Exchange || combine == Combine::CompareExchange;
+}
 
 }  // namespace wavelane::ir

@@ -123,11 +123,22 @@ class Parser {
     return std::string(name.substr(0, name.find(spelling::kRepeatMark)));
   }
 
+  /// A function is named by its locals before it is defined.
+  uint32_t functionName() {
+    if (!objects_.contains(word_) || !word_.starts_with('&')) {
+      const Word word = word_;
+      kernel_.functionNames.push_back(objectName('&', kernel_.functionNames.size()));
+      return objects_.at(word);
+    }
+    return use(objects_);
+  }
+
   bool declaration() {
     if (accept("kernel")) {
       kernel_.entry.name = string();
       for (uint32_t& size : kernel_.entry.groupSize) size = count();
       if (accept("wave")) kernel_.entry.waveSize = count();
+      kernel_.isWaveForm = accept("waveform");
       for (const auto& [word, widths] : spelling::kFloatControls) {
         if (accept(word)) kernel_.floats.*widths = count();
       }
@@ -166,6 +177,7 @@ class Parser {
     declared.scalar = keyword<ScalarType>(spelling::kScalars);
     declared.components = count();
     while (accept("x")) declared.dimensions.push_back(count());
+    if (accept("in")) declared.localTo = functionName();
     for (bool more = accept("="); more; more = accept(",")) {
       declared.contents.push_back(literalBits(next(), declared.type()));
     }
@@ -225,6 +237,11 @@ class Parser {
     if (found == std::end(kOps)) fail(word, fmt::format("unknown operation '{}'", word));
     inst.op = static_cast<Op>(found - kOps);
     if (has(inst.op, kTerminator)) inst.target = inst.op == Op::Break ? use(labels_) : &owner;
+    if (inst.op == Op::Call) inst.target = use(functions_);
+    if (inst.op == Op::Function) {
+      define(functions_, word_, &inst);
+      inst.object = functionName();
+    }
     if (word_.starts_with('^')) define(labels_, next(), &inst);
     if (has(inst.op, kVariable | kResource)) inst.object = use(objects_);
     if (has(inst.op, kSampler)) inst.sampler = use(objects_);
@@ -249,6 +266,12 @@ class Parser {
     }
     mnemonic(*inst, owner);
     for (bool more = !atLineEnd() && word_ != "{"; more; more = accept(",")) {
+      if (inst->op == Op::Function) {
+        const Word name = next();
+        expect(":");
+        inst->parameters.push_back(newValue(name, keyword<Type>(spelling::kTypes), inst));
+        continue;
+      }
       const Word parameter = inst->op == Op::Loop ? next() : "";
       if (inst->op == Op::Loop) expect("=");
       inst->operands.push_back(operand());
@@ -291,6 +314,7 @@ class Parser {
   Kernel kernel_;
   std::unordered_map<Word, Value*> values_;
   std::unordered_map<Word, Inst*> labels_;
+  std::unordered_map<Word, Inst*> functions_;
   std::unordered_map<Word, uint32_t> objects_;
 };
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <functional>
 #include <unordered_set>
 #include <utility>
 
@@ -39,12 +40,12 @@ std::string stringLiteral(std::string_view text) {
 }
 
 /// One distinct word for each declaration.
-template <class Declaration>
-std::vector<std::string> labels(char sigil, const std::vector<Declaration>& declarations) {
+template <class Declaration, class Name>
+std::vector<std::string> labels(char sigil, const std::vector<Declaration>& declarations, Name nameOf) {
   std::vector<std::string> result;
   std::unordered_set<std::string> taken;
   for (const Declaration& declaration : declarations) {
-    std::string label = sigil + declaration.name;
+    std::string label = sigil + std::invoke(nameOf, declaration);
     for (char& letter : label) {
       if (letter == spelling::kRepeatMark || spelling::kDelimiters.find(letter) != std::string_view::npos) letter = '_';
     }
@@ -55,8 +56,7 @@ std::vector<std::string> labels(char sigil, const std::vector<Declaration>& decl
 }
 
 bool combines(Op op) {
-  return op == Op::WaveReduce || op == Op::WavePrefix ||
-         (has(op, kAtomic) && op != Op::Increment && op != Op::Decrement);
+  return op == Op::WaveReduce || op == Op::WavePrefix || (has(op, kAtomic) && hasOperand(op, Role::Data));
 }
 
 /// It also prints broken kernels, for the validator.
@@ -65,8 +65,9 @@ class Printer {
   Printer(const Kernel& kernel, const Annotator& annotate)
       : kernel_(kernel),
         annotate_(annotate),
-        resources_(labels('@', kernel.entry.resources)),
-        variables_(labels('$', kernel.variables)) {
+        resources_(labels('@', kernel.entry.resources, &ResourceInfo::name)),
+        variables_(labels('$', kernel.variables, &Variable::name)),
+        functions_(labels('&', kernel.functionNames, std::identity())) {
     findTargets(*kernel.root);
   }
 
@@ -74,6 +75,7 @@ class Printer {
     const EntryPointInfo& entry = kernel_.entry;
     put("kernel {} {} {} {}", stringLiteral(entry.name), entry.groupSize[0], entry.groupSize[1], entry.groupSize[2]);
     if (entry.waveSize != 0) put(" wave {}", entry.waveSize);
+    if (kernel_.isWaveForm) out_ += " waveform";
     for (const auto& [word, widths] : spelling::kFloatControls) {
       if (kernel_.floats.*widths != 0) put(" {} {}", word, kernel_.floats.*widths);
     }
@@ -122,6 +124,7 @@ class Printer {
     put("variable {} {} {} {}", label, spell(spelling::kSpaces, declared.space),
         spell(spelling::kScalars, declared.scalar), declared.components);
     for (uint32_t dimension : declared.dimensions) put(" x {}", dimension);
+    if (declared.localTo) put(" in {}", functions_[*declared.localTo]);
     const char* separator = " = ";
     for (uint64_t bits : declared.contents) put("{}{}", std::exchange(separator, ", "), literal(declared.type(), bits));
     out_ += '\n';
@@ -161,6 +164,8 @@ class Printer {
     if (inst.scope != Scope::Device) put(".{}", spell(spelling::kScopes, inst.scope));
     if (inst.hint != Hint::None) put(".{}", spell(spelling::kHints, inst.hint));
     if (inst.precise && isArithmetic(inst.op)) out_ += ".precise";
+    if (inst.op == Op::Function) object(functions_, inst.object);
+    if (inst.op == Op::Call) object(functions_, inst.target != nullptr ? inst.target->object : UINT32_MAX);
     if (inst.op == Op::Break) label(inst.target);
     if (targets_.contains(&inst)) label(&inst);
     if (has(inst.op, kVariable)) object(variables_, inst.object);
@@ -182,6 +187,8 @@ class Printer {
       if (i < inst.parameters.size()) put("{} = ", name(inst.parameters[i]));
       out_ += name(inst.operands[i]);
     }
+    for (size_t i = 0; inst.op == Op::Function && i < inst.parameters.size(); ++i)
+      put("{}{}:{}", i == 0 ? " " : ", ", name(inst.parameters[i]), nameOf(inst.parameters[i]->type));
     if (!inst.regions.empty()) out_ += " {";
     if (const std::string comment = annotate_ ? annotate_(inst) : ""; !comment.empty()) put("  ; {}", comment);
     out_ += '\n';
@@ -205,6 +212,7 @@ class Printer {
   const Annotator& annotate_;
   std::vector<std::string> resources_;
   std::vector<std::string> variables_;
+  std::vector<std::string> functions_;
   std::unordered_set<const Inst*> targets_;
   std::unordered_map<const Value*, size_t> numbers_;
   std::unordered_map<const Inst*, size_t> labels_;

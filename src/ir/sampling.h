@@ -3,19 +3,22 @@
 
 #include <cstddef>
 
+#include "ir/signature.h"
+
 namespace wavelane::ir::sampling {
 
 enum Operand : size_t {
-  kTextureIndex = 0,
-  kSamplerIndex = 1,
-  kCoordinates = 2,  ///< u, v, w; a cube's direction.
-  kLayer = 5,
-  kOffsets = 6,     ///< Three, in texels.
-  kReference = 9,   ///< Compared with the red channel when the sampler is a comparison sampler.
-  kLevel = 10,      ///< Sample only.
-  kGradientX = 10,  ///< SampleGrad only: three each.
-  kGradientY = 13,
-  kLeastLevel = 16,  ///< SampleGrad only: a lower bound on the level of detail, after the sampler's bias and bounds.
+  kTextureIndex = positionOf(Op::Sample, "arrayIndex"),
+  kSamplerIndex = positionOf(Op::Sample, "samplerIndex"),
+  kCoordinates = positionOf(Op::Sample, "u"),  ///< u, v, w; a cube's direction.
+  kLayer = positionOf(Op::Sample, "layer"),
+  kOffsets = positionOf(Op::Sample, "offsetU"),      ///< Three, in texels.
+  kReference = positionOf(Op::Sample, "reference"),  ///< What a comparison sampler compares with.
+  kLevel = positionOf(Op::Sample, "level"),          ///< Sample only.
+  kGradientX = positionOf(Op::SampleGrad, "dudx"),   ///< SampleGrad only: three each.
+  kGradientY = positionOf(Op::SampleGrad, "dudy"),
+  /// SampleGrad only: a lower bound on the level of detail, after the sampler's bias and bounds.
+  kLeastLevel = positionOf(Op::SampleGrad, "leastLevel"),
 };
 
 /// With this `immediate`, a SampleGrad reads no texel. It gives the level of detail that it would use, that level

@@ -19,30 +19,23 @@ bool allOf(std::span<Value* const> values, Type type) {
   return std::ranges::all_of(values, [&](const Value* value) { return value->type == type; });
 }
 
-/// Matches one side of a signature. `shared` is the type of its capital letter.
-bool matches(std::string_view letters, const Values& values, std::optional<Type>& shared) {
-  const bool open = letters.ends_with('*');
-  if (open) letters.remove_suffix(1);
-  if (open ? values.size() < letters.size() : values.size() != letters.size()) return false;
-  for (size_t i = 0; i < letters.size(); ++i) {
+/// Matches one side of a signature. `shared` is the type of its capitalised words.
+bool matches(const Parameters& side, const Values& values, std::optional<Type>& shared) {
+  if (values.size() < side.least() || (values.size() > side.count && !side.repeats())) return false;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const TypeRule rule = side.items[std::min(i, side.count - 1)].type;
     const Type type = values[i]->type;
-    if (!allows(letters[i], type)) return false;
-    if (letters[i] < 'a' && std::exchange(shared, type).value_or(type) != type) return false;
+    if (!rule.allows(type) || (rule.shared && shared.value_or(type) != type)) return false;
+    if (rule.shared) shared = type;
   }
   return true;
-}
-
-/// What a load gives or a store writes, or what an atomic works with.
-std::span<Value* const> payload(const Inst& inst) {
-  if (!has(inst.op, kWrites)) return inst.results;
-  return std::span(inst.operands).subspan(info(inst.op).signature.find_first_not_of('u'));
 }
 
 bool suits(Op op, const ResourceInfo& resource) {
   using enum Op;
   const bool buffer = op == BufferLoad || op == BufferStore || op == BufferAtomic || op == BufferSize;
   if (op == Increment || op == Decrement) return resource.kind == ResourceKind::StructuredBuffer;
-  return resource.kind != ResourceKind::Sampler && buffer == (resource.kind <= ResourceKind::RawBuffer);
+  return resource.kind != ResourceKind::Sampler && buffer == isPlainBuffer(resource.kind);
 }
 
 class Validator {
@@ -79,7 +72,7 @@ class Validator {
 
   void construct(const Inst& inst) {
     check(inst.regions.size() == (inst.op == Op::If ? 2U : 1U), "wrong number of regions");
-    check(inst.op == Op::Loop ? sameTypes(inst.parameters, inst.operands) : inst.parameters.empty(),
+    check(inst.op == Op::Function || sameTypes(inst.parameters, inst.op == Op::Loop ? inst.operands : Values{}),
           "the parameters do not match the operands");
     open_[inst.id] = true;
     show(inst.parameters, inst, true);
@@ -104,29 +97,53 @@ class Validator {
       check(operand->isConstant() || visible_[operand->id] == operand, "an operand is not visible here");
     }
     types(inst);
-    if (has(inst.op, kConstruct)) construct(inst);
+    if (inst.op == Op::Function) {
+      function(inst);
+    } else if (has(inst.op, kConstruct)) {
+      construct(inst);
+    }
     if (has(inst.op, kTerminator)) terminator(inst, owner);
     if (has(inst.op, kVariable)) variableAccess(inst);
     if (has(inst.op, kResource)) resourceAccess(inst);
     if (inst.op == Op::Print || inst.op == Op::AssertFailed)
       check(inst.object < kernel_.messages.size(), "no such message");
-    if (inst.op == Op::LocalId || inst.op == Op::GroupId || inst.op == Op::GroupCount)
-      check(inst.immediate < 3, "no such axis");
-    show(inst.results, inst, true);
+    if (immediateOf(inst.op) == Immediate::Axis) check(inst.axis() < 3, "no such axis");
+    if (inst.op == Op::Call) call(inst);
+    show(inst.results, inst, inst.op != Op::Function);
+  }
+
+  // No value is visible yet where a Function stands, and closing the root keeps its Breaks inside.
+  void function(const Inst& inst) {
+    const std::span functions = kernel_.functions();
+    check(std::ranges::find(functions, &inst) != functions.end(), "a function is not at the head of the root");
+    check(inst.object < kernel_.functionNames.size(), "the function has no name");
+    open_[kernel_.root->id] = false;
+    construct(inst);
+    open_[kernel_.root->id] = true;
+  }
+
+  void call(const Inst& inst) const {
+    const Inst* callee = inst.target;
+    check(callee != nullptr && callee->op == Op::Function && callee->id < seen_.size() && seen_[callee->id] &&
+              !open_[callee->id],
+          "the target is not an earlier function");
+    check(sameTypes(inst.operands, callee->parameters) && sameTypes(inst.results, callee->results),
+          "the call does not match its function");
   }
 
   void types(const Inst& inst) const {
-    const std::string_view signature = info(inst.op).signature;
-    const size_t colon = signature.find(':');
+    const Signature& signature = signatureOf(inst.op);
     std::optional<Type> shared;
-    check(matches(signature.substr(0, colon), inst.operands, shared), "the operands do not match the signature");
-    check(matches(signature.substr(colon + 1), inst.results, shared), "the results do not match the signature");
+    check(matches(signature.operands, inst.operands, shared), "the operands do not match the signature");
+    check(matches(signature.results, inst.results, shared), "the results do not match the signature");
+    check(inst.immediate == 0 || immediateOf(inst.op) != Immediate::None, "the operation has no immediate");
+    check(kernel_.isWaveForm || !has(inst.op, kWaveFormOnly), "only the wave form has this operation");
     if (isArithmetic(inst.op)) {
       check(accepts(inst.op, inst.result()->type, inst.operands.back()->type), "the widths do not suit the conversion");
     }
     if (has(inst.op, kAtomic) && shared) {
       const size_t count = inst.combine == Combine::CompareExchange ? 2 : 1;
-      check(payload(inst).size() == count && allOf(payload(inst), *shared), "wrong operands for this atomic");
+      check(inst.payload().size() == count && allOf(inst.payload(), *shared), "wrong operands for this atomic");
     }
   }
 
@@ -145,9 +162,9 @@ class Validator {
     const Variable& variable = kernel_.variables[inst.object];
     check(variable.space != Space::Constant || !has(inst.op, kWrites), "a constant variable is written");
     if (inst.op == Op::Declare) return check(variable.space == Space::Private, "only a private variable is declared");
-    check(allOf(payload(inst), variable.type()), "the type is not the variable's");
-    const size_t count = inst.op == Op::Atomic ? 1 : payload(inst).size();
-    check(inst.immediate + count <= variable.components, "the variable has too few components");
+    check(allOf(inst.payload(), variable.type()), "the type is not the variable's");
+    const size_t count = inst.op == Op::Atomic ? 1 : inst.payload().size();
+    check(inst.component() + count <= variable.components, "the variable has too few components");
   }
 
   void resourceAccess(const Inst& inst) const {
@@ -161,10 +178,17 @@ class Validator {
     }
     if (inst.op == Op::BufferLoad || inst.op == Op::BufferStore || inst.op == Op::TextureLoad ||
         inst.op == Op::TextureStore) {
-      const auto scalars = payload(inst);
-      check(scalars.size() <= 4 && scalars[0]->type != Type::Bool && allOf(scalars, scalars[0]->type),
-            "an access is of one to four scalars of one type, never bool");
+      scalars(inst);
     }
+  }
+
+  void scalars(const Inst& access) const {
+    const auto scalars = access.payload();
+    const auto isWord = [](const Value* value) { return bitWidth(value->type) == 32; };
+    if (kernel_.isWaveForm && scalars.size() <= 32 && std::ranges::all_of(scalars, isWord)) return;
+    check(scalars.size() <= 4 && scalars[0]->type != Type::Bool && allOf(scalars, scalars[0]->type),
+          "an access is of one to four scalars of one type, never bool");
+    check(access.immediate == 0, "only the wave form has gaps in a store");
   }
 
   const Kernel& kernel_;

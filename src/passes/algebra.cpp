@@ -23,8 +23,7 @@ bool isFlushed(const Value* value) {
   if (value->type != Type::F32) return true;
   if (value->isConstant()) return false;
   const Op op = value->def->op;
-  const bool passesBitsOn = op == FNeg || op == FAbs || op == FMin || op == FMax;
-  return (op >= FAdd && op <= Cos && !passesBitsOn) || op == SToF || op == UToF || op == UnpackHalf;
+  return isArithmetic(op) && !isOneOf(op, {FNeg, FAbs, FMin, FMax, Select, Bitcast, FConvert});
 }
 
 bool choosesConstant(const Value* value) {
@@ -66,7 +65,7 @@ Value* Algebra::make(Op op, Type type, Values operands) {
 }
 
 Value* Algebra::make(Op op, Value* x, Value* y) {
-  return make(op, info(op).signature.ends_with('b') ? Type::Bool : x->type, {x, y});
+  return make(op, signatureOf(op).results.last().type.shared ? x->type : Type::Bool, {x, y});
 }
 
 std::optional<Algebra::Split> Algebra::split(const Value* value, Op op) {
@@ -82,7 +81,7 @@ uint64_t Algebra::bound(const Value* value) const {
 
 uint64_t Algebra::deriveBound(const Inst& inst) const {
   constexpr uint64_t kUnknown = ~uint64_t{0};
-  if (inst.op == LocalId) return kernel_.entry.groupSize[inst.immediate] - 1;
+  if (inst.op == LocalId) return kernel_.entry.groupSize[inst.axis()] - 1;
   if (inst.op == LocalIndex) return kernel_.threadsPerGroup() - 1;
   if (inst.op == WaveLane || inst.op == WaveSize) return 128;
   if (!isArithmetic(inst.op)) return kUnknown;
@@ -161,7 +160,7 @@ Value* Algebra::rewrite(const Inst& inst) {
     case FMul:
     case FDiv: return floatBinary(inst.op, x, y);
     case Select: return select(x, inst.operands[1], y);
-    default: return inst.op > Select ? conversion(inst.op, inst.result()->type, x) : floatUnary(inst.op, x);
+    default: return has(inst.op, kConverts) ? conversion(inst.op, inst.result()->type, x) : floatUnary(inst.op, x);
   }
 }
 
@@ -317,7 +316,7 @@ Value* Algebra::conversion(Op op, Type to, Value* x) {
     // A small enough integer passes through a float unchanged.
     if (whole->type == to && x->type != Type::F16 && nonNegative(whole) && bound(whole) <= 1U << 24) return whole;
   }
-  if (op == ITrunc && !x->isConstant() && x->def->op <= IMul) {
+  if (op == ITrunc && !x->isConstant() && isOneOf(x->def->op, {IAdd, ISub, IMul})) {
     const auto narrow = [](const Value* value) {
       return value->isConstant() || operandOf(value, ZExt) != nullptr || operandOf(value, SExt) != nullptr;
     };
@@ -337,7 +336,7 @@ Value* Algebra::conversion(Op op, Type to, Value* x) {
 Value* Algebra::floatUnary(Op op, Value* x) {
   if (op == FNeg) return operandOf(x, FNeg);
   if (op == FAbs && operandOf(x, FNeg) != nullptr) return make(FAbs, x->type, {operandOf(x, FNeg)});
-  const bool idempotent = op == FAbs || (op >= Saturate && op <= Round);
+  const bool idempotent = isOneOf(op, {FAbs, Saturate, Floor, Ceil, Trunc, Round});
   return idempotent && operandOf(x, op) != nullptr ? x : nullptr;
 }
 

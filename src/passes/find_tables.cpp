@@ -38,9 +38,9 @@ void becomeTable(Variable& variable, const std::vector<const Inst*>& stores) {
   variable.space = Space::Constant;
   variable.contents.resize(size_t{variable.count()} * variable.components);
   for (const Inst* store : stores) {
-    if (store->operands[0]->bits >= variable.count()) continue;
-    size_t index = store->operands[0]->bits * variable.components + store->immediate;
-    for (const Value* value : std::span(store->operands).subspan(1)) variable.contents[index++] = value->bits;
+    if (store->element()->bits >= variable.count()) continue;
+    size_t index = store->element()->bits * variable.components + store->component();
+    for (const Value* value : store->data()) variable.contents[index++] = value->bits;
   }
 }
 

@@ -33,7 +33,7 @@ void flatten(Kernel& kernel, const Inst& branch, Region& out) {
   builder.location = branch.location;
   for (size_t i = 0; i < branch.results.size(); ++i) {
     const auto yielded = [&](size_t arm) { return branch.regions[arm].back()->operands[i]; };
-    Inst* select = builder.emit(Op::Select, {branch.operands[0], yielded(0), yielded(1)});
+    Inst* select = builder.emit(Op::Select, {branch.condition(), yielded(0), yielded(1)});
     select->results = {branch.results[i]};
     select->result()->def = select;
   }

@@ -12,7 +12,7 @@ using namespace ir;
 constexpr uint32_t kMaxElements = 4;
 
 bool applies(const Kernel& kernel, const Inst& inst) {
-  if ((inst.op != Op::Load && inst.op != Op::Store) || inst.operands[0]->isConstant()) return false;
+  if ((inst.op != Op::Load && inst.op != Op::Store) || inst.element()->isConstant()) return false;
   const Variable& variable = kernel.variables[inst.object];
   return variable.space != Space::GroupShared && variable.count() <= kMaxElements;
 }
@@ -20,16 +20,16 @@ bool applies(const Kernel& kernel, const Inst& inst) {
 /// Returns what a load gives.
 Values expand(Builder& b, const Inst& access) {
   const bool stores = access.op == Op::Store;
-  const auto count = static_cast<unsigned>(stores ? access.operands.size() - 1 : access.results.size());
+  const auto count = static_cast<unsigned>(access.payload().size());
   const Variable& variable = b.kernel().variables[access.object];
   Values chosen(count, b.constant(variable.type(), 0));
   for (uint32_t element = 0; element < variable.count(); ++element) {
-    Value* hit = b(Op::IEq, access.operands[0], b.u32(element));
-    const Values held = b.load(access.object, b.u32(element), access.immediate, count);
+    Value* hit = b(Op::IEq, access.element(), b.u32(element));
+    const Values held = b.load(access.object, b.u32(element), access.component(), count);
     for (unsigned i = 0; i < count; ++i) {
-      chosen[i] = stores ? b(Op::Select, hit, access.operands[i + 1], held[i]) : b(Op::Select, hit, held[i], chosen[i]);
+      chosen[i] = stores ? b(Op::Select, hit, access.data()[i], held[i]) : b(Op::Select, hit, held[i], chosen[i]);
     }
-    if (stores) b.store(access.object, b.u32(element), chosen, access.immediate);
+    if (stores) b.store(access.object, b.u32(element), chosen, access.component());
   }
   return chosen;
 }

@@ -76,7 +76,8 @@ Values expand(Builder& b, const Inst& inst) {
 }  // namespace
 
 bool lowerMath(Kernel& kernel) {
-  return expandEach(kernel, [](const Inst& inst) { return inst.op >= Op::Exp2 && inst.op <= Op::Cos; }, expand);
+  return expandEach(
+      kernel, [](const Inst& inst) { return isOneOf(inst.op, {Op::Exp2, Op::Log2, Op::Sin, Op::Cos}); }, expand);
 }
 
 }  // namespace wavelane::passes

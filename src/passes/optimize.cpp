@@ -1,4 +1,5 @@
 #include "passes/passes.h"
+#include "passes/run_pass.h"
 
 namespace wavelane::passes {
 namespace {
@@ -9,25 +10,31 @@ constexpr int kMaxUnrollRounds = 6;
 constexpr int kMaxPromotionRounds = 4;
 
 void cleanUp(ir::Kernel& kernel, const Options& options) {
-  simplify(kernel);
-  for (int round = 0; round < kMaxPromotionRounds && promoteVariables(kernel); ++round) simplify(kernel);
-  findTables(kernel);
-  numberValues(kernel);
-  removeDeadCode(kernel);
-  if (structureExits(kernel)) simplify(kernel);
-  flattenBranches(kernel, options);
-  if (simplify(kernel)) numberValues(kernel);
-  removeDeadCode(kernel);
+  RUN_PASS(simplify, kernel);
+  for (int round = 0; round < kMaxPromotionRounds; ++round) {
+    if (!RUN_PASS(promoteVariables, kernel)) break;
+    RUN_PASS(simplify, kernel);
+  }
+  RUN_PASS(findTables, kernel);
+  RUN_PASS(numberValues, kernel);
+  RUN_PASS(removeDeadCode, kernel);
+  if (RUN_PASS(structureExits, kernel)) RUN_PASS(simplify, kernel);
+  RUN_PASS(flattenBranches, kernel, options);
+  if (RUN_PASS(simplify, kernel)) RUN_PASS(numberValues, kernel);
+  RUN_PASS(removeDeadCode, kernel);
 }
 
 }  // namespace
 
 void optimize(ir::Kernel& kernel, const Options& options) {
-  promoteVariables(kernel);
+  RUN_PASS(promoteVariables, kernel);
   cleanUp(kernel, options);
-  for (int round = 0; round < kMaxUnrollRounds && unrollLoops(kernel, options); ++round) cleanUp(kernel, options);
-  if (options.indexBySelects && indexBySelects(kernel)) cleanUp(kernel, options);
-  if (options.hoistInvariants && hoistInvariants(kernel)) numberValues(kernel);
+  for (int round = 0; round < kMaxUnrollRounds; ++round) {
+    if (!RUN_PASS(unrollLoops, kernel, options)) break;
+    cleanUp(kernel, options);
+  }
+  if (options.indexBySelects && RUN_PASS(indexBySelects, kernel)) cleanUp(kernel, options);
+  if (options.hoistInvariants && RUN_PASS(hoistInvariants, kernel)) RUN_PASS(numberValues, kernel);
 }
 
 }  // namespace wavelane::passes

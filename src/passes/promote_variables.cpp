@@ -52,16 +52,21 @@ class Promoter {
   Value* zero(uint32_t slot) const { return kernel_.constant(slots_[slot].type, 0); }
 
   static uint64_t key(const Inst& access, size_t offset) {
-    return access.operands[0]->bits << 32 | (access.immediate + offset);
+    return access.element()->bits << 32 | (access.component() + offset);
   }
 
+  /// A function's accesses must be to its own locals: any other variable outlives a call, or is shared with a caller.
   void findCandidates() {
     for (const Variable& variable : kernel_.variables) promotable_.push_back(variable.space == Space::Private);
-    walk(kernel_.body(), [&](const Inst& inst) {
-      if (!has(inst.op, kVariable) || inst.op == Op::Declare) return;
-      if (inst.op == Op::Atomic || !inst.operands[0]->isConstant()) promotable_[inst.object] = false;
-      accesses_.push_back(&inst);
-    });
+    for (Inst* top : kernel_.body()) {
+      const std::optional<uint32_t> function = top->op == Op::Function ? std::optional(top->object) : std::nullopt;
+      walk({top}, [&](const Inst& inst) {
+        if (!has(inst.op, kVariable) || inst.op == Op::Declare) return;
+        const bool isOwn = kernel_.variables[inst.object].localTo == function;
+        if (!isOwn || inst.op == Op::Atomic || !inst.element()->isConstant()) promotable_[inst.object] = false;
+        accesses_.push_back(&inst);
+      });
+    }
   }
 
   /// Whether there is anything to promote. Only what some load reads gets a slot.
@@ -74,7 +79,7 @@ class Promoter {
     writes_.clear();
     for (const Inst* access : accesses_) {
       const Variable& variable = kernel_.variables[access->object];
-      if (access->operands[0]->bits >= variable.count()) continue;
+      if (access->element()->bits >= variable.count()) continue;
       for (size_t i = 0; i < access->results.size(); ++i) {
         if (slotsOf_[access->object].emplace(key(*access, i), slots_.size()).second)
           slots_.push_back({variable.type(), access->object});
@@ -94,7 +99,7 @@ class Promoter {
       for (uint32_t slot : scope.carried) passes[slots_[slot].variable] += scope.exits;
     }
     std::vector<uint64_t> uses(passes.size());
-    for (const Inst* access : accesses_) uses[access->object] += access->results.size() + access->operands.size() - 1;
+    for (const Inst* access : accesses_) uses[access->object] += access->payload().size();
     bool dropped = false;
     for (size_t i = 0; i < passes.size(); ++i) {
       if (passes[i] <= kPassesPerUse * uses[i]) continue;
@@ -112,8 +117,7 @@ class Promoter {
       for (const auto& [where, slot] : slots) visit(slot, 0);
       return;
     }
-    const size_t count = inst.op == Op::Load ? inst.results.size() : inst.operands.size() - 1;
-    for (size_t i = 0; i < count; ++i) {
+    for (size_t i = 0; i < inst.payload().size(); ++i) {
       if (const auto found = slots.find(key(inst, i)); found != slots.end()) visit(found->second, i);
     }
   }
@@ -194,7 +198,7 @@ class Promoter {
     for (const Value* result : inst.results) substitution_.set(result, kernel_.constant(result->type, 0));
     forSlots(inst, [&](uint32_t slot, size_t i) {
       if (inst.op == Op::Load) return substitution_.set(inst.results[i], current_[slot]);
-      assign(slot, inst.op == Op::Store ? inst.operands[i + 1] : zero(slot));
+      assign(slot, inst.op == Op::Store ? inst.data()[i] : zero(slot));
     });
     return true;
   }

@@ -122,15 +122,15 @@ Range Ranges::computeInteger(const Inst& inst, const Range& a, const Range& b) c
     case Op::FToU: return between(0, std::max(0.0, std::trunc(a.high)));
     case Op::CountBits: return between(0, 64);
     case Op::WaveLane: return between(0, options_.mostLanes - 1);
-    case Op::LocalId: return between(0, kernel_.entry.groupSize[inst.immediate] - 1);
+    case Op::LocalId: return between(0, kernel_.entry.groupSize[inst.axis()] - 1);
     case Op::LocalIndex: return between(0, kernel_.threadsPerGroup() - 1);
     case Op::GroupId:
-    case Op::GroupCount:
-    case Op::RunEnd: return between(0, options_.mostGroups[inst.immediate]);
-    case Op::WaveIndex: return between(0, inst.immediate - 1);
+    case Op::GroupCount: return between(0, options_.mostGroups[inst.axis()]);
+    case Op::RunEnd: return between(0, options_.mostGroups[0]);
+    case Op::WaveIndex: return between(0, inst.waves() - 1);
     case Op::BufferSize: return between(0, INT32_MAX);
     case Op::TextureSize: return between(0, 1 << 30);
-    case Op::TexelLoad: return inst.immediate < 4 ? between(0, (1 << 8 * inst.immediate) - 1) : kAnyInteger;
+    case Op::TexelLoad: return inst.texelBytes() < 4 ? between(0, (1 << 8 * inst.texelBytes()) - 1) : kAnyInteger;
     default: return kAnyInteger;
   }
 }
@@ -204,15 +204,18 @@ void Ranges::visit(const Region& region, Undo undo) {
       values_[result->id] = result->type == Type::I32 && !range.within(INT32_MIN, INT32_MAX) ? kAnyInteger : range;
     }
     if (inst->op == Op::Loop) visitLoop(*inst);
-    if (inst->op == Op::Block) visit(inst->regions[0], {});
+    for (const Value* parameter : inst->parameters) {
+      if (inst->op == Op::Function && parameter->type == Type::I32) values_[parameter->id] = kAnyInteger;
+    }
+    if (inst->op == Op::Block || inst->op == Op::Function) visit(inst->regions[0], {});
     for (size_t arm = 0; inst->op == Op::If && arm < 2; ++arm) {
       Undo assumed;
-      assume(inst->operands[0], arm == 0, assumed);
+      assume(inst->condition(), arm == 0, assumed);
       visit(inst->regions[arm], std::move(assumed));
     }
     for (size_t arm = 0; inst->op == Op::If && arm < 2; ++arm) {
       const Inst& first = *inst->regions[arm].front();
-      if (first.op == Op::Break && first.target != inst) assume(inst->operands[0], arm != 0, undo);
+      if (first.op == Op::Break && first.target != inst) assume(inst->condition(), arm != 0, undo);
     }
     if (inst->op == Op::Continue) checkGuesses(*inst);
   }

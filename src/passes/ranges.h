@@ -33,6 +33,9 @@ class Ranges {
 
   /// Of one of the first three operands, where the instruction stands.
   const Range& ofOperand(const ir::Inst& inst, size_t operand) const { return operands_[inst.id][operand]; }
+  const Range& ofOperand(const ir::Inst& inst, ir::Role role) const {
+    return ofOperand(inst, positionOf(inst.op, role));
+  }
 
  private:
   using Undo = std::vector<std::pair<const ir::Value*, Range>>;

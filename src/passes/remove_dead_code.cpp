@@ -1,4 +1,5 @@
 // Mark and sweep. A loop always stays, as it may be waiting for something; so does what decides when it ends.
+#include "passes/inline_calls.h"
 #include "passes/passes.h"
 #include "passes/rewrite.h"
 
@@ -75,6 +76,11 @@ class Sweeper {
 
   void markNeedsOf(const Inst& inst) {
     mark(facts_[inst.id].parent);
+    if (inst.op == Op::Call) mark(inst.target);
+    // A function keeps its signature, and so does a call.
+    if (inst.op == Op::Function || inst.op == Op::Call) {
+      for (const Value* result : inst.results) mark(result);
+    }
     if (inst.op == Op::Loop || inst.op == Op::Break) return;
     for (const Value* operand : inst.operands) mark(operand);
     if (has(inst.op, kVariable) && has(inst.op, kReads) && !std::exchange(variables_[inst.object].read, true)) {
@@ -88,6 +94,7 @@ class Sweeper {
     if (!has(def.op, kConstruct)) return;
     const uint32_t i = positions_[value.id];
     if (i < def.parameters.size() && def.parameters[i] == &value) {
+      if (def.op == Op::Function) return;
       mark(def.operands[i]);
       if (const Inst* last = def.regions[0].back(); last->op == Op::Continue) mark(last->operands[i]);
     } else {
@@ -146,13 +153,13 @@ class Sweeper {
 
   bool advance(Inst& load, uint32_t components) {
     if (load.op == Op::Load) {
-      load.immediate += components;
+      load.set(Immediate::Component, load.component() + components);
       return true;
     }
-    Value*& offset = load.operands[2];
+    const Value* offset = load.offset();
     const uint64_t advanced = offset->bits + uint64_t{components} * byteSize(load.result()->type);
     if (!offset->isConstant() || advanced > UINT32_MAX) return false;
-    offset = kernel_.constant(Type::I32, advanced);
+    load.setOperand(Role::Offset, kernel_.constant(Type::I32, advanced));
     return true;
   }
 
@@ -168,6 +175,9 @@ class Sweeper {
 
 }  // namespace
 
-bool removeDeadCode(Kernel& kernel) { return Sweeper(kernel).run(); }
+bool removeDeadCode(Kernel& kernel) {
+  const bool removedFunctions = removeUncalledFunctions(kernel);
+  return Sweeper(kernel).run() || removedFunctions;
+}
 
 }  // namespace wavelane::passes

@@ -39,6 +39,7 @@ bool isMovable(const Kernel& kernel, const Inst& inst) {
 uint32_t weight(const Kernel& kernel, const Inst& inst) {
   using enum Op;
   switch (inst.op) {
+    case Call:
     case Sample:
     case SampleGrad:
     case Gather: return 48;

@@ -25,7 +25,7 @@ class Simplifier {
 
   void region(Inst& owner, Region& insts) {
     const size_t outerFacts = facts_.size();
-    if (owner.op == Op::If) assume(owner.operands[0], &insts == owner.regions.data());
+    if (owner.op == Op::If) assume(owner.condition(), &insts == owner.regions.data());
     const Region original = std::exchange(insts, {});
     insts.reserve(original.size());
     for (Inst* inst : original) {
@@ -67,8 +67,8 @@ class Simplifier {
 
   bool foldLoad(const Inst& load) {
     const Variable& variable = kernel_.variables[load.object];
-    if (variable.space != Space::Constant || !load.operands[0]->isConstant()) return false;
-    size_t index = load.operands[0]->bits * variable.components + load.immediate;
+    if (variable.space != Space::Constant || !load.element()->isConstant()) return false;
+    size_t index = load.element()->bits * variable.components + load.component();
     for (const Value* result : load.results) {
       const uint64_t bits = index < variable.contents.size() ? variable.contents[index++] : 0;
       substitution_.set(result, kernel_.constant(result->type, bits));
@@ -81,6 +81,7 @@ class Simplifier {
     if (inst.op == Op::If) simplifyCondition(inst);
     if (inst.op == Op::Loop) dropFixedParameters(inst);
     for (Region& nested : inst.regions) region(inst, nested);
+    if (inst.op == Op::Function) return out.push_back(&inst);
     dropFixedResults(inst);
     const Region& exits = breaks_[inst.id];
     // The region that threads must run to its end in order to go on; or any, if none go on.
@@ -105,19 +106,18 @@ class Simplifier {
     inst.results.clear();
     if (inst.op == Op::If) {
       out.push_back(&inst);
-      assume(inst.operands[0], &onward == inst.regions.data());
+      assume(inst.condition(), &onward == inst.regions.data());
     }
     out.insert(out.end(), moved.begin(), moved.end());
   }
 
   void simplifyCondition(Inst& branch) {
-    Value*& condition = branch.operands[0];
-    if (Value* inverse = operandOf(condition, Op::Not)) {
-      condition = substitution_(inverse);
+    if (Value* inverse = operandOf(branch.condition(), Op::Not)) {
+      branch.setOperand(Role::Condition, substitution_(inverse));
       std::swap(branch.regions[0], branch.regions[1]);
       changed_ = true;
     }
-    if (condition->isConstant()) {
+    if (const Value* condition = branch.condition(); condition->isConstant()) {
       branch.regions.erase(branch.regions.begin() + (condition->is(0) ? 0 : 1));
       becomeBlock(branch);
     }

@@ -38,7 +38,7 @@ class ExitStructurer {
   uint32_t survey(const Inst& owner, uint32_t depth) {
     Facts& facts = facts_[owner.id];
     facts.depth = depth;
-    facts.synchronises = owner.op == Op::Barrier;
+    facts.synchronises = owner.op == Op::Barrier || (owner.op == Op::Call && facts_[owner.target->id].synchronises);
     uint32_t outermost = owner.op == Op::Break ? facts_[owner.target->id].depth : depth;
     for (const Region& nested : owner.regions) {
       for (Inst* inst : nested) {

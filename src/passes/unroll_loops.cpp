@@ -70,7 +70,7 @@ class Simulation {
   }
 
   const Region* takenArm(const Inst& inst) const {
-    const Known condition = inst.op == Op::If ? known(inst.operands[0]) : std::nullopt;
+    const Known condition = inst.op == Op::If ? known(inst.condition()) : std::nullopt;
     return condition ? &inst.regions[*condition != 0 ? 0 : 1] : nullptr;
   }
 
@@ -148,7 +148,7 @@ class Unroller {
     };
     std::vector<std::optional<Loops>> indexedBy(kernel_.variables.size(), Loops{});
     walk(kernel_.body(), [&](const Inst& inst) {
-      for (size_t i = 0; i < inst.parameters.size(); ++i) {
+      for (size_t i = 0; inst.op == Op::Loop && i < inst.parameters.size(); ++i) {
         if (auto loops = sources({&inst.operands[i], 1})) (counted[inst.parameters[i]] = *loops).push_back(&inst);
       }
       if (isArithmetic(inst.op)) {

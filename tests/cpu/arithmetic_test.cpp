@@ -111,20 +111,20 @@ class Formulas {
   }
 
   void addOperation() {
-    const auto op = static_cast<Op>(below(static_cast<size_t>(Op::UnpackHalf) + 1));
+    const auto op = static_cast<Op>(below(std::size(kOps)));
+    if (!isArithmetic(op) || has(op, kApproximate)) return;
     const auto from = static_cast<Type>(below(types_));
     std::vector<Type> accepted;
     for (size_t i = 0; i < types_; ++i) {
       if (accepts(op, static_cast<Type>(i), from)) accepted.push_back(static_cast<Type>(i));
     }
-    const bool isApproximate = op >= Op::Rsqrt && op <= Op::Cos;
-    if (accepted.empty() || isApproximate) return;
+    if (accepted.empty()) return;
     const Type to = accepted[below(accepted.size())];
 
     std::vector<Known> operands;
     Values values;
-    for (const char* letter = info(op).signature.data(); *letter != ':'; ++letter)
-      values.push_back(operands.emplace_back(operand(*letter == 'b' ? Type::Bool : from)).value);
+    for (size_t i = 0; i < operandCount(op); ++i)
+      values.push_back(operands.emplace_back(operand(op == Op::Select && i == 0 ? Type::Bool : from)).value);
     Known result = {b_.emit(op, values, {to})->result()};
     for (uint32_t thread = 0; thread < kThreads; ++thread) {
       std::vector<uint64_t> in;

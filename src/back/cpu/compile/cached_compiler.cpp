@@ -68,8 +68,8 @@ class Reader {
 
 // The structured bindings stop compiling when a field is added.
 void transfer(KernelDescription& kernel, auto& archive) {
-  auto& [threadsPerGroup, groupsPerDeclaredGroup, waits, layouts, resources, batches] = kernel;
-  archive(threadsPerGroup, groupsPerDeclaredGroup, waits, layouts, resources, batches);
+  auto& [threadsPerGroup, groupsPerDeclaredGroup, resumable, layouts, resources, batches] = kernel;
+  archive(threadsPerGroup, groupsPerDeclaredGroup, resumable, layouts, resources, batches);
 }
 
 void transfer(Object& object, auto& archive) {

@@ -6,7 +6,9 @@
 #include "back/cpu/wave/batching.h"
 #include "back/cpu/wave/plan_layouts.h"
 #include "back/cpu/wave/polling.h"
+#include "back/cpu/wave/queries.h"
 #include "back/cpu/wave/rewrites.h"
+#include "passes/run_pass.h"
 
 namespace wavelane::cpu {
 namespace {
@@ -39,18 +41,20 @@ Compiler::Compiler(ir::Kernel kernel, const Target& target, unsigned waveSize)
   const uint32_t declaredWidth = kernel_.entry.groupSize[0];
   optimizeThreads(kernel_, waveSize);
   const bool waits = hasPollingLoop(kernel_);
-  if (!waits) splitOddGroups(kernel_);
-  liftSurvivingArms(kernel_);
+  if (!waits) RUN_PASS(splitOddGroups, kernel_);
+  RUN_PASS(liftSurvivingArms, kernel_);
+  // Stages would need a copy of a function's variables for each step, which is what a resumable wave has.
+  const bool resumable = waits || (!kernel_.functions().empty() && contains(*kernel_.root, ir::isGroupSync));
   description_ = {.threadsPerGroup = kernel_.threadsPerGroup(),
                   .groupsPerDeclaredGroup = declaredWidth / kernel_.entry.groupSize[0],
-                  .waits = waits,
-                  .layouts = planLayouts(kernel_, target, waveSize, waits),
+                  .resumable = resumable,
+                  .layouts = planLayouts(kernel_, target, waveSize, waits, resumable),
                   .resources = describeResources(kernel_)};
-  if (!waits) description_.batches = findBatches(kernel_);
+  if (!resumable) description_.batches = findBatches(kernel_);
 }
 
 WaveForm Compiler::waveForm(const Variant& variant) const {
-  WaveForm form = toWaveForm(kernel_, variant.layout, description_.waits);
+  WaveForm form = toWaveForm(kernel_, variant.layout, description_.resumable);
   if (variant.batched) form.batches = description_.batches;
   return form;
 }

@@ -97,7 +97,7 @@ struct Compilation {
     module.setTargetTriple(machine->getTargetTriple().str());
     module.setDataLayout(machine->createDataLayout());
     report = emitKernel(module, name, form, target);
-    huge = isHuge(*module.getFunction(name));
+    huge = std::ranges::any_of(report.functions, [](const llvm::Function* function) { return isHuge(*function); });
     std::string problems;
     llvm::raw_string_ostream stream(problems);
     if (llvm::verifyModule(module, &stream)) internalError("the CPU's emitter made bad code: " + problems);
@@ -112,8 +112,7 @@ struct Compilation {
   // The emitter's output is finished vector code that only needs tidying.
   void tidy() {
     requireMemoryFor(module.getInstructionCount());
-    llvm::Function& kernel = *module.getFunction(name);
-    promoteSlots(kernel, huge);
+    for (llvm::Function* function : report.functions) promoteSlots(*function, huge);
     Passes passes(huge);
     passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
     passes.add(llvm::createEarlyCSEPass());
@@ -121,7 +120,9 @@ struct Compilation {
     passes.add(llvm::createDeadCodeEliminationPass());
     passes.add(llvm::createLICMPass());
     passes.run(module);
-    if (huge) report.code.scratchBytes = shortenLives(kernel, report.code.scratchBytes);
+    if (!huge) return;
+    for (llvm::Function* function : report.functions)
+      report.code.scratchBytes = shortenLives(*function, report.code.scratchBytes);
   }
 
   std::string generate(llvm::CodeGenFileType type) {

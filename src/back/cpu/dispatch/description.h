@@ -41,8 +41,8 @@ struct KernelDescription {
   uint32_t threadsPerGroup = 1;
   /// The compiler may have cut each of the shader's groups into this many along x.
   uint32_t groupsPerDeclaredGroup = 1;
-  /// It has a loop that may wait for another wave, so its code is resumable.
-  bool waits = false;
+  /// Its code runs one wave at a time, and suspends at barriers and in loops that may wait for another wave.
+  bool resumable = false;
   Layouts layouts;
   std::vector<ResourceDescription> resources;
   std::vector<Batch> batches;

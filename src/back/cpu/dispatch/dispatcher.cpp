@@ -29,7 +29,7 @@ Runner& Dispatcher::runnerFor(const host::Dispatch& dispatch, unsigned workers) 
   for (const auto& [known, runner] : runners_) {
     if (known == variant) return *runner;
   }
-  if (kernel_.waits) {
+  if (kernel_.resumable) {
     runners_.emplace_back(variant, std::make_unique<WaitingRunner>(kernel_, variant, codeFor_(variant)));
   } else {
     runners_.emplace_back(variant, std::make_unique<PackRunner>(kernel_, variant, codeFor_(variant)));

@@ -27,8 +27,8 @@ class Arithmetic {
     if (o_.op == Op::Select) return l_.CreateSelect(l_.toFlags(v[0]), v[1], v[2]);
     if (o_.op == Op::Bitcast) return l_.CreateBitCast(v[0], resultLike(v[0]));
     if (o_.operand == Type::F16 || o_.result == Type::F16) return throughSingle(v);
-    if (o_.op < Op::FAdd) return integer(v[0], v.back());
-    return o_.op < Op::Select ? real(v) : conversion(v[0]);
+    if (has(o_.op, ir::kConverts)) return conversion(v[0]);
+    return isFloat(o_.operand) ? real(v) : integer(v[0], v.back());
   }
 
  private:
@@ -275,7 +275,7 @@ Op unsignedTwin(Op op) { return op == Op::SDiv ? Op::UDiv : op == Op::SRem ? Op:
 
 uint64_t wavelaneEvaluate(uint32_t op, uint32_t resultType, uint32_t operandType, uint64_t a, uint64_t b, uint64_t c) {
   const std::array operands = {a, b, c};
-  const size_t count = info(static_cast<Op>(op)).signature.find(':');
+  const size_t count = ir::operandCount(static_cast<Op>(op));
   // Denormals are flushed, where they should be, by the processor's mode or by the code around the call.
   return ir::fold({.preservesDenormals = 32}, static_cast<Op>(op), static_cast<Type>(resultType),
                   static_cast<Type>(operandType), std::span(operands).first(count));

@@ -129,7 +129,7 @@ Route emitAtomic(Lanes& l, const Atomic& atomic, llvm::ArrayRef<Site> sites, con
              return a.index.isUniform() && a.index.scalar == b.index.scalar && a.index.offset == b.index.offset;
            });
   };
-  if (atomic.combine < Combine::Exchange && std::ranges::all_of(sites, sameAsFirst)) {
+  if (!exchanges(atomic.combine) && std::ranges::all_of(sites, sameAsFirst)) {
     old = emitter.together(sites[0]);
     return Route::Scalar;
   }

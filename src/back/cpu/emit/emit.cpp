@@ -8,9 +8,7 @@
 
 #include "back/cpu/emit/instructions.h"
 #include "back/cpu/emit/suspensions.h"
-#include "back/cpu/wave/polling.h"
 #include "back/cpu/wave/queries.h"
-#include "back/cpu/wave/steps.h"
 
 namespace wavelane::cpu {
 namespace {
@@ -27,25 +25,47 @@ bool isWorthSkipping(const ir::Region& arm) {
          });
 }
 
+llvm::Type* registerType(Lanes& l, const WaveForm& form, const ir::Value* value) {
+  llvm::Type* scalar = l.scalarType(value->type);
+  if (!form.uniformity.varies(value)) return scalar;
+  return value->type == ir::Type::Bool ? l.maskType() : l.vectorType(scalar);
+}
+
+/// Emits one function.
 class ControlFlow {
  public:
-  ControlFlow(llvm::Function& function, const WaveForm& form, const Target& target, Report& report)
+  ControlFlow(llvm::Function& function, KernelModule& module)
       : function_(function),
-        form_(form),
-        uniformity_(form.uniformity),
-        l_(function, target, form.layout),
-        values_(l_, function, form, report),
+        module_(module),
+        form_(module.form),
+        uniformity_(form_.uniformity),
+        l_(function, module.target, form_.layout),
+        values_(l_, module),
         suspensions_(l_, function),
-        report_(report) {}
+        cancelled_(l_.newBlock("cancelled")) {}
 
-  void emit() {
+  void emitKernel() {
     masks_.assign(l_.layout.parts(), l_.allOn());
-    return_ = l_.newBlock("return");
     emitConstruct(*form_.kernel.root);
-    l_.CreateBr(return_);
-    l_.SetInsertPoint(return_);
+    l_.CreateBr(cancelled_);
+    l_.SetInsertPoint(cancelled_);
     l_.CreateRetVoid();
-    if (form_.resumable) suspensions_.finish(report_.code);
+    if (form_.resumable) suspensions_.finish(module_.report.code);
+  }
+
+  void emitFunction(const Inst& inst) {
+    llvm::Argument* argument = function_.getArg(kCancelArgument);
+    for (unsigned p = 0; p < l_.layout.parts(); ++p) masks_.push_back(++argument);
+    for (const ir::Value* parameter : inst.parameters) {
+      Terms terms;
+      for (unsigned p = 0; p < values_.partsOf(parameter); ++p) terms.push_back(l_.term(++argument));
+      values_.define(parameter, terms);
+    }
+    emitConstruct(inst);
+    const Vals results = registersOf(inst.results, inst.results);
+    l_.CreateAggregateRet(results.data(), results.size());
+    l_.SetInsertPoint(cancelled_);
+    l_.CreateRet(llvm::Constant::getNullValue(function_.getReturnType()));
   }
 
  private:
@@ -69,10 +89,62 @@ class ControlFlow {
     return slots;
   }
 
-  Slots slotsFor(const ir::Value* value) {
-    llvm::Type* type = l_.scalarType(value->type);
-    if (uniformity_.varies(value)) type = value->type == ir::Type::Bool ? l_.maskType() : l_.vectorType(type);
-    return newSlots(type, values_.partsOf(value));
+  Slots slotsFor(const ir::Value* value) { return newSlots(registerType(l_, form_, value), values_.partsOf(value)); }
+
+  /// The registers of each value, as vectors where its receiver varies.
+  Vals registersOf(const ir::Values& values, const ir::Values& receivers) {
+    Vals registers;
+    for (size_t i = 0; i < values.size(); ++i) {
+      for (unsigned p = 0; p < values_.partsOf(receivers[i]); ++p) {
+        const Term term = part(values_[values[i]], p);
+        registers.push_back(uniformity_.varies(receivers[i]) ? l_.vectorOf(term) : l_.scalarOf(term));
+      }
+    }
+    return registers;
+  }
+
+  void leaveIfCancelled(BasicBlock* otherwise) {
+    Val flag = l_.CreateLoad(l_.getInt8Ty(), function_.getArg(kCancelArgument), /*isVolatile=*/true);
+    l_.CreateCondBr(l_.CreateIsNotNull(flag), cancelled_, otherwise,
+                    llvm::MDBuilder(l_.getContext()).createUnlikelyBranchWeights());
+  }
+
+  /// A function runs under its caller's masks.
+  void emitCall(const Inst& inst) {
+    Vals arguments;
+    for (unsigned i = 0; i <= kCancelArgument; ++i) arguments.push_back(function_.getArg(i));
+    arguments.append(masks_);
+    arguments.append(registersOf(inst.operands, inst.target->parameters));
+    llvm::CallInst* call = l_.CreateCall(module_.functions.at(inst.target), arguments);
+    call->setCallingConv(llvm::CallingConv::Fast);
+    unsigned next = 0;
+    for (const ir::Value* result : inst.results) {
+      Terms terms;
+      for (unsigned p = 0; p < values_.partsOf(result); ++p)
+        terms.push_back(l_.term(l_.CreateExtractValue(call, next++)));
+      values_.define(result, terms);
+    }
+    BasicBlock* after = l_.newBlock();
+    leaveIfCancelled(after);
+    l_.SetInsertPoint(after);
+  }
+
+  void emitDefinition(const Inst& inst) {
+    std::vector<llvm::Type*> parameters(l_.layout.parts(), l_.maskType());
+    std::vector<llvm::Type*> results;
+    const auto add = [&](std::vector<llvm::Type*>& types, const ir::Values& values) {
+      for (const ir::Value* value : values)
+        types.insert(types.end(), values_.partsOf(value), registerType(l_, form_, value));
+    };
+    add(parameters, inst.parameters);
+    add(results, inst.results);
+    llvm::Function& defined =
+        module_.addFunction(function_.getName().str() + "." + form_.kernel.functionNames[inst.object],
+                            llvm::StructType::get(l_.getContext(), results), parameters);
+    defined.setLinkage(llvm::GlobalValue::InternalLinkage);
+    defined.setCallingConv(llvm::CallingConv::Fast);
+    module_.functions[&inst] = &defined;
+    ControlFlow(defined, module_).emitFunction(inst);
   }
 
   Val read(llvm::AllocaInst* slot) { return l_.CreateLoad(slot->getAllocatedType(), slot); }
@@ -98,7 +170,11 @@ class ControlFlow {
 
   void emitRegion(const ir::Region& region) {
     for (const Inst* inst : region) {
-      if (has(inst->op, ir::kConstruct)) {
+      if (inst->op == Op::Function) {
+        emitDefinition(*inst);
+      } else if (inst->op == Op::Call) {
+        emitCall(*inst);
+      } else if (has(inst->op, ir::kConstruct)) {
         emitConstruct(*inst);
       } else if (inst->op == Op::Break) {
         emitBreak(*inst, masks_);
@@ -127,7 +203,7 @@ class ControlFlow {
       waiting_.push_back(construct.end);
     }
 
-    if (inst.op == Op::Block) emitRegion(inst.regions[0]);
+    if (inst.op == Op::Block || inst.op == Op::Function) emitRegion(inst.regions[0]);
     if (inst.op == Op::If) emitBranch(inst);
     if (inst.op == Op::Loop) emitLoop(inst, construct);
     if (form_.resumable && contains(inst, [&](const Inst& nested) { return suspendsAt(nested); }))
@@ -143,9 +219,9 @@ class ControlFlow {
   }
 
   void emitBranch(const Inst& inst) {
-    const Terms condition = values_[inst.operands[0]];
+    const Terms condition = values_[inst.condition()];
     const Vals entered = masks_;
-    if (!uniformity_.varies(inst.operands[0])) {
+    if (!uniformity_.varies(inst.condition())) {
       const std::array arms = {l_.newBlock(), l_.newBlock()};
       l_.CreateCondBr(condition[0].scalar, arms[0], arms[1]);
       for (size_t arm = 0; arm < 2; ++arm) {
@@ -234,13 +310,11 @@ class ControlFlow {
         l_.CreateStore(asStored(part(values_[inst.operands[i]], p), slots[p]), slots[p]);
     }
     for (size_t i = 0; i < loop.looping.size(); ++i) l_.CreateStore(masks_[i], loop.looping[i]);
-    if (inst.target->immediate == kBoundedLoop) {
+    if (inst.target->bounded()) {
       l_.CreateBr(loop.head);
       return;
     }
-    Val cancelled =
-        l_.CreateIsNotNull(l_.CreateLoad(l_.getInt8Ty(), function_.getArg(kCancelArgument), /*isVolatile=*/true));
-    l_.CreateCondBr(cancelled, return_, loop.head, llvm::MDBuilder(l_.getContext()).createUnlikelyBranchWeights());
+    leaveIfCancelled(loop.head);
   }
 
   bool suspendsAt(const Inst& inst) const {
@@ -257,7 +331,7 @@ class ControlFlow {
     Val changed = nullptr;
     for (unsigned i = 0; i < masks_.size(); ++i)
       changed = l_.either(changed, l_.both(masks_[i], l_.vectorOf(part(values_[inst.operands[0]], i))));
-    const Kind kind = inst.immediate == kPollsResource ? Kind::PollsResource : Kind::PollsGroupShared;
+    const Kind kind = inst.pollsResource() ? Kind::PollsResource : Kind::PollsGroupShared;
     suspensions_.poll(l_.any(changed), {kind, inst.location.raw});
   }
 
@@ -290,44 +364,26 @@ class ControlFlow {
   }
 
   llvm::Function& function_;
+  KernelModule& module_;
   const WaveForm& form_;
   const Uniformity& uniformity_;
   Lanes l_;
   Instructions values_;
   Suspensions suspensions_;
-  Report& report_;
   Vals masks_;
   std::unordered_map<const Inst*, Construct> constructs_;
   /// Where lanes are waiting, innermost last.
   std::vector<BasicBlock*> waiting_;
-  BasicBlock* return_ = nullptr;
+  BasicBlock* cancelled_;
   size_t loopDepth_ = 0;
 };
 
 }  // namespace
 
 Report emitKernel(llvm::Module& module, const std::string& name, const WaveForm& form, const Target& target) {
-  llvm::LLVMContext& context = module.getContext();
-  llvm::Type* pointer = llvm::PointerType::getUnqual(context);
-  auto* type =
-      llvm::FunctionType::get(llvm::Type::getVoidTy(context), std::vector(kCancelArgument + 1, pointer), false);
-  llvm::Function& function = *llvm::Function::Create(type, llvm::GlobalValue::ExternalLinkage, name, module);
-  for (Argument argument : {kBindingsArgument, kRunArgument, kScratchArgument, kGroupSharedArgument})
-    function.addParamAttr(argument, llvm::Attribute::NoAlias);
-  for (Argument argument : {kScratchArgument, kGroupSharedArgument})
-    function.addParamAttr(argument, llvm::Attribute::getWithAlignment(context, llvm::Align(host::kCacheLine)));
-  function.setDoesNotThrow();
-  function.addFnAttr("min-legal-vector-width", std::to_string(target.width * 32));
-  function.addFnAttr("prefer-vector-width", std::to_string(target.width * 32));
-  function.addFnAttr("tune-cpu", target.processor);
-  function.addFnAttr("probe-stack", "inline-asm");
-  function.addFnAttr("denormal-fp-math-f32", form.flushesInCode ? "ieee" : "preserve-sign");
-
-  Report report;
-  report.code.flushesDenormals = !form.flushesInCode;
-  if (form.resumable) report.code.scratchBytes = host::kCacheLine;  // for the WaveState
-  ControlFlow(function, form, target, report).emit();
-  return report;
+  KernelModule kernel(module, form, target);
+  ControlFlow(kernel.addFunction(name, llvm::Type::getVoidTy(module.getContext()), {}), kernel).emitKernel();
+  return std::move(kernel.report);
 }
 
 }  // namespace wavelane::cpu

@@ -7,8 +7,9 @@
 #include "back/host.h"
 
 namespace llvm {
+class Function;
 class Module;
-}
+}  // namespace llvm
 
 namespace wavelane::cpu {
 
@@ -23,6 +24,8 @@ enum class Remark : uint8_t { Guessed, Scattered };
 
 struct Report {
   CodeDescription code;
+  /// The kernel, then its functions. Each starts with the arguments of a KernelFunction.
+  std::vector<llvm::Function*> functions;
   std::vector<std::pair<const ir::Inst*, Remark>> remarks;
 };
 

@@ -14,78 +14,59 @@ namespace {
 
 using ir::Inst;
 using ir::Op;
-
-constexpr size_t kMostInlineAccesses = 64;
-
-/// Stands in for an unbound descriptor, and for an element that is out of range.
-Val addZeros(llvm::Module& module) {
-  auto* type = llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()), sizeof(host::Descriptor));
-  auto* zeros = new llvm::GlobalVariable(module, type, true, llvm::GlobalValue::PrivateLinkage,
-                                         llvm::Constant::getNullValue(type), "zeros");
-  zeros->setAlignment(llvm::Align(alignof(host::Descriptor)));
-  return zeros;
-}
+using ir::Role;
 
 size_t offsetInRun(const Inst& inst) {
   switch (inst.op) {
     case Op::RunEnd: return offsetof(Run, end);
     case Op::WaveIndex: return offsetof(Run, wave);
-    case Op::GroupId: return offsetof(Run, first) + sizeof(uint32_t) * inst.immediate;
-    default: return offsetof(Run, groups) + sizeof(uint32_t) * inst.immediate;
+    case Op::GroupId: return offsetof(Run, first) + sizeof(uint32_t) * inst.axis();
+    default: return offsetof(Run, groups) + sizeof(uint32_t) * inst.axis();
   }
 }
 
 }  // namespace
 
-Instructions::Instructions(Lanes& lanes, llvm::Function& function, const WaveForm& form, Report& report)
+Instructions::Instructions(Lanes& lanes, KernelModule& module)
     : l_(lanes),
-      function_(function),
-      form_(form),
-      report_(report),
-      ranges_(laneRanges(form.kernel, form.uniformity, form.layout)),
-      uses_(countUses(form.kernel)),
-      zeros_(addZeros(*function.getParent())),
-      variables_(lanes, form.kernel, function, zeros_, report.code),
-      resources_(lanes, form, function.getArg(kBindingsArgument), zeros_),
-      subroutines_(lanes, zeros_),
-      values_(form.kernel.valueCount()) {
-  size_t accesses = 0;
-  ir::walk(form.kernel.body(), [&](const Inst& inst) {
-    if (has(inst.op, ir::kResource) && hasVaryingOperand(inst)) accesses += form.layout.parts();
-  });
-  callsSubroutines_ = accesses > kMostInlineAccesses;
-}
+      module_(module),
+      form_(module.form),
+      ranges_(module.ranges),
+      variables_(lanes, form_.kernel, module.placements, module.zeros),
+      resources_(lanes, form_, lanes.function().getArg(kBindingsArgument), module.zeros) {}
 
 const Terms& Instructions::operator[](const ir::Value* value) {
-  Terms& terms = values_[value->id];
+  Terms& terms = module_.terms[value->id];
   if (terms.empty() && value->isConstant()) terms = {l_.term(constantOf(l_, value->type, value->bits))};
   require(!terms.empty(), "a value is used before it is defined");
   return terms;
 }
 
-llvm::SmallVector<Term, 8> Instructions::operandsOf(const Inst& inst, unsigned index) {
-  llvm::SmallVector<Term, 8> operands;
-  for (const ir::Value* operand : inst.operands) operands.push_back(part((*this)[operand], index));
+Operands Instructions::operandsOf(const Inst& inst, unsigned index) {
+  Operands operands = {inst.op};
+  for (const ir::Value* operand : inst.operands) operands.terms.push_back(part((*this)[operand], index));
   return operands;
 }
 
 Variables::Access Instructions::accessOf(const Inst& inst, unsigned component, unsigned index, Val mask) {
   return {inst.object,
-          inst.immediate + component,
+          inst.component() + component,
           index,
-          part((*this)[inst.operands[0]], index),
-          ranges_.ofOperand(inst, 0),
+          part((*this)[inst.element()], index),
+          ranges_.ofOperand(inst, Role::Element),
           mask};
 }
 
-bool Instructions::hasVaryingOperand(const Inst& inst) const {
-  return std::ranges::any_of(inst.operands, [&](const ir::Value* operand) { return form_.uniformity.varies(operand); });
+Site Instructions::siteOf(const Inst& inst, unsigned index) {
+  const passes::Range offset =
+      hasOperand(inst.op, Role::Offset) ? ranges_.ofOperand(inst, Role::Offset) : passes::Range{};
+  return resources_.site(inst, operandsOf(inst, index), offset);
 }
 
 Val Instructions::launchValue(const Inst& inst) {
   const size_t offset = offsetInRun(inst);
   return l_.atEntry([&] {
-    Val pointer = l_.CreateConstGEP1_64(l_.getInt8Ty(), function_.getArg(kRunArgument), offset);
+    Val pointer = l_.CreateConstGEP1_64(l_.getInt8Ty(), l_.function().getArg(kRunArgument), offset);
     return l_.CreateLoad(l_.getInt32Ty(), pointer);
   });
 }
@@ -95,19 +76,19 @@ Route Instructions::load(const Inst& inst, const Vals& masks) {
   for (unsigned i = 0; i < partsOf(inst.result()); ++i) {
     if (inst.op == Op::Load) {
       for (unsigned c = 0; c < inst.results.size(); ++c) {
-        worst = std::max(worst,
-                         variables_.load(accessOf(inst, c, i, masks[i]), values_[inst.results[c]->id].emplace_back()));
+        worst = std::max(
+            worst, variables_.load(accessOf(inst, c, i, masks[i]), module_.terms[inst.results[c]->id].emplace_back()));
       }
       continue;
     }
     Vals words;
-    const Site site = resources_.site(inst, operandsOf(inst, i), ranges_.ofOperand(inst, 2));
-    const bool calls = callsSubroutines_ && !site.isUniform();
-    worst =
-        std::max(worst, calls ? subroutines_.load(site, masks[i], words) : emitLoad(l_, site, masks[i], zeros_, words));
+    const Site site = siteOf(inst, i);
+    const bool calls = module_.callsSubroutines && !site.isUniform();
+    worst = std::max(worst, calls ? module_.subroutines.load(l_, site, masks[i], words)
+                                  : emitLoad(l_, site, masks[i], module_.zeros, words));
     for (size_t c = 0; c < words.size(); ++c) {
       llvm::Type* type = Lanes::like(words[c], l_.scalarType(inst.results[c]->type));
-      values_[inst.results[c]->id].push_back(l_.term(l_.CreateZExtOrBitCast(words[c], type)));
+      module_.terms[inst.results[c]->id].push_back(l_.term(l_.CreateZExtOrBitCast(words[c], type)));
     }
   }
   return worst;
@@ -116,28 +97,28 @@ Route Instructions::load(const Inst& inst, const Vals& masks) {
 Route Instructions::store(const Inst& inst, const Vals& masks) {
   // Some lane is always active, so a store that is the same for all needs no mask.
   const bool perGroup = l_.layout.groups > 1 && isIn(form_.kernel, inst, ir::Space::GroupShared);
-  const bool once = !hasVaryingOperand(inst) && !perGroup && !isIn(form_.kernel, inst, ir::Space::Private);
+  const bool once =
+      !form_.uniformity.anyVaries(inst.operands) && !perGroup && !isIn(form_.kernel, inst, ir::Space::Private);
   Route worst = Route::Scalar;
   for (unsigned i = 0; i < (once ? 1 : masks.size()); ++i) {
     Val mask = once ? l_.allOn() : masks[i];
-    auto operands = operandsOf(inst, i);
+    auto operands = operandsOf(inst, i).terms;
     if (inst.op == Op::Store) {
       for (unsigned c = 1; c < operands.size(); ++c)
         worst = std::max(worst, variables_.store(accessOf(inst, c - 1, i, mask), operands[c]));
       continue;
     }
-    const Site site = resources_.site(inst, operands, ranges_.ofOperand(inst, 2));
+    const Site site = siteOf(inst, i);
     if (inst.op == Op::TexelStore && site.bytes < 4) {
       Val word = l_.valueOf(operands.back());
       operands.back() = l_.term(l_.CreateTrunc(word, Lanes::like(word, l_.getIntNTy(site.bytes * 8))));
     }
-    const auto counted = counted_.find(inst.operands[1]);
-    const bool appends = inst.op == Op::BufferStore && counted != counted_.end() && counted->second == masks &&
-                         inst.operands[2]->isConstant();
+    const auto counted = inst.op == Op::BufferStore ? counted_.find(inst.element()) : counted_.end();
+    const bool appends = counted != counted_.end() && counted->second == masks && inst.offset()->isConstant();
     const auto data = llvm::ArrayRef(operands).take_back(site.count);
-    const bool calls = callsSubroutines_ && !site.isUniform();
-    worst = std::max(
-        worst, calls ? subroutines_.store(site, mask, data) : (appends ? emitAppend : emitStore)(l_, site, mask, data));
+    const bool calls = module_.callsSubroutines && !site.isUniform();
+    worst = std::max(worst, calls ? module_.subroutines.store(l_, site, mask, data)
+                                  : (appends ? emitAppend : emitStore)(l_, site, mask, data));
   }
   return worst;
 }
@@ -146,24 +127,22 @@ Route Instructions::atomic(const Inst& inst, const Vals& masks) {
   const bool counts = isCounting(inst);
   llvm::SmallVector<Site, 4> sites;
   for (unsigned i = 0; i < masks.size(); ++i) {
-    if (i != 0 && (counts || (inst.op != Op::Atomic && !hasVaryingAddress(inst)))) {
+    if (i != 0 && (counts || (inst.op != Op::Atomic && !form_.uniformity.anyVaries(inst.address())))) {
       sites.push_back(sites.front());
     } else if (counts) {
-      sites.push_back(resources_.counterSite(inst, (*this)[inst.operands[0]][0]));
+      sites.push_back(resources_.counterSite(inst, (*this)[inst.arrayIndex()][0]));
     } else {
-      sites.push_back(inst.op == Op::Atomic ? variables_.checkedSite(accessOf(inst, 0, i, masks[i]))
-                                            : resources_.site(inst, operandsOf(inst, i), ranges_.ofOperand(inst, 2)));
+      sites.push_back(inst.op == Op::Atomic ? variables_.checkedSite(accessOf(inst, 0, i, masks[i])) : siteOf(inst, i));
     }
   }
   llvm::SmallVector<Terms, 2> operands;
   if (counts) operands.push_back({Term{.offset = inst.op == Op::Increment ? 1U : -1U}});
-  for (size_t i = inst.op == Op::Atomic ? 1 : Resources::firstDataOperand(inst.op); i < inst.operands.size(); ++i) {
-    operands.push_back((*this)[inst.operands[i]]);
-  }
+  for (const ir::Value* operand : std::span(inst.operands).subspan(inst.address().size()))
+    operands.push_back((*this)[operand]);
   const Atomic atomic = {counts ? ir::Combine::Add : inst.combine, inst.result()->type, operands,
-                         uses_[inst.result()->id] != 0};
-  Terms& old = values_[inst.result()->id];
-  const Route route = emitAtomic(l_, atomic, sites, masks, zeros_, old);
+                         module_.uses[inst.result()->id] != 0};
+  Terms& old = module_.terms[inst.result()->id];
+  const Route route = emitAtomic(l_, atomic, sites, masks, module_.zeros, old);
   if (inst.op == Op::Increment) counted_[inst.result()] = masks;
   for (Term& term : old) term.offset -= inst.op == Op::Decrement ? 1 : 0;
   return route;
@@ -179,11 +158,6 @@ void Instructions::fence(const Inst& inst) {
   l_.CreateFence(isFull ? Order::SequentiallyConsistent : Order::AcquireRelease);
 }
 
-bool Instructions::hasVaryingAddress(const Inst& inst) const {
-  const auto address = std::span(inst.operands).first(Resources::firstDataOperand(inst.op));
-  return std::ranges::any_of(address, [&](const ir::Value* operand) { return form_.uniformity.varies(operand); });
-}
-
 void Instructions::emit(const Inst& inst, const Vals& masks) {
   if (isArithmetic(inst.op)) {
     const Operation operation = {inst.op,
@@ -192,7 +166,7 @@ void Instructions::emit(const Inst& inst, const Vals& masks) {
                                  inst.precise,
                                  {ranges_.ofOperand(inst, 0), ranges_.ofOperand(inst, 1)}};
     for (unsigned i = 0; i < partsOf(inst.result()); ++i)
-      values_[inst.result()->id].push_back(emitArithmetic(l_, operation, operandsOf(inst, i)));
+      module_.terms[inst.result()->id].push_back(emitArithmetic(l_, operation, operandsOf(inst, i).terms));
     return;
   }
   if (has(inst.op, ir::kWave)) {
@@ -227,7 +201,7 @@ void Instructions::emit(const Inst& inst, const Vals& masks) {
       route = atomic(inst, masks);
   }
   if (route >= Route::Guessed)
-    report_.remarks.push_back({&inst, route == Route::Guessed ? Remark::Guessed : Remark::Scattered});
+    module_.report.remarks.push_back({&inst, route == Route::Guessed ? Remark::Guessed : Remark::Scattered});
 }
 
 }  // namespace wavelane::cpu

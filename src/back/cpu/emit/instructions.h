@@ -1,30 +1,27 @@
 #pragma once
 
-#include "back/cpu/emit/emit.h"
+#include "back/cpu/emit/kernel_module.h"
 #include "back/cpu/emit/resources.h"
-#include "back/cpu/emit/subroutines.h"
-#include "back/cpu/emit/variables.h"
 
 namespace wavelane::cpu {
 
-/// Holds the Terms of the wave form's values, and emits every instruction that is not control flow.
+/// Emits every instruction of one function that is not control flow.
 class Instructions {
  public:
-  Instructions(Lanes& lanes, llvm::Function& function, const WaveForm& form, Report& report);
+  Instructions(Lanes& lanes, KernelModule& module);
 
   /// `masks` has the active lanes of each register.
   void emit(const ir::Inst& inst, const Vals& masks);
 
   const Terms& operator[](const ir::Value* value);
-  void define(const ir::Value* value, Terms terms) { values_[value->id] = std::move(terms); }
+  void define(const ir::Value* value, Terms terms) { module_.terms[value->id] = std::move(terms); }
   /// How many Terms stand for the value.
   unsigned partsOf(const ir::Value* value) const { return form_.uniformity.varies(value) ? l_.layout.parts() : 1; }
 
  private:
-  llvm::SmallVector<Term, 8> operandsOf(const ir::Inst& inst, unsigned part);
+  Operands operandsOf(const ir::Inst& inst, unsigned part);
   Variables::Access accessOf(const ir::Inst& inst, unsigned component, unsigned part, Val mask);
-  bool hasVaryingOperand(const ir::Inst& inst) const;
-  bool hasVaryingAddress(const ir::Inst& inst) const;
+  Site siteOf(const ir::Inst& inst, unsigned part);
   Val launchValue(const ir::Inst& inst);
   void fence(const ir::Inst& inst);
   Route load(const ir::Inst& inst, const Vals& masks);
@@ -32,17 +29,11 @@ class Instructions {
   Route atomic(const ir::Inst& inst, const Vals& masks);
 
   Lanes& l_;
-  llvm::Function& function_;
+  KernelModule& module_;
   const WaveForm& form_;
-  Report& report_;
-  const passes::Ranges ranges_;
-  const std::vector<uint32_t> uses_;
-  Val zeros_;
+  const passes::Ranges& ranges_;
   Variables variables_;
   Resources resources_;
-  Subroutines subroutines_;
-  bool callsSubroutines_ = false;
-  std::vector<Terms> values_;
   /// The masks under which each Increment gave out consecutive numbers.
   std::unordered_map<const ir::Value*, Vals> counted_;
 };

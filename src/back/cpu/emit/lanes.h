@@ -44,6 +44,7 @@ class Lanes : public llvm::IRBuilder<> {
   const Layout& layout;
   const unsigned width;
 
+  llvm::Function& function() const { return function_; }
   llvm::Type* scalarType(ir::Type type);
   llvm::Type* vectorType(llvm::Type* scalar) const { return llvm::FixedVectorType::get(scalar, width); }
   /// `scalar` as a scalar or a vector, as `shape` is.

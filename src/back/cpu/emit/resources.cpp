@@ -10,6 +10,7 @@ using host::Binding;
 using host::Descriptor;
 using host::Mip;
 using ir::Op;
+using ir::Role;
 using ir::Type;
 
 constexpr size_t kMips = offsetof(Descriptor, mips);
@@ -23,8 +24,6 @@ bool isBatched(const WaveForm& form, const ir::Inst& inst, bool asReduction) {
 }
 
 }  // namespace
-
-size_t Resources::firstDataOperand(Op op) { return op == Op::BufferStore || op == Op::BufferAtomic ? 3 : 4; }
 
 Val Resources::descriptor(uint32_t resource, Val arrayIndex) {
   const auto member = [&](size_t offset, llvm::Type* type) {
@@ -50,35 +49,33 @@ Val Resources::field(uint32_t resource, const Term& arrayIndex, size_t offset, l
   return value;
 }
 
-Site Resources::site(const ir::Inst& inst, llvm::ArrayRef<Term> operands, const passes::Range& offsetRange) {
+Site Resources::site(const ir::Inst& inst, const Operands& operands, const passes::Range& offsetRange) {
   const ResourceInfo& resource = form_.kernel.resource(inst);
-  const bool stores = inst.results.empty();
-  const size_t firstData = firstDataOperand(inst.op);
   Site site;
-  site.base = field(inst.object, operands[0], offsetof(Descriptor, data), l_.getPtrTy());
-  site.count = stores ? inst.operands.size() - firstData : inst.results.size();
-  site.bytes = isTexel(inst.op) ? std::min(inst.immediate, 4U)
-                                : byteSize((stores ? inst.operands[firstData] : inst.result())->type);
+  site.base = field(inst.object, operands[Role::ArrayIndex], offsetof(Descriptor, data), l_.getPtrTy());
+  site.count = inst.results.empty() ? inst.data().size() : inst.results.size();
+  site.bytes = isTexel(inst.op) ? std::min(inst.texelBytes(), 4U) : byteSize(inst.payload()[0]->type);
   site.owned = isBatched(form_, inst, true);
   site.coherent = resource.coherent;
-  site.gaps = inst.op == Op::BufferStore ? inst.immediate : 0;
+  site.gaps = inst.op == Op::BufferStore ? inst.gaps() : 0;
   site.prefetched = form_.staged && isTexel(inst.op);
-  return resource.kind < ResourceKind::TypedBuffer ? bufferSite(inst, operands, site, offsetRange)
-                                                   : textureSite(inst, operands, site);
+  return ir::isPlainBuffer(resource.kind) ? bufferSite(inst, operands, site, offsetRange)
+                                          : textureSite(inst, operands, site);
 }
 
-Site Resources::bufferSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, Site site,
+Site Resources::bufferSite(const ir::Inst& inst, const Operands& operands, Site site,
                            const passes::Range& offsetRange) {
   const ResourceInfo& resource = form_.kernel.resource(inst);
   const uint32_t alignment = std::min(site.bytes, 4U);
-  const Term offset = emitArithmetic(l_, {Op::And, Type::I32, Type::I32}, {operands[2], Term{.offset = -alignment}});
+  const Term offset =
+      emitArithmetic(l_, {Op::And, Type::I32, Type::I32}, {operands[Role::Offset], Term{.offset = -alignment}});
   const bool withinDeclaration =
       offset.isUniform() && offsetRange.within(0, static_cast<double>(resource.element.size) - site.count * site.bytes);
-  Val size = field(inst.object, operands[0], offsetof(Descriptor, size), l_.getInt32Ty());
+  Val size = field(inst.object, operands[Role::ArrayIndex], offsetof(Descriptor, size), l_.getInt32Ty());
   Val limit = size;
   if (resource.kind == ResourceKind::StructuredBuffer) {
     limit = withinDeclaration ? nullptr : l_.getInt32(resource.element.size);
-    site.axes.push_back({operands[1], size, l_.getInt32(resource.element.size)});
+    site.axes.push_back({operands[Role::Element], size, l_.getInt32(resource.element.size)});
   } else if (resource.kind == ResourceKind::ConstantBuffer && resource.arraySize == 0 && withinDeclaration) {
     limit = nullptr;
   }
@@ -86,21 +83,21 @@ Site Resources::bufferSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, 
   return site;
 }
 
-Site Resources::textureSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, Site site) {
-  const Term mip = inst.op == Op::TexelLoad ? operands[4] : Term{};
+Site Resources::textureSite(const ir::Inst& inst, const Operands& operands, Site site) {
+  const Term mip = inst.op == Op::TexelLoad ? operands[Role::Mip] : Term{};
   const auto ofMip = [&](size_t offset) {
-    return field(inst.object, operands[0], kMips + offset, l_.getInt32Ty(), mip);
+    return field(inst.object, operands[Role::ArrayIndex], kMips + offset, l_.getInt32Ty(), mip);
   };
   site.base = l_.CreatePtrAdd(site.base, ofMip(offsetof(Mip, offset)));
-  const unsigned texelBytes = isTexel(inst.op) ? inst.immediate : site.bytes;
+  const unsigned texelBytes = isTexel(inst.op) ? inst.texelBytes() : site.bytes;
   site.axes.push_back(
-      {operands[1], ofMip(offsetof(Mip, width)), l_.getInt32(texelBytes), site.count * site.bytes > texelBytes});
+      {operands[Role::X], ofMip(offsetof(Mip, width)), l_.getInt32(texelBytes), site.count * site.bytes > texelBytes});
   // A mip that has any width has a first row and a first slice.
   const auto isZero = [](const Term& term) { return term.isNumber() && term.offset == 0; };
-  if (!isZero(operands[2]))
-    site.axes.push_back({operands[2], ofMip(offsetof(Mip, height)), ofMip(offsetof(Mip, rowPitch))});
-  if (!isZero(operands[3]))
-    site.axes.push_back({operands[3], ofMip(offsetof(Mip, depth)), ofMip(offsetof(Mip, slicePitch))});
+  if (!isZero(operands[Role::Y]))
+    site.axes.push_back({operands[Role::Y], ofMip(offsetof(Mip, height)), ofMip(offsetof(Mip, rowPitch))});
+  if (!isZero(operands[Role::Z]))
+    site.axes.push_back({operands[Role::Z], ofMip(offsetof(Mip, depth)), ofMip(offsetof(Mip, slicePitch))});
   return site;
 }
 
@@ -111,13 +108,14 @@ Site Resources::counterSite(const ir::Inst& inst, const Term& arrayIndex) {
   return {.base = l_.CreateSelect(l_.CreateIsNull(counter), spare, counter), .owned = isBatched(form_, inst, false)};
 }
 
-Vals Resources::sizes(const ir::Inst& inst, llvm::ArrayRef<Term> operands) {
+Vals Resources::sizes(const ir::Inst& inst, const Operands& operands) {
   const auto word = [&](size_t offset, const Term& mip = {}) {
-    return field(inst.object, operands[0], offset, l_.getInt32Ty(), mip);
+    return field(inst.object, operands[Role::ArrayIndex], offset, l_.getInt32Ty(), mip);
   };
   if (inst.op == Op::BufferSize) return {word(offsetof(Descriptor, size))};
-  return {word(kMips + offsetof(Mip, width), operands[1]), word(kMips + offsetof(Mip, height), operands[1]),
-          word(kMips + offsetof(Mip, depth), operands[1]), word(offsetof(Descriptor, mipCount))};
+  return {word(kMips + offsetof(Mip, width), operands[Role::Mip]),
+          word(kMips + offsetof(Mip, height), operands[Role::Mip]),
+          word(kMips + offsetof(Mip, depth), operands[Role::Mip]), word(offsetof(Descriptor, mipCount))};
 }
 
 }  // namespace wavelane::cpu

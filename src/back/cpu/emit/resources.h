@@ -8,27 +8,32 @@
 
 namespace wavelane::cpu {
 
+/// One register's Terms for an instruction's operands.
+struct Operands {
+  ir::Op op;
+  llvm::SmallVector<Term, 8> terms;
+
+  const Term& operator[](ir::Role role) const { return terms[positionOf(op, role)]; }
+};
+
 /// Reads the descriptors of host.h. A constant buffer is never smaller than its declaration: the caller pads it.
 class Resources {
  public:
   Resources(Lanes& lanes, const WaveForm& form, Val bindings, Val zeros)
       : l_(lanes), form_(form), bindings_(bindings), zeros_(zeros) {}
 
-  /// For a load, store or atomic of a buffer or texture. `operands` are one register's.
-  Site site(const ir::Inst& inst, llvm::ArrayRef<Term> operands, const passes::Range& offsetRange);
+  /// For a load, store or atomic of a buffer or texture.
+  Site site(const ir::Inst& inst, const Operands& operands, const passes::Range& offsetRange);
   Site counterSite(const ir::Inst& inst, const Term& arrayIndex);
   /// The results of BufferSize or TextureSize.
-  Vals sizes(const ir::Inst& inst, llvm::ArrayRef<Term> operands);
-
-  /// The index of an access's first operand that is data.
-  static size_t firstDataOperand(ir::Op op);
+  Vals sizes(const ir::Inst& inst, const Operands& operands);
 
  private:
   Val descriptor(uint32_t resource, Val arrayIndex);
   /// Of the descriptor, or of one of its mips.
   Val field(uint32_t resource, const Term& arrayIndex, size_t offset, llvm::Type* type, const Term& mip = {});
-  Site bufferSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, Site site, const passes::Range& offsetRange);
-  Site textureSite(const ir::Inst& inst, llvm::ArrayRef<Term> operands, Site site);
+  Site bufferSite(const ir::Inst& inst, const Operands& operands, Site site, const passes::Range& offsetRange);
+  Site textureSite(const ir::Inst& inst, const Operands& operands, Site site);
 
   Lanes& l_;
   const WaveForm& form_;

@@ -24,23 +24,24 @@ struct Subroutines::Access {
   }
 };
 
-Route Subroutines::load(const Site& site, Val mask, Vals& results) { return call({site, mask, {}}, results); }
-
-Route Subroutines::store(const Site& site, Val mask, llvm::ArrayRef<Term> values) {
-  Access access = {site, mask, {}};
-  for (const Term& value : values) {
-    access.values.push_back(
-        {.vector = l_.CreateBitCast(l_.vectorOf(value), l_.vectorType(l_.getIntNTy(site.bytes * 8)))});
-  }
-  Vals none;
-  return call(std::move(access), none);
+Route Subroutines::load(Lanes& l, const Site& site, Val mask, Vals& results) {
+  return call(l, {site, mask, {}}, results);
 }
 
-Route Subroutines::call(Access access, Vals& results) {
+Route Subroutines::store(Lanes& l, const Site& site, Val mask, llvm::ArrayRef<Term> values) {
+  Access access = {site, mask, {}};
+  for (const Term& value : values) {
+    access.values.push_back({.vector = l.CreateBitCast(l.vectorOf(value), l.vectorType(l.getIntNTy(site.bytes * 8)))});
+  }
+  Vals none;
+  return call(l, std::move(access), none);
+}
+
+Route Subroutines::call(Lanes& l, Access access, Vals& results) {
   Site& site = access.site;
   for (Axis& axis : site.axes) {
-    const bool isShaped = axis.index.isUniform() || l_.patternOf(axis.index);
-    axis.index = isShaped ? Term{l_.scalarOf(axis.index), axis.index.vector} : Term{.vector = l_.vectorOf(axis.index)};
+    const bool isShaped = axis.index.isUniform() || l.patternOf(axis.index);
+    axis.index = isShaped ? Term{l.scalarOf(axis.index), axis.index.vector} : Term{.vector = l.vectorOf(axis.index)};
   }
   std::vector<uintptr_t> shape = {site.bytes,      site.count,    site.gaps,           site.owned,
                                   site.prefetched, site.coherent, access.values.size()};
@@ -51,26 +52,25 @@ Route Subroutines::call(Access access, Vals& results) {
     if (isArgument) arguments.push_back(value);
   });
   Subroutine& subroutine = subroutines_[shape];
-  if (subroutine.function == nullptr) subroutine = define(access, arguments);
-  llvm::CallInst* returned = l_.CreateCall(subroutine.function, arguments);
+  if (subroutine.function == nullptr) subroutine = define(l, access, arguments);
+  llvm::CallInst* returned = l.CreateCall(subroutine.function, arguments);
   returned->setCallingConv(llvm::CallingConv::Fast);
   for (unsigned i = 0; access.values.empty() && i < site.count; ++i)
-    results.push_back(l_.CreateExtractValue(returned, i));
+    results.push_back(l.CreateExtractValue(returned, i));
   return subroutine.route;
 }
 
-Subroutines::Subroutine Subroutines::define(const Access& access, llvm::ArrayRef<Val> arguments) {
+Subroutines::Subroutine Subroutines::define(Lanes& l, const Access& access, llvm::ArrayRef<Val> arguments) {
   const bool loads = access.values.empty();
   llvm::SmallVector<llvm::Type*, 12> types;
   for (Val argument : arguments) types.push_back(argument->getType());
-  llvm::Type* result = loads
-                           ? llvm::ArrayType::get(l_.vectorType(l_.getIntNTy(access.site.bytes * 8)), access.site.count)
-                           : l_.getVoidTy();
-  llvm::Function* caller = l_.GetInsertBlock()->getParent();
+  llvm::Type* result =
+      loads ? llvm::ArrayType::get(l.vectorType(l.getIntNTy(access.site.bytes * 8)), access.site.count) : l.getVoidTy();
+  llvm::Function* caller = l.GetInsertBlock()->getParent();
   llvm::Function* function =
       llvm::Function::Create(llvm::FunctionType::get(result, types, false), llvm::GlobalValue::InternalLinkage,
                              caller->getName() + (loads ? ".load" : ".store"), caller->getParent());
-  function->addFnAttrs(llvm::AttrBuilder(l_.getContext(), caller->getAttributes().getFnAttrs()));
+  function->addFnAttrs(llvm::AttrBuilder(l.getContext(), caller->getAttributes().getFnAttrs()));
   function->setCallingConv(llvm::CallingConv::Fast);
 
   Access inside = access;
@@ -78,7 +78,7 @@ Subroutines::Subroutine Subroutines::define(const Access& access, llvm::ArrayRef
   inside.forEachValue([&](Val& value, bool isArgument) {
     if (isArgument) value = function->getArg(next++);
   });
-  Lanes lanes(*function, l_.target, l_.layout);
+  Lanes lanes(*function, l.target, l.layout);
   Vals results;
   const Route route = loads ? emitLoad(lanes, inside.site, inside.mask, zeros_, results)
                             : emitStore(lanes, inside.site, inside.mask, inside.values);

@@ -10,10 +10,10 @@ namespace wavelane::cpu {
 /// registers grows faster than their number; in a kernel with many, those of one shape share a function.
 class Subroutines {
  public:
-  Subroutines(Lanes& lanes, Val zeros) : l_(lanes), zeros_(zeros) {}
+  explicit Subroutines(Val zeros) : zeros_(zeros) {}
 
-  Route load(const Site& site, Val mask, Vals& results);
-  Route store(const Site& site, Val mask, llvm::ArrayRef<Term> values);
+  Route load(Lanes& l, const Site& site, Val mask, Vals& results);
+  Route store(Lanes& l, const Site& site, Val mask, llvm::ArrayRef<Term> values);
 
  private:
   struct Subroutine {
@@ -22,10 +22,9 @@ class Subroutines {
   };
   struct Access;
 
-  Route call(Access access, Vals& results);
-  Subroutine define(const Access& access, llvm::ArrayRef<Val> arguments);
+  Route call(Lanes& l, Access access, Vals& results);
+  Subroutine define(Lanes& l, const Access& access, llvm::ArrayRef<Val> arguments);
 
-  Lanes& l_;
   Val zeros_;
   std::map<std::vector<uintptr_t>, Subroutine> subroutines_;
 };

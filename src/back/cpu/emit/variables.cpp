@@ -26,19 +26,19 @@ constexpr unsigned kLongestSelectedStore = 12;
 
 }  // namespace
 
-Variables::Variables(Lanes& lanes, const ir::Kernel& kernel, llvm::Function& function, Val zeros, CodeDescription& code)
-    : l_(lanes), kernel_(kernel), zeros_(zeros) {
+std::vector<Placement> placeVariables(llvm::Module& module, const ir::Kernel& kernel, const Layout& layout,
+                                      CodeDescription& code) {
+  std::vector<Placement> placements;
   for (const ir::Variable& variable : kernel.variables) {
     const size_t bytes = byteSize(variable.type());
     const bool isPrivate = variable.space == Space::Private;
-    const unsigned copies = isPrivate ? l_.width : variable.space == Space::GroupShared ? l_.layout.groups : 1;
+    const unsigned copies = isPrivate ? layout.width : variable.space == Space::GroupShared ? layout.groups : 1;
     const size_t padding = llvm::alignTo(kPadding * bytes, kCacheLine);
     const size_t arrayBytes = llvm::alignTo(bytes * variable.count() * copies, kCacheLine) + padding;
-    const size_t total = padding + arrayBytes * variable.components * (isPrivate ? l_.layout.parts() : 1);
+    const size_t total = padding + arrayBytes * variable.components * (isPrivate ? layout.parts() : 1);
     if (variable.space != Space::Constant) {
-      Val memory = function.getArg(isPrivate ? kScratchArgument : kGroupSharedArgument);
       size_t& used = isPrivate ? code.scratchBytes : code.groupSharedBytes;
-      placements_.push_back({memory, used + padding, arrayBytes, copies});
+      placements.push_back({nullptr, used + padding, arrayBytes, copies});
       used += total;
       continue;
     }
@@ -47,19 +47,23 @@ Variables::Variables(Lanes& lanes, const ir::Kernel& kernel, llvm::Function& fun
       std::memcpy(&image[padding + i % variable.components * arrayBytes + i / variable.components * bytes],
                   &variable.contents[i], bytes);
     }
-    llvm::Constant* contents = llvm::ConstantDataArray::get(l_.getContext(), image);
-    auto* table = new llvm::GlobalVariable(*l_.GetInsertBlock()->getModule(), contents->getType(), true,
-                                           llvm::GlobalValue::PrivateLinkage, contents);
+    llvm::Constant* contents = llvm::ConstantDataArray::get(module.getContext(), image);
+    auto* table =
+        new llvm::GlobalVariable(module, contents->getType(), true, llvm::GlobalValue::PrivateLinkage, contents);
     table->setAlignment(llvm::Align(kCacheLine));
-    placements_.push_back({table, padding, arrayBytes, copies});
+    placements.push_back({table, padding, arrayBytes, copies});
   }
+  return placements;
 }
 
 Val Variables::arrayOf(const Access& access) {
   const ir::Variable& variable = kernel_.variables[access.variable];
   const Placement& place = placements_[access.variable];
   const size_t array = access.component + (variable.space == Space::Private ? access.part * variable.components : 0);
-  return l_.CreateConstGEP1_64(l_.getInt8Ty(), place.memory, place.offset + array * place.arrayBytes);
+  Val memory = place.table;
+  if (memory == nullptr)
+    memory = l_.function().getArg(variable.space == Space::Private ? kScratchArgument : kGroupSharedArgument);
+  return l_.CreateConstGEP1_64(l_.getInt8Ty(), memory, place.offset + array * place.arrayBytes);
 }
 
 Pattern Variables::copyOfEachLane(const Access& access) const {

@@ -8,13 +8,25 @@
 
 namespace wavelane::cpu {
 
+/// Where a variable lies: in its own table if it is constant, or else in the scratch or the groupshared memory.
+struct Placement {
+  Val table;
+  size_t offset;
+  size_t arrayBytes;
+  unsigned copies;
+};
+
+/// Adds the tables to the module, and the other variables to the sizes in `code`.
+std::vector<Placement> placeVariables(llvm::Module& module, const ir::Kernel& kernel, const Layout& layout,
+                                      CodeDescription& code);
+
 /// Groupshared, private and constant arrays. Each component is an array of its own, so that neighbouring lanes read
 /// neighbouring words. The copies that a step sees are interleaved: the pack's groups', or the lanes' own.
 /// Zeros pad each array, so a dense load that is out of range is just moved there.
 class Variables {
  public:
-  /// Adds the variables to the sizes of the function's scratch and groupshared memory in `code`.
-  Variables(Lanes& lanes, const ir::Kernel& kernel, llvm::Function& function, Val zeros, CodeDescription& code);
+  Variables(Lanes& lanes, const ir::Kernel& kernel, const std::vector<Placement>& placements, Val zeros)
+      : l_(lanes), kernel_(kernel), zeros_(zeros), placements_(placements) {}
 
   /// One register's access to one component.
   struct Access {
@@ -31,13 +43,6 @@ class Variables {
   Site checkedSite(const Access& access);
 
  private:
-  struct Placement {
-    Val memory;
-    size_t offset;
-    size_t arrayBytes;
-    unsigned copies;
-  };
-
   Val arrayOf(const Access& access);
   Pattern copyOfEachLane(const Access& access) const;
   /// For an index with a known pattern: a site that needs no checks, and the lanes that are really in range.
@@ -49,7 +54,7 @@ class Variables {
   Lanes& l_;
   const ir::Kernel& kernel_;
   Val zeros_;
-  std::vector<Placement> placements_;
+  const std::vector<Placement>& placements_;
 };
 
 }  // namespace wavelane::cpu

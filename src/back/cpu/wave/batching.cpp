@@ -13,14 +13,15 @@ using namespace ir;
 struct Access {
   const Inst* inst;
   const Region* region;
-  bool inLoop;
+  bool inLoop;  ///< Or in a function, which may be called any number of times.
   bool byEveryThread;
 };
 
 void collect(const Region& region, bool inLoop, bool byEveryThread, std::vector<std::vector<Access>>& accesses) {
   for (const Inst* inst : region) {
     if (has(inst->op, kResource)) accesses[inst->object].push_back({inst, &region, inLoop, byEveryThread});
-    for (const Region& nested : inst->regions) collect(nested, inLoop || inst->op == Op::Loop, false, accesses);
+    for (const Region& nested : inst->regions)
+      collect(nested, inLoop || inst->op == Op::Loop || inst->op == Op::Function, false, accesses);
     byEveryThread = byEveryThread && !(has(inst->op, kConstruct) && escapes(*inst));
   }
 }
@@ -70,11 +71,11 @@ std::optional<Batch> asAppend(const std::vector<Access>& accesses, const std::ve
       elements[inst.result()] = {access.region, std::vector<bool>(stride)};
       continue;
     }
-    if (inst.op != Op::BufferStore || !inst.operands[2]->isConstant()) return {};
-    const auto element = elements.find(inst.operands[1]);
+    if (inst.op != Op::BufferStore || !inst.offset()->isConstant()) return {};
+    const auto element = elements.find(inst.element());
     if (element == elements.end() || element->second.region != access.region) return {};
-    const uint64_t end = inst.operands[2]->bits + (inst.operands.size() - 3) * byteSize(inst.operands[3]->type);
-    for (uint64_t byte = inst.operands[2]->bits; byte < std::min<uint64_t>(end, stride); ++byte)
+    const uint64_t end = inst.offset()->bits + inst.data().size() * byteSize(inst.data()[0]->type);
+    for (uint64_t byte = inst.offset()->bits; byte < std::min<uint64_t>(end, stride); ++byte)
       element->second.written[byte] = true;
     ++element->second.stores;
   }

@@ -41,20 +41,17 @@ class FieldMerger {
 
  private:
   static constexpr uint64_t kMaxWords = 32;
-  static constexpr size_t kData = 3;
   using Element = std::tuple<uint32_t, const Value*, const Value*>;
 
-  static Element elementOf(const Inst& inst) { return {inst.object, inst.operands[0], inst.operands[1]}; }
-  static uint64_t firstWord(const Inst& inst) { return inst.operands[2]->bits / 4; }
-  static uint64_t endWord(const Inst& inst) {
-    return firstWord(inst) + inst.results.size() + inst.operands.size() - kData;
-  }
+  static Element elementOf(const Inst& inst) { return {inst.object, inst.arrayIndex(), inst.element()}; }
+  static uint64_t firstWord(const Inst& inst) { return inst.offset()->bits / 4; }
+  static uint64_t endWord(const Inst& inst) { return firstWord(inst) + inst.payload().size(); }
 
   bool isMergeable(const Inst& inst) const {
     if (inst.op != Op::BufferLoad && inst.op != Op::BufferStore) return false;
     const ResourceInfo& resource = kernel_.resource(inst);
-    const Value* scalar = inst.op == Op::BufferLoad ? inst.result() : inst.operands[kData];
-    return resource.kind == ResourceKind::StructuredBuffer && !resource.coherent && inst.operands[2]->isConstant() &&
+    const Value* scalar = inst.payload()[0];
+    return resource.kind == ResourceKind::StructuredBuffer && !resource.coherent && inst.offset()->isConstant() &&
            byteSize(scalar->type) == 4 && endWord(inst) * 4 <= resource.element.size;
   }
 
@@ -81,7 +78,7 @@ class FieldMerger {
       if (word == nullptr) gaps_.insert(word = kernel_.newValue(Type::I32, &earlier));
     }
     earlier.results = std::move(words);
-    earlier.operands[2] = kernel_.constant(Type::I32, first * 4);
+    earlier.setOperand(Role::Offset, kernel_.constant(Type::I32, first * 4));
     absorbed_[load.id] = true;
     return true;
   }
@@ -94,16 +91,16 @@ class FieldMerger {
     Values words(end - first, kernel_.constant(Type::I32, 0));
     uint64_t gaps = (uint64_t{1} << words.size()) - 1;
     for (const Inst* part : {&earlier, &store}) {
-      for (size_t i = 0; i + kData < part->operands.size(); ++i) {
-        if ((part->immediate >> i & 1) != 0) continue;
-        words[firstWord(*part) - first + i] = part->operands[kData + i];
+      for (size_t i = 0; i < part->data().size(); ++i) {
+        if ((part->gaps() >> i & 1) != 0) continue;
+        words[firstWord(*part) - first + i] = part->data()[i];
         gaps &= ~(uint64_t{1} << (firstWord(*part) - first + i));
       }
     }
-    store.operands.resize(kData);
+    store.operands.resize(store.address().size());
     store.operands.insert(store.operands.end(), words.begin(), words.end());
-    store.operands[2] = kernel_.constant(Type::I32, first * 4);
-    store.immediate = static_cast<uint32_t>(gaps);
+    store.setOperand(Role::Offset, kernel_.constant(Type::I32, first * 4));
+    store.set(Immediate::Gaps, static_cast<uint32_t>(gaps));
     absorbed_[earlier.id] = true;
   }
 
@@ -120,19 +117,19 @@ void mergeTexelPairs(Kernel& kernel, const passes::Ranges& ranges) {
     std::map<std::pair<uint32_t, Values>, Inst*> unpaired;
     std::erase_if(region, [&](Inst* inst) {
       // Texels of 16 bytes are loaded no faster in pairs.
-      if (inst->op != Op::TexelLoad || inst->hint != Hint::Tap || inst->immediate > 8) return false;
-      if (inst->results.size() != (inst->immediate + 3) / 4) return false;
-      const Value* x = inst->operands[1];
+      if (inst->op != Op::TexelLoad || inst->hint != Hint::Tap || inst->texelBytes() > 8) return false;
+      if (inst->results.size() != (inst->texelBytes() + 3) / 4) return false;
+      const Value* x = inst->x();
       if (isFrom(x, Op::IAdd) && x->def->operands[1]->is(1)) {
         Values left = inst->operands;
-        left[1] = x->def->operands[0];
+        left[positionOf(Op::TexelLoad, Role::X)] = x->def->operands[0];
         if (const auto found = unpaired.extract({inst->object, left})) {
           for (Value* result : inst->results) found.mapped()->results.emplace_back(result)->def = found.mapped();
           return true;
         }
       }
       // A pair that starts left of the picture would count as wholly outside it.
-      if (ranges.ofOperand(*inst, 1).low >= 0) unpaired[{inst->object, inst->operands}] = inst;
+      if (ranges.ofOperand(*inst, Role::X).low >= 0) unpaired[{inst->object, inst->operands}] = inst;
       return false;
     });
   };

@@ -43,7 +43,7 @@ unsigned chooseParts(const Kernel& kernel, const Target& target) {
 
 }  // namespace
 
-Layouts planLayouts(const Kernel& kernel, const Target& target, unsigned waveSize, bool waits) {
+Layouts planLayouts(const Kernel& kernel, const Target& target, unsigned waveSize, bool waits, bool resumable) {
   const unsigned x = kernel.entry.groupSize[0];
   const unsigned threads = kernel.threadsPerGroup();
   const unsigned rows = threads / x;
@@ -61,7 +61,7 @@ Layouts planLayouts(const Kernel& kernel, const Target& target, unsigned waveSiz
   linear.lanes = std::clamp(std::bit_ceil(threads), linear.width, wanted);
   const bool rowsMatter =
       rows == 1 ? threads < wanted : x == 1 || uses([](const Inst& inst) { return inst.op == Op::LocalId; });
-  if (!rowsMatter) return {linear, linear};
+  if (!rowsMatter || resumable) return {linear, linear};
 
   // The groups of a pack interleave their groupshared memory, which is dense only within one register.
   const bool shares = uses([&](const Inst& inst) { return isIn(kernel, inst, Space::GroupShared); });

@@ -7,6 +7,7 @@
 namespace wavelane::cpu {
 
 /// A step is exactly one wave wherever a shader could tell: if it has wave operations or wave barriers, or `waits`.
-Layouts planLayouts(const ir::Kernel& kernel, const Target& target, unsigned waveSize, bool waits);
+/// A `resumable` kernel runs one group at a time.
+Layouts planLayouts(const ir::Kernel& kernel, const Target& target, unsigned waveSize, bool waits, bool resumable);
 
 }  // namespace wavelane::cpu

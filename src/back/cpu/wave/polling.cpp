@@ -15,6 +15,7 @@ using namespace ir;
 /// Whether the instruction reads memory that another thread may write. Nothing can wait on a buffer's counter, as it
 /// cannot be read without moving it.
 bool readsSharedMemory(const Kernel& kernel, const Inst& inst) {
+  if (inst.op == Op::Call) return true;
   if (!has(inst.op, kReads) || isCounting(inst)) return false;
   return has(inst.op, kResource) ? isWritten(kernel.resource(inst)) : isIn(kernel, inst, Space::GroupShared);
 }
@@ -135,7 +136,7 @@ class PollAdder {
     mixInto(b, current, state);
     Value* hash = b.load(current, zero)[0];
     Value* changed = b(Op::INe, hash, b.load(previous, zero)[0]);
-    b.emit(Op::Poll, {changed})->immediate = watched.resource ? kPollsResource : 0;
+    b.emit(Op::Poll, {changed})->set(Immediate::PollsResource, watched.resource ? 1 : 0);
     b.store(previous, zero, {hash});
     b.store(current, zero, {b.u32(1)});
     b.append(repeat);
@@ -149,6 +150,12 @@ class PollAdder {
 
 bool hasPollingLoop(const Kernel& kernel) {
   return contains(*kernel.root, [&](const Inst& inst) { return watchedBy(kernel, inst).anything(); });
+}
+
+bool mayStayInFunction(const Kernel& kernel, const std::vector<uint32_t>& uses, const Inst& inst) {
+  if (inst.op == Op::Barrier) return false;
+  if (has(inst.op, kAtomic)) return isCounting(inst) || uses[inst.result()->id] == 0;
+  return !(has(inst.op, kResource) && has(inst.op, kReads) && kernel.resource(inst).coherent);
 }
 
 void addPolls(Kernel& kernel) { PollAdder(kernel).rewrite(kernel.body()); }

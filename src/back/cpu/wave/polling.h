@@ -7,14 +7,17 @@
 // To take a loop for a polling one is always safe, and costs some speed.
 #pragma once
 
+#include <vector>
+
 #include "ir/ir.h"
 
 namespace wavelane::cpu {
 
 bool hasPollingLoop(const ir::Kernel& kernel);
 
-/// The `immediate` of a Poll whose loop looks at a resource, and not only at groupshared memory.
-inline constexpr uint32_t kPollsResource = 1;
+/// A function that stays one cannot suspend, and a loop that calls it cannot see what it reads. So it must hold no
+/// barrier, and no read that is meant to see other threads' writes.
+bool mayStayInFunction(const ir::Kernel& kernel, const std::vector<uint32_t>& uses, const ir::Inst& inst);
 
 /// Ends each turn of a polling loop with a Poll, which says whether that turn differed from the one before.
 ///

@@ -34,8 +34,6 @@ inline uint64_t objectOf(const ir::Inst& access) {
 /// Whether the resource's contents may change during a dispatch.
 inline bool isWritten(const ResourceInfo& resource) { return resource.writable || resource.coherent; }
 
-inline bool isCounting(const ir::Inst& inst) { return inst.op == ir::Op::Increment || inst.op == ir::Op::Decrement; }
-
 inline bool fencesOtherGroups(const ir::Inst& inst) {
   return inst.op == ir::Op::Barrier && inst.barrier.resources && inst.barrier.memory == ir::Scope::Device;
 }
@@ -50,7 +48,8 @@ inline bool seesWave(const ir::Inst& inst) {
 inline bool ordersMemory(const ir::Kernel& kernel, const ir::Inst& inst) {
   const bool isCoherentAccess =
       has(inst.op, ir::kResource) && !has(inst.op, ir::kPure) && kernel.resource(inst).coherent;
-  return isCoherentAccess || has(inst.op, ir::kAtomic) || inst.op == ir::Op::Barrier || inst.op == ir::Op::Poll;
+  return isCoherentAccess || has(inst.op, ir::kAtomic) ||
+         isOneOf(inst.op, {ir::Op::Barrier, ir::Op::Poll, ir::Op::Call});
 }
 
 /// Whether a Break in the construct leaves for one around it.

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cfloat>
+#include <unordered_map>
 #include <unordered_set>
 #include <utility>
 
@@ -24,6 +25,28 @@ bool keepsBits(Op op) { return op == Op::Select || op == Op::Bitcast || op == Op
 Value* flushed(Builder& b, Value* value) {
   Value* sign = b(Op::And, b.convert(Op::Bitcast, Type::I32, value), b.u32(1U << 31));
   return b(Op::Select, b(Op::FLt, b(Op::FAbs, value), b.f32(FLT_MIN)), b.convert(Op::Bitcast, Type::F32, sign), value);
+}
+
+/// Gives an instruction for the id that each new parameter stands for.
+Region turnIdsIntoParameters(Kernel& kernel, Inst& function) {
+  const size_t first = function.parameters.size();
+  Region ids;
+  Substitution renamed;
+  ir::walk(function.regions[0], [&](Inst& inst) {
+    renamed.apply(inst);
+    if (!isThreadId(inst)) return;
+    const auto isSame = [&](const Inst* id) { return id->op == inst.op && id->immediate == inst.immediate; };
+    const auto index = static_cast<size_t>(std::ranges::find_if(ids, isSame) - ids.begin());
+    if (index == ids.size()) {
+      ids.push_back(&inst);
+      function.parameters.push_back(kernel.newValue(Type::I32, &function));
+    }
+    renamed.set(inst.result(), function.parameters[first + index]);
+  });
+  walk(function, [](Inst& owner) {
+    for (Region& region : owner.regions) std::erase_if(region, [](const Inst* inst) { return isThreadId(*inst); });
+  });
+  return ids;
 }
 
 }  // namespace
@@ -54,12 +77,12 @@ bool splitMixedExits(Kernel& kernel, const Uniformity& uniformity) {
     for (size_t arm = 0; inst.op == Op::If && arm < 2; ++arm) {
       const Inst& exit = *inst.regions[arm].front();
       if (exit.op != Op::Break || exit.target == &inst) continue;
-      while (isFrom(inst.operands[0], arm == 0 ? Op::Or : Op::And) && uniformity.varies(inst.operands[0])) {
-        const Values& sides = inst.operands[0]->def->operands;
+      while (isFrom(inst.condition(), arm == 0 ? Op::Or : Op::And) && uniformity.varies(inst.condition())) {
+        const Values& sides = inst.condition()->def->operands;
         const size_t uniform = uniformity.varies(sides[0]) ? 1 : 0;
         if (uniformity.varies(sides[uniform])) break;
         b.exitIf(arm == 0 ? sides[uniform] : b(Op::Not, sides[uniform]), exit.target, exit.operands);
-        inst.operands[0] = sides[1 - uniform];
+        inst.setOperand(Role::Condition, sides[1 - uniform]);
         changed = true;
       }
     }
@@ -71,9 +94,9 @@ bool splitMixedExits(Kernel& kernel, const Uniformity& uniformity) {
 void hoistArrayLoads(Kernel& kernel, unsigned mostLoads) {
   rebuild(kernel, [&](Substitution&, Builder& b, Inst& loop) {
     const auto nests = [&](const Inst& inst) {
-      return inst.op == Op::Barrier || (inst.op == Op::Loop && &inst != &loop);
+      return inst.op == Op::Barrier || inst.op == Op::Call || (inst.op == Op::Loop && &inst != &loop);
     };
-    if (loop.op != Op::Loop || contains(loop, nests)) return b.append(&loop);
+    if (loop.op != Op::Loop || !loop.bounded() || contains(loop, nests)) return b.append(&loop);
     std::unordered_set<const Inst*> inside;
     std::unordered_set<uint32_t> written;
     walk(loop, [&](const Inst& inst) {
@@ -82,9 +105,9 @@ void hoistArrayLoads(Kernel& kernel, unsigned mostLoads) {
     });
     size_t hoisted = 0;
     std::erase_if(loop.regions[0], [&](Inst* inst) {
-      if (inst->op != Op::Load || written.contains(inst->object) || inside.contains(inst->operands[0]->def))
-        return false;
-      if (loop.immediate != kBoundedLoop || (hoisted += inst->results.size()) > mostLoads) return false;
+      if (inst->op != Op::Load || written.contains(inst->object) || inside.contains(inst->element()->def)) return false;
+      hoisted += inst->results.size();
+      if (hoisted > mostLoads) return false;
       b.append(inst);
       return true;
     });
@@ -95,7 +118,7 @@ void hoistArrayLoads(Kernel& kernel, unsigned mostLoads) {
 void splitOddGroups(Kernel& kernel) {
   const uint32_t width = kernel.entry.groupSize[0];
   if (std::has_single_bit(width)) return;
-  const auto isX = [](const Value* value, Op op) { return isFrom(value, op) && value->def->immediate == 0; };
+  const auto isX = [](const Value* value, Op op) { return isFrom(value, op) && value->def->axis() == 0; };
   const auto isGroupStart = [&](const Value* value) {
     return isFrom(value, Op::IMul) && isX(value->def->operands[0], Op::GroupId) && value->def->operands[1]->is(width);
   };
@@ -116,6 +139,21 @@ void splitOddGroups(Kernel& kernel) {
   rebuild(kernel, [&](Substitution& renamed, Builder& b, Inst& inst) {
     if (!isDispatchId(inst)) return b.append(&inst);
     renamed.set(inst.result(), b.id(Op::GroupId, 0));
+  });
+}
+
+void passThreadIds(Kernel& kernel) {
+  std::unordered_map<const Inst*, Region> idsOf;
+  rebuild(kernel, [&](Substitution&, Builder& b, Inst& inst) {
+    if (inst.op == Op::Function) idsOf[&inst] = turnIdsIntoParameters(kernel, inst);
+    if (inst.op == Op::Call) {
+      for (const Inst* id : idsOf.at(inst.target)) {
+        Inst* copy = Cloner(kernel).clone(*id);
+        b.append(copy);
+        inst.operands.push_back(copy->result());
+      }
+    }
+    b.append(&inst);
   });
 }
 

@@ -19,6 +19,9 @@ void liftSurvivingArms(ir::Kernel& kernel);
 /// its dispatch id. The kernel must not wait.
 void splitOddGroups(ir::Kernel& kernel);
 
+/// Makes each function take the thread ids that it uses as parameters, since only its caller knows the step.
+void passThreadIds(ir::Kernel& kernel);
+
 /// Makes `if (uniform || varying) break` two exits, so that the first is a plain branch.
 ///
 /// Both sides are already computed, and the arm holds nothing but the Break, so each thread leaves as it did.
@@ -26,12 +29,12 @@ bool splitMixedExits(ir::Kernel& kernel, const Uniformity& uniformity);
 
 /// Moves the loads that are the same in every step of a stage ahead of its loop, as far as registers last.
 ///
-/// The stage has no barrier and does not write the variable. Only this worker runs the group, so nothing else does.
+/// The stage has no barrier or call, and does not write the variable. Only this worker runs the group, so nothing else
+/// does.
 void hoistArrayLoads(ir::Kernel& kernel, unsigned mostLoads);
 
 /// Joins the loads, and the stores, of neighbouring fields of one structured element, so that a step transposes the
-/// elements once. The results are wider than the validator allows, and mix types of 32 bits. A store's
-/// `immediate` has a bit for each operand that only fills a gap.
+/// elements once.
 ///
 /// A load moves up, and a store down. Neither passes control flow, a barrier, an atomic or a coherent access. Any two
 /// writable resources may be the same memory, so a load passes no write and a store no access to one. Gaps are not

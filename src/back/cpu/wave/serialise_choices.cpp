@@ -16,9 +16,7 @@ constexpr size_t kLongestGap = 96;
 /// The operands that choose an access's descriptor and its mip.
 std::array<Value*, 2> choicesOf(const Inst& inst) {
   if (!has(inst.op, kResource)) return {};
-  return {inst.operands[0], inst.op == Op::TexelLoad     ? inst.operands[4]
-                            : inst.op == Op::TextureSize ? inst.operands[1]
-                                                         : nullptr};
+  return {inst.arrayIndex(), hasOperand(inst.op, Role::Mip) ? inst.mip() : nullptr};
 }
 
 class Serialiser {
@@ -36,7 +34,7 @@ class Serialiser {
   static size_t costInLoop(const Inst& inst) {
     size_t size = 0;
     const bool unfit = contains(inst, [&](const Inst& nested) {
-      return ++size > kLongestGap || nested.op == Op::Loop || has(nested.op, kConvergent);
+      return ++size > kLongestGap || nested.op == Op::Loop || nested.op == Op::Function || has(nested.op, kConvergent);
     });
     return unfit || escapes(inst) ? kLongestGap + 1 : size;
   }

@@ -38,7 +38,7 @@ void wrapIndependentThreads(Kernel& kernel, const Layout& layout, Builder& b, In
   const auto count = [&](unsigned end, const std::function<void(Value*)>& inside) {
     countedLoop(b, b.u32(0), b.u32(end), inside);
   };
-  const bool groupAtATime = contains(*body, [&](const Inst& inst) { return isIn(kernel, inst, Space::GroupShared); });
+  const bool groupAtATime = std::ranges::count(kernel.variables, Space::GroupShared, &Variable::space) != 0;
   if (groupAtATime || (layout.rowSlots % layout.lanes != 0 && layout.lanes % layout.rowSlots != 0)) {
     forEachPack(b, layout,
                 [&](Value* group) { count(layout.steps(), [&](Value* step) { runStep(group, step, nullptr); }); });
@@ -155,7 +155,7 @@ class Splitter {
     b_.location = original.location;
     const Inst* construct = original.op == Op::Block ? b_.block(region(0))
                             : original.op == Op::If
-                                ? b_.branch(forPack_(original.operands[0]), region(0), region(1))
+                                ? b_.branch(forPack_(original.condition()), region(0), region(1))
                                 : b_.loop(uniformOnly(original.operands, original.parameters), region(0));
     mapUniform(original.results, construct->results);
     if (!diverges) return;
@@ -237,7 +237,7 @@ class Splitter {
     }
     const Value* id = test.operands[0];
     const bool inOrder =
-        isFrom(id, Op::LocalIndex) || (isFrom(id, Op::LocalId) && id->def->immediate == 0 && layout_.rows == 1);
+        isFrom(id, Op::LocalIndex) || (isFrom(id, Op::LocalId) && id->def->axis() == 0 && layout_.rows == 1);
     Value* limit = test.operands[1];
     if (!inOrder || uniform_.varies(limit)) return nullptr;
     // A negative limit counts as a huge one, which only makes the bound loose.
@@ -250,7 +250,7 @@ class Splitter {
     const Inst& branch = *items.front();
     if (items.size() != 1 || branch.op != Op::If || !branch.results.empty()) return nullptr;
     if (branch.regions[1].size() != 1 || branch.regions[1][0]->target != &branch) return nullptr;
-    Value* slots = threadsSatisfying(branch.operands[0]);
+    Value* slots = threadsSatisfying(branch.condition());
     if (slots == nullptr) return nullptr;
     const auto divideUp = [&](Value* value, unsigned by) {
       return b_(Op::UDiv, b_(Op::IAdd, value, b_.u32(by - 1)), b_.u32(by));
@@ -344,8 +344,8 @@ class Splitter {
       if (has(inst.op, kVariable) && elementsPerStep_[inst.object] != 0) {
         if (inst.op == Op::Declare) continue;
         Value* count = b.u32(elementsPerStep_[inst.object]);
-        Value* element = b(Op::IAdd, b(Op::IMul, stage.step, count), inst.operands[0]);
-        inst.operands[0] = b(Op::Select, b(Op::ULt, inst.operands[0], count), element, b.u32(UINT32_MAX));
+        Value* element = b(Op::IAdd, b(Op::IMul, stage.step, count), inst.element());
+        inst.setOperand(Role::Element, b(Op::Select, b(Op::ULt, inst.element(), count), element, b.u32(UINT32_MAX)));
       }
       b.append(&inst);
     }
@@ -367,9 +367,13 @@ class Splitter {
   std::vector<const Inst*> divergent_;
 };
 
+/// Gives the old root, and leaves its functions in the new one.
 Inst* replaceRoot(Kernel& kernel) {
+  const Region functions(kernel.functions().begin(), kernel.functions().end());
   Inst* body = std::exchange(kernel.root, kernel.newInst(Op::Block));
-  kernel.root->regions.resize(1);
+  body->regions[0].erase(body->regions[0].begin(), body->regions[0].begin() + std::ssize(functions));
+  kernel.root->regions = {functions};
+  kernel.isWaveForm = true;
   return body;
 }
 
@@ -393,7 +397,7 @@ void wrapOneWave(Kernel& kernel, const Layout& layout) {
   Value* wave = b.u32(0);
   if (layout.steps() > 1) {
     Inst* index = b.emit(Op::WaveIndex, {}, {Type::I32});
-    index->immediate = layout.steps();
+    index->set(Immediate::Waves, layout.steps());
     wave = index->result();
   }
   emitStep(b, body, StepIds(b, layout, b.id(Op::GroupId, 0), wave));

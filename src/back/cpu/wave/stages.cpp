@@ -86,7 +86,7 @@ Uniformity groupUniformity(const Kernel& kernel, const Layout& layout) {
 // If(c){A}{B} becomes Block{ Block{ if (!c) break; A } B }.
 void turnIntoBlocks(Kernel& kernel, Inst& branch) {
   const std::vector<Region> arms = std::exchange(branch.regions, std::vector<Region>(1));
-  Value* condition = branch.operands[0];
+  Value* condition = branch.condition();
   branch.op = Op::Block;
   branch.hint = Hint::None;
   branch.operands.clear();
@@ -107,7 +107,7 @@ Uniformity Stages::analyse(Kernel& kernel, const Layout& layout) {
     Uniformity uniformity = groupUniformity(kernel, layout);
     std::vector<Inst*> divergent;
     ir::walk(kernel.body(), [&](Inst& inst) {
-      if (inst.op == Op::If && uniformity.varies(inst.operands[0]) && contains(inst, isGroupSync)) {
+      if (inst.op == Op::If && uniformity.varies(inst.condition()) && contains(inst, isGroupSync)) {
         divergent.push_back(&inst);
       }
     });

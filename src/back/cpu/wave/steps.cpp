@@ -12,7 +12,7 @@ void countedLoop(Builder& b, Value* first, Value* end, const std::function<void(
     body(index);
     return Values{b(Op::IAdd, index, b.u32(1))};
   });
-  loop->immediate = kBoundedLoop;
+  loop->set(Immediate::Bounded, 1);
 }
 
 void forEachPack(Builder& b, const Layout& layout, const std::function<void(Value*)>& body) {
@@ -63,7 +63,7 @@ StepIds::StepIds(Builder& b, const Layout& layout, Value* firstGroup, Value* ste
 
 Value* StepIds::replacement(const Inst& inst) const {
   if (!isThreadId(inst)) return nullptr;
-  return inst.op == Op::LocalId ? local_[inst.immediate] : inst.op == Op::LocalIndex ? index_ : group_;
+  return inst.op == Op::LocalId ? local_[inst.axis()] : inst.op == Op::LocalIndex ? index_ : group_;
 }
 
 }  // namespace wavelane::cpu

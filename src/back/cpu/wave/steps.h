@@ -8,10 +8,7 @@
 
 namespace wavelane::cpu {
 
-/// The `immediate` of the loops made here. They are short, so they need not look for a cancellation.
-inline constexpr uint32_t kBoundedLoop = 1;
-
-/// Emits `for (i = first; i < end; ++i)`.
+/// Emits `for (i = first; i < end; ++i)`. It is marked as bounded, so it need not look for a cancellation.
 void countedLoop(ir::Builder& builder, ir::Value* first, ir::Value* end, const std::function<void(ir::Value*)>& body);
 /// Emits a loop over the packs of the run, and gives the body each one's first group id in x.
 void forEachPack(ir::Builder& builder, const Layout& layout, const std::function<void(ir::Value*)>& body);
@@ -37,7 +34,7 @@ class StepIds {
 
 inline bool isThreadId(const ir::Inst& inst) {
   return inst.op == ir::Op::LocalId || inst.op == ir::Op::LocalIndex ||
-         (inst.op == ir::Op::GroupId && inst.immediate == 0);
+         (inst.op == ir::Op::GroupId && inst.axis() == 0);
 }
 
 }  // namespace wavelane::cpu

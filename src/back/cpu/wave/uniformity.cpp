@@ -14,6 +14,10 @@ Uniformity::Uniformity(const Kernel& kernel, const std::function<Rule(const Inst
   } while (changed_);
 }
 
+bool Uniformity::anyVaries(std::span<Value* const> values) const {
+  return std::ranges::any_of(values, [&](const Value* value) { return varies(value); });
+}
+
 void Uniformity::set(std::vector<bool>& flags, uint32_t id) {
   changed_ |= !flags[id];
   flags[id] = true;
@@ -38,13 +42,18 @@ void Uniformity::visitBreak(const Inst& exit) {
 void Uniformity::visit(const Inst& inst, const std::function<Rule(const Inst&)>& ruleOf) {
   if (inst.op == Op::Break) return visitBreak(inst);
   if (inst.op == Op::Continue) return propagate(inst.operands, inst.target->parameters);
+  if (inst.op == Op::Call) {
+    propagate(inst.operands, inst.target->parameters);
+    propagate(inst.target->results, inst.results);
+    return;
+  }
 
   const Rule rule = ruleOf(inst);
   bool varying = rule == Rule::Varying;
   if (inst.op == Op::Loop) {
     propagate(inst.operands, inst.parameters);
   } else if (rule == Rule::Operands) {
-    varying = std::ranges::any_of(inst.operands, [&](const Value* operand) { return varies(operand); });
+    varying = anyVaries(inst.operands);
   }
   if (has(inst.op, kConstruct)) {
     if (varying) set(divergent_, inst.id);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "ir/ir.h"
@@ -20,6 +21,7 @@ class Uniformity {
   Uniformity(const ir::Kernel& kernel, const std::function<Rule(const ir::Inst&)>& ruleOf);
 
   bool varies(const ir::Value* value) const { return !value->isConstant() && varying_[value->id]; }
+  bool anyVaries(std::span<ir::Value* const> values) const;
   /// Threads may reach the construct's end at different times, so its results vary.
   bool diverges(const ir::Inst* construct) const { return divergent_[construct->id]; }
   /// The Break passes through a construct that diverges, so other threads may stay behind.

@@ -7,8 +7,10 @@
 #include "back/cpu/wave/rewrites.h"
 #include "back/cpu/wave/split_stages.h"
 #include "ir/text.h"
+#include "passes/inline_calls.h"
 #include "passes/passes.h"
 #include "passes/rewrite.h"
+#include "passes/run_pass.h"
 #include "support/refuse.h"
 
 namespace wavelane::cpu {
@@ -26,7 +28,7 @@ Uniformity laneUniformity(const Kernel& kernel, const Layout& layout) {
             if (has(inst.op, kPerThread | kAtomic) || inst.op == Op::WavePrefix) return Rule::Varying;
             if (isIn(kernel, inst, Space::Private)) return Rule::Varying;
             if (layout.groups > 1 && isIn(kernel, inst, Space::GroupShared)) return Rule::Varying;
-            const bool broadcasts = has(inst.op, kWave) && (inst.op != Op::WaveRead || inst.operands[1]->isConstant());
+            const bool broadcasts = has(inst.op, kWave) && (inst.op != Op::WaveRead || inst.lane()->isConstant());
             return broadcasts ? Rule::Uniform : Rule::Operands;
           }};
 }
@@ -65,31 +67,39 @@ passes::Ranges laneRanges(const Kernel& kernel, const Uniformity& uniformity, co
 }
 
 void optimizeThreads(Kernel& kernel, unsigned waveSize) {
+  const std::vector<uint32_t> uses = countUses(kernel);
+  RUN_PASS(passes::inlineCalls, kernel, [&](const Inst& inst) { return mayStayInFunction(kernel, uses, inst); });
   refuseHugeKernel(kernel, 2);
-  fixWaveSize(kernel, waveSize);
+  RUN_PASS(fixWaveSize, kernel, waveSize);
   passes::optimize(kernel, kThreadOptions);
+  if (!kernel.functions().empty() && hasPollingLoop(kernel)) {
+    RUN_PASS(passes::inlineCalls, kernel);
+    refuseHugeKernel(kernel, 2);
+    passes::optimize(kernel, kThreadOptions);
+  }
   refuseHugeKernel(kernel, 1);
-  passes::lowerMath(kernel);
+  RUN_PASS(passes::lowerMath, kernel);
 }
 
 WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, bool resumable) {
   Kernel kernel = prepared.clone();
   const bool staged = !resumable && contains(*kernel.root, isGroupSync);
+  if (!kernel.functions().empty()) RUN_PASS(passThreadIds, kernel);
   if (resumable) {
-    addPolls(kernel);
-    wrapOneWave(kernel, layout);
+    RUN_PASS(wrapOneWave, kernel, layout);
+    RUN_PASS(addPolls, kernel);
   } else {
-    splitStages(kernel, layout);
+    RUN_PASS(splitStages, kernel, layout);
   }
   passes::optimize(kernel, kStepOptions);
-  liftSurvivingArms(kernel);
-  const bool flushesInCode = kernel.floats.keepsF32Denormals() || flushDenormalsInCode(kernel);
-  hoistArrayLoads(kernel, layout.registers / 2 / layout.parts());
-  mergeFieldAccesses(kernel);
+  RUN_PASS(liftSurvivingArms, kernel);
+  const bool flushesInCode = kernel.floats.keepsF32Denormals() || RUN_PASS(flushDenormalsInCode, kernel);
+  RUN_PASS(hoistArrayLoads, kernel, layout.registers / 2 / layout.parts());
+  RUN_PASS(mergeFieldAccesses, kernel);
   Uniformity uniformity = laneUniformity(kernel, layout);
-  if (splitMixedExits(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
-  mergeTexelPairs(kernel, laneRanges(kernel, uniformity, layout));
-  while (serialiseDescriptorChoices(kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
+  if (RUN_PASS(splitMixedExits, kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
+  RUN_PASS(mergeTexelPairs, kernel, laneRanges(kernel, uniformity, layout));
+  while (RUN_PASS(serialiseDescriptorChoices, kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
   return {std::move(kernel), layout, std::move(uniformity), {}, flushesInCode, staged, resumable};
 }
 

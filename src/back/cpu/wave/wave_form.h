@@ -1,7 +1,8 @@
 // The wave form is the IR of a function that runs groups GroupId(0) to RunEnd of one row of a dispatch. Its threads
 // are the lanes of a step, in lockstep, and WaveLane tells them apart. Barriers remain only as fences.
 //
-// A kernel that may wait is resumable instead (see polling.h). Its function runs only wave WaveIndex of group GroupId,
+// A kernel that may wait (see polling.h), or has both barriers and functions, is resumable instead.
+// Its function runs only wave WaveIndex of group GroupId,
 // and returns at each barrier for the group and at a Poll.
 #pragma once
 
