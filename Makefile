@@ -3,6 +3,7 @@
 # make test    builds everything and runs the tests
 # make test-python   builds the Python extension and tests it, with packages from PyPI
 # make test-asan, make test-tsan   run the tests under ASan and UBSan, or under TSan
+# make snapshots   rewrites what tests/snapshots expects of each pass
 # make lint    checks format, clang-tidy, ruff and mypy
 # Each first installs the Debian packages that it lacks.
 
@@ -11,7 +12,7 @@ PYTHON := $(BUILD)/python-environment/bin/python
 PRESET := -G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 -DWAVELANE_SANITIZER=$(SANITIZER) \
 	$(foreach kind,EXE SHARED MODULE,-DCMAKE_$(kind)_LINKER_FLAGS=-fuse-ld=lld)
 
-.PHONY: wavelane demo test test-asan test-tsan test-python python lint configure clean
+.PHONY: wavelane demo test test-asan test-tsan test-python python lint snapshots configure clean
 
 wavelane: configure
 	cmake --build $(BUILD) --target wavelane
@@ -24,6 +25,10 @@ test: configure
 	@tools/install-packages xvfb xdotool
 	cmake --build $(BUILD)
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $$(nproc)
+
+snapshots: configure
+	cmake --build $(BUILD) --target snapshot_tests
+	WAVELANE_UPDATE_SNAPSHOTS=1 $(BUILD)/snapshot_tests --gtest_brief=1
 
 test-asan test-tsan: test-%:
 	$(MAKE) test BUILD=$(BUILD)/$* SANITIZER=$*

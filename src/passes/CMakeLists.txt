@@ -1,1 +1,1 @@
-wavelane_component(passes wl_ir)
+wavelane_component(passes wl_analysis)

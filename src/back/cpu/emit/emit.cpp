@@ -366,7 +366,7 @@ class ControlFlow {
   llvm::Function& function_;
   KernelModule& module_;
   const WaveForm& form_;
-  const Uniformity& uniformity_;
+  const analysis::Uniformity& uniformity_;
   Lanes l_;
   Instructions values_;
   Suspensions suspensions_;

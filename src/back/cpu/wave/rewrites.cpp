@@ -16,6 +16,7 @@ namespace wavelane::cpu {
 namespace {
 
 using namespace ir;
+using analysis::Uniformity;
 
 using passes::rebuild;
 using passes::Substitution;

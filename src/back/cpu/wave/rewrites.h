@@ -1,7 +1,7 @@
 // Small rewrites on the way to the wave form. Each says why it is safe.
 #pragma once
 
-#include "back/cpu/wave/uniformity.h"
+#include "analysis/uniformity.h"
 #include "passes/ranges.h"
 
 namespace wavelane::cpu {
@@ -25,7 +25,7 @@ void passThreadIds(ir::Kernel& kernel);
 /// Makes `if (uniform || varying) break` two exits, so that the first is a plain branch.
 ///
 /// Both sides are already computed, and the arm holds nothing but the Break, so each thread leaves as it did.
-bool splitMixedExits(ir::Kernel& kernel, const Uniformity& uniformity);
+bool splitMixedExits(ir::Kernel& kernel, const analysis::Uniformity& uniformity);
 
 /// Moves the loads that are the same in every step of a stage ahead of its loop, as far as registers last.
 ///
@@ -50,7 +50,7 @@ void mergeTexelPairs(ir::Kernel& kernel, const passes::Ranges& ranges);
 ///
 /// The lanes of a step then run the loop's contents at different times. So it takes in nothing that depends on which
 /// lanes are active: no wave operation, barrier, poll, loop or exit.
-bool serialiseDescriptorChoices(ir::Kernel& kernel, const Uniformity& uniformity);
+bool serialiseDescriptorChoices(ir::Kernel& kernel, const analysis::Uniformity& uniformity);
 
 /// The processor flushes the denormals of all float types or of none. In a kernel that computes with doubles, this
 /// flushes those of f32 in code, and returns true.

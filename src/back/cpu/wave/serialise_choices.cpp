@@ -9,6 +9,7 @@ namespace wavelane::cpu {
 namespace {
 
 using namespace ir;
+using analysis::Uniformity;
 
 // One loop serves all the taps of a sample, but not accesses so far apart that it would repeat much else.
 constexpr size_t kLongestGap = 96;

@@ -13,6 +13,7 @@ namespace wavelane::cpu {
 namespace {
 
 using namespace ir;
+using analysis::Uniformity;
 
 void replaceIds(Region& region, const StepIds& ids, passes::Substitution& replaced) {
   std::erase_if(region, [&](Inst* inst) {

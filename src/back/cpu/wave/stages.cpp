@@ -11,6 +11,7 @@ namespace wavelane::cpu {
 namespace {
 
 using namespace ir;
+using analysis::Uniformity;
 using Rule = Uniformity::Rule;
 
 constexpr uint32_t kMaxRecomputeCost = 24;

@@ -16,8 +16,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include "analysis/uniformity.h"
 #include "back/cpu/dispatch/layout.h"
-#include "back/cpu/wave/uniformity.h"
 
 namespace wavelane::cpu {
 
@@ -28,7 +28,7 @@ class Stages {
   /// Rewrites each divergent If that holds a barrier as Blocks, so that only a Break can park a thread.
   Stages(ir::Kernel& kernel, const Layout& layout);
 
-  const Uniformity& uniformity() const { return uniformity_; }
+  const analysis::Uniformity& uniformity() const { return uniformity_; }
   /// These ask about the instructions directly inside the root, or inside a construct that runs for the pack.
   bool runsForPack(const ir::Inst& inst) const;
   bool mayHaveParkedThreads(const ir::Inst& inst) const { return guarded_.contains(&inst); }
@@ -54,7 +54,7 @@ class Stages {
     std::vector<const ir::Value*> usedInside;
   };
 
-  static Uniformity analyse(ir::Kernel& kernel, const Layout& layout);
+  static analysis::Uniformity analyse(ir::Kernel& kernel, const Layout& layout);
   void planRegion(const ir::Region& region);
   void planConstruct(const ir::Inst& construct);
   void planItem(ir::Inst& item);
@@ -65,7 +65,7 @@ class Stages {
   void shareSlots();
 
   const ir::Kernel& kernel_;
-  Uniformity uniformity_;
+  analysis::Uniformity uniformity_;
   std::vector<uint32_t> recomputeCost_;
   std::vector<uint32_t> variableStage_;
   std::unordered_map<const ir::Value*, Life> lives_;

@@ -17,21 +17,11 @@ namespace wavelane::cpu {
 namespace {
 
 using namespace ir;
+using analysis::Uniformity;
 
 // Making machine code takes most of the compile time, so loops unroll only where that buys speed.
 constexpr passes::Options kThreadOptions{.unrollBudget = 256, .eagerUnrollBudget = 1536};
 constexpr passes::Options kStepOptions{.unrollBudget = 48, .eagerUnrollBudget = 48, .indexBySelects = false};
-
-Uniformity laneUniformity(const Kernel& kernel, const Layout& layout) {
-  return {kernel, [&](const Inst& inst) {
-            using Rule = Uniformity::Rule;
-            if (has(inst.op, kPerThread | kAtomic) || inst.op == Op::WavePrefix) return Rule::Varying;
-            if (isIn(kernel, inst, Space::Private)) return Rule::Varying;
-            if (layout.groups > 1 && isIn(kernel, inst, Space::GroupShared)) return Rule::Varying;
-            const bool broadcasts = has(inst.op, kWave) && (inst.op != Op::WaveRead || inst.lane()->isConstant());
-            return broadcasts ? Rule::Uniform : Rule::Operands;
-          }};
-}
 
 void fixWaveSize(Kernel& kernel, unsigned waveSize) {
   ir::walk(kernel.body(), [&](Inst& inst) {
@@ -57,6 +47,17 @@ void refuseHugeKernel(const Kernel& kernel, size_t slack) {
 }
 
 }  // namespace
+
+Uniformity laneUniformity(const Kernel& kernel, const Layout& layout) {
+  return {kernel, [&](const Inst& inst) {
+            using Rule = Uniformity::Rule;
+            if (has(inst.op, kPerThread | kAtomic) || inst.op == Op::WavePrefix) return Rule::Varying;
+            if (isIn(kernel, inst, Space::Private)) return Rule::Varying;
+            if (layout.groups > 1 && isIn(kernel, inst, Space::GroupShared)) return Rule::Varying;
+            const bool broadcasts = has(inst.op, kWave) && (inst.op != Op::WaveRead || inst.lane()->isConstant());
+            return broadcasts ? Rule::Uniform : Rule::Operands;
+          }};
+}
 
 passes::Ranges laneRanges(const Kernel& kernel, const Uniformity& uniformity, const Layout& layout) {
   constexpr uint32_t kMaxGroupWidth = 1024;

@@ -8,9 +8,9 @@
 
 #include <string>
 
+#include "analysis/uniformity.h"
 #include "back/cpu/dispatch/description.h"
 #include "back/cpu/target.h"
-#include "back/cpu/wave/uniformity.h"
 #include "passes/ranges.h"
 
 namespace wavelane::cpu {
@@ -18,7 +18,7 @@ namespace wavelane::cpu {
 struct WaveForm {
   ir::Kernel kernel;
   Layout layout;
-  Uniformity uniformity;
+  analysis::Uniformity uniformity;
   /// What a worker has to itself, and so updates without a lock.
   std::vector<Batch> batches;
   bool flushesInCode = false;  ///< The processor must not flush: the code does, wherever the kernel needs it.
@@ -26,8 +26,11 @@ struct WaveForm {
   bool resumable = false;
 };
 
+/// Among the lanes of a step.
+analysis::Uniformity laneUniformity(const ir::Kernel& kernel, const Layout& layout);
+
 /// Bounds that hold in idle lanes too, which compute along with the rest; so only uniform conditions narrow them.
-passes::Ranges laneRanges(const ir::Kernel& kernel, const Uniformity& uniformity, const Layout& layout);
+passes::Ranges laneRanges(const ir::Kernel& kernel, const analysis::Uniformity& uniformity, const Layout& layout);
 
 /// Optimises the kernel as the code of one thread, which holds for every layout.
 void optimizeThreads(ir::Kernel& kernel, unsigned waveSize);

@@ -51,7 +51,7 @@ bool clearsField(const ir::Inst& inst) {
 
 template <Op op, Type to, Type from>
 const Step* byChunks(Strand& strand, const Step* step) {
-  constexpr size_t kArity = info(op).signature.find(':');
+  constexpr size_t kArity = ir::operandCount(op);
   const Register a = strand[step->in[0]];
   const Register b = kArity > 1 ? strand[step->in[1]] : a;
   const Register c = kArity > 2 ? strand[step->in[2]] : a;

@@ -6,7 +6,7 @@
 
 #include "ir/ir.h"
 
-namespace wavelane::cpu {
+namespace wavelane::analysis {
 
 /// Which values may differ among threads that run together, and where those threads may part. The set of threads is
 /// the caller's choice: a group when barriers are split, the lanes of a step when code is emitted.
@@ -42,4 +42,4 @@ class Uniformity {
   bool changed_ = false;
 };
 
-}  // namespace wavelane::cpu
+}  // namespace wavelane::analysis

@@ -1,8 +1,8 @@
-#include "back/cpu/wave/uniformity.h"
+#include "analysis/uniformity.h"
 
 #include <algorithm>
 
-namespace wavelane::cpu {
+namespace wavelane::analysis {
 
 using namespace ir;
 
@@ -69,4 +69,4 @@ void Uniformity::visit(const Inst& inst, const std::function<Rule(const Inst&)>&
   }
 }
 
-}  // namespace wavelane::cpu
+}  // namespace wavelane::analysis

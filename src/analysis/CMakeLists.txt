@@ -1,0 +1,1 @@
+wavelane_component(analysis wl_ir)

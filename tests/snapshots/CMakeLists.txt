@@ -1,0 +1,1 @@
+wavelane_tests(snapshot wl_cpu wl_spirv_writer)

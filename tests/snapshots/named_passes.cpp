@@ -1,0 +1,54 @@
+#include "snapshots/named_passes.h"
+
+#include "back/cpu/wave/polling.h"
+#include "back/cpu/wave/rewrites.h"
+#include "back/cpu/wave/split_stages.h"
+#include "back/cpu/wave/wave_form.h"
+#include "passes/inline_calls.h"
+#include "passes/passes.h"
+
+namespace wavelane::snapshots {
+namespace {
+
+using ir::Kernel;
+
+/// Registers of 8 lanes, for a group of one row.
+cpu::Layout layoutOf(const Kernel& kernel) {
+  return {.width = 8, .lanes = 8, .rowThreads = kernel.threadsPerGroup(), .rowSlots = kernel.threadsPerGroup()};
+}
+
+analysis::Uniformity uniformityOf(const Kernel& kernel) { return cpu::laneUniformity(kernel, layoutOf(kernel)); }
+
+}  // namespace
+
+std::map<std::string, std::function<void(Kernel&)>> namedPasses() {
+  return {
+      {"inlineCalls", [](Kernel& kernel) { passes::inlineCalls(kernel); }},
+      {"promoteVariables", passes::promoteVariables},
+      {"simplify", passes::simplify},
+      {"structureExits", passes::structureExits},
+      {"findTables", passes::findTables},
+      {"indexBySelects", passes::indexBySelects},
+      {"numberValues", passes::numberValues},
+      {"removeDeadCode", passes::removeDeadCode},
+      {"hoistInvariants", passes::hoistInvariants},
+      {"flattenBranches", [](Kernel& kernel) { passes::flattenBranches(kernel); }},
+      {"unrollLoops", [](Kernel& kernel) { passes::unrollLoops(kernel); }},
+
+      {"liftSurvivingArms", cpu::liftSurvivingArms},
+      {"splitOddGroups", cpu::splitOddGroups},
+      {"passThreadIds", cpu::passThreadIds},
+      {"splitStages", [](Kernel& kernel) { cpu::splitStages(kernel, layoutOf(kernel)); }},
+      {"wrapOneWave", [](Kernel& kernel) { cpu::wrapOneWave(kernel, layoutOf(kernel)); }},
+      {"addPolls", cpu::addPolls},
+      {"flushDenormalsInCode", cpu::flushDenormalsInCode},
+      {"hoistArrayLoads", [](Kernel& kernel) { cpu::hoistArrayLoads(kernel, 2); }},
+      {"mergeFieldAccesses", cpu::mergeFieldAccesses},
+      {"splitMixedExits", [](Kernel& kernel) { cpu::splitMixedExits(kernel, uniformityOf(kernel)); }},
+      {"mergeTexelPairs", [](Kernel& kernel) { cpu::mergeTexelPairs(kernel, passes::Ranges(kernel)); }},
+      {"serialiseDescriptorChoices",
+       [](Kernel& kernel) { cpu::serialiseDescriptorChoices(kernel, uniformityOf(kernel)); }},
+  };
+}
+
+}  // namespace wavelane::snapshots
