@@ -1,16 +1,19 @@
 #include "back/interp/interp.h"
 #include "back/interp/resource_indices.h"
 #include "passes/emulate_denormals.h"
+#include "passes/inline_calls.h"
+#include "passes/run_pass.h"
 #include "runtime/host/host_backend.h"
 
 namespace wavelane::runtime {
 namespace {
 
-/// The code of a copy of the kernel, to which the checks of resource indices have been added.
+/// The code of a copy of the kernel, whose calls are inlined and whose resource indices are checked.
 class CheckedCode : public Code {
  public:
   CheckedCode(HostBackend& backend, const ir::Kernel& kernel) : kernel_(kernel.clone()) {
-    interp::restateResourceIndices(kernel_);
+    RUN_PASS(passes::inlineCalls, kernel_);
+    RUN_PASS(interp::restateResourceIndices, kernel_);
     code_ = backend.HostBackend::load(kernel_);
   }
 
@@ -33,7 +36,7 @@ class CheckDevice : public HostBackend {
   std::unique_ptr<Code> load(const ir::Kernel& kernel) override { return std::make_unique<CheckedCode>(*this, kernel); }
 
   Executable compile(ir::Kernel kernel) override {
-    passes::emulateDenormals(kernel);
+    RUN_PASS(passes::emulateDenormals, kernel);
     const auto code = std::make_shared<interp::Executable>(std::move(kernel), options_);
     return {[this, code](const host::Dispatch& dispatch) { report.append(code->run(dispatch, workers_)); }};
   }
