@@ -82,6 +82,10 @@ constexpr bool isSigned(ScalarType type) {
 inline uint32_t constantBufferBytes(const DataType& type) { return (type.size + 15) / 16 * 16; }
 
 constexpr bool isFloat(ScalarType type) { return type >= ScalarType::Float16; }
-constexpr bool isTexture(ResourceKind kind) { return kind >= ResourceKind::Texture1D && kind != ResourceKind::Sampler; }
+constexpr bool isTexture(ResourceKind kind) {
+  using enum ResourceKind;
+  return kind != ConstantBuffer && kind != StructuredBuffer && kind != RawBuffer && kind != TypedBuffer &&
+         kind != Sampler;
+}
 
 }  // namespace wavelane

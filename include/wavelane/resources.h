@@ -107,7 +107,9 @@ struct TextureShape {
 };
 
 constexpr uint32_t dimensionsOf(ResourceKind kind) {
-  return kind == ResourceKind::Texture3D ? 3 : kind <= ResourceKind::Texture1DArray ? 1 : 2;
+  using enum ResourceKind;
+  if (kind == Texture3D) return 3;
+  return kind == Texture2D || kind == Texture2DArray || kind == TextureCube || kind == TextureCubeArray ? 2 : 1;
 }
 
 class WAVELANE_API Texture {

@@ -155,6 +155,7 @@ void addCompile(CLI::App& app, Arguments& a) {
   app.add_option("--emit", a.emit, "spirv, which is the default, or ir, wave, llvm or asm")
       ->check(CLI::IsMember({"spirv", "ir", "wave", "llvm", "asm"}).description(""))
       ->type_name("FORM");
+  app.add_flag("--dump-passes", a.dumpsPasses, "Print the IR after each pass, to standard error");
   addText(app, "--header", a.header, "FILE", "Write the SPIR-V as a C array; also -Fh");
   addText(app, "--variable", a.variable, "NAME", "That array's name; also -Vn");
   addText(app, "--depfile", a.depfile, "FILE", "Write the dependencies for Make or Ninja; also -MF");

@@ -38,6 +38,7 @@ struct Arguments {
 
   std::string output;
   std::string emit;
+  bool dumpsPasses = false;
   std::string header;
   std::string variable;
   std::string depfile;

@@ -13,6 +13,7 @@
 #include "front/hlsl/preprocess/preprocessed_text.h"
 #include "runtime/flags/warnings.h"
 #include "runtime/source_file.h"
+#include "runtime/state.h"
 #include "support/text.h"
 
 namespace wavelane::cli {
@@ -125,10 +126,20 @@ void preprocess(const Arguments& arguments) {
   io::writeFile(output, result.text);
 }
 
+void dumpPasses(const Program& program) {
+  program.state()->afterPass = [previous = std::make_shared<std::string>()](std::string_view pass,
+                                                                            const std::string& text) {
+    if (text == *previous) return print(fmt::format("; {} changed nothing\n", pass), stderr);
+    print(fmt::format("; after {}\n{}\n", pass, text), stderr);
+    *previous = text;
+  };
+}
+
 void compile(const Arguments& arguments) {
   if (arguments.preprocesses) return preprocess(arguments);
   if (!arguments.preprocessed.empty()) refuse("-Fi goes with -P");
   const Program program = loadShader(arguments);
+  if (arguments.dumpsPasses) dumpPasses(program);
   const std::vector<std::string> passes = program.passes(arguments.entryPoint);
   const bool spirv = arguments.emit.empty() || arguments.emit == "spirv";
   io::OutputFiles files;

@@ -295,7 +295,7 @@ Value* Places::atomic(const Place& place, const AtomicKind& kind, const Values& 
   const auto apply = [&](uint32_t component) {
     ir::Inst* inst = access(place.inBuffer() ? Op::BufferAtomic : Op::Atomic, place, operands, {operands[0]->type});
     kind.applyTo(*inst);
-    inst->immediate = component;
+    if (!place.inBuffer()) inst->set(ir::Immediate::Component, component);
     return inst->result();
   };
   place.inner.checkWrite(b_);

@@ -30,6 +30,8 @@ constexpr double kLeastSavedWeight = 4000;
 
 constexpr double kMaxOperations = 1 << 19;
 constexpr size_t kMaxDepth = 1024;
+/// SPIR-V's limit.
+constexpr size_t kMaxParameters = 255;
 
 /// Counts are doubles, as nested calls multiply them without bound.
 struct Plan {
@@ -71,7 +73,8 @@ class Planner {
 
  private:
   void measure(const Inst& function) {
-    Plan plan = {.depth = depthOf(function), .callable = callable_ != nullptr};
+    Plan plan = {.depth = depthOf(function),
+                 .callable = callable_ != nullptr && function.parameters.size() <= kMaxParameters};
     walkCode(function, [&](const Inst& inst) {
       if (inst.op == Op::Call) {
         plan.weight += plans_[inst.target].weight;

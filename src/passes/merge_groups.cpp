@@ -48,11 +48,11 @@ void mergeGroups(ir::Kernel& kernel, Merge merge) {
   kernel.entry.groupSize[2] *= merge.groups;
 
   const auto changes = [&](const ir::Inst& inst) {
-    if (inst.op == Op::GroupId || inst.op == Op::GroupCount) return inst.immediate == merge.axis;
-    return inst.op == Op::LocalIndex || (inst.op == Op::LocalId && inst.immediate == 2);
+    if (inst.op == Op::GroupId || inst.op == Op::GroupCount) return inst.axis() == merge.axis;
+    return inst.op == Op::LocalIndex || (inst.op == Op::LocalId && inst.axis() == 2);
   };
   expandEach(kernel, changes, [&](ir::Builder& b, const ir::Inst& inst) -> ir::Values {
-    const ir::Expr id(b, b.id(inst.op, inst.immediate));
+    const ir::Expr id(b, b.id(inst.op, inst.op == Op::LocalIndex ? 0 : inst.axis()));
     if (inst.op == Op::GroupCount) return {(id * merge.groups).value()};
     if (inst.op == Op::GroupId) return {(id * merge.groups + id.like(b.id(Op::LocalId, 2)) / depth).value()};
     return {id.apply(Op::URem, inst.op == Op::LocalId ? depth : threads).value()};

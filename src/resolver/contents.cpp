@@ -38,7 +38,7 @@ Table loadElements(const Source& source, const Table& form) {
 /// A typed buffer, or a 1D texture, is as long as its data. Anything else needs a size.
 void settleSize(io::Image& image, size_t texels) {
   if (image.size[0] != 0) return;
-  if (image.kind > ResourceKind::Texture1D) refuse("these contents need a 'size'");
+  if (isTexture(image.kind) && image.kind != ResourceKind::Texture1D) refuse("these contents need a 'size'");
   image.size = {static_cast<uint32_t>(texels), 1, 1};
 }
 
@@ -139,8 +139,9 @@ io::Image loadTexels(const Source& source, const io::Image& form) {
   if (source.isTypedArray() || io::extensionOf(source.file) == ".csv") return fromArray(form, source);
   io::Image picture = io::readImage(source.file);
   // Only DDS says what kind of texture it holds. Pages may as well be slices or faces as layers.
-  const bool hasRoom =
-      form.kind >= ResourceKind::Texture2DArray || (form.kind == ResourceKind::Texture1DArray && picture.size[1] == 1);
+  using enum ResourceKind;
+  const bool hasRoom = form.kind == Texture2DArray || form.kind == Texture3D || form.kind == TextureCube ||
+                       form.kind == TextureCubeArray || (form.kind == Texture1DArray && picture.size[1] == 1);
   if (picture.size[2] > 1 && hasRoom && io::extensionOf(source.file) != ".dds") picture.kind = form.kind;
   return fromPicture(form, std::move(picture));
 }

@@ -1,6 +1,7 @@
 #include "back/debug/debug_output.h"
 #include "ir/text.h"
 #include "passes/passes.h"
+#include "passes/run_pass.h"
 #include "process/isolation.h"
 #include "runtime/backend/specialization.h"
 #include "runtime/cpu/options.h"
@@ -21,9 +22,10 @@ std::string list(const ir::Kernel& kernel, const Bindings* bindings, Listing lis
     passes::optimize(copy);
     return ir::print(copy);
   }
-  texel::lowerTextures(copy, bindings != nullptr ? specializationOf(kernel.entry, *bindings)
-                                                 : texel::typicalSpecialization(kernel.entry));
-  debug::lowerDebugOutput(copy);
+  RUN_PASS(
+      texel::lowerTextures, copy,
+      bindings != nullptr ? specializationOf(kernel.entry, *bindings) : texel::typicalSpecialization(kernel.entry));
+  RUN_PASS(debug::lowerDebugOutput, copy);
   return cpu::list(std::move(copy), cpuOptions(options), cpuListing(listing));
 }
 

@@ -5,6 +5,8 @@
 #include "front/hlsl/hlsl.h"
 #include "front/spirv/reader.h"
 #include "front/zeta/zeta.h"
+#include "passes/inline_calls.h"
+#include "passes/run_pass.h"
 #include "process/isolation.h"
 #include "runtime/flags/warnings.h"
 #include "runtime/source_file.h"
@@ -47,8 +49,7 @@ const std::string& choose(const std::string& file, std::string_view wanted, cons
 Entry analyse(ir::Kernel kernel) {
   std::vector<unsigned> traits(kernel.entry.resources.size());
   ir::walk(kernel.body(), [&](const ir::Inst& inst) {
-    const bool counts = inst.op == ir::Op::Increment || inst.op == ir::Op::Decrement;
-    if (ir::has(inst.op, ir::kResource) && !counts) traits[inst.object] |= ir::info(inst.op).traits;
+    if (ir::has(inst.op, ir::kResource) && !isCounting(inst)) traits[inst.object] |= ir::info(inst.op).traits;
   });
   return {std::move(kernel), std::move(traits)};
 }
@@ -59,11 +60,20 @@ std::vector<Diagnostic> warningsOf(const ir::Kernel& kernel) {
   return warnings;
 }
 
-Entry lowerEntry(front::Module& module, const std::string& entryPoint, const CompileOptions& options) {
-  ir::Kernel kernel = module.lower(entryPoint);
-  spirv::assignBindings(kernel.entry, options);
+/// Every device wants small functions inlined, and the warnings follow threads to each barrier.
+ir::Kernel prepare(ir::Kernel kernel, const ProgramState& program) {
+  kernel.afterPass = program.afterPass;
+  passes::finishPass("the front end", kernel);
+  RUN_PASS(passes::inlineCalls, kernel, [](const ir::Inst& inst) { return inst.op != ir::Op::Barrier; });
+  spirv::assignBindings(kernel.entry, program.options);
+  return kernel;
+}
+
+Entry lowerEntry(const ProgramState& program, const std::string& entryPoint) {
+  const CompileOptions& options = program.options;
+  ir::Kernel kernel = prepare(program.module->lower(entryPoint), program);
   if (hasFatalWarnings(options.warnings)) {
-    refuseFatalWarnings(module.warnings(), options.warnings);
+    refuseFatalWarnings(program.module->warnings(), options.warnings);
     refuseFatalWarnings(warningsOf(kernel), options.warnings);
   }
   return analyse(std::move(kernel));
@@ -75,9 +85,7 @@ ir::Kernel kernelToExport(ProgramState& program, std::string_view entryPoint) {
   const ir::Kernel& specialized = program.entry(entryPoint).kernel;
   if (specialized.entry.specializationConstants.empty()) return specialized.clone();
   const std::lock_guard lock(program.mutex);
-  ir::Kernel kernel = program.module->lowerUnspecialized(specialized.entry.name);
-  spirv::assignBindings(kernel.entry, program.options);
-  return kernel;
+  return prepare(program.module->lowerUnspecialized(specialized.entry.name), program);
 }
 
 }  // namespace
@@ -99,8 +107,7 @@ const Entry& ProgramState::entry(std::string_view entryPoint) {
   if (const auto known = entries.find(entryPoint); known != entries.end()) return known->second;
   if (entryPoint.empty()) entryPoint = defaultName(options, module->entryPoints());
   const std::string chosen = choose(name, entryPoint, module->entryPoints());
-  if (!entries.contains(chosen))
-    process::isolated([&] { entries.emplace(chosen, lowerEntry(*module, chosen, options)); });
+  if (!entries.contains(chosen)) process::isolated([&] { entries.emplace(chosen, lowerEntry(*this, chosen)); });
   return entries.at(chosen);
 }
 

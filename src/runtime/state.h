@@ -36,6 +36,8 @@ struct ProgramState {
   process::ForkSafeMutex mutex;
   std::unique_ptr<front::Module> module;
   std::map<std::string, Entry, std::less<>> entries;
+  /// For the kernels that are lowered from now on: see ir::Kernel::afterPass.
+  decltype(ir::Kernel::afterPass) afterPass;
 };
 
 /// Fills in what the environment sets, and checks the result.

@@ -62,7 +62,7 @@ class Lowering {
 
  private:
   Values lowerAccess(ir::Builder& builder, const ir::Inst& inst) {
-    ir::Value* index = inst.operands[0];
+    ir::Value* index = inst.arrayIndex();
     return forEachState(builder, index, specialization_.at(inst.object).views, [&](const BoundView& bound) {
       if (bound.format == Format::Unknown) return zerosFor(inst);
       const TextureView view(builder, inst.object, index, bound);
@@ -92,11 +92,11 @@ class Lowering {
   }
 
   static Values loadOrStore(const TextureView& view, const ir::Inst& inst) {
-    const std::vector<Expr> operands = exprsOf(view.builder(), inst.operands);
-    const Position position = {operands[1], operands[2], operands[3]};
-    if (inst.op == TextureLoad) return resultsOf(inst, view.scale(view.fetch(position, operands[4])));
+    ir::Builder& b = view.builder();
+    const Position position = {Expr(b, inst.x()), Expr(b, inst.y()), Expr(b, inst.z())};
+    if (inst.op == TextureLoad) return resultsOf(inst, view.scale(view.fetch(position, Expr(b, inst.mip()))));
 
-    Texel texel(operands.begin() + 4, operands.end());
+    Texel texel = exprsOf(b, Values(inst.data().begin(), inst.data().end()));
     if (texel[0].type() == Type::I64) texel = {texel[0].to(ITrunc, Type::I32), (texel[0] >> 32).to(ITrunc, Type::I32)};
     texel.resize(4, texel[0].like(0));
     view.store(position, texel);
@@ -157,7 +157,7 @@ Specialization typicalSpecialization(const EntryPointInfo& entry) {
     if (!resource.used) continue;
     if (resource.kind == ResourceKind::Sampler) {
       bound.samplers.assign(count, resource.defaultSampler.value_or(Sampler{}));
-    } else if (resource.kind >= ResourceKind::TypedBuffer) {
+    } else if (!ir::isPlainBuffer(resource.kind)) {
       bound.views.assign(count, {defaultFormat(resource)});
     }
   }

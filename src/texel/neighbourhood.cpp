@@ -38,7 +38,7 @@ size_t filteredAxes(ResourceKind kind) {
 
 NeighbourhoodReader::NeighbourhoodReader(const TextureView& view, const Sampler& sampler, const ir::Inst& inst)
     : view_(view), sampler_(sampler), inst_(inst), size_(view.size()), zero_(size_[0].like(0)), layer_(firstLayer()) {
-  if (inst.op == Gather) channel_ = inst.immediate;
+  if (inst.op == Gather) channel_ = inst.channel();
   if (view.builder().kernel().entry.resources[inst.sampler].comparison) {
     // A depth map has one channel, which GatherCmpGreen, Blue and Alpha compare as well.
     if (view.format().channelCount() == 1 && view.format().channels[0].bits != 0) channel_ = 0;

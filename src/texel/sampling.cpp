@@ -69,7 +69,7 @@ class SampleEmitter {
 
   Texel emit() const {
     if (inst_.op == Gather) return gather();
-    if (inst_.immediate == kMeasures) return measure();
+    if (inst_.op == SampleGrad && inst_.measures()) return measure();
     const Texel texel = isAnisotropic() ? filterAlongLine() : probe(vector(kCoordinates), [&] { return level(); });
     return reader_.compares() ? Texel(4, texel[0]) : view_.scale(texel);
   }
@@ -84,7 +84,7 @@ class SampleEmitter {
     const std::vector<Texel> texels = reader_.read(Footprint::Gather, vector(kCoordinates), firstMip_).texels;
     Texel result;
     for (const size_t tap : {2, 3, 1, 0}) {
-      result.push_back(reader_.compares() ? texels[tap][0] : view_.scale(inst_.immediate, texels[tap][0]));
+      result.push_back(reader_.compares() ? texels[tap][0] : view_.scale(inst_.channel(), texels[tap][0]));
     }
     return result;
   }

@@ -124,7 +124,8 @@ TEST(Lowering, MarksAllThatFeedsAPreciseValue) {
                                            "float t = 0; t += product(); precise float p = t - a; Out[0] = p / b;"));
   std::vector<std::pair<ir::Op, bool>> seen;
   ir::walk(kernel.body(), [&](const ir::Inst& inst) {
-    if (inst.op >= ir::Op::FAdd && inst.op <= ir::Op::FDiv) seen.emplace_back(inst.op, inst.precise);
+    if (isOneOf(inst.op, {ir::Op::FAdd, ir::Op::FSub, ir::Op::FMul, ir::Op::FDiv}))
+      seen.emplace_back(inst.op, inst.precise);
   });
   using enum ir::Op;
   EXPECT_EQ(seen, (decltype(seen){{FMul, true}, {FAdd, true}, {FSub, true}, {FDiv, false}}));

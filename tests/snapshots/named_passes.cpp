@@ -4,6 +4,7 @@
 #include "back/cpu/wave/rewrites.h"
 #include "back/cpu/wave/split_stages.h"
 #include "back/cpu/wave/wave_form.h"
+#include "back/spirv/lowering.h"
 #include "passes/inline_calls.h"
 #include "passes/passes.h"
 
@@ -45,9 +46,18 @@ std::map<std::string, std::function<void(Kernel&)>> namedPasses() {
       {"hoistArrayLoads", [](Kernel& kernel) { cpu::hoistArrayLoads(kernel, 2); }},
       {"mergeFieldAccesses", cpu::mergeFieldAccesses},
       {"splitMixedExits", [](Kernel& kernel) { cpu::splitMixedExits(kernel, uniformityOf(kernel)); }},
-      {"mergeTexelPairs", [](Kernel& kernel) { cpu::mergeTexelPairs(kernel, passes::Ranges(kernel)); }},
+      {"mergeTexelPairs", [](Kernel& kernel) { cpu::mergeTexelPairs(kernel, analysis::Ranges(kernel)); }},
       {"serialiseDescriptorChoices",
        [](Kernel& kernel) { cpu::serialiseDescriptorChoices(kernel, uniformityOf(kernel)); }},
+
+      {"flattenGroup", spirv::flattenGroup},
+      {"zeroVariables", spirv::zeroVariables},
+      {"markCoherent", spirv::markCoherent},
+      {"lowerAtomics", spirv::lowerAtomics},
+      {"guardAccesses",
+       [](Kernel& kernel) { spirv::guardAccesses(kernel, {}, std::vector<Format>(kernel.entry.resources.size())); }},
+      {"widenIntegers", spirv::widenIntegers},
+      {"lowerArithmetic", [](Kernel& kernel) { spirv::lowerArithmetic(kernel, {}); }},
   };
 }
 

@@ -142,6 +142,19 @@ void Assembler::executionMode(spv::ExecutionMode mode, const Words& operands) {
   append(modes_, spv::OpExecutionMode, {kFunction, mode}, operands);
 }
 
+Assembler::Started Assembler::startFunction(Id result, const Words& parameterTypes) {
+  Words types = {result};
+  types.insert(types.end(), parameterTypes.begin(), parameterTypes.end());
+  Started started = {value(spv::OpFunction, result, {spv::FunctionControlMaskNone, type(spv::OpTypeFunction, types)})};
+  for (const Id ofType : parameterTypes) started.parameters.push_back(value(spv::OpFunctionParameter, ofType, {}));
+  return started;
+}
+
+void Assembler::startEntryPoint() {
+  const Id nothing = type(spv::OpTypeVoid);
+  statement(spv::OpFunction, {nothing, kFunction, spv::FunctionControlMaskNone, type(spv::OpTypeFunction, {nothing})});
+}
+
 Id Assembler::value(spv::Op op, Id ofType, const Words& operands) {
   const Id id = newId();
   append(code_, op, {ofType, id}, operands);
@@ -162,8 +175,6 @@ void Assembler::startBlock(Id label) {
 }
 
 Words Assembler::finish(std::string_view entryPoint) {
-  const Id nothing = type(spv::OpTypeVoid);
-  const Id signature = type(spv::OpTypeFunction, {nothing});
   name(kFunction, entryPoint);
 
   Words module = {spv::MagicNumber, 1U << 16 | version_ << 8, 0, bound_, 0};
@@ -180,9 +191,7 @@ Words Assembler::finish(std::string_view entryPoint) {
   add(names_);
   add(decorations_);
   add(globals_);
-  append(module, spv::OpFunction, {nothing, kFunction, spv::FunctionControlMaskNone, signature});
   add(code_);
-  append(module, spv::OpFunctionEnd, {});
   return module;
 }
 

@@ -1,4 +1,4 @@
-// The words of a SPIR-V module with one function, kept by section.
+// The words of a SPIR-V module with one entry point, kept by section.
 #pragma once
 
 #include <cstdint>
@@ -58,7 +58,16 @@ class Assembler {
   void decorateMember(Id structure, uint32_t member, spv::Decoration decoration, const Words& operands = {});
   void executionMode(spv::ExecutionMode mode, const Words& operands);
 
-  // The function's body.
+  struct Started {
+    Id function;
+    Words parameters;
+  };
+  /// One function at a time. Each must then start a block.
+  Started startFunction(Id result, const Words& parameterTypes);
+  void startEntryPoint();
+  void endFunction() { statement(spv::OpFunctionEnd); }
+
+  // A function's body.
   Id value(spv::Op op, Id ofType, const Words& operands);
   Id extended(uint32_t glslInstruction, Id ofType, const Words& operands);
   void statement(spv::Op op, const Words& operands = {});

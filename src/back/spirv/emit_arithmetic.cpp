@@ -117,7 +117,7 @@ Id translate(Function& f, const ir::Inst& inst) {
 
 void emitArithmetic(Function& function, const ir::Inst& inst) {
   const Id result = translate(function, inst);
-  const bool fusable = inst.op >= Op::FAdd && inst.op <= Op::FDiv;
+  const bool fusable = isOneOf(inst.op, {Op::FAdd, Op::FSub, Op::FMul, Op::FDiv});
   if (inst.op == Op::Fma || (inst.precise && fusable)) function.out.decorate(result, spv::DecorationNoContraction);
   function.define(inst.result(), result);
 }

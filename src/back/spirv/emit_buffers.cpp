@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "analysis/ranges.h"
 #include "back/spirv/memory.h"
-#include "passes/ranges.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -135,7 +135,7 @@ std::vector<Buffers::Piece> Buffers::typedPieces(const ir::Inst& inst, Type type
 uint32_t Buffers::alignmentOf(const ir::Inst& inst) const {
   const ResourceInfo& info = f_.kernel.resource(inst);
   const uint32_t ofStride = 1U << std::countr_zero(isStructured(info) ? info.element.size | kRowBytes : kRowBytes);
-  return std::min(passes::knownAlignment(inst.operands[kOffset]), ofStride);
+  return std::min(analysis::knownAlignment(inst.operands[kOffset]), ofStride);
 }
 
 /// The access's address in units, which divide the stride, plus some more.

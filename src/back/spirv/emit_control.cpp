@@ -2,6 +2,7 @@
 // inside becomes a switch with one case, and a Break that goes further leaves the innermost one with a flag, which
 // is tested just after it.
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "back/spirv/lowering.h"
@@ -29,8 +30,11 @@ class Body {
   }
 
   void emit() {
+    for (const ir::Inst* function : f_.kernel.functions()) emitFunction(*function);
+    out_.startEntryPoint();
     out_.startBlock(out_.newId());
     emitRegion(f_.kernel.body());
+    out_.endFunction();
     if (f_.options.vulkan.keepsUnusedBindings) declareAllResources();
     buffers_.finish();
   }
@@ -55,12 +59,47 @@ class Body {
   void declareAllResources() {
     const std::vector<ResourceInfo>& resources = f_.kernel.entry.resources;
     for (uint32_t index = 0; index < resources.size(); ++index) {
-      if (resources[index].kind >= ResourceKind::TypedBuffer) {
+      if (!ir::isPlainBuffer(resources[index].kind)) {
         images_.keep(index);
       } else if (!resources[index].pushConstant) {
         buffers_.keep(index);
       }
     }
+  }
+
+  Words typesOf(const ir::Values& values) {
+    Words types;
+    for (const ir::Value* value : values) types.push_back(out_.type(value->type));
+    return types;
+  }
+
+  /// A function's results are the members of one struct.
+  Id resultTypeOf(const ir::Inst& function) {
+    return function.results.empty() ? out_.type(spv::OpTypeVoid)
+                                    : out_.type(spv::OpTypeStruct, typesOf(function.results));
+  }
+
+  void emitFunction(const ir::Inst& inst) {
+    const auto [id, parameters] = out_.startFunction(resultTypeOf(inst), typesOf(inst.parameters));
+    functions_[&inst] = id;
+    out_.name(id, f_.kernel.functionNames[inst.object]);
+    f_.define(inst.parameters, parameters);
+    out_.startBlock(out_.newId());
+    emitRegion(inst.regions[0]);
+    out_.endFunction();
+  }
+
+  void emitCall(const ir::Inst& inst) {
+    Words operands = f_.idsOf(inst.operands);
+    operands.insert(operands.begin(), functions_.at(inst.target));
+    const Id returned = out_.value(spv::OpFunctionCall, resultTypeOf(*inst.target), operands);
+    for (uint32_t i = 0; i < inst.results.size(); ++i)
+      f_.define(inst.results[i], out_.value(spv::OpCompositeExtract, out_.type(inst.results[i]->type), {returned, i}));
+  }
+
+  void emitReturn(const ir::Inst& function, const Words& values) {
+    if (values.empty()) return out_.statement(spv::OpReturn);
+    out_.statement(spv::OpReturnValue, {out_.value(spv::OpCompositeConstruct, resultTypeOf(function), values)});
   }
 
   void findDeepBreaks(const ir::Inst& construct) {
@@ -76,6 +115,7 @@ class Body {
   const ir::Inst* emitContents(const ir::Region& region) {
     for (const ir::Inst* inst : region) {
       if (has(inst->op, ir::kTerminator)) return inst;
+      if (inst->op == Op::Function) continue;
       markLine(inst->location);
       if (!has(inst->op, ir::kConstruct)) {
         emitInstruction(*inst);
@@ -92,10 +132,11 @@ class Body {
 
   void emitInstruction(const ir::Inst& inst) {
     if (isArithmetic(inst.op)) return emitArithmetic(f_, inst);
-    if (inst.op == Op::SpecConstant) return f_.define(inst.result(), f_.specConstant(inst.immediate));
+    if (inst.op == Op::Call) return emitCall(inst);
+    if (inst.op == Op::SpecConstant) return f_.define(inst.result(), f_.specConstant(inst.constantIndex()));
     if (has(inst.op, ir::kVariable)) return variables_.emit(inst);
     if (!has(inst.op, ir::kResource)) return emitGroupOperation(f_, inst);
-    if (f_.kernel.resource(inst).kind >= ResourceKind::TypedBuffer) return images_.emit(inst);
+    if (ir::holdsTexels(f_.kernel.resource(inst).kind)) return images_.emit(inst);
     buffers_.emit(inst);
   }
 
@@ -143,7 +184,7 @@ class Body {
     const uint32_t control = inst.hint == ir::Hint::Flatten  ? spv::SelectionControlFlattenMask
                              : inst.hint == ir::Hint::Branch ? spv::SelectionControlDontFlattenMask
                                                              : spv::SelectionControlMaskNone;
-    const Id condition = f_.id(inst.operands[0]);
+    const Id condition = f_.id(inst.condition());
     out_.statement(spv::OpSelectionMerge, {merge, control});
     out_.statement(spv::OpBranchConditional, {condition, arms[0], arms[1]});
     for (size_t arm = 0; arm < 2; ++arm) {
@@ -208,6 +249,7 @@ class Body {
 
   void leave(const ir::Inst* target, Words values) {
     if (target == f_.kernel.root) return out_.statement(spv::OpReturn);
+    if (target->op == Op::Function) return emitReturn(*target, values);
     Frame& frame = firstStop(target);
     frame.edges.push_back({out_.currentBlock(), target, std::move(values)});
     out_.statement(spv::OpBranch, {frame.merge});
@@ -285,6 +327,7 @@ class Body {
   Images images_;
   std::vector<bool> leftFromInside_;
   std::vector<Frame> frames_;
+  std::unordered_map<const ir::Inst*, Id> functions_;
   std::pair<Id, Words> line_;
 };
 

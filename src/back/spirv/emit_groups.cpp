@@ -98,7 +98,7 @@ Words emitWave(Function& f, const ir::Inst& inst) {
       return {out.value(spv::OpGroupNonUniformBroadcastFirst, type, {wave, operand})};
     case Op::WaveRead:
       out.need(spv::CapabilityGroupNonUniformShuffle);
-      return {out.value(spv::OpGroupNonUniformShuffle, type, {wave, operand, f.id(inst.operands[1])})};
+      return {out.value(spv::OpGroupNonUniformShuffle, type, {wave, operand, f.id(inst.lane())})};
     default:
       out.need(spv::CapabilityGroupNonUniformArithmetic);
       const uint32_t lanes = inst.op == Op::WaveReduce ? spv::GroupOperationReduce : spv::GroupOperationExclusiveScan;
@@ -144,7 +144,7 @@ void emitGroupOperation(Function& function, const ir::Inst& inst) {
                                    : inst.op == Op::GroupId ? spv::BuiltInWorkgroupId
                                                             : spv::BuiltInNumWorkgroups,
                                    3);
-  function.define(inst.result(), out.value(spv::OpCompositeExtract, out.type(Type::I32), {axes, inst.immediate}));
+  function.define(inst.result(), out.value(spv::OpCompositeExtract, out.type(Type::I32), {axes, inst.axis()}));
 }
 
 }  // namespace wavelane::spirv

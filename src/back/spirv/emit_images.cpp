@@ -156,7 +156,7 @@ void Images::emitSize(const ir::Inst& inst, const ImageType& type) {
   const Id image = load(inst.object, inst.operands[kIndex]);
   const size_t count = type.dimensions + (type.layered ? 1 : 0);
   const Id vector = out.type(Type::I32, count);
-  const Id queried = type.hasMips ? out.value(spv::OpImageQuerySizeLod, vector, {image, f_.id(inst.operands[1])})
+  const Id queried = type.hasMips ? out.value(spv::OpImageQuerySizeLod, vector, {image, f_.id(inst.mip())})
                                   : out.value(spv::OpImageQuerySize, vector, {image});
   const Words axes = split(out, queried, u32, count);
 
@@ -211,11 +211,11 @@ void Images::emitSample(const ir::Inst& inst, const ImageType& type) {
   Words operands = {both, join(out, out.type(Type::F32, coordinates.size()), coordinates)};
   const bool compares = f_.kernel.entry.resources[inst.sampler].comparison;
   const bool gathers = inst.op == Op::Gather;
-  if (!gathers && inst.immediate == kMeasures)
+  if (inst.op == Op::SampleGrad && inst.measures())
     refuseAt(f_.kernel, inst, "in SPIR-V, the level of detail cannot be calculated");
-  if (compares && inst.immediate != 0)
+  if (compares && gathers && inst.channel() != 0)
     refuseAt(f_.kernel, inst, "in SPIR-V, a comparing gather can read only the red channel");
-  if (compares || gathers) operands.push_back(compares ? f_.id(inst.operands[kReference]) : out.u32(inst.immediate));
+  if (compares || gathers) operands.push_back(compares ? f_.id(inst.operands[kReference]) : out.u32(inst.channel()));
   Words more = samplingOperands(inst, type);
   if (inst.op == Op::SampleGrad && !inst.operands[kLeastLevel]->is(0)) {
     out.need(spv::CapabilityMinLod);

@@ -66,7 +66,7 @@ Id Variables::declare(uint32_t index) {
 Id Variables::pointTo(const ir::Inst& inst, uint32_t component, uint32_t count) {
   Assembler& out = f_.out;
   const ir::Variable& variable = f_.kernel.variables[inst.object];
-  Words path = {declare(inst.object), f_.id(inst.operands[0])};
+  Words path = {declare(inst.object), f_.id(inst.element())};
   if (vectorWidth(variable) != variable.components) {
     const Id u32 = out.type(ir::Type::I32);
     const Id first = out.value(spv::OpIMul, u32, {path[1], out.u32(variable.components)});
@@ -83,16 +83,16 @@ void Variables::emit(const ir::Inst& inst) {
   const ir::Variable& variable = f_.kernel.variables[inst.object];
   if (inst.op == Op::Atomic) {
     const ScalarType bits = variable.type() == ir::Type::I64 ? ScalarType::UInt64 : ScalarType::UInt32;
-    return f_.emitAtomic(inst, {pointTo(inst, inst.immediate, 1), bits}, spv::ScopeWorkgroup);
+    return f_.emitAtomic(inst, {pointTo(inst, inst.component(), 1), bits}, spv::ScopeWorkgroup);
   }
 
   // The values' type is not the variable's where lowerAtomics has changed that.
-  const auto values = inst.op == Op::Load ? std::span(inst.results) : std::span(inst.operands).subspan(1);
+  const auto values = inst.payload();
   const uint32_t step = values.size() == vectorWidth(variable) ? vectorWidth(variable) : 1;
   const Id stored = out.type(variable.type(), step);
   const Id given = out.type(values[0]->type, step);
   for (uint32_t first = 0; first < values.size(); first += step) {
-    const Id pointer = pointTo(inst, inst.immediate + first, step);
+    const Id pointer = pointTo(inst, inst.component() + first, step);
     if (inst.op == Op::Store) {
       const Id value = join(out, given, f_.idsOf(values.subspan(first, step)));
       out.statement(spv::OpStore, {pointer, f_.bitcast(value, given, stored)});

@@ -41,6 +41,10 @@ ir::Values search(ir::Builder& b, ir::Inst inst, size_t axis, int32_t least = kL
 
 }  // namespace
 
+bool hasVaryingOffsets(const ir::Inst& inst) {
+  return samples(inst) && !std::ranges::all_of(std::span(inst.operands).subspan(kOffsets, 3), &ir::Value::isConstant);
+}
+
 // Moving the coordinates instead would be wrong between two mips, whose texels differ in size.
 void fixOffsets(ir::Kernel& kernel) {
   size_t added = 0;

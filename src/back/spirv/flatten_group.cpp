@@ -17,7 +17,7 @@ void flattenGroup(ir::Kernel& kernel) {
       kernel, [](const ir::Inst& inst) { return inst.op == ir::Op::LocalId; },
       [&](ir::Builder& b, const ir::Inst& inst) {
         const ir::Expr index(b, b.emit(ir::Op::LocalIndex, {}, {ir::Type::I32})->result());
-        return ir::Values{(index / steps[inst.immediate]).apply(ir::Op::URem, size[inst.immediate]).value()};
+        return ir::Values{(index / steps[inst.axis()]).apply(ir::Op::URem, size[inst.axis()]).value()};
       });
   kernel.entry.groupSize = {kernel.threadsPerGroup(), 1, 1};
 }

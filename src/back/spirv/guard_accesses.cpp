@@ -1,20 +1,20 @@
 #include <algorithm>
 
+#include "analysis/ranges.h"
 #include "back/spirv/declarations.h"
 #include "back/spirv/lowering.h"
 #include "ir/expr.h"
 #include "ir/sampling.h"
-#include "passes/ranges.h"
 
 namespace wavelane::spirv {
 namespace {
 
+using analysis::Ranges;
 using ir::Expr;
 using ir::Op;
 using ir::Type;
 using ir::Value;
 using ir::Values;
-using passes::Ranges;
 
 /// No buffer reaches this far, and a driver's 32-bit address does not wrap here.
 constexpr uint32_t kBeyondAnyBuffer = 1U << 31;
@@ -35,7 +35,7 @@ class Guard {
     if (has(inst_.op, ir::kSampler)) {
       const uint32_t samplers = elementsOf(b_.kernel().entry.resources[inst_.sampler]);
       const bool checkedWithTexture =
-          inst_.operands[ir::sampling::kSamplerIndex] == inst_.operands[0] && elements <= samplers;
+          inst_.operands[ir::sampling::kSamplerIndex] == inst_.arrayIndex() && elements <= samplers;
       if (!checkedWithTexture) clamp(ir::sampling::kSamplerIndex, samplers - 1);
     }
     return ifSo(elements == ResourceInfo::kUnbounded ? b_.boolean(true) : below(0, elements), [&] {
@@ -48,7 +48,7 @@ class Guard {
         case Op::TextureAtomic:
         case Op::TexelLoad:
         case Op::TexelStore: return texel(format);
-        case Op::TextureSize: return sizeOfMip(inst_.operands[1]);
+        case Op::TextureSize: return sizeOfMip(inst_.mip());
         default: return same();
       }
     });
@@ -79,7 +79,7 @@ class Guard {
     return size->results;
   }
 
-  Expr bufferSize() { return {b_, query(Op::BufferSize, {inst_.operands[0]}, 1)[0]}; }
+  Expr bufferSize() { return {b_, query(Op::BufferSize, {inst_.arrayIndex()}, 1)[0]}; }
 
   Type scalarType() const { return (inst_.results.empty() ? inst_.operands.back() : inst_.result())->type; }
 
@@ -117,7 +117,7 @@ class Guard {
     if (bytes.value()->isConstant() && uint64_t{most(2)} + uint64_t{size} * count <= bytes.value()->bits) return same();
 
     const uint32_t unit = std::min(size, 4U);
-    const Expr offset = passes::knownAlignment(inst_.operands[2]) >= unit ? operand(2) : operand(2) & (0 - unit);
+    const Expr offset = analysis::knownAlignment(inst_.offset()) >= unit ? operand(2) : operand(2) & (0 - unit);
     const Expr room = bytes - offset.apply(Op::UMin, bytes);
     const auto oneByOne = [&] {
       if (count == 1) return zerosFor(b_, inst_);
@@ -136,7 +136,7 @@ class Guard {
 
   Values scalar(uint32_t index, Value* offset) {
     ir::Inst& one = repeat(b_, inst_);
-    one.operands = {inst_.operands[0], inst_.operands[1], offset};
+    one.operands = {inst_.arrayIndex(), inst_.element(), offset};
     if (inst_.op == Op::BufferStore) {
       one.operands.push_back(inst_.operands[kBufferPayload + index]);
     } else {
@@ -147,7 +147,7 @@ class Guard {
 
   /// From the first mip's, since lavapipe answers for one thread's mip in all of them.
   Values sizeOfMip(Value* level) {
-    Values size = query(Op::TextureSize, {inst_.operands[0], b_.u32(0)}, 4);
+    Values size = query(Op::TextureSize, {inst_.arrayIndex(), b_.u32(0)}, 4);
     if (level->is(0)) return size;
     const Expr mip(b_, level);
     for (size_t axis = 0; axis < 3; ++axis) {
@@ -160,7 +160,7 @@ class Guard {
 
   Values texel(Format format) {
     const bool loads = inst_.op == Op::TextureLoad || inst_.op == Op::TexelLoad;
-    Value* mip = loads ? inst_.operands[4] : b_.u32(0);
+    Value* mip = loads ? inst_.mip() : b_.u32(0);
     const bool typedBuffer = info().kind == ResourceKind::TypedBuffer;
     // Lavapipe ignores the layer in a sampled array of one.
     const bool layered = !info().writable &&

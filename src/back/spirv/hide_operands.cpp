@@ -32,7 +32,8 @@ bool isNegation(const ir::Value* value) {
 bool mayBeInteger(const ir::Value* value, int depth = 3) {
   if (value->isConstant() || !isFloat(value->type) || depth == 0) return false;
   const Op op = value->def->op;
-  const bool passesOn = (op >= Op::FNeg && op <= Op::Round) || op == Op::Select || op == Op::FConvert;
+  const bool passesOn = isOneOf(op, {Op::FNeg, Op::FAbs, Op::FMin, Op::FMax, Op::Saturate, Op::Floor, Op::Ceil,
+                                     Op::Trunc, Op::Round, Op::Select, Op::FConvert});
   return op == Op::SToF || op == Op::UToF || (passesOn && std::ranges::any_of(value->def->operands, [&](auto* one) {
                                                 return mayBeInteger(one, depth - 1);
                                               }));

@@ -41,12 +41,12 @@ class Finder {
       for (const auto& [variable, run] : std::exchange(runs, {})) consider(run);
     };
     for (ir::Inst* inst : region) {
-      if (has(inst->op, ir::kConstruct)) endAll();
+      if (has(inst->op, ir::kConstruct) || inst->op == Op::Call) endAll();
       for (const ir::Region& nested : inst->regions) visit(nested);
       if (!has(inst->op, ir::kVariable)) continue;
       const ir::Variable& variable = kernel_.variables[inst->object];
       const bool joins = inst->op == Op::Store && variable.space == ir::Space::Private &&
-                         inst->operands[0]->isConstant() && inst->operands[0]->bits < variable.count();
+                         inst->element()->isConstant() && inst->element()->bits < variable.count();
       if (joins) {
         runs[inst->object].push_back(inst);
       } else {
@@ -60,13 +60,13 @@ class Finder {
     size_t scalars = 0;
     size_t constants = 0;
     for (const ir::Inst* store : run) {
-      scalars += store->operands.size() - 1;
-      if (storesConstants(store)) constants += store->operands.size() - 1;
+      scalars += store->data().size();
+      if (storesConstants(store)) constants += store->data().size();
     }
     if (constants <= kMaxSmallTableScalars) return;
 
     ir::Variable table = kernel_.variables[run[0]->object];
-    const auto elementOf = [](const ir::Inst* store) { return static_cast<uint32_t>(store->operands[0]->bits); };
+    const auto elementOf = [](const ir::Inst* store) { return static_cast<uint32_t>(store->element()->bits); };
     const uint32_t first = elementOf(std::ranges::min(run, {}, elementOf));
     const uint32_t count = elementOf(std::ranges::max(run, {}, elementOf)) - first + 1;
     if (scalars != size_t{count} * table.components) return;
@@ -76,8 +76,8 @@ class Finder {
     table.contents.resize(scalars);
     std::vector<bool> isSet(scalars);
     for (const ir::Inst* store : run) {
-      size_t place = size_t{elementOf(store) - first} * table.components + store->immediate;
-      for (const ir::Value* value : std::span(store->operands).subspan(1)) {
+      size_t place = size_t{elementOf(store) - first} * table.components + store->component();
+      for (const ir::Value* value : store->data()) {
         if (isSet[place]) return;
         isSet[place] = true;
         if (value->isConstant()) table.contents[place] = value->bits;

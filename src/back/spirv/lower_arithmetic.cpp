@@ -97,14 +97,14 @@ Expr extremeOfWave(ir::Builder& b, const ir::Inst& inst) {
 }
 
 bool needsLowering(const ir::Inst& inst, const Target& target) {
-  if (inst.op >= Op::CountBits && inst.op <= Op::ReverseBits) return inst.operands[0]->type != Type::I32;
+  if (isOneOf(inst.op, {Op::CountBits, Op::LowestBit, Op::HighestBit, Op::ReverseBits}))
+    return inst.operands[0]->type != Type::I32;
   if (inst.op == Op::WaveReduce || inst.op == Op::WavePrefix) {
     return isFloat(inst.result()->type) && (inst.combine == ir::Combine::Min || inst.combine == ir::Combine::Max);
   }
   if (inst.op == Op::Sin || inst.op == Op::Cos) return !target.wideAngles;
-  return (inst.op >= Op::UDiv && inst.op <= Op::SRem) || (inst.op >= Op::Shl && inst.op <= Op::AShr) ||
-         inst.op == Op::SExt || inst.op == Op::FToS || inst.op == Op::FToU || inst.op == Op::PackHalf ||
-         inst.op == Op::WaveRead;
+  return has(inst.op, ir::kDivides | ir::kShifts) || inst.op == Op::SExt || inst.op == Op::FToS ||
+         inst.op == Op::FToU || inst.op == Op::PackHalf || inst.op == Op::WaveRead;
 }
 
 Expr lower(ir::Builder& b, const ir::Inst& inst) {

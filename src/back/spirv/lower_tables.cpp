@@ -54,7 +54,7 @@ void replaceLoads(ir::Kernel& kernel, const std::function<std::optional<Plan>(ir
 /// The place of a load's result among all of its table's scalars.
 Expr scalarIndex(ir::Builder& b, const ir::Inst& load, uint32_t result) {
   const uint32_t components = b.kernel().variables[load.object].components;
-  return Expr(b, load.operands[0]) * components + (load.immediate + result);
+  return Expr(b, load.element()) * components + (load.component() + result);
 }
 
 /// In the buffer a scalar takes at least a word, so that no driver needs 16-bit storage.
@@ -137,9 +137,9 @@ std::optional<Pieces> cut(ir::Kernel& kernel, const ir::Variable& table) {
 
 /// A binary search among the pieces from `first` up to `end`.
 Values loadFromPieces(ir::Builder& b, const ir::Inst& load, const Pieces& pieces, uint32_t first, uint32_t end) {
-  const Expr element(b, load.operands[0]);
+  const Expr element(b, load.element());
   if (end - first == 1) {
-    return b.load(pieces.variables[first], (element - first * pieces.length).value(), load.immediate,
+    return b.load(pieces.variables[first], (element - first * pieces.length).value(), load.component(),
                   load.results.size());
   }
   const uint32_t middle = (first + end) / 2;

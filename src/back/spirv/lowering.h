@@ -21,6 +21,7 @@ std::vector<Descriptor> splitResourceArrays(ir::Kernel& kernel, const Target& ta
 /// Replaces each array of resources with a resource for each element, at consecutive bindings.
 void flattenResourceArrays(ir::Kernel& kernel);
 
+bool hasVaryingOffsets(const ir::Inst& inst);
 /// Afterwards the offsets of every sample are constants, by a branch to one sample for each value.
 void fixOffsets(ir::Kernel& kernel);
 

@@ -3,6 +3,7 @@
 
 #include "back/spirv/lowering.h"
 #include "ir/expr.h"
+#include "ir/sampling.h"
 #include "support/refuse.h"
 
 namespace wavelane::spirv {
@@ -89,17 +90,18 @@ class Splitter {
     const auto access = [&](uint32_t resource, ir::Value* index) -> ir::Inst& {
       ir::Inst& copy = repeat(b, inst);
       copy.object = resource;
-      copy.operands[0] = index;
+      copy.setOperand(ir::Role::ArrayIndex, index);
       return copy;
     };
-    return choose(b, inst, old_[inst.object], inst.operands[0], [&](uint32_t resource, ir::Value* index) {
+    return choose(b, inst, old_[inst.object], inst.arrayIndex(), [&](uint32_t resource, ir::Value* index) {
       if (!has(inst.op, ir::kSampler)) return access(resource, index).results;
-      return choose(b, inst, old_[inst.sampler], inst.operands[1], [&](uint32_t sampler, ir::Value* samplerIndex) {
-        ir::Inst& copy = access(resource, index);
-        copy.sampler = sampler;
-        copy.operands[1] = samplerIndex;
-        return copy.results;
-      });
+      return choose(b, inst, old_[inst.sampler], inst.operands[ir::sampling::kSamplerIndex],
+                    [&](uint32_t sampler, ir::Value* samplerIndex) {
+                      ir::Inst& copy = access(resource, index);
+                      copy.sampler = sampler;
+                      copy.operands[ir::sampling::kSamplerIndex] = samplerIndex;
+                      return copy.results;
+                    });
     });
   }
 

@@ -51,7 +51,7 @@ class Widener {
       ir::Values operands;
       for (ir::Value* operand : inst->operands) operands.push_back(wide(operand));
       const bool touches = std::ranges::any_of(inst->operands, isShort) || std::ranges::any_of(inst->results, isShort);
-      if (has(inst->op, ir::kConstruct | ir::kTerminator)) {
+      if (has(inst->op, ir::kConstruct | ir::kTerminator) || inst->op == Call) {
         inst->operands = std::move(operands);
         b.append(inst);
         widenConstruct(*inst);

@@ -1,11 +1,14 @@
 #include "back/spirv/writer.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "back/spirv/function.h"
 #include "back/spirv/lowering.h"
 #include "passes/emulate_denormals.h"
+#include "passes/inline_calls.h"
 #include "passes/passes.h"
+#include "passes/run_pass.h"
 #include "support/refuse.h"
 
 namespace wavelane::spirv {
@@ -18,23 +21,23 @@ void dropDebugOutput(ir::Kernel& kernel) {
 }
 
 void lowerAccesses(ir::Kernel& kernel, const Target& target, const std::vector<Format>& formats) {
-  loopOverInitializers(kernel);
-  keepLongFillsRolled(kernel);
-  markCoherent(kernel);
-  lowerAtomics(kernel);
-  convertStores(kernel, formats);
-  guardAccesses(kernel, target, formats);
+  RUN_PASS(loopOverInitializers, kernel);
+  RUN_PASS(keepLongFillsRolled, kernel);
+  RUN_PASS(markCoherent, kernel);
+  RUN_PASS(lowerAtomics, kernel);
+  RUN_PASS(convertStores, kernel, formats);
+  RUN_PASS(guardAccesses, kernel, target, formats);
 }
 
 void lowerTheRest(ir::Kernel& kernel, const Target& target) {
-  shortenTables(kernel);
+  RUN_PASS(shortenTables, kernel);
   if (target.hasNvidiaFaults) {
-    hideOperands(kernel);
-    widenIntegers(kernel);
+    RUN_PASS(hideOperands, kernel);
+    RUN_PASS(widenIntegers, kernel);
   }
-  lowerArithmetic(kernel, target);
-  passes::numberValues(kernel);
-  passes::removeDeadCode(kernel);
+  RUN_PASS(lowerArithmetic, kernel, target);
+  RUN_PASS(passes::numberValues, kernel);
+  RUN_PASS(passes::removeDeadCode, kernel);
 }
 
 /// The formats that the source declares.
@@ -126,8 +129,8 @@ void addPortableControls(ir::Kernel& kernel, const Target& portable, const Compi
 
 /// A driver is asked only for the controls that it has. For f32, code makes up for those that it lacks.
 void takeDriverControls(ir::Kernel& kernel, const Target& target) {
-  if (!target.canKeepF32Denormals) passes::emulateDenormals(kernel);
-  if ((target.floats.flushesDenormals & 32) == 0) passes::emulateFlushing(kernel);
+  if (!target.canKeepF32Denormals) RUN_PASS(passes::emulateDenormals, kernel);
+  if ((target.floats.flushesDenormals & 32) == 0) RUN_PASS(passes::emulateFlushing, kernel);
   const bool keepsDenormals = kernel.floats.keepsF32Denormals();
   kernel.floats = target.floats;
   if (keepsDenormals) {
@@ -148,6 +151,8 @@ Words emit(Function& function) {
 
 // Drivers unroll and hoist by their own measures. What is unrolled here frees private arrays and bounds checks.
 void optimize(ir::Kernel& kernel) {
+  // An offset that is a parameter is most often a constant in the caller.
+  RUN_PASS(passes::inlineCalls, kernel, std::not_fn(hasVaryingOffsets));
   passes::optimize(kernel, {.unrollBudget = 128, .eagerUnrollBudget = 2048, .hoistInvariants = false});
 }
 
@@ -155,11 +160,11 @@ std::vector<uint32_t> write(ir::Kernel kernel, const CompileOptions& options) {
   const Target portable;
   if (!options.vulkan.entryPointName.empty()) kernel.entry.name = options.vulkan.entryPointName;
   if (options.resourcesMayAlias) allowAliases(kernel);
-  dropDebugOutput(kernel);
+  RUN_PASS(dropDebugOutput, kernel);
   optimize(kernel);
   addPortableControls(kernel, portable, options);
-  if (options.vulkan.flattensArrays) flattenResourceArrays(kernel);
-  fixOffsets(kernel);
+  if (options.vulkan.flattensArrays) RUN_PASS(flattenResourceArrays, kernel);
+  RUN_PASS(fixOffsets, kernel);
   const std::vector<Format> formats = declaredFormats(kernel);
   lowerAccesses(kernel, portable, formats);
   lowerTheRest(kernel, portable);
@@ -174,18 +179,18 @@ std::vector<uint32_t> write(ir::Kernel kernel, const CompileOptions& options) {
 
 Module specialize(ir::Kernel kernel, const Target& target, const Views& views) {
   takeDriverControls(kernel, target);
-  flattenGroup(kernel);
+  RUN_PASS(flattenGroup, kernel);
   optimize(kernel);
-  zeroVariables(kernel);
+  RUN_PASS(zeroVariables, kernel);
   std::vector<Format> formats;
-  Module module{.descriptors = splitResourceArrays(kernel, target, views, formats),
+  Module module{.descriptors = RUN_PASS(splitResourceArrays, kernel, target, views, formats),
                 .groupSize = kernel.entry.groupSize};
   for (ResourceInfo& resource : kernel.entry.resources) {
     resource.pushConstant = resource.textureBuffer = resource.combined = false;
     resource.format = Format::Unknown;
   }
   lowerAccesses(kernel, target, formats);
-  if (countStorageBuffers(kernel) < target.mostStorageBuffers) module.tables = moveTablesToBuffer(kernel);
+  if (countStorageBuffers(kernel) < target.mostStorageBuffers) module.tables = RUN_PASS(moveTablesToBuffer, kernel);
   if (!module.tables.empty()) module.descriptors.push_back({.elements = {0}, .tables = true});
   lowerTheRest(kernel, target);
   bindInOrder(kernel, module.descriptors);

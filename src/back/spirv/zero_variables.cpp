@@ -40,7 +40,7 @@ class ThreadValues {
     if (def.op == Op::LocalId || def.op == Op::LocalIndex) {
       const auto [x, y, z] = kernel_.entry.groupSize;
       for (uint32_t i = 0; i < values.size(); ++i) {
-        values[i] = def.op == Op::LocalIndex ? i : Size3{i % x, i / x % y, i / x / y}[def.immediate];
+        values[i] = def.op == Op::LocalIndex ? i : Size3{i % x, i / x % y, i / x / y}[def.axis()];
       }
       return values;
     }
@@ -86,8 +86,8 @@ class Written {
     if (element >= variable.count()) return;
     State& state = variables_[store.object];
     state.scalars.resize(size_t{variable.count()} * variable.components);
-    for (size_t i = 0; i + 1 < store.operands.size(); ++i) {
-      const size_t scalar = element * variable.components + store.immediate + i;
+    for (size_t i = 0; i < store.data().size(); ++i) {
+      const size_t scalar = element * variable.components + store.component() + i;
       if (state.scalars[scalar]) continue;
       state.scalars[scalar] = true;
       ++state.count;
@@ -164,7 +164,8 @@ class Survey {
     const size_t published = published_;
     uint32_t outermost = depth;
     for (size_t arm = 0; arm < inst.regions.size(); ++arm) {
-      if (inst.op == Op::If) present_ = those(entered, inst.operands[0], arm == 0);
+      if (inst.op == Op::If) present_ = those(entered, inst.condition(), arm == 0);
+      if (inst.op == Op::Function) present_.reset();
       outermost = std::min(outermost, visit(inst.regions[arm], depth));
     }
     // What a loop or a block wrote rests on the group's not having left it early.
@@ -193,14 +194,14 @@ class Survey {
     if (first->op != Op::Break || second->op != Op::Break) return false;
     if (first->target == &inst) std::swap(first, second);
     return second->target == &inst && first->target->op != Op::If &&
-           isUniform(kernel_, inst.operands[0], first->target);
+           isUniform(kernel_, inst.condition(), first->target);
   }
 
   void access(const ir::Inst& inst) {
     const ir::Space space = kernel_.variables[inst.object].space;
     if (inst.op == Op::Declare || space == ir::Space::Constant || needsZeros[inst.object]) return;
     const bool isShared = space == ir::Space::GroupShared;
-    const ir::Value* index = inst.operands[0];
+    const ir::Value* index = inst.element();
     if (inst.op != Op::Store) {
       needsZeros[inst.object] =
           !(isShared ? shared_.isFullBy(inst.object, published_) : own_.isFullBy(inst.object, own_.mark()));
@@ -249,7 +250,7 @@ void zeroVariables(ir::Kernel& kernel) {
     shares |= isShared;
   }
   if (shares) b.barrier(ir::kGroupMemoryBarrier.withGroupSync());
-  kernel.body().insert(kernel.body().begin(), prologue.begin(), prologue.end());
+  kernel.prepend(prologue);
 }
 
 }  // namespace wavelane::spirv

@@ -1,6 +1,7 @@
 #include "runtime/gpu/pipeline.h"
 
 #include <fmt/core.h>
+#include "passes/run_pass.h"
 
 #include <algorithm>
 #include <spirv/unified1/spirv.hpp>
@@ -18,7 +19,7 @@ constexpr const char* kCompiling = "compiling a shader";
 VkDescriptorType typeOf(const ResourceInfo& resource, bool counter) {
   if (resource.kind == ResourceKind::Sampler) return VK_DESCRIPTOR_TYPE_SAMPLER;
   if (resource.kind == ResourceKind::ConstantBuffer) return VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
-  if (counter || resource.kind < ResourceKind::TypedBuffer) return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+  if (counter || ir::isPlainBuffer(resource.kind)) return VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
   if (resource.kind == ResourceKind::TypedBuffer) {
     return resource.writable ? VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER : VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER;
   }
@@ -28,11 +29,12 @@ VkDescriptorType typeOf(const ResourceInfo& resource, bool counter) {
 /// Declares the textures that are handled in code as what their bits are read through.
 void lowerTextures(const Context& context, ir::Kernel& kernel, const Variant& variant) {
   const std::vector<TextureUse> uses = textureUsesOf(context, kernel);
-  texel::lowerTextures(kernel, variant.textures);
+  RUN_PASS(texel::lowerTextures, kernel, variant.textures);
   for (size_t index = 0; index < uses.size(); ++index) {
     ResourceInfo& resource = kernel.entry.resources[index];
     if (variant.textures[index].views.empty()) continue;
-    if (resource.kind >= ResourceKind::TextureCube) resource.kind = ResourceKind::Texture2DArray;
+    if (resource.kind == ResourceKind::TextureCube || resource.kind == ResourceKind::TextureCubeArray)
+      resource.kind = ResourceKind::Texture2DArray;
     if (!uses[index].hasAtomics) resource.element.scalar = ScalarType::UInt32;
   }
 }

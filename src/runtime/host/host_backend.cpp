@@ -3,6 +3,7 @@
 #include <cstring>
 #include <map>
 
+#include "passes/run_pass.h"
 #include "process/fork.h"
 #include "process/isolation.h"
 #include "runtime/backend/limits.h"
@@ -125,7 +126,7 @@ class HostCode : public Code {
     if (known == executables_.end()) {
       const auto compile = [this, specialization] {
         ir::Kernel lowered = kernel_.clone();
-        texel::lowerTextures(lowered, specialization);
+        RUN_PASS(texel::lowerTextures, lowered, specialization);
         return backend_.compile(std::move(lowered));
       };
       const process::DelayFork delay;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "analysis/ranges.h"
 #include "back/cpu/emit/lanes.h"
-#include "passes/ranges.h"
 
 namespace wavelane::cpu {
 
@@ -10,7 +10,7 @@ struct Operation {
   ir::Type result;
   ir::Type operand;  ///< The last one's.
   bool precise = true;
-  std::array<passes::Range, 2> ranges{};
+  std::array<analysis::Range, 2> ranges{};
 };
 
 /// One of the operations for which ir::isArithmetic holds, on scalars or on one register.

@@ -58,8 +58,8 @@ Variables::Access Instructions::accessOf(const Inst& inst, unsigned component, u
 }
 
 Site Instructions::siteOf(const Inst& inst, unsigned index) {
-  const passes::Range offset =
-      hasOperand(inst.op, Role::Offset) ? ranges_.ofOperand(inst, Role::Offset) : passes::Range{};
+  const analysis::Range offset =
+      hasOperand(inst.op, Role::Offset) ? ranges_.ofOperand(inst, Role::Offset) : analysis::Range{};
   return resources_.site(inst, operandsOf(inst, index), offset);
 }
 

@@ -31,7 +31,7 @@ class Instructions {
   Lanes& l_;
   KernelModule& module_;
   const WaveForm& form_;
-  const passes::Ranges& ranges_;
+  const analysis::Ranges& ranges_;
   Variables variables_;
   Resources resources_;
   /// The masks under which each Increment gave out consecutive numbers.

@@ -21,7 +21,7 @@ struct KernelModule {
   const Target& target;
   Report report;
 
-  const passes::Ranges ranges;
+  const analysis::Ranges ranges;
   const std::vector<uint32_t> uses;  ///< By value id, as are the terms.
   std::vector<Terms> terms;
   /// Stands in for an unbound descriptor, and for an element that is out of range.

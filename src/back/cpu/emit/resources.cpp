@@ -49,7 +49,7 @@ Val Resources::field(uint32_t resource, const Term& arrayIndex, size_t offset, l
   return value;
 }
 
-Site Resources::site(const ir::Inst& inst, const Operands& operands, const passes::Range& offsetRange) {
+Site Resources::site(const ir::Inst& inst, const Operands& operands, const analysis::Range& offsetRange) {
   const ResourceInfo& resource = form_.kernel.resource(inst);
   Site site;
   site.base = field(inst.object, operands[Role::ArrayIndex], offsetof(Descriptor, data), l_.getPtrTy());
@@ -64,7 +64,7 @@ Site Resources::site(const ir::Inst& inst, const Operands& operands, const passe
 }
 
 Site Resources::bufferSite(const ir::Inst& inst, const Operands& operands, Site site,
-                           const passes::Range& offsetRange) {
+                           const analysis::Range& offsetRange) {
   const ResourceInfo& resource = form_.kernel.resource(inst);
   const uint32_t alignment = std::min(site.bytes, 4U);
   const Term offset =

@@ -2,9 +2,9 @@
 
 #include <map>
 
+#include "analysis/ranges.h"
 #include "back/cpu/emit/site.h"
 #include "back/cpu/wave/wave_form.h"
-#include "passes/ranges.h"
 
 namespace wavelane::cpu {
 
@@ -23,7 +23,7 @@ class Resources {
       : l_(lanes), form_(form), bindings_(bindings), zeros_(zeros) {}
 
   /// For a load, store or atomic of a buffer or texture.
-  Site site(const ir::Inst& inst, const Operands& operands, const passes::Range& offsetRange);
+  Site site(const ir::Inst& inst, const Operands& operands, const analysis::Range& offsetRange);
   Site counterSite(const ir::Inst& inst, const Term& arrayIndex);
   /// The results of BufferSize or TextureSize.
   Vals sizes(const ir::Inst& inst, const Operands& operands);
@@ -32,7 +32,7 @@ class Resources {
   Val descriptor(uint32_t resource, Val arrayIndex);
   /// Of the descriptor, or of one of its mips.
   Val field(uint32_t resource, const Term& arrayIndex, size_t offset, llvm::Type* type, const Term& mip = {});
-  Site bufferSite(const ir::Inst& inst, const Operands& operands, Site site, const passes::Range& offsetRange);
+  Site bufferSite(const ir::Inst& inst, const Operands& operands, Site site, const analysis::Range& offsetRange);
   Site textureSite(const ir::Inst& inst, const Operands& operands, Site site);
 
   Lanes& l_;

@@ -2,9 +2,9 @@
 
 #include <vector>
 
+#include "analysis/ranges.h"
 #include "back/cpu/dispatch/description.h"
 #include "back/cpu/emit/site.h"
-#include "passes/ranges.h"
 
 namespace wavelane::cpu {
 
@@ -34,7 +34,7 @@ class Variables {
     unsigned component;
     unsigned part;
     Term index;
-    passes::Range range;
+    analysis::Range range;
     Val mask;
   };
   Route load(const Access& access, Term& result);

@@ -112,7 +112,7 @@ class FieldMerger {
 
 }  // namespace
 
-void mergeTexelPairs(Kernel& kernel, const passes::Ranges& ranges) {
+void mergeTexelPairs(Kernel& kernel, const analysis::Ranges& ranges) {
   const auto mergeIn = [&](Region& region) {
     std::map<std::pair<uint32_t, Values>, Inst*> unpaired;
     std::erase_if(region, [&](Inst* inst) {

@@ -1,8 +1,8 @@
 // Small rewrites on the way to the wave form. Each says why it is safe.
 #pragma once
 
+#include "analysis/ranges.h"
 #include "analysis/uniformity.h"
-#include "passes/ranges.h"
 
 namespace wavelane::cpu {
 
@@ -44,7 +44,7 @@ void mergeFieldAccesses(ir::Kernel& kernel);
 /// Joins the loads of a texel and of the one to its right, as in a bilinear sample, into one with twice the results.
 ///
 /// Only a sampler's taps are joined, and a sampled texture does not change during a dispatch.
-void mergeTexelPairs(ir::Kernel& kernel, const passes::Ranges& ranges);
+void mergeTexelPairs(ir::Kernel& kernel, const analysis::Ranges& ranges);
 
 /// Makes every resource index and mip uniform, by a loop that serves one distinct value at a time.
 ///

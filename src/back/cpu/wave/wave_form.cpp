@@ -59,12 +59,13 @@ Uniformity laneUniformity(const Kernel& kernel, const Layout& layout) {
           }};
 }
 
-passes::Ranges laneRanges(const Kernel& kernel, const Uniformity& uniformity, const Layout& layout) {
+analysis::Ranges laneRanges(const Kernel& kernel, const Uniformity& uniformity, const Layout& layout) {
   constexpr uint32_t kMaxGroupWidth = 1024;
-  passes::RangeOptions options = {[&](const Value* condition) { return !uniformity.varies(condition); }, layout.lanes};
+  analysis::RangeOptions options = {[&](const Value* condition) { return !uniformity.varies(condition); },
+                                    layout.lanes};
   // splitOddGroups may have multiplied the number of groups.
   if (kernel.entry.groupSize[0] == 1) options.mostGroups[0] *= kMaxGroupWidth;
-  return passes::Ranges(kernel, options);
+  return analysis::Ranges(kernel, options);
 }
 
 void optimizeThreads(Kernel& kernel, unsigned waveSize) {

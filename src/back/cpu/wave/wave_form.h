@@ -8,10 +8,10 @@
 
 #include <string>
 
+#include "analysis/ranges.h"
 #include "analysis/uniformity.h"
 #include "back/cpu/dispatch/description.h"
 #include "back/cpu/target.h"
-#include "passes/ranges.h"
 
 namespace wavelane::cpu {
 
@@ -30,7 +30,7 @@ struct WaveForm {
 analysis::Uniformity laneUniformity(const ir::Kernel& kernel, const Layout& layout);
 
 /// Bounds that hold in idle lanes too, which compute along with the rest; so only uniform conditions narrow them.
-passes::Ranges laneRanges(const ir::Kernel& kernel, const analysis::Uniformity& uniformity, const Layout& layout);
+analysis::Ranges laneRanges(const ir::Kernel& kernel, const analysis::Uniformity& uniformity, const Layout& layout);
 
 /// Optimises the kernel as the code of one thread, which holds for every layout.
 void optimizeThreads(ir::Kernel& kernel, unsigned waveSize);

@@ -17,7 +17,7 @@ using namespace ir;
 
 enum Operand : size_t { kSlot, kElement, kOffset, kPayload };
 
-bool isBuffer(const ResourceInfo& info) { return info.kind <= ResourceKind::RawBuffer; }
+bool isBuffer(const ResourceInfo& info) { return ir::isPlainBuffer(info.kind); }
 uint32_t strideOf(const ResourceInfo& info) {
   return info.kind == ResourceKind::StructuredBuffer ? info.element.size : 0;
 }
@@ -91,8 +91,7 @@ class Merger {
  private:
   /// No scalar may straddle two elements.
   void makeRawIfTooNarrow(const Inst& inst) {
-    if (inst.op < Op::BufferLoad || inst.op > Op::BufferAtomic || owners_[inst.object] == inst.object ||
-        isCounter_[inst.object])
+    if (!hasOperand(inst.op, ir::Role::Offset) || owners_[inst.object] == inst.object || isCounter_[inst.object])
       return;
     ResourceInfo& owner = all_[owners_[inst.object]];
     const Value* scalar = inst.op == Op::BufferLoad ? inst.result() : inst.operands.back();

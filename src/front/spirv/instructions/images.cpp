@@ -148,7 +148,7 @@ struct Sampling {
 Values samplingOperands(Translator& t, const Instruction& inst, Sampling how, Op op, const ImageOperands& extra) {
   using namespace ir::sampling;
   const ImageType type(*t.objects[inst[0]].type);
-  Values operands(ir::info(op).signature.find(':'), t.b.f32(0));
+  Values operands(ir::operandCount(op), t.b.f32(0));
   std::fill_n(operands.begin() + kOffsets, 3, t.b.u32(0));
   const auto put = [&](size_t position, Value* value) {
     operands[position] = t.b.convert(Op::FConvert, ir::Type::F32, value);
@@ -192,7 +192,7 @@ Values sample(Translator& t, const Instruction& inst, Sampling how) {
     for (size_t i = 0; i < std::min<size_t>(offset.size(), 3); ++i) operands[kOffsets + i] = offset[i];
     ir::Inst* made = t.resources.accessImage(op, image, {operands.begin() + kCoordinates, operands.end()},
                                              texelOf(t.resultScalar(inst)));
-    if (how.gathers && !how.compares) made->immediate = t.objects.number(inst[2]) % 4;
+    if (how.gathers && !how.compares) made->set(ir::Immediate::Channel, t.objects.number(inst[2]) % 4);
     t.kernel.entry.resources[made->sampler].comparison |= how.compares;
     return made->results;
   };
@@ -213,7 +213,7 @@ Values queryLevel(Translator& t, const Instruction& inst) {
   const Values operands = samplingOperands(t, inst, {}, Op::SampleGrad, {});
   ir::Inst* made = t.resources.accessImage(Op::SampleGrad, t.objects[inst[0]],
                                            {operands.begin() + kCoordinates, operands.end()}, texelOf(ir::Type::F32));
-  made->immediate = kMeasures;
+  made->set(ir::Immediate::Measures, kMeasures);
   return asResult(t, inst, made->results);
 }
 

@@ -1,4 +1,4 @@
-#include "passes/ranges.h"
+#include "analysis/ranges.h"
 
 #include <algorithm>
 #include <bit>
@@ -8,7 +8,7 @@
 
 #include "ir/evaluate.h"
 
-namespace wavelane::passes {
+namespace wavelane::analysis {
 namespace {
 
 using namespace ir;
@@ -241,4 +241,4 @@ uint32_t knownAlignment(const ir::Value* value, int depth) {
   }
 }
 
-}  // namespace wavelane::passes
+}  // namespace wavelane::analysis

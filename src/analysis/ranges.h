@@ -8,7 +8,7 @@
 
 #include "ir/ir.h"
 
-namespace wavelane::passes {
+namespace wavelane::analysis {
 
 /// Bounds on an i32 as a signed number, or on an f32.
 struct Range {
@@ -66,4 +66,4 @@ class Ranges {
 /// A power of two, up to 16, that the value is a multiple of.
 uint32_t knownAlignment(const ir::Value* value, int depth = 6);
 
-}  // namespace wavelane::passes
+}  // namespace wavelane::analysis
