@@ -1,1 +1,1 @@
-wavelane_component(front wl_ir)
+wavelane_component(front wl_passes)

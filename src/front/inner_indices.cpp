@@ -32,4 +32,13 @@ void InnerIndices::checkWrite(ir::Builder& b) const {
   for (const Bound& bound : bounds_) bound.test(b, ir::Hint::WriteIndex);
 }
 
+void InnerIndices::describe(Arguments& arguments) const {
+  arguments.describe(nested_);
+  for (const Bound& bound : bounds_) arguments.describe(bound.count);
+}
+
+void InnerIndices::forEachIndex(const std::function<void(ir::Value*&)>& visit) {
+  for (Bound& bound : bounds_) visit(bound.index);
+}
+
 }  // namespace wavelane::front

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
+#include "front/calls.h"
 #include "ir/builder.h"
 
 namespace wavelane::front {
@@ -11,6 +13,7 @@ namespace wavelane::front {
 class InnerIndices {
  public:
   bool empty() const { return bounds_.empty(); }
+  size_t size() const { return bounds_.size(); }
 
   void add(ir::Value* index, uint32_t count);
   /// For an array or a matrix in a variable. The access itself checks the first such index.
@@ -19,6 +22,10 @@ class InnerIndices {
   /// Gives the values back, undefined where an index is out of range.
   ir::Values checkRead(ir::Builder& b, ir::Values values) const;
   void checkWrite(ir::Builder& b) const;
+
+  /// For passing a place to a function.
+  void describe(Arguments& arguments) const;
+  void forEachIndex(const std::function<void(ir::Value*&)>& visit);
 
  private:
   struct Bound {

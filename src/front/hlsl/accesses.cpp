@@ -332,7 +332,7 @@ Value* Memory::atomic(const Place& place, ir::Combine combine, const Values& ope
     const auto [element, component] = locate(place, place.picks[0]);
     inst = b_.emit(Op::Atomic, {element}, {type});
     inst->object = place.first;
-    inst->immediate = component;
+    inst->set(ir::Immediate::Component, component);
   } else {
     fail(b_.location, "an atomic operation needs groupshared memory, a writable buffer, or a texel of one channel");
   }

@@ -55,7 +55,7 @@ template <class... Arguments>
 }
 
 [[noreturn]] inline void exceedInstructions(Location location) {
-  exceed(location, "with its calls inlined, the shader has more than {} operations", kMaxInstructions);
+  exceed(location, "the shader has more than {} operations", kMaxInstructions);
 }
 
 }  // namespace wavelane::hlsl

@@ -6,8 +6,10 @@
 
 #include "front/operators.h"
 #include "front/places.h"
+#include "front/references.h"
 #include "front/zeta/intrinsics.h"
 #include "ir/math.h"
+#include "passes/inline_calls.h"
 #include "passes/passes.h"
 
 namespace wavelane::zeta {
@@ -19,7 +21,7 @@ using ir::Op;
 using ir::Value;
 using ir::Values;
 
-/// Expressions and instructions, after inlining.
+/// Expressions and instructions.
 constexpr size_t kMaxSize = 1'000'000;
 /// A constant takes no instructions, but a large one takes time.
 constexpr size_t kScalarsPerOperation = 16;
@@ -31,6 +33,7 @@ bool synchronises(const Inst* inst) {
 }
 
 /// `barrier()` also orders buffers, which costs more. Most kernels touch no writable buffer until after the last.
+/// No function holds a barrier, and all come before the first.
 void dropNeedlessFences(ir::Kernel& kernel, const ir::Region& body) {
   const ir::Region before(body.begin(), std::find_if(body.rbegin(), body.rend(), synchronises).base());
   bool needed = false;
@@ -45,7 +48,7 @@ void dropNeedlessFences(ir::Kernel& kernel, const ir::Region& body) {
 class Lowerer {
  public:
   Lowerer(ir::Kernel& kernel, Diagnostics& diagnostics, bool constant)
-      : kernel_(kernel), diagnostics_(diagnostics), constant_(constant), b_(kernel), places_(b_) {}
+      : kernel_(kernel), diagnostics_(diagnostics), constant_(constant), b_(kernel), places_(b_), calls_(b_) {}
 
   void entryPoint(const Instance& instance) {
     for (uint32_t i = 0; i < instance.parameters.size(); ++i)
@@ -54,6 +57,7 @@ class Lowerer {
     value(instance.body);
     b_.exit(kernel_.root);
     initialiseStatics();
+    passes::inlineCalls(kernel_, [](const Inst& inst) { return inst.op != Op::Barrier; });
     dropNeedlessFences(kernel_, kernel_.body());
   }
 
@@ -61,6 +65,7 @@ class Lowerer {
   std::vector<uint64_t> constant(const Expr& expr) {
     const Inst* result = b_.emit(Op::Print, value(expr));
     b_.exit(kernel_.root);
+    passes::inlineCalls(kernel_);
     if (kernel_.body().size() != 2)
       passes::optimize(kernel_, {.unrollBudget = kMaxValueScalars * 4, .eagerUnrollBudget = kMaxValueScalars * 4});
     if (kernel_.body()[0] != result || !std::ranges::all_of(result->operands, &Value::isConstant)) {
@@ -99,7 +104,7 @@ class Lowerer {
     const Location outer = std::exchange(b_.location, expr.location ? expr.location : b_.location);
     if (++depth_ > kMaxDepth) fail(fmt::format("calls and expressions nest more than {} deep", kMaxDepth));
     if (++visited_ + kernel_.instCount() > kMaxSize)
-      fail(fmt::format("the kernel has more than {} operations once inlined", kMaxSize));
+      fail(fmt::format("the kernel has more than {} operations", kMaxSize));
     auto result = lower();
     --depth_;
     b_.location = outer;
@@ -183,7 +188,7 @@ class Lowerer {
   void initialiseStatics() {
     if (prologue_.empty()) return;
     ir::Builder(kernel_, prologue_).barrier(ir::kGroupMemoryBarrier.withGroupSync());
-    kernel_.body().insert(kernel_.body().begin(), prologue_.begin(), prologue_.end());
+    kernel_.prepend(prologue_);
   }
 
   Place place(const Expr& expr) {
@@ -361,19 +366,43 @@ class Lowerer {
 
   Values invoke(const Expr& expr) {
     const Instance& callee = *expr.callee;
-    Frame frame;
-    for (size_t i = 0; i < expr.parts.size(); ++i) {
+    const size_t count = expr.parts.size();
+    Frame frame{.locals = std::vector<Place>(count)};
+    std::vector<Values> values(count);
+    front::References references(b_, calls_);
+    front::Arguments arguments;
+    const auto nameOfParameter = [&](size_t i) { return callee.function->parameters[i].name; };
+    const auto isValue = [&](size_t i) { return !callee.takesPlace(i) && !isBulky(expr.parts[i].type); };
+    for (size_t i = 0; i < count; ++i) {
       const Expr& argument = expr.parts[i];
-      frame.locals.push_back(callee.takesPlace(i) ? place(argument)
-                                                  : variableFrom(callee.function->parameters[i].name, argument));
+      if (isValue(i)) {
+        values[i] = value(argument);
+        for (Value*& scalar : values[i]) arguments.pass(scalar);
+        continue;
+      }
+      frame.locals[i] = callee.takesPlace(i) ? place(argument) : variableFrom(nameOfParameter(i), argument);
+      references.add(frame.locals[i], std::string(nameOfParameter(i)));
     }
-    std::swap(frame, frame_);
-    const Inst* body = b_.block([&](Inst* function) {
-      frame_.function = function;
-      return value(callee.body);
-    });
-    std::swap(frame, frame_);
-    return resultsOf(body, expr.type);
+    references.pass(arguments);
+
+    const auto lower = [&](const Inst& function) {
+      references.receive();
+      for (size_t i = 0; i < count; ++i) {
+        if (isValue(i)) frame.locals[i] = variable(nameOfParameter(i), expr.parts[i].type, values[i]);
+      }
+      const Frame caller = std::exchange(frame_, frame);
+      const Inst* body = b_.block([&](Inst* block) {
+        frame_.function = block;
+        return value(callee.body);
+      });
+      frame_ = caller;
+      Values results = resultsOf(body, expr.type);
+      references.addOutputs(function, results);
+      return results;
+    };
+    Values results = calls_.call(&callee, std::string(callee.function->name), arguments, lower).results;
+    references.writeBack(results);
+    return results;
   }
 
   Values intrinsic(const Expr& expr) {
@@ -485,6 +514,7 @@ class Lowerer {
   bool constant_;
   ir::Builder b_;
   front::Places places_;
+  front::Calls calls_;
   std::unordered_map<Type*, DataType> layouts_;
   Frame frame_;
   std::unordered_map<const Global*, Place> globals_;

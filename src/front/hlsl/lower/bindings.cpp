@@ -128,7 +128,7 @@ void Bindings::addSpecializationConstants(EntryPointInfo& entry, bool unspeciali
 
 Place Bindings::openConstant(const Variable& variable, ir::Builder& b) const {
   ir::Inst* constant = b.emit(ir::Op::SpecConstant, {}, {irType(variable.type->scalar)});
-  constant->immediate = openConstants_.at(&variable);
+  constant->set(ir::Immediate::ConstantIndex, openConstants_.at(&variable));
   return Place::of(variable.type, constant->results);
 }
 

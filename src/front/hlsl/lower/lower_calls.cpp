@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "front/hlsl/intrinsics/intrinsics.h"
+#include "front/hlsl/lower/arguments.h"
 #include "front/hlsl/lower/lowerer.h"
 #include "front/hlsl/preprocess/lexer.h"
+#include "passes/inline_calls.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -11,6 +14,14 @@ namespace {
 bool overlap(const Place& a, const Place& b) {
   return a.kind == Place::Kind::Variable && b.kind == a.kind && a.first < b.first + b.type->extent.variables &&
          b.first < a.first + a.type->extent.variables;
+}
+
+/// Whether it costs little to pass the contents of this private variable, in place of the variable. An array is not
+/// copied, as it is likely to be indexed in memory.
+bool isSmallVariable(const ir::Kernel& kernel, const Place& place) {
+  const Type* type = place.type;
+  if (place.kind != Place::Kind::Variable || type->hasArray || Memory::isLarge(type) || place.instance) return false;
+  return type->extent.variables != 0 && kernel.variables[place.first].space == ir::Space::Private;
 }
 
 /// Whether the call itself, or an operand from `first` on, could change a variable of the caller's.
@@ -53,20 +64,12 @@ void Lowerer::lowerEntry(const Function& function, std::vector<Place> arguments)
   frame_ = {&function, kernel_.root};
   run(*function.body);
   b_.exit(kernel_.root);
-  kernel_.body().insert(kernel_.body().begin(), prologue_.begin(), prologue_.end());
+  kernel_.prepend(prologue_);
+  passes::removeUncalledFunctions(kernel_);
 }
 
-/// Arguments are copied in and out, which can be skipped where the callee cannot tell. A groupshared array is never
-/// copied back, for that would undo other threads' writes.
-bool Lowerer::canShare(const Place& target, const Variable& parameter, const std::vector<Place>& arguments) const {
-  if (target.kind != Place::Kind::Variable || !same(target.type, parameter.type) || parameter.precise) return false;
-  if (target.type->isArray() && kernel_.variables[target.first].space == ir::Space::GroupShared) return true;
-  const auto clashes = [&](const Place& other) { return &other != &target && overlap(other, target); };
-  return (parameter.in || Memory::isLarge(target.type)) && isOwnVariable(target) &&
-         std::ranges::none_of(arguments, clashes);
-}
-
-/// Since every call is inlined, the object's class is known here, unless the running shader or its host chooses it.
+/// A function is lowered for each class that it is passed, so the object's class is known here, unless the running
+/// shader or its host chooses it.
 Place Lowerer::callThroughInterface(const Expr& expr) {
   const std::shared_ptr<const Place> instance = evaluate(*expr.operands[0]).instance;
   if (instance == nullptr) {
@@ -82,7 +85,7 @@ Place Lowerer::callThroughInterface(const Expr& expr) {
 }
 
 /// What the callee gets: the argument's own place, or its value.
-Place Lowerer::pass(const Expr& call, size_t position, const Variable& parameter, Place argument) {
+Lowerer::Passed Lowerer::pass(const Expr& call, size_t position, const Variable& parameter, Place argument) {
   if (parameter.byReference && !same(argument.type, parameter.type)) {
     fail(call.operands[position]->location, "'{}' is passed by reference, so this must be a '{}'", parameter.name->text,
          nameOf(parameter.type));
@@ -91,7 +94,75 @@ Place Lowerer::pass(const Expr& call, size_t position, const Variable& parameter
                     !mayAssign(call, position + 1);
   const bool refers = lent || parameter.out || (parameter.byReference && !(argument.readOnly && parameter.assigned));
   if (parameter.precise && parameter.byReference) argument.precise = true;
-  return refers ? std::move(argument) : hold(parameter, std::move(argument));
+  if (refers) return {&parameter, Passed::Mode::Shared, argument, argument};
+  Place given = isSmallVariable(kernel_, argument)
+                    ? Place::of(argument.type, memory_.load(argument))
+                    : memory_.snapshot(std::move(argument), std::string(parameter.name->text));
+  return {&parameter, Passed::Mode::Value, given, given};
+}
+
+/// An `out` argument is copied in and out, which can be skipped where the callee cannot tell. A groupshared array is
+/// never copied back, for that would undo other threads' writes. But a small variable is copied even where it could be
+/// shared, so that calls with different variables can have one function.
+void Lowerer::chooseCopying(Passed& passed, const std::vector<Passed>& all) {
+  if (passed.mode != Passed::Mode::Shared) return;
+  const Variable& parameter = *passed.parameter;
+  const Place& target = passed.argument;
+  const auto clashes = [&](const Passed& other) { return &other != &passed && overlap(other.argument, target); };
+  const bool fits = target.kind == Place::Kind::Variable && same(target.type, parameter.type) && !parameter.precise;
+  const bool isUnaliased = fits && isOwnVariable(target) && std::ranges::none_of(all, clashes);
+  const bool isGroupArray =
+      fits && target.type->isArray() && kernel_.variables[target.first].space == ir::Space::GroupShared;
+  const bool canShare = isGroupArray || (isUnaliased && (parameter.in || Memory::isLarge(target.type)));
+  const bool mustCopy =
+      parameter.out && !parameter.byReference && (parameter.assigned || !target.readOnly) && !canShare;
+  if (!mustCopy && !(isUnaliased && isSmallVariable(kernel_, target))) return;
+
+  passed.writesBack = !target.readOnly && (parameter.out || parameter.assigned);
+  if (Memory::isLarge(parameter.type)) {
+    passed.given = allocate(parameter);
+    if (parameter.in) {
+      memory_.copy(passed.given, convert(target, parameter.type));
+    } else {
+      memory_.declare(passed.given);
+    }
+    return;
+  }
+  passed.mode = Passed::Mode::Copied;
+  const bool isRead = parameter.in || parameter.byReference;
+  passed.given = Place::of(parameter.type, isRead ? memory_.load(convert(target, parameter.type)) : Values{});
+}
+
+/// In the callee.
+Place Lowerer::receive(const Passed& passed) {
+  const Variable& parameter = *passed.parameter;
+  if (passed.mode == Passed::Mode::Shared) return passed.given;
+  const bool isOnlyRead = !parameter.assigned && !passed.writesBack && !passed.given.values.empty();
+  if (passed.mode == Passed::Mode::Value || isOnlyRead) return hold(parameter, passed.given);
+  Place own = allocate(parameter);
+  if (passed.given.values.empty()) {
+    memory_.declare(own);
+  } else {
+    memory_.copy(own, passed.given);
+  }
+  return own;
+}
+
+/// Gives the result, and adds the last values of the copied parameters to `outputs`.
+Place Lowerer::lowerCallee(const Function& function, const std::vector<Passed>& arguments, Values& outputs) {
+  const Depth depth(depth_);
+  for (const Passed& passed : arguments) places_[passed.parameter] = receive(passed);
+  Frame outer = std::exchange(frame_, {&function});
+  Place result = runBody(function);
+  frame_ = std::move(outer);
+  if (isSmallVariable(kernel_, result)) result = Place::of(result.type, memory_.load(result));
+  if (function.precise) memory_.markPrecise(result);
+  for (const Passed& passed : arguments) {
+    if (passed.mode != Passed::Mode::Copied || !passed.writesBack) continue;
+    const Values last = memory_.load(places_[passed.parameter]);
+    outputs.insert(outputs.end(), last.begin(), last.end());
+  }
+  return result;
 }
 
 Place Lowerer::call(const Expr& expr, const Function& function, const Place* object) {
@@ -101,39 +172,54 @@ Place Lowerer::call(const Expr& expr, const Function& function, const Place* obj
   std::vector<const Variable*> parameters(function.parameters.begin(), function.parameters.end());
   if (function.self != nullptr) parameters.insert(parameters.begin(), function.self);
 
-  std::vector<Place> arguments;
+  std::vector<Passed> arguments;
   WriteBacks pending;
   for (size_t i = 0; i < parameters.size(); ++i) {
     const Variable& parameter = *parameters[i];
     Place argument = i == 0 && object != nullptr ? *object : destination(*expr.operands[i], parameter.in, pending);
     arguments.push_back(pass(expr, i, parameter, std::move(argument)));
   }
+  b_.location = expr.location;
+  front::Arguments shape;
+  shape.describe(skipping_);
+  for (Passed& passed : arguments) {
+    chooseCopying(passed, arguments);
+    shape.describe(passed.mode, passed.writesBack);
+    passPlace(shape, passed.given);
+  }
+
   if (!active_.insert(&function).second)
     fail(expr.location, "'{}' calls itself, and HLSL has no recursion", function.name);
-  std::vector<size_t> copied;
-  for (size_t i = 0; i < parameters.size(); ++i) {
-    const Variable& parameter = *parameters[i];
-    const bool copies = parameter.out && !parameter.byReference && (parameter.assigned || !arguments[i].readOnly) &&
-                        !canShare(arguments[i], parameter, arguments);
-    const Place& place = places_[&parameter] = copies ? allocate(parameter) : arguments[i];
-    if (!copies) continue;
-    if (!arguments[i].readOnly) copied.push_back(i);
-    parameter.in ? memory_.copy(place, convert(arguments[i], parameter.type)) : memory_.declare(place);
-  }
-  Place result = inlined(function);
-  b_.location = expr.location;
+  std::optional<Place> lowered;
+  const auto [callee, returned] = calls_.call(&function, function.name, shape, [&](const ir::Inst&) {
+    Values outputs;
+    lowered = lowerCallee(function, arguments, outputs);
+    forEachValue(*lowered, [&](Value* value) {
+      if (value != nullptr) outputs.push_back(value);
+    });
+    return outputs;
+  });
   active_.erase(&function);
-  for (size_t i : copied) memory_.copy(arguments[i], convert(places_[parameters[i]], arguments[i].type));
-  writeBack(pending);
-  return result;
-}
+  if (lowered) results_[callee] = *lowered;
 
-Place Lowerer::inlined(const Function& function) {
-  const Depth depth(depth_);
-  Frame outer = std::exchange(frame_, {&function});
-  Place result = runBody(function);
-  frame_ = std::move(outer);
-  if (function.precise) memory_.markPrecise(result);
+  auto next = returned.begin();
+  for (const Passed& passed : arguments) {
+    if (!passed.writesBack) continue;
+    Place last = passed.given;
+    if (passed.mode == Passed::Mode::Copied) {
+      last.values.assign(next, next + last.type->size());
+      next += last.type->size();
+    }
+    memory_.copy(passed.argument, convert(last, passed.argument.type));
+  }
+  writeBack(pending);
+  Place result = results_.at(callee);
+  forEachValue(result, [&](Value*& value) {
+    if (value != nullptr) value = *next++;
+  });
+  const bool isCalleesLocal = result.kind == Place::Kind::Variable && result.type->extent.variables != 0 &&
+                              kernel_.variables[result.first].localTo == callee->object;
+  if (isCalleesLocal) calls_.takeResult(callee, result.first, result.type->extent.variables);
   return result;
 }
 

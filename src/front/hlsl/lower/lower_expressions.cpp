@@ -23,11 +23,16 @@ std::string rootName(const Expr* expr) {
 }  // namespace
 
 Lowerer::Lowerer(Program& program, ir::Kernel& kernel, Bindings* bindings)
-    : program_(program), kernel_(kernel), bindings_(bindings), b_(kernel), memory_(program.types, b_) {}
+    : program_(program),
+      kernel_(kernel),
+      bindings_(bindings),
+      b_(kernel),
+      memory_(program.types, b_),
+      calls_(b_, bindings == nullptr) {}
 
 void Lowerer::step(Location location) {
   if (depth_ > kMaxInlinedNesting)
-    exceed(location, "with its calls inlined, the shader nests more than {} deep", kMaxInlinedNesting);
+    exceed(location, "with its calls, the shader nests more than {} deep", kMaxInlinedNesting);
   if (++steps_ > kMaxLoweringSteps || kernel_.instCount() > kMaxInstructions) exceedInstructions(location);
   b_.location = location;
 }
@@ -211,21 +216,27 @@ Lowerer::Deferred Lowerer::defer(const Expr& expr, bool skipped) {
   skipping_ = outer;
   const size_t budget = kMaxSpeculated * deferred.values.size();
   size_t cost = 0;
-  ir::walk(deferred.region, [&](const ir::Inst& inst) {
-    const bool inVariable = has(inst.op, ir::kVariable);
-    const bool isPrivate = inVariable && kernel_.variables[inst.object].space == ir::Space::Private;
-    const bool temporary = isPrivate && inst.object >= firstNew && !statics_.contains(inst.object);
+  std::vector<const ir::Region*> regions = {&deferred.region};
+  std::unordered_set<uint32_t> callees;
+  const auto survey = [&](const ir::Inst& inst) {
+    if (inst.op == Op::Call && callees.insert(inst.target->object).second)
+      regions.push_back(inst.target->regions.data());
+    if (inst.op == Op::Call || (inst.op == Op::Break && inst.target->op == Op::Function)) return;
+    const ir::Variable* variable = has(inst.op, ir::kVariable) ? &kernel_.variables[inst.object] : nullptr;
+    const bool isPrivate = variable != nullptr && variable->space == ir::Space::Private;
+    const bool isCalleesLocal = isPrivate && variable->localTo && callees.contains(*variable->localTo);
+    const bool temporary = isCalleesLocal || (isPrivate && inst.object >= firstNew && !statics_.contains(inst.object));
     if (has(inst.op, ir::kWrites) && !temporary && !deferred.effect) deferred.effect = inst.location;
     // These become plain values.
-    if (temporary ? inst.op == Op::Declare || inst.operands[0]->isConstant()
-                  : isPrivate && inst.op == Op::Load && inst.operands[0]->isConstant()) {
-      return;
-    }
+    if (temporary && (inst.op == Op::Declare || inst.element()->isConstant())) return;
+    if (isPrivate && inst.op == Op::Load && inst.element()->isConstant()) return;
     // A constant's address is always in range.
     const bool readsConstant = inst.op == Op::BufferLoad && memory_.origins.uses[&inst].isConstant;
-    deferred.cheap &= (has(inst.op, ir::kPure) || readsConstant) && ++cost <= budget;
+    ++cost;
+    deferred.cheap &= (has(inst.op, ir::kPure) || readsConstant) && cost <= budget;
     deferred.convergent |= has(inst.op, ir::kConvergent);
-  });
+  };
+  for (size_t i = 0; i < regions.size(); ++i) ir::walk(*regions[i], survey);
   return deferred;
 }
 

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "front/hlsl/lower/arguments.h"
 #include "front/hlsl/lower/bindings.h"
 #include "front/hlsl/lower/lowerer.h"
 
@@ -31,7 +32,7 @@ const Place& Lowerer::placeOf(const Variable& variable) {
   if (bindings_ == nullptr && variable.constantId) program_.fixedConstants.insert(&variable);
   Place place;
   if (bindings_ != nullptr && bindings_->isLeftOpen(variable)) {
-    within(prologue_, [&] { place = bindings_->openConstant(variable, b_); });
+    inPrologue([&] { place = visibleEverywhere(variable, bindings_->openConstant(variable, b_)); });
   } else if (isSetByHost(variable) && !variable.assigned) {
     place = bindings_->placeOf(variable, memory_, b_);
     place.precise = variable.precise;
@@ -79,18 +80,36 @@ bool Lowerer::isOwnVariable(const Place& place) const {
          kernel_.variables[place.first].space == ir::Space::Private && !statics_.contains(place.first);
 }
 
+/// What `body` needs of other statics comes before it.
+void Lowerer::inPrologue(const std::function<void()>& body) {
+  ir::Region region;
+  calls_.addLasting([&] { within(region, body); });
+  prologue_.insert(prologue_.end(), region.begin(), region.end());
+}
+
+/// A function cannot see the values that the prologue computes, so they go into a variable.
+Place Lowerer::visibleEverywhere(const Variable& variable, Place place) {
+  bool isComputed = false;
+  forEachValue(place, [&](const Value* value) { isComputed |= value != nullptr && !value->isConstant(); });
+  if (!isComputed) return place;
+  Place kept = allocate(variable);
+  memory_.copy(kept, place);
+  kept.readOnly = true;
+  markStatic(kept);
+  return kept;
+}
+
 Place Lowerer::startStatic(const Variable& variable) {
   if (!active_.insert(&variable).second) fail(b_.location, "'{}' is used in its own initialiser", variable.name->text);
-  ir::Region region;
   Place place;
-  within(region, [&] {
+  inPrologue([&] {
     b_.location = variable.location;
     place = hold(variable, isSetByHost(variable)             ? bindings_->placeOf(variable, memory_, b_)
                            : variable.initializer != nullptr ? evaluate(*variable.initializer)
                                                              : zeroOf(variable.type, b_));
+    place = visibleEverywhere(variable, std::move(place));
   });
   markStatic(place);
-  prologue_.insert(prologue_.end(), region.begin(), region.end());
   active_.erase(&variable);
   return place;
 }
@@ -113,7 +132,7 @@ void Lowerer::declareStaticLocal(const Variable& variable) {
   if (bindings_ == nullptr) fail(variable.location, "'{}' is not a constant", variable.name->text);
   const Type* flag = program_.types.scalar(Scalar::Bool);
   if (!guards_.contains(&variable)) {
-    within(prologue_, [&] {
+    inPrologue([&] {
       guards_[&variable] =
           memory_.allocate(flag, fmt::format("{}.initialised", variable.name->text), ir::Space::Private);
       places_[&variable] = allocate(variable);

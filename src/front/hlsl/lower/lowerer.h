@@ -1,10 +1,11 @@
-// Turns checked functions into IR. Calls are inlined.
+// Turns checked functions into IR.
 #pragma once
 
 #include <functional>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "front/calls.h"
 #include "front/hlsl/bounds.h"
 #include "front/hlsl/lower/memory.h"
 #include "front/hlsl/tree/ast.h"
@@ -45,6 +46,20 @@ class Lowerer {
     Place to;
   };
   using WriteBacks = std::vector<WriteBack>;
+  /// How one argument reaches its parameter.
+  struct Passed {
+    enum class Mode : uint8_t {
+      Value,   ///< The callee holds `given`.
+      Shared,  ///< The parameter is `given`.
+      Copied,  ///< The callee has a variable of its own, and returns what that holds at the end if it `writesBack`.
+    };
+
+    const Variable* parameter;
+    Mode mode;
+    Place argument;
+    Place given;
+    bool writesBack = false;
+  };
   struct Frame {
     const Function* function = nullptr;
     ir::Inst* exit = nullptr;
@@ -80,16 +95,19 @@ class Lowerer {
   Place callThroughInterface(const Expr& expr);
   /// `object` stands for the first operand.
   Place call(const Expr& expr, const Function& function, const Place* object = nullptr);
-  Place pass(const Expr& call, size_t position, const Variable& parameter, Place argument);
+  Passed pass(const Expr& call, size_t position, const Variable& parameter, Place argument);
+  void chooseCopying(Passed& passed, const std::vector<Passed>& all);
+  Place receive(const Passed& passed);
+  Place lowerCallee(const Function& function, const std::vector<Passed>& arguments, Values& outputs);
   Place intrinsic(const Expr& expr);
-  Place inlined(const Function& function);
   Place runBody(const Function& function);
-  bool canShare(const Place& target, const Variable& parameter, const std::vector<Place>& arguments) const;
 
   // lower_variables.cpp
   const Place& placeOf(const Variable& variable);
   Place allocate(const Variable& variable, ir::Space space = ir::Space::Private);
   Place hold(const Variable& variable, Place initial);
+  void inPrologue(const std::function<void()>& body);
+  Place visibleEverywhere(const Variable& variable, Place place);
   Place startStatic(const Variable& variable);
   void declare(const Variable& variable);
   void declareStaticLocal(const Variable& variable);
@@ -109,11 +127,14 @@ class Lowerer {
   Bindings* bindings_;
   ir::Builder b_;
   Memory memory_;
+  front::Calls calls_;
+  /// What each IR function returns, with the values that it has inside.
+  std::unordered_map<const ir::Inst*, Place> results_;
   ir::Region prologue_;  ///< Initialises the statics that turn out to be used.
   std::unordered_map<const Variable*, Place> places_;
   std::unordered_map<const Variable*, Place> guards_;
   std::unordered_set<uint32_t> statics_;
-  std::unordered_set<const void*> active_;  ///< Functions being inlined, and statics being initialised.
+  std::unordered_set<const void*> active_;  ///< Functions being lowered, and statics being initialised.
   Frame frame_;
   Location quadUse_;
   size_t depth_ = 0;

@@ -28,9 +28,9 @@ class Flow {
   explicit Flow(const ir::Kernel& kernel) : stored_(kernel.variables.size()) {
     ir::walk(kernel.body(), [&](Inst& inst) {
       if (inst.op == Op::Store) {
-        for (size_t i = 1; i < inst.operands.size(); ++i)
-          stored_[inst.object][inst.immediate + i - 1].push_back(inst.operands[i]);
-      } else if (inst.op == Op::Break || inst.op == Op::Continue || inst.op == Op::Loop) {
+        for (size_t i = 0; i < inst.data().size(); ++i)
+          stored_[inst.object][inst.component() + i].push_back(inst.data()[i]);
+      } else if (isOneOf(inst.op, {Op::Break, Op::Continue, Op::Loop, Op::Call})) {
         const Inst& target = inst.op == Op::Loop ? inst : *inst.target;
         const Values& receivers = inst.op == Op::Break ? target.results : target.parameters;
         for (size_t i = 0; i < inst.operands.size(); ++i) passed_[receivers[i]].push_back(inst.operands[i]);
@@ -41,7 +41,8 @@ class Flow {
   /// Null for a value that an instruction computes.
   const Values* sources(const Value* value) {
     const Inst& inst = *value->def;
-    if (inst.op == Op::Load) return &stored_[inst.object][inst.immediate + positionIn(inst.results, value)];
+    if (inst.op == Op::Load) return &stored_[inst.object][inst.component() + positionIn(inst.results, value)];
+    if (inst.op == Op::Call) return &passed_[inst.target->results[positionIn(inst.results, value)]];
     return has(inst.op, ir::kConstruct) ? &passed_[value] : nullptr;
   }
 

@@ -84,7 +84,7 @@ Place Memory::allocate(const Type* type, const std::string& name, ir::Space spac
     fail(b_.location, "'{}' has more than the {} scalars that a thread's variable may hold", name, kMaxVariableScalars);
   }
   if (b_.kernel().variables.size() > kMaxInstructions) {
-    exceed(b_.location, "with its calls inlined, the shader has more than {} variables", kMaxInstructions);
+    exceed(b_.location, "the shader has more than {} variables", kMaxInstructions);
   }
   Place place{.kind = Kind::Variable,
               .type = type,

@@ -6,6 +6,7 @@
 //   - the operands of the instruction that computes it;
 //   - if it is read from memory, every write to that component of the variable, or to that resource;
 //   - if it leaves a construct or goes round a loop, each Break or Continue that carries it;
+//   - if it is a function's parameter, what every call passes;
 //   - the conditions that decide whether any of those writes and jumps runs.
 //
 // The order of the instructions is ignored, so the slice may be too large. That costs only speed: an instruction that
@@ -66,8 +67,8 @@ class Slice {
   /// Where an instruction stands in the tree of constructs.
   struct Position {
     Inst* parent = nullptr;
-    Insts breaks;     ///< Those that leave it.
-    Insts continues;  ///< Those that repeat it.
+    Insts breaks;   ///< Those that leave it.
+    Insts entries;  ///< The Continues that repeat it, or the Calls of it.
     bool controlled = false;
     bool entered = false;
   };
@@ -77,7 +78,7 @@ class Slice {
       for (Inst* inst : region) {
         positions_[inst->id].parent = &construct;
         if (inst->op == Op::Break) positions_[inst->target->id].breaks.push_back(inst);
-        if (inst->op == Op::Continue) positions_[inst->target->id].continues.push_back(inst);
+        if (inst->op == Op::Continue || inst->op == Op::Call) positions_[inst->target->id].entries.push_back(inst);
         if (has(inst->op, ir::kWrites)) indexWrite(*inst);
         index(*inst);
       }
@@ -87,8 +88,8 @@ class Slice {
   void indexWrite(Inst& write) {
     if (has(write.op, ir::kResource)) resourceWrites_[write.object].push_back(&write);
     if (write.op != Op::Store && write.op != Op::Atomic) return;
-    const size_t components = write.op == Op::Store ? write.operands.size() - 1 : 1;
-    for (size_t i = 0; i < components; ++i) variableWrites_[write.object][write.immediate + i].push_back(&write);
+    const size_t components = write.op == Op::Store ? write.data().size() : 1;
+    for (size_t i = 0; i < components; ++i) variableWrites_[write.object][write.component() + i].push_back(&write);
   }
 
   /// Empties the list, so that no write is added twice.
@@ -104,9 +105,11 @@ class Slice {
   void followControl(const Inst& inst) {
     Inst* construct = positions_[inst.id].parent;
     if (construct == nullptr || std::exchange(positions_[construct->id].entered, true)) return;
-    if (construct->op == Op::If) add(construct->operands[0]);
+    if (construct->op == Op::If) add(construct->condition());
     for (Inst* jump : positions_[construct->id].breaks) addControl(*jump);
     addControl(*construct);
+    if (construct->op != Op::Function) return;
+    for (Inst* call : positions_[construct->id].entries) addControl(*call);
   }
 
   void followJumps(const Insts& jumps, size_t operand) {
@@ -121,16 +124,17 @@ class Slice {
     const size_t result = std::ranges::find(inst.results, &value) - inst.results.begin();
     if (result == inst.results.size()) {
       const size_t parameter = std::ranges::find(inst.parameters, &value) - inst.parameters.begin();
-      add(inst.operands[parameter]);
-      return followJumps(positions_[inst.id].continues, parameter);
+      if (inst.op == Op::Loop) add(inst.operands[parameter]);
+      return followJumps(positions_[inst.id].entries, parameter);
     }
     if (has(inst.op, ir::kConstruct)) return followJumps(positions_[inst.id].breaks, result);
+    if (inst.op == Op::Call) return followJumps(positions_[inst.target->id].breaks, result);
 
     inst.precise = true;
     for (Value* operand : inst.operands) add(operand);
     if (has(inst.op, ir::kPure)) return;
     addControl(inst);
-    if (has(inst.op, ir::kVariable)) addWrites(variableWrites_[inst.object][inst.immediate + result]);
+    if (has(inst.op, ir::kVariable)) addWrites(variableWrites_[inst.object][inst.component() + result]);
     if (has(inst.op, ir::kResource)) addWrites(resourceWrites_[inst.object]);
   }
 
@@ -147,7 +151,7 @@ class Slice {
 void spreadPrecise(ir::Kernel& kernel, const Origins& origins) {
   Insts writes;
   ir::walk(kernel.body(), [&](Inst& inst) {
-    if (inst.precise && has(inst.op, ir::kWrites)) writes.push_back(&inst);
+    if (inst.precise && has(inst.op, ir::kWrites) && inst.op != Op::Call) writes.push_back(&inst);
   });
   if (writes.empty() && origins.preciseValues.empty() && origins.preciseVariables.empty()) return;
   Slice slice(kernel);

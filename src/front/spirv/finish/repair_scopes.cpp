@@ -1,3 +1,4 @@
+#include <optional>
 #include <unordered_map>
 #include <utility>
 
@@ -21,10 +22,13 @@ class Repairer {
       for (Value*& operand : inst->operands) {
         if (!ended_[operand->id]) continue;
         const auto [entry, isNew] = variables_.try_emplace(operand);
-        if (isNew) entry->second = b.addVariable({.name = "value", .scalar = scalarOf(operand->type)});
+        if (isNew)
+          entry->second = b.addVariable({.name = "value", .scalar = scalarOf(operand->type), .localTo = function_});
         operand = b.load(entry->second, b.u32(0))[0];
       }
+      if (inst->op == Op::Function) function_ = inst->object;
       for (Region& nested : inst->regions) addLoads(nested);
+      if (inst->op == Op::Function) function_.reset();
       region.push_back(inst);
     }
     for (const Inst* inst : original) {
@@ -47,6 +51,7 @@ class Repairer {
 
  private:
   Kernel& kernel_;
+  std::optional<uint32_t> function_;
   std::vector<bool> ended_;  ///< The value's region is behind us.
   std::unordered_map<const Value*, uint32_t> variables_;
 };

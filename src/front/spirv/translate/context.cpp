@@ -8,17 +8,21 @@ void Context::checkDecorations(Id id) const {
   if (const std::optional<std::string> name = annotations.unsupported(id)) unsupported("the decoration " + *name);
 }
 
+std::string Context::nameOf(Id id) const {
+  const std::string name = annotations.name(id);
+  return name.empty() ? fmt::format("%{}", id) : name;
+}
+
 void Context::checkWork() const {
   constexpr uint64_t kMaxWork = 4'000'000;
-  if (work_ + kernel.instCount() > kMaxWork)
-    fail(fmt::format("the kernel has more than {} operations once inlined", kMaxWork));
+  if (work_ + kernel.instCount() > kMaxWork) fail(fmt::format("the kernel has more than {} operations", kMaxWork));
 }
 
 void Context::inPrologue(Location location, const std::function<void()>& build) {
   const ir::Builder current = b;
   b = ir::Builder(kernel, prologue);
   b.location = location;
-  build();
+  calls.addLasting(build);
   b = current;
 }
 

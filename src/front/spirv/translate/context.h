@@ -4,6 +4,7 @@
 #include <functional>
 #include <string>
 
+#include "front/calls.h"
 #include "front/places.h"
 #include "front/spirv/binary/binary.h"
 #include "ir/builder.h"
@@ -28,7 +29,10 @@ class Context {
   /// Refuses an id with a decoration that would otherwise be ignored, though it may change a result.
   void checkDecorations(Id id) const;
 
-  /// Counts work that makes no instructions, so that a small module cannot take a long time once its calls are inlined.
+  /// Its OpName, or else its number.
+  std::string nameOf(Id id) const;
+
+  /// Counts work that makes no instructions, so that a small module cannot take a long time.
   void spend(uint64_t work) { work_ += work; }
   void checkWork() const;
 
@@ -41,6 +45,7 @@ class Context {
   ir::Kernel kernel;
   ir::Builder b{kernel};
   front::Places places{b};
+  front::Calls calls{b};
   ir::Region prologue;  ///< Goes before the entry point's first instruction.
 
  private:

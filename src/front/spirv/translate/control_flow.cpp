@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "front/references.h"
 #include "front/spirv/translate/translator.h"
 
 namespace wavelane::spirv_reader {
@@ -24,6 +25,16 @@ std::vector<std::pair<uint64_t, Id>> casesOf(const Instruction& inst, bool wide)
   return cases;
 }
 
+void passAllButPlace(front::Arguments& arguments, Object& object) {
+  arguments.describe(object.type, object.next, object.structured, object.isVolatile, object.scalars.size(),
+                     object.place.type != nullptr);
+  for (Value*& scalar : object.scalars) arguments.pass(scalar);
+  for (Object::Handle* handle : {&object.image, &object.sampler}) {
+    arguments.describe(handle->resource);
+    arguments.passOrFix(handle->slot);
+  }
+}
+
 }  // namespace
 
 void ControlFlow::run(const Function& entryPoint) {
@@ -35,20 +46,37 @@ void ControlFlow::call(const Instruction& inst) {
   const Function& function = t_.binary.functions.at(inst[0]);
   t_.checkDecorations(inst[0]);
   if (function.entry == 0) t_.unsupported("a call to a function of another module");
+  std::vector<Object> given;
   for (size_t i = 0; i < function.parameters.size(); ++i) {
-    Object argument = t_.objects[inst[i + 1]];
     t_.checkDecorations(function.parameters[i]);
-    t_.memory.noteDecorations(argument, function.parameters[i]);
-    t_.objects.define(function.parameters[i], std::move(argument));
+    t_.memory.noteDecorations(given.emplace_back(t_.objects[inst[i + 1]]), function.parameters[i]);
   }
-  Frame caller = std::exchange(frame_, {&function, &t_.types[inst.type]});
-  const Inst* body = t_.b.block([&](Inst* block) {
-    frame_.body = block;
-    follow(function.entry);
-    return Values{};
-  });
-  frame_ = std::move(caller);
-  t_.objects.define(inst, body->results.empty() ? t_.types.zeros(t_.types[inst.type]) : body->results);
+  front::Arguments arguments;
+  front::References references(t_.b, t_.calls);
+  for (size_t i = 0; i < given.size(); ++i) {
+    passAllButPlace(arguments, given[i]);
+    if (given[i].place.type != nullptr) references.add(given[i].place, t_.nameOf(function.parameters[i]));
+  }
+  references.pass(arguments);
+
+  const Type& result = t_.types[inst.type];
+  const auto lower = [&](const Inst& made) {
+    references.receive();
+    for (size_t i = 0; i < given.size(); ++i) t_.objects.define(function.parameters[i], given[i]);
+    Frame caller = std::exchange(frame_, {&function, &result});
+    const Inst* body = t_.b.block([&](Inst* block) {
+      frame_.body = block;
+      follow(function.entry);
+      return Values{};
+    });
+    frame_ = std::move(caller);
+    Values results = body->results.empty() ? t_.types.zeros(result) : body->results;
+    references.addOutputs(made, results);
+    return results;
+  };
+  Values results = t_.calls.call(&function, t_.nameOf(inst[0]), arguments, lower).results;
+  references.writeBack(results);
+  t_.objects.define(inst, std::move(results));
 }
 
 const Block& ControlFlow::blockAt(Id label) const {
@@ -125,7 +153,7 @@ bool ControlFlow::leavingBy(Id label, Inst* construct, const std::function<void(
 
 /// Where the walk goes on after a construct.
 Id ControlFlow::after(Id merge, bool reached) {
-  if (!reached) t_.b.exit(t_.kernel.root);
+  if (!reached) t_.b.exit(frame_.body, frame_.result != nullptr ? t_.types.zeros(*frame_.result) : Values{});
   return reached ? merge : 0;
 }
 

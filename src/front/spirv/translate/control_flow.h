@@ -12,7 +12,8 @@ namespace wavelane::spirv_reader {
 
 class Translator;
 
-/// Walks the blocks of the entry point and of each call, and hands their instructions to the translator.
+/// Walks the blocks of the entry point and of the functions that it calls, and hands their instructions to the
+/// translator.
 ///
 /// Vulkan's control flow is already structured, so a walk along the branches meets the constructs in nesting order. A
 /// branch to a merge block, a continue target or the next case is a Break. Each OpPhi is a variable. Nothing has
@@ -22,7 +23,6 @@ class ControlFlow {
   explicit ControlFlow(Translator& translator) : t_(translator) {}
 
   void run(const Function& entryPoint);
-  /// Inlines an OpFunctionCall.
   void call(const Instruction& inst);
 
  private:
@@ -30,7 +30,7 @@ class ControlFlow {
     ir::Inst* construct = nullptr;
     bool taken = false;
   };
-  /// Of one inlined call.
+  /// Of the function that is being walked.
   struct Frame {
     const Function* function = nullptr;
     const Type* result = nullptr;  ///< Null for the entry point.

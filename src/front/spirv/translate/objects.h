@@ -35,7 +35,7 @@ struct Object {
   bool isData() const { return place.type == nullptr && image.slot == nullptr && sampler.slot == nullptr; }
 };
 
-/// The object of each id so far. A function's ids get new objects each time that a call to it is inlined.
+/// The object of each id so far. A function's ids get new objects each time that it is translated.
 class Objects {
  public:
   Objects(Context& context, const Types& types) : c_(context), types_(types) {}

@@ -62,7 +62,7 @@ void Translator::build(const EntryPoint& entryPoint) {
 void Translator::finish() {
   variables.finish();
   memory.finish();
-  kernel.body().insert(kernel.body().begin(), prologue.begin(), prologue.end());
+  kernel.prepend(prologue);
   repairScopes(kernel);
   mergeResources(kernel, resources.counters(), resources.readOnly());
   b.location = {};

@@ -30,8 +30,7 @@ void Variables::allocate(const Instruction& inst) {
   if (shared && c_.annotations.has(type.id, spv::DecorationBlock))
     c_.unsupported("workgroup memory with an explicit layout");
 
-  std::string name = c_.annotations.name(inst.result);
-  if (name.empty()) name = fmt::format("%{}", inst.result);
+  const std::string name = c_.nameOf(inst.result);
   const front::Place place =
       c_.places.allocate(name, types_.layoutOf(type), shared ? ir::Space::GroupShared : ir::Space::Private);
   Object pointer{.type = &type, .place = place};
