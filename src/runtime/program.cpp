@@ -1,11 +1,13 @@
 #include <algorithm>
 
-#include "back/interp/barrier_warnings.h"
+#include "analysis/divergent_barriers.h"
+#include "back/interp/report/allowances.h"
 #include "back/spirv/writer.h"
 #include "front/hlsl/hlsl.h"
 #include "front/spirv/reader.h"
 #include "front/zeta/zeta.h"
 #include "passes/inline_calls.h"
+#include "passes/passes.h"
 #include "passes/run_pass.h"
 #include "process/isolation.h"
 #include "runtime/flags/warnings.h"
@@ -55,8 +57,20 @@ Entry analyse(ir::Kernel kernel) {
 }
 
 std::vector<Diagnostic> warningsOf(const ir::Kernel& kernel) {
-  std::vector<Diagnostic> warnings = interp::warnOfDivergentBarriers(kernel);
-  for (Diagnostic& warning : warnings) warning.category = "divergent-barrier";
+  bool synchronises = false;
+  ir::walk(kernel.body(), [&](const ir::Inst& inst) { synchronises |= isGroupSync(inst); });
+  if (!synchronises) return {};
+  ir::Kernel promoted = kernel.clone();
+  passes::promoteVariables(promoted);
+  std::vector<Diagnostic> warnings;
+  for (const auto& [location, missing] : analysis::findDivergentBarriers(promoted)) {
+    if (interp::isAllowed(*kernel.sources, location, FindingKind::DivergentBarrier)) continue;
+    const std::string message =
+        fmt::format("{} of a group's {} threads never reach this barrier, which is undefined on a GPU", missing,
+                    kernel.threadsPerGroup());
+    warnings.push_back(describe(*kernel.sources, Severity::Warning, location, message));
+    warnings.back().category = "divergent-barrier";
+  }
   return warnings;
 }
 

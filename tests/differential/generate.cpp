@@ -54,7 +54,8 @@ class Generator {
     Node code = fixed(std::string(Resources::kConstants) +
                       "struct Pair { uint a; uint2 b; };\nstatic const uint kPrimes[6] = {2, 3, 5, 7, 11, 13};\n");
     if (side_) append(code, line(side_->declarations()));
-    for (functions_ = 0; functions_ < 2 && random_.chance(40); ++functions_) append(code, function());
+    heavy_ = random_.chance(25);
+    for (functions_ = 0; functions_ < 2 && random_.chance(heavy_ ? 80 : 40); ++functions_) append(code, function());
     append(code, entryPoint());
     shader_.code = std::move(code);
     return std::move(shader_);
@@ -74,6 +75,22 @@ class Generator {
 
   // Functions
 
+  /// Makes a function so large that it stays one, if it is called from enough places.
+  static std::string ballast() {
+    std::string code;
+    for (uint32_t i = 0; i < 100; ++i) code += format("a += (a >> {}u) ^ b; ", 1 + i % 7);
+    return code;
+  }
+
+  /// Those places. No thread gets there, but the compiler cannot know.
+  Node extraCalls() {
+    Node node = line("if (gZero != 0u) {");
+    for (uint32_t i = 0; i < 20 * functions_; ++i)
+      node.text += format("v0 ^= Function{}(v3, v1, pairs[0], v2);\n", i % functions_);
+    node.text += "}\n";
+    return node;
+  }
+
   Node function() {
     scope() = {{"a", "b", "p.a", "p.b.x"}, {"n"}, {"gSmall", "gWidth"}};
     Node node{
@@ -82,6 +99,7 @@ class Generator {
             "uint Function{}(inout uint a, uint b, inout Pair p, uint n) {{\nfloat real = 0.5;\nbool flag = b > n;\n",
             functions_)};
     append(node, statements({.depth = 1, .uniform = false}, 1 + random_.below(3)));
+    if (heavy_) append(node, line(ballast()));
     append(node, expressions_.expand(Kind::Fixed, "return $u;\n}\n"));
     return node;
   }
@@ -118,6 +136,7 @@ class Generator {
         shape_.size[0], shape_.size[1], shape_.size[2]);
     for (const std::string& declaration : locals()) append(node, line(declaration));
     append(node, handOffs());
+    if (heavy_) append(node, extraCalls());
     for (const SharedArray& array : arrays) {
       append(node, line(format("for (uint {0} = tid; {0} < {1}u; {0} += {2}u) {3} = $u + {0};", "i" + array.name,
                                array.size, threads_, array.at("i" + array.name))));
@@ -298,7 +317,7 @@ class Generator {
   }
 
   Node assignment(const Context& context) {
-    if (functions_ > 0 && random_.chance(20)) {
+    if (functions_ > 0 && random_.chance(heavy_ ? 50 : 20)) {
       return line(format(scope().inMain ? fmt::runtime("v0 ^= Function{}(v3, $u, pairs[$(2)$t], $t);")
                                         : fmt::runtime("b += Function{}(a, $u, p, n);"),
                          random_.below(functions_)));
@@ -422,6 +441,7 @@ class Generator {
   Expressions expressions_;
   bool hasBarriers_;
   bool waits_ = false;
+  bool heavy_ = false;  ///< Its functions are.
   bool beforeBarrier_ = true;
   uint32_t functions_ = 0, names_ = 0, constructs_ = 0, counts_ = 0;
 };

@@ -251,15 +251,14 @@ TEST(Limits, RefuseInsteadOfExhaustingTheMachine) {
       {"#if " + repeat("(", 5000) + "\n#endif", "", "nests more than"},
       {"#define F(x) x\n" + repeat("F(", 1000) + repeat(")", 1000), "", "nest more than"},
       {"#define M0\n" + chain("#define M@ M~ M~", 40), "M40", "macros expand to more than"},
-      {"void f0() {}\n" + chain("void f@() { f~(); f~(); }", 40), "f40();", "with its calls inlined"},
       {"void f0() {}\n" + chain("void f@() { f~(); }", 3000), "f3000();", "nests more than"},
       {"struct S0 { int a; };\n" + chain("struct S@ { S~ a, b; };", 40), "", "members"},
       {"template <int N> struct T { static const int v = T<N + 1>::v; };", "T<0>::v;", "nests more than"},
       {"static int a[65536][65536];", "", "more than 16777216 scalars"},
       {"", "int a[1000000]; a[id] = 1;", "more than the 262144 scalars"},
-      {"int f0() { return 1; }\n" + chain("int f@() { return f~() + f~(); }", 40), "int a[f40()];",
-       "with its calls inlined"},
-      {"struct Big { int a[900000]; };", repeat("Out[0] = (int)(Big)0;", 20), "with its calls inlined"},
+      {"int f0(int x) { return x; }\n" + chain("int f@(int x) { return f~(2 * x) + f~(2 * x + 1); }", 30),
+       "int a[f30(1)];", "operations"},
+      {"struct Big { int a[900000]; };", repeat("Out[0] = (int)(Big)0;", 20), "operations"},
       {"struct S0 {};\n" + chain("struct S@ : S~ {};", 600), "", "more than 512 bases"},
       {"struct S0 { int a; };\n" + chain("struct S@ { S~ a, b; };", 14) + chain("StructuredBuffer<S14> b@;", 40), "",
        "more than 1048576 members"},
@@ -267,6 +266,9 @@ TEST(Limits, RefuseInsteadOfExhaustingTheMachine) {
       {chain("enum E@ { e@ }; void f(E@ e, float x) {}", 1500), chain("f(e@, id);", 1500), "overloads in all"},
   });
   EXPECT_EQ(errorsOf(shader(chain("struct S@ {}; void f(S@ s, float x) {}", 1500), chain("f((S@)0, id);", 1500))), "");
+  EXPECT_EQ(
+      errorsOf(shader("int f0() { return 1; }\n" + chain("int f@() { return f~() | f~(); }", 40), "int a[f40()];")),
+      "");
   EXPECT_EQ(errorsOf(shader("struct Empty {};", "Empty a[9000000][9000000], b[9000000][9000000] = a;")), "");
   EXPECT_EQ(errorsOf(shader("", "if (id == 0) {}" + chain("else if (id == @) Out[0] = @;", 300))), "");
   EXPECT_EQ(errorsOf(shader("", "switch (id) {" + chain("case @: Out[0] = @; break;", 3000) + "}")), "");

@@ -1,79 +1,23 @@
 // A GPU hands a shader whatever an earlier one, perhaps of another process, left in its private and groupshared
 // memory. Clearing costs time, and for groupshared memory a barrier, so what the kernel surely fills is left alone.
-#include <bitset>
-#include <unordered_map>
-
+#include "analysis/thread_values.h"
+#include "analysis/uniformity.h"
 #include "back/spirv/lowering.h"
-#include "ir/evaluate.h"
 #include "ir/expr.h"
-#include "ir/fold.h"
 
 namespace wavelane::spirv {
 namespace {
 
+using analysis::Threads;
+using analysis::ThreadValues;
+using analysis::Uniformity;
 using ir::Op;
-using Threads = std::bitset<1024>;
 
-/// Indices and conditions are short formulas, so the search for them gives up early.
-constexpr int kMaxFormulaDepth = 8;
-constexpr int kMaxStepsOverThreads = 1024;
-
-/// The values that follow from a thread's place in its group.
-class ThreadValues {
- public:
-  explicit ThreadValues(const ir::Kernel& kernel) : kernel_(kernel) {}
-
-  /// One for each thread, or none.
-  std::span<const uint64_t> of(const ir::Value* value, int depth = kMaxFormulaDepth) {
-    if (--steps_ < 0 || depth == 0) return {};
-    const auto [known, isNew] = known_.try_emplace(value);
-    std::vector<uint64_t>& values = known->second;
-    if (isNew) values = compute(value, depth);
-    return values;
-  }
-
- private:
-  std::vector<uint64_t> compute(const ir::Value* value, int depth) {
-    std::vector<uint64_t> values(kernel_.threadsPerGroup(), value->bits);
-    if (value->isConstant()) return values;
-    const ir::Inst& def = *value->def;
-    if (def.op == Op::LocalId || def.op == Op::LocalIndex) {
-      const auto [x, y, z] = kernel_.entry.groupSize;
-      for (uint32_t i = 0; i < values.size(); ++i) {
-        values[i] = def.op == Op::LocalIndex ? i : Size3{i % x, i / x % y, i / x / y}[def.axis()];
-      }
-      return values;
-    }
-    // A GPU may round floats in its own way.
-    if (!isArithmetic(def.op) || isFloat(value->type)) return {};
-    std::vector<std::span<const uint64_t>> operands;
-    for (const ir::Value* operand : def.operands) {
-      if (operands.emplace_back(of(operand, depth - 1)).empty()) return {};
-    }
-    std::vector<uint64_t> bits(operands.size());
-    for (size_t thread = 0; thread < values.size(); ++thread) {
-      for (size_t i = 0; i < bits.size(); ++i) bits[i] = operands[i][thread];
-      values[thread] = ir::fold(kernel_.floats, def.op, value->type, def.operands.back()->type, bits);
-    }
-    return values;
-  }
-
-  const ir::Kernel& kernel_;
-  std::unordered_map<const ir::Value*, std::vector<uint64_t>> known_;
-  int steps_ = kMaxStepsOverThreads;
-};
-
-/// Whether a group's threads agree on the value, during the first turn of `loop`.
-bool isUniform(const ir::Kernel& kernel, const ir::Value* value, const ir::Inst* loop, int depth = kMaxFormulaDepth) {
-  if (value->isConstant()) return true;
-  if (depth == 0) return false;
-  const ir::Inst& def = *value->def;
-  if (&def == loop) {
-    const auto parameter = std::ranges::find(def.parameters, value) - def.parameters.begin();
-    return isUniform(kernel, def.operands[parameter], nullptr, depth - 1);
-  }
-  return passes::isMovable(kernel, def) && !has(def.op, ir::kPerThread) &&
-         std::ranges::all_of(def.operands, [&](auto* one) { return isUniform(kernel, one, loop, depth - 1); });
+Uniformity groupUniformity(const ir::Kernel& kernel) {
+  return {kernel, [&](const ir::Inst& inst) {
+            const bool follows = has(inst.op, ir::kConstruct) || passes::isMovable(kernel, inst);
+            return follows && !has(inst.op, ir::kPerThread) ? Uniformity::Rule::Operands : Uniformity::Rule::Varying;
+          }};
 }
 
 /// The scalars that are sure to have been written. What was noted after a mark can be forgotten.
@@ -129,11 +73,12 @@ class Survey {
   explicit Survey(const ir::Kernel& kernel)
       : needsZeros(kernel.variables.size()),
         kernel_(kernel),
-        values_(kernel),
+        values_(kernel, ThreadValues::Where::EveryGroupOfAnyDevice),
+        uniformity_(groupUniformity(kernel)),
         own_(kernel),
         shared_(kernel),
         depths_(kernel.instCount()),
-        everyone_(~Threads() >> (Threads().size() - kernel.threadsPerGroup())),
+        everyone_(analysis::allThreads(kernel)),
         present_(everyone_) {
     visit(kernel.body(), 0);
   }
@@ -164,7 +109,7 @@ class Survey {
     const size_t published = published_;
     uint32_t outermost = depth;
     for (size_t arm = 0; arm < inst.regions.size(); ++arm) {
-      if (inst.op == Op::If) present_ = those(entered, inst.condition(), arm == 0);
+      if (inst.op == Op::If) present_ = entered & values_.where(inst.condition(), arm == 0);
       if (inst.op == Op::Function) present_.reset();
       outermost = std::min(outermost, visit(inst.regions[arm], depth));
     }
@@ -177,15 +122,6 @@ class Survey {
     return outermost;
   }
 
-  /// Of the threads, those for which the condition is known to have that value.
-  Threads those(const Threads& threads, const ir::Value* condition, bool holds) {
-    Threads chosen;
-    if (threads.none()) return chosen;
-    const std::span<const uint64_t> values = values_.of(condition);
-    for (size_t thread = 0; thread < values.size(); ++thread) chosen[thread] = (values[thread] != 0) == holds;
-    return chosen & threads;
-  }
-
   /// Whether it is an exit from a loop, a block or the kernel, that either all threads take or none.
   bool leavesTogether(const ir::Inst& inst) const {
     if (inst.op != Op::If) return false;
@@ -193,8 +129,7 @@ class Survey {
     const ir::Inst* second = inst.regions[1].front();
     if (first->op != Op::Break || second->op != Op::Break) return false;
     if (first->target == &inst) std::swap(first, second);
-    return second->target == &inst && first->target->op != Op::If &&
-           isUniform(kernel_, inst.condition(), first->target);
+    return second->target == &inst && first->target->op != Op::If && !uniformity_.varies(inst.condition());
   }
 
   void access(const ir::Inst& inst) {
@@ -217,6 +152,7 @@ class Survey {
 
   const ir::Kernel& kernel_;
   ThreadValues values_;
+  const Uniformity uniformity_;
   Written own_;
   Written shared_;
   size_t published_ = 0;  ///< The mark of `shared_` at the last barrier.

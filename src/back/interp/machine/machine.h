@@ -175,7 +175,7 @@ struct GroupVariable {
 
   uint32_t count() const { return pitch - 1; }
   /// Where an access to element 0 starts.
-  size_t firstWordOf(const ir::Inst& access) const { return size_t{access.immediate} * planesPerComponent * pitch; }
+  size_t firstWordOf(const ir::Inst& access) const { return size_t{access.component()} * planesPerComponent * pitch; }
 };
 
 struct Group {

@@ -5,33 +5,23 @@
 #include <span>
 
 #include "ir/ir.h"
+#include "ir/signature.h"
 
 namespace wavelane::interp {
 
 /// How many operands say where. 0 for any other instruction.
-constexpr uint32_t addressOperands(ir::Op op) {
-  using enum ir::Op;
-  switch (op) {
-    case Load:
-    case Store:
-    case Atomic: return 1;
-    case BufferLoad:
-    case BufferStore:
-    case BufferAtomic: return 3;
-    case TexelStore:
-    case TextureAtomic: return 4;
-    case TexelLoad: return 5;
-    default: return 0;
-  }
+inline uint32_t addressOperands(ir::Op op) {
+  if (hasOperand(op, ir::Role::Data)) return positionOf(op, ir::Role::Data);
+  return ir::isOneOf(op, {ir::Op::Load, ir::Op::BufferLoad, ir::Op::TexelLoad}) ? ir::operandCount(op) : 0;
 }
 
 /// The values that it stores, or gives.
 inline std::span<ir::Value* const> dataOf(const ir::Inst& inst) {
-  return inst.results.empty() ? std::span(inst.operands).subspan(addressOperands(inst.op)) : std::span(inst.results);
+  return inst.results.empty() ? inst.data() : std::span(inst.results);
 }
 
 inline uint32_t accessBytes(const ir::Inst& inst) {
-  if (inst.op == ir::Op::TexelLoad || inst.op == ir::Op::TexelStore) return inst.immediate;
+  if (inst.op == ir::Op::TexelLoad || inst.op == ir::Op::TexelStore) return inst.texelBytes();
   return static_cast<uint32_t>(dataOf(inst).size()) * byteSize(dataOf(inst)[0]->type);
 }
 

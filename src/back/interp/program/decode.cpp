@@ -358,10 +358,10 @@ class Decoder {
 
   std::optional<RegisterId> presetFor(const Inst& inst) {
     switch (inst.op) {
-      case Op::LocalId: return Program::kLocalId + inst.immediate;
+      case Op::LocalId: return Program::kLocalId + inst.axis();
       case Op::LocalIndex: return Program::kLocalIndex;
-      case Op::GroupId: return Program::kGroupId + inst.immediate;
-      case Op::GroupCount: return Program::kGroupCount + inst.immediate;
+      case Op::GroupId: return Program::kGroupId + inst.axis();
+      case Op::GroupCount: return Program::kGroupCount + inst.axis();
       case Op::WaveLane: return Program::kWaveLane;
       case Op::WaveSize: return constant(program_.waveSize);
       default: return std::nullopt;
@@ -380,7 +380,7 @@ class Decoder {
     const Inst& inst = *site.inst;
     const VariableLayout& layout = program_.variables[inst.object];
     RegisterId next = layout.base + static_cast<uint32_t>(inst.operands[0]->bits) * layout.planes +
-                      inst.immediate * layout.planesPerComponent;
+                      inst.component() * layout.planesPerComponent;
     for (const Value* value : dataOf(inst)) {
       const Slot component{next, next + 1};
       next += layout.planesPerComponent;

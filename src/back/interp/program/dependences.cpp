@@ -111,7 +111,7 @@ class Dependences::Builder {
 
   void addVariableFlows(const Inst& inst) {
     const unsigned memory = kernel_.variables[inst.object].space == ir::Space::GroupShared ? kGroupShared : 0;
-    Node component = firstComponents_[inst.object] + inst.immediate;
+    Node component = firstComponents_[inst.object] + inst.component();
     for (const ir::Value* value : dataOf(inst)) {
       if (inst.op != Op::Store) addEdge(component, of(value), kCopy | memory);
       if (inst.op == Op::Store) addValueEdge(value, component, kCopy | memory);

@@ -79,7 +79,7 @@ class AwaitedLoads {
 
   void visitPrivate(const Inst& inst) {
     if (inst.op == Op::Declare) return;
-    uint32_t* component = &components_[inst.object][inst.immediate];
+    uint32_t* component = &components_[inst.object][inst.component()];
     for (const ir::Value* value : dataOf(inst)) {
       if (inst.op == Op::Store) {
         await(value, *component);

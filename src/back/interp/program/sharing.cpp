@@ -41,7 +41,7 @@ bool isAtomicLoad(const Inst& inst, const SoleStores& stores) {
 /// The bits that are set in any address or size of the access.
 uint32_t addressBits(const ir::Kernel& kernel, const Inst& inst) {
   const ResourceInfo& resource = kernel.resource(inst);
-  if (resource.kind > ResourceKind::RawBuffer) return accessBytes(inst);
+  if (ir::holdsTexels(resource.kind)) return accessBytes(inst);
   const ir::Value* offset = inst.operands[2];
   const uint32_t unit = accessAlignment(inst);
   if (resource.kind != ResourceKind::StructuredBuffer || !offset->isConstant()) return unit;
@@ -152,7 +152,7 @@ class Analysis {
       }
       object.swapped |= inst->combine == Combine::CompareExchange;
       object.acquired |= hasResultIn(used_, *inst);
-      const bool commutes = inst->combine < Combine::Exchange && !isFloat(inst->result()->type);
+      const bool commutes = !exchanges(inst->combine) && !isFloat(inst->result()->type);
       object.orderMatters |= !commutes || combine.value_or(inst->combine) != inst->combine;
       combine = inst->combine;
     }

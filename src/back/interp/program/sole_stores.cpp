@@ -20,7 +20,7 @@ SoleStores::SoleStores(const ir::Kernel& kernel) : stores_(kernel.variables.size
 const ir::Value* SoleStores::storedValue(const ir::Value* loaded) const {
   const ir::Inst* store = ir::isFrom(loaded, ir::Op::Load) ? stores_[loaded->def->object] : nullptr;
   if (store == nullptr) return nullptr;
-  const size_t index = componentOf(loaded) - store->immediate;
+  const size_t index = componentOf(loaded) - store->component();
   return index < dataOf(*store).size() ? dataOf(*store)[index] : nullptr;
 }
 
@@ -33,7 +33,7 @@ const ir::Value* SoleStores::originalOf(const ir::Value* value) const {
 
 size_t componentOf(const ir::Value* result) {
   const ir::Inst& inst = *result->def;
-  return inst.immediate + (std::ranges::find(inst.results, result) - inst.results.begin());
+  return inst.component() + (std::ranges::find(inst.results, result) - inst.results.begin());
 }
 
 }  // namespace wavelane::interp

@@ -36,7 +36,7 @@ struct Rows {
 Rows rowsOf(const Program& program, const ShadowView& view) {
   const ResourceInfo& resource = program.kernel.entry.resources[view.resource];
   const host::Descriptor& descriptor = *view.descriptor;
-  if (resource.kind > ResourceKind::RawBuffer) {
+  if (ir::holdsTexels(resource.kind)) {
     return {descriptor.data, descriptor.mips[0],
             size_t{descriptor.mips[0].width} * program.sharing.texelBytes[view.resource]};
   }

@@ -28,7 +28,7 @@ bool VariableChecker::isNeeded() const {
 Cells VariableChecker::cellsOf(const Site& site, uint32_t element) const {
   const uint32_t variable = site.inst->object;
   if (shadow_.words.size() == variable_.pitch) return {Cell::ofVariable(variable, element), 0, 1, site.bytes};
-  return {Cell::ofVariable(variable, site.inst->immediate * variable_.pitch + element), variable_.pitch,
+  return {Cell::ofVariable(variable, site.inst->component() * variable_.pitch + element), variable_.pitch,
           site.bytes / site.scalarBytes, site.scalarBytes};
 }
 

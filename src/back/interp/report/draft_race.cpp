@@ -35,7 +35,7 @@ class RaceAdvice {
   }
 
  private:
-  bool inTexture() const { return later_.resource->kind > ResourceKind::RawBuffer; }
+  bool inTexture() const { return ir::holdsTexels(later_.resource->kind); }
   std::string_view fence() const { return inTexture() ? words_.textureFence : words_.bufferFence; }
   std::string_view barrier() const {
     if (later_.resource == nullptr) return words_.groupSharedBarrier;

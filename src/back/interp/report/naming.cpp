@@ -10,6 +10,10 @@
 namespace wavelane::interp {
 namespace {
 
+bool hasMembers(const ResourceInfo& resource) {
+  return resource.kind == ResourceKind::ConstantBuffer || resource.kind == ResourceKind::StructuredBuffer;
+}
+
 using ir::Inst;
 using ir::Op;
 
@@ -50,8 +54,7 @@ Part findPart(const DataType& type, uint32_t offset, const Inst& inst) {
 ScalarType scalarOf(const ir::Kernel& kernel, const Inst& inst, const Address& address) {
   if (has(inst.op, ir::kVariable)) return kernel.variables[inst.object].scalar;
   const ResourceInfo& resource = kernel.resource(inst);
-  return resource.kind < ResourceKind::RawBuffer ? findPart(resource.element, address[2], inst).scalar
-                                                 : resource.element.scalar;
+  return hasMembers(resource) ? findPart(resource.element, address[2], inst).scalar : resource.element.scalar;
 }
 
 std::string withoutIndices(std::string name) {
@@ -94,7 +97,7 @@ std::string nameElement(const ir::Kernel& kernel, const Inst& inst, const Addres
   if (has(inst.op, ir::kVariable)) {
     const ir::Variable& variable = kernel.variables[inst.object];
     return nameElement(variable, static_cast<int32_t>(address[0])) +
-           swizzle(inst.immediate, dataOf(inst).size(), variable.components);
+           swizzle(inst.component(), dataOf(inst).size(), variable.components);
   }
   const ResourceInfo& resource = kernel.resource(inst);
   std::string name = resource.arraySize != 0 ? fmt::format("{}[{}]", resource.name, address[0]) : resource.name;
@@ -105,7 +108,7 @@ std::string nameElement(const ir::Kernel& kernel, const Inst& inst, const Addres
     list += fmt::format("{}{}", list.empty() ? "" : ", ", static_cast<int32_t>(indices[i]));
   }
   if (!list.empty()) name += fmt::format("[{}{}]", resource.kind == ResourceKind::RawBuffer ? "byte " : "", list);
-  return resource.kind < ResourceKind::RawBuffer ? name + findPart(resource.element, address[2], inst).path : name;
+  return hasMembers(resource) ? name + findPart(resource.element, address[2], inst).path : name;
 }
 
 std::string nameObject(const ir::Variable& variable) { return withoutIndices(variable.name); }
@@ -119,8 +122,8 @@ std::string formatValue(const ir::Kernel& kernel, const Inst& inst, const Addres
   ir::Type type = dataOf(inst)[0]->type;
   if (inst.op == Op::TexelLoad || inst.op == Op::TexelStore) {
     // Only a format of 32-bit channels shows its values; the others show their stored bits.
-    if (inst.immediate != 4 * kernel.resource(inst).element.columns)
-      return fmt::format("{:#0{}x}", bits, 2 + 2 * std::min(inst.immediate, 4U));
+    if (inst.texelBytes() != 4 * kernel.resource(inst).element.columns)
+      return fmt::format("{:#0{}x}", bits, 2 + 2 * std::min(inst.texelBytes(), 4U));
     if (isFloat(ir::typeOf(scalar))) type = ir::Type::F32;
   }
   if (type == ir::Type::Bool) return bits != 0 ? "true" : "false";

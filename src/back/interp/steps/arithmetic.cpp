@@ -130,7 +130,7 @@ constexpr bool isPlain(Type type) { return type == Type::Bool || bitWidth(type) 
 
 /// Division and the functions of the C library work on one lane at a time, so they are spared the inactive ones.
 constexpr bool vectorises(Op op, Type to, Type from) {
-  return isPlain(to) && isPlain(from) && !(op >= Op::UDiv && op <= Op::SRem) && !(op >= Op::Exp2 && op <= Op::Cos);
+  return isPlain(to) && isPlain(from) && !has(op, ir::kDivides) && (op == Op::Rsqrt || !has(op, ir::kApproximate));
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ Handler handlerOf(bool consumes) {
 struct Elements {
   Elements(Strand& strand, const Site& site)
       : layout(strand.group.program.variables[site.inst->object]),
-        first(&strand[layout.base + site.inst->immediate * layout.planesPerComponent]),
+        first(&strand[layout.base + site.inst->component() * layout.planesPerComponent]),
         index(strand[site.operands[0].low]) {
     strand.useAddress(site, 1);
   }
