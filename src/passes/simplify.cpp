@@ -126,6 +126,7 @@ class Simplifier {
   void becomeBlock(Inst& inst) {
     inst.op = Op::Block;
     inst.hint = Hint::None;
+    inst.immediate = 0;
     inst.operands.clear();
     changed_ = true;
   }

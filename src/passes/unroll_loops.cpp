@@ -197,6 +197,7 @@ class Unroller {
   }
 
   void unroll(Inst& loop, const Course& course) {
+    loop.set(Immediate::Bounded, 0);
     const Region body = std::exchange(loop.regions[0], {});
     const Values parameters = std::exchange(loop.parameters, {});
     Values current = std::exchange(loop.operands, {});

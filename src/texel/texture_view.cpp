@@ -136,7 +136,7 @@ ir::Inst* TextureView::access(ir::Op op, const Position& position, const ir::Val
   operands.insert(operands.end(), rest.begin(), rest.end());
   ir::Inst* inst = builder_.emit(op, std::move(operands), std::vector(results, Type::I32));
   inst->object = resource_;
-  inst->immediate = format_.bytes;
+  inst->set(ir::Immediate::TexelBytes, format_.bytes);
   return inst;
 }
 

@@ -95,6 +95,15 @@ TEST_P(Calls, AFunctionThatStaysRunsUnderItsCallersMask) {
   }
 }
 
+TEST(Inliner, RefusesAtOnceWhatWouldGrowWithoutBound) {
+  std::string text = "RWStructuredBuffer<uint> Out; void f0() { Out[0] += 1; }\n";
+  for (int i = 1; i <= 60; ++i) text += fmt::format("void f{0}() {{ f{1}(); f{1}(); }}\n", i, i - 1);
+  const Program program = Program::fromSource(text + "[numthreads(1, 1, 1)] void main() { f60(); }");
+  const Device& checker = deviceFor({"check"});
+  EXPECT_THAT([&] { Kernel(checker, program).bind("Out", Buffer(checker, 4)).dispatch({1, 1, 1}); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("once its calls are inlined")));
+}
+
 INSTANTIATE_TEST_SUITE_P(, Calls, testing::ValuesIn(kTargets), nameOfTarget);
 
 }  // namespace

@@ -131,9 +131,9 @@ TEST(Zeta, DoublesFollowLibm) {
 }
 
 TEST(Zeta, ErrorsNameTheirCause) {
-  std::string doubling = "fn f0() {}";
+  std::string doubling = "fn f0() -> u32 { 1 }";
   for (int i = 1; i < 40; ++i)
-    doubling += "fn f" + std::to_string(i) + "() {" + repeated("f" + std::to_string(i - 1) + "();", 2) + "}";
+    doubling += "fn f" + std::to_string(i) + "() -> u32 {" + repeated("f" + std::to_string(i - 1) + "() + ", 2) + "0 }";
   const std::string statements[][2] = {
       {"let value = 1; out[0] = valeu;", "test.zeta:1:54: error: unknown name 'valeu'; did you mean 'value'?"},
       {"let a = missing; let b = a + 1; let c: bool = 1;", "expected bool, not i32"},
@@ -169,7 +169,7 @@ TEST(Zeta, ErrorsNameTheirCause) {
       {"f(); } fn f<T>() {", "cannot infer 'T'"},
       {"f(true); } fn f<T>(x: T) { x * x;", "in 'f::<bool>', called here"},
       {"f::<0>(); } fn f<const N: u32>() { f::<{N + 1}>();", "nest more than"},
-      {"f39(); }" + doubling + "fn g() {", "once inlined"},
+      {"let a = [0; f39()]; }" + doubling + "fn g() {", "once its calls are inlined"},
   };
   for (const auto& row : statements) {
     EXPECT_THAT([&] { compile("pub fn main(out: Vec<u32>) { " + row[0] + " }"); },

@@ -63,6 +63,7 @@ class Lowerer {
 
   /// Calls and control flow do not fold as they are built, so they are left to the optimiser.
   std::vector<uint64_t> constant(const Expr& expr) {
+    kernel_.messages.emplace_back();
     const Inst* result = b_.emit(Op::Print, value(expr));
     b_.exit(kernel_.root);
     passes::inlineCalls(kernel_);

@@ -180,7 +180,7 @@ std::vector<TextureUse> textureUsesOf(const Context& context, const ir::Kernel& 
     use.gathers |= inst.op == ir::Op::Gather;
     use.hasGradients |= inst.op == ir::Op::SampleGrad;
     if (std::ranges::count(use.samplers, inst.sampler) == 0) use.samplers.push_back(inst.sampler);
-    const bool measures = inst.op != ir::Op::Gather && inst.immediate == ir::sampling::kMeasures;
+    const bool measures = inst.op == ir::Op::SampleGrad && inst.measures();
     const bool clampsLevel = inst.op == ir::Op::SampleGrad && !inst.operands[ir::sampling::kLeastLevel]->is(0);
     use.exceedsVulkan |= measures || clampsLevel || !hasOffsetsFor(context, inst);
   });
