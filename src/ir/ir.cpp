@@ -63,7 +63,7 @@ Kernel Kernel::clone() const {
 }
 
 std::span<Inst* const> Kernel::functions() const {
-  const auto end = std::ranges::find_if(body(), [](const Inst* inst) { return inst->op != Op::Function; });
+  const auto end = std::ranges::partition_point(body(), [](const Inst* inst) { return inst->op == Op::Function; });
   return {body().begin(), end};
 }
 

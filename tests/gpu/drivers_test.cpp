@@ -123,6 +123,23 @@ TEST(Drivers, TheLeastThatVulkanAllowsGivesTheSameResults) {
 
 void callItNvidia(gpu::Context& context) { context.properties.of12.driverID = VK_DRIVER_ID_NVIDIA_PROPRIETARY; }
 
+void callItLavapipe(gpu::Context& context) { context.properties.of12.driverID = VK_DRIVER_ID_MESA_LLVMPIPE; }
+
+TEST(Drivers, NestingThatLavapipeWouldRunWronglyIsRefused) {
+  const Device device = openAltered(callItLavapipe);
+  const auto runChain = [&](uint32_t length) {
+    std::string chain;
+    for (uint32_t k = 0; k < length; ++k)
+      chain +=
+          "[branch] if (i * 11 == " + std::to_string(k) + ") InterlockedAdd(o[i], " + std::to_string(k) + "); else ";
+    const Buffer out(device, 8 * sizeof(uint32_t));
+    Kernel(device, programOf("", chain + ";")).bind("o", out).dispatch({1, 1, 1});
+    return out.read<uint32_t>();
+  };
+  EXPECT_THAT(runChain(78), testing::ElementsAre(0, 11, 22, 33, 44, 55, 66, 77));
+  EXPECT_THAT([&] { runChain(82); }, ThrowsMessage<InputError>(HasSubstr("nest more than 79 deep")));
+}
+
 TEST(Drivers, HiddenOperandsKeepTheirResults) {
   const job::Job job = job::readJob("tests/jobs/hlsl/driver_rewrites.yaml");
   const job::Plan plan(job);

@@ -157,7 +157,7 @@ TEST(Writer, WhatPassesALimitOfSpirvIsRefused) {
   const std::string functions = "static uint n; void a() {" + nest("o[0] = 1;") + "} void b() {" + nest("a();") +
                                 "} void c() {" + nest("b();") + "} void d() {" + nest("c();") + "}";
   const std::tuple<std::string, std::string, const char*> kShaders[] = {
-      {functions, nest("d();"), "nest only 1,022 deep"},
+      {functions, nest("d();"), "nest more than 1024 deep"},
       {"Texture2D t; SamplerState s;", "o[i] = t.SampleLevel(s, 0, 0, int2(8, 0)).x;", "from -8 to 7"},
       {"Texture3D t; SamplerState s;",
        repeated(9, [](auto k) { return "o[" + k + "] = t.SampleLevel(s, " + k + ", 0, id).x;"; }), "passes 32,768"}};

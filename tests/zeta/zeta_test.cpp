@@ -169,7 +169,7 @@ TEST(Zeta, ErrorsNameTheirCause) {
       {"f(); } fn f<T>() {", "cannot infer 'T'"},
       {"f(true); } fn f<T>(x: T) { x * x;", "in 'f::<bool>', called here"},
       {"f::<0>(); } fn f<const N: u32>() { f::<{N + 1}>();", "nest more than"},
-      {"let a = [0; f39()]; }" + doubling + "fn g() {", "once its calls are inlined"},
+      {"let a = [0; f39()]; }" + doubling + "fn g() {", "too long to compute as a constant"},
   };
   for (const auto& row : statements) {
     EXPECT_THAT([&] { compile("pub fn main(out: Vec<u32>) { " + row[0] + " }"); },

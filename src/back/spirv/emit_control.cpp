@@ -8,14 +8,12 @@
 #include "back/spirv/lowering.h"
 #include "back/spirv/memory.h"
 #include "ir/evaluate.h"
+#include "support/refuse.h"
 
 namespace wavelane::spirv {
 namespace {
 
 using ir::Op;
-
-/// SPIR-V allows 1,023, and an exit from far inside takes one more.
-constexpr size_t kMaxNesting = 1022;
 
 class Body {
  public:
@@ -87,9 +85,11 @@ class Body {
     out_.startBlock(out_.newId());
     emitRegion(inst.regions[0]);
     out_.endFunction();
+    nestingOf_[&inst] = std::exchange(deepest_, 0);
   }
 
   void emitCall(const ir::Inst& inst) {
+    reach(frames_.size() + nestingOf_.at(inst.target));
     Words operands = f_.idsOf(inst.operands);
     operands.insert(operands.begin(), functions_.at(inst.target));
     const Id returned = out_.value(spv::OpFunctionCall, resultTypeOf(*inst.target), operands);
@@ -229,9 +229,15 @@ class Body {
     return close();
   }
 
+  void reach(size_t nesting) {
+    deepest_ = std::max(deepest_, nesting);
+    if (nesting <= f_.target.mostNesting) return;
+    refuse("the branches and loops of '{}' nest more than {} deep, which is the limit of SPIR-V or of the driver",
+           f_.kernel.entry.name, f_.target.mostNesting);
+  }
+
   Id open(const ir::Inst& construct, Kind kind) {
-    if (frames_.size() == kMaxNesting)
-      refuseAt(f_.kernel, construct, "in SPIR-V, control flow can nest only 1,022 deep");
+    reach(frames_.size() + 1);
     return frames_.emplace_back(Frame{&construct, kind, out_.newId()}).merge;
   }
 
@@ -327,6 +333,8 @@ class Body {
   Images images_;
   std::vector<bool> leftFromInside_;
   std::vector<Frame> frames_;
+  size_t deepest_ = 0;  ///< The most frames so far in this function and those that it calls.
+  std::unordered_map<const ir::Inst*, size_t> nestingOf_;
   std::unordered_map<const ir::Inst*, Id> functions_;
   std::pair<Id, Words> line_;
 };

@@ -86,19 +86,16 @@ void Variables::emit(const ir::Inst& inst) {
     return f_.emitAtomic(inst, {pointTo(inst, inst.component(), 1), bits}, spv::ScopeWorkgroup);
   }
 
-  // The values' type is not the variable's where lowerAtomics has changed that.
   const auto values = inst.payload();
   const uint32_t step = values.size() == vectorWidth(variable) ? vectorWidth(variable) : 1;
   const Id stored = out.type(variable.type(), step);
-  const Id given = out.type(values[0]->type, step);
   for (uint32_t first = 0; first < values.size(); first += step) {
     const Id pointer = pointTo(inst, inst.component() + first, step);
     if (inst.op == Op::Store) {
-      const Id value = join(out, given, f_.idsOf(values.subspan(first, step)));
-      out.statement(spv::OpStore, {pointer, f_.bitcast(value, given, stored)});
+      out.statement(spv::OpStore, {pointer, join(out, stored, f_.idsOf(values.subspan(first, step)))});
       continue;
     }
-    const Id loaded = f_.bitcast(out.value(spv::OpLoad, stored, {pointer}), stored, given);
+    const Id loaded = out.value(spv::OpLoad, stored, {pointer});
     const Words scalars = split(out, loaded, out.type(values[0]->type), step);
     for (uint32_t i = 0; i < step; ++i) f_.define(values[first + i], scalars[i]);
   }

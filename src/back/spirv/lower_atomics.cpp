@@ -47,6 +47,23 @@ Value* onIntegers(ir::Builder& b, const ir::Inst& inst) {
   return b.loop({b.constant(integerOf(last->type), 0)}, attempt)->result();
 }
 
+/// A load or a store of floats, in a variable that now holds their bits.
+Values accessBits(ir::Builder& b, const ir::Inst& inst) {
+  if (inst.op == Op::Store) {
+    Values operands(inst.address().begin(), inst.address().end());
+    for (Value* value : inst.data()) operands.push_back(bitsOf(b, value));
+    repeat(b, inst).operands = operands;
+    return {};
+  }
+  const Type type = inst.results[0]->type;
+  Values floats;
+  for (Value* bits : repeat(b, inst).results) {
+    bits->type = integerOf(type);
+    floats.push_back(b.convert(Op::Bitcast, type, bits));
+  }
+  return floats;
+}
+
 ScalarType unsignedScalar(Type type) { return bitWidth(type) == 64 ? ScalarType::UInt64 : ScalarType::UInt32; }
 
 }  // namespace
@@ -59,6 +76,11 @@ void lowerAtomics(ir::Kernel& kernel) {
     if (inst.op == Op::Atomic) kernel.variables[inst.object].scalar = bits;
     if (inst.op == Op::TextureAtomic) kernel.entry.resources[inst.object].element.scalar = bits;
   });
+  const auto isRetyped = [&](const ir::Inst& inst) {
+    if (inst.op != Op::Load && inst.op != Op::Store) return false;
+    return inst.payload()[0]->type != kernel.variables[inst.object].type();
+  };
+  passes::expandEach(kernel, isRetyped, accessBits);
   const auto isMissing = [](const ir::Inst& inst) {
     return has(inst.op, ir::kAtomic) && (isFloat(inst.result()->type) || inst.combine == Combine::Mul);
   };

@@ -19,6 +19,8 @@ struct Target {
   bool wideAngles = false;          ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
   bool hasNvidiaFaults = false;     ///< See hideOperands and widenIntegers.
   uint32_t mostStorageBuffers = 0;  ///< Large tables take one, if the kernel leaves one free.
+  /// Of branches and loops, through calls. SPIR-V allows 1,023, and an exit from far inside takes one more.
+  uint32_t mostNesting = 1022;
 
   /// The controls that bring the driver nearest to the IR's default arithmetic.
   ir::FloatControls floats{.preservesSpecialValues = 32};

@@ -66,18 +66,24 @@ class Lowerer {
     kernel_.messages.emplace_back();
     const Inst* result = b_.emit(Op::Print, value(expr));
     b_.exit(kernel_.root);
-    passes::inlineCalls(kernel_);
+    try {
+      passes::inlineCalls(kernel_);
+    } catch (const InputError&) {
+      tooLong(expr);
+    }
     if (kernel_.body().size() != 2)
       passes::optimize(kernel_, {.unrollBudget = kMaxValueScalars * 4, .eagerUnrollBudget = kMaxValueScalars * 4});
-    if (kernel_.body()[0] != result || !std::ranges::all_of(result->operands, &Value::isConstant)) {
-      diagnostics_.fatal(expr.location, "this takes too long to compute as a constant");
-    }
+    if (kernel_.body()[0] != result || !std::ranges::all_of(result->operands, &Value::isConstant)) tooLong(expr);
     std::vector<uint64_t> bits;
     for (const Value* scalar : result->operands) bits.push_back(scalar->bits);
     return bits;
   }
 
  private:
+  [[noreturn]] void tooLong(const Expr& constant) {
+    diagnostics_.fatal(constant.location, "this takes too long to compute as a constant");
+  }
+
   struct OpenLoop {
     Inst* loop;
     Inst* body;

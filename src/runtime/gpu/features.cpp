@@ -159,6 +159,8 @@ spirv::Target targetOf(const Features& features, const Properties& properties) {
       .wideAngles = isNvidia,  // Its hardware reduces the range as Direct3D asks.
       .hasNvidiaFaults = isNvidia,
       .mostStorageBuffers = properties.core.limits.maxPerStageDescriptorStorageBuffers,
+      // Lavapipe has room for 80 masks, and runs what is nested deeper in every thread.
+      .mostNesting = floats.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? 79 : spirv::Target{}.mostNesting,
       .floats = {.preservesSpecialValues =
                      widths(floats.shaderSignedZeroInfNanPreserveFloat16, floats.shaderSignedZeroInfNanPreserveFloat32,
                             floats.shaderSignedZeroInfNanPreserveFloat64),

@@ -134,8 +134,17 @@ class AddressComparison {
     if (a->isConstant() || b->isConstant()) return false;
     const Inst& x = *a->def;
     const Inst& y = *b->def;
-    return x.op == y.op && !has(x.op, ir::kConstruct | ir::kWrites) && x.object == y.object &&
-           componentOf(a) == componentOf(b) && areSame(x.operands, y.operands);
+    return x.op == y.op && !has(x.op, ir::kConstruct | ir::kWrites) && x.object == y.object && areSamePart(a, b) &&
+           areSame(x.operands, y.operands);
+  }
+
+  /// For results of one operation.
+  static bool areSamePart(const ir::Value* a, const ir::Value* b) {
+    if (immediateOf(a->def->op) == ir::Immediate::Component) return componentOf(a) == componentOf(b);
+    const auto indexOf = [](const ir::Value* result) {
+      return std::ranges::find(result->def->results, result) - result->def->results.begin();
+    };
+    return a->def->immediate == b->def->immediate && indexOf(a) == indexOf(b);
   }
 
   const SoleStores& stores_;
