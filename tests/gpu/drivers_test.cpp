@@ -128,10 +128,9 @@ void callItLavapipe(gpu::Context& context) { context.properties.of12.driverID = 
 TEST(Drivers, NestingThatLavapipeWouldRunWronglyIsRefused) {
   const Device device = openAltered(callItLavapipe);
   const auto runChain = [&](uint32_t length) {
-    std::string chain;
+    std::string chain = "uint n = i * 11 + o[i];";
     for (uint32_t k = 0; k < length; ++k)
-      chain +=
-          "[branch] if (i * 11 == " + std::to_string(k) + ") InterlockedAdd(o[i], " + std::to_string(k) + "); else ";
+      chain += "[branch] if (n == " + std::to_string(k) + ") InterlockedAdd(o[i], " + std::to_string(k) + "); else ";
     const Buffer out(device, 8 * sizeof(uint32_t));
     Kernel(device, programOf("", chain + ";")).bind("o", out).dispatch({1, 1, 1});
     return out.read<uint32_t>();
