@@ -187,7 +187,11 @@ Values Memory::fromTexel(const Type* element, const Values& texel) {
   const Scalar scalar = firstScalar(element);
   Values values;
   for (uint32_t i = 0; i < element->size(); ++i) {
-    if (!isSplit(element)) {
+    if (irType(scalar) == ir::Type::F16) {
+      // A texture unit narrows toward zero, so a finite texel stays finite.
+      Value* bits = b_.convert(Op::ITrunc, ir::Type::I16, b_(Op::PackHalf, texel[i]));
+      values.push_back(b_.convert(Op::Bitcast, ir::Type::F16, bits));
+    } else if (!isSplit(element)) {
       values.push_back(convert(b_, texel[i], channelOf(element), scalar));
     } else {
       values.push_back(b_.convert(Op::Bitcast, irType(scalar), joinWords(b_, texel[2 * i], texel[2 * i + 1])));
