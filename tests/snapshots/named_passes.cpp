@@ -4,7 +4,7 @@
 #include "back/cpu/wave/rewrites.h"
 #include "back/cpu/wave/split_stages.h"
 #include "back/cpu/wave/wave_form.h"
-#include "back/spirv/lowering.h"
+#include "back/spirv/lower/lowering.h"
 #include "passes/inline_calls.h"
 #include "passes/passes.h"
 

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "back/spirv/lowering.h"
+#include "back/spirv/lower/lowering.h"
 #include "job/plan.h"
 #include "runtime/state.h"
 #include "spirv/validated.h"

@@ -4,8 +4,10 @@ wavelane_component(cpu wl_dispatch wl_passes wl_cache)
 wavelane_use_llvm(wl_cpu orcjit scalaropts nativecodegen)
 file(GLOB sources CONFIGURE_DEPENDS wave/*.cpp emit/*.cpp compile/*.cpp jit/*.cpp)
 
-file(GLOB_RECURSE deciding CONFIGURE_DEPENDS *.cpp *.h ${PROJECT_SOURCE_DIR}/src/ir/* ${PROJECT_SOURCE_DIR}/src/passes/*)
-list(APPEND deciding ${PROJECT_SOURCE_DIR}/src/back/host.h)
+# The code cache's key holds a digest of every source that can change the machine code for a kernel's IR.
+set(patterns src/ir/* src/analysis/* src/passes/* src/texel/* src/support/* src/back/cpu/* src/back/host.h include/*)
+list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
+file(GLOB_RECURSE deciding CONFIGURE_DEPENDS ${patterns})
 add_custom_command(
   OUTPUT identity.cpp
   COMMAND ${CMAKE_COMMAND} -DOUTPUT=identity.cpp "-DSOURCES=${deciding}" -DTOOLS=$<TARGET_PROPERTY:wl_cpu,LLVM_VERSION>

@@ -2,7 +2,7 @@
 // here: what breaks a rule is described in smaller parts instead, so that no device needs scalarBlockLayout.
 #include <algorithm>
 
-#include "back/spirv/declarations.h"
+#include "back/spirv/emit/declarations.h"
 
 namespace wavelane::spirv {
 namespace {

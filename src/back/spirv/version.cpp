@@ -1,6 +1,6 @@
 #include "back/spirv/version.h"
 
-#include "back/spirv/lowering.h"
+#include "back/spirv/lower/lowering.h"
 
 namespace wavelane::spirv {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <functional>
 
-#include "back/spirv/function.h"
-#include "back/spirv/lowering.h"
+#include "back/spirv/emit/function.h"
+#include "back/spirv/lower/lowering.h"
 #include "passes/emulate_denormals.h"
 #include "passes/inline_calls.h"
 #include "passes/passes.h"

@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "passes/predicate_accesses.h"
 #include "runtime/cpu/options.h"
 #include "runtime/host/host_backend.h"
 
@@ -17,7 +16,6 @@ class CpuDevice : public HostBackend {
   }
 
   Executable compile(ir::Kernel kernel) override {
-    passes::predicateAccesses(kernel);
     const auto code = std::make_shared<cpu::Executable>(std::move(kernel), options_);
     return {[this, code](const host::Dispatch& dispatch) { code->run(dispatch, workers_); },
             [this, code](const host::Dispatch& dispatch) { code->prepare(dispatch, workers_); }};

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "back/spirv/declarations.h"
+#include "back/spirv/emit/declarations.h"
 #include "runtime/gpu/transfers.h"
 #include "wavelane/data.h"
 

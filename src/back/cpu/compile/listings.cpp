@@ -7,7 +7,6 @@
 #include "back/cpu/cpu.h"
 #include "back/cpu/wave/queries.h"
 #include "back/cpu/wave/split_stages.h"
-#include "passes/predicate_accesses.h"
 #include "support/diagnostics.h"
 
 namespace wavelane::cpu {
@@ -73,7 +72,6 @@ std::string advise(const WaveForm& form, const Target& target) {
 
 std::string list(ir::Kernel kernel, const Options& options, Listing listing) {
   const Target& target = hostTarget(options.vectorBits);
-  passes::predicateAccesses(kernel);
   const Compiler compiler(std::move(kernel), target, options.waveSize);
   const WaveForm form = compiler.waveForm({compiler.description().layouts.choose(kTypicalGroups), true});
   switch (listing) {

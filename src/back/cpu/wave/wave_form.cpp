@@ -9,6 +9,7 @@
 #include "ir/text.h"
 #include "passes/inline_calls.h"
 #include "passes/passes.h"
+#include "passes/predicate_accesses.h"
 #include "passes/rewrite.h"
 #include "passes/run_pass.h"
 #include "support/refuse.h"
@@ -69,6 +70,7 @@ analysis::Ranges laneRanges(const Kernel& kernel, const Uniformity& uniformity, 
 }
 
 void optimizeThreads(Kernel& kernel, unsigned waveSize) {
+  RUN_PASS(passes::predicateAccesses, kernel);
   const std::vector<uint32_t> uses = countUses(kernel);
   RUN_PASS(passes::inlineCalls, kernel, [&](const Inst& inst) { return mayStayInFunction(kernel, uses, inst); });
   refuseHugeKernel(kernel, 2);

@@ -1,4 +1,5 @@
 // The intrinsics that involve other threads or the host, and those of the other stages.
+#include "front/derivative.h"
 #include "front/hlsl/failure.h"
 #include "front/hlsl/intrinsics/intrinsics.h"
 #include "ir/math.h"
@@ -308,12 +309,8 @@ constexpr Intrinsic kThreads[] = {
 std::span<const Intrinsic> threadIntrinsics() { return kThreads; }
 
 Value* derivative(Call& c, Value* value, unsigned axis, bool fine) {
-  const uint32_t step = 1 << axis;
-  const auto read = [&](uint32_t corner) {
-    return c.b(Op::WaveRead, value, quadLane(c, fine ? ~step : ~3U, Op::Or, c.b.u32(corner)));
-  };
-  Value* origin = read(0);
-  return c.b(Op::FSub, read(step), origin);
+  c.usesQuads = true;
+  return front::derivative(c.b, value, axis, fine);
 }
 
 Values lowerAtomic(Call& c, const Place& place, Combine combine) {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "back/spirv/lowering.h"
+#include "back/spirv/lower/lowering.h"
 #include "ir/expr.h"
 #include "ir/sampling.h"
 #include "support/refuse.h"

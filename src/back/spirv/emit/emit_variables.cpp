@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "back/spirv/memory.h"
+#include "back/spirv/emit/memory.h"
 
 namespace wavelane::spirv {
 namespace {

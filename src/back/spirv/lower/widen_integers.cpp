@@ -1,5 +1,5 @@
 // Each 16-bit integer becomes a 32-bit one whose upper half is zero. Only memory, waves and bit casts see 16 bits.
-#include "back/spirv/lowering.h"
+#include "back/spirv/lower/lowering.h"
 #include "ir/evaluate.h"
 #include "ir/expr.h"
 

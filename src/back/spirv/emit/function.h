@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 
-#include "back/spirv/assembler.h"
+#include "back/spirv/emit/assembler.h"
 #include "back/spirv/target.h"
 #include "back/spirv/writer.h"
 

@@ -2,7 +2,7 @@
 // memory. Clearing costs time, and for groupshared memory a barrier, so what the kernel surely fills is left alone.
 #include "analysis/thread_values.h"
 #include "analysis/uniformity.h"
-#include "back/spirv/lowering.h"
+#include "back/spirv/lower/lowering.h"
 #include "ir/expr.h"
 
 namespace wavelane::spirv {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "back/spirv/declarations.h"
+#include "back/spirv/emit/declarations.h"
 #include "back/spirv/target.h"
 #include "ir/math.h"
 #include "texel/image_formats.h"

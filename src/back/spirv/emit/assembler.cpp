@@ -1,4 +1,4 @@
-#include "back/spirv/assembler.h"
+#include "back/spirv/emit/assembler.h"
 
 #include "ir/math.h"
 #include "wavelane/error.h"

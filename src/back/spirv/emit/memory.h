@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "back/spirv/declarations.h"
-#include "back/spirv/function.h"
+#include "back/spirv/emit/declarations.h"
+#include "back/spirv/emit/function.h"
 
 namespace wavelane::spirv {
 

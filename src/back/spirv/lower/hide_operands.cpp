@@ -1,6 +1,6 @@
 // NVIDIA's compiler has rewrites that give wrong results. It finds their patterns in many forms, so an operand that
 // could complete one gets a term that the compiler cannot know is zero.
-#include "back/spirv/lowering.h"
+#include "back/spirv/lower/lowering.h"
 #include "ir/evaluate.h"
 #include "ir/expr.h"
 #include "wavelane/data.h"

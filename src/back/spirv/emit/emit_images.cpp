@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "back/spirv/lowering.h"
-#include "back/spirv/memory.h"
+#include "back/spirv/emit/memory.h"
+#include "back/spirv/lower/lowering.h"
 #include "ir/sampling.h"
 #include "support/check.h"
 

@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "back/spirv/lowering.h"
+#include "back/spirv/lower/lowering.h"
 #include "ir/evaluate.h"
 #include "ir/expr.h"
 

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "back/spirv/declarations.h"
+#include "back/spirv/emit/declarations.h"
 
 namespace wavelane::spirv {
 namespace {

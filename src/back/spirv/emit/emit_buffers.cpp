@@ -2,7 +2,7 @@
 #include <bit>
 
 #include "analysis/ranges.h"
-#include "back/spirv/memory.h"
+#include "back/spirv/emit/memory.h"
 
 namespace wavelane::spirv {
 namespace {

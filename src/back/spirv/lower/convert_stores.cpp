@@ -1,4 +1,4 @@
-#include "back/spirv/lowering.h"
+#include "back/spirv/lower/lowering.h"
 #include "ir/expr.h"
 
 namespace wavelane::spirv {

@@ -1,6 +1,6 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
-#include "back/spirv/function.h"
+#include "back/spirv/emit/function.h"
 #include "ir/evaluate.h"
 #include "support/check.h"
 

@@ -11,7 +11,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "back/spirv/lowering.h"
+#include "back/spirv/lower/lowering.h"
 #include "ir/expr.h"
 
 namespace wavelane::spirv {

@@ -1,7 +1,7 @@
 // Thread ids, barriers, atomics and waves.
 #include <algorithm>
 
-#include "back/spirv/function.h"
+#include "back/spirv/emit/function.h"
 #include "support/check.h"
 
 namespace wavelane::spirv {

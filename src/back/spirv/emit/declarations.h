@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "back/spirv/assembler.h"
+#include "back/spirv/emit/assembler.h"
 #include "support/rounding.h"
 #include "wavelane/data.h"
 #include "wavelane/format.h"

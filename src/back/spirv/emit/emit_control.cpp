@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "back/spirv/lowering.h"
-#include "back/spirv/memory.h"
+#include "back/spirv/emit/memory.h"
+#include "back/spirv/lower/lowering.h"
 #include "ir/evaluate.h"
 #include "support/refuse.h"
 

@@ -1,4 +1,4 @@
-#include "back/spirv/function.h"
+#include "back/spirv/emit/function.h"
 
 #include "support/check.h"
 #include "support/text.h"

@@ -11,7 +11,7 @@
 #include <map>
 #include <set>
 
-#include "back/spirv/lowering.h"
+#include "back/spirv/lower/lowering.h"
 #include "ir/expr.h"
 #include "support/rounding.h"
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "analysis/ranges.h"
-#include "back/spirv/declarations.h"
-#include "back/spirv/lowering.h"
+#include "back/spirv/emit/declarations.h"
+#include "back/spirv/lower/lowering.h"
 #include "ir/expr.h"
 #include "ir/sampling.h"
 
