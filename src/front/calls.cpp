@@ -27,6 +27,11 @@ void Arguments::passOrFix(Value*& value) {
   pass(value);
 }
 
+void Arguments::passAlone(Value*& value) {
+  describe(value);
+  passOrFix(value);
+}
+
 Calls::Called Calls::call(const void* callee, const std::string& name, const Arguments& arguments, const Body& body) {
   std::vector<uint64_t> general = arguments.shape_;
   general.insert(general.begin(), {Arguments::word(callee), general.size()});
@@ -39,7 +44,8 @@ Calls::Called Calls::call(const void* callee, const std::string& name, const Arg
 
   Spent& spent = spent_[callee];
   const bool hasConstants = unknown.size() != arguments.values_.size();
-  const bool mayAfford = folds_ || spent.instances < kFreeInstances || spent.instructions < kFreeInstructions;
+  const bool mayAfford =
+      folds_ || spent.reliesOnConstants || spent.instances < kFreeInstances || spent.instructions < kFreeInstructions;
   const bool specialises = hasConstants && (mayAfford || instances_.contains(special));
   const std::vector<Value**>& passed = specialises ? unknown : arguments.values_;
   Values given;
@@ -48,11 +54,17 @@ Calls::Called Calls::call(const void* callee, const std::string& name, const Arg
   Instance& instance = instances_[specialises ? special : general];
   if (instance.function == nullptr || !instance.reusable) {
     const size_t before = b_.kernel().instCount();
+    const size_t earlierReliances = reliances_;
     instance = lower(name, passed, body);
     byFunction_[instance.function] = &instance;
     for (size_t i = 0; i < passed.size(); ++i) *passed[i] = given[i];
-    if (specialises) spent = {spent.instances + 1, spent.instructions + b_.kernel().instCount() - before};
+    if (specialises) {
+      ++spent.instances;
+      spent.instructions += b_.kernel().instCount() - before;
+      spent.reliesOnConstants |= reliances_ != earlierReliances;
+    }
   }
+  if (specialises && spent.reliesOnConstants) relyOnConstant();
   return emitCall(instance, given);
 }
 

@@ -2,8 +2,9 @@
 //
 // An IR function takes only values. What else a callee knows of its arguments, such as the variable or the resource
 // that one refers to, is the call's shape, and a function is lowered once for each shape that it is called with.
-// Constant arguments join the shape too, as far as a budget goes, so that the front end can still fold what follows
-// from them: a resource that only a dead branch uses then need not be bound.
+// Constant arguments join the shape too, so that the front end can still fold what follows from them. That has a
+// budget, except for a callee whose meaning depends on folding: a resource that only a dead branch uses need not be
+// bound.
 #pragma once
 
 #include <cstdint>
@@ -30,6 +31,8 @@ class Arguments {
   void pass(ir::Value*& value);
   /// The same, but a constant stays one whatever the budget.
   void passOrFix(ir::Value*& value);
+  /// The same, but the callee is shared only with calls that pass this very value.
+  void passAlone(ir::Value*& value);
 
  private:
   friend class Calls;
@@ -56,6 +59,10 @@ class Calls {
   /// `callee` tells the source's functions apart. A result that is a constant, or a parameter, is known to the caller.
   Called call(const void* callee, const std::string& name, const Arguments& arguments, const Body& body);
 
+  /// Says that the callees being lowered rely on a value that is a constant, as to leave out a branch. Their constant
+  /// arguments then stay constants whatever the budget.
+  void relyOnConstant() { ++reliances_; }
+
   /// The private variables that a body adds are its function's locals, except for those that `add` does.
   void addLasting(const std::function<void()>& add);
   bool isLasting(uint32_t variable) const;
@@ -73,6 +80,7 @@ class Calls {
   struct Spent {
     size_t instances = 0;
     size_t instructions = 0;
+    bool reliesOnConstants = false;
   };
 
   Instance lower(const std::string& name, const std::vector<ir::Value**>& passed, const Body& body);
@@ -84,6 +92,7 @@ class Calls {
   std::map<std::vector<uint64_t>, Instance> instances_;
   std::unordered_map<const ir::Inst*, Instance*> byFunction_;
   std::unordered_map<const void*, Spent> spent_;
+  size_t reliances_ = 0;
   std::vector<bool> claimed_;  ///< By variable.
 };
 

@@ -88,6 +88,29 @@ TEST_P(Waits, AWaveWaitsForALaterOneInEveryFormOfLoop) {
 }
 
 // Node n of a binary tree is item n of the queue. State holds the items, then the queue's end and the count of work.
+TEST_P(Waits, AWaitEndsThroughAVariableThatAHeavyFunctionSets) {
+  std::string stirs;
+  std::string calls;
+  for (int i = 0; i < 60; ++i) {
+    stirs += "noise = (noise ^ noise >> 7) * 2654435761 + seen;";
+    calls += "look(t);";
+  }
+  const std::string source = "groupshared uint flag; static bool done; static uint noise; void look(uint seen) {" +
+                             stirs +
+                             R"(done = seen != 0; }
+    [numthreads(128, 1, 1)] void main(uint t : SV_GroupIndex) {
+      if (t == 0) flag = 0;
+      GroupMemoryBarrierWithGroupSync();)" +
+                             calls + R"(
+      State[t] = noise;
+      if (t == 127) InterlockedOr(flag, 1);
+      if (t != 0) return;
+      do { uint seen; InterlockedOr(flag, 0, seen); look(seen); } while (!done);
+      Out[0] = 1;
+    })";
+  EXPECT_EQ(run(source, 1, 1), Words{1});
+}
+
 TEST_P(Waits, AGroupDrainsItsOwnWorkQueue) {
   constexpr const char* kSource = R"(
     [numthreads(64, 1, 1)] void main(uint slot : SV_GroupIndex) {

@@ -95,6 +95,62 @@ TEST_P(Calls, AFunctionThatStaysRunsUnderItsCallersMask) {
   }
 }
 
+/// Runs one thread of a shader whose only resources are `Out` and the two counted buffers `Up` and `Down`.
+Words runAlone(const Device& device, const std::string& declarations, const std::string& body) {
+  const std::string text = "RWStructuredBuffer<uint> Out, Up, Down;" + declarations +
+                           "[numthreads(1, 1, 1)] void main(uint id : SV_DispatchThreadID) {" + body + "}";
+  const Buffer out(device, 2 * sizeof(uint32_t));
+  Kernel kernel(device, Program::fromSource(text));
+  const Buffer counted(device, 4 * sizeof(uint32_t));
+  counted.setCounter(3);
+  kernel.bind("Out", out).bind("Up", Buffer(device, 4)).bind("Down", counted).dispatch({1, 1, 1});
+  return out.read<uint32_t>();
+}
+
+TEST_P(Calls, CallersKeepTheirOwnResources) {
+  const std::string holder = R"(
+    struct Holder { RWStructuredBuffer<uint> buffer; uint calls; void count() { ++calls; } };
+    RWStructuredBuffer<uint> bufferOf(Holder holder) { if (holder.calls > 9) return holder.buffer; return holder.buffer; })";
+  const std::string setUp = "Holder a = {Up, id}, b = {Down, id}; a.count(); b.count();";
+  const Words expected = {0, 2};
+  EXPECT_EQ(
+      runAlone(device(), holder, setUp + "Out[0] = a.buffer.IncrementCounter(); Out[1] = b.buffer.DecrementCounter();"),
+      expected);
+  EXPECT_EQ(runAlone(device(), holder,
+                     setUp + "Out[0] = bufferOf(a).IncrementCounter(); Out[1] = bufferOf(b).DecrementCounter();"),
+            expected);
+}
+
+TEST_P(Calls, EachCallReturnsItsOwnObject) {
+  const std::string classes = R"(
+    interface Source { uint get(); };
+    class Fixed : Source { uint value; uint get() { return value; } };
+    Source make(uint value) { Fixed made; made.value = value; return made; })";
+  EXPECT_EQ(
+      runAlone(device(), classes, "Source a = make(id + 1), b = make(id + 2); Out[0] = a.get(); Out[1] = b.get();"),
+      (Words{1, 2}));
+}
+
+TEST_P(Calls, APreciseFunctionThatOnlyReturnsItsArgumentIsPrecise) {
+  // (1 + 2^-12)^2 rounds to 1 + 2^-11. A fused multiply-add would keep the 2^-24.
+  EXPECT_EQ(runAlone(device(), "precise float keep(float x) { return x; }",
+                     "float a = 1.000244140625 + Out[1]; Out[0] = asuint(keep(a * a - 1.00048828125));"),
+            (Words{0, 0}));
+}
+
+TEST_P(Calls, ConstantArgumentsDecideHoweverManyCallsThereAre) {
+  const std::string padding = repeated(400, "x = x * 3 + {};");
+  const std::string functions = "StructuredBuffer<uint> Unbound; uint inner(uint x, uint mode) {" + padding +
+                                "if (mode == 100) x += Unbound[0]; return mode; }"
+                                "uint outer(uint x, uint mode) {" +
+                                padding +
+                                "return inner(x, mode); }"
+                                "void fence(uint x, uint memory) {" +
+                                padding + "Barrier(memory, 3); }";
+  EXPECT_EQ(runAlone(device(), functions, repeated(8, "Out[0] += outer(id, {});") + repeated(8, "fence(id, 1 + {});")),
+            (Words{28, 0}));
+}
+
 TEST(Inliner, RefusesAtOnceWhatWouldGrowWithoutBound) {
   std::string text = "RWStructuredBuffer<uint> Out; void f0() { Out[0] += 1; }\n";
   for (int i = 1; i <= 60; ++i) text += fmt::format("void f{0}() {{ f{1}(); f{1}(); }}\n", i, i - 1);

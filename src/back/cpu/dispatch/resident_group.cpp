@@ -7,8 +7,9 @@
 namespace wavelane::cpu {
 namespace {
 
-/// After this many rounds, a group that keeps busy in polling loops lets the others have a turn.
-constexpr unsigned kPollingRoundsInTurn = 4096;
+/// A group that keeps busy in polling loops may only be counting its tries. It lets the others have a turn after this
+/// many times the rounds for which it would poll in vain.
+constexpr unsigned kBusyPatience = 8;
 
 size_t wholeLines(size_t bytes) { return roundUp(bytes, host::kCacheLine); }
 
@@ -71,7 +72,7 @@ ResidentGroup::Turn ResidentGroup::takeTurn(const host::Dispatch& dispatch, unsi
   Turn turn = Turn::Stuck;
   unsigned pollingRounds = 0;
   unsigned vainRounds = 0;
-  while (vainRounds < patience && pollingRounds < kPollingRoundsInTurn && !isCancelled(dispatch)) {
+  while (vainRounds < patience && pollingRounds < kBusyPatience * patience && !isCancelled(dispatch)) {
     const Round round = runRound(dispatch);
     if (round.finished) return Turn::Finished;
     if (someWavePolls_) ++pollingRounds;

@@ -26,6 +26,7 @@ void LoopSlice::survey(const Inst& owner, Roots roots) {
       if (inst->op == Op::Break) breaks_[inst->target].push_back(inst);
       const bool writes = ir::has(inst->op, kWrites) && ir::has(inst->op, kVariable | kResource);
       if (writes) writes_[objectOf(*inst)].push_back(inst);
+      if (inst->op == Op::Call) calls_.push_back(inst);
       const bool leavesOuterConstruct = inst->op == Op::Break && !parents_.contains(inst->target);
       if (leavesOuterConstruct || (writes && roots == Roots::ExitsAndWrites)) add(inst);
       survey(*inst, roots);
@@ -47,7 +48,14 @@ void LoopSlice::addNeedsOf(const Inst& inst) {
   for (const Inst* exit : breaks_[&inst]) add(exit);
   if (inst.op == Op::Loop || inst.op == Op::Break) return;
   for (const Value* operand : inst.operands) add(operand);
-  if (!ir::has(inst.op, kReads)) return;
+  if (inst.op != Op::Call && !ir::has(inst.op, kReads)) return;
+  for (const Inst* call : std::exchange(calls_, {})) add(call);
+  if (inst.op == Op::Call) {
+    for (const auto& [object, writes] : std::exchange(writes_, {})) {
+      for (const Inst* write : writes) add(write);
+    }
+    return;
+  }
   for (const Inst* write : std::exchange(writes_[objectOf(inst)], {})) add(write);
 }
 

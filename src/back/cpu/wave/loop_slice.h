@@ -29,6 +29,7 @@ class LoopSlice {
   std::unordered_map<const ir::Inst*, const ir::Inst*> parents_;  ///< Null for the loop itself.
   std::unordered_map<const ir::Inst*, std::vector<const ir::Inst*>> breaks_;
   std::unordered_map<uint64_t, std::vector<const ir::Inst*>> writes_;
+  std::vector<const ir::Inst*> calls_;  ///< Each may read and write any memory.
   std::unordered_set<const ir::Inst*> insts_;
   std::unordered_set<const ir::Value*> values_;
   std::vector<const ir::Inst*> pendingInsts_;

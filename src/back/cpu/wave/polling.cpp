@@ -56,7 +56,7 @@ Watched watchedBy(const Kernel& kernel, const Inst& loop) {
     if (!exits.has(inst) || !reads(inst)) return false;
     const bool isResource = has(inst.op, kResource);
     const bool counts = plainLoadsCount || has(inst.op, kAtomic) || (isResource && kernel.resource(inst).coherent);
-    watched.resource |= counts && isResource;
+    watched.resource |= counts && (isResource || inst.op == Op::Call);
     watched.groupShared |= counts && !isResource && !synchronises;
     return false;
   });

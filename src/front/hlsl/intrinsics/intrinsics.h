@@ -48,6 +48,7 @@ struct Call {
   const Type* result;
   std::vector<Argument> arguments;  ///< A method's object is the first.
   bool usesQuads = false;
+  bool needsConstants = false;  ///< It takes arguments that must be constants.
 
   Values& operator[](size_t index) { return arguments[index].values; }
   const Type* type(size_t index) const { return arguments[index].type; }

@@ -20,6 +20,7 @@ Values barrier(Call& c) {
 
 /// Shader Model 6.8's Barrier(memory types or a resource, semantics).
 Values flaggedBarrier(Call& c) {
+  c.needsConstants = true;
   const Value* types = c.type(0)->isNumeric() ? c[0][0] : c.b.u32(1);
   if (!types->isConstant() || !c[1][0]->isConstant() || c.type(0)->isAggregate())
     fail(c.b.location, "the flags of Barrier must be constants");

@@ -217,9 +217,13 @@ Place Lowerer::call(const Expr& expr, const Function& function, const Place* obj
   forEachValue(result, [&](Value*& value) {
     if (value != nullptr) value = *next++;
   });
-  const bool isCalleesLocal = result.kind == Place::Kind::Variable && result.type->extent.variables != 0 &&
-                              kernel_.variables[result.first].localTo == callee->object;
-  if (isCalleesLocal) calls_.takeResult(callee, result.first, result.type->extent.variables);
+  for (const Place* part = &result; part != nullptr; part = part->instance.get()) {
+    const bool isCalleesLocal = part->kind == Place::Kind::Variable && part->type->extent.variables != 0 &&
+                                kernel_.variables[part->first].localTo == callee->object;
+    if (isCalleesLocal) calls_.takeResult(callee, part->first, part->type->extent.variables);
+  }
+  // A result that is one of the arguments comes from no call.
+  if (function.precise) memory_.markPrecise(result);
   return result;
 }
 
@@ -272,6 +276,7 @@ Place Lowerer::intrinsic(const Expr& expr) {
     call.arguments.push_back(std::move(argument));
   }
   Values results = intrinsic.lower(call);
+  if (call.needsConstants) calls_.relyOnConstant();
   if (call.usesQuads && !quadUse_) quadUse_ = expr.location;
   for (size_t i = 0; i < expr.operands.size(); ++i) {
     if (expr.operands[i]->kind != Expr::Kind::Output) continue;

@@ -267,7 +267,7 @@ bool Lowerer::mayRunBoth(const Expr& expr, std::initializer_list<const Deferred*
 }
 
 Place Lowerer::logical(const Expr& expr) {
-  Value* left = value(*expr.operands[0])[0];
+  Value* left = decide(*expr.operands[0])[0];
   const bool decisive = expr.op == Operator::Or;
   if (left->is(!decisive)) return Place::of(expr.type, value(*expr.operands[1]));
   if (left->isConstant() && program_.dialect.rule == Dialect::Rule::New) return Place::of(expr.type, {left});
@@ -285,7 +285,7 @@ Place Lowerer::logical(const Expr& expr) {
 }
 
 Place Lowerer::conditional(const Expr& expr) {
-  const Values condition = value(*expr.operands[0]);
+  const Values condition = decide(*expr.operands[0]);
   const bool known = condition.size() == 1 && condition[0]->isConstant();
   if (known && program_.dialect.rule == Dialect::Rule::New)
     return evaluate(*expr.operands[condition[0]->is(0) ? 2 : 1]);

@@ -39,8 +39,14 @@ void Lowerer::run(const Stmt& stmt) {
   }
 }
 
+Values Lowerer::decide(const Expr& expr) {
+  Values values = value(expr);
+  if (values[0]->isConstant() && expr.kind != Expr::Kind::Literal) calls_.relyOnConstant();
+  return values;
+}
+
 void Lowerer::branch(const Stmt& stmt) {
-  Value* condition = value(*stmt.expr)[0];
+  Value* condition = decide(*stmt.expr)[0];
   const auto arm = [&](size_t index) {
     return [&, index](Inst*) {
       if (index < stmt.children.size()) run(*stmt.children[index]);
@@ -65,7 +71,7 @@ void Lowerer::loop(const Stmt& stmt) {
   };
   const auto test = [&](Inst* loop) {
     if (stmt.variable != nullptr) declare(*stmt.variable);
-    Value* stop = b_(Op::Not, value(*stmt.expr)[0]);
+    Value* stop = b_(Op::Not, decide(*stmt.expr)[0]);
     if (stop->is(1)) b_.exit(loop);
     if (!stop->isConstant()) b_.exitIf(stop, loop);
   };
@@ -91,7 +97,7 @@ void Lowerer::loop(const Stmt& stmt) {
 
 /// One If for each section, in a row. A thread that ran a section and is still here has fallen through.
 void Lowerer::select(const Stmt& stmt) {
-  Value* selector = value(*stmt.expr)[0];
+  Value* selector = decide(*stmt.expr)[0];
   const auto matches = [&](const Stmt& section) {
     Value* match = b_.boolean(false);
     for (uint64_t label : section.labels)

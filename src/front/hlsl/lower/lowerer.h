@@ -117,6 +117,8 @@ class Lowerer {
   // lower_statements.cpp
   void run(const Stmt& stmt);
   void run(std::span<Stmt* const> stmts);
+  /// The value of a condition or a selector, which leaves code out if it is a constant.
+  Values decide(const Expr& expr);
   void branch(const Stmt& stmt);
   void loop(const Stmt& stmt);
   void select(const Stmt& stmt);
