@@ -21,6 +21,9 @@ class Module {
   virtual ir::Kernel lower(const std::string& entryPoint) = 0;
   /// The same, but its specialisation constants stay open, for a SPIR-V module.
   virtual ir::Kernel lowerUnspecialized(const std::string& entryPoint) { return lower(entryPoint); }
+  /// Where lower() made a resource read-only because nothing writes it, gives it back the kind that it was declared
+  /// with. An application's descriptors follow the declarations.
+  virtual void restoreDeclarations(EntryPointInfo& /*entry*/) const {}
   /// From checking the file, and from each lower() so far.
   virtual std::vector<Diagnostic> warnings() const = 0;
   /// The files that were read, for depfiles and reloading.

@@ -97,9 +97,12 @@ Entry lowerEntry(const ProgramState& program, const std::string& entryPoint) {
 /// point does when it runs here, with the default.
 ir::Kernel kernelToExport(ProgramState& program, std::string_view entryPoint) {
   const ir::Kernel& specialized = program.entry(entryPoint).kernel;
-  if (specialized.entry.specializationConstants.empty()) return specialized.clone();
   const std::lock_guard lock(program.mutex);
-  return prepare(program.module->lowerUnspecialized(specialized.entry.name), program);
+  ir::Kernel kernel = specialized.entry.specializationConstants.empty()
+                          ? specialized.clone()
+                          : prepare(program.module->lowerUnspecialized(specialized.entry.name), program);
+  program.module->restoreDeclarations(kernel.entry);
+  return kernel;
 }
 
 }  // namespace

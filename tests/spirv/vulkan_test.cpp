@@ -88,6 +88,31 @@ TEST(Layouts, TheRelaxedRulesAtTheirEdges) {
   EXPECT_THAT(layoutOf("-spirv", "struct T { uint a : 1; uint b : 1; int c : 1; };"), ElementsAre(0, 4, 0, 4, 8));
 }
 
+TEST(Layouts, AnElementThatIsAVectorOfThreeIsPaddedAsInAnArray) {
+  const auto strideOf = [](const std::string& flags, const std::string& element) {
+    return programOf(flags, "StructuredBuffer<" + element + "> s;").reflect().resources[0].element.size;
+  };
+  EXPECT_EQ(strideOf("", "float3"), 12);
+  EXPECT_EQ(strideOf("-spirv -fvk-use-scalar-layout", "float3"), 12);
+  EXPECT_EQ(strideOf("-spirv", "float3"), 16);
+  EXPECT_EQ(strideOf("-spirv", "float1x3"), 16);
+  EXPECT_EQ(strideOf("-spirv -fvk-use-gl-layout", "double3"), 32);
+  EXPECT_THAT(textOf("-spirv", "RWStructuredBuffer<uint3> s;", "s[i] = i;"), HasSubstr("ArrayStride 16"));
+}
+
+TEST(Layouts, LooseGlobalsMayShareARegisterOnlyInDirect3D) {
+  const std::string globals = "float4 x : register(c0); float y : register(c0); RWStructuredBuffer<float> o;";
+  EXPECT_NO_THROW(programOf("-T cs_6_6", globals, "o[i] = x.y + y;").reflect());
+  expectRefusal("-T cs_6_6 -spirv", globals, "o[i] = x.y + y;", "overlap");
+}
+
+TEST(Target, FrexpAndAtan2KeepTheSignAsVulkansDo) {
+  // Both results are folded to constants.
+  const std::string text = textOf("-spirv", "RWStructuredBuffer<float> o;",
+                                  "float e; o[0] = frexp(-6.0f, e); o[1] = 5 * sign(atan2(-0.0f, -1.0f));");
+  EXPECT_THAT(text, AllOf(HasSubstr(" -0.75"), HasSubstr(" -5")));
+}
+
 TEST(Layouts, AnOffsetHoldsInEveryBuffer) {
   EXPECT_THAT(layoutOf("", "struct T { float a; [[vk::offset(32)]] float b; float c; [[vk::offset(8)]] float d; };"),
               ElementsAre(0, 32, 36, 8, 0, 32, 36, 8, 40));

@@ -177,6 +177,20 @@ TEST(SpirvFeatures, AnImageTakesOnlyItsDeclaredFormat) {
   EXPECT_THAT([&] { load(withImage("Rgba8").bytes()); }, ThrowsMessage<CompileError>(HasSubstr("does not suit")));
 }
 
+TEST(SpirvFeatures, AStorageImageThatIsOnlyReadIsWrittenBackAsOne) {
+  Module module = withImage("Rgba8ui");
+  module.code +=
+      "\n%red = OpCompositeExtract %uint %texel 0\n%own = OpAccessChain %Pointer %data %0 %0\nOpStore %own %red";
+  const std::vector<uint32_t> words = load(module.bytes()).spirv();
+  // OpTypeImage has nine words, and ends with Sampled and the format.
+  const auto type = std::ranges::find(words, 9U << 16 | 25);
+  ASSERT_NE(type, words.end());
+  constexpr uint32_t kStorage = 2;
+  constexpr uint32_t kRgba8ui = 32;
+  EXPECT_EQ(type[7], kStorage);
+  EXPECT_EQ(type[8], kRgba8ui);
+}
+
 TEST(SpirvFeatures, SignExtendSaysWhatAnImageHolds) {
   const auto scalarOf = [](const char* format, const char* operands) {
     Module module = withImage(format, operands);

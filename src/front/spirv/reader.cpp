@@ -1,6 +1,8 @@
 #include "front/spirv/reader.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "front/spirv/translate/translator.h"
 
@@ -20,7 +22,14 @@ class SpirvModule : public front::Module {
   ir::Kernel lower(const std::string& entryPoint) override {
     const auto found = std::ranges::find(binary_.entryPoints, entryPoint, &EntryPoint::name);
     if (found == binary_.entryPoints.end()) binary_.fail({}, "there is no entry point '" + entryPoint + "'");
-    return Translator(binary_, options_).run(*found);
+    Translator translator(binary_, options_);
+    ir::Kernel kernel = translator.run(*found);
+    storageImages_[entryPoint] = translator.resources.storageImages();
+    return kernel;
+  }
+
+  void restoreDeclarations(EntryPointInfo& entry) const override {
+    for (const uint32_t index : storageImages_.at(entry.name)) entry.resources[index].writable = true;
   }
 
   std::vector<Diagnostic> warnings() const override { return {}; }
@@ -30,6 +39,7 @@ class SpirvModule : public front::Module {
   Binary binary_;
   CompileOptions options_;
   std::vector<std::string> names_;
+  std::map<std::string, std::set<uint32_t>> storageImages_;  ///< By entry point.
 };
 
 }  // namespace

@@ -140,6 +140,7 @@ Values power(Call& c, const Values& bases, const Values& exponents) {
 
 /// The compilers find the quadrant by comparing, so -0 counts as 0. For DXC, the origin lies straight up.
 Values angleOf(Call& c) {
+  if (c.dialect.spirvMinorVersion) return each<math::atan2>(c);
   Builder& b = c.b;
   return componentwise(c[0].size(), [&](size_t i) {
     Value* x = c[1][i];
@@ -152,8 +153,10 @@ Values angleOf(Call& c) {
   });
 }
 
-/// Unlike C's, the mantissa has no sign.
 std::pair<Value*, Value*> unsignedFrexp(Builder& b, Value* x) { return math::frexp(b, b(Op::FAbs, x)); }
+
+/// In Direct3D the mantissa has no sign. In SPIR-V it has, as in C.
+Values mantissaOf(Call& c) { return c.dialect.spirvMinorVersion ? split<math::frexp>(c) : split<unsignedFrexp>(c); }
 
 Values lit(Call& c) {
   Builder& b = c.b;
@@ -287,7 +290,7 @@ constexpr Intrinsic kMath[] = {
     {"fma", kTernary, each<Op::Fma>, Real},
     {"fmod", kBinary, each<math::fmod>, Real},
     {"frac", kUnary, each<math::frac>, Real},
-    {"frexp", "T*: T* >T*", split<unsignedFrexp>, Float},
+    {"frexp", "T*: T* >T*", mantissaOf, Float},
     {"isfinite", "b*: T*", each<math::isFinite>, Real},
     {"isinf", "b*: T*", each<math::isInf>, Real},
     {"isnan", "b*: T*", each<math::isNan>, Real},

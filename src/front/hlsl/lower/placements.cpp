@@ -19,9 +19,9 @@ class PlacementChecker {
   }
 
   void checkMembers(const ResourceInfo& buffer) const {
-    // DXC lets the `register(c)` of loose globals overlap.
+    // DXC lets the `register(c)` of loose globals overlap, except in SPIR-V.
     const bool isLoose = buffer.name == "$Globals";
-    if (isLoose ? !dialect_.fxc : !buffers_.contains(buffer.name)) return;
+    if (isLoose ? !dialect_.fxc && !dialect_.spirvMinorVersion : !buffers_.contains(buffer.name)) return;
     std::vector<const Member*> placed;
     const Member* unplaced = nullptr;
     for (const Member& member : buffer.element.members) {

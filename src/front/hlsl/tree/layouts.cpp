@@ -97,6 +97,8 @@ const DataType& Types::layoutOf(const Type* type, BufferUse use) {
   if (const auto known = layouts_.find({type, use}); known != layouts_.end()) return known->second;
   DataType data = laidOut(type, packingOf(use));
   if (use == BufferUse::Raw) closeGaps(data);
+  // A buffer is an array, so std430 pads an element that is a vector of three as it does a struct.
+  if (use == BufferUse::Storage) data.size = front::paddedSize(data.size, data, packingOf(use));
   return layouts_.emplace(std::pair(type, use), std::move(data)).first->second;
 }
 

@@ -75,6 +75,7 @@ void Resources::declare(const Instruction& variable) {
     pointer.sampler = {index, c_.b.u32(0)};
   } else if (single.is(spv::OpTypeImage) || single.is(spv::OpTypeSampledImage)) {
     describeImage(info, single);
+    if (ImageType(single).storage) storageImages_.insert(index);
     pointer.image = {index, c_.b.u32(0)};
   } else {
     c_.unsupported("a resource made of " + single.declaration.name());

@@ -46,6 +46,7 @@ class Resources {
   std::vector<std::pair<uint32_t, uint32_t>> counters() const;
   /// The buffers that are declared so.
   const std::set<uint32_t>& readOnly() const { return readOnly_; }
+  const std::set<uint32_t>& storageImages() const { return storageImages_; }
 
  private:
   ResourceInfo& resourceOf(const Object::Handle& handle);
@@ -59,6 +60,7 @@ class Resources {
   std::map<Id, uint32_t> indices_;  ///< Of each variable among the kernel's resources.
   std::deque<DataType> layouts_;    ///< Places refer to them.
   std::set<uint32_t> readOnly_;
+  std::set<uint32_t> storageImages_;
   std::map<uint32_t, bool> signedness_;
 };
 

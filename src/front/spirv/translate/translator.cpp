@@ -23,7 +23,7 @@ bool convertsFloats(spv::Op op) {
 
 // SPIRV-Tools does not check the operands of every instruction: not those of OpSpecConstantOp, nor, in old versions, of
 // subgroups. Wrong ones trip a checked index, the constant folder or the IR's validator.
-ir::Kernel Translator::run(const EntryPoint& entryPoint) && {
+ir::Kernel Translator::run(const EntryPoint& entryPoint) {
   const auto refuse = [&](const std::exception& cause) {
     fail(std::string("the module cannot be translated; it may be invalid: ") + cause.what());
   };

@@ -20,7 +20,8 @@ class Translator : public Context {
  public:
   using Context::Context;
 
-  ir::Kernel run(const EntryPoint& entryPoint) &&;
+  /// Call it once.
+  ir::Kernel run(const EntryPoint& entryPoint);
 
   /// Readies the builder for an instruction.
   void begin(const Instruction& inst);
