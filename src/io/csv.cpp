@@ -2,8 +2,8 @@
 // passed over: where a line might be either, as an empty row might, the file is refused.
 #include <algorithm>
 #include <bit>
-#include <cctype>
 #include <charconv>
+#include <iterator>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -11,6 +11,7 @@
 
 #include "io/codecs.h"
 #include "io/columns.h"
+#include "io/csv_names.h"
 #include "io/csv_rows.h"
 #include "support/diagnostics.h"
 #include "support/encoding.h"
@@ -47,13 +48,6 @@ bool isMissing(const std::string& cell) {
       (cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'))) || cell.starts_with("Err:");
   return isError || std::ranges::count(kWords, inLowerCase(cell)) != 0;
 }
-
-/// Counts the first byte of each letter of UTF-8. Those that start signs, punctuation and wide digits do not count.
-bool startsLetter(unsigned char byte) {
-  return byte < 0x80 ? std::isalpha(byte) != 0 : byte > 0xC2 && byte != 0xE2 && byte != 0xEF;
-}
-
-bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 
 /// Whether the cell is words, and not a number in some spelling such as "1 000", "$4", "2.5f" or "50 %".
 bool isName(const std::string& cell) {
@@ -213,13 +207,12 @@ class TableReader {
     refuse("line {} is an empty row; delete it, or write nan where a number is missing", line);
   }
 
-  /// A lone cell such as "about 1.5" is as likely the first number as a heading.
   static void refuseNumberWithWords(const CsvRow& row) {
-    const std::string& text = row.cells[0];
-    for (size_t at = 1; row.cells.size() == 1 && at + 1 < text.size(); ++at) {
-      if (text[at] != '.' || !isDigit(text[at - 1]) || !isDigit(text[at + 1])) continue;
+    Names worded;
+    std::ranges::copy_if(row.cells, std::back_inserter(worded), isName);
+    if (const std::string* cell = findNumberWithWords(worded, row.cells.size())) {
       refuse("line {}: '{}' could be a header or a number; write a plain number, or start the line with '# '", row.line,
-             text.substr(0, 40));
+             cell->substr(0, 40));
     }
   }
 

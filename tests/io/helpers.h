@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <cstring>
 #include <filesystem>
@@ -38,6 +39,13 @@ template <class T>
 Array arrayOf(Number type, std::vector<size_t> shape, const std::vector<T>& values) {
   const auto bytes = std::as_bytes(std::span(values));
   return {type, std::move(shape), Bytes(bytes.begin(), bytes.end())};
+}
+
+inline std::string deflated(const std::string& data) {
+  std::string packed(compressBound(data.size()), '\0');
+  uLongf size = packed.size();
+  compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(data.data()), data.size());
+  return packed.substr(0, size);
 }
 
 inline std::string errorOf(const std::function<void()>& work) {

@@ -1,4 +1,6 @@
-// BMP, TGA, HDR and DDS files, made byte by byte as their specifications describe.
+// BMP, PNG, TGA, HDR and DDS files, made byte by byte as their specifications describe.
+#include <zlib.h>
+
 #include "io/helpers.h"
 
 namespace wavelane::io {
@@ -42,6 +44,60 @@ TEST(Bmp, ReadsRuns) {
               ElementsAre(kRed, kBlue, kGreen, kBlue, kGreen, kGreen, kGreen, kGreen));
   EXPECT_THAT(texels("a.bmp", bmp(6, 1, 4, 2, kPalette, "\3\x12\0\3\x20\x10\0\1"s)),
               ElementsAre(kGreen, kBlue, kGreen, kBlue, kRed, kGreen));
+}
+
+TEST(Bmp, FindsTexelsThatTheOffsetMisses) {
+  const auto withOffset = [](std::string file, int offset, int colours) {
+    return file.replace(10, 4, raw<int>({offset})).replace(46, 4, raw<int>({colours}));
+  };
+  EXPECT_THAT(texels("a.bmp", withOffset(bmp(1, 1, 24, 0, "", "\xff\0\0"s), 0, 0)), ElementsAre(kBlue));
+  for (const int offset : {0, 54}) {
+    EXPECT_THAT(texels("a.bmp", withOffset(bmp(2, 1, 8, 0, kPalette, "\2\1"), offset, 3)), ElementsAre(kBlue, kGreen));
+    EXPECT_THAT(texels("a.bmp", withOffset(bmp(2, 1, 1, 0, kPalette.substr(0, 8), "\x80"), offset, 0)),
+                ElementsAre(kGreen, kRed));
+  }
+  EXPECT_THAT(errorOf([&] { texels("a.bmp", withOffset(bmp(1, 1, 24, 0, "", "rgb"), 20, 0)); }), HasSubstr("damaged"));
+}
+
+std::string bigEndian(uint32_t value) { return {char(value >> 24), char(value >> 16), char(value >> 8), char(value)}; }
+
+std::string chunk(const std::string& name, const std::string& data) {
+  const std::string both = name + data;
+  return bigEndian(data.size()) + both + bigEndian(crc32(0, reinterpret_cast<const Bytef*>(both.data()), both.size()));
+}
+
+/// A row of red and green, then `rest`.
+std::string png(const std::string& rest) {
+  return "\x89PNG\r\n\x1a\n" + chunk("IHDR", bigEndian(2) + bigEndian(1) + "\x08\2\0\0\0"s) +
+         chunk("IDAT", deflated("\0\xff\0\0\0\xff\0"s)) + rest;
+}
+
+TEST(Png, NeedsAllItsTexelsButNoEnd) {
+  std::string file = png("");
+  EXPECT_THAT(texels("a.png", file), ElementsAre(kRed, kGreen));
+  EXPECT_THROW(texels("a.png", file.substr(0, file.size() - 1)), InputError);
+  file.back() ^= 1;
+  EXPECT_THAT(errorOf([&] { texels("a.png", file); }), HasSubstr("damaged"));
+}
+
+TEST_F(Files, APngIsTurnedByExifInTextAndKeepsIt) {
+  // Two tags: the camera's make is "Cam", and the rows go from right to left.
+  const std::string text =
+      "\nexif\n      44\n4578696600004d4d002a000000080002010f00020000000443616d00\n01120003000000010002000000000000\n";
+  const std::string keyword = "Raw profile type exif\0"s;
+  for (const std::string& exif :
+       {chunk("tEXt", keyword + text), chunk("zTXt", keyword + '\0' + deflated(text)),
+        chunk("iTXt", keyword + "\0\0en\0\0"s + text), chunk("iTXt", keyword + "\1\0\0\0"s + deflated(text))}) {
+    const std::string file = png(exif + chunk("IEND", ""));
+    EXPECT_THAT(texels("a.png", file), ElementsAre(kGreen, kRed));
+    writeFile(path("a.png"), file);
+    editImage(path("a.png"), path("a.png"), std::identity());
+    const std::string edited = asText(readFile(path("a.png")));
+    EXPECT_THAT(texels("a.png", edited), ElementsAre(kGreen, kRed));
+    EXPECT_THAT(edited, testing::AllOf(HasSubstr("eXIfMM"), HasSubstr("Cam")));
+  }
+  writeFile(path("a.png"), png(chunk("tEXt", keyword + text.substr(0, 40)) + chunk("IEND", "")));
+  EXPECT_THAT(errorOf([&] { editImage(path("a.png"), path("a.png"), std::identity()); }), HasSubstr("damaged Exif"));
 }
 
 /// `rest` is the palette, if any, and the texels.
@@ -104,6 +160,8 @@ std::string dds(uint32_t width, uint32_t height, const std::vector<uint32_t>& pi
 TEST(Dds, ReadsOldFormats) {
   EXPECT_THAT(texels<uint16_t>("a.dds", dds(1, 1, {0x20000, 0, 16, 0xffff}, "\2\1")),
               ElementsAre(0x102, 0x102, 0x102, 0xffff));
+  EXPECT_THAT(texels("a.dds", dds(2, 1, {0x20001, 0, 8, 0xff, 0, 0, 0xff00}, "\1\2\3\4")),
+              ElementsAre(0x02010101, 0x04030303));
   EXPECT_THAT(texels("a.dds", dds(1, 1, {0x20001, 0, 8, 0xf, 0, 0, 0xf0}, "\x21")), ElementsAre(0x22111111));
   EXPECT_THAT(
       texels("a.dds", dds(1, 1, {0x20, 0, 8}, raw(std::vector<uint32_t>(255)) + raw<uint32_t>({kGreen}) + "\xff")),

@@ -1,6 +1,4 @@
 // TIFF files made byte by byte, so that libtiff is not its own witness.
-#include <zlib.h>
-
 #include <map>
 
 #include "io/helpers.h"
@@ -15,6 +13,7 @@ enum Tag : uint16_t {
   kBits = 258,
   kCompression = 259,
   kPhotometric = 262,
+  kDescription = 270,
   kStripOffsets = 273,
   kOrientation = 274,
   kSamples = 277,
@@ -34,14 +33,16 @@ enum Tag : uint16_t {
 struct Page {
   std::map<uint16_t, std::vector<uint16_t>> tags;
   std::vector<std::string> blocks;
+  std::string description;  ///< Empty, or of over four letters.
 };
 
 /// Unless its tags say otherwise, a page is one row of two 8-bit greys.
 std::string tiff(std::vector<Page> pages) {
+  constexpr uint16_t kAscii = 2;
   constexpr uint16_t kShort = 3;
   std::string file = "II*\0\0\0\0\0"s;
   size_t link = 4;
-  for (auto& [tags, blocks] : pages) {
+  for (auto& [tags, blocks, description] : pages) {
     tags.insert({{kWidth, {2}}, {kHeight, {1}}, {kBits, {8}}, {kPhotometric, {1}}});
     const bool tiled = tags.contains(kTileWidth);
     for (const std::string& block : blocks) {
@@ -49,8 +50,15 @@ std::string tiff(std::vector<Page> pages) {
       tags[tiled ? kTileBytes : kStripBytes].push_back(block.size());
       file += block;
     }
+    if (!description.empty()) tags[kDescription] = {};
     std::string directory = raw<uint16_t>({uint16_t(tags.size())});
     for (const auto& [tag, values] : tags) {
+      if (tag == kDescription) {
+        directory +=
+            raw<uint16_t>({tag, kAscii}) + raw<uint32_t>({uint32_t(description.size() + 1), uint32_t(file.size())});
+        file += description + '\0';
+        continue;
+      }
       directory += raw<uint16_t>({tag, kShort, uint16_t(values.size()), 0});
       directory += values.size() > 2 ? raw<uint32_t>({uint32_t(file.size())}) : (raw(values) + "\0\0"s).substr(0, 4);
       if (values.size() > 2) file += raw(values);
@@ -65,13 +73,6 @@ std::string tiff(std::vector<Page> pages) {
 template <class T = uint32_t>
 std::vector<T> texels(const Page& page) {
   return numbers<T>(decodeImage("a.tif", asBytes(tiff({page}))).bytes);
-}
-
-std::string deflated(const std::string& data) {
-  std::string packed(compressBound(data.size()), '\0');
-  uLongf size = packed.size();
-  compress(reinterpret_cast<Bytef*>(packed.data()), &size, reinterpret_cast<const Bytef*>(data.data()), data.size());
-  return packed.substr(0, size);
 }
 
 TEST(Tiff, KeepsEveryDepth) {
@@ -116,6 +117,40 @@ TEST(Tiff, HasAPageForEachLayer) {
   const std::string uneven = tiff({{{}, {"\1\2"}}, {{{kWidth, {1}}}, {"\7"}}});
   EXPECT_THAT(errorOf([&] { decodeImage("a.tif", asBytes(uneven)); }), HasSubstr("pages differ"));
   EXPECT_THAT(numbers<uint32_t>(decodeImage("a.tif:1", asBytes(uneven)).bytes), ElementsAre(0xff070707));
+}
+
+const std::string kThreeSlices = "ImageJ=1.54f\nimages=3\nslices=3\n";
+
+/// One directory, and then the slices.
+std::string stack(const std::string& description, const std::string& slices) {
+  Page page = {{{kStripOffsets, {0}}, {kStripBytes, {2}}}, {}, description};
+  page.tags[kStripOffsets] = {uint16_t(tiff({page}).size())};
+  return tiff({page}) + slices;
+}
+
+TEST(Tiff, ReadsAnImageJStackOfOneDirectory) {
+  const std::string file = stack(kThreeSlices, "\1\2\3\4\5\6");
+  const Image image = decodeImage("a.tif", asBytes(file));
+  EXPECT_THAT(image.size, ElementsAre(2, 1, 3));
+  EXPECT_THAT(numbers<uint32_t>(image.bytes),
+              ElementsAre(0xff010101, 0xff020202, 0xff030303, 0xff040404, 0xff050505, 0xff060606));
+  EXPECT_THAT(numbers<uint32_t>(decodeImage("a.tif:2", asBytes(file)).bytes), ElementsAre(0xff050505, 0xff060606));
+  EXPECT_EQ(decodeImage("a.tif:0", asBytes(file)).leftOut, "its other pages");
+  EXPECT_THAT(errorOf([&] { decodeImage("a.tif:3", asBytes(file)); }), HasSubstr("last page is 2"));
+  EXPECT_THAT(errorOf([&] { decodeImage("a.tif", asBytes(stack(kThreeSlices, "12345"))); }),
+              HasSubstr("counts 3 slices"));
+  EXPECT_THAT(decodeImage("a.tif", asBytes(stack(R"({"shape": [3, 1, 2], "truncated": true})", "123456"))).leftOut,
+              HasSubstr("slices"));
+}
+
+TEST(Tiff, ReadsOneSliceThatKeptItsStacksDescription) {
+  const Page wide = {{{kWidth, {100}}}, {std::string(100, '\1')}, kThreeSlices};
+  EXPECT_THAT(decodeImage("a.tif", asBytes(tiff({wide}))).size, ElementsAre(100, 1, 1));
+  EXPECT_EQ(decodeImage("a.tif", asBytes(tiff({wide}))).leftOut, "");
+  // The description itself leaves room for two more of these.
+  EXPECT_THAT(decodeImage("a.tif", asBytes(tiff({{{}, {"\1\2"}, kThreeSlices}}))).leftOut, HasSubstr("ImageJ"));
+  EXPECT_THAT(texels({{}, {"\1\2"}, kThreeSlices}), ElementsAre(0xff010101, 0xff020202));
+  EXPECT_THAT(texels({{{kCompression, {8}}}, {deflated("\1\2")}, kThreeSlices}), ElementsAre(0xff010101, 0xff020202));
 }
 
 TEST(Tiff, NamesWhatItCannotRead) {

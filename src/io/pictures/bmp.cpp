@@ -53,6 +53,20 @@ Header takeHeader(Contents& contents) {
   return header;
 }
 
+size_t paletteEntryBytes(const Header& header) { return header.size == kCoreHeaderBytes ? 3 : 4; }
+
+/// All that lies between the header and the texels. Some programs give the texels' offset as 0, or leave the palette
+/// out of it. The texels then follow as many colours as the header counts.
+size_t paletteBytes(const Header& header, size_t headerEnd, size_t dataOffset) {
+  const bool isIndexed = header.bits >= 1 && header.bits <= 8;
+  if (dataOffset == 0 || (dataOffset == headerEnd && isIndexed)) {
+    const size_t colours = isIndexed && header.colours == 0 ? size_t{1} << header.bits : header.colours;
+    return colours * paletteEntryBytes(header);
+  }
+  if (dataOffset < headerEnd) refuseHeader();
+  return dataOffset - headerEnd;
+}
+
 /// Rows are padded to four bytes. Gives them without that, and with a byte for each index of fewer bits.
 Bytes takeRows(Contents data, size_t width, size_t height, unsigned bits) {
   const size_t rowBytes = (width * bits + 7) / 8;
@@ -109,7 +123,7 @@ Image decodeIndexed(const Header& header, uint32_t height, Contents palette, Con
   const bool hasRuns = header.compression == (header.bits == 8 ? kRle8 : kRle4) && header.bits >= 4;
   if (header.compression != kNone && !hasRuns) refuseHeader();
   Image image = emptyPicture(Format::R8G8B8A8_UNORM, header.width, height, 3);
-  const size_t entryBytes = header.size == kCoreHeaderBytes ? 3 : 4;
+  const size_t entryBytes = paletteEntryBytes(header);
   palette = palette.first(std::min(palette.size(), entryBytes << header.bits));
   const Bytes indices = (hasRuns ? takeRuns : takeRows)(data, header.width, height, header.bits);
   image.bytes = lookUp(unpack(kBgr, palette, entryBytes), indices, 1);
@@ -140,8 +154,8 @@ Image decodeBmp(Contents contents) {
   const size_t dataOffset = take<uint32_t>(data);
   const Header header = takeHeader(data);
   const size_t headerEnd = contents.size() - data.size();
-  if (dataOffset < headerEnd || header.width < 0) refuseHeader();
-  const Contents palette = takeBytes(data, dataOffset - headerEnd);
+  if (header.width < 0) refuseHeader();
+  const Contents palette = takeBytes(data, paletteBytes(header, headerEnd, dataOffset));
   if (header.compression == kJpeg) return decodeJpeg(data);
   if (header.compression == kPng) return decodePng(data);
 

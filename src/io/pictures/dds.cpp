@@ -108,6 +108,13 @@ Format formatOfDxgi(uint32_t number) {
   return formatInfo(static_cast<Format>(number)).format;
 }
 
+/// Some programs count only the grey of A8L8, and DirectXTex reads their files as 16 bits.
+uint32_t texelBitsOf(const PixelFormat& pixels) {
+  const bool isA8L8 = pixels.has(PixelFormat::kLuminance) && pixels.has(PixelFormat::kAlphaPixels) &&
+                      pixels.masks[0] == 0xff && pixels.masks[3] == 0xff00;
+  return isA8L8 && pixels.bits == 8 ? 16 : pixels.bits;
+}
+
 Masks masksOf(const PixelFormat& pixels) {
   Masks masks = pixels.masks;
   if (pixels.has(PixelFormat::kLuminance)) {
@@ -231,7 +238,8 @@ Bytes withoutRowPadding(const Header& header, const Image& image, Contents data)
 
 Image decodeDds(Contents contents) {
   constexpr size_t kPaletteBytes = 1024;
-  const auto header = take<Header>(contents);
+  auto header = take<Header>(contents);
+  header.pixels.bits = texelBitsOf(header.pixels);
   const PixelFormat& pixels = header.pixels;
   if (header.size != Header().size) throw InputError("its DDS header is damaged");
   Image image{.size = {header.width, header.height, 1}, .mips = std::max(header.mips, 1U)};

@@ -6,9 +6,12 @@
 #include <array>
 #include <cstdlib>
 #include <memory>
+#include <optional>
+#include <sstream>
 
 #include "io/pictures/exif.h"
 #include "io/pictures/pictures.h"
+#include "support/text.h"
 
 namespace wavelane::io {
 namespace {
@@ -42,13 +45,13 @@ struct Chunk {
   Contents data;
 };
 
-/// Of a file that libpng has read to its end.
+/// Of a file whose texels libpng has read. It may end after any whole chunk, as some programs write no IEND.
 std::vector<Chunk> chunksOf(Contents file) {
   constexpr size_t kSignatureBytes = 8;
   constexpr size_t kChecksumBytes = 4;
   std::vector<Chunk> chunks;
   takeBytes(file, kSignatureBytes);
-  while (chunks.empty() || chunks.back().name != "IEND") {
+  while (!file.empty() && (chunks.empty() || chunks.back().name != "IEND")) {
     const auto length = take<BigEndian>(file);
     const std::string_view name = textOf(takeBytes(file, 4));
     chunks.push_back({name, takeBytes(file, uint32_t{length[0]} << 24 | length[1] << 16 | length[2] << 8 | length[3])});
@@ -57,11 +60,68 @@ std::vector<Chunk> chunksOf(Contents file) {
   return chunks;
 }
 
+/// The keyword, with its terminator, under which ImageMagick keeps Exif as text.
+constexpr std::string_view kExifKeyword("Raw profile type exif\0", 22);
+
+bool isExifText(const Chunk& chunk) {
+  return (chunk.name == "tEXt" || chunk.name == "zTXt" || chunk.name == "iTXt") &&
+         textOf(chunk.data).starts_with(kExifKeyword);
+}
+
+/// Empty if the stream is damaged, or far longer than any Exif.
+std::string inflated(std::string_view stream) {
+  constexpr size_t kMostBytes = size_t{16} << 20;
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> decompressor(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!decompressor) throw std::bad_alloc();
+  const auto text = std::make_unique_for_overwrite<char[]>(kMostBytes);
+  size_t size = 0;
+  const libdeflate_result result =
+      libdeflate_zlib_decompress(decompressor.get(), stream.data(), stream.size(), text.get(), kMostBytes, &size);
+  return result == LIBDEFLATE_SUCCESS ? std::string(text.get(), size) : "";
+}
+
+/// What follows the keyword of a chunk that `isExifText`. Empty if it is damaged.
+std::string exifTextOf(const Chunk& chunk) {
+  std::string_view rest = textOf(chunk.data).substr(kExifKeyword.size());
+  if (chunk.name == "tEXt") return std::string(rest);
+  if (rest.size() < 2) return "";
+  if (chunk.name == "zTXt") return inflated(rest.substr(1));
+  // iTXt has a flag and a method of compression, then a language and a translated keyword, each with a terminator.
+  const bool isCompressed = rest[0] != 0;
+  rest.remove_prefix(2);
+  for (int field = 0; field < 2; ++field) rest.remove_prefix(rest.find('\0') + 1);
+  return isCompressed ? inflated(rest) : std::string(rest);
+}
+
+/// The text is a name, a count of bytes, and lines of those in hexadecimal. Empty if it is damaged.
+Bytes exifFromText(const std::string& text) {
+  std::istringstream words(text);
+  std::string name;
+  size_t count = 0;
+  words >> name >> count;
+  Bytes exif;
+  for (char high = 0, low = 0; exif.size() < count && words >> high >> low;) {
+    const std::optional<uint8_t> byte = parseAs<uint8_t>(std::string{high, low}, 16);
+    if (!byte) break;
+    exif.push_back(std::byte{*byte});
+  }
+  return exif.size() == count ? exif : Bytes();
+}
+
+/// From the eXIf chunk, or else from ImageMagick's text. Empty if there is none.
+Bytes exifOf(std::span<const Chunk> chunks) {
+  const auto binary = std::ranges::find(chunks, "eXIf", &Chunk::name);
+  if (binary != chunks.end()) return {binary->data.begin(), binary->data.end()};
+  const auto text = std::ranges::find_if(chunks, isExifText);
+  return text == chunks.end() ? Bytes() : exifFromText(exifTextOf(*text));
+}
+
 /// Whether the chunk still holds once the texels have changed: it is about colours, or its name marks it safe to copy.
 bool outlivesEditing(const Chunk& chunk) {
   constexpr std::string_view kAboutColours[] = {"iCCP", "sRGB", "gAMA", "cHRM", "cICP"};
-  // ImageMagick's second copy of the Exif, as text, would keep the old orientation and thumbnail.
-  if (textOf(chunk.data).starts_with("Raw profile type exif")) return false;
+  // Exif would keep the old orientation and thumbnail.
+  if (chunk.name == "eXIf" || isExifText(chunk)) return false;
   const bool isSafeToCopy = chunk.name[0] >= 'a' && chunk.name[3] >= 'a';
   return isSafeToCopy || std::ranges::count(kAboutColours, chunk.name) != 0;
 }
@@ -72,6 +132,17 @@ void appendChunk(Bytes& file, std::string_view name, const void* data, size_t si
   append(file, name.data(), name.size());
   append(file, data, size);
   append(file, bigEndian(libdeflate_crc32(0, &file[start], file.size() - start)).data(), 4);
+}
+
+/// What still holds of the file that was edited. Its Exif becomes one eXIf chunk, in whichever form it came.
+void appendKeptChunks(Bytes& file, Contents original) {
+  const std::vector<Chunk> chunks = chunksOf(original);
+  for (const Chunk& chunk : chunks) {
+    if (outlivesEditing(chunk)) appendChunk(file, chunk.name, chunk.data.data(), chunk.data.size());
+  }
+  const Bytes exif = exifAfterEditing(exifOf(chunks));
+  const size_t start = textOf(exif).starts_with(kExifName) ? kExifName.size() : 0;
+  if (start < exif.size()) appendChunk(file, "eXIf", &exif[start], exif.size() - start);
 }
 
 /// Each row has `step` zeros before it. Sixteen-bit arithmetic lets the loop vectorise.
@@ -130,14 +201,13 @@ Image decodePng(Contents contents) {
   std::vector<png_bytep> rows;
   for (size_t y = 0; y < image.size[1]; ++y) rows.push_back(&numbersIn<png_byte>(image.bytes)[y * rowBytes]);
   png_read_image(png, rows.data());
-  png_read_end(png, nullptr);
+  const std::vector<Chunk> chunks = chunksOf(contents);
+  if (chunks.back().name == "IEND") png_read_end(png, nullptr);
 
-  uint32_t orientation = kUpright;
-  for (const Chunk& chunk : chunksOf(contents)) {
-    if (chunk.name == "eXIf") orientation = exifOrientation(chunk.data);
-    if (chunk.name == "acTL") image.leftOut = "the other frames of an animation";
-  }
-  return upright(std::move(image), orientation);
+  const Bytes exif = exifOf(chunks);
+  if (exif.empty() && std::ranges::any_of(chunks, isExifText)) image.leftOut = "its damaged Exif";
+  if (std::ranges::count(chunks, "acTL", &Chunk::name) != 0) image.leftOut = "the other frames of an animation";
+  return upright(std::move(image), exifOrientation(exif));
 }
 
 Bytes encodePng(const Pixels& pixels) {
@@ -161,12 +231,7 @@ Bytes encodePng(const Pixels& pixels) {
   file.reserve(size + size / 1024 + 1024);
   append(file, "\x89PNG\r\n\x1a\n", 8);
   appendChunk(file, "IHDR", &header, sizeof(header));
-  for (const Chunk& chunk : pixels.original.empty() ? std::vector<Chunk>() : chunksOf(pixels.original)) {
-    if (!outlivesEditing(chunk)) continue;
-    const Bytes data =
-        chunk.name == "eXIf" ? exifAfterEditing(chunk.data) : Bytes(chunk.data.begin(), chunk.data.end());
-    appendChunk(file, chunk.name, data.data(), data.size());
-  }
+  if (!pixels.original.empty()) appendKeptChunks(file, pixels.original);
   for (size_t at = 0; at < size; at += kChunkBytes)
     appendChunk(file, "IDAT", &stream[at], std::min(kChunkBytes, size - at));
   appendChunk(file, "IEND", "", 0);

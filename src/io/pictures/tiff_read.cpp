@@ -53,6 +53,8 @@ struct Layout {
   uint16_t sampleFormat;
   uint16_t photometric;
   bool isPlanar;
+  /// For a later slice of a Stack: the file from as far in as that slice lies past the first.
+  Contents shiftedFile;
 };
 
 /// A strip or a tile, of all the samples or of one.
@@ -93,6 +95,23 @@ void copySamples(Contents row, size_t count, unsigned bits, size_t size, std::by
   }
 }
 
+/// Decodes a strip or a tile, and gives its size in bytes.
+tmsize_t readBlock(const TiffFile& file, const Layout& layout, uint32_t index, size_t bytes, Bytes& buffer) {
+  TIFF* tiff = file.get();
+  if (layout.shiftedFile.empty()) {
+    return (TIFFIsTiled(tiff) != 0 ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, buffer.data(),
+                                                                                 std::ssize(buffer));
+  }
+  Contents rest = layout.shiftedFile;
+  takeBytes(rest, TIFFGetStrileOffset(tiff, index));
+  const Contents stored = takeBytes(rest, bytes);
+  // libtiff may change what it is given.
+  Bytes copy(stored.begin(), stored.end());
+  const tmsize_t size = std::ssize(copy);
+  file.check(TIFFReadFromUserBuffer(tiff, index, copy.data(), size, buffer.data(), size) != 0);
+  return size;
+}
+
 /// Height x width x samples.
 Array readSamples(const TiffFile& file, const Layout& layout) {
   TIFF* tiff = file.get();
@@ -112,8 +131,7 @@ Array readSamples(const TiffFile& file, const Layout& layout) {
             isTiled ? TIFFComputeTile(tiff, left, top, 0, plane) : TIFFComputeStrip(tiff, top, plane);
         // A sparse file leaves out the blocks that are all zeros.
         if (TIFFGetStrileByteCount(tiff, index) == 0 && TIFFGetStrileOffset(tiff, index) == 0) continue;
-        const tmsize_t read =
-            (isTiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, buffer.data(), std::ssize(buffer));
+        const tmsize_t read = readBlock(file, layout, index, rows * block.rowBytes, buffer);
         file.check(std::cmp_greater_equal(read, rows * block.rowBytes));
         for (size_t row = 0; row < rows; ++row) {
           const size_t first = ((top + row) * layout.width + left) * layout.samples + plane;
@@ -240,8 +258,48 @@ std::string otherTags(const TiffFile& file) {
   return tags.empty() ? "" : "its tags " + joined(tags);
 }
 
-Image readPage(const TiffFile& file) {
+std::string_view descriptionOf(const TiffFile& file) {
+  const char* text = nullptr;
+  return TIFFGetField(file.get(), TIFFTAG_IMAGEDESCRIPTION, &text) != 0 && text != nullptr ? text : "";
+}
+
+/// ImageJ may write a directory for only the first slice of a stack. The description then counts the slices, which
+/// lie one after another, uncompressed.
+struct Stack {
+  uint32_t slices = 1;
+  size_t sliceBytes = 0;
+  bool mayHaveMore = false;  ///< There is room for slices that it does not count.
+};
+
+Stack stackOf(const TiffFile& file) {
+  constexpr std::string_view kCount = "\nimages=";
+  TIFF* tiff = file.get();
+  std::string_view text = descriptionOf(file);
+  const size_t at = text.find(kCount);
+  if (!text.starts_with("ImageJ=") || at == std::string_view::npos || TIFFLastDirectory(tiff) == 0) return {};
+  text.remove_prefix(at + kCount.size());
+  const Layout layout(file);
+  const Block block = blockOf(file, layout);
+  const Stack stack{parseAs<uint32_t>(text.substr(0, text.find_first_of("\r\n"))).value_or(1),
+                    block.rowBytes * layout.height * (layout.isPlanar ? layout.samples : 1)};
+  // Other programs keep the description when they save a single slice. They give themselves away by storing it as
+  // ImageJ does not, or by putting the directory where the other slices would be.
+  const bool isPlain = file.number<uint16_t>(TIFFTAG_COMPRESSION) == COMPRESSION_NONE && TIFFIsTiled(tiff) == 0 &&
+                       layout.photometric != PHOTOMETRIC_YCBCR;
+  if (!isPlain || stack.slices < 2 || stack.sliceBytes == 0) return {};
+  const uint64_t start = TIFFGetStrileOffset(tiff, 0);
+  const uint64_t directory = TIFFCurrentDirOffset(tiff);
+  if (directory < start) return stack;
+  // A tag editor moves the directory of a whole stack to just after its last slice.
+  constexpr size_t kAlignment = 8;
+  const uint64_t room = directory - start;
+  if (room / stack.sliceBytes < stack.slices) return {};
+  return room - stack.sliceBytes * stack.slices < kAlignment ? stack : Stack{.mayHaveMore = true};
+}
+
+Image readPage(const TiffFile& file, Contents shiftedFile = {}) {
   Layout layout(file);
+  layout.shiftedFile = shiftedFile;
   const auto compression = file.number<uint16_t>(TIFFTAG_COMPRESSION);
   if (compression == COMPRESSION_JBIG || TIFFIsCODECConfigured(compression) == 0) {
     refuse("it is compressed in a rare way, which TIFF numbers {}", compression);
@@ -267,6 +325,9 @@ Image readPage(const TiffFile& file) {
     refuse("its colours are in a space such as Lab, which TIFF numbers {}; save it as RGB", layout.photometric);
   }
   image.leftOut = otherTags(file);
+  if (descriptionOf(file).find("\"truncated\": true") != std::string_view::npos) {
+    image.leftOut = "the slices that tifffile wrote without directories";
+  }
   if (layout.isCmyk()) image.leftOut = "its CMYK inks";
   if (layout.bits == 64) image.leftOut = "the precision of its 64-bit samples";
   return upright(std::move(image), file.number<uint16_t>(TIFFTAG_ORIENTATION));
@@ -282,9 +343,36 @@ bool findNextPage(const TiffFile& file, std::string& leftOut) {
   return false;
 }
 
-Image readOnePage(const TiffFile& file, std::string_view part) {
+Image readSlice(const TiffFile& file, Contents contents, const Stack& stack, size_t slice) {
+  if (slice == 0) return readPage(file);
+  const uint64_t start = TIFFGetStrileOffset(file.get(), 0);
+  if (start > contents.size() || (contents.size() - start) / stack.sliceBytes <= slice) {
+    refuse("its ImageJ description counts {} slices, but it ends within slice {}; for only the first, write .tif:0",
+           stack.slices, slice);
+  }
+  return readPage(file, contents.subspan(slice * stack.sliceBytes));
+}
+
+void appendLayer(Image& image, const Image& page) {
+  if (page.format != image.format || page.fileChannels != image.fileChannels || page.size[0] != image.size[0] ||
+      page.size[1] != image.size[1]) {
+    throw InputError("its pages differ in size or depth; number one after a colon, as in .tif:0");
+  }
+  image.kind = ResourceKind::Texture2DArray;
+  ++image.size[2];
+  checkSize(image);
+  append(image.bytes, page.bytes.data(), page.bytes.size());
+}
+
+Image readOnePage(const TiffFile& file, Contents contents, std::string_view part) {
   const std::optional<size_t> wanted = parseAs<size_t>(part);
   if (!wanted) refuse("'{}' is not the number of a page", part);
+  if (const Stack stack = stackOf(file); stack.slices > 1 || stack.mayHaveMore) {
+    if (*wanted >= stack.slices) refuse("its last page is {}, counting from 0", stack.slices - 1);
+    Image image = readSlice(file, contents, stack, *wanted);
+    image.leftOut = "its other pages";
+    return image;
+  }
   std::string skipped;
   for (size_t page = 0; page < *wanted; ++page) {
     if (!findNextPage(file, skipped)) refuse("its last page is {}, counting from 0", page);
@@ -298,19 +386,12 @@ Image readOnePage(const TiffFile& file, std::string_view part) {
 
 Image decodeTiff(Contents contents, std::string_view part) {
   const TiffFile file(contents);
-  if (!part.empty()) return readOnePage(file, part);
+  if (!part.empty()) return readOnePage(file, contents, part);
   Image image = readPage(file);
-  while (findNextPage(file, image.leftOut)) {
-    const Image page = readPage(file);
-    if (page.format != image.format || page.fileChannels != image.fileChannels || page.size[0] != image.size[0] ||
-        page.size[1] != image.size[1]) {
-      throw InputError("its pages differ in size or depth; number one after a colon, as in .tif:0");
-    }
-    image.kind = ResourceKind::Texture2DArray;
-    ++image.size[2];
-    checkSize(image);
-    append(image.bytes, page.bytes.data(), page.bytes.size());
-  }
+  const Stack stack = stackOf(file);
+  if (stack.mayHaveMore) image.leftOut = "what may be the other slices of an ImageJ stack";
+  for (size_t slice = 1; slice < stack.slices; ++slice) appendLayer(image, readSlice(file, contents, stack, slice));
+  while (findNextPage(file, image.leftOut)) appendLayer(image, readPage(file));
   return image;
 }
 
