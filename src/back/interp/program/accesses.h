@@ -15,6 +15,8 @@ inline uint32_t addressOperands(ir::Op op) {
   return ir::isOneOf(op, {ir::Op::Load, ir::Op::BufferLoad, ir::Op::TexelLoad}) ? ir::operandCount(op) : 0;
 }
 
+inline bool isPlainLoad(const ir::Inst& access) { return !has(access.op, ir::kWrites); }
+
 /// The values that it stores, or gives.
 inline std::span<ir::Value* const> dataOf(const ir::Inst& inst) {
   return inst.results.empty() ? inst.data() : std::span(inst.results);

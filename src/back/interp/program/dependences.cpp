@@ -1,6 +1,7 @@
 #include "back/interp/program/dependences.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "back/interp/program/accesses.h"
 
@@ -174,6 +175,23 @@ std::vector<const Inst*> Dependences::originsOf(const ir::Value* value) const {
     }
   }
   return origins;
+}
+
+std::vector<const Inst*> Dependences::usersOf(const ir::Value* value) const {
+  std::vector<const Inst*> users;
+  std::vector<Node> copies = {of(value)};
+  std::unordered_set<Node> seen = {of(value)};
+  for (size_t i = 0; i < copies.size(); ++i) {
+    for (uint32_t edge = dependents_.first[copies[i]]; edge != kNoEdge; edge = dependents_.edges[edge].next) {
+      const Edge& use = dependents_.edges[edge];
+      if (use.kinds != kCopy) {
+        users.push_back(use.neighbour < definitions_.size() ? definitions_[use.neighbour] : nullptr);
+      } else if (seen.insert(use.neighbour).second) {
+        copies.push_back(use.neighbour);
+      }
+    }
+  }
+  return users;
 }
 
 bool hasResultIn(const Dependences::Nodes& nodes, const Inst& inst) {

@@ -48,6 +48,8 @@ class Dependences {
   /// The instructions that made the bits which `value` may be a copy of. It looks only a short way back, so it is
   /// quick enough to ask of every store.
   std::vector<const ir::Inst*> originsOf(const ir::Value* value) const;
+  /// The instructions that compute with `value` or a copy of it. Null stands for a use that gives no value.
+  std::vector<const ir::Inst*> usersOf(const ir::Value* value) const;
 
  private:
   static constexpr uint32_t kNoEdge = ~0U;

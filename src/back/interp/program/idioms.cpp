@@ -2,21 +2,17 @@
 
 #include <algorithm>
 #include <map>
-#include <unordered_set>
 
 #include "back/interp/program/accesses.h"
 
 namespace wavelane::interp {
 namespace {
 
-using ir::Combine;
 using ir::Inst;
 using ir::Op;
 using Node = Dependences::Node;
 
 constexpr uint32_t kNever = UINT32_MAX;
-/// How many of the writes after a load are compared with it.
-constexpr ptrdiff_t kMaxGuardedWrites = 8;
 
 /// A thread cannot branch on a value, store it or pass it to a wave operation until its load has finished. If it then
 /// meets another thread, at a wave operation or a barrier, no later write by that thread can change what it loaded.
@@ -101,92 +97,6 @@ class AwaitedLoads {
   std::map<Object, uint32_t> nextWrites_;
 };
 
-bool isIdempotent(const Inst& inst, const KernelFacts& facts) {
-  if (has(inst.op, ir::kAtomic))
-    return inst.combine != Combine::Add && inst.combine != Combine::Mul && inst.combine != Combine::Xor;
-  const auto varies = [&](const ir::Value* value) { return facts.varying[Dependences::of(value)]; };
-  return has(inst.op, ir::kWrites) && std::ranges::none_of(dataOf(inst), varies);
-}
-
-/// Compares addresses by their expressions, as the IR of `a[i] = a[i]` works out each `i` anew.
-class AddressComparison {
- public:
-  explicit AddressComparison(const SoleStores& stores) : stores_(stores) {}
-
-  bool isSameElement(const Inst& a, const Inst& b) {
-    size_t count = std::min(addressOperands(a.op), addressOperands(b.op));
-    // Constant offsets only choose members of the element.
-    if (a.op == Op::BufferLoad && a.operands[2]->isConstant() && b.operands[2]->isConstant()) --count;
-    return areSame(std::span(a.operands).first(count), std::span(b.operands).first(count));
-  }
-
- private:
-  bool areSame(std::span<ir::Value* const> a, std::span<ir::Value* const> b) {
-    return std::ranges::equal(a, b, [&](const ir::Value* x, const ir::Value* y) { return areSame(x, y); });
-  }
-
-  bool areSame(const ir::Value* a, const ir::Value* b) {
-    if (a == b) return true;
-    if (budget_ == 0) return false;
-    --budget_;
-    if (const ir::Value* stored = stores_.storedValue(a)) return areSame(stored, b);
-    if (const ir::Value* stored = stores_.storedValue(b)) return areSame(a, stored);
-    if (a->isConstant() || b->isConstant()) return false;
-    const Inst& x = *a->def;
-    const Inst& y = *b->def;
-    return x.op == y.op && !has(x.op, ir::kConstruct | ir::kWrites) && x.object == y.object && areSamePart(a, b) &&
-           areSame(x.operands, y.operands);
-  }
-
-  /// For results of one operation.
-  static bool areSamePart(const ir::Value* a, const ir::Value* b) {
-    if (immediateOf(a->def->op) == ir::Immediate::Component) return componentOf(a) == componentOf(b);
-    const auto indexOf = [](const ir::Value* result) {
-      return std::ranges::find(result->def->results, result) - result->def->results.begin();
-    };
-    return a->def->immediate == b->def->immediate && indexOf(a) == indexOf(b);
-  }
-
-  const SoleStores& stores_;
-  /// Shared operands would make the comparison take exponential time.
-  uint32_t budget_ = 256;
-};
-
-bool isPlainLoad(const Inst& inst) { return !has(inst.op, ir::kWrites); }
-
-struct GuardedWrites {
-  std::vector<const Inst*> loads;
-  std::unordered_set<const Inst*> writes;
-};
-
-/// The loads that may decide whether an idempotent write to the same element follows, and those writes.
-GuardedWrites pairLoadsWithWrites(const Dependences& graph, const KernelFacts& facts, ObjectAccesses accesses,
-                                  const Sharing& sharing) {
-  std::vector<const Inst*> writes;
-  std::vector<Node> runs;
-  for (const Inst* inst : accesses) {
-    if (!sharing.accesses[inst->id].idempotent) continue;
-    writes.push_back(inst);
-    runs.push_back(graph.runs(*inst));
-  }
-  if (writes.empty()) return {};
-  const Dependences::Nodes deciding = graph.sourcesOf(std::move(runs), Dependences::kWithinThread);
-  const auto positionOf = [&](const Inst* inst) { return sharing.accesses[inst->id].position; };
-  GuardedWrites found;
-  for (const Inst* load : accesses) {
-    if (!isPlainLoad(*load) || !hasResultIn(deciding, *load)) continue;
-    const auto next = std::ranges::upper_bound(writes, positionOf(load), {}, positionOf);
-    bool paired = false;
-    for (const Inst* write : std::span(next, next + std::min(writes.end() - next, kMaxGuardedWrites))) {
-      if (!AddressComparison(facts.soleStores).isSameElement(*load, *write)) continue;
-      found.writes.insert(write);
-      paired = true;
-    }
-    if (paired) found.loads.push_back(load);
-  }
-  return found;
-}
-
 }  // namespace
 
 void findAwaitedLoads(const ir::Kernel& kernel, Sharing& sharing) {
@@ -201,33 +111,6 @@ void findTicketHolders(const Dependences& graph, ObjectAccesses accesses, Sharin
   if (tickets.empty() || tickets.size() == accesses.size()) return;
   const Dependences::Nodes decided = graph.dependentsOf(std::move(tickets), Dependences::kAny);
   for (const Inst* inst : accesses) sharing.accesses[inst->id].followsTicket = decided[graph.runs(*inst)];
-}
-
-/// In `if (x > most[0]) InterlockedMax(most[0], x)`, or `if (!seen[i]) seen[i] = true`, a stale load costs one needless
-/// write. So a load is a guard if it leads to an idempotent write to its own element, and to no other effect but those
-/// that an atomic's own result decides again.
-void findGuards(const Dependences& graph, const KernelFacts& facts, ObjectAccesses accesses, Sharing& sharing) {
-  for (const Inst* inst : accesses) sharing.accesses[inst->id].idempotent = isIdempotent(*inst, facts);
-  const auto [loads, guarded] = pairLoadsWithWrites(graph, facts, accesses, sharing);
-  if (loads.empty()) return;
-  std::vector<Node> results;
-  for (const Inst* write : guarded) {
-    if (!write->results.empty()) results.push_back(Dependences::of(write->result()));
-  }
-  const Dependences::Nodes decidedAgain = graph.dependentsOf(results, Dependences::kWithinThread);
-  std::vector<Node> operands;
-  std::vector<Node> conditions;
-  for (const Inst* effect : facts.effects) {
-    if (guarded.contains(effect)) continue;
-    for (const ir::Value* operand : effect->operands) operands.push_back(Dependences::of(operand));
-    if (decidedAgain[graph.runs(*effect)]) continue;
-    conditions.push_back(graph.runs(*effect));
-    for (const ir::Value* operand : effect->operands) conditions.push_back(Dependences::of(operand));
-  }
-  const Dependences::Nodes stored = graph.sourcesOf(std::move(operands), Dependences::kData, results);
-  const Dependences::Nodes deciding = graph.sourcesOf(std::move(conditions), Dependences::kWithinThread, results);
-  for (const Inst* load : loads)
-    sharing.accesses[load->id].guardsWrite = !hasResultIn(stored, *load) && !hasResultIn(deciding, *load);
 }
 
 void findWriteBacks(const Dependences& graph, ObjectAccesses accesses, Sharing& sharing) {

@@ -26,7 +26,7 @@ struct KernelFacts {
   /// The values that may differ between the threads of a dispatch.
   Dependences::Nodes varying;
 };
-/// `idempotent` and `guardsWrite`.
+/// `idempotence` and `toleratedWrites`. It is in guards.cpp.
 void findGuards(const Dependences& graph, const KernelFacts& facts, ObjectAccesses accesses, Sharing& sharing);
 /// `copiedBytes`, `mayBeWrittenBack` and Sharing::copiedFrom.
 void findWriteBacks(const Dependences& graph, ObjectAccesses accesses, Sharing& sharing);

@@ -15,6 +15,20 @@ enum class Memory : uint8_t { GroupShared, Resources };
 using ByteMask = uint32_t;
 inline constexpr ByteMask kEveryByte = ~ByteMask{0};
 
+/// Classes of idempotent writes.
+struct WriteClasses {
+  /// A bit for each ir::Combine: those atomics, whatever their operands.
+  uint32_t atomics = 0;
+  /// The writes that do just what this one does, with data that all threads share.
+  const ir::Inst* uniform = nullptr;
+
+  bool operator==(const WriteClasses&) const = default;
+  bool empty() const { return atomics == 0 && uniform == nullptr; }
+  bool overlaps(const WriteClasses& other) const {
+    return (atomics & other.atomics) != 0 || (uniform != nullptr && uniform == other.uniform);
+  }
+};
+
 /// A load, store or atomic on memory that threads share.
 struct Access {
   /// False for one that races with nothing: a load whose value has no effect, a poll of a flag, or an allowed race.
@@ -44,10 +58,10 @@ struct Access {
   /// Whether it runs depends on what an atomic on the same variable or resource gave, as in "if this is the last
   /// ticket".
   bool followsTicket = false;
-  /// A write that changes nothing the second time, whichever thread makes it.
-  bool idempotent = false;
-  /// A load that only decides whether such a write to its own element is needed.
-  bool guardsWrite = false;
+  /// Of a write that changes nothing the second time, whichever thread makes it: the classes that it is in.
+  WriteClasses idempotence;
+  /// Of a load that only decides whether such a write to its own element is needed: those that it may race with.
+  WriteClasses toleratedWrites;
   /// Of a store: the bytes that may be a copy of what a load read from the same variable or resource.
   ByteMask copiedBytes = 0;
   /// Of a load that a store may copy in that way.

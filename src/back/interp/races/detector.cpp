@@ -36,7 +36,7 @@ std::optional<Problem> classify(const Event& earlier, const Event& later) {
   if (earlier.byEveryThread && earlier.group == later.group) return std::nullopt;
   const Access& read = first.writes ? second : first;
   const Access& write = first.writes ? first : second;
-  if (read.guardsWrite && write.idempotent) return Problem::Guard;
+  if (read.toleratedWrites.overlaps(write.idempotence)) return Problem::Guard;
   return write.isPlainWrite() && (earlier.bytes & later.bytes) == 0 ? Problem::WriteBack : Problem::Race;
 }
 

@@ -14,7 +14,7 @@ enum class Problem : uint8_t {
   Race,
   SameValue,  ///< A race between two writes of one value.
   WriteBack,  ///< Between a read, and a write that puts back what its thread had read.
-  Guard,      ///< Between a load that is Access::guardsWrite, and an idempotent write.
+  Guard,      ///< Between a load and one of its Access::toleratedWrites.
   Outside,    ///< Where Direct3D defines the result.
   WildWrite,
   InnerWrite,  ///< Past a vector, a matrix or an inner array.
