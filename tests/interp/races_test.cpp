@@ -15,6 +15,13 @@ using testing::Not;
 
 const Case kWaves[] = {
     {"WriteAfterAQuadRead", 2, "", FILLED(8) "uint v = s[lane]; v += QuadReadAcrossX(v); if (lane == 0) s[1] = v; }"},
+    {"WriteAfterAnotherQuadsRead", 1, "race error x1",
+     FILLED(16) "uint v = s[lane]; v += QuadReadAcrossX(v); if (lane == 0) s[9] = v; }"},
+    {"WriteInEachQuad", 2, "", FILLED(64) "s[lane ^ 1] = QuadReadAcrossX(s[lane]); }"},
+    {"ArmThatIsUsedLater", 1, "race error x1",
+     FILLED(8) "uint v = s[lane]; uint u = WaveActiveSum(lane == 0 ? v : 1); if (lane == 0) s[1] = u; Out[id] = v; }"},
+    {"ArmWithNoOtherUse", 1, "",
+     FILLED(8) "uint v = s[lane]; uint u = WaveActiveSum(lane < 5 ? v : 1); if (lane == 0) s[1] = u; }"},
     {"WriteAfterAWaveSum", 2, "", FILLED(64) "uint v = WaveActiveSum(s[lane ^ 31]); s[lane] = v; }"},
     {"WriteAfterABallotInABranch", 1, "",
      FILLED(64) "if (lane % 32 != 0) s[lane] += WaveReadLaneAt(s[lane - 1], 1); }"},

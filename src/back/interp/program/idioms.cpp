@@ -14,6 +14,25 @@ using Node = Dependences::Node;
 
 constexpr uint32_t kNever = UINT32_MAX;
 
+/// The positions of the meetings that wait for a value.
+struct Awaiting {
+  /// The first that waits for it in some threads, and the first that does so whichever arm each Select picks.
+  uint32_t first = kNever;
+  uint32_t firstSure = kNever;
+  /// By this one, all its uses are over.
+  uint32_t last = 0;
+
+  static Awaiting at(uint32_t position) { return {position, position, position}; }
+  /// From here on, each thread either has the value or will never need it.
+  uint32_t settled() const { return std::min(firstSure, std::max(first, last)); }
+
+  void add(const Awaiting& use) {
+    first = std::min(first, use.first);
+    firstSure = std::min(firstSure, use.firstSure);
+    last = std::max(last, std::min(use.firstSure, use.last));
+  }
+};
+
 /// A thread cannot branch on a value, store it or pass it to a wave operation until its load has finished. If it then
 /// meets another thread, at a wave operation or a barrier, no later write by that thread can change what it loaded.
 /// That holds on any GPU without a fence, and shaders that work in place rely on it.
@@ -22,8 +41,8 @@ constexpr uint32_t kNever = UINT32_MAX;
 class AwaitedLoads {
  public:
   AwaitedLoads(const ir::Kernel& kernel, Sharing& sharing)
-      : kernel_(kernel), sharing_(sharing), values_(kernel.valueCount(), kNever) {
-    for (const ir::Variable& variable : kernel.variables) components_.emplace_back(variable.components, kNever);
+      : kernel_(kernel), sharing_(sharing), values_(kernel.valueCount()) {
+    for (const ir::Variable& variable : kernel.variables) components_.emplace_back(variable.components);
     ir::walk(kernel.body(), [&](const Inst& inst) { sharing.accesses[inst.id].position = ++count_; });
   }
 
@@ -49,7 +68,7 @@ class AwaitedLoads {
     });
   }
 
-  void await(const ir::Value* value, uint32_t position) { values_[value->id] = std::min(values_[value->id], position); }
+  void await(const ir::Value* value, const Awaiting& use) { values_[value->id].add(use); }
 
   void awaitEach(const ir::Values& sources, const ir::Values& targets) {
     for (size_t i = 0; i < targets.size(); ++i) await(sources[i], values_[targets[i]->id]);
@@ -64,23 +83,38 @@ class AwaitedLoads {
     if (has(inst.op, ir::kVariable) && kernel_.variables[inst.object].space == ir::Space::Private)
       return visitPrivate(inst);
 
-    for (const ir::Value* result : inst.results) access.awaitedAt = std::min(access.awaitedAt, values_[result->id]);
+    if (inst.op == Op::Select && inst.operands[1] != inst.operands[2]) return visitSelect(inst);
+
+    Awaiting results;
+    for (const ir::Value* result : inst.results) results.add(values_[result->id]);
+    access.awaitedAt = results.settled();
+    if (inst.op == Op::Continue) results = Awaiting::at(kNever);
     const bool needsOperands = inst.op == Op::If || has(inst.op, ir::kWrites | ir::kConvergent);
-    for (const ir::Value* operand : inst.operands) await(operand, needsOperands ? nextMeeting_ : access.awaitedAt);
+    for (const ir::Value* operand : inst.operands) await(operand, needsOperands ? Awaiting::at(nextMeeting_) : results);
     if (addressOperands(inst.op) == 0) return;
     uint32_t& nextWrite = nextWrites_.try_emplace(objectOf(inst), kNever).first->second;
     access.awaited = access.awaitedAt < nextWrite;
     if (access.writes) nextWrite = access.position;
   }
 
+  /// A thread need not wait for the arm that it does not pick.
+  void visitSelect(const Inst& select) {
+    Awaiting use = values_[select.result()->id];
+    await(select.condition(), use);
+    use.last = std::min(use.last, use.firstSure);
+    use.firstSure = kNever;
+    await(select.operands[1], use);
+    await(select.operands[2], use);
+  }
+
   void visitPrivate(const Inst& inst) {
     if (inst.op == Op::Declare) return;
-    uint32_t* component = &components_[inst.object][inst.component()];
+    Awaiting* component = &components_[inst.object][inst.component()];
     for (const ir::Value* value : dataOf(inst)) {
       if (inst.op == Op::Store) {
         await(value, *component);
       } else {
-        *component = std::min(*component, values_[value->id]);
+        component->add(values_[value->id]);
         await(inst.operands[0], values_[value->id]);
       }
       ++component;
@@ -91,9 +125,9 @@ class AwaitedLoads {
   Sharing& sharing_;
   uint32_t count_ = 0;
   uint32_t nextMeeting_ = kNever;
-  /// The position of the first meeting that awaits each value, and each component of each private variable.
-  std::vector<uint32_t> values_;
-  std::vector<std::vector<uint32_t>> components_;
+  /// For each value, and each component of each private variable.
+  std::vector<Awaiting> values_;
+  std::vector<std::vector<Awaiting>> components_;
   std::map<Object, uint32_t> nextWrites_;
 };
 

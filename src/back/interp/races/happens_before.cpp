@@ -40,8 +40,8 @@ void HappensBefore::acquire(const ir::Barrier& barrier) {
   if (barrier.resources && barrier.memory == ir::Scope::Device && readResourceFlag_) betweenGroups_.acquire();
 }
 
-void HappensBefore::meetInWaves(const Mask& active) {
-  for (MemoryOrder& order : orders_) order.timeline.meetInWaves(active);
+void HappensBefore::meetInWaves(const Mask& active, Meeting meeting) {
+  for (MemoryOrder& order : orders_) order.timeline.meetInWaves(active, meeting);
 }
 
 void HappensBefore::meetInGroup(const Mask& arrived) {

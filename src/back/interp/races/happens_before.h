@@ -28,7 +28,7 @@ class HappensBefore {
   /// The halves of a barrier's fence, where it has them.
   void release(const ir::Barrier& barrier, const Mask& active);
   void acquire(const ir::Barrier& barrier);
-  void meetInWaves(const Mask& active);
+  void meetInWaves(const Mask& active, Meeting meeting = Meeting::Wave);
   void meetInGroup(const Mask& arrived);
 
   /// Whether the access needs readFlag or writeFlag now.

@@ -28,13 +28,15 @@ void update(WaveMeetings::Times& known, const WaveMeetings::Times& later) {
 WaveMeetings::WaveMeetings(uint32_t threads, uint32_t waveSize)
     : threads_(threads), waveSize_(waveSize), waves_(divideUp(threads, waveSize)) {}
 
-void WaveMeetings::add(const Mask& active, const Times& times) {
-  if (active.count == threads_) return update(everyWave_, times);
+void WaveMeetings::add(const Mask& active, Meeting meeting, const Times& times) {
+  const uint32_t span = meeting == Meeting::Quad ? kQuadLanes : waveSize_;
+  if (active.count == threads_ && span == waveSize_) return update(everyWave_, times);
   for (uint32_t lane = active.first(); lane < threads_;) {
     const uint32_t first = lane / waveSize_ * waveSize_;
     const uint32_t end = std::min(first + waveSize_, threads_);
     WaveLanes lanes;
-    for (; lane < end; lane = active.next(lane + 1)) lanes.set(lane - first);
+    const uint32_t spanEnd = std::min(lane / span * span + span, end);
+    for (; lane < spanEnd; lane = active.next(lane + 1)) lanes.set(lane - first);
     Wave& wave = waves_[first / waveSize_];
     if (lanes.count() == end - first) {
       update(wave.whole, times);
@@ -137,14 +139,14 @@ void Timeline::acquire(ir::Scope scope) {
   if (scope >= ir::Scope::Group) clock_.synced = std::max(clock_.synced, offered_);
 }
 
-void Timeline::meetInWaves(const Mask& active) {
+void Timeline::meetInWaves(const Mask& active, Meeting meeting) {
   advance();
   // Then the group has done nothing since its last barrier.
   if (clock_.now <= clock_.synced) return;
   clock_.waveMet = clock_.now;
   const Releases& releases = releasesAt(ir::Scope::Wave);
   anyOfferedInWaves_ |= releases.latest > releases.latestTwoWay;
-  meetings_.add(active, {.met = clock_.now, .released = releases.latest, .synced = releases.latestTwoWay});
+  meetings_.add(active, meeting, {.met = clock_.now, .released = releases.latest, .synced = releases.latestTwoWay});
 }
 
 void Timeline::meetInGroup(const Mask& arrived) {

@@ -26,6 +26,10 @@ struct Epoch {
   uint32_t thread = 0;
 };
 
+/// Which active lanes meet each other: all those of a wave, or only those of each quad.
+enum class Meeting : uint8_t { Wave, Quad };
+inline constexpr uint32_t kQuadLanes = 4;
+
 /// The latest meetings in each wave of a group.
 class WaveMeetings {
  public:
@@ -39,8 +43,7 @@ class WaveMeetings {
 
   WaveMeetings(uint32_t threads, uint32_t waveSize);
 
-  /// The active lanes of each wave meet.
-  void add(const Mask& active, const Times& times);
+  void add(const Mask& active, Meeting meeting, const Times& times);
   /// Makes what was released count as synced.
   void acquire();
 
@@ -110,7 +113,7 @@ class Timeline {
 
   void release(const ir::Barrier& fence, const Mask& active);
   void acquire(ir::Scope scope);
-  void meetInWaves(const Mask& active);
+  void meetInWaves(const Mask& active, Meeting meeting = Meeting::Wave);
   void meetInGroup(const Mask& arrived);
   /// For a memory that no other group sees: what is ordered need not be remembered.
   void forgetSynced() { clock_.valid = clock_.synced; }

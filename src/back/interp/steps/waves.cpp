@@ -66,12 +66,21 @@ struct Wave {
   }
 };
 
+/// A GPU need not hold the quads of a wave together for a read that stays within each of them.
+Meeting meetingAt(Strand& strand, const Site& site) {
+  if (site.inst->op != Op::WaveRead) return Meeting::Wave;
+  const uint32_t size = strand.group.program.waveSize;
+  const Register& index = strand[site.operands[1].low];
+  const auto staysInQuad = [&](uint32_t lane) { return ((index[lane] ^ lane) & (size - 1)) < kQuadLanes; };
+  return std::ranges::all_of(strand.lanes(), staysInQuad) ? Meeting::Quad : Meeting::Wave;
+}
+
 }  // namespace
 
 const Step* waveOperation(Strand& strand, const Step* step) {
   const Site& site = *step->site;
   const uint32_t size = strand.group.program.waveSize;
-  strand.group.order.meetInWaves(strand.active);
+  strand.group.order.meetInWaves(strand.active, meetingAt(strand, site));
   for (const Slot result : site.results) strand.overwrite(result);
   strand.forEachWave([&](Lanes lanes) {
     const Wave wave{strand, site, lanes};
