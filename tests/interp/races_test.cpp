@@ -94,7 +94,21 @@ const Case kHandOffs[] = {
 
 #define PARTICLES "struct P { uint at, sum; }; RWStructuredBuffer<P> All; "
 
+/// Starts a kernel that has copied a neighbour's vector, whose last component the neighbour writes.
+#define COPIED "RWStructuredBuffer<uint4> V; MAIN(8) { uint4 v = V[id ^ 1]; V[id].w = id + 1; "
+#define ARRAYS \
+  "struct P { uint a[4]; }; RWStructuredBuffer<P> All; MAIN(8) { P p = All[id ^ 1]; All[id].a[0] = id + 1; "
+
 const Case kIdioms[] = {
+    {"LoopShortOfAComponent", 1, "", COPIED "for (int k = 0; k < 3; k++) Out[id] += v[k]; }"},
+    {"LoopUpToAComponent", 1, "race error", COPIED "for (int k = 0; k <= 3; k++) Out[id] += v[k]; }"},
+    {"LoopThatStepsFirst", 1, "race error", COPIED "for (int k = 0; k < 3;) { ++k; Out[id] += v[k]; } }"},
+    {"LoopThatSkips", 1, "race error", COPIED "for (int k = 0; k < 3; k++) { if (k == 2) k++; Out[id] += v[k]; } }"},
+    {"CounterAfterItsLoop", 1, "race error", COPIED "int k; for (k = 0; k < 3; k++) Out[id] += 1; Out[id] = v[k]; }"},
+    {"RemainderShortOfAComponent", 1, "", COPIED "Out[id] = v[id % 3]; }"},
+    {"RemainderUpToAComponent", 1, "race error", COPIED "Out[id] = v[1 + id % 3]; }"},
+    {"IndexPastAnElement", 1, "", ARRAYS "Out[id] = p.a[1 + id % 3]; }"},
+    {"IndexOfAnElement", 1, "race error", ARRAYS "Out[id] = p.a[id % 3]; }"},
     {"UnusedComponent", 4, "",
      "RWStructuredBuffer<uint4> V; MAIN(8) { uint4 next = V[id + 1]; V[id].w = next.x + next.y + 1; }"},
     {"UnusedComponentInGroupShared", 1, "",

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "back/interp/program/accesses.h"
+#include "back/interp/program/index_ranges.h"
 
 namespace wavelane::interp {
 namespace {
@@ -13,16 +14,31 @@ using ir::Op;
 
 /// A value that is passed through a dozen inlined functions takes about this many.
 constexpr size_t kMaxCopies = 64;
+/// The most elements of an array, or alternatives of a choice, that are told apart.
+constexpr uint32_t kMaxParts = 32;
+
+/// How many of its elements have nodes of their own. 1 if they all share.
+uint32_t partsOf(const ir::Variable& variable) {
+  return variable.space == ir::Space::Private && variable.count() <= kMaxParts ? std::max(variable.count(), 1U) : 1;
+}
+
+/// The comparison, if the value is `index == constant ? a : b`.
+const Inst* caseOf(const ir::Value* value) {
+  if (!ir::isFrom(value, Op::Select) || !ir::isFrom(value->def->condition(), Op::IEq)) return nullptr;
+  const Inst* test = value->def->condition()->def;
+  return test->operands[1]->isConstant() && test->operands[1]->type == ir::Type::I32 ? test : nullptr;
+}
 
 }  // namespace
 
 class Dependences::Builder {
  public:
-  Builder(const ir::Kernel& kernel, Dependences& graph) : kernel_(kernel), graph_(graph), depths_(kernel.instCount()) {
+  Builder(const ir::Kernel& kernel, Dependences& graph)
+      : kernel_(kernel), graph_(graph), ranges_(findIndexRanges(kernel)), depths_(kernel.instCount()) {
     auto count = static_cast<Node>(kernel.valueCount());
     for (const ir::Variable& variable : kernel.variables) {
       firstComponents_.push_back(count);
-      count += variable.components;
+      count += partsOf(variable) * variable.components;
     }
     graph.firstInst_ = count;
     count += 2 * static_cast<Node>(kernel.instCount());
@@ -91,6 +107,7 @@ class Dependences::Builder {
       case Op::Load:
       case Op::Store:
       case Op::Atomic: addVariableFlows(inst); break;
+      case Op::Select: addChoice(inst); break;
       default: addComputation(inst);
     }
   }
@@ -110,9 +127,41 @@ class Dependences::Builder {
     }
   }
 
+  /// `v[i]` is a chain of Selects, one for each value of i. Only the components that i can reach flow into it.
+  void addChoice(const Inst& select) {
+    const ir::Value* rest = select.result();
+    if (caseOf(rest) == nullptr) return addComputation(select);
+    const Node result = of(rest);
+    const ir::Value* index = caseOf(rest)->operands[0];
+    const IndexRange range = ranges_[index->id];
+    std::vector<uint64_t> covered;
+    for (uint32_t part = 0; part < kMaxParts; ++part) {
+      const Inst* test = caseOf(rest);
+      if (test == nullptr || test->operands[0] != index) break;
+      addValueEdge(test->result(), result, kOperand);
+      const uint64_t number = test->operands[1]->bits;
+      if (range.holds(number) && std::ranges::count(covered, number) == 0) {
+        covered.push_back(number);
+        addValueEdge(rest->def->operands[1], result, kCopy);
+      }
+      rest = rest->def->operands[2];
+    }
+    if (covered.size() <= range.most - range.least) addValueEdge(rest, result, kCopy);
+  }
+
   void addVariableFlows(const Inst& inst) {
+    const ir::Variable& variable = kernel_.variables[inst.object];
+    const uint32_t parts = partsOf(variable);
+    const IndexRange reached = parts == 1 ? IndexRange{0, 0} : ranges_[inst.operands[0]->id];
+    for (uint32_t part = 0; part < parts; ++part) {
+      if (reached.holds(part)) addElementFlows(inst, firstComponents_[inst.object] + part * variable.components);
+    }
+    addComputation(inst);
+  }
+
+  void addElementFlows(const Inst& inst, Node element) {
     const unsigned memory = kernel_.variables[inst.object].space == ir::Space::GroupShared ? kGroupShared : 0;
-    Node component = firstComponents_[inst.object] + inst.component();
+    Node component = element + inst.component();
     for (const ir::Value* value : dataOf(inst)) {
       if (inst.op != Op::Store) addEdge(component, of(value), kCopy | memory);
       if (inst.op == Op::Store) addValueEdge(value, component, kCopy | memory);
@@ -123,11 +172,11 @@ class Dependences::Builder {
       }
       ++component;
     }
-    addComputation(inst);
   }
 
   const ir::Kernel& kernel_;
   Dependences& graph_;
+  const std::vector<IndexRange> ranges_;
   std::vector<uint32_t> depths_;
   std::vector<Node> firstComponents_;  ///< By variable.
 };

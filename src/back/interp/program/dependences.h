@@ -1,8 +1,8 @@
 // A kernel's dependence graph: which values, variables and instructions can influence which others.
 //
 // There is a node for each value, for each component of each variable, and for whether each instruction runs. A
-// variable's node ignores its elements and the order of its stores, so an edge means "may depend on", and the lack of a
-// path means "cannot".
+// variable's node ignores the order of its stores, and its elements unless it is a small private array. So an edge
+// means "may depend on", and the lack of a path means "cannot".
 #pragma once
 
 #include <cstdint>
