@@ -16,7 +16,7 @@ class InnerIndices {
   size_t size() const { return bounds_.size(); }
 
   void add(ir::Value* index, uint32_t count);
-  /// For an array or a matrix in a variable. The access itself checks the first such index.
+  /// For an array or a matrix in a variable, or an array of resources. The access itself checks the first such index.
   void addInVariable(ir::Value* index, uint32_t count);
 
   /// Gives the values back, undefined where an index is out of range.

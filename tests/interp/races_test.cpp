@@ -17,6 +17,7 @@ const Case kWaves[] = {
     {"WriteAfterAQuadRead", 2, "", FILLED(8) "uint v = s[lane]; v += QuadReadAcrossX(v); if (lane == 0) s[1] = v; }"},
     {"WriteAfterAnotherQuadsRead", 1, "race error x1",
      FILLED(16) "uint v = s[lane]; v += QuadReadAcrossX(v); if (lane == 0) s[9] = v; }"},
+    {"LanePastItsQuad", 2, "out-of-bounds error x8", "MAIN(8) { Out[id] = QuadReadLaneAt(lane, 3 + group); }"},
     {"WriteInEachQuad", 2, "", FILLED(64) "s[lane ^ 1] = QuadReadAcrossX(s[lane]); }"},
     {"ArmThatIsUsedLater", 1, "race error x1",
      FILLED(8) "uint v = s[lane]; uint u = WaveActiveSum(lane == 0 ? v : 1); if (lane == 0) s[1] = u; Out[id] = v; }"},

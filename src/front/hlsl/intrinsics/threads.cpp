@@ -2,6 +2,7 @@
 #include "front/derivative.h"
 #include "front/hlsl/failure.h"
 #include "front/hlsl/intrinsics/intrinsics.h"
+#include "front/inner_indices.h"
 #include "ir/math.h"
 
 namespace wavelane::hlsl {
@@ -147,7 +148,11 @@ Values readAcross(Call& c) {
   return readLane(c, quadLane(c, ~0U, Op::Xor, c.b.u32(flip)));
 }
 
-Values readQuadLane(Call& c) { return readLane(c, quadLane(c, ~3U, Op::Or, c.b(Op::And, c[1][0], c.b.u32(3)))); }
+Values readQuadLane(Call& c) {
+  front::InnerIndices lane;
+  lane.add(c[1][0], 4);
+  return lane.checkRead(c.b, readLane(c, quadLane(c, ~3U, Op::Or, c.b(Op::And, c[1][0], c.b.u32(3)))));
+}
 
 template <Op op>
 Values quadVote(Call& c) {

@@ -222,7 +222,10 @@ Place Memory::index(Place base, Value* index, const std::string& name) {
   } else {
     // An array of constants may reach to the end of a larger buffer.
     if (!base.inConstants && type->extent.objects == 0) base.inner.add(index, type->count);
-    if (type->extent.objects != 0) base.objectIndex = scaled(index, base.objectIndex, type->count);
+    if (type->extent.objects != 0) {
+      base.inner.addInVariable(index, type->count);
+      base.objectIndex = scaled(index, base.objectIndex, type->count);
+    }
     if (type->hasData()) {
       if (index->isConstant() && index->bits < type->count) {
         base.fixedOffset += index->bits * base.layout->stride;
