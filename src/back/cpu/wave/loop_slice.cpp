@@ -9,6 +9,21 @@ namespace wavelane::cpu {
 
 using namespace ir;
 
+std::vector<const Inst*> accessesOf(const Inst& inst) {
+  std::vector<const Inst*> accesses;
+  std::unordered_set<const Inst*> reached;
+  std::vector<const Inst*> pending;
+  const auto note = [&](const Inst& one) {
+    if (has(one.op, kVariable | kResource)) accesses.push_back(&one);
+    if (one.op == Op::Call && reached.insert(one.target).second) pending.push_back(one.target);
+  };
+  note(inst);
+  while (!pending.empty()) {
+    for (const Inst* function : std::exchange(pending, {})) walk(function->regions[0], note);
+  }
+  return accesses;
+}
+
 LoopSlice::LoopSlice(const Inst& loop, Roots roots) {
   parents_[&loop] = nullptr;
   survey(loop, roots);
@@ -24,9 +39,12 @@ void LoopSlice::survey(const Inst& owner, Roots roots) {
     for (const Inst* inst : region) {
       parents_[inst] = &owner;
       if (inst->op == Op::Break) breaks_[inst->target].push_back(inst);
-      const bool writes = ir::has(inst->op, kWrites) && ir::has(inst->op, kVariable | kResource);
-      if (writes) writes_[objectOf(*inst)].push_back(inst);
-      if (inst->op == Op::Call) calls_.push_back(inst);
+      bool writes = false;
+      for (const Inst* access : accessesOf(*inst)) {
+        if (!ir::has(access->op, kWrites)) continue;
+        writes_[objectOf(*access)].push_back(inst);
+        writes = true;
+      }
       const bool leavesOuterConstruct = inst->op == Op::Break && !parents_.contains(inst->target);
       if (leavesOuterConstruct || (writes && roots == Roots::ExitsAndWrites)) add(inst);
       survey(*inst, roots);
@@ -48,15 +66,10 @@ void LoopSlice::addNeedsOf(const Inst& inst) {
   for (const Inst* exit : breaks_[&inst]) add(exit);
   if (inst.op == Op::Loop || inst.op == Op::Break) return;
   for (const Value* operand : inst.operands) add(operand);
-  if (inst.op != Op::Call && !ir::has(inst.op, kReads)) return;
-  for (const Inst* call : std::exchange(calls_, {})) add(call);
-  if (inst.op == Op::Call) {
-    for (const auto& [object, writes] : std::exchange(writes_, {})) {
-      for (const Inst* write : writes) add(write);
-    }
-    return;
+  for (const Inst* access : accessesOf(inst)) {
+    if (!ir::has(access->op, kReads)) continue;
+    for (const Inst* write : std::exchange(writes_[objectOf(*access)], {})) add(write);
   }
-  for (const Inst* write : std::exchange(writes_[objectOf(inst)], {})) add(write);
 }
 
 void LoopSlice::addSourcesOf(const Value& value) {

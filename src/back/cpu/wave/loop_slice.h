@@ -8,6 +8,9 @@
 
 namespace wavelane::cpu {
 
+/// The accesses to variables and resources that an instruction makes: itself, or those in all that a Call reaches.
+std::vector<const ir::Inst*> accessesOf(const ir::Inst& inst);
+
 /// A backward slice of one loop: what inside it some roots depend on, through operands, through control flow, and
 /// through memory that the loop writes.
 class LoopSlice {
@@ -29,7 +32,6 @@ class LoopSlice {
   std::unordered_map<const ir::Inst*, const ir::Inst*> parents_;  ///< Null for the loop itself.
   std::unordered_map<const ir::Inst*, std::vector<const ir::Inst*>> breaks_;
   std::unordered_map<uint64_t, std::vector<const ir::Inst*>> writes_;
-  std::vector<const ir::Inst*> calls_;  ///< Each may read and write any memory.
   std::unordered_set<const ir::Inst*> insts_;
   std::unordered_set<const ir::Value*> values_;
   std::vector<const ir::Inst*> pendingInsts_;

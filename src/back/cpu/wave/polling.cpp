@@ -15,7 +15,10 @@ using namespace ir;
 /// Whether the instruction reads memory that another thread may write. Nothing can wait on a buffer's counter, as it
 /// cannot be read without moving it.
 bool readsSharedMemory(const Kernel& kernel, const Inst& inst) {
-  if (inst.op == Op::Call) return true;
+  if (inst.op == Op::Call) {
+    return std::ranges::any_of(accessesOf(inst),
+                               [&](const Inst* access) { return readsSharedMemory(kernel, *access); });
+  }
   if (!has(inst.op, kReads) || isCounting(inst)) return false;
   return has(inst.op, kResource) ? isWritten(kernel.resource(inst)) : isIn(kernel, inst, Space::GroupShared);
 }

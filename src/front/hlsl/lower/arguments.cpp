@@ -30,17 +30,15 @@ void forEachValue(Place& place, const std::function<void(Value*&)>& visit) {
   forEachValue(*instance, visit);
 }
 
-// The constants of an address, and the numbers of resources, decide what the shader is found to use. A parameter is
-// taken to be any resource that any call passes, so calls that may pass different ones do not share a function.
-void passPlace(front::Arguments& arguments, Place& place) {
+// The constants of an address, and the numbers of resources, decide what the shader is found to use.
+void passPlace(front::Arguments& arguments, Place& place, bool returnsResources) {
   describe(arguments, place);
-  const bool holdsResources = place.kind == Place::Kind::Scalars && place.type->extent.objects != 0;
-  const bool isPlainData = place.kind == Place::Kind::Scalars && !holdsResources && place.instance == nullptr;
-  const bool hidesResources =
-      holdsResources && !place.values.empty() && (place.type->isAggregate() || !place.values[0]->isConstant());
+  const bool isPlainData =
+      place.kind == Place::Kind::Scalars && place.type->extent.objects == 0 && place.instance == nullptr;
   forEachValue(place, [&](Value*& value) {
     if (isPlainData) return arguments.pass(value);
-    if (hidesResources || &value == &place.resource.number) return arguments.passAlone(value);
+    // A parameter is taken to be any resource that any call passes. One caller's must not seem to reach another.
+    if (returnsResources) return arguments.passAlone(value);
     arguments.passOrFix(value);
   });
 }

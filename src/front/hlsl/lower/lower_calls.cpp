@@ -182,10 +182,14 @@ Place Lowerer::call(const Expr& expr, const Function& function, const Place* obj
   b_.location = expr.location;
   front::Arguments shape;
   shape.describe(skipping_);
+  bool returnsResources = function.result->extent.objects != 0;
   for (Passed& passed : arguments) {
     chooseCopying(passed, arguments);
+    returnsResources |= passed.writesBack && passed.parameter->type->extent.objects != 0;
+  }
+  for (Passed& passed : arguments) {
     shape.describe(passed.mode, passed.writesBack);
-    passPlace(shape, passed.given);
+    passPlace(shape, passed.given, returnsResources);
   }
 
   if (!active_.insert(&function).second)
