@@ -3,7 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include "back/cpu/emit/arithmetic.h"
-#include "back/cpu/emit/atomics.h"
+#include "back/cpu/emit/memory/atomics.h"
 #include "back/cpu/emit/waves.h"
 #include "back/cpu/wave/queries.h"
 #include "ir/evaluate.h"

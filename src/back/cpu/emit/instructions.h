@@ -1,7 +1,7 @@
 #pragma once
 
 #include "back/cpu/emit/kernel_module.h"
-#include "back/cpu/emit/resources.h"
+#include "back/cpu/emit/memory/resources.h"
 
 namespace wavelane::cpu {
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "back/cpu/emit/emit.h"
+#include "back/cpu/emit/memory/variables.h"
 #include "back/cpu/emit/subroutines.h"
-#include "back/cpu/emit/variables.h"
 
 namespace wavelane::cpu {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "back/cpu/emit/site.h"
+#include "back/cpu/emit/memory/site.h"
 
 namespace wavelane::cpu {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "back/cpu/emit/arithmetic.h"
-#include "back/cpu/emit/shuffles.h"
+#include "back/cpu/emit/memory/shuffles.h"
 #include "ir/evaluate.h"
 #include "support/check.h"
 

@@ -4,13 +4,13 @@
 #include "front/spirv/translate/context.h"
 #include "front/spirv/translate/control_flow.h"
 #include "front/spirv/translate/floats.h"
-#include "front/spirv/translate/memory_model.h"
+#include "front/spirv/translate/memory/memory_model.h"
+#include "front/spirv/translate/memory/pointers.h"
+#include "front/spirv/translate/memory/resources.h"
+#include "front/spirv/translate/memory/variables.h"
 #include "front/spirv/translate/objects.h"
-#include "front/spirv/translate/pointers.h"
-#include "front/spirv/translate/resources.h"
 #include "front/spirv/translate/specializations.h"
 #include "front/spirv/translate/types.h"
-#include "front/spirv/translate/variables.h"
 
 namespace wavelane::spirv_reader {
 

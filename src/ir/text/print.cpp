@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "ir/evaluate.h"
-#include "ir/spelling.h"
 #include "ir/text.h"
+#include "ir/text/spelling.h"
 
 namespace wavelane::ir {
 namespace {

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "ir/evaluate.h"
-#include "ir/spelling.h"
 #include "ir/text.h"
+#include "ir/text/spelling.h"
 #include "support/diagnostics.h"
 #include "support/text.h"
 

@@ -1,4 +1,4 @@
-#include "back/cpu/emit/site.h"
+#include "back/cpu/emit/memory/site.h"
 
 #include "back/host.h"
 

@@ -1,4 +1,4 @@
-#include "front/spirv/translate/resources.h"
+#include "front/spirv/translate/memory/resources.h"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #include <llvm/IR/IntrinsicsX86.h>
 
-#include "back/cpu/emit/shuffles.h"
-#include "back/cpu/emit/site.h"
+#include "back/cpu/emit/memory/shuffles.h"
+#include "back/cpu/emit/memory/site.h"
 
 namespace wavelane::cpu {
 namespace {

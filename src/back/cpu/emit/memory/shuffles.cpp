@@ -1,4 +1,4 @@
-#include "back/cpu/emit/shuffles.h"
+#include "back/cpu/emit/memory/shuffles.h"
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>

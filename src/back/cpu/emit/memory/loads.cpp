@@ -1,5 +1,5 @@
-#include "back/cpu/emit/shuffles.h"
-#include "back/cpu/emit/site.h"
+#include "back/cpu/emit/memory/shuffles.h"
+#include "back/cpu/emit/memory/site.h"
 
 namespace wavelane::cpu {
 namespace {

@@ -1,4 +1,4 @@
-#include "front/spirv/translate/memory_model.h"
+#include "front/spirv/translate/memory/memory_model.h"
 
 #include <string>
 

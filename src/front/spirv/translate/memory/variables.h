@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "front/spirv/translate/memory_model.h"
+#include "front/spirv/translate/memory/memory_model.h"
 
 namespace wavelane::spirv_reader {
 

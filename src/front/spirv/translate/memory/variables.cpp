@@ -1,4 +1,4 @@
-#include "front/spirv/translate/variables.h"
+#include "front/spirv/translate/memory/variables.h"
 
 #include <fmt/core.h>
 

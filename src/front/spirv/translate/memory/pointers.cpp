@@ -1,4 +1,4 @@
-#include "front/spirv/translate/pointers.h"
+#include "front/spirv/translate/memory/pointers.h"
 
 #include <utility>
 

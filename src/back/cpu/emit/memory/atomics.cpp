@@ -1,4 +1,4 @@
-#include "back/cpu/emit/atomics.h"
+#include "back/cpu/emit/memory/atomics.h"
 
 #include "back/cpu/emit/arithmetic.h"
 #include "back/cpu/emit/waves.h"

@@ -1,4 +1,4 @@
-#include "passes/algebra.h"
+#include "passes/optimizer/algebra.h"
 
 #include <algorithm>
 #include <bit>

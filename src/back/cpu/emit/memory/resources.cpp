@@ -1,4 +1,4 @@
-#include "back/cpu/emit/resources.h"
+#include "back/cpu/emit/memory/resources.h"
 
 #include "back/cpu/emit/arithmetic.h"
 #include "back/host.h"

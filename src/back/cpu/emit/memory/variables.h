@@ -4,7 +4,7 @@
 
 #include "analysis/ranges.h"
 #include "back/cpu/dispatch/description.h"
-#include "back/cpu/emit/site.h"
+#include "back/cpu/emit/memory/site.h"
 
 namespace wavelane::cpu {
 

@@ -1,7 +1,7 @@
 // One walk forward that rebuilds each region. The arithmetic is in algebra.cpp; this is the control flow.
 #include <utility>
 
-#include "passes/algebra.h"
+#include "passes/optimizer/algebra.h"
 #include "passes/passes.h"
 #include "passes/rewrite.h"
 

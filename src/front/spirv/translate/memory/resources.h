@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "front/spirv/translate/memory_model.h"
+#include "front/spirv/translate/memory/memory_model.h"
 
 namespace wavelane::spirv_reader {
 

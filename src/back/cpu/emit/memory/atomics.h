@@ -1,6 +1,6 @@
 #pragma once
 
-#include "back/cpu/emit/site.h"
+#include "back/cpu/emit/memory/site.h"
 
 namespace wavelane::cpu {
 

@@ -1,11 +1,11 @@
-#include "back/cpu/emit/variables.h"
+#include "back/cpu/emit/memory/variables.h"
 
 #include <llvm/IR/Module.h>
 
 #include <cstring>
 
 #include "back/cpu/emit/emit.h"
-#include "back/cpu/emit/shuffles.h"
+#include "back/cpu/emit/memory/shuffles.h"
 #include "back/host.h"
 
 namespace wavelane::cpu {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "analysis/ranges.h"
-#include "back/cpu/emit/site.h"
+#include "back/cpu/emit/memory/site.h"
 #include "back/cpu/wave/wave_form.h"
 
 namespace wavelane::cpu {
