@@ -62,12 +62,12 @@ struct VulkanOptions {
 /// `-denorm`: what arithmetic does with denormal 32-bit floats. With Any, only a Vulkan driver may keep them.
 enum class Denormals : uint8_t { Any, Flush, Preserve };
 
-/// What becomes of warnings. The maps are by Diagnostic::category, and go before the settings for all.
+/// What becomes of warnings. The maps are by Diagnostic::kindName, and go before the settings for all.
 struct WarningOptions {
   bool silent = false;                 ///< `-no-warnings`
   bool asErrors = false;               ///< `-WX`
-  std::map<std::string, bool> shown;   ///< `-WNAME` and `-Wno-NAME`
-  std::map<std::string, bool> errors;  ///< `-Werror=NAME` and `-Wno-error=NAME`
+  std::map<std::string, bool> shown;   ///< `-WKIND` and `-Wno-KIND`
+  std::map<std::string, bool> errors;  ///< `-Werror=KIND` and `-Wno-error=KIND`
 };
 
 /// How to compile a shader. The comments name the matching flags.

@@ -11,17 +11,28 @@ namespace wavelane {
 
 enum class Severity : uint8_t { Note, Warning, Error };
 
-/// A message about a place in a file. Lines and columns count from 1; line 0 means no place.
+/// A stretch of a file, from its first byte to just past its last. All is 0 where there is none.
+struct SourceRange {
+  uint32_t line = 0;
+  uint32_t column = 0;
+  uint32_t endLine = 0;
+  uint32_t endColumn = 0;
+};
+
+/// A message about a place in a file. Lines and columns count from 1, and columns are bytes; line 0 means no place.
 struct Diagnostic {
   Severity severity = Severity::Error;
   std::string message;
   std::string file;
   uint32_t line = 0;
   uint32_t column = 0;
-  /// What a user reads: `file:line:column: error: message`, the source line, a caret, and any notes.
+  /// What a user reads: `file:line:column: error: message`, the source line with `range` underlined, and any notes.
   std::string text;
-  /// Of a warning: the NAME by which `-Wno-NAME` and `-Werror=NAME` know it, if it has one.
-  std::string category;
+  /// Of a message from the compiler: its kind, such as "undeclared-name", which stays when the wording changes.
+  /// `-Wno-KIND` and `-Werror=KIND` take those of warnings.
+  std::string kindName;
+  /// The source that is at fault. `line` and `column` lie within it.
+  SourceRange range;
 };
 
 /// Everything that Wavelane throws. `what()` is a complete message for a user.

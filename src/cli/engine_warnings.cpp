@@ -13,7 +13,7 @@ Diagnostic warning(std::string category, const std::string& message) {
   return {.severity = Severity::Warning,
           .message = message,
           .text = fmt::format("warning: {}\n", message),
-          .category = std::move(category)};
+          .kindName = std::move(category)};
 }
 
 /// DXC's mapping puts t0 and u0 at one binding, which no descriptor set can serve.

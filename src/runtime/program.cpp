@@ -69,7 +69,7 @@ std::vector<Diagnostic> warningsOf(const ir::Kernel& kernel) {
         fmt::format("{} of a group's {} threads never reach this barrier, which is undefined on a GPU", missing,
                     kernel.threadsPerGroup());
     warnings.push_back(describe(*kernel.sources, Severity::Warning, location, message));
-    warnings.back().category = "divergent-barrier";
+    warnings.back().kindName = "divergent-barrier";
   }
   return warnings;
 }

@@ -85,7 +85,7 @@ void Diagnostics::error(Location location, std::string message) {
 void Diagnostics::warning(Location location, std::string message, std::string_view category) {
   latestDropped_ = true;
   if (all_.size() >= kMaxWarnings) return;
-  if (add(Severity::Warning, location, std::move(message))) all_.back().category = category;
+  if (add(Severity::Warning, location, std::move(message))) all_.back().kindName = category;
 }
 
 void Diagnostics::note(Location location, std::string message) {

@@ -6,7 +6,7 @@ namespace wavelane::runtime {
 namespace {
 
 bool settingFor(const Diagnostic& warning, const std::map<std::string, bool>& byCategory, bool otherwise) {
-  const auto found = byCategory.find(warning.category);
+  const auto found = byCategory.find(warning.kindName);
   return found != byCategory.end() ? found->second : otherwise;
 }
 
@@ -16,7 +16,7 @@ void promote(Diagnostic& warning) {
   if (const size_t at = warning.text.find(kLabel); at != std::string::npos)
     warning.text.replace(at, kLabel.size(), "error: ");
   warning.text += "note: the flags make this warning an error";
-  warning.text += warning.category.empty() ? "\n" : "; -Wno-" + warning.category + " turns it off\n";
+  warning.text += warning.kindName.empty() ? "\n" : "; -Wno-" + warning.kindName + " turns it off\n";
 }
 
 }  // namespace
