@@ -69,19 +69,21 @@ inline char registerClassOf(const ResourceInfo& resource) {
 
 constexpr uint32_t sizeOf(ScalarType type) {
   using enum ScalarType;
+  if (type == Int8 || type == UInt8) return 1;
   if (type == Int16 || type == UInt16 || type == Float16) return 2;
   return type == Int64 || type == UInt64 || type == Float64 ? 8 : 4;
 }
 
 /// Of the integers.
 constexpr bool isSigned(ScalarType type) {
-  return type == ScalarType::Int16 || type == ScalarType::Int32 || type == ScalarType::Int64;
+  using enum ScalarType;
+  return type == Int8 || type == Int16 || type == Int32 || type == Int64;
 }
 
 /// In whole rows of 16 bytes.
 inline uint32_t constantBufferBytes(const DataType& type) { return (type.size + 15) / 16 * 16; }
 
-constexpr bool isFloat(ScalarType type) { return type >= ScalarType::Float16; }
+constexpr bool isFloat(ScalarType type) { return type >= ScalarType::Float16 && type <= ScalarType::Float64; }
 constexpr bool isTexture(ResourceKind kind) {
   using enum ResourceKind;
   return kind != ConstantBuffer && kind != StructuredBuffer && kind != RawBuffer && kind != TypedBuffer &&

@@ -14,8 +14,21 @@ namespace wavelane {
 
 using Size3 = std::array<uint32_t, 3>;
 
-/// In memory a Bool takes four bytes.
-enum class ScalarType : uint8_t { Bool, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float16, Float32, Float64 };
+/// In memory a Bool takes four bytes. Only SPIR-V and GLSL have the 8-bit types.
+enum class ScalarType : uint8_t {
+  Bool,
+  Int16,
+  UInt16,
+  Int32,
+  UInt32,
+  Int64,
+  UInt64,
+  Float16,
+  Float32,
+  Float64,
+  Int8,
+  UInt8
+};
 
 enum class Format : uint8_t;  // See format.h.
 

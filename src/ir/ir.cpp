@@ -10,12 +10,12 @@ namespace wavelane::ir {
 
 Type typeOf(ScalarType scalar) {
   using enum Type;
-  return std::array{Bool, I16, I16, I32, I32, I64, I64, F16, F32, F64}[static_cast<size_t>(scalar)];
+  return std::array{Bool, I16, I16, I32, I32, I64, I64, F16, F32, F64, I8, I8}[static_cast<size_t>(scalar)];
 }
 
 ScalarType scalarOf(Type type) {
   using enum ScalarType;
-  return std::array{Bool, UInt16, UInt32, UInt64, Float16, Float32, Float64}[static_cast<size_t>(type)];
+  return std::array{Bool, UInt8, UInt16, UInt32, UInt64, Float16, Float32, Float64}[static_cast<size_t>(type)];
 }
 
 std::span<Value* const> Inst::address() const {

@@ -126,6 +126,7 @@ struct Inst {
   uint32_t gaps() const { return get(Immediate::Gaps); }
   uint32_t waves() const { return get(Immediate::Waves); }
   bool pollsResource() const { return get(Immediate::PollsResource) != 0; }
+  uint32_t clusterSize() const { return get(Immediate::ClusterSize); }
   bool bounded() const { return get(Immediate::Bounded) != 0; }
 };
 

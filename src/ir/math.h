@@ -72,7 +72,8 @@ Value* firstBitHigh(Builder& b, Value* x, bool isSigned);
 Value* mulHigh(Builder& b, Value* x, Value* y, bool isSigned);
 
 constexpr bool isSigned(ScalarType type) {
-  return type == ScalarType::Int16 || type == ScalarType::Int32 || type == ScalarType::Int64;
+  using enum ScalarType;
+  return type == Int8 || type == Int16 || type == Int32 || type == Int64;
 }
 
 /// The integer type as wide as `type`.

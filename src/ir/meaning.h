@@ -66,8 +66,8 @@ Word<type> writeFloat(Number value) {
 
 template <Type type>
 constexpr auto readSigned(Word<type> bits) {
-  if constexpr (type == Type::I16) return static_cast<int32_t>(static_cast<int16_t>(bits));
-  if constexpr (type != Type::I16) return static_cast<std::make_signed_t<Word<type>>>(bits);
+  constexpr unsigned kUnused = type == Type::Bool ? 0 : 8 * sizeof(bits) - bitWidth(type);
+  return static_cast<std::make_signed_t<Word<type>>>(bits << kUnused) >> kUnused;
 }
 
 namespace detail {
@@ -97,6 +97,15 @@ constexpr Word<type> divide(Word<type> a, Word<type> b) {
   }
 }
 
+template <bool signedA, bool signedB>
+constexpr int32_t dotOfBytes(uint32_t a, uint32_t b) {
+  const auto byte = [](uint32_t word, unsigned shift, bool isSigned) {
+    return isSigned ? readSigned<Type::I8>(word >> shift) : static_cast<int32_t>(word >> shift & 0xff);
+  };
+  const auto product = [&](unsigned shift) { return byte(a, shift, signedA) * byte(b, shift, signedB); };
+  return product(0) + product(8) + product(16) + product(24);
+}
+
 /// The bits above the result's width are arbitrary.
 template <Op op, Type type>
 constexpr auto integerMeaning(Word<type> a, Word<type> b) {
@@ -122,6 +131,9 @@ constexpr auto integerMeaning(Word<type> a, Word<type> b) {
   if constexpr (op == LowestBit) return a == 0 ? -1 : std::countr_zero(a);
   if constexpr (op == HighestBit) return static_cast<int>(std::bit_width(a)) - 1;
   if constexpr (op == ReverseBits) return reverseBits<type>(a);
+  if constexpr (op == SDot4) return dotOfBytes<true, true>(a, b);
+  if constexpr (op == UDot4) return dotOfBytes<false, false>(a, b);
+  if constexpr (op == SUDot4) return dotOfBytes<true, false>(a, b);
   if constexpr (op == IEq) return a == b;
   if constexpr (op == INe) return a != b;
   if constexpr (op == SLt) return signedA < signedB;
@@ -175,7 +187,7 @@ std::make_unsigned_t<Integer> saturatingCast(Real value) {
 template <Op op, Type to, Type from>
 inline Word<to> meaning(Word<from> a, Word<from> b, Word<from> c) {
   using enum Op;
-  using Unsigned = std::conditional_t<to == Type::I16, uint16_t, Word<to>>;
+  using Unsigned = std::conditional_t<to == Type::I8, uint8_t, std::conditional_t<to == Type::I16, uint16_t, Word<to>>>;
   constexpr Word<from> kMagnitude = allBits(from) >> 1;
   if constexpr (op == Select) {
     return a != 0 ? b : c;

@@ -36,6 +36,7 @@ constexpr std::pair<std::string_view, Immediate> kImmediates[] = {
     {"waves", Immediate::Waves},
     {"pollsResource", Immediate::PollsResource},
     {"bounded", Immediate::Bounded},
+    {"clusterSize", Immediate::ClusterSize},
 };
 
 constexpr uint8_t kAbsent = UINT8_MAX;

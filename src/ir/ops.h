@@ -69,6 +69,7 @@ enum class Immediate : uint8_t {
   Waves,
   PollsResource,
   Bounded,
+  ClusterSize,
 };
 
 bool hasOperand(Op op, Role role);
@@ -76,8 +77,8 @@ bool hasOperand(Op op, Role role);
 size_t positionOf(Op op, Role role);
 Immediate immediateOf(Op op);
 
-/// How an atomic, WaveReduce or WavePrefix combines values. Add, Mul, Min and Max serve floats too; for integers
-/// Min and Max are signed.
+/// How an atomic, or a reduction or scan of a wave, combines values. Add, Mul, Min and Max serve floats too; for
+/// integers Min and Max are signed.
 enum class Combine : uint8_t { Add, Mul, Min, Max, UMin, UMax, And, Or, Xor, Exchange, CompareExchange };
 
 constexpr bool exchanges(Combine combine) {

@@ -68,7 +68,8 @@ Table withEach(const Table& table, size_t numbers, const NumberAt& numberAt) {
 
 io::Number numberFor(ScalarType scalar) {
   using enum io::Number;
-  constexpr io::Number kTypes[] = {UInt32, Int16, UInt16, Int32, UInt32, Int64, UInt64, Float16, Float32, Float64};
+  constexpr io::Number kTypes[] = {UInt32, Int16,   UInt16,  Int32,   UInt32, Int64,
+                                   UInt64, Float16, Float32, Float64, Int8,   UInt8};
   return kTypes[static_cast<size_t>(scalar)];
 }
 
@@ -83,7 +84,7 @@ std::optional<io::Number> soleNumberOf(const DataType& type) {
 
 ScalarType scalarFor(io::Number type) {
   using enum ScalarType;
-  constexpr ScalarType kScalars[] = {Int16, UInt16, Int16,   UInt16,  Int32,  UInt32,
+  constexpr ScalarType kScalars[] = {Int8,  UInt8,  Int16,   UInt16,  Int32,  UInt32,
                                      Int64, UInt64, Float16, Float32, Float64};
   return kScalars[static_cast<size_t>(type)];
 }

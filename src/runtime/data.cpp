@@ -129,8 +129,8 @@ std::vector<std::string> fieldNames(const DataType& type) {
 }
 
 std::string_view nameOf(ScalarType type) {
-  constexpr std::string_view kNames[] = {"bool",    "int16_t",  "uint16_t",  "int",   "uint",
-                                         "int64_t", "uint64_t", "float16_t", "float", "double"};
+  constexpr std::string_view kNames[] = {"bool",     "int16_t",   "uint16_t", "int",    "uint",   "int64_t",
+                                         "uint64_t", "float16_t", "float",    "double", "int8_t", "uint8_t"};
   return kNames[static_cast<size_t>(type)];
 }
 

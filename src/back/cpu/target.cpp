@@ -50,6 +50,10 @@ Target detect(unsigned bits) {
     target.registers = 32;
     target.maskRegisters = true;
   }
+  if (const char* dots = avx512 ? "avx512vnni" : "avxvnni"; avx2 && host.lookup(dots)) {
+    target.features += fmt::format(",+{}", dots);
+    target.byteDots = true;
+  }
   return target;
 }
 

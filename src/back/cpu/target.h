@@ -17,6 +17,7 @@ struct Target {
   bool permute = false;  ///< Lanes can be picked by a vector of indices.
   bool fma = false;
   bool halfConversion = false;
+  bool byteDots = false;  ///< One instruction sums the products of a word's bytes.
 };
 
 /// The host, held to vectors of `vectorBits` unless that is 0.

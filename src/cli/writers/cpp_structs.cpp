@@ -144,7 +144,7 @@ class Writer {
                                    uint32_t& end) {
     constexpr const char* kScalars[] = {"std::uint32_t", "std::int16_t", "std::uint16_t", "std::int32_t",
                                         "std::uint32_t", "std::int64_t", "std::uint64_t", "std::uint16_t",
-                                        "float",         "double"};
+                                        "float",         "double",       "std::int8_t",   "std::uint8_t"};
     const DataType type = asArray(declared);
     if (type.kind != Kind::Array) {
       end += type.size;

@@ -56,7 +56,8 @@ std::vector<std::string> labels(char sigil, const std::vector<Declaration>& decl
 }
 
 bool combines(Op op) {
-  return op == Op::WaveReduce || op == Op::WavePrefix || (has(op, kAtomic) && hasOperand(op, Role::Data));
+  return isOneOf(op, {Op::WaveReduce, Op::WaveCluster, Op::WavePrefix}) ||
+         (has(op, kAtomic) && hasOperand(op, Role::Data));
 }
 
 /// It also prints broken kernels, for the validator.

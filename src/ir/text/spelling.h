@@ -8,8 +8,9 @@
 
 namespace wavelane::ir::spelling {
 
-inline constexpr std::string_view kTypes[] = {"bool", "i16", "i32", "i64", "f16", "f32", "f64"};
-inline constexpr std::string_view kScalars[] = {"bool", "i16", "u16", "i32", "u32", "i64", "u64", "f16", "f32", "f64"};
+inline constexpr std::string_view kTypes[] = {"bool", "i8", "i16", "i32", "i64", "f16", "f32", "f64"};
+inline constexpr std::string_view kScalars[] = {"bool", "i16", "u16", "i32", "u32", "i64",
+                                                "u64",  "f16", "f32", "f64", "i8",  "u8"};
 inline constexpr std::string_view kSpaces[] = {"private", "groupshared", "constant"};
 inline constexpr std::string_view kScopes[] = {"thread", "wave", "group", "device"};
 inline constexpr std::string_view kHints[] = {"",       "unroll", "dontunroll", "flatten",

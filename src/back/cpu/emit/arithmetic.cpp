@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "back/cpu/emit/byte_products.h"
 #include "back/cpu/emit/emit.h"
 #include "back/cpu/emit/shapes.h"
 #include "ir/evaluate.h"
@@ -67,7 +68,7 @@ class Arithmetic {
   Val quotient(Val a, Val divisor) {
     if (!a->getType()->isVectorTy() || o_.result == Type::I64 || llvm::isa<llvm::Constant>(divisor))
       return l_.CreateUDiv(a, divisor);
-    llvm::Type* wide = Lanes::like(a, o_.result == Type::I16 ? l_.getFloatTy() : l_.getDoubleTy());
+    llvm::Type* wide = Lanes::like(a, bitWidth(o_.result) <= 16 ? l_.getFloatTy() : l_.getDoubleTy());
     if (natural(0) && natural(1))
       return l_.CreateFPToSI(l_.CreateFDiv(l_.CreateSIToFP(a, wide), l_.CreateSIToFP(divisor, wide)), a->getType());
     return l_.CreateFPToUI(l_.CreateFDiv(l_.CreateUIToFP(a, wide), l_.CreateUIToFP(divisor, wide)), a->getType());
@@ -121,6 +122,9 @@ class Arithmetic {
         return asIndex(l_.CreateSelect(l_.CreateIsNull(a), l_.CreateNot(a), binary(intrinsic::cttz, a, l_.getFalse())));
       case Op::HighestBit: return asIndex(l_.CreateSub(number(a, bits - 1), binary(intrinsic::ctlz, a, l_.getFalse())));
       case Op::ReverseBits: return unary(intrinsic::bitreverse, a);
+      case Op::SDot4:
+      case Op::UDot4:
+      case Op::SUDot4: return dotOfBytes(l_, o_.op, a, b);
       case Op::IEq:
         return o_.operand == Type::Bool ? l_.CreateNot(l_.CreateXor(a, b)) : compare(Predicate::ICMP_EQ, a, b);
       case Op::INe: return o_.operand == Type::Bool ? l_.CreateXor(a, b) : compare(Predicate::ICMP_NE, a, b);

@@ -11,7 +11,56 @@ llvm::Intrinsic::ID multiplyBytes(unsigned width) {
   return width == 8 ? llvm::Intrinsic::x86_avx2_pmadd_ub_sw : llvm::Intrinsic::x86_ssse3_pmadd_ub_sw_128;
 }
 
+llvm::Intrinsic::ID multiplyHalves(unsigned width) {
+  if (width == 16) return llvm::Intrinsic::x86_avx512_pmaddw_d_512;
+  return width == 8 ? llvm::Intrinsic::x86_avx2_pmadd_wd : llvm::Intrinsic::x86_sse2_pmadd_wd;
+}
+
+llvm::Intrinsic::ID dotUnsignedBySigned(unsigned width) {
+  if (width == 16) return llvm::Intrinsic::x86_avx512_vpdpbusd_512;
+  return width == 8 ? llvm::Intrinsic::x86_avx512_vpdpbusd_256 : llvm::Intrinsic::x86_avx512_vpdpbusd_128;
+}
+
+/// The byte at `shift` in each integer, extended to the whole of it.
+Val byteAt(Lanes& l, Val integers, unsigned shift, bool isSigned) {
+  const unsigned above = integers->getType()->getScalarSizeInBits() - 8;
+  Val top = l.CreateShl(integers, above - shift);
+  return isSigned ? l.CreateAShr(top, above) : l.CreateLShr(top, above);
+}
+
+/// The instruction takes one operand as unsigned and the other as signed. To flip the top bit of a byte turns one into
+/// the other and moves it by 128, which a second product takes off again.
+Val dotByInstruction(Lanes& l, ir::Op op, Val a, Val b) {
+  const auto dot = [&](Val unsignedBytes, Val signedBytes) {
+    return l.CreateIntrinsic(dotUnsignedBySigned(l.width), {}, {l.splat(l.getInt32(0)), unsignedBytes, signedBytes});
+  };
+  Val tops = l.splat(l.getInt32(0x80808080));
+  if (op == ir::Op::SUDot4) return dot(b, a);
+  if (op == ir::Op::SDot4) {
+    Val moved = dot(l.CreateXor(a, tops), b);
+    return l.CreateSub(moved, dot(tops, b));
+  }
+  Val moved = dot(a, l.CreateXor(b, tops));
+  return l.CreateSub(moved, dot(a, tops));
+}
+
 }  // namespace
+
+Val dotOfBytes(Lanes& l, ir::Op op, Val a, Val b) {
+  const bool isVector = a->getType()->isVectorTy();
+  if (isVector && l.target.byteDots) return dotByInstruction(l, op, a, b);
+  // pmaddwd takes two bytes of each word at a time, once they are widened to 16 bits.
+  const bool inPairs = isVector && l.target.x86;
+  llvm::Type* factors = inPairs ? llvm::FixedVectorType::get(l.getInt16Ty(), 2 * l.width) : a->getType();
+  Val sum = nullptr;
+  for (unsigned shift = 0; shift < factors->getScalarSizeInBits(); shift += 8) {
+    Val x = byteAt(l, l.CreateBitCast(a, factors), shift, op != ir::Op::UDot4);
+    Val y = byteAt(l, l.CreateBitCast(b, factors), shift, op == ir::Op::SDot4);
+    Val product = inPairs ? l.CreateIntrinsic(multiplyHalves(l.width), {}, {x, y}) : l.CreateMul(x, y);
+    sum = sum == nullptr ? product : l.CreateAdd(sum, product);
+  }
+  return sum;
+}
 
 Val byteProduct(Lanes& l, Val value, uint32_t factor) {
   using namespace llvm::PatternMatch;

@@ -71,6 +71,33 @@ Terms readLanes(Lanes& l, const Terms& values, const Terms& sources) {
   return results;
 }
 
+/// A vector for each register, in which each lane has the total of its run of `size` lanes.
+Vals reduceClusters(Lanes& l, Combine combine, Type type, const Terms& values, const Vals& masks, unsigned size) {
+  // An infinity in the idle lanes would win where all the others are NaN.
+  const bool picksFloat = isFloat(type) && (combine == Combine::Min || combine == Combine::Max);
+  Val idle = l.splat(picksFloat ? constantOf(l, type, floatBits(type, NAN)) : identityOf(l, combine, type));
+  const auto active = [&](unsigned i) { return l.blend(masks[i], l.vectorOf(part(values, i)), idle); };
+  const unsigned registers = std::clamp<unsigned>(size / l.width, 1, masks.size());
+  Vals totals;
+  for (unsigned first = 0; first < masks.size(); first += registers) {
+    Val total = active(first);
+    for (unsigned i = 1; i < registers; ++i) total = emitCombine(l, combine, type, total, active(first + i));
+    for (int distance = static_cast<int>(std::min(size, l.width)) / 2; distance > 0; distance /= 2) {
+      Pattern partners = l.sequence();
+      for (int& lane : partners) lane ^= distance;
+      total = emitCombine(l, combine, type, total, l.CreateShuffleVector(total, partners));
+    }
+    totals.append(registers, total);
+  }
+  return totals;
+}
+
+Terms termsOf(Lanes& l, const Vals& vectors) {
+  Terms terms;
+  for (Val vector : vectors) terms.push_back(l.term(vector));
+  return terms;
+}
+
 Terms acrossLanes(Lanes& l, const ir::Inst& inst, Type type, llvm::ArrayRef<Terms> operands, const Vals& masks) {
   switch (inst.op) {
     case Op::WaveFirst: {
@@ -79,11 +106,9 @@ Terms acrossLanes(Lanes& l, const ir::Inst& inst, Type type, llvm::ArrayRef<Term
     }
     case Op::WaveRead: return readLanes(l, operands[0], operands[1]);
     case Op::WaveReduce: return {l.term(reduceLanes(l, inst.combine, type, operands[0], masks))};
-    case Op::WavePrefix: {
-      Terms results;
-      for (Val vector : prefixLanes(l, inst.combine, type, operands[0], masks)) results.push_back(l.term(vector));
-      return results;
-    }
+    case Op::WaveCluster:
+      return termsOf(l, reduceClusters(l, inst.combine, type, operands[0], masks, inst.clusterSize()));
+    case Op::WavePrefix: return termsOf(l, prefixLanes(l, inst.combine, type, operands[0], masks));
     default: internalError("not a wave operation");
   }
 }
@@ -94,18 +119,7 @@ Val reduceLanes(Lanes& l, Combine combine, Type type, const Terms& values, const
   if (type == Type::I32 && combine == Combine::Add && values.size() == 1 && values[0].isUniform()) {
     return l.CreateMul(l.scalarOf(values[0]), countActive(l, masks));
   }
-  // An infinity in the idle lanes would win where all the others are NaN.
-  const bool picksFloat = isFloat(type) && (combine == Combine::Min || combine == Combine::Max);
-  Val idle = l.splat(picksFloat ? constantOf(l, type, floatBits(type, NAN)) : identityOf(l, combine, type));
-  const auto active = [&](unsigned i) { return l.blend(masks[i], l.vectorOf(part(values, i)), idle); };
-  Val total = active(0);
-  for (unsigned i = 1; i < masks.size(); ++i) total = emitCombine(l, combine, type, total, active(i));
-  for (int distance = static_cast<int>(l.width) / 2; distance > 0; distance /= 2) {
-    Pattern partners = l.sequence();
-    for (int& lane : partners) lane ^= distance;
-    total = emitCombine(l, combine, type, total, l.CreateShuffleVector(total, partners));
-  }
-  return l.CreateExtractElement(total, uint64_t{0});
+  return l.CreateExtractElement(reduceClusters(l, combine, type, values, masks, UINT32_MAX)[0], uint64_t{0});
 }
 
 Vals prefixLanes(Lanes& l, Combine combine, Type type, const Terms& values, const Vals& masks) {

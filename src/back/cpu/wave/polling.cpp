@@ -73,7 +73,7 @@ Value* asWord(Builder& b, Value* value) {
     const Type integer = bits == 16 ? Type::I16 : bits == 32 ? Type::I32 : Type::I64;
     value = b.convert(Op::Bitcast, integer, value);
   }
-  if (bits == 16) return b.convert(Op::ZExt, Type::I32, value);
+  if (bits < 32) return b.convert(Op::ZExt, Type::I32, value);
   if (bits == 32) return value;
   Value* high = b(Op::LShr, value, b.constant(Type::I64, 32));
   return b.convert(Op::ITrunc, Type::I32, b(Op::Xor, value, high));

@@ -160,7 +160,8 @@ void passThreadIds(Kernel& kernel) {
 
 bool flushDenormalsInCode(Kernel& kernel) {
   const auto computes = [](const Inst& inst) {
-    return (isArithmetic(inst.op) && !keepsBits(inst.op)) || inst.op == Op::WaveReduce || inst.op == Op::WavePrefix;
+    return (isArithmetic(inst.op) && !keepsBits(inst.op)) ||
+           isOneOf(inst.op, {Op::WaveReduce, Op::WaveCluster, Op::WavePrefix});
   };
   const auto isDouble = [](const Value* value) { return value->type == Type::F64; };
   if (!contains(*kernel.root, [&](const Inst& inst) {

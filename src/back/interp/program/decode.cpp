@@ -429,8 +429,8 @@ class Decoder {
       site.meaning = scalarMeaning(inst.op, inst.result()->type, inst.operands.back()->type);
       return arithmeticHandler(inst);
     }
-    if ((has(inst.op, ir::kAtomic) && addressOperands(inst.op) != 0) || inst.op == Op::WaveReduce ||
-        inst.op == Op::WavePrefix) {
+    if ((has(inst.op, ir::kAtomic) && addressOperands(inst.op) != 0) ||
+        isOneOf(inst.op, {Op::WaveReduce, Op::WaveCluster, Op::WavePrefix})) {
       site.meaning = combineMeaning(inst.combine, inst.result()->type);
     }
     if (inst.op == Op::WaveRead) {

@@ -390,6 +390,7 @@ Handler resourceHandler(const Site& site) {
     case Op::BufferLoad:
     case Op::BufferStore:
     case Op::BufferAtomic:
+      if (site.scalarBytes == 1) return accessHandler<BufferAddressing, uint8_t>(inst.op);
       return site.scalarBytes == 2 ? accessHandler<BufferAddressing, uint16_t>(inst.op)
                                    : accessHandler<BufferAddressing, uint32_t>(inst.op);
     case Op::TexelLoad:

@@ -55,6 +55,14 @@ struct Wave {
     giveAll(total, anyTaint());
   }
 
+  void reduceClusters(uint32_t size) const {
+    for (Lanes rest = lanes; !rest.empty();) {
+      const auto count = std::ranges::count_if(rest, [&](uint32_t lane) { return (lane ^ rest[0]) < size; });
+      Wave{strand, site, rest.first(count)}.reduce();
+      rest = rest.subspan(count);
+    }
+  }
+
   void prefix() const {
     uint64_t total = ir::identityBits(site.inst->combine, site.inst->result()->type);
     Taint why = 0;
@@ -89,6 +97,7 @@ const Step* waveOperation(Strand& strand, const Step* step) {
       case Op::WaveFirst: wave.giveAll(wave.value(wave.lanes[0]), wave.taint(wave.lanes[0])); break;
       case Op::WaveRead: wave.read(size); break;
       case Op::WaveReduce: wave.reduce(); break;
+      case Op::WaveCluster: wave.reduceClusters(site.inst->clusterSize()); break;
       default: wave.prefix();
     }
   });
