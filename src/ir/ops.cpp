@@ -33,6 +33,7 @@ constexpr std::pair<std::string_view, Immediate> kImmediates[] = {
     {"measures", Immediate::Measures},
     {"constantIndex", Immediate::ConstantIndex},
     {"gaps", Immediate::Gaps},
+    {"shape", Immediate::Shape},
     {"waves", Immediate::Waves},
     {"pollsResource", Immediate::PollsResource},
     {"bounded", Immediate::Bounded},

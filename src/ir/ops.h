@@ -66,6 +66,7 @@ enum class Immediate : uint8_t {
   Measures,
   ConstantIndex,
   Gaps,
+  Shape,
   Waves,
   PollsResource,
   Bounded,
