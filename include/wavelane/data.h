@@ -87,7 +87,7 @@ constexpr bool isFloat(ScalarType type) { return type >= ScalarType::Float16 && 
 constexpr bool isTexture(ResourceKind kind) {
   using enum ResourceKind;
   return kind != ConstantBuffer && kind != StructuredBuffer && kind != RawBuffer && kind != TypedBuffer &&
-         kind != Sampler;
+         kind != Sampler && kind != DeviceMemory;
 }
 
 }  // namespace wavelane

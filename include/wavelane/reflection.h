@@ -71,6 +71,8 @@ enum class ResourceKind : uint8_t {
   TextureCube,
   TextureCubeArray,
   Sampler,
+  /// All that the shader reaches through buffer addresses. Nothing is bound to it, so it never counts as `used`.
+  DeviceMemory,
 };
 
 /// Where Vulkan finds a resource of the module that Program::spirv writes.

@@ -43,6 +43,11 @@ class WAVELANE_API Buffer {
   /// Unknown but for a view that as() made.
   Format format() const;
 
+  /// Where a shader finds the view's first byte: `vk::RawBufferLoad`'s address, or a GLSL `buffer_reference`. From now
+  /// on any kernel of the device may reach all of the buffer's memory, until its last view dies. A wrapped buffer has
+  /// none.
+  uint64_t address() const;
+
   /// A view of some of the bytes, with a counter of its own.
   Buffer range(size_t offset, size_t bytes) const;
   /// A view for a `Buffer<T>` or `RWBuffer<T>`. Without one, the elements are stored as T is.

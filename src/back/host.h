@@ -35,10 +35,12 @@ struct Descriptor {
   uint32_t mipCount = 0;
   /// The memory is the caller's own, so the caller or another device may use it during a dispatch.
   bool borrowed = false;
+  uint64_t address = 0;    ///< Of a window of device memory: see addresses.h.
   Mip mips[kMaxMips + 1];  ///< A typed buffer is one row of mip 0.
 };
 
 /// The descriptors of one declared resource: one, or an array's. Samplers and unused resources need none.
+/// Device memory has the windows of every allocation that has an address.
 struct Binding {
   const Descriptor* descriptors = nullptr;
   uint32_t count = 0;
@@ -50,6 +52,8 @@ struct Dispatch {
   Size3 groups = {1, 1, 1};
   /// Never null. Any thread or signal handler may set it; the dispatch then ends soon, even from an endless loop.
   const std::atomic<bool>* cancel = nullptr;
+  /// Some allocation of the kernel's device memory is past kMaxResourceBytes, so its first window does not hold it all.
+  bool hasLargeAllocation = false;
 };
 
 }  // namespace wavelane::host

@@ -38,6 +38,8 @@ std::string layout(const DataType& type, uint32_t base, uint32_t size, size_t de
 }
 
 std::string describe(const ResourceInfo& resource, const VulkanBinding& binding) {
+  if (resource.kind == ResourceKind::DeviceMemory)
+    return fmt::format("  {} buffers through their addresses\n", resource.writable ? "Writes" : "Reads");
   const bool constants = resource.kind == ResourceKind::ConstantBuffer;
   const uint32_t size = constants ? constantBufferBytes(resource.element) : resource.element.size;
   std::string text = fmt::format("  {} {}", typeNameOf(resource), resource.name);

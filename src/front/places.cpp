@@ -113,6 +113,26 @@ Place Places::buffer(uint32_t resource, const DataType& type) const {
           .endsBuffer = true};
 }
 
+Place Places::atAddress(Value* address, const DataType& type) {
+  std::vector<ResourceInfo>& resources = b_.kernel().entry.resources;
+  const auto index = static_cast<uint32_t>(
+      std::ranges::find(resources, ResourceKind::DeviceMemory, &ResourceInfo::kind) - resources.begin());
+  if (index == resources.size())
+    resources.push_back({.name = "$DeviceMemory", .kind = ResourceKind::DeviceMemory, .element = {.size = 4}});
+  Place place = buffer(index, type);
+  place.element = address;
+  return place;
+}
+
+Value* Places::addressOf(const Place& place) { return advance(place.element, place.offset, 1); }
+
+Value* Places::advance(Value* address, Value* index, uint32_t stride) {
+  if (index->is(0)) return address;
+  Value* bytes = b_.convert(Op::SExt, ir::Type::I64, index);
+  if (stride != 1) bytes = b_(Op::IMul, bytes, b_.constant(ir::Type::I64, stride));
+  return b_(Op::IAdd, address, bytes);
+}
+
 Place Places::member(const Place& base, uint32_t index) {
   const std::vector<Member>& members = base.type->members;
   Place place = base;
@@ -168,6 +188,11 @@ void Places::stepInBuffer(Place& place, const Place& base, Value* index, uint32_
   // The last array of a constant or raw buffer runs on to the buffer's end.
   const bool structured = b_.kernel().entry.resources[base.object].kind == ResourceKind::StructuredBuffer;
   const bool openEnded = array && !structured && (count == 0 || base.endsBuffer);
+  place.endsBuffer = false;
+  if (openEnded && base.inDeviceMemory()) {
+    place.element = advance(base.element, index, stride);
+    return;
+  }
   if (openEnded) {
     count = ir::kPastAnyBuffer / std::max(stride, 1U);
   } else {
@@ -176,7 +201,6 @@ void Places::stepInBuffer(Place& place, const Place& base, Value* index, uint32_
   Value* inRange = b_(Op::ULt, index, b_.u32(count));
   if (!inRange->is(1)) place.inRange = base.inRange != nullptr ? b_(Op::And, base.inRange, inRange) : inRange;
   place.offset = scaled(b_, index, stride, base.offset);
-  place.endsBuffer = false;
 }
 
 /// Runs `access` for only the component of a variable that the place's index picks, and gives its result, or 0.
@@ -205,7 +229,7 @@ ir::Inst* Places::access(Op op, const Place& place, const Values& operands, cons
   inst->object = place.object;
   if (place.inBuffer()) {
     ResourceInfo& resource = b_.kernel().entry.resources[place.object];
-    resource.used = true;
+    resource.used = !place.inDeviceMemory();
     resource.writable |= has(op, ir::kWrites);
   }
   return inst;

@@ -17,16 +17,17 @@ struct Place {
   enum class Part : uint8_t { Whole, Row, Component };
 
   const DataType* type = nullptr;
-  Part part = Part::Whole;    ///< Of a matrix or a vector.
-  uint32_t object = 0;        ///< The resource, or the first variable.
-  ir::Value* slot = nullptr;  ///< Only in a buffer: its index in an array of resources.
-  ir::Value* element = nullptr;
-  ir::Value* offset = nullptr;  ///< In a buffer, bytes; in a variable, the component, if it is one.
+  Part part = Part::Whole;       ///< Of a matrix or a vector.
+  uint32_t object = 0;           ///< The resource, or the first variable.
+  ir::Value* slot = nullptr;     ///< Only in a buffer: its index in an array of resources.
+  ir::Value* element = nullptr;  ///< In device memory, an address.
+  ir::Value* offset = nullptr;   ///< In a buffer, bytes; in a variable, the component, if it is one.
   InnerIndices inner;
   ir::Value* inRange = nullptr;  ///< In a buffer: each index so far is within its own array. Null before the first.
   bool endsBuffer = false;       ///< No member of the buffer lies after it.
 
   bool inBuffer() const { return slot != nullptr; }
+  bool inDeviceMemory() const { return inBuffer() && element->type == ir::Type::I64; }
 };
 
 /// What an atomic instruction says besides its operands.
@@ -57,6 +58,12 @@ class Places {
   void initialiseShared(const Place& shared, std::span<const uint64_t> bits);
   /// The start of a resource's first element.
   Place buffer(uint32_t resource, const DataType& type) const;
+  /// What lies at an i64 address in device memory. It is a place in a buffer like any other.
+  Place atAddress(ir::Value* address, const DataType& type);
+  /// Of a place in device memory.
+  ir::Value* addressOf(const Place& place);
+  /// The address of element `index` of an array that has no bounds. The index is a signed integer of any width.
+  ir::Value* advance(ir::Value* address, ir::Value* index, uint32_t stride);
 
   Place member(const Place& base, uint32_t index);
   /// Of an array, a matrix or a vector. In a buffer, an index out of range gives a place that is out of range too.

@@ -138,7 +138,7 @@ inline bool isCounting(const Inst& inst) { return inst.op == Op::Increment || in
 /// Whether BufferLoad and its kin serve the kind, and whether TextureLoad and its kin do.
 constexpr bool isPlainBuffer(ResourceKind kind) {
   using enum ResourceKind;
-  return kind == ConstantBuffer || kind == StructuredBuffer || kind == RawBuffer;
+  return kind == ConstantBuffer || kind == StructuredBuffer || kind == RawBuffer || kind == DeviceMemory;
 }
 constexpr bool holdsTexels(ResourceKind kind) { return !isPlainBuffer(kind) && kind != ResourceKind::Sampler; }
 

@@ -172,6 +172,10 @@ class Validator {
     check(inst.object < resources.size(), "no such resource");
     check(suits(inst.op, resources[inst.object]), "wrong kind of resource");
     check(resources[inst.object].writable || !has(inst.op, kWrites), "a read-only resource is written");
+    if (hasOperand(inst.op, Role::Element)) {
+      const bool isAddress = resources[inst.object].kind == ResourceKind::DeviceMemory;
+      check(inst.element()->type == (isAddress ? Type::I64 : Type::I32), "an address is an i64, and an element an i32");
+    }
     if (has(inst.op, kSampler)) {
       check(inst.sampler < resources.size() && resources[inst.sampler].kind == ResourceKind::Sampler,
             "no such sampler");

@@ -64,6 +64,14 @@ uint32_t Buffer::stride() const { return view_->stride; }
 
 Format Buffer::format() const { return view_->format; }
 
+uint64_t Buffer::address() const {
+  if (view_->allocation->wrapped.data() != nullptr)
+    refuse("a buffer that wraps the caller's memory has no address; copy the data into a buffer of the device");
+  uint64_t start = 0;
+  view_->device().use([&](Backend& backend) { start = backend.deviceAddress(*view_->buffer.storage); });
+  return start + view_->buffer.offset;
+}
+
 Buffer Buffer::range(size_t offset, size_t bytes) const {
   if (offset % 4 != 0) refuse("a view of a buffer starts at a multiple of 4 bytes, not at {}", offset);
   const BufferRange range = part(*view_, offset, bytes);

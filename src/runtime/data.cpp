@@ -152,6 +152,7 @@ std::string typeNameOf(const ResourceInfo& resource) {
   constexpr std::string_view kNames[] = {"cbuffer",   "StructuredBuffer", "ByteAddressBuffer", "Buffer",
                                          "Texture1D", "Texture1DArray",   "Texture2D",         "Texture2DArray",
                                          "Texture3D", "TextureCube",      "TextureCubeArray",  "SamplerState"};
+  if (resource.kind == ResourceKind::DeviceMemory) return resource.writable ? "RWDeviceMemory" : "DeviceMemory";
   if (resource.comparison) return "SamplerComparisonState";
   if (resource.textureBuffer) return "tbuffer";
   const std::string name =

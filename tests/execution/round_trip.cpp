@@ -64,6 +64,7 @@ class RoundTripBackend : public Backend {
   DeviceInfo info() const override { return inner_->info(); }
   std::unique_ptr<Storage> createBuffer(size_t bytes) override { return inner_->createBuffer(bytes); }
   std::unique_ptr<Storage> createTexture(const TextureShape& shape) override { return inner_->createTexture(shape); }
+  uint64_t deviceAddress(Storage& buffer) override { return inner_->deviceAddress(buffer); }
   void write(const BufferRange& to, const std::byte* from) override { inner_->write(to, from); }
   void read(const BufferRange& from, std::byte* to) override { inner_->read(from, to); }
   void copy(const BufferRange& from, const BufferRange& to) override { inner_->copy(from, to); }

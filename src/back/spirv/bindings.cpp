@@ -76,7 +76,7 @@ class Assigner {
   std::vector<ResourceInfo*> inOrderOfDeclaration() const {
     std::vector<ResourceInfo*> ordered;
     for (ResourceInfo& resource : resources_) {
-      if (!resource.pushConstant) ordered.push_back(&resource);
+      if (!resource.pushConstant && resource.kind != ResourceKind::DeviceMemory) ordered.push_back(&resource);
     }
     std::ranges::sort(ordered, {}, [](const ResourceInfo* one) { return std::pair(one->declarationOrder, one); });
     return ordered;

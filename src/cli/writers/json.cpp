@@ -62,6 +62,8 @@ Json describe(const DataType& type) {
 }
 
 Json describe(const ResourceInfo& resource, const VulkanBinding& binding) {
+  if (resource.kind == ResourceKind::DeviceMemory)
+    return {{"name", resource.name}, {"type", typeNameOf(resource)}, {"writable", resource.writable}};
   Json json = {{"name", resource.name},
                {"type", typeNameOf(resource)},
                {"used", resource.used},

@@ -158,6 +158,7 @@ class Parser {
     ResourceInfo info{.name = objectName('@', kernel_.entry.resources.size()), .used = true};
     info.slot = static_cast<uint32_t>(kernel_.entry.resources.size());
     info.kind = keyword<ResourceKind>(spelling::kResourceKinds);
+    info.used = info.kind != ResourceKind::DeviceMemory;
     info.element.scalar = keyword<ScalarType>(spelling::kScalars);
     info.element.columns = count();
     info.element.kind = info.element.columns > 1 ? DataType::Kind::Vector : DataType::Kind::Scalar;

@@ -20,7 +20,8 @@ inline constexpr std::string_view kCombines[] = {"add", "mul", "min", "max",    
                                                  "and", "or",  "xor", "exchange", "compareexchange"};
 inline constexpr std::string_view kResourceKinds[] = {
     "cbuffer",   "structured",     "raw",       "typed",       "texture1d",        "texture1darray",
-    "texture2d", "texture2darray", "texture3d", "texturecube", "texturecubearray", "sampler"};
+    "texture2d", "texture2darray", "texture3d", "texturecube", "texturecubearray", "sampler",
+    "memory"};
 inline constexpr std::pair<std::string_view, uint32_t FloatControls::*> kFloatControls[] = {
     {"special", &FloatControls::preservesSpecialValues},
     {"denormals", &FloatControls::preservesDenormals},

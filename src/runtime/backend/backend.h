@@ -90,6 +90,11 @@ class Backend {
   virtual std::unique_ptr<Storage> wrapBuffer(std::span<std::byte>) { return nullptr; }
   virtual std::unique_ptr<Storage> wrapTexture(const TextureShape&, std::span<std::byte>) { return nullptr; }
 
+  /// The address of a buffer's first byte, the same each time. From now on every kernel with
+  /// ResourceKind::DeviceMemory may reach the buffer. On `cpu` and `check`, any thread may call this or destroy the
+  /// buffer at any time: a dispatch that is under way keeps the memory that it began with, unless that is wrapped.
+  virtual uint64_t deviceAddress(Storage& buffer) = 0;
+
   virtual void write(const BufferRange& to, const std::byte* from) = 0;
   virtual void read(const BufferRange& from, std::byte* to) = 0;
   virtual void copy(const BufferRange& from, const BufferRange& to) = 0;

@@ -26,7 +26,8 @@ namespace wavelane::gpu {
   X(EndCommandBuffer) X(AllocateDescriptorSets) X(ResetDescriptorPool) X(UpdateDescriptorSets)                     \
   X(GetQueryPoolResults) X(CmdPipelineBarrier) X(CmdBindPipeline) X(CmdBindDescriptorSets) X(CmdDispatch)          \
   X(CmdDispatchIndirect) X(CmdCopyBuffer) X(CmdFillBuffer) X(CmdCopyImage) X(CmdCopyBufferToImage)                 \
-  X(CmdCopyImageToBuffer) X(CmdClearColorImage) X(CmdResetQueryPool) X(CmdWriteTimestamp)
+  X(CmdCopyImageToBuffer) X(CmdClearColorImage) X(CmdResetQueryPool) X(CmdWriteTimestamp)                     \
+  X(GetBufferDeviceAddress)
 // clang-format on
 
 struct Api {

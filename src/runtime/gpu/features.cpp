@@ -29,6 +29,7 @@ void takePromoted(Features& into, const VkBaseInStructure* link) {
   WAVELANE_TAKE(SHADER_ATOMIC_INT64, ShaderAtomicInt64, of12, shaderBufferInt64Atomics);
   WAVELANE_TAKE(SHADER_ATOMIC_INT64, ShaderAtomicInt64, of12, shaderSharedInt64Atomics);
   WAVELANE_TAKE(SHADER_SUBGROUP_EXTENDED_TYPES, ShaderSubgroupExtendedTypes, of12, shaderSubgroupExtendedTypes);
+  WAVELANE_TAKE(BUFFER_DEVICE_ADDRESS, BufferDeviceAddress, of12, bufferDeviceAddress);
   WAVELANE_TAKE(VULKAN_1_3, Vulkan13, waves, subgroupSizeControl);
   WAVELANE_TAKE(VULKAN_1_3, Vulkan13, waves, computeFullSubgroups);
 #undef WAVELANE_TAKE
@@ -114,6 +115,7 @@ std::string_view Features::missingFor(uint32_t capability, VkSubgroupFeatureFlag
     WAVELANE_NEEDS(Float64, core.features, shaderFloat64);
     WAVELANE_NEEDS(Int16, core.features, shaderInt16);
     WAVELANE_NEEDS(Int64, core.features, shaderInt64);
+    WAVELANE_NEEDS(PhysicalStorageBufferAddresses, of12, bufferDeviceAddress);
     WAVELANE_NEEDS(Int64ImageEXT, wideTexels, shaderImageInt64Atomics);
     WAVELANE_NEEDS(StorageBuffer16BitAccess, of11, storageBuffer16BitAccess);
     WAVELANE_NEEDS(UniformAndStorageBuffer16BitAccess, of11, uniformAndStorageBuffer16BitAccess);

@@ -16,6 +16,13 @@ std::unique_ptr<runtime::Storage> Backend::createTexture(const TextureShape& sha
   return image;
 }
 
+uint64_t Backend::deviceAddress(runtime::Storage& buffer) {
+  if (!context_->features.of12.bufferDeviceAddress) context_->lacks("bufferDeviceAddress");
+  const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                       static_cast<BufferStorage&>(buffer).handle.get()};
+  return context_->api.GetBufferDeviceAddress(context_->device, &info);
+}
+
 void Backend::copy(const BufferRange& from, const BufferRange& to) {
   stream_.pacer().transfer(to.size);
   copyBuffer(stream_, from, to);

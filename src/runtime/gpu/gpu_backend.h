@@ -19,6 +19,7 @@ class Backend final : public runtime::Backend {
 
   std::unique_ptr<runtime::Storage> createBuffer(size_t bytes) override { return zeroedBuffer(stream_, bytes); }
   std::unique_ptr<runtime::Storage> createTexture(const TextureShape& shape) override;
+  uint64_t deviceAddress(runtime::Storage& buffer) override;
 
   void write(const BufferRange& to, const std::byte* from) override { transfers_.write(to, from); }
   void read(const BufferRange& from, std::byte* to) override { transfers_.read(from, to); }

@@ -80,7 +80,10 @@ std::shared_ptr<Allocator::Block> Allocator::newBlock(uint32_t type, VkDeviceSiz
   const VkDeviceSize heapBytes = memory.memoryHeaps[memory.memoryTypes[type].heapIndex].size;
   context_.requireAtMost(bytes, std::min(heapBytes, context_.properties.of11.maxMemoryAllocationSize),
                          "bytes in one resource");
-  const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, bytes, type};
+  const VkMemoryAllocateFlagsInfo addressable{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                              VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  const VkMemoryAllocateInfo info{VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                  context_.features.of12.bufferDeviceAddress ? &addressable : nullptr, bytes, type};
   const std::string doing = fmt::format("allocating {} MB", divideUp(bytes, 1 << 20));
   return std::make_shared<Block>(
       Block{context_.make(api.AllocateMemory, api.FreeMemory, info, doing.c_str()), nullptr, {{0, bytes}}});
@@ -105,13 +108,13 @@ std::shared_ptr<Allocator::Piece> Allocator::allocate(const VkMemoryRequirements
 
 RawBuffer Allocator::createBuffer(VkDeviceSize bytes, Placement placement) {
   const Api& api = context_.api;
-  const VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                .size = roundUp(std::max<VkDeviceSize>(bytes, 1), 4),
-                                .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
-                                         VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                         VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT |
-                                         VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
-                                         VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT};
+  VkBufferCreateInfo info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+                          .size = roundUp(std::max<VkDeviceSize>(bytes, 1), 4),
+                          .usage = VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
+                                   VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+                                   VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
+                                   VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT};
+  if (context_.features.of12.bufferDeviceAddress) info.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   Owned<VkBuffer> buffer = context_.make(api.CreateBuffer, api.DestroyBuffer, info, "making a buffer");
   VkMemoryRequirements needs;
   api.GetBufferMemoryRequirements(context_.device, buffer.get(), &needs);

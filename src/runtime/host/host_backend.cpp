@@ -71,13 +71,14 @@ class Specialized {
 
 class HostLaunch : public Launch {
  public:
-  HostLaunch(const HostBackend& backend, Specialized& executable, const EntryPointInfo& entry, const Bindings& bindings)
-      : executable_(executable), name_(entry.name), bindings_(bindings.size()) {
+  HostLaunch(HostBackend& backend, Specialized& executable, const EntryPointInfo& entry, const Bindings& bindings)
+      : backend_(backend), executable_(executable), name_(entry.name), bindings_(bindings.size()) {
     size_t count = 0;
     for (const std::vector<Bound>& elements : bindings) count += elements.size();
     descriptors_.reserve(count);
     for (size_t index = 0; index < bindings.size(); ++index) {
       const ResourceInfo& resource = entry.resources[index];
+      if (resource.kind == ResourceKind::DeviceMemory) deviceMemory_ = &bindings_[index];
       if (resource.kind == ResourceKind::Sampler || bindings[index].empty()) continue;
       bindings_[index] = {descriptors_.data() + descriptors_.size(), static_cast<uint32_t>(bindings[index].size())};
       for (const Bound& bound : bindings[index]) {
@@ -92,12 +93,14 @@ class HostLaunch : public Launch {
 
   void prepare(const Size3& groups) override {
     dispatch_.groups = groups;
+    const auto memory = bindDeviceMemory();
     executable_.prepare(dispatch_);
   }
 
   void dispatch(const Size3& groups) override {
     for (HostTexture* texture : compressed_) texture->refresh();
     dispatch_.groups = groups;
+    const auto memory = bindDeviceMemory();
     executable_.run(dispatch_);
   }
 
@@ -108,10 +111,21 @@ class HostLaunch : public Launch {
   }
 
  private:
+  /// The result must live until the dispatch ends.
+  std::shared_ptr<const AddressTable::Snapshot> bindDeviceMemory() {
+    if (deviceMemory_ == nullptr) return nullptr;
+    std::shared_ptr<const AddressTable::Snapshot> memory = backend_.deviceMemory();
+    *deviceMemory_ = {memory->windows.data(), static_cast<uint32_t>(memory->windows.size())};
+    dispatch_.hasLargeAllocation = memory->hasLargeAllocation;
+    return memory;
+  }
+
+  HostBackend& backend_;
   Specialized& executable_;
   std::string_view name_;
   std::vector<host::Descriptor> descriptors_;
   std::vector<host::Binding> bindings_;
+  host::Binding* deviceMemory_ = nullptr;  ///< Among those, if the kernel uses addresses.
   std::vector<HostTexture*> compressed_;
   host::Dispatch dispatch_;
 };
@@ -177,6 +191,8 @@ std::unique_ptr<Storage> HostBackend::wrapTexture(const TextureShape& shape, std
   if (formatInfo(shape.format).compressed()) return nullptr;
   return std::make_unique<HostTexture>(shape, memory);
 }
+
+uint64_t HostBackend::deviceAddress(Storage& buffer) { return addresses_.addressOf(static_cast<HostMemory&>(buffer)); }
 
 void HostBackend::write(const BufferRange& to, const std::byte* from) { std::memmove(addressOf(to), from, to.size); }
 

@@ -5,6 +5,7 @@
 
 #include "back/host.h"
 #include "runtime/backend/backend.h"
+#include "runtime/host/address_table.h"
 
 namespace wavelane::runtime {
 
@@ -23,6 +24,10 @@ class HostBackend : public Backend {
   std::unique_ptr<Storage> createTexture(const TextureShape& shape) override;
   std::unique_ptr<Storage> wrapBuffer(std::span<std::byte> memory) override;
   std::unique_ptr<Storage> wrapTexture(const TextureShape& shape, std::span<std::byte> memory) override;
+
+  uint64_t deviceAddress(Storage& buffer) override;
+  /// Any thread may call it: all that a dispatch which began now could reach by address.
+  std::shared_ptr<const AddressTable::Snapshot> deviceMemory() { return addresses_.snapshot(); }
 
   void write(const BufferRange& to, const std::byte* from) override;
   void read(const BufferRange& from, std::byte* to) override;
@@ -43,6 +48,7 @@ class HostBackend : public Backend {
   double stopTimer() override;
 
  private:
+  AddressTable addresses_;
   std::chrono::steady_clock::time_point timerStart_;
 };
 

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "runtime/host/address_table.h"
 #include "support/rounding.h"
 #include "wavelane/texels.h"
 
@@ -28,31 +29,30 @@ size_t nextStagger() {
 
 }  // namespace
 
-HostMemory::HostMemory(size_t bytes) {
+HostMemory::HostMemory(size_t bytes) : size_(bytes) {
   if (bytes < kLeastMapped) {
     const size_t rounded = roundUp(bytes + 1, kCacheLine);
-    block_ = std::aligned_alloc(kCacheLine, rounded);
-    if (block_ != nullptr) data_ = static_cast<std::byte*>(std::memset(block_, 0, rounded));
+    if (void* block = std::aligned_alloc(kCacheLine, rounded)) {
+      block_ = {block, [](void* start) { std::free(start); }};
+      data_ = static_cast<std::byte*>(std::memset(block, 0, rounded));
+    }
   } else {
     const size_t stagger = nextStagger();
     const size_t alignment = bytes >= kHugePage ? kHugePage : 1;
-    mappedBytes_ = bytes + stagger + alignment;
-    block_ = mmap(nullptr, mappedBytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (block_ != MAP_FAILED) {
-      const auto start = reinterpret_cast<uintptr_t>(block_);
-      data_ = static_cast<std::byte*>(block_) + (roundUp(start, alignment) - start) + stagger;
-      madvise(block_, mappedBytes_, MADV_HUGEPAGE);
+    const size_t mappedBytes = bytes + stagger + alignment;
+    void* block = mmap(nullptr, mappedBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (block != MAP_FAILED) {
+      block_ = {block, [mappedBytes](void* start) { munmap(start, mappedBytes); }};
+      const auto start = reinterpret_cast<uintptr_t>(block);
+      data_ = static_cast<std::byte*>(block) + (roundUp(start, alignment) - start) + stagger;
+      madvise(block, mappedBytes, MADV_HUGEPAGE);
     }
   }
   if (data_ == nullptr) throw DeviceError(fmt::format("out of memory for a resource of {} bytes", bytes));
 }
 
 HostMemory::~HostMemory() {
-  if (mappedBytes_ != 0) {
-    munmap(block_, mappedBytes_);
-  } else {
-    std::free(block_);
-  }
+  if (table_ != nullptr) table_->remove(address_);
 }
 
 HostTexture::HostTexture(const TextureShape& shape)

@@ -9,22 +9,29 @@
 
 namespace wavelane::runtime {
 
+class AddressTable;
+
 /// A buffer: zeroed memory of its own that starts a cache line, or the caller's.
 class HostMemory : public Storage {
  public:
   explicit HostMemory(size_t bytes);
-  explicit HostMemory(std::span<std::byte> borrowed) : data_(borrowed.data()) {}
+  explicit HostMemory(std::span<std::byte> borrowed) : data_(borrowed.data()), size_(borrowed.size()) {}
   HostMemory(const HostMemory&) = delete;
   HostMemory& operator=(const HostMemory&) = delete;
   ~HostMemory() override;
 
   std::byte* data() const { return data_; }
+  size_t size() const { return size_; }
   bool borrowed() const { return block_ == nullptr; }
 
  private:
+  friend AddressTable;
+
   std::byte* data_ = nullptr;
-  void* block_ = nullptr;
-  size_t mappedBytes_ = 0;  ///< 0 for a block from the heap.
+  size_t size_ = 0;
+  std::shared_ptr<void> block_;    ///< Shared with the dispatches that may reach it by address.
+  AddressTable* table_ = nullptr;  ///< Null until it has an address.
+  uint64_t address_ = 0;
 };
 
 inline std::byte* addressOf(const BufferRange& range) {
