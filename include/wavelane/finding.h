@@ -1,6 +1,7 @@
 // What a dispatch says about itself: the checker's findings, failed assertions and printed text.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -24,13 +25,15 @@ enum class FindingKind : uint8_t {
   Nan,
   WaveSize,
   NonUniformIndex,
+  MissingBarrier,
+  UnwrittenMemory,
 };
 
 /// The kind's name in reports, and in a shader's `wavelane: allow(...)` comments.
 constexpr std::string_view nameOf(FindingKind kind) {
   constexpr std::string_view kNames[] = {
-      "race", "out-of-bounds", "uninitialized", "divergent-barrier", "counter",         "aliasing",
-      "hang", "assert",        "nan",           "wave-size",         "nonuniform-index"};
+      "race",   "out-of-bounds", "uninitialized", "divergent-barrier", "counter",         "aliasing",        "hang",
+      "assert", "nan",           "wave-size",     "nonuniform-index",  "missing-barrier", "unwritten-memory"};
   return kNames[static_cast<size_t>(kind)];
 }
 
@@ -39,6 +42,11 @@ struct Finding : Diagnostic {
   FindingKind kind = FindingKind::Race;
   /// How often it happened at this place. The message describes the first time.
   uint64_t count = 1;
+  /// For a SPIR-V shader: the set and binding of the resource that is at fault, if one is.
+  std::optional<VulkanBinding> binding;
+  /// In a Vulkan application: the pipeline's name, and which of its dispatches was the first, counted from 1.
+  std::string pipeline;
+  uint64_t dispatch = 0;
 };
 
 struct Report {
@@ -57,6 +65,15 @@ struct Report {
   WAVELANE_API void append(Report later);
 };
 
+/// Vulkan's rules for memory, in place of Direct3D's. An access out of bounds is an error unless it is robust, and so
+/// is a use of memory that the Vulkan driver has marked as never written.
+struct VulkanRules {
+  bool robustBuffers = false;
+  bool robustImages = false;
+
+  auto operator<=>(const VulkanRules&) const = default;
+};
+
 /// Settings of the check device.
 struct CheckOptions {
   /// A group that takes more steps hangs. A step is one turn of a loop, for up to 32 threads.
@@ -67,6 +84,7 @@ struct CheckOptions {
   std::optional<Size3> trace;
   /// Report where the first NaN arose.
   bool firstNan = false;
+  std::optional<VulkanRules> vulkanRules;
 };
 
 }  // namespace wavelane

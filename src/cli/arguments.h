@@ -5,11 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "outcome/outcome.h"
 #include "wavelane/device.h"
 
 namespace wavelane::cli {
-
-enum ExitStatus : int { kSuccess = 0, kFailure = 1, kBadInput = 2, kDeviceFailure = 3, kInterrupted = 130 };
 
 struct Arguments {
   int (*command)(const Arguments&) = nullptr;  ///< Null when help was asked for, and given.

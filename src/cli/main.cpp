@@ -8,6 +8,7 @@
 #include "support/refuse.h"
 
 int main(int count, char** pointers) {
+  using namespace wavelane;
   using namespace wavelane::cli;
   const std::vector<std::string> words(pointers + 1, pointers + count);
   // A file past `ulimit -f` is then an error like a full disk.
@@ -16,9 +17,9 @@ int main(int count, char** pointers) {
     const Arguments arguments = parseArguments(words);
     int status = kSuccess;
     // `ulimit -s` may leave too little for deep job files.
-    if (arguments.command != nullptr) wavelane::process::Stack().run([&] { status = arguments.command(arguments); });
+    if (arguments.command != nullptr) process::Stack().run([&] { status = arguments.command(arguments); });
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-      wavelane::refuse("cannot write to standard output: {}", std::strerror(errno));
+      refuse("cannot write to standard output: {}", std::strerror(errno));
     return status;
   } catch (...) {
     return conclude({.json = std::ranges::count(words, "--json") != 0}, Outcome::ofCurrentError());

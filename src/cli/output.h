@@ -5,7 +5,8 @@
 #include <span>
 #include <string_view>
 
-#include "cli/outcome.h"
+#include "cli/arguments.h"
+#include "cli/writers/json.h"
 
 namespace wavelane::cli {
 

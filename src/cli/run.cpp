@@ -49,11 +49,6 @@ Outcome runJob(const Arguments& arguments, const std::string& device) {
   return outcome;
 }
 
-std::string counted(const Report& report, Severity severity, std::string_view noun) {
-  const auto count = std::ranges::count(report.findings, severity, &Finding::severity);
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace
 
 int runCommand(const Arguments& arguments) { return conclude(arguments, runJob(arguments, arguments.device)); }
@@ -61,11 +56,7 @@ int runCommand(const Arguments& arguments) { return conclude(arguments, runJob(a
 int checkCommand(const Arguments& arguments) {
   const Outcome outcome = runJob(arguments, "check");
   const int status = conclude(arguments, outcome);
-  if (!arguments.json) {
-    print(fmt::format("The checker found {}, {} and {}.\n", counted(outcome.report, Severity::Error, "error"),
-                      counted(outcome.report, Severity::Warning, "warning"),
-                      counted(outcome.report, Severity::Note, "note")));
-  }
+  if (!arguments.json) print(fmt::format("The checker found {}.\n", tally(outcome.report)));
   return status;
 }
 

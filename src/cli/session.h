@@ -5,7 +5,7 @@
 #include <map>
 #include <string>
 
-#include "cli/outcome.h"
+#include "cli/arguments.h"
 #include "job/plan.h"
 
 namespace wavelane::cli {

@@ -7,7 +7,7 @@
 #include "cli/session.h"
 #include "cli/stopwatch.h"
 #include "cli/writers/json.h"
-#include "cli/writers/junit.h"
+#include "outcome/junit.h"
 
 namespace wavelane::cli {
 namespace {

@@ -6,46 +6,11 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/advice.h"
-#include "support/severity.h"
+#include "outcome/json.h"
 #include "wavelane/data.h"
 
 namespace wavelane::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-/// Source lines need not be UTF-8.
-std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
-
-Json describe(const Diagnostic& diagnostic) {
-  return {{"severity", nameOf(diagnostic.severity)},
-          {"message", diagnostic.message},
-          {"file", diagnostic.file},
-          {"line", diagnostic.line},
-          {"column", diagnostic.column},
-          {"text", diagnostic.text}};
-}
-
-Json describe(const std::vector<Diagnostic>& diagnostics) {
-  Json list = Json::array();
-  for (const Diagnostic& diagnostic : diagnostics) list.push_back(describe(diagnostic));
-  return list;
-}
-
-Json describe(const Outcome& outcome) {
-  Json json = {{"ok", outcome.status() == kSuccess}, {"status", static_cast<int>(outcome.status())}};
-  if (!outcome.job.empty()) json["job"] = outcome.job;
-  if (!outcome.device.empty()) json["device"] = outcome.device;
-  if (outcome.errorStatus != kSuccess) json["error"] = outcome.summary();
-  json["findings"] = Json::array();
-  for (const Finding& finding : outcome.report.findings) {
-    Json& entry = json["findings"].emplace_back(Json{{"kind", nameOf(finding.kind)}, {"count", finding.count}});
-    entry.update(describe(finding));
-  }
-  json["failures"] = describe(outcome.failures);
-  json["printed"] = outcome.report.printed;
-  return json;
-}
 
 Json describe(const DataType& type) {
   Json json = {{"type", nameOf(type)}, {"size", type.size}};
@@ -83,7 +48,7 @@ Json describe(const ResourceInfo& resource, const VulkanBinding& binding) {
 }  // namespace
 
 std::string toJson(const Outcome& outcome, const Timing* timing) {
-  Json json = describe(outcome);
+  Json json = jsonOf(outcome);
   if (timing != nullptr) {
     json.update({{"median_ms", timing->medianMs},
                  {"min_ms", timing->minMs},
@@ -98,7 +63,7 @@ std::string toJson(std::span<const Outcome> tests) {
   const auto passed = static_cast<size_t>(std::ranges::count(tests, kSuccess, &Outcome::status));
   Json json = {
       {"ok", passed == tests.size()}, {"passed", passed}, {"failed", tests.size() - passed}, {"jobs", Json::array()}};
-  for (const Outcome& test : tests) json["jobs"].push_back(describe(test));
+  for (const Outcome& test : tests) json["jobs"].push_back(jsonOf(test));
   return dump(json);
 }
 
@@ -138,11 +103,9 @@ std::string compiledJson(const Program& program, std::span<const std::string> en
   Json json = {{"ok", true},
                {"entry_points", entryPoints},
                {"dependencies", program.dependencies()},
-               {"warnings", describe(program.warnings())}};
+               {"warnings", jsonOf(program.warnings())}};
   if (!listing.empty()) json["listing"] = listing;
   return dump(json);
 }
-
-std::string asUtf8(const std::string& text) { return Json::parse(dump(text)); }
 
 }  // namespace wavelane::cli

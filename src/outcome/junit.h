@@ -3,10 +3,10 @@
 #include <span>
 #include <string>
 
-#include "cli/outcome.h"
+#include "outcome/outcome.h"
 
-namespace wavelane::cli {
+namespace wavelane {
 
 std::string toJunit(std::span<const Outcome> tests);
 
-}  // namespace wavelane::cli
+}  // namespace wavelane

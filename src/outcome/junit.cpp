@@ -1,12 +1,12 @@
-#include "cli/writers/junit.h"
+#include "outcome/junit.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "cli/writers/json.h"
+#include "outcome/json.h"
 
-namespace wavelane::cli {
+namespace wavelane {
 namespace {
 
 /// XML has no way to write most control characters, U+FFFE or U+FFFF, so they become U+FFFD. A parser would change a
@@ -57,4 +57,4 @@ std::string toJunit(std::span<const Outcome> tests) {
       tests.size(), failures, errors, seconds, cases);
 }
 
-}  // namespace wavelane::cli
+}  // namespace wavelane

@@ -1,14 +1,17 @@
-#include "cli/outcome.h"
+#include "outcome/outcome.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <new>
 
-#include "job/place.h"
+#include "support/diagnostics.h"
 
-namespace wavelane::cli {
+namespace wavelane {
 
 Outcome Outcome::ofCurrentError() {
   const auto failed = [](ExitStatus status, const char* message) {
-    return Outcome{.failures = {job::Place().error(message)}, .errorStatus = status};
+    return Outcome{.failures = {describe(SourceMap(), Severity::Error, {}, message)}, .errorStatus = status};
   };
   try {
     throw;
@@ -53,4 +56,17 @@ std::string Outcome::summary() const {
   return {};
 }
 
-}  // namespace wavelane::cli
+std::string counted(uint64_t count, std::string_view one, std::string_view several) {
+  return fmt::format("{} {}", count, count == 1 ? one : several);
+}
+
+std::string tally(const Report& report) {
+  const auto count = [&](Severity severity) {
+    return std::ranges::count(report.findings, severity, &Finding::severity);
+  };
+  return fmt::format("{}, {} and {}", counted(count(Severity::Error), "error", "errors"),
+                     counted(count(Severity::Warning), "warning", "warnings"),
+                     counted(count(Severity::Note), "note", "notes"));
+}
+
+}  // namespace wavelane

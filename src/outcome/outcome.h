@@ -1,14 +1,15 @@
-// What the commands have to say, before it is text, JSON or XML.
+// What a command or the Vulkan driver has to say, before it is text, JSON or XML.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "cli/arguments.h"
 #include "wavelane/error.h"
 #include "wavelane/finding.h"
 
-namespace wavelane::cli {
+namespace wavelane {
+
+enum ExitStatus : int { kSuccess = 0, kFailure = 1, kBadInput = 2, kDeviceFailure = 3, kInterrupted = 130 };
 
 class TimedOut : public Error {
  public:
@@ -34,12 +35,9 @@ struct Outcome {
   ExitStatus errorStatus = kSuccess;
 };
 
-struct Timing {
-  double medianMs = 0;
-  double minMs = 0;
-  double compileMs = 0;
-  size_t runs = 0;
-  std::string advice;
-};
+/// "1 error" or "2 errors"
+std::string counted(uint64_t count, std::string_view one, std::string_view several);
+/// "1 error, 0 warnings and 2 notes"
+std::string tally(const Report& report);
 
-}  // namespace wavelane::cli
+}  // namespace wavelane
