@@ -2,6 +2,7 @@
 // Generated code reads these structs directly.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -39,6 +40,16 @@ struct Descriptor {
   Mip mips[kMaxMips + 1];  ///< A typed buffer is one row of mip 0.
 };
 
+/// The bytes from a view's start to the end of its furthest mip, with the padding between rows.
+inline size_t texelSpan(const Descriptor& view) {
+  size_t bytes = 0;
+  for (const Mip& mip : view.mips) {
+    if (mip.width == 0) break;
+    bytes = std::max(bytes, mip.offset + size_t{mip.slicePitch} * mip.depth);
+  }
+  return bytes;
+}
+
 /// The descriptors of one declared resource: one, or an array's. Samplers and unused resources need none.
 /// Device memory has the windows of every allocation that has an address.
 struct Binding {
@@ -46,7 +57,7 @@ struct Binding {
   uint32_t count = 0;
 };
 
-/// A view that the kernel only reads overlaps none that it writes.
+/// The view of a resource that is not `writable` overlaps none that is.
 struct Dispatch {
   const Binding* bindings = nullptr;  ///< In the order of the kernel's resources.
   Size3 groups = {1, 1, 1};
@@ -54,6 +65,14 @@ struct Dispatch {
   const std::atomic<bool>* cancel = nullptr;
   /// Some allocation of the kernel's device memory is past kMaxResourceBytes, so its first window does not hold it all.
   bool hasLargeAllocation = false;
+  Size3 firstGroup = {0, 0, 0};
 };
+
+/// The id of a dispatch's group, where `index` counts them row by row.
+inline Size3 groupAt(const Dispatch& dispatch, uint64_t index) {
+  const auto row = static_cast<uint32_t>(index / dispatch.groups[0]);
+  return {dispatch.firstGroup[0] + static_cast<uint32_t>(index % dispatch.groups[0]),
+          dispatch.firstGroup[1] + row % dispatch.groups[1], dispatch.firstGroup[2] + row / dispatch.groups[1]};
+}
 
 }  // namespace wavelane::host

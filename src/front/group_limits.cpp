@@ -9,7 +9,8 @@ namespace {
 
 constexpr uint64_t kMaxThreads = 1024;
 constexpr uint32_t kMaxDepth = 64;
-constexpr uint64_t kMaxGroupMemory = 32768;
+constexpr uint64_t kMaxDirect3DGroupMemory = 32768;
+constexpr uint64_t kMaxVulkanGroupMemory = 65536;
 constexpr uint64_t kMaxPrivateMemory = 1 << 29;
 
 /// Gives the bytes of all the copies of a space's variables, and reports the variable that takes them past the limit.
@@ -48,8 +49,9 @@ void checkGroupSize(const Size3& size, Location location, Diagnostics& diagnosti
 }
 
 void measureGroupMemory(ir::Kernel& kernel, Diagnostics& diagnostics) {
-  kernel.entry.groupSharedBytes =
-      static_cast<uint32_t>(measure(kernel, ir::Space::GroupShared, kMaxGroupMemory, diagnostics));
+  const bool isDirect3D = kernel.memoryModel == ir::MemoryModel::Direct3D;
+  const uint64_t limit = isDirect3D ? kMaxDirect3DGroupMemory : kMaxVulkanGroupMemory;
+  kernel.entry.groupSharedBytes = static_cast<uint32_t>(measure(kernel, ir::Space::GroupShared, limit, diagnostics));
   measure(kernel, ir::Space::Private, kMaxPrivateMemory, diagnostics);
 }
 

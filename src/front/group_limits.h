@@ -8,7 +8,7 @@ namespace wavelane::front {
 /// Reports a group size that is past Direct3D's limits.
 void checkGroupSize(const Size3& size, Location location, Diagnostics& diagnostics);
 
-/// Sets the entry point's `groupSharedBytes`, and reports the variable that takes it past Direct3D's limit, or the
+/// Sets the entry point's `groupSharedBytes`, and reports the variable that takes it past its language's limit, or the
 /// private memory of all the group's threads past ours.
 void measureGroupMemory(ir::Kernel& kernel, Diagnostics& diagnostics);
 

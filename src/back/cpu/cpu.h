@@ -24,8 +24,9 @@ class Executable {
   Executable(ir::Kernel kernel, const Options& options);
   ~Executable();
 
-  /// Makes the code that suits this dispatch, which the first run would otherwise do.
-  void prepare(const host::Dispatch& dispatch, const Workers& workers) const;
+  /// Makes the code that suits this dispatch, which the first run would otherwise do. Null stands for a large one. Any
+  /// thread may call it, even during a run.
+  void prepare(const host::Dispatch* dispatch, const Workers& workers) const;
   /// Returns when every group has ended or the dispatch is cancelled, and throws InputError if its groups wait for
   /// each other for ever. One call at a time may use the Workers.
   void run(const host::Dispatch& dispatch, Workers& workers) const;

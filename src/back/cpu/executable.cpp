@@ -9,7 +9,7 @@
 #include "back/cpu/dispatch/dispatcher.h"
 #include "back/cpu/dispatch/waiting_runner.h"
 #include "back/cpu/jit/loader.h"
-#include "process/fork.h"
+#include "process/isolation.h"
 #include "support/diagnostics.h"
 
 namespace wavelane::cpu {
@@ -35,11 +35,13 @@ struct Executable::State {
         dispatcher(compiler.description(), [this](const Variant& variant) { return load(variant); }) {}
 
   Code load(const Variant& variant) {
-    // LLVM and the loader take locks of the whole process.
-    const process::DelayFork delay;
-    Object object = compiler.compile(variant);
-    const LoadedObject& loaded = objects.emplace_back(object.file, symbolOf(entryPoint));
-    return {std::move(object.code), reinterpret_cast<KernelFunction*>(loaded.address())};
+    Code code;
+    process::isolated([&] {
+      Object object = compiler.compile(variant);
+      const LoadedObject& loaded = objects.emplace_back(object.file, symbolOf(entryPoint));
+      code = {std::move(object.code), reinterpret_cast<KernelFunction*>(loaded.address())};
+    });
+    return code;
   }
 
   std::string explain(const EndlessWait& wait) const {
@@ -62,7 +64,7 @@ Executable::Executable(ir::Kernel kernel, const Options& options)
     : state_(std::make_unique<State>(std::move(kernel), options)) {}
 Executable::~Executable() = default;
 
-void Executable::prepare(const host::Dispatch& dispatch, const Workers& workers) const {
+void Executable::prepare(const host::Dispatch* dispatch, const Workers& workers) const {
   state_->dispatcher.prepare(dispatch, workers);
 }
 

@@ -83,7 +83,7 @@ Report Executable::run(const host::Dispatch& dispatch, Workers& workers) const {
   Shadow shadow(state_->program, dispatch, memory);
   const Log log = runUntilJudged(state_->program, dispatch, shadow, workers);
   state_->pool->exchange(std::move(memory));
-  return writeReport(state_->program, dispatch.groups, shadow, log);
+  return writeReport(state_->program, dispatch, shadow, log);
 }
 
 }  // namespace wavelane::interp

@@ -3,6 +3,10 @@
 // The runtime validates every argument first, and makes one call at a time. Calls take effect in order, as if each
 // waited for the one before, but only the reads, finish() and stopTimer() must wait. Storage, Code and Launch objects
 // die before their Backend, perhaps while work that uses them is still under way; their destructors count as calls.
+//
+// `cpu` and `check` allow more. Only the calls that run work or touch a Storage's contents need take turns. Any thread
+// may make the others at any time, even during a dispatch: the creation of Storage, load(), Code::prepare(),
+// Code::bind(), Launch::prepare(), and the destruction of whatever no call is using.
 #pragma once
 
 #include <cstddef>
@@ -28,7 +32,7 @@ class Storage {
 
 struct BufferRange {
   Storage* storage = nullptr;
-  size_t offset = 0;  ///< Any multiple of 4 when bound, copied or filled.
+  size_t offset = 0;  ///< A multiple of 4, or of the texel's size if that is less.
   size_t size = 0;
 };
 
@@ -51,7 +55,8 @@ struct Bound {
   std::span<const std::byte> constants;
 };
 
-/// For each of the kernel's resources: nothing if it is unused, else one, or an array's elements.
+/// For each of the kernel's resources: nothing if it is unused, else one, or an array's elements. Writable views may
+/// overlap. In a kernel that came from SPIR-V, any views may.
 using Bindings = std::vector<std::vector<Bound>>;
 
 /// Code with its bindings, ready to run any number of times. It dies before they do.
@@ -63,6 +68,10 @@ class Launch {
   virtual void prepare(const Size3& /*groups*/) {}
   /// No count is 0. Each dispatch sees Bound::constants as they are during its call.
   virtual void dispatch(const Size3& groups) = 0;
+  /// Group ids start at `first`, and end by 65,535. The shader's count of groups is still `groups`.
+  virtual void dispatchFrom(const Size3& /*first*/, const Size3& /*groups*/) {
+    throw DeviceError("this device cannot start a dispatch at a base group");
+  }
   /// `arguments` is three words.
   virtual void dispatchIndirect(const BufferRange& arguments) = 0;
 };
@@ -72,6 +81,8 @@ class Code {
  public:
   virtual ~Code() = default;
 
+  /// Does the compiling that needs no bindings, which the first dispatch would otherwise do.
+  virtual void prepare() {}
   virtual std::unique_ptr<Launch> bind(const Bindings& bindings) = 0;
 };
 
@@ -82,7 +93,7 @@ class Backend {
   /// Any thread may call this one at any time.
   virtual DeviceInfo info() const = 0;
 
-  /// Zeroed. The size may be 0.
+  /// Zeroed. The size may be 0, and past 4 GiB on `cpu` and `check`. Throws DeviceError when memory runs out.
   virtual std::unique_ptr<Storage> createBuffer(size_t bytes) = 0;
   /// Zeroed. It may be bound as any kind that its shape allows, a cube included.
   virtual std::unique_ptr<Storage> createTexture(const TextureShape& shape) = 0;

@@ -17,6 +17,7 @@ class CheckedCode : public Code {
     code_ = backend.HostBackend::load(kernel_);
   }
 
+  void prepare() override { code_->prepare(); }
   std::unique_ptr<Launch> bind(const Bindings& bindings) override { return code_->bind(bindings); }
 
  private:

@@ -18,7 +18,7 @@ class CpuDevice : public HostBackend {
   Executable compile(ir::Kernel kernel) override {
     const auto code = std::make_shared<cpu::Executable>(std::move(kernel), options_);
     return {[this, code](const host::Dispatch& dispatch) { code->run(dispatch, workers_); },
-            [this, code](const host::Dispatch& dispatch) { code->prepare(dispatch, workers_); }};
+            [this, code](const host::Dispatch* dispatch) { code->prepare(dispatch, workers_); }};
   }
 
  private:

@@ -1,7 +1,10 @@
 #include "runtime/host/host_backend.h"
 
+#include <algorithm>
 #include <cstring>
+#include <deque>
 #include <map>
+#include <mutex>
 
 #include "passes/run_pass.h"
 #include "process/fork.h"
@@ -9,6 +12,7 @@
 #include "runtime/backend/limits.h"
 #include "runtime/backend/specialization.h"
 #include "runtime/host/memory.h"
+#include "runtime/host/overlaps.h"
 
 namespace wavelane::runtime {
 namespace {
@@ -20,7 +24,7 @@ host::Descriptor describe(const ResourceInfo& resource, const Bound& bound) {
             .size = static_cast<uint32_t>(bound.constants.size())};
   }
   if (bound.buffer.storage == nullptr) return {};
-  const auto bytes = static_cast<uint32_t>(bound.buffer.size);
+  const auto bytes = static_cast<uint32_t>(std::min(bound.buffer.size, host::kMaxResourceBytes));
   host::Descriptor descriptor{.data = addressOf(bound.buffer), .size = bytes};
   descriptor.borrowed = static_cast<const HostMemory*>(bound.buffer.storage)->borrowed();
   if (bound.counter != nullptr) descriptor.counter = reinterpret_cast<uint32_t*>(addressOf({bound.counter}));
@@ -33,75 +37,93 @@ host::Descriptor describe(const ResourceInfo& resource, const Bound& bound) {
   return descriptor;
 }
 
-/// A kernel's code for one set of formats and samplers.
+/// A kernel's code for one set of formats and samplers, and of inputs that may overlap outputs.
 class Specialized {
  public:
-  explicit Specialized(std::function<HostBackend::Executable()> compile) : compile_(std::move(compile)) {
+  Specialized(std::function<HostBackend::Executable()> compile, std::vector<uint32_t> overlapped)
+      : compile_(std::move(compile)), overlapped_(std::move(overlapped)) {
     process::isolated([&] { executable_ = compile_(); });
   }
   Specialized(const Specialized&) = delete;
   ~Specialized() {
-    if (inUse_) process::abandon(executable_);
+    if (running_) process::abandon(executable_);
   }
 
-  void prepare(const host::Dispatch& dispatch) { call(executable_.prepare, dispatch); }
-  void run(const host::Dispatch& dispatch) { call(executable_.run, dispatch); }
+  const std::vector<uint32_t>& overlapped() const { return overlapped_; }
+  void prepare(const host::Dispatch* dispatch) { executable_.prepare(dispatch); }
 
- private:
-  void call(const std::function<void(const host::Dispatch&)>& function, const host::Dispatch& dispatch) {
-    // Calls take turns, so this is a forked child, and a thread that it lacks left the executable in mid-run.
-    if (inUse_) {
+  void run(const host::Dispatch& dispatch) {
+    // Dispatches take turns, so this is a forked child, and a thread that it lacks left the executable in mid-run.
+    if (running_) {
       process::abandon(executable_);
       process::isolated([&] { executable_ = compile_(); });
     }
-    inUse_ = true;
+    running_ = true;
     try {
-      function(dispatch);
+      executable_.run(dispatch);
     } catch (...) {
-      inUse_ = false;
+      running_ = false;
       throw;
     }
-    inUse_ = false;
+    running_ = false;
   }
 
+ private:
   std::function<HostBackend::Executable()> compile_;
+  std::vector<uint32_t> overlapped_;
   HostBackend::Executable executable_;
-  bool inUse_ = false;
+  bool running_ = false;
+};
+
+/// What the host's back ends read of a kernel's bindings.
+struct Descriptors {
+  Descriptors(const EntryPointInfo& entry, const Bindings& bound) : bindings(bound.size()) {
+    size_t count = 0;
+    for (const std::vector<Bound>& elements : bound) count += elements.size();
+    views.reserve(count);
+    for (size_t index = 0; index < bound.size(); ++index) {
+      const ResourceInfo& resource = entry.resources[index];
+      if (resource.kind == ResourceKind::DeviceMemory) deviceMemory = &bindings[index];
+      if (resource.kind == ResourceKind::Sampler || bound[index].empty()) continue;
+      bindings[index] = {views.data() + views.size(), static_cast<uint32_t>(bound[index].size())};
+      for (const Bound& element : bound[index]) {
+        views.push_back(describe(resource, element));
+        if (element.texture.storage != nullptr && textureOf(element.texture).compressed()) {
+          compressed.push_back(&textureOf(element.texture));
+        }
+      }
+    }
+  }
+
+  std::vector<host::Descriptor> views;
+  std::vector<host::Binding> bindings;
+  host::Binding* deviceMemory = nullptr;  ///< Among those, if the kernel uses addresses.
+  std::vector<HostTexture*> compressed;
 };
 
 class HostLaunch : public Launch {
  public:
-  HostLaunch(HostBackend& backend, Specialized& executable, const EntryPointInfo& entry, const Bindings& bindings)
-      : backend_(backend), executable_(executable), name_(entry.name), bindings_(bindings.size()) {
-    size_t count = 0;
-    for (const std::vector<Bound>& elements : bindings) count += elements.size();
-    descriptors_.reserve(count);
-    for (size_t index = 0; index < bindings.size(); ++index) {
-      const ResourceInfo& resource = entry.resources[index];
-      if (resource.kind == ResourceKind::DeviceMemory) deviceMemory_ = &bindings_[index];
-      if (resource.kind == ResourceKind::Sampler || bindings[index].empty()) continue;
-      bindings_[index] = {descriptors_.data() + descriptors_.size(), static_cast<uint32_t>(bindings[index].size())};
-      for (const Bound& bound : bindings[index]) {
-        descriptors_.push_back(describe(resource, bound));
-        if (bound.texture.storage != nullptr && textureOf(bound.texture).compressed()) {
-          compressed_.push_back(&textureOf(bound.texture));
-        }
-      }
-    }
-    dispatch_ = {.bindings = bindings_.data(), .cancel = &backend.cancellation.raised};
-  }
+  HostLaunch(HostBackend& backend, Specialized& executable, std::string_view name, Descriptors descriptors)
+      : backend_(backend), executable_(executable), name_(name), descriptors_(std::move(descriptors)) {}
 
   void prepare(const Size3& groups) override {
-    dispatch_.groups = groups;
-    const auto memory = bindDeviceMemory();
-    executable_.prepare(dispatch_);
+    host::Dispatch dispatch = dispatchOf({}, groups);
+    const auto memory = bindDeviceMemory(dispatch);
+    executable_.prepare(&dispatch);
   }
 
-  void dispatch(const Size3& groups) override {
-    for (HostTexture* texture : compressed_) texture->refresh();
-    dispatch_.groups = groups;
-    const auto memory = bindDeviceMemory();
-    executable_.run(dispatch_);
+  void dispatch(const Size3& groups) override { dispatchFrom({}, groups); }
+
+  void dispatchFrom(const Size3& first, const Size3& groups) override {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      const uint64_t end = uint64_t{first[axis]} + groups[axis];
+      if (end > kMaxGroups)
+        refuse("the groups of '{}' end at {} along {}; the limit is {}", name_, end, "xyz"[axis], kMaxGroups);
+    }
+    for (HostTexture* texture : descriptors_.compressed) texture->refresh();
+    host::Dispatch dispatch = dispatchOf(first, groups);
+    const auto memory = bindDeviceMemory(dispatch);
+    executable_.run(dispatch);
   }
 
   void dispatchIndirect(const BufferRange& arguments) override {
@@ -111,48 +133,78 @@ class HostLaunch : public Launch {
   }
 
  private:
+  host::Dispatch dispatchOf(const Size3& first, const Size3& groups) const {
+    return {.bindings = descriptors_.bindings.data(),
+            .groups = groups,
+            .cancel = &backend_.cancellation.raised,
+            .firstGroup = first};
+  }
+
   /// The result must live until the dispatch ends.
-  std::shared_ptr<const AddressTable::Snapshot> bindDeviceMemory() {
-    if (deviceMemory_ == nullptr) return nullptr;
+  std::shared_ptr<const AddressTable::Snapshot> bindDeviceMemory(host::Dispatch& dispatch) {
+    if (descriptors_.deviceMemory == nullptr) return nullptr;
     std::shared_ptr<const AddressTable::Snapshot> memory = backend_.deviceMemory();
-    *deviceMemory_ = {memory->windows.data(), static_cast<uint32_t>(memory->windows.size())};
-    dispatch_.hasLargeAllocation = memory->hasLargeAllocation;
+    *descriptors_.deviceMemory = {memory->windows.data(), static_cast<uint32_t>(memory->windows.size())};
+    dispatch.hasLargeAllocation = memory->hasLargeAllocation;
     return memory;
   }
 
   HostBackend& backend_;
   Specialized& executable_;
   std::string_view name_;
-  std::vector<host::Descriptor> descriptors_;
-  std::vector<host::Binding> bindings_;
-  host::Binding* deviceMemory_ = nullptr;  ///< Among those, if the kernel uses addresses.
-  std::vector<HostTexture*> compressed_;
-  host::Dispatch dispatch_;
+  Descriptors descriptors_;
 };
 
 class HostCode : public Code {
  public:
   HostCode(HostBackend& backend, const ir::Kernel& kernel) : backend_(backend), kernel_(kernel) {}
 
+  void prepare() override {
+    const auto hasFormat = [](const ResourceInfo& resource) {
+      return resource.used && !ir::isPlainBuffer(resource.kind);
+    };
+    if (std::ranges::any_of(kernel_.entry.resources, hasFormat)) return;
+    specialized(texel::Specialization(kernel_.entry.resources.size()), {}).prepare(nullptr);
+  }
+
   std::unique_ptr<Launch> bind(const Bindings& bindings) override {
-    texel::Specialization specialization = specializationOf(kernel_.entry, bindings);
-    auto known = executables_.find(specialization);
-    if (known == executables_.end()) {
-      const auto compile = [this, specialization] {
-        ir::Kernel lowered = kernel_.clone();
-        RUN_PASS(texel::lowerTextures, lowered, specialization);
-        return backend_.compile(std::move(lowered));
-      };
-      const process::DelayFork delay;
-      known = executables_.try_emplace(std::move(specialization), compile).first;
-    }
-    return std::make_unique<HostLaunch>(backend_, known->second, kernel_.entry, bindings);
+    Descriptors descriptors(kernel_.entry, bindings);
+    std::vector<uint32_t> overlapped;
+    if (kernel_.memoryModel != ir::MemoryModel::Direct3D)
+      overlapped = findOverlappedInputs(kernel_.entry, descriptors.bindings.data());
+    Specialized& executable = specialized(specializationOf(kernel_.entry, bindings), std::move(overlapped));
+    return std::make_unique<HostLaunch>(backend_, executable, kernel_.entry.name, std::move(descriptors));
   }
 
  private:
+  /// Bindings with no overlap have code of their own. All others share code for every overlap seen so far, so there
+  /// are no more compilations than inputs.
+  Specialized& specialized(const texel::Specialization& specialization, std::vector<uint32_t> overlapped) {
+    const std::scoped_lock lock(mutex_);
+    std::deque<Specialized>& known = executables_[specialization];
+    for (Specialized& candidate : known) {
+      const std::vector<uint32_t>& allowed = candidate.overlapped();
+      if (allowed.empty() == overlapped.empty() && std::ranges::includes(allowed, overlapped)) return candidate;
+    }
+    if (!overlapped.empty()) {
+      for (const Specialized& earlier : known)
+        overlapped.insert(overlapped.end(), earlier.overlapped().begin(), earlier.overlapped().end());
+      std::ranges::sort(overlapped);
+      overlapped.erase(std::ranges::unique(overlapped).begin(), overlapped.end());
+    }
+    const auto compile = [this, specialization, overlapped] {
+      ir::Kernel lowered = kernel_.clone();
+      RUN_PASS(texel::lowerTextures, lowered, specialization);
+      for (const uint32_t input : overlapped) lowered.entry.resources[input].writable = true;
+      return backend_.compile(std::move(lowered));
+    };
+    return known.emplace_back(compile, overlapped);
+  }
+
   HostBackend& backend_;
   const ir::Kernel& kernel_;
-  std::map<texel::Specialization, Specialized> executables_;
+  process::ForkSafeMutex mutex_;
+  std::map<texel::Specialization, std::deque<Specialized>> executables_;
 };
 
 /// Calls `visit(row, index, bytes)` for each row of a range of one mip.

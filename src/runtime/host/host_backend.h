@@ -14,10 +14,11 @@ class HostBackend : public Backend {
  public:
   struct Executable {
     std::function<void(const host::Dispatch&)> run;
-    std::function<void(const host::Dispatch&)> prepare = [](const host::Dispatch&) {};
+    /// Null stands for a typical dispatch. Any thread may call it, even during a run.
+    std::function<void(const host::Dispatch*)> prepare = [](const host::Dispatch*) {};
   };
 
-  /// For a kernel whose textures have been lowered.
+  /// For a kernel whose textures have been lowered. Several threads may call it at once.
   virtual Executable compile(ir::Kernel kernel) = 0;
 
   std::unique_ptr<Storage> createBuffer(size_t bytes) override;

@@ -36,7 +36,7 @@ HostMemory::HostMemory(size_t bytes) : size_(bytes) {
       block_ = {block, [](void* start) { std::free(start); }};
       data_ = static_cast<std::byte*>(std::memset(block, 0, rounded));
     }
-  } else {
+  } else if (bytes <= PTRDIFF_MAX) {
     const size_t stagger = nextStagger();
     const size_t alignment = bytes >= kHugePage ? kHugePage : 1;
     const size_t mappedBytes = bytes + stagger + alignment;

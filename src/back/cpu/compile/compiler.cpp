@@ -25,8 +25,7 @@ std::vector<ResourceDescription> describeResources(const ir::Kernel& kernel) {
   ir::walk(kernel.body(), [&](const ir::Inst& inst) {
     if (inst.op != ir::Op::BufferLoad) return;
     const ResourceInfo& resource = kernel.resource(inst);
-    if (resource.kind == ResourceKind::ConstantBuffer && resource.arraySize == 0)
-      described[inst.object].uncheckedBytes = resource.element.size;
+    if (isPaddedConstants(resource)) described[inst.object].uncheckedBytes = resource.element.size;
   });
   return described;
 }

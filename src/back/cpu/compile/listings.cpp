@@ -73,7 +73,7 @@ std::string advise(const WaveForm& form, const Target& target) {
 std::string list(ir::Kernel kernel, const Options& options, Listing listing) {
   const Target& target = hostTarget(options.vectorBits);
   const Compiler compiler(std::move(kernel), target, options.waveSize);
-  const WaveForm form = compiler.waveForm({compiler.description().layouts.choose(kTypicalGroups), true});
+  const WaveForm form = compiler.waveForm({compiler.description().layouts.choose(0, kTypicalGroups), true});
   switch (listing) {
     case Listing::Wave: return print(form);
     case Listing::Llvm: return listLlvm(form, target);

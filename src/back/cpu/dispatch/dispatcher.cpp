@@ -19,13 +19,18 @@ Dispatcher::Dispatcher(KernelDescription kernel, CodeSource codeFor)
 
 host::Dispatch Dispatcher::regrouped(host::Dispatch dispatch) const {
   dispatch.groups[0] *= kernel_.groupsPerDeclaredGroup;
+  dispatch.firstGroup[0] *= kernel_.groupsPerDeclaredGroup;
   return dispatch;
 }
 
-Runner& Dispatcher::runnerFor(const host::Dispatch& dispatch, unsigned workers) {
+Variant Dispatcher::variantFor(const host::Dispatch& dispatch, unsigned workers) const {
   const uint64_t threadsPerWorker = groupsOf(dispatch) * kernel_.threadsPerGroup / workers;
-  const Variant variant = {kernel_.layouts.choose(dispatch.groups[0]),
-                           canBatch(kernel_, dispatch.bindings, threadsPerWorker)};
+  return {kernel_.layouts.choose(dispatch.firstGroup[0], dispatch.groups[0]),
+          canBatch(kernel_, dispatch.bindings, threadsPerWorker)};
+}
+
+Runner& Dispatcher::runnerFor(const Variant& variant) {
+  const std::scoped_lock lock(runnersMutex_);
   for (const auto& [known, runner] : runners_) {
     if (known == variant) return *runner;
   }
@@ -57,9 +62,13 @@ const host::Binding* Dispatcher::withWholeConstants(const host::Binding* binding
   return paddedBindings_.empty() ? bindings : paddedBindings_.data();
 }
 
-void Dispatcher::prepare(const host::Dispatch& dispatch, const Workers& workers) {
-  const std::scoped_lock lock(turn_);
-  runnerFor(regrouped(dispatch), workers.count());
+void Dispatcher::prepare(const host::Dispatch* dispatch, const Workers& workers) {
+  if (dispatch != nullptr) {
+    runnerFor(variantFor(regrouped(*dispatch), workers.count()));
+    return;
+  }
+  constexpr uint32_t kManyGroups = 1024;
+  runnerFor({kernel_.layouts.choose(0, kManyGroups), !kernel_.batches.empty()});
 }
 
 void Dispatcher::run(const host::Dispatch& dispatch, Workers& workers) {
@@ -67,7 +76,7 @@ void Dispatcher::run(const host::Dispatch& dispatch, Workers& workers) {
   const std::scoped_lock lock(turn_);
   host::Dispatch own = regrouped(dispatch);
   own.bindings = withWholeConstants(own.bindings);
-  runnerFor(own, workers.count()).run(own, workers);
+  runnerFor(variantFor(own, workers.count())).run(own, workers);
 }
 
 }  // namespace wavelane::cpu

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "back/cpu/dispatch/runner.h"
+#include "process/fork.h"
 
 namespace wavelane::cpu {
 
@@ -18,8 +19,9 @@ class Dispatcher {
 
   Dispatcher(KernelDescription kernel, CodeSource codeFor);
 
-  /// Gets the code that suits this dispatch, which the first run would otherwise do.
-  void prepare(const host::Dispatch& dispatch, const Workers& workers);
+  /// Gets the code that suits this dispatch, which the first run would otherwise do. Null stands for a large one. Any
+  /// thread may call it, even during a run.
+  void prepare(const host::Dispatch* dispatch, const Workers& workers);
   /// Returns when every group has ended or the dispatch is cancelled. Throws EndlessWait.
   void run(const host::Dispatch& dispatch, Workers& workers);
 
@@ -30,12 +32,14 @@ class Dispatcher {
   };
 
   host::Dispatch regrouped(host::Dispatch dispatch) const;
-  Runner& runnerFor(const host::Dispatch& dispatch, unsigned workers);
+  Variant variantFor(const host::Dispatch& dispatch, unsigned workers) const;
+  Runner& runnerFor(const Variant& variant);
   const host::Binding* withWholeConstants(const host::Binding* bindings);
 
   const KernelDescription kernel_;
   const CodeSource codeFor_;
-  std::mutex turn_;
+  std::mutex turn_;  ///< Held during a run.
+  process::ForkSafeMutex runnersMutex_;
   std::vector<std::pair<Variant, std::unique_ptr<Runner>>> runners_;
   std::vector<host::Binding> paddedBindings_;
   std::vector<PaddedConstants> paddedConstants_;

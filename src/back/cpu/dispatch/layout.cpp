@@ -2,7 +2,8 @@
 
 namespace wavelane::cpu {
 
-Layout Layouts::choose(uint32_t groupsInX) const {
+Layout Layouts::choose(uint32_t firstInX, uint32_t groupsInX) const {
+  if (firstInX % packed.groups != 0) return linear;
   const auto slots = [&](const Layout& layout) {
     return divideUp(groupsInX, layout.groups) * layout.steps() * layout.lanes;
   };

@@ -36,7 +36,7 @@ struct Layouts {
   Layout packed;  ///< Each register lies within one row.
 
   /// The one that takes the least time for a dispatch of this many groups in x.
-  Layout choose(uint32_t groupsInX) const;
+  Layout choose(uint32_t firstInX, uint32_t groupsInX) const;
 };
 
 }  // namespace wavelane::cpu

@@ -71,9 +71,7 @@ void PackRunner::runPacks(Worker& worker, const host::Dispatch& dispatch, uint64
     const auto row = static_cast<uint32_t>(first / packsInRow);
     const auto pack = static_cast<uint32_t>(first % packsInRow);
     const auto count = static_cast<uint32_t>(std::min<uint64_t>({end - first, packsInRow - pack, mostPacksInRun_}));
-    const Run run = {.first = {pack * perPack, row % dispatch.groups[1], row / dispatch.groups[1]},
-                     .end = std::min((pack + count) * perPack, dispatch.groups[0]),
-                     .groups = dispatch.groups};
+    const Run run = runOf(dispatch, row, pack * perPack, std::min((pack + count) * perPack, dispatch.groups[0]));
     if (worker.usesStandIns) worker.standIns.beforeRun(size_t{run.end - run.first[0]} * kernel_.threadsPerGroup);
     call(code_, dispatch, run, worker.scratch.data(), worker.groupShared.data());
     if (worker.usesStandIns) worker.standIns.afterRun();

@@ -45,7 +45,7 @@ bool ResidentGroup::isPolling(const WaveState& state) const {
 void ResidentGroup::start(const host::Dispatch& dispatch, uint64_t index) {
   const auto x = static_cast<uint32_t>(index % dispatch.groups[0]);
   const auto row = static_cast<uint32_t>(index / dispatch.groups[0]);
-  run_ = {.first = {x, row % dispatch.groups[1], row / dispatch.groups[1]}, .end = x + 1, .groups = dispatch.groups};
+  run_ = runOf(dispatch, row, x, x + 1);
   someWavePolls_ = false;
   for (unsigned wave = 0; wave < waves_; ++wave) stateOf(wave).resumeAt = WaveState::kStart;
 }

@@ -39,6 +39,14 @@ class Pace {
   double secondsPerPack_ = kSecondsWorthSharing;
 };
 
+/// Groups `first` up to `end` of a row, all counted from the dispatch's first group.
+inline Run runOf(const host::Dispatch& dispatch, uint32_t row, uint32_t first, uint32_t end) {
+  const auto [x, y, z] = dispatch.firstGroup;
+  return {.first = {x + first, y + row % dispatch.groups[1], z + row / dispatch.groups[1]},
+          .end = x + end,
+          .groups = dispatch.groups};
+}
+
 /// UBSan would look for a type signature ahead of the generated function, which has none.
 __attribute__((no_sanitize("function"))) inline void call(const Code& code, const host::Dispatch& dispatch,
                                                           const Run& run, std::byte* scratch, std::byte* groupShared) {

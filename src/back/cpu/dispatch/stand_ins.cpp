@@ -14,8 +14,7 @@ constexpr size_t kMostCopiedBytes = size_t{4} << 20;
 
 /// The bytes that a writable view spans.
 size_t extentOf(const ResourceDescription& resource, const host::Descriptor& view) {
-  if (resource.unitBytes == 0) return size_t{view.mips[0].slicePitch} * view.mips[0].depth;
-  return size_t{view.size} * resource.unitBytes;
+  return resource.unitBytes == 0 ? host::texelSpan(view) : size_t{view.size} * resource.unitBytes;
 }
 
 bool isAliased(const KernelDescription& kernel, const host::Binding* bindings, uint32_t resource) {
@@ -60,7 +59,12 @@ struct Merge {
     const auto* own = reinterpret_cast<const Word*>(from);
     const size_t count = bytes / sizeof(Word);
     if (!atomically) {
-      std::transform(real, real + count, own, real, operation);
+      // The host may be writing the words that no atomic touched. Choosing the address spares a branch.
+      Word unused = 0;
+      for (size_t i = 0; i < count; ++i) {
+        Word* to = own[i] == static_cast<Word>(identity) ? &unused : &real[i];
+        *to = operation(real[i], own[i]);
+      }
       return;
     }
     for (size_t i = 0; i < count; ++i) {
@@ -74,7 +78,7 @@ struct Merge {
 };
 
 void reduceInto(const host::Descriptor& real, const std::byte* own, size_t bytes, Reduction reduction) {
-  const Merge merge = {real.data + real.mips[0].offset, own, bytes, identityOf(reduction), real.borrowed};
+  const Merge merge = {real.data, own, bytes, identityOf(reduction), real.borrowed};
   switch (reduction) {
     case Reduction::Add: return merge.by<uint32_t>(std::plus<>());
     case Reduction::Min: return merge.by<int32_t>(std::ranges::min);
@@ -139,7 +143,6 @@ const host::Binding* StandIns::begin(const KernelDescription& kernel, const host
       s.memory.reserve(s.bytes);
       std::fill_n(reinterpret_cast<uint32_t*>(s.memory.data()), s.bytes / sizeof(uint32_t),
                   identityOf(s.batch.reduction));
-      s.own.mips[0].offset = 0;
     } else {
       s.bytes = resource.unitBytes;
       s.own.size = static_cast<uint32_t>(mostThreads * s.batch.perThread);

@@ -118,7 +118,7 @@ void mergeTexelPairs(Kernel& kernel, const analysis::Ranges& ranges) {
     std::erase_if(region, [&](Inst* inst) {
       // Texels of 16 bytes are loaded no faster in pairs.
       if (inst->op != Op::TexelLoad || inst->hint != Hint::Tap || inst->texelBytes() > 8) return false;
-      if (inst->results.size() != (inst->texelBytes() + 3) / 4) return false;
+      if (inst->results.size() != (inst->texelBytes() + 3) / 4 || isWritten(kernel.resource(*inst))) return false;
       const Value* x = inst->x();
       if (isFrom(x, Op::IAdd) && x->def->operands[1]->is(1)) {
         Values left = inst->operands;

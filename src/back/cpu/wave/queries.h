@@ -34,6 +34,11 @@ inline uint64_t objectOf(const ir::Inst& access) {
 /// Whether the resource's contents may change during a dispatch.
 inline bool isWritten(const ResourceInfo& resource) { return resource.writable || resource.coherent; }
 
+/// Whether the dispatcher pads the resource to its declared size. It copies to do so, which a write would not reach.
+inline bool isPaddedConstants(const ResourceInfo& resource) {
+  return resource.kind == ResourceKind::ConstantBuffer && resource.arraySize == 0 && !resource.writable;
+}
+
 inline bool fencesOtherGroups(const ir::Inst& inst) {
   return inst.op == ir::Op::Barrier && inst.barrier.resources && inst.barrier.memory == ir::Scope::Device;
 }

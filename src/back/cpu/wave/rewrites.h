@@ -43,7 +43,7 @@ void mergeFieldAccesses(ir::Kernel& kernel);
 
 /// Joins the loads of a texel and of the one to its right, as in a bilinear sample, into one with twice the results.
 ///
-/// Only a sampler's taps are joined, and a sampled texture does not change during a dispatch.
+/// Only a sampler's taps are joined, of a texture that does not change during the dispatch.
 void mergeTexelPairs(ir::Kernel& kernel, const analysis::Ranges& ranges);
 
 /// Makes every resource index and mip uniform, by a loop that serves one distinct value at a time.

@@ -54,7 +54,7 @@ Group::Group(Run& owner)
 }
 
 void Group::reset() {
-  id = debug::splitIndex(index, run.dispatch.groups);
+  id = host::groupAt(run.dispatch, index);
   steps = 0;
   abandoned = false;
   hasSplit = false;

@@ -181,6 +181,12 @@ Shadow::Shadow(const Program& program, const host::Dispatch& dispatch, ShadowMem
       const uint32_t misalignment = reinterpret_cast<uintptr_t>(descriptor.data) % sizeof(uint32_t);
       view.granuleShift = std::countr_zero(program.sharing.granules[resource] | misalignment | rows.mip.offset |
                                            rows.mip.rowPitch | rows.mip.slicePitch);
+      if (descriptor.mipCount > 1) {
+        // An input that overlaps an output may have mips, in which any texel may start a row.
+        view.bytes = host::texelSpan(descriptor);
+        view.granuleShift =
+            std::min<unsigned>(view.granuleShift, std::countr_zero(program.sharing.texelBytes[resource]));
+      }
       if (descriptor.counter != nullptr) view.savedCounter = *descriptor.counter;
     }
   }

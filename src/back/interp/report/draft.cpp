@@ -223,7 +223,7 @@ class Writer : Phrases {
   }
 
   Draft divergentBarrier(const Incident& incident) const {
-    const auto [x, y, z] = debug::splitIndex(incident.actor.group, groups);
+    const auto [x, y, z] = host::groupAt(dispatch, incident.actor.group);
     return {
         FindingKind::DivergentBarrier, Severity::Error,
         fmt::format("only {} of the {} threads of group ({}, {}, {}) reach this barrier; missing, by SV_GroupIndex: {}",
@@ -292,7 +292,7 @@ const Vocabulary& vocabularyAt(const ir::Kernel& kernel, Location location) {
 }
 
 std::string Phrases::who(const Actor& actor) const {
-  return debug::nameThread(program.kernel.entry.groupSize, debug::splitIndex(actor.group, groups), actor.thread);
+  return debug::nameThread(program.kernel.entry.groupSize, host::groupAt(dispatch, actor.group), actor.thread);
 }
 
 std::string Phrases::element(const Incident& incident) const {

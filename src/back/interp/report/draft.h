@@ -39,7 +39,7 @@ const Vocabulary& vocabularyAt(const ir::Kernel& kernel, Location location);
 /// The phrases that findings are made of.
 struct Phrases {
   const Program& program;
-  Size3 groups;
+  const host::Dispatch& dispatch;
   const Vocabulary& words;
 
   /// "thread (1, 0, 0) of group (0, 0, 0)"

@@ -57,13 +57,13 @@ struct Fold {
 
 /// A pair of places is one finding, whichever came first and whichever members of a struct they share. Only the first
 /// NaN is one at all.
-std::vector<Fold> foldIncidents(const Program& program, Size3 groups, const Log& log) {
+std::vector<Fold> foldIncidents(const Program& program, const host::Dispatch& dispatch, const Log& log) {
   const SourceMap& sources = *program.kernel.sources;
   std::vector<Fold> folds;
   std::map<std::tuple<FindingKind, Severity, Location, Location>, size_t> known;
   for (const Incident* incident : inOrder(log)) {
     const Location place = incident->actor.site->inst->location;
-    const Draft draft = draftIncident({program, groups, vocabularyAt(program.kernel, place)}, *incident);
+    const Draft draft = draftIncident({program, dispatch, vocabularyAt(program.kernel, place)}, *incident);
     const bool allowed = isAllowed(sources, place, draft.kind) || isAllowed(sources, draft.related, draft.kind);
     if (allowed && draft.kind != FindingKind::Hang) continue;
     const bool nan = draft.kind == FindingKind::Nan;
@@ -82,12 +82,15 @@ std::vector<Fold> foldIncidents(const Program& program, Size3 groups, const Log&
 
 }  // namespace
 
-Report writeReport(const Program& program, Size3 groups, const Shadow& shadow, const Log& log) {
+Report writeReport(const Program& program, const host::Dispatch& dispatch, const Shadow& shadow, const Log& log) {
   const SourceMap& sources = *program.kernel.sources;
   Report report;
-  for (const Overlap& views : shadow.touchedOverlaps())
-    report.findings.push_back(findingOf(sources, draftAliasing(program.kernel, views), {}, 1));
-  for (const auto& [example, draft, count] : foldIncidents(program, groups, log)) {
+  // Vulkan allows overlap, so there only a race through it is a finding.
+  if (program.kernel.memoryModel == ir::MemoryModel::Direct3D) {
+    for (const Overlap& views : shadow.touchedOverlaps())
+      report.findings.push_back(findingOf(sources, draftAliasing(program.kernel, views), {}, 1));
+  }
+  for (const auto& [example, draft, count] : foldIncidents(program, dispatch, log)) {
     const ir::Inst* at =
         draft.kind == FindingKind::Nan ? program.originOf(example->taint).inst : example->actor.site->inst;
     report.findings.push_back(findingOf(sources, draft, at->location, count));

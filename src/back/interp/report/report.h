@@ -7,6 +7,6 @@
 namespace wavelane::interp {
 
 /// Puts a run's log into words, in the order in which things first happened.
-Report writeReport(const Program& program, Size3 groups, const Shadow& shadow, const Log& log);
+Report writeReport(const Program& program, const host::Dispatch& dispatch, const Shadow& shadow, const Log& log);
 
 }  // namespace wavelane::interp

@@ -1,6 +1,7 @@
 #include "back/cpu/emit/memory/resources.h"
 
 #include "back/cpu/emit/arithmetic.h"
+#include "back/cpu/wave/queries.h"
 #include "back/host.h"
 
 namespace wavelane::cpu {
@@ -76,7 +77,7 @@ Site Resources::bufferSite(const ir::Inst& inst, const Operands& operands, Site 
   if (resource.kind == ResourceKind::StructuredBuffer) {
     limit = withinDeclaration ? nullptr : l_.getInt32(resource.element.size);
     site.axes.push_back({operands[Role::Element], size, l_.getInt32(resource.element.size)});
-  } else if (resource.kind == ResourceKind::ConstantBuffer && resource.arraySize == 0 && withinDeclaration) {
+  } else if (isPaddedConstants(resource) && withinDeclaration) {
     limit = nullptr;
   }
   site.axes.push_back({offset, limit, l_.getInt32(1), true, true});
