@@ -3,28 +3,17 @@
 
 #include <array>
 #include <functional>
-#include <limits>
 #include <vector>
 
+#include "analysis/range.h"
 #include "ir/ir.h"
 
 namespace wavelane::analysis {
 
-/// Bounds on an i32 as a signed number, or on an f32.
-struct Range {
-  double low = -std::numeric_limits<double>::infinity();
-  double high = std::numeric_limits<double>::infinity();
-  bool mayBeNan = true;
-
-  bool within(double least, double most) const { return !mayBeNan && low >= least && high <= most; }
-  uint32_t highestUnsigned() const { return within(0, INT32_MAX) ? static_cast<uint32_t>(high) : UINT32_MAX; }
-};
-
 struct RangeOptions {
   /// Whether a branch on this condition tells anything about the values in its arms.
   std::function<bool(const ir::Value*)> trusts = [](const ir::Value*) { return true; };
-  uint32_t mostLanes = 128;
-  Size3 mostGroups = {65535, 65535, 65535};
+  DispatchLimits limits;
 };
 
 class Ranges {
@@ -49,7 +38,7 @@ class Ranges {
 
   Range of(const ir::Value* value) const;
   Range compute(const ir::Inst& inst) const;
-  Range computeInteger(const ir::Inst& inst, const Range& a, const Range& b) const;
+  bool surelyHolds(const ir::Value* condition) const;
   void visit(const ir::Region& region, Undo undo);
   void visitLoop(const ir::Inst& loop);
   void checkGuesses(const ir::Inst& backEdge);

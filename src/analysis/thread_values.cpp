@@ -56,7 +56,7 @@ std::vector<uint64_t> ThreadValues::compute(const ir::Value& value, unsigned dep
   std::vector<uint64_t> bits(def.operands.size());
   for (size_t thread = 0; thread < threads; ++thread) {
     for (size_t i = 0; i < bits.size(); ++i) bits[i] = operands[i][thread];
-    values.push_back(ir::fold(kernel_.floats, def.op, value.type, def.operands.back()->type, bits));
+    values.push_back(ir::fold(kernel_.floats, def.op, value.type, def.operandType(), bits));
   }
   return values;
 }

@@ -100,6 +100,12 @@ struct Inst {
 
   Value* operand(Role role) const { return operands[positionOf(op, role)]; }
   void setOperand(Role role, Value* value) { operands[positionOf(op, role)] = value; }
+  Value* a() const { return operand(Role::A); }
+  Value* b() const { return operand(Role::B); }
+  Value* ifTrue() const { return operand(Role::IfTrue); }
+  Value* ifFalse() const { return operand(Role::IfFalse); }
+  Value* value() const { return operand(Role::Value); }
+  Value* samplerIndex() const { return operand(Role::SamplerIndex); }
   Value* condition() const { return operand(Role::Condition); }
   Value* arrayIndex() const { return operand(Role::ArrayIndex); }
   Value* element() const { return operand(Role::Element); }
@@ -111,6 +117,8 @@ struct Inst {
   Value* lane() const { return operand(Role::Lane); }
   /// What a store writes, or what an atomic works with.
   std::span<Value* const> data() const { return std::span(operands).subspan(positionOf(op, Role::Data)); }
+  /// Of arithmetic: the type that it works on, which a comparison's or a conversion's result does not tell.
+  Type operandType() const { return operands.back()->type; }
   /// Of any access: its operands before the data, and its data or else what it loads.
   std::span<Value* const> address() const;
   std::span<Value* const> payload() const;

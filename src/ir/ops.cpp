@@ -6,12 +6,17 @@
 #include <utility>
 
 #include "ir/signature.h"
-#include "support/check.h"
 
 namespace wavelane::ir {
 namespace {
 
 constexpr std::pair<std::string_view, Role> kRoles[] = {
+    {"a", Role::A},
+    {"b", Role::B},
+    {"ifTrue", Role::IfTrue},
+    {"ifFalse", Role::IfFalse},
+    {"value", Role::Value},
+    {"samplerIndex", Role::SamplerIndex},
     {"condition", Role::Condition},
     {"arrayIndex", Role::ArrayIndex},
     {"element", Role::Element},
@@ -40,13 +45,6 @@ constexpr std::pair<std::string_view, Immediate> kImmediates[] = {
     {"clusterSize", Immediate::ClusterSize},
 };
 
-constexpr uint8_t kAbsent = UINT8_MAX;
-
-struct Row {
-  std::array<uint8_t, std::size(kRoles)> positions;
-  Immediate immediate;
-};
-
 constexpr Immediate immediateNamed(std::string_view wanted) {
   for (const auto& [name, immediate] : kImmediates) {
     if (name == wanted) return immediate;
@@ -54,33 +52,29 @@ constexpr Immediate immediateNamed(std::string_view wanted) {
   throw std::invalid_argument("no such immediate in a signature");
 }
 
-constexpr Row rowOf(Op op) {
-  const Signature& signature = signatureOf(op);
-  Row row = {.immediate = immediateNamed(signature.immediate)};
+constexpr std::array<uint8_t, detail::kMostRoles> positionsIn(const Parameters& operands) {
+  std::array<uint8_t, detail::kMostRoles> positions{};
   for (const auto& [name, role] : kRoles) {
-    const size_t position = signature.operands.find(name);
-    row.positions[static_cast<size_t>(role)] = position < signature.operands.count ? position : kAbsent;
+    const size_t position = operands.find(name);
+    positions[static_cast<size_t>(role)] = position < operands.count ? position : detail::kAbsent;
   }
-  return row;
+  return positions;
 }
 
-constexpr Row kRows[] = {
-#define OP(name, text, signature, traits) rowOf(Op::name),
+constexpr Immediate kImmediateOfOp[] = {
+#define OP(name, text, signature, traits) immediateNamed(signatureOf(Op::name).immediate),
 #include "ir/ops.def"
 #undef OP
 };
 
-uint8_t find(Op op, Role role) { return kRows[static_cast<size_t>(op)].positions[static_cast<size_t>(role)]; }
-
 }  // namespace
 
-bool hasOperand(Op op, Role role) { return find(op, role) != kAbsent; }
+constinit const std::array<uint8_t, detail::kMostRoles> detail::kPositions[] = {
+#define OP(name, text, signature, traits) positionsIn(signatureOf(Op::name).operands),
+#include "ir/ops.def"
+#undef OP
+};
 
-size_t positionOf(Op op, Role role) {
-  require(hasOperand(op, role), "the operation has no such operand");
-  return find(op, role);
-}
-
-Immediate immediateOf(Op op) { return kRows[static_cast<size_t>(op)].immediate; }
+Immediate immediateOf(Op op) { return kImmediateOfOp[static_cast<size_t>(op)]; }
 
 }  // namespace wavelane::ir

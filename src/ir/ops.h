@@ -1,9 +1,12 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <string_view>
+
+#include "support/check.h"
 
 namespace wavelane::ir {
 
@@ -55,7 +58,24 @@ constexpr bool isArithmetic(Op op) { return has(op, kComputes); }
 constexpr bool isOneOf(Op op, std::initializer_list<Op> ops) { return std::ranges::find(ops, op) != ops.end(); }
 
 /// The operands that several operations share, under the names that ops.def gives them.
-enum class Role : uint8_t { Condition, ArrayIndex, Element, Offset, X, Y, Z, Mip, Lane, Data };
+enum class Role : uint8_t {
+  A,
+  B,
+  IfTrue,
+  IfFalse,
+  Value,
+  SamplerIndex,
+  Condition,
+  ArrayIndex,
+  Element,
+  Offset,
+  X,
+  Y,
+  Z,
+  Mip,
+  Lane,
+  Data
+};
 /// What an instruction's immediate may be, likewise.
 enum class Immediate : uint8_t {
   None,
@@ -73,9 +93,23 @@ enum class Immediate : uint8_t {
   ClusterSize,
 };
 
-bool hasOperand(Op op, Role role);
+namespace detail {
+
+inline constexpr size_t kMostRoles = 32;
+inline constexpr uint8_t kAbsent = UINT8_MAX;
+/// By operation, and then by role.
+extern const std::array<uint8_t, kMostRoles> kPositions[std::size(kOps)];
+
+inline uint8_t find(Op op, Role role) { return kPositions[static_cast<size_t>(op)][static_cast<size_t>(role)]; }
+
+}  // namespace detail
+
+inline bool hasOperand(Op op, Role role) { return detail::find(op, role) != detail::kAbsent; }
 /// The operation must have it.
-size_t positionOf(Op op, Role role);
+inline size_t positionOf(Op op, Role role) {
+  require(hasOperand(op, role), "the operation has no such operand");
+  return detail::find(op, role);
+}
 Immediate immediateOf(Op op);
 
 /// How an atomic, or a reduction or scan of a wave, combines values. Add, Mul, Min and Max serve floats too; for

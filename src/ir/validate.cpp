@@ -139,7 +139,7 @@ class Validator {
     check(inst.immediate == 0 || immediateOf(inst.op) != Immediate::None, "the operation has no immediate");
     check(kernel_.isWaveForm || !has(inst.op, kWaveFormOnly), "only the wave form has this operation");
     if (isArithmetic(inst.op)) {
-      check(accepts(inst.op, inst.result()->type, inst.operands.back()->type), "the widths do not suit the conversion");
+      check(accepts(inst.op, inst.result()->type, inst.operandType()), "the widths do not suit the conversion");
     }
     if (has(inst.op, kAtomic) && shared) {
       const size_t count = inst.combine == Combine::CompareExchange ? 2 : 1;

@@ -38,7 +38,7 @@ Expr narrow(const Expr& x) {
 
 bool flushes(const Inst& inst) {
   if (inst.results.empty() || inst.operands.empty()) return false;
-  return obeysDenormalMode(inst.op, inst.result()->type, inst.operands.back()->type);
+  return obeysDenormalMode(inst.op, inst.result()->type, inst.operandType());
 }
 
 Value* computeWide(Builder& b, const Inst& inst) {

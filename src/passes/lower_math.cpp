@@ -66,7 +66,7 @@ Expr sine(const Expr& x, double phase) {
 }
 
 Values expand(Builder& b, const Inst& inst) {
-  const Expr x(b, inst.operands[0]);
+  const Expr x(b, inst.a());
   return {(inst.op == Op::Exp2   ? exp2(x)
            : inst.op == Op::Log2 ? log2(x)
                                  : sine(x, inst.op == Op::Cos ? 0.5 : 0))

@@ -10,20 +10,18 @@ namespace {
 
 using namespace ir;
 
-constexpr size_t kOffset = 2;
-
 bool choosesToMiss(const Inst& inst) {
   if (inst.op != Op::BufferLoad && inst.op != Op::BufferStore && inst.op != Op::BufferAtomic) return false;
-  const Value* offset = inst.operands[kOffset];
-  return isFrom(offset, Op::Select) && offset->def->operands[2]->is(kPastAnyBuffer);
+  const Value* offset = inst.offset();
+  return isFrom(offset, Op::Select) && offset->def->ifFalse()->is(kPastAnyBuffer);
 }
 
 Values predicate(Builder& b, const Inst& inst) {
-  const Inst& choice = *inst.operands[kOffset]->def;
-  Value* condition = choice.operands[0];
+  const Inst& choice = *inst.offset()->def;
+  Value* condition = choice.condition();
   const auto access = [&](Inst* /*construct*/) {
     Inst* copy = Cloner(b.kernel()).clone(inst);
-    copy->operands[kOffset] = choice.operands[1];
+    copy->setOperand(Role::Offset, choice.ifTrue());
     b.append(copy);
     return copy->results;
   };

@@ -67,8 +67,7 @@ class Lowering {
       if (bound.format == Format::Unknown) return zerosFor(inst);
       const TextureView view(builder, inst.object, index, bound);
       if (!has(inst.op, ir::kSampler)) return loadOrStore(view, inst);
-      return forEachState(builder, inst.operands[ir::sampling::kSamplerIndex],
-                          specialization_.at(inst.sampler).samplers,
+      return forEachState(builder, inst.samplerIndex(), specialization_.at(inst.sampler).samplers,
                           [&](const Sampler& sampler) { return resultsOf(inst, sample(view, sampler, inst)); });
     });
   }

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "ir/builder.h"
-#include "ir/sampling.h"
 
 namespace wavelane::interp {
 namespace {
@@ -15,7 +14,7 @@ void restateIn(ir::Kernel& kernel, ir::Region& region) {
   const ir::Inst* latest = nullptr;
   const auto restate = [&](uint32_t resource, ir::Value* index) {
     if (kernel.entry.resources[resource].arraySize == 0) return;
-    if (latest != nullptr && latest->object == resource && latest->operands[1] == index) return;
+    if (latest != nullptr && latest->object == resource && latest->ifTrue() == index) return;
     ir::Inst* mark = builder.emit(ir::Op::Select, {builder.boolean(true), index, index}, {index->type});
     mark->hint = ir::Hint::ResourceIndex;
     mark->object = resource;
@@ -23,8 +22,8 @@ void restateIn(ir::Kernel& kernel, ir::Region& region) {
   };
   for (ir::Inst* inst : original) {
     builder.location = inst->location;
-    if (has(inst->op, ir::kResource)) restate(inst->object, inst->operands[0]);
-    if (has(inst->op, ir::kSampler)) restate(inst->sampler, inst->operands[ir::sampling::kSamplerIndex]);
+    if (has(inst->op, ir::kResource)) restate(inst->object, inst->arrayIndex());
+    if (has(inst->op, ir::kSampler)) restate(inst->sampler, inst->samplerIndex());
     for (ir::Region& nested : inst->regions) restateIn(kernel, nested);
     region.push_back(inst);
   }

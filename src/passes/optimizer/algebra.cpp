@@ -11,6 +11,7 @@ namespace wavelane::passes {
 namespace {
 
 using namespace ir;
+using analysis::Range;
 using enum Op;
 
 /// The least 2^n - 1 that is no less.
@@ -27,8 +28,8 @@ bool isFlushed(const Value* value) {
 }
 
 bool choosesConstant(const Value* value) {
-  return operandOf(value, Select) != nullptr && value->def->operands[1]->isConstant() &&
-         value->def->operands[2]->isConstant();
+  return operandOf(value, Select) != nullptr && value->def->ifTrue()->isConstant() &&
+         value->def->ifFalse()->isConstant();
 }
 
 }  // namespace
@@ -40,17 +41,15 @@ Value* Algebra::append(Inst& inst, Region& out) {
 }
 
 Value* Algebra::visit(Inst& inst) {
-  if (has(inst.op, kCommutative) && inst.operands[0]->isConstant()) std::swap(inst.operands[0], inst.operands[1]);
+  if (has(inst.op, kCommutative) && inst.a()->isConstant()) std::ranges::reverse(inst.operands);
   if (isArithmetic(inst.op)) {
     if (Value* folded = fold(inst)) return folded;
     if (Value* simpler = rewrite(inst)) return simpler;
   }
   Value* result = inst.result();
   if (isInteger(result->type)) {
-    const uint64_t highest = std::min(deriveBound(inst), allBits(result->type));
-    if (highest == 0) return kernel_.constant(result->type, 0);
-    if (result->id >= bounds_.size()) bounds_.resize(2 * kernel_.valueCount(), ~uint64_t{0});
-    bounds_[result->id] = highest;
+    findRange(inst);
+    if (bound(result) == 0) return kernel_.constant(result->type, 0);
   }
   out_->push_back(&inst);
   return result;
@@ -70,44 +69,28 @@ Value* Algebra::make(Op op, Value* x, Value* y) {
 
 std::optional<Algebra::Split> Algebra::split(const Value* value, Op op) {
   Value* base = operandOf(value, op);
-  if (base == nullptr || !value->def->operands[1]->isConstant()) return std::nullopt;
-  return Split{base, value->def->operands[1]->bits};
+  if (base == nullptr || !value->def->b()->isConstant()) return std::nullopt;
+  return Split{base, value->def->b()->bits};
+}
+
+Range Algebra::range(const Value* value) const {
+  if (!isInteger(value->type)) return {};
+  if (value->isConstant()) return Range::ofConstant(*value);
+  const bool known = value->id < ranges_.size() && !ranges_[value->id].mayBeNan;
+  return known ? ranges_[value->id] : Range::any(value->type);
 }
 
 uint64_t Algebra::bound(const Value* value) const {
-  if (value->isConstant()) return value->bits;
-  return std::min(allBits(value->type), value->id < bounds_.size() ? bounds_[value->id] : ~uint64_t{0});
+  return value->isConstant() ? value->bits : range(value).highestUnsigned(value->type);
 }
 
-uint64_t Algebra::deriveBound(const Inst& inst) const {
-  constexpr uint64_t kUnknown = ~uint64_t{0};
-  if (inst.op == LocalId) return kernel_.entry.groupSize[inst.axis()] - 1;
-  if (inst.op == LocalIndex) return kernel_.threadsPerGroup() - 1;
-  if (inst.op == WaveLane || inst.op == WaveSize) return 128;
-  if (!isArithmetic(inst.op)) return kUnknown;
-  const Value* last = inst.operands.back();
-  const uint64_t x = bound(inst.operands[0]);
-  const uint64_t y = bound(last);
-  const bool byConstant = last->isConstant() && y != 0;
-  switch (inst.op) {
-    case IAdd: return x > kUnknown - y ? kUnknown : x + y;
-    case IMul: return y != 0 && x > kUnknown / y ? kUnknown : x * y;
-    case UDiv: return byConstant ? x / y : kUnknown;
-    case URem: return byConstant ? y - 1 : kUnknown;
-    case LShr: return byConstant ? x >> y % bitWidth(last->type) : x;
-    case And:
-    case UMin: return std::min(x, y);
-    case Or:
-    case Xor: return smear(x | y);
-    case UMax: return std::max(x, y);
-    case SMax: return std::min(std::max(x, y), nonNegative(last) ? allBits(last->type) >> 1 : kUnknown);
-    case Select: return std::max(bound(inst.operands[1]), y);
-    case ZExt:
-    case ITrunc: return x;
-    case CountBits: return 64;
-    case PackHalf: return 0xffff;
-    default: return kUnknown;
-  }
+void Algebra::findRange(const Inst& inst) {
+  // The device is not known yet.
+  constexpr analysis::DispatchLimits kLimits = {.mostGroups = {UINT32_MAX, UINT32_MAX, UINT32_MAX}};
+  std::array<Range, 3> operands;
+  for (size_t i = 0; i < std::min(operands.size(), inst.operands.size()); ++i) operands[i] = range(inst.operands[i]);
+  if (inst.result()->id >= ranges_.size()) ranges_.resize(kernel_.valueCount() + kernel_.valueCount() / 4);
+  ranges_[inst.result()->id] = analysis::rangeOfResult(kernel_, inst, operands, kLimits);
 }
 
 /// Also folds each side of an operand that selects between constants, as a converted bool does.
@@ -117,14 +100,15 @@ Value* Algebra::fold(const Inst& inst) {
   const Value* choice = count == 1 ? *std::ranges::find_if(inst.operands, varying) : nullptr;
   if (count > 1 || inst.op == Select || (count == 1 && !choosesConstant(choice))) return nullptr;
   const Type type = inst.result()->type;
-  const auto side = [&](size_t index) {
+  const auto side = [&](Role role) {
     std::array<uint64_t, 3> bits{};
     std::ranges::transform(inst.operands, bits.begin(), [&](const Value* operand) {
-      return (operand == choice ? choice->def->operands[index] : operand)->bits;
+      return (operand == choice ? choice->def->operand(role) : operand)->bits;
     });
-    return kernel_.constant(type, ir::fold(kernel_.floats, inst.op, type, inst.operands.back()->type, bits));
+    return kernel_.constant(type, ir::fold(kernel_.floats, inst.op, type, inst.operandType(), bits));
   };
-  return count == 0 ? side(0) : make(Select, type, {choice->def->operands[0], side(1), side(2)});
+  return count == 0 ? side(Role::IfTrue)
+                    : make(Select, type, {choice->def->condition(), side(Role::IfTrue), side(Role::IfFalse)});
 }
 
 Value* Algebra::rewrite(const Inst& inst) {
@@ -159,7 +143,7 @@ Value* Algebra::rewrite(const Inst& inst) {
     case FSub:
     case FMul:
     case FDiv: return floatBinary(inst.op, x, y);
-    case Select: return select(x, inst.operands[1], y);
+    case Select: return select(inst.condition(), inst.ifTrue(), inst.ifFalse());
     default: return has(inst.op, kConverts) ? conversion(inst.op, inst.result()->type, x) : floatUnary(inst.op, x);
   }
 }
@@ -174,7 +158,7 @@ Value* Algebra::add(Value* x, Value* y) {
   for (const auto& [difference, other] : {std::pair(x, y), std::pair(y, x)}) {
     Value* minuend = operandOf(difference, ISub);
     if (minuend == nullptr) continue;
-    Value* subtrahend = difference->def->operands[1];
+    Value* subtrahend = difference->def->b();
     if (subtrahend == other) return minuend;
     if (!minuend->isConstant()) continue;
     return other->isConstant() ? make(ISub, make(IAdd, minuend, other), subtrahend)
@@ -188,9 +172,9 @@ Value* Algebra::subtract(Value* x, Value* y) {
   if (y->isConstant()) return make(IAdd, x, -y->bits);
   if (const auto sum = split(x, IAdd)) return make(IAdd, make(ISub, sum->base, y), sum->constant);
   if (const auto sum = split(y, IAdd)) return make(IAdd, make(ISub, x, sum->base), -sum->constant);
-  if (operandOf(y, ISub) == x) return y->def->operands[1];
+  if (operandOf(y, ISub) == x) return y->def->b();
   if (Value* first = operandOf(x, IAdd)) {
-    Value* second = x->def->operands[1];
+    Value* second = x->def->b();
     return first == y ? second : second == y ? first : nullptr;
   }
   return nullptr;
@@ -241,17 +225,17 @@ Value* Algebra::logic(Op op, Value* x, Value* y) {
 
 Value* Algebra::complement(Value* x) {
   if (x->isConstant()) return nullptr;
-  const Values& operands = x->def->operands;
-  switch (x->def->op) {
-    case Not: return operands[0];
-    case IEq: return make(INe, operands[0], operands[1]);
-    case INe: return make(IEq, operands[0], operands[1]);
-    case FEq: return make(FNe, operands[0], operands[1]);
-    case FNe: return make(FEq, operands[0], operands[1]);
-    case SLt: return make(SLe, operands[1], operands[0]);
-    case SLe: return make(SLt, operands[1], operands[0]);
-    case ULt: return make(ULe, operands[1], operands[0]);
-    case ULe: return make(ULt, operands[1], operands[0]);
+  const Inst& def = *x->def;
+  switch (def.op) {
+    case Not: return def.a();
+    case IEq: return make(INe, def.a(), def.b());
+    case INe: return make(IEq, def.a(), def.b());
+    case FEq: return make(FNe, def.a(), def.b());
+    case FNe: return make(FEq, def.a(), def.b());
+    case SLt: return make(SLe, def.b(), def.a());
+    case SLe: return make(SLt, def.b(), def.a());
+    case ULt: return make(ULe, def.b(), def.a());
+    case ULe: return make(ULt, def.b(), def.a());
     default: return nullptr;
   }
 }
@@ -300,8 +284,8 @@ Value* Algebra::order(Op op, Value* x, Value* y) {
 Value* Algebra::select(Value* condition, Value* x, Value* y) {
   if (x == y || condition->isConstant()) return condition->is(0) ? y : x;
   if (Value* inverse = operandOf(condition, Not)) return make(Select, x->type, {inverse, y, x});
-  if (operandOf(x, Select) == condition) return make(Select, x->type, {condition, x->def->operands[1], y});
-  if (operandOf(y, Select) == condition) return make(Select, x->type, {condition, x, y->def->operands[2]});
+  if (operandOf(x, Select) == condition) return make(Select, x->type, {condition, x->def->ifTrue(), y});
+  if (operandOf(y, Select) == condition) return make(Select, x->type, {condition, x, y->def->ifFalse()});
   if (x->type != Type::Bool) return nullptr;
   if (x->is(1)) return make(Or, condition, y);
   if (y->is(0)) return make(And, condition, x);
@@ -320,10 +304,10 @@ Value* Algebra::conversion(Op op, Type to, Value* x) {
     const auto narrow = [](const Value* value) {
       return value->isConstant() || operandOf(value, ZExt) != nullptr || operandOf(value, SExt) != nullptr;
     };
-    const Values& wide = x->def->operands;
-    if (narrow(wide[1]) && (narrow(wide[0]) || wide[1]->isConstant())) {
-      Value* first = make(ITrunc, to, {wide[0]});
-      return make(x->def->op, first, make(ITrunc, to, {wide[1]}));
+    const Inst& wide = *x->def;
+    if (narrow(wide.b()) && (narrow(wide.a()) || wide.b()->isConstant())) {
+      Value* first = make(ITrunc, to, {wide.a()});
+      return make(x->def->op, first, make(ITrunc, to, {wide.b()}));
     }
   }
   Value* source = nullptr;

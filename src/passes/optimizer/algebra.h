@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "analysis/range.h"
 #include "ir/ir.h"
 
 namespace wavelane::passes {
@@ -53,20 +54,21 @@ class Algebra {
   Value* make(Op op, Value* x, uint64_t y) { return make(op, x, kernel_.constant(x->type, y)); }
   Value* boolean(bool value) { return kernel_.constant(Type::Bool, value ? 1 : 0); }
 
+  void findRange(const Inst& inst);
+  analysis::Range range(const Value* value) const;
   /// No less than the value, as an unsigned integer.
   uint64_t bound(const Value* value) const;
-  uint64_t deriveBound(const Inst& inst) const;
   bool nonNegative(const Value* value) const { return bound(value) <= allBits(value->type) >> 1; }
 
   ir::Kernel& kernel_;
   const Inst* original_ = nullptr;
   ir::Region* out_ = nullptr;
-  std::vector<uint64_t> bounds_;
+  std::vector<analysis::Range> ranges_;  ///< By value, for the integers seen so far.
 };
 
 /// The value's first operand, if `op` made it.
 inline ir::Value* operandOf(const ir::Value* value, ir::Op op) {
-  return isFrom(value, op) ? value->def->operands[0] : nullptr;
+  return isFrom(value, op) ? value->def->operands.front() : nullptr;
 }
 
 }  // namespace wavelane::passes

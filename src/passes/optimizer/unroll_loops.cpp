@@ -102,7 +102,7 @@ class Simulation {
       complete &= operand.has_value();
       bits[i] = operand.value_or(0);
     }
-    if (complete) known_[inst.result()] = ir::fold(floats_, inst.op, type, inst.operands.back()->type, bits);
+    if (complete) known_[inst.result()] = ir::fold(floats_, inst.op, type, inst.operandType(), bits);
     return complete;
   }
 

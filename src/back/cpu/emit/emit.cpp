@@ -262,9 +262,10 @@ class ControlFlow {
     const Inst& last = *loop.regions[0].back();
     if (last.op != Op::Continue || parameter->type != ir::Type::I32 || !uniformity_.varies(parameter)) return nullptr;
     if (!isFrom(last.operands[index], Op::IAdd)) return nullptr;
-    const ir::Values& terms = last.operands[index]->def->operands;
-    const ir::Value* step = terms[0] == parameter ? terms[1] : terms[1] == parameter ? terms[0] : nullptr;
-    return step != nullptr && !uniformity_.varies(step) ? step : nullptr;
+    const Inst& sum = *last.operands[index]->def;
+    if (sum.a() != parameter && sum.b() != parameter) return nullptr;
+    const ir::Value* step = sum.a() == parameter ? sum.b() : sum.a();
+    return uniformity_.varies(step) ? nullptr : step;
   }
 
   void emitLoop(const Inst& inst, Construct& loop) {
@@ -330,7 +331,7 @@ class ControlFlow {
     }
     Val changed = nullptr;
     for (unsigned i = 0; i < masks_.size(); ++i)
-      changed = l_.either(changed, l_.both(masks_[i], l_.vectorOf(part(values_[inst.operands[0]], i))));
+      changed = l_.either(changed, l_.both(masks_[i], l_.vectorOf(part(values_[inst.condition()], i))));
     const Kind kind = inst.pollsResource() ? Kind::PollsResource : Kind::PollsGroupShared;
     suspensions_.poll(l_.any(changed), {kind, inst.location.raw});
   }

@@ -162,7 +162,7 @@ void Instructions::emit(const Inst& inst, const Vals& masks) {
   if (isArithmetic(inst.op)) {
     const Operation operation = {inst.op,
                                  inst.result()->type,
-                                 inst.operands.back()->type,
+                                 inst.operandType(),
                                  inst.precise,
                                  {ranges_.ofOperand(inst, 0), ranges_.ofOperand(inst, 1)}};
     for (unsigned i = 0; i < partsOf(inst.result()); ++i)

@@ -148,7 +148,7 @@ llvm::SmallVector<Terms, 4> emitWave(Lanes& l, const ir::Inst& inst, llvm::Array
       results[0].push_back(l.sum(nullptr, l.constant(l.sequence()), i * l.width));
     return results;
   }
-  const Type type = inst.operands[0]->type;
+  const Type type = inst.operands.front()->type;
   if (type != Type::Bool) return {acrossLanes(l, inst, type, operands, masks)};
 
   const bool isAll = inst.op == Op::WaveReduce && inst.combine == Combine::And;

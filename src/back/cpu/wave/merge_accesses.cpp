@@ -120,9 +120,9 @@ void mergeTexelPairs(Kernel& kernel, const analysis::Ranges& ranges) {
       if (inst->op != Op::TexelLoad || inst->hint != Hint::Tap || inst->texelBytes() > 8) return false;
       if (inst->results.size() != (inst->texelBytes() + 3) / 4 || isWritten(kernel.resource(*inst))) return false;
       const Value* x = inst->x();
-      if (isFrom(x, Op::IAdd) && x->def->operands[1]->is(1)) {
+      if (isFrom(x, Op::IAdd) && x->def->b()->is(1)) {
         Values left = inst->operands;
-        left[positionOf(Op::TexelLoad, Role::X)] = x->def->operands[0];
+        left[positionOf(Op::TexelLoad, Role::X)] = x->def->a();
         if (const auto found = unpaired.extract({inst->object, left})) {
           for (Value* result : inst->results) found.mapped()->results.emplace_back(result)->def = found.mapped();
           return true;

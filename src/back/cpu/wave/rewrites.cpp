@@ -121,7 +121,7 @@ void splitOddGroups(Kernel& kernel) {
   if (std::has_single_bit(width)) return;
   const auto isX = [](const Value* value, Op op) { return isFrom(value, op) && value->def->axis() == 0; };
   const auto isGroupStart = [&](const Value* value) {
-    return isFrom(value, Op::IMul) && isX(value->def->operands[0], Op::GroupId) && value->def->operands[1]->is(width);
+    return isFrom(value, Op::IMul) && isX(value->def->a(), Op::GroupId) && value->def->b()->is(width);
   };
   const auto isDispatchId = [&](const Inst& inst) {
     return inst.op == Op::IAdd && std::ranges::any_of(inst.operands, isGroupStart) &&

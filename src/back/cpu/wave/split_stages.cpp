@@ -230,16 +230,16 @@ class Splitter {
     if (condition->isConstant()) return nullptr;
     const Inst& test = *condition->def;
     if (test.op == Op::And) {
-      Value* first = threadsSatisfying(test.operands[0]);
-      return first != nullptr ? first : threadsSatisfying(test.operands[1]);
+      Value* first = threadsSatisfying(test.a());
+      return first != nullptr ? first : threadsSatisfying(test.b());
     }
     if (test.op != Op::ULt && test.op != Op::ULe && test.op != Op::SLt && test.op != Op::SLe && test.op != Op::IEq) {
       return nullptr;
     }
-    const Value* id = test.operands[0];
+    const Value* id = test.a();
     const bool inOrder =
         isFrom(id, Op::LocalIndex) || (isFrom(id, Op::LocalId) && id->def->axis() == 0 && layout_.rows == 1);
-    Value* limit = test.operands[1];
+    Value* limit = test.b();
     if (!inOrder || uniform_.varies(limit)) return nullptr;
     // A negative limit counts as a huge one, which only makes the bound loose.
     limit = b_(Op::UMin, forPack_(limit), b_.u32(kernel_.threadsPerGroup()));

@@ -63,9 +63,9 @@ Uniformity laneUniformity(const Kernel& kernel, const Layout& layout) {
 analysis::Ranges laneRanges(const Kernel& kernel, const Uniformity& uniformity, const Layout& layout) {
   constexpr uint32_t kMaxGroupWidth = 1024;
   analysis::RangeOptions options = {[&](const Value* condition) { return !uniformity.varies(condition); },
-                                    layout.lanes};
+                                    {.mostLanes = layout.lanes}};
   // splitOddGroups may have multiplied the number of groups.
-  if (kernel.entry.groupSize[0] == 1) options.mostGroups[0] *= kMaxGroupWidth;
+  if (kernel.entry.groupSize[0] == 1) options.limits.mostGroups[0] *= kMaxGroupWidth;
   return analysis::Ranges(kernel, options);
 }
 

@@ -150,7 +150,7 @@ class Decoder {
       subject = kernel_.variables[origin.variable].name;
     } else {
       place = origin.inst->location;
-      if (origin.cause == Cause::InnerIndex) subject = std::to_string(origin.inst->operands[1]->bits);
+      if (origin.cause == Cause::InnerIndex) subject = std::to_string(origin.inst->b()->bits);
     }
     const auto [known, added] = origins_.try_emplace({origin.cause, place.raw, subject}, 0);
     if (!added) return known->second;
@@ -268,8 +268,10 @@ class Decoder {
   void splitLanes(const Inst& branch, const Arms& arms, uint32_t others, Jumps& whenEmpty) {
     const Site& site = siteFor(branch);
     if (program_.check.trace) emit({.run = observe, .site = &site});
-    whenEmpty.push_back(
-        emit({.run = splitHandler(arms.firstIsTrue), .in = {site.operands[0].low}, .mask = others, .site = &site}));
+    whenEmpty.push_back(emit({.run = splitHandler(arms.firstIsTrue),
+                              .in = {site.operand(ir::Role::Condition).low},
+                              .mask = others,
+                              .site = &site}));
   }
 
   void startLoop(const Inst& loop) {
@@ -337,8 +339,7 @@ class Decoder {
       if (inst.op == Op::Declare) return;
     }
     const bool direct = isPrivate(inst) && (inst.op == Op::Load || inst.op == Op::Store) &&
-                        inst.operands[0]->isConstant() &&
-                        inst.operands[0]->bits < program_.variables[inst.object].count;
+                        inst.element()->isConstant() && inst.element()->bits < program_.variables[inst.object].count;
     Site& site = siteFor(inst);
     if (inst.hint == ir::Hint::ResourceIndex) {
       emit({.run = checkResourceIndex, .site = &site});
@@ -379,7 +380,7 @@ class Decoder {
   void accessDirectly(Site& site) {
     const Inst& inst = *site.inst;
     const VariableLayout& layout = program_.variables[inst.object];
-    RegisterId next = layout.base + static_cast<uint32_t>(inst.operands[0]->bits) * layout.planes +
+    RegisterId next = layout.base + static_cast<uint32_t>(inst.element()->bits) * layout.planes +
                       inst.component() * layout.planesPerComponent;
     for (const Value* value : dataOf(inst)) {
       const Slot component{next, next + 1};
@@ -426,7 +427,7 @@ class Decoder {
   Handler handlerFor(Site& site) {
     const Inst& inst = *site.inst;
     if (isArithmetic(inst.op)) {
-      site.meaning = scalarMeaning(inst.op, inst.result()->type, inst.operands.back()->type);
+      site.meaning = scalarMeaning(inst.op, inst.result()->type, inst.operandType());
       return arithmeticHandler(inst);
     }
     if ((has(inst.op, ir::kAtomic) && addressOperands(inst.op) != 0) ||

@@ -26,7 +26,7 @@ uint32_t partsOf(const ir::Variable& variable) {
 const Inst* caseOf(const ir::Value* value) {
   if (!ir::isFrom(value, Op::Select) || !ir::isFrom(value->def->condition(), Op::IEq)) return nullptr;
   const Inst* test = value->def->condition()->def;
-  return test->operands[1]->isConstant() && test->operands[1]->type == ir::Type::I32 ? test : nullptr;
+  return test->b()->isConstant() && test->b()->type == ir::Type::I32 ? test : nullptr;
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ class Dependences::Builder {
     for (const ir::Value* result : inst.results) graph_.definitions_[result->id] = &inst;
     switch (inst.op) {
       case Op::Block: break;
-      case Op::If: addValueEdge(inst.operands[0], graph_.runs(inst), kOperand); break;
+      case Op::If: addValueEdge(inst.condition(), graph_.runs(inst), kOperand); break;
       case Op::Loop: addMoves(inst, inst.parameters); break;
       case Op::Continue: addMoves(inst, inst.target->parameters); break;
       case Op::Break: addMoves(inst, inst.target->results); break;
@@ -132,19 +132,19 @@ class Dependences::Builder {
     const ir::Value* rest = select.result();
     if (caseOf(rest) == nullptr) return addComputation(select);
     const Node result = of(rest);
-    const ir::Value* index = caseOf(rest)->operands[0];
+    const ir::Value* index = caseOf(rest)->a();
     const IndexRange range = ranges_[index->id];
     std::vector<uint64_t> covered;
     for (uint32_t part = 0; part < kMaxParts; ++part) {
       const Inst* test = caseOf(rest);
-      if (test == nullptr || test->operands[0] != index) break;
+      if (test == nullptr || test->a() != index) break;
       addValueEdge(test->result(), result, kOperand);
-      const uint64_t number = test->operands[1]->bits;
+      const uint64_t number = test->b()->bits;
       if (range.holds(number) && std::ranges::count(covered, number) == 0) {
         covered.push_back(number);
-        addValueEdge(rest->def->operands[1], result, kCopy);
+        addValueEdge(rest->def->ifTrue(), result, kCopy);
       }
-      rest = rest->def->operands[2];
+      rest = rest->def->ifFalse();
     }
     if (covered.size() <= range.most - range.least) addValueEdge(rest, result, kCopy);
   }
@@ -152,7 +152,7 @@ class Dependences::Builder {
   void addVariableFlows(const Inst& inst) {
     const ir::Variable& variable = kernel_.variables[inst.object];
     const uint32_t parts = partsOf(variable);
-    const IndexRange reached = parts == 1 ? IndexRange{0, 0} : ranges_[inst.operands[0]->id];
+    const IndexRange reached = parts == 1 ? IndexRange{0, 0} : ranges_[inst.element()->id];
     for (uint32_t part = 0; part < parts; ++part) {
       if (reached.holds(part)) addElementFlows(inst, firstComponents_[inst.object] + part * variable.components);
     }
@@ -165,9 +165,9 @@ class Dependences::Builder {
     for (const ir::Value* value : dataOf(inst)) {
       if (inst.op != Op::Store) addEdge(component, of(value), kCopy | memory);
       if (inst.op == Op::Store) addValueEdge(value, component, kCopy | memory);
-      if (inst.op == Op::Atomic) addValueEdge(inst.operands[1], component, kOperand | memory);
+      if (inst.op == Op::Atomic) addValueEdge(inst.data().front(), component, kOperand | memory);
       if (inst.op != Op::Load) {
-        addValueEdge(inst.operands[0], component, kOperand | memory);
+        addValueEdge(inst.element(), component, kOperand | memory);
         addEdge(graph_.runs(inst), component, kControl | memory);
       }
       ++component;

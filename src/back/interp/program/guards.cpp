@@ -30,7 +30,7 @@ constexpr ptrdiff_t kMaxGuardedWrites = 8;
 /// The operand of `value` if it comes from that unary operation, and otherwise the value itself.
 const ir::Value* without(Op op, const ir::Value* value, const SoleStores& stores) {
   const ir::Value* original = stores.originalOf(value);
-  return ir::isFrom(original, op) ? stores.originalOf(original->def->operands[0]) : original;
+  return ir::isFrom(original, op) ? stores.originalOf(original->def->a()) : original;
 }
 
 /// Compares values by their expressions, as the IR of `a[i] = a[i]` works out each `i` anew.
@@ -41,7 +41,7 @@ class Comparison {
   bool isSameElement(const Inst& a, const Inst& b) {
     size_t count = std::min(addressOperands(a.op), addressOperands(b.op));
     // Constant offsets only choose members of the element.
-    if (a.op == Op::BufferLoad && a.operands[2]->isConstant() && b.operands[2]->isConstant()) --count;
+    if (a.op == Op::BufferLoad && a.offset()->isConstant() && b.offset()->isConstant()) --count;
     return areSame(std::span(a.operands).first(count), std::span(b.operands).first(count));
   }
 
@@ -211,7 +211,7 @@ struct GuardJudge {
     }
     const ir::Value* bits = without(Op::Not, operand, stores);
     if (op == Op::LShr || op == Op::AShr)
-      return ir::isFrom(bits, Op::Shl) && Comparison(stores).haveSameBits(other, bits->def->operands[1]);
+      return ir::isFrom(bits, Op::Shl) && Comparison(stores).haveSameBits(other, bits->def->b());
     return ir::isOneOf(op, {Op::And, Op::Or, Op::IEq, Op::INe}) &&
            Comparison(stores).haveSameBits(without(Op::Not, other, stores), bits);
   }

@@ -83,7 +83,7 @@ class AwaitedLoads {
     if (has(inst.op, ir::kVariable) && kernel_.variables[inst.object].space == ir::Space::Private)
       return visitPrivate(inst);
 
-    if (inst.op == Op::Select && inst.operands[1] != inst.operands[2]) return visitSelect(inst);
+    if (inst.op == Op::Select && inst.ifTrue() != inst.ifFalse()) return visitSelect(inst);
 
     Awaiting results;
     for (const ir::Value* result : inst.results) results.add(values_[result->id]);
@@ -103,8 +103,8 @@ class AwaitedLoads {
     await(select.condition(), use);
     use.last = std::min(use.last, use.firstSure);
     use.firstSure = kNever;
-    await(select.operands[1], use);
-    await(select.operands[2], use);
+    await(select.ifTrue(), use);
+    await(select.ifFalse(), use);
   }
 
   void visitPrivate(const Inst& inst) {
@@ -115,7 +115,7 @@ class AwaitedLoads {
         await(value, *component);
       } else {
         component->add(values_[value->id]);
-        await(inst.operands[0], values_[value->id]);
+        await(inst.element(), values_[value->id]);
       }
       ++component;
     }

@@ -82,8 +82,8 @@ class RangeFinder {
     const Inst& inst = *result->def;
     if (const Value* stored = stores_.storedValue(result)) return ranges_[stored->id];
     if (inst.op == Op::Load && counters_.contains(inst.object)) return counters_.at(inst.object);
-    if (inst.operands.size() != 2) return {};
-    return rangeOfResult(inst.op, ranges_[inst.operands[0]->id], ranges_[inst.operands[1]->id]);
+    if (!hasOperand(inst.op, ir::Role::B)) return {};
+    return rangeOfResult(inst.op, ranges_[inst.a()->id], ranges_[inst.b()->id]);
   }
 
   /// In `for (k = first; k < limit; k += step)`, k is bounded from the test until the step. Gives k's variable.
@@ -92,11 +92,11 @@ class RangeFinder {
     const Inst& exit = *test.regions[0].front();
     if (exit.op != Op::Break || exit.target != &place.loop() || !ir::isFrom(test.condition(), Op::Not))
       return std::nullopt;
-    const Inst* comparison = test.condition()->def->operands[0]->def;
+    const Inst* comparison = test.condition()->def->a()->def;
     if (comparison == nullptr || !ir::isOneOf(comparison->op, {Op::SLt, Op::ULt, Op::SLe, Op::ULe}))
       return std::nullopt;
-    const Inst* load = comparison->operands[0]->def;
-    const uint64_t limit = ranges_[comparison->operands[1]->id].most;
+    const Inst* load = comparison->a()->def;
+    const uint64_t limit = ranges_[comparison->b()->id].most;
     if (load == nullptr || load->op != Op::Load || limit == 0 || limit > kSmall) return std::nullopt;
     const ir::Variable& variable = kernel_.variables[load->object];
     if (variable.space != ir::Space::Private || variable.count() != 1 || variable.components != 1) return std::nullopt;
@@ -127,8 +127,8 @@ class RangeFinder {
       return false;
     const Value* next = stores[0]->data()[0];
     if (!ir::isFrom(next, Op::IAdd)) return false;
-    const Value* before = next->def->operands[0];
-    const Value* step = next->def->operands[1];
+    const Value* before = next->def->a();
+    const Value* step = next->def->b();
     return ir::isFrom(before, Op::Load) && before->def->object == load.object &&
            std::ranges::count(body, before->def) == 1 && step->isConstant() && step->bits <= kSmall;
   }

@@ -64,7 +64,7 @@ const Inst* Lifetimes::opening(uint32_t variable) const {
   if (accesses.first == nullptr || accesses.last > position(*accesses.firstRegionEnd)) return nullptr;
   const Inst& first = *accesses.first;
   const ir::Variable& declared = kernel_.variables[variable];
-  const bool storesAll = first.op == Op::Store && declared.count() == 1 && first.operands[0]->is(0) &&
+  const bool storesAll = first.op == Op::Store && declared.count() == 1 && first.element()->is(0) &&
                          first.operands.size() == declared.components + 1;
   return first.op == Op::Declare || storesAll ? &first : nullptr;
 }

@@ -57,6 +57,8 @@ struct Site {
   uint32_t message = 0;
   const LoopInfo* loop = nullptr;
   std::vector<std::vector<uint32_t>> watched;  ///< The indices of each watched element of its object.
+
+  Slot operand(ir::Role role) const { return operands[positionOf(inst->op, role)]; }
 };
 
 struct Step {

@@ -23,7 +23,7 @@ bool isCounter(const Inst& inst) { return inst.op == Op::Increment || inst.op ==
 /// Whether it is an atomic that leaves any value as it is, which is how shaders spell an atomic load.
 bool isAtomicLoad(const Inst& inst, const SoleStores& stores) {
   if (!has(inst.op, ir::kAtomic)) return false;
-  const ir::Value* operand = stores.originalOf(inst.operands[addressOperands(inst.op)]);
+  const ir::Value* operand = stores.originalOf(inst.data().front());
   if (inst.combine == Combine::CompareExchange) return operand == stores.originalOf(inst.operands.back());
   // Adding 0.0 changes -0.0.
   if (isFloat(operand->type)) return false;
@@ -42,7 +42,7 @@ bool isAtomicLoad(const Inst& inst, const SoleStores& stores) {
 uint32_t addressBits(const ir::Kernel& kernel, const Inst& inst) {
   const ResourceInfo& resource = kernel.resource(inst);
   if (ir::holdsTexels(resource.kind)) return accessBytes(inst);
-  const ir::Value* offset = inst.operands[2];
+  const ir::Value* offset = inst.offset();
   const uint32_t unit = accessAlignment(inst);
   if (resource.kind != ResourceKind::StructuredBuffer || !offset->isConstant()) return unit;
   return accessBytes(inst) | resource.element.size | (static_cast<uint32_t>(offset->bits) & -unit);

@@ -15,7 +15,7 @@ VariableChecker::VariableChecker(Strand& strand, const Site& site)
       site_(site),
       variable_(group_.variables[site.inst->object]),
       shadow_(group_.variables[site.inst->object].shadow),
-      index_(strand[site.operands[0].low]),
+      index_(strand[site.operand(ir::Role::Element).low]),
       clock_(group_.order.timeline(Memory::GroupShared).clock()) {
   if (!shadow_.words.empty()) group_.order.timeline(Memory::GroupShared).noteAccess();
 }

@@ -58,7 +58,7 @@ std::string nameKnownElement(const ir::Variable& variable, std::optional<int32_t
 /// `test` compares the index with its count.
 std::string describeInnerIndex(const Inst& test, std::optional<int32_t> index) {
   return fmt::format("{}, outside a vector, matrix or array of {}",
-                     index ? fmt::format("index {}", *index) : "an index", test.operands[1]->bits);
+                     index ? fmt::format("index {}", *index) : "an index", test.b()->bits);
 }
 
 std::string describeSize(ResourceKind kind, Size3 size) {

@@ -33,19 +33,20 @@ Taint taintOfResult(Strand& strand, const Site& site, uint32_t lane) {
 
 /// `(old & ~field) | bits` sets a bit-field. Taint is kept by word, so the word counts as set from then on.
 bool clearsField(const ir::Inst& inst) {
-  if (inst.op != Op::And || !isInteger(inst.result()->type) || !inst.operands[1]->isConstant()) return false;
-  const uint64_t field = ~inst.operands[1]->bits & allBits(inst.result()->type);
+  if (inst.op != Op::And || !isInteger(inst.result()->type) || !inst.b()->isConstant()) return false;
+  const uint64_t field = ~inst.b()->bits & allBits(inst.result()->type);
   return field != 0 && std::has_single_bit((field >> std::countr_zero(field)) + 1);
 }
 
 [[gnu::noinline]] void passTaints(Strand& strand, const Site& site) {
   if (std::ranges::none_of(site.operands, [&](Slot operand) { return strand.isTainted(strand[operand.low]); })) return;
   Register& out = strand[site.results[0].low];
-  const ir::Inst* first = site.inst->operands[0]->def;
-  const bool setsField = site.inst->op == Op::Or && first != nullptr && clearsField(*first);
+  const ir::Inst* cleared = site.inst->op == Op::Or ? site.inst->a()->def : nullptr;
+  const bool setsField = cleared != nullptr && clearsField(*cleared);
   for (uint32_t lane : strand.lanes()) {
-    strand.setTaint(out, lane,
-                    setsField ? strand.taintOf(strand[site.operands[1].low], lane) : taintOfResult(strand, site, lane));
+    strand.setTaint(
+        out, lane,
+        setsField ? strand.taintOf(strand[site.operand(ir::Role::B).low], lane) : taintOfResult(strand, site, lane));
   }
 }
 
@@ -120,7 +121,7 @@ const Step* checkIndex(Strand& strand, const Step* step) {
     if (site.inst->hint == ir::Hint::WriteIndex) {
       strand.report(Problem::InnerWrite, site, lane);
     } else if (strand.taintOf(inRange, lane) == 0) {
-      strand.setTaint(inRange, lane, taintAt(site.origin, strand[site.operands[0].low][lane]));
+      strand.setTaint(inRange, lane, taintAt(site.origin, strand[site.operand(ir::Role::A).low][lane]));
     }
   }
   return step + 1;
@@ -156,7 +157,7 @@ ScalarMeaning combineMeaning(ir::Combine combine, Type type) {
 
 Handler arithmeticHandler(const ir::Inst& inst) {
   Handler found = byLanes;
-  ir::withMeaning(inst.op, inst.result()->type, inst.operands.back()->type, [&]<Op code, Type to, Type from> {
+  ir::withMeaning(inst.op, inst.result()->type, inst.operandType(), [&]<Op code, Type to, Type from> {
     if constexpr (vectorises(code, to, from)) found = vectorised<byChunks<code, to, from>>();
   });
   return found;

@@ -17,7 +17,7 @@ class VariableAccess {
         site_(site),
         variable_(group_.variables[site.inst->object]),
         count_(variable_.count()),
-        index_(strand[site.operands[0].low]),
+        index_(strand[site.operand(ir::Role::Element).low]),
         firstWord_(variable_.firstWordOf(*site.inst)),
         checker_(strand, site) {
     strand.useAddress(site, 1);
@@ -67,7 +67,7 @@ class VariableAccess {
     const Access& access = site_.access;
     if (access.writes) checker_.beginWrite();
     strand_.overwrite(site_.results[0]);
-    const bool tainted = variable_.taintedWords != 0 || strand_[site_.operands[1].low].taint != 0;
+    const bool tainted = variable_.taintedWords != 0 || strand_[site_.operand(ir::Role::Data).low].taint != 0;
     // A lane that reads a flag must see what the lanes before it released.
     const bool isFlag = group_.order.isFlag(access);
     const Lanes lanes = strand_.lanes();
@@ -104,8 +104,8 @@ class VariableAccess {
     const bool wide = site_.words.size() == 2;
     uint32_t* word = &variable_.words[at(0, element)];
     const uint64_t old = word[0] | (wide ? uint64_t{word[variable_.pitch]} << 32 : 0);
-    const uint64_t value =
-        site_.meaning(old, strand_.read(site_.operands[1], lane), strand_.read(site_.operands.back(), lane));
+    const uint64_t value = site_.meaning(old, strand_.read(site_.operand(ir::Role::Data), lane),
+                                         strand_.read(site_.operands.back(), lane));
     word[0] = static_cast<uint32_t>(value);
     if (wide) word[variable_.pitch] = static_cast<uint32_t>(value >> 32);
     strand_.write(site_.results[0], lane, old);
@@ -205,7 +205,7 @@ class VariableAccess {
 
   void combineTaints(uint32_t lane, uint32_t element) {
     const Taint old = variable_.taints[at(0, element)];
-    const Taint operand = strand_.taintOf(strand_[site_.operands[1].low], lane);
+    const Taint operand = strand_.taintOf(strand_[site_.operand(ir::Role::Data).low], lane);
     strand_.setTaint(strand_[site_.results[0].low], lane, old);
     const Taint taint = old != 0 && site_.inst->combine != ir::Combine::Exchange ? old : operand;
     for (size_t word = 0; word < site_.words.size(); ++word) setTaint(at(word, element), taint);

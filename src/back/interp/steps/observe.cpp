@@ -32,7 +32,7 @@ std::string describeAccess(Strand& strand, const Site& site, uint32_t lane) {
 }
 
 std::string describeBranch(Strand& strand, const Site& site, uint32_t lane) {
-  const bool holds = strand[site.operands[0].low][lane] != 0;
+  const bool holds = strand[site.operand(ir::Role::Condition).low][lane] != 0;
   // A loop's test may have been negated, so its outcome is told by where it leads.
   for (const bool arm : {true, false}) {
     const ir::Inst& first = *site.inst->regions[arm ? 0 : 1].front();

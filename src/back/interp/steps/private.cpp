@@ -76,7 +76,7 @@ struct Elements {
   Elements(Strand& strand, const Site& site)
       : layout(strand.group.program.variables[site.inst->object]),
         first(&strand[layout.base + site.inst->component() * layout.planesPerComponent]),
-        index(strand[site.operands[0].low]) {
+        index(strand[site.operand(ir::Role::Element).low]) {
     strand.useAddress(site, 1);
   }
 

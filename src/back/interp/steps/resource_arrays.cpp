@@ -38,7 +38,7 @@ void checkUniformity(Strand& strand, const Site& site, const Register& index) {
 
 const Step* checkResourceIndex(Strand& strand, const Step* step) {
   const Site& site = *step->site;
-  const Register& index = strand[site.operands[1].low];
+  const Register& index = strand[site.operand(ir::Role::IfTrue).low];
   checkRange(strand, site, index);
   if (!index.uniform() && !strand.group.program.sharing.markedNonUniform[site.inst->id])
     checkUniformity(strand, site, index);

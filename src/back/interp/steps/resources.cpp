@@ -180,7 +180,7 @@ class ViewAccess {
     const bool wide = words_ == 2;
     const uint64_t old =
         loadRelaxed<Unit>(wordAt(offset, 0)) | (wide ? uint64_t{loadRelaxed<Unit>(wordAt(offset, 1))} << 32 : 0);
-    const uint64_t value = site_.meaning(old, strand_.read(site_.operands[site_.addressOperands], lane),
+    const uint64_t value = site_.meaning(old, strand_.read(site_.operand(ir::Role::Data), lane),
                                          strand_.read(site_.operands.back(), lane));
     strand_.write(site_.results[0], lane, old);
     // Storing it again could undo a write by the host, which a shader may be polling for.
@@ -210,7 +210,8 @@ class ViewAccess {
       strand_.report(Problem::WildWrite, site_, lane);
     } else {
       for (RegisterId word : site_.words)
-        strand_.setTaint(strand_[word], lane, taintAt(site_.origin, strand_[site_.operands[2].low][lane]));
+        strand_.setTaint(strand_[word], lane,
+                         taintAt(site_.origin, strand_[site_.operand(ir::Role::Offset).low][lane]));
     }
   }
 
@@ -235,7 +236,7 @@ class ViewAccess {
 /// Calls `visit(view, lanes)` for each run of active lanes that chose the same view.
 template <class Visitor>
 void forEachView(Strand& strand, const Site& site, Visitor visit) {
-  const Register& index = strand[site.operands[0].low];
+  const Register& index = strand[site.operand(ir::Role::ArrayIndex).low];
   for (Lanes rest = strand.lanes(); !rest.empty();) {
     const uint32_t view = index[rest[0]];
     size_t count = index.uniform() ? rest.size() : 1;
@@ -354,7 +355,7 @@ const Step* count(Strand& strand, const Step* step) {
 const Step* size(Strand& strand, const Step* step) {
   const Site& site = *step->site;
   strand.useAddress(site, site.operands.size());
-  const Register view = strand[site.operands[0].low];
+  const Register view = strand[site.operand(ir::Role::ArrayIndex).low];
   const Register level = strand[site.operands.back().low];
   const auto sizesAt = [&](uint32_t lane) -> std::array<uint32_t, 4> {
     const host::Descriptor& descriptor = descriptorOf(strand, site, view[lane]);

@@ -20,7 +20,8 @@ inline constexpr uint32_t kStray = ~0U;
 class BufferAddressing {
  public:
   BufferAddressing(Strand& strand, const Site& site, const host::Descriptor& descriptor)
-      : coordinates{strand[site.operands[1].low], strand[site.operands[2].low], strand[site.operands[2].low]},
+      : coordinates{strand[site.operand(ir::Role::Element).low], strand[site.operand(ir::Role::Offset).low],
+                    strand[site.operand(ir::Role::Offset).low]},
         bytes_(site.bytes),
         scalar_(site.scalarBytes),
         misaligned_(std::min(scalar_, 4U) - 1),
@@ -60,10 +61,12 @@ class BufferAddressing {
 class TexelAddressing {
  public:
   TexelAddressing(Strand& strand, const Site& site, const host::Descriptor& descriptor)
-      : coordinates{strand[site.operands[1].low], strand[site.operands[2].low], strand[site.operands[3].low]},
+      : coordinates{strand[site.operand(ir::Role::X).low], strand[site.operand(ir::Role::Y).low],
+                    strand[site.operand(ir::Role::Z).low]},
         mips_(descriptor.mips),
         // Only a load has a mip. For the others, the high half of a 32-bit operand is a register of zeros.
-        level_(strand[site.addressOperands > 4 ? site.operands[4].low : site.operands[0].high]),
+        level_(strand[hasOperand(site.inst->op, ir::Role::Mip) ? site.operand(ir::Role::Mip).low
+                                                               : site.operand(ir::Role::X).high]),
         first_(mipOf(strand.active.first())),
         bytes_(site.bytes) {}
 

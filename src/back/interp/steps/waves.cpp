@@ -13,10 +13,10 @@ struct Wave {
   const Site& site;
   Lanes lanes;
 
-  uint64_t value(uint32_t lane) const { return strand.read(site.operands[0], lane); }
-  Taint taint(uint32_t lane) const { return strand.taintOf(strand[site.operands[0].low], lane); }
+  uint64_t value(uint32_t lane) const { return strand.read(site.operands.front(), lane); }
+  Taint taint(uint32_t lane) const { return strand.taintOf(strand[site.operands.front().low], lane); }
   Taint anyTaint() const {
-    if (strand[site.operands[0].low].taint == 0) return 0;
+    if (strand[site.operands.front().low].taint == 0) return 0;
     const auto found = std::ranges::find_if(lanes, [&](uint32_t lane) { return taint(lane) != 0; });
     return found != lanes.end() ? taint(*found) : 0;
   }
@@ -37,7 +37,7 @@ struct Wave {
   }
 
   void read(uint32_t size) const {
-    const Register& index = strand[site.operands[1].low];
+    const Register& index = strand[site.operand(ir::Role::Lane).low];
     for (uint32_t lane : lanes) {
       const uint32_t source = (lane & -size) | (index[lane] & (size - 1));
       const Taint ofIndex = strand.taintOf(index, lane);
@@ -78,7 +78,7 @@ struct Wave {
 Meeting meetingAt(Strand& strand, const Site& site) {
   if (site.inst->op != Op::WaveRead) return Meeting::Wave;
   const uint32_t size = strand.group.program.waveSize;
-  const Register& index = strand[site.operands[1].low];
+  const Register& index = strand[site.operand(ir::Role::Lane).low];
   const auto staysInQuad = [&](uint32_t lane) { return ((index[lane] ^ lane) & (size - 1)) < kQuadLanes; };
   return std::ranges::all_of(strand.lanes(), staysInQuad) ? Meeting::Quad : Meeting::Wave;
 }

@@ -108,7 +108,7 @@ Id translate(Function& f, const ir::Inst& inst) {
   }
   if (translation.extended != GLSLstd450Bad) return out.extended(translation.extended, type, operands);
   const spv::Op opcode =
-      inst.operands.back()->type == Type::Bool && inst.op != Op::Select ? translation.onBooleans : translation.core;
+      inst.operandType() == Type::Bool && inst.op != Op::Select ? translation.onBooleans : translation.core;
   require(opcode != spv::OpNop, "an operation was not lowered");
   return out.value(opcode, type, operands);
 }

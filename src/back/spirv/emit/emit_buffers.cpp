@@ -10,8 +10,6 @@ namespace {
 using ir::Op;
 using ir::Type;
 
-enum Operand : size_t { kIndex, kElement, kOffset, kPayload };
-
 bool isConstants(const ResourceInfo& resource) { return resource.kind == ResourceKind::ConstantBuffer; }
 bool isStructured(const ResourceInfo& resource) { return resource.kind == ResourceKind::StructuredBuffer; }
 
@@ -28,10 +26,10 @@ void needHalves(Assembler& out, const ResourceInfo& resource) {
 
 /// The leaf of each scalar of an access, or nothing unless all of them are of its width.
 std::vector<Leaf> leavesOf(const std::optional<DataType>& element, const ir::Inst& inst, Type type, uint32_t count) {
-  if (!element || !inst.operands[kOffset]->isConstant()) return {};
+  if (!element || !inst.offset()->isConstant()) return {};
   std::vector<Leaf> leaves;
   for (uint32_t i = 0; i < count; ++i) {
-    const auto leaf = findLeaf(*element, static_cast<uint32_t>(inst.operands[kOffset]->bits) + i * byteSize(type));
+    const auto leaf = findLeaf(*element, static_cast<uint32_t>(inst.offset()->bits) + i * byteSize(type));
     if (!leaf || sizeOf(leaf->scalar) != byteSize(type)) return {};
     leaves.push_back(*leaf);
   }
@@ -47,7 +45,7 @@ Buffers::Buffers(Function& function) : f_(function) {
   ir::walk(f_.kernel.body(), [&](const ir::Inst& inst) {
     if (inst.op != Op::BufferLoad && inst.op != Op::BufferStore) return;
     Buffer& buffer = buffers_[inst.object];
-    const Type type = (inst.op == Op::BufferLoad ? inst.result() : inst.operands.back())->type;
+    const Type type = inst.payload().front()->type;
     buffer.hasHalfAccesses |= byteSize(type) == 2;
     // An entry point has only one variable of push constants, so it cannot have a view beside it.
     if (f_.kernel.resource(inst).pushConstant && leavesOf(buffer.type, inst, type, inst.results.size()).empty()) {
@@ -121,13 +119,13 @@ std::vector<Buffers::Piece> Buffers::typedPieces(const ir::Inst& inst, Type type
   for (size_t i = 0; i < leaves.size(); i += pieces.back().count) {
     const Leaf& leaf = leaves[i];
     const bool whole = leaf.component == 0 && i + leaf.components <= count;
-    Words path = isStructured(info) ? Words{out.u32(0), f_.id(inst.operands[kElement])} : Words{};
+    Words path = isStructured(info) ? Words{out.u32(0), f_.id(inst.element())} : Words{};
     for (const uint32_t index : leaf.path) path.push_back(out.u32(index));
     if (!whole) path.push_back(out.u32(leaf.component));
     const uint32_t scalars = whole ? leaf.components : 1;
     const Id pointer = out.pointer(storageOf(info), out.type(leaf.scalar, scalars));
     pieces.push_back(
-        {{f_.chain(typed(inst.object), inst.object, inst.operands[kIndex], pointer, path), leaf.scalar}, scalars});
+        {{f_.chain(typed(inst.object), inst.object, inst.arrayIndex(), pointer, path), leaf.scalar}, scalars});
   }
   return pieces;
 }
@@ -135,14 +133,14 @@ std::vector<Buffers::Piece> Buffers::typedPieces(const ir::Inst& inst, Type type
 uint32_t Buffers::alignmentOf(const ir::Inst& inst) const {
   const ResourceInfo& info = f_.kernel.resource(inst);
   const uint32_t ofStride = 1U << std::countr_zero(isStructured(info) ? info.element.size | kRowBytes : kRowBytes);
-  return std::min(analysis::knownAlignment(inst.operands[kOffset]), ofStride);
+  return std::min(analysis::knownAlignment(inst.offset()), ofStride);
 }
 
 /// The access's address in units, which divide the stride, plus some more.
 Id Buffers::indexInView(const ir::Inst& inst, uint32_t unit, uint32_t plus) {
   Assembler& out = f_.out;
   const Id u32 = out.type(Type::I32);
-  const ir::Value* offset = inst.operands[kOffset];
+  const ir::Value* offset = inst.offset();
   Id index = 0;
   if (offset->isConstant()) {
     index = out.u32(static_cast<uint32_t>(offset->bits) / unit + plus);
@@ -152,7 +150,7 @@ Id Buffers::indexInView(const ir::Inst& inst, uint32_t unit, uint32_t plus) {
   }
   const ResourceInfo& info = f_.kernel.resource(inst);
   if (!isStructured(info)) return index;
-  const Id first = out.value(spv::OpIMul, u32, {f_.id(inst.operands[kElement]), out.u32(info.element.size / unit)});
+  const Id first = out.value(spv::OpIMul, u32, {f_.id(inst.element()), out.u32(info.element.size / unit)});
   return out.value(spv::OpIAdd, u32, {first, index});
 }
 
@@ -178,7 +176,7 @@ std::vector<Buffers::Piece> Buffers::viewPieces(const ir::Inst& inst, ScalarType
     }
     const Id variable = view(inst.object, scalar, rows ? 4 : width);
     const Id pointer = out.pointer(storageOf(info), out.type(scalar, width));
-    pieces.push_back({{f_.chain(variable, inst.object, inst.operands[kIndex], pointer, path), scalar}, width});
+    pieces.push_back({{f_.chain(variable, inst.object, inst.arrayIndex(), pointer, path), scalar}, width});
   }
   return pieces;
 }
@@ -238,7 +236,7 @@ Words Buffers::loadHalvesFromRows(const ir::Inst& inst) {
     const bool rows = isUniformBuffer(info);
     const Words path = rows ? Words{out.u32(0), field(3, 29), field(1, 2)} : Words{out.u32(0), field(1, 31)};
     const Id variable = view(inst.object, ScalarType::UInt32, rows ? 4 : 1);
-    const Id pointer = f_.chain(variable, inst.object, inst.operands[kIndex], out.pointer(storageOf(info), u32), path);
+    const Id pointer = f_.chain(variable, inst.object, inst.arrayIndex(), out.pointer(storageOf(info), u32), path);
     const Id pair = out.value(spv::OpBitcast, out.type(type, 2), {out.value(spv::OpLoad, u32, {pointer})});
     scalars.push_back(out.value(spv::OpVectorExtractDynamic, out.type(type), {pair, field(0, 1)}));
   }
@@ -247,8 +245,8 @@ Words Buffers::loadHalvesFromRows(const ir::Inst& inst) {
 
 void Buffers::emitStore(const ir::Inst& inst) {
   Assembler& out = f_.out;
-  const Type type = inst.operands[kPayload]->type;
-  const Words values = f_.idsOf(std::span(inst.operands).subspan(kPayload));
+  const Type type = inst.data().front()->type;
+  const Words values = f_.idsOf(inst.data());
   const auto count = static_cast<uint32_t>(values.size());
   if (const auto pieces = typedPieces(inst, type, count); !pieces.empty()) return store(pieces, values, type);
   if (byteSize(type) != 8) {
@@ -281,7 +279,7 @@ Id Buffers::emitSize(const ir::Inst& inst) {
   const bool inHalves = isStructured(info) ? info.element.size % 4 != 0 : buffers_[inst.object].hasHalfAccesses;
   const ScalarType unit = inHalves ? ScalarType::UInt16 : ScalarType::UInt32;
   const Id variable = hasType ? typed(inst.object) : view(inst.object, unit, 1);
-  const Id block = f_.chain(variable, inst.object, inst.operands[kIndex], blockPointers_[variable], {});
+  const Id block = f_.chain(variable, inst.object, inst.arrayIndex(), blockPointers_[variable], {});
   const Id u32 = out.type(Type::I32);
   const Id length = out.value(spv::OpArrayLength, u32, {block, 0});
   if (hasType) return length;
@@ -303,8 +301,7 @@ Id Buffers::emitCount(const ir::Inst& inst) {
     out.nameMember(block, 0, "counter");
     counter = f_.declareCounter(inst.object, storageOf(info), block, buffer);
   }
-  const Id pointer =
-      f_.chain(counter, inst.object, inst.operands[kIndex], out.pointer(storageOf(info), u32), {out.u32(0)});
+  const Id pointer = f_.chain(counter, inst.object, inst.arrayIndex(), out.pointer(storageOf(info), u32), {out.u32(0)});
   const Id step = out.u32(inst.op == Op::Increment ? 1 : UINT32_MAX);
   const Id old = out.value(spv::OpAtomicIAdd, u32,
                            {pointer, out.u32(spv::ScopeDevice), out.u32(spv::MemorySemanticsMaskNone), step});

@@ -87,7 +87,7 @@ Words emitWave(Function& f, const ir::Inst& inst) {
   if (inst.op == Op::WaveSize) return {f.builtIn(spv::BuiltInSubgroupSize, 1)};
 
   const Id wave = out.u32(spv::ScopeSubgroup);
-  const Id operand = f.id(inst.operands[0]);
+  const Id operand = f.id(inst.operands.front());
   const Id type = out.type(inst.results[0]->type);
   switch (inst.op) {
     case Op::WaveBallot:

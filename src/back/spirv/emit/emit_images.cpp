@@ -13,8 +13,6 @@ namespace {
 using ir::Op;
 using ir::Type;
 
-enum Operand : size_t { kIndex, kX, kZ = 3, kMip, kTexel = 4 };
-
 bool allConstant(std::span<ir::Value* const> values) { return std::ranges::all_of(values, &ir::Value::isConstant); }
 
 /// Whether the two are the halves of one combined image sampler.
@@ -75,8 +73,8 @@ Id Images::load(uint32_t resource, const ir::Value* index) {
 Id Images::sampledImage(const ir::Inst& inst, const ImageType& type) {
   const std::vector<ResourceInfo>& resources = f_.kernel.entry.resources;
   const ResourceInfo& sampler = resources[inst.sampler];
-  const ir::Value* textureIndex = inst.operands[ir::sampling::kTextureIndex];
-  const ir::Value* samplerIndex = inst.operands[ir::sampling::kSamplerIndex];
+  const ir::Value* textureIndex = inst.arrayIndex();
+  const ir::Value* samplerIndex = inst.samplerIndex();
   if (areCombined(resources[inst.object], sampler)) {
     if (textureIndex == samplerIndex || sampler.arraySize == 0) return loadHeld(inst.object, textureIndex);
   } else if (sampler.combined &&
@@ -97,8 +95,9 @@ Id Images::sampledImage(const ir::Inst& inst, const ImageType& type) {
 }
 
 Id Images::position(const ir::Inst& inst, const ImageType& type) {
-  Words axes = f_.idsOf(std::span(inst.operands).subspan(kX, type.dimensions));
-  if (type.layered) axes.push_back(f_.id(inst.operands[kZ]));
+  const ir::Values coordinates = {inst.x(), inst.y(), inst.z()};
+  Words axes = f_.idsOf(std::span(coordinates).first(type.dimensions));
+  if (type.layered) axes.push_back(f_.id(inst.z()));
   return join(f_.out, f_.out.type(Type::I32, axes.size()), axes);
 }
 
@@ -120,8 +119,8 @@ void Images::emitLoad(const ir::Inst& inst, const ImageType& type) {
   if (type.cube) refuseAt(f_.kernel, inst, "Vulkan cannot load a texel of a cube");
   const bool storage = f_.kernel.resource(inst).writable;
   if (storage && type.format == spv::ImageFormatUnknown) out.need(spv::CapabilityStorageImageReadWithoutFormat);
-  Words operands = {load(inst.object, inst.operands[kIndex]), position(inst, type)};
-  if (type.hasMips) operands.insert(operands.end(), {spv::ImageOperandsLodMask, f_.id(inst.operands[kMip])});
+  Words operands = {load(inst.object, inst.arrayIndex()), position(inst, type)};
+  if (type.hasMips) operands.insert(operands.end(), {spv::ImageOperandsLodMask, f_.id(inst.mip())});
   defineTexel(inst, out.value(storage ? spv::OpImageRead : spv::OpImageFetch, out.type(type.scalar, 4), operands),
               type);
 }
@@ -129,8 +128,8 @@ void Images::emitLoad(const ir::Inst& inst, const ImageType& type) {
 void Images::emitStore(const ir::Inst& inst, const ImageType& type) {
   Assembler& out = f_.out;
   if (type.format == spv::ImageFormatUnknown) out.need(spv::CapabilityStorageImageWriteWithoutFormat);
-  Type given = inst.operands[kTexel]->type;
-  Words channels = f_.idsOf(std::span(inst.operands).subspan(kTexel));
+  Type given = inst.data().front()->type;
+  Words channels = f_.idsOf(inst.data());
   if (type.scalar == ScalarType::UInt64) {
     const Id parts = out.type(given, channels.size());
     given = Type::I64;
@@ -138,14 +137,14 @@ void Images::emitStore(const ir::Inst& inst, const ImageType& type) {
   }
   channels.resize(4, out.constant(given, 0));
   const Id texel = f_.bitcast(join(out, out.type(given, 4), channels), out.type(given, 4), out.type(type.scalar, 4));
-  out.statement(spv::OpImageWrite, {load(inst.object, inst.operands[kIndex]), position(inst, type), texel});
+  out.statement(spv::OpImageWrite, {load(inst.object, inst.arrayIndex()), position(inst, type), texel});
 }
 
 void Images::emitAtomic(const ir::Inst& inst, const ImageType& type) {
   Assembler& out = f_.out;
   const Id texel = out.value(spv::OpImageTexelPointer, out.pointer(spv::StorageClassImage, out.type(type.scalar)),
-                             {pointTo(inst.object, inst.operands[kIndex]), position(inst, type), out.u32(0)});
-  f_.markVarying(texel, inst.object, inst.operands[kIndex]);
+                             {pointTo(inst.object, inst.arrayIndex()), position(inst, type), out.u32(0)});
+  f_.markVarying(texel, inst.object, inst.arrayIndex());
   f_.emitAtomic(inst, {texel, type.scalar}, spv::ScopeDevice);
 }
 
@@ -153,7 +152,7 @@ void Images::emitSize(const ir::Inst& inst, const ImageType& type) {
   Assembler& out = f_.out;
   out.need(spv::CapabilityImageQuery);
   const Id u32 = out.type(Type::I32);
-  const Id image = load(inst.object, inst.operands[kIndex]);
+  const Id image = load(inst.object, inst.arrayIndex());
   const size_t count = type.dimensions + (type.layered ? 1 : 0);
   const Id vector = out.type(Type::I32, count);
   const Id queried = type.hasMips ? out.value(spv::OpImageQuerySizeLod, vector, {image, f_.id(inst.mip())})

@@ -1,5 +1,6 @@
 #include "back/spirv/lower/lowering.h"
 #include "ir/expr.h"
+#include "ir/signature.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -25,7 +26,7 @@ Expr storable(const Expr& value, Encoding encoding, unsigned bits) {
 }  // namespace
 
 void convertStores(ir::Kernel& kernel, const std::vector<Format>& formats) {
-  constexpr size_t kFirstChannel = 4;
+  constexpr size_t kFirstChannel = positionOf(TextureStore, "data");
   const auto hasFormat = [&](const ir::Inst& inst) {
     return inst.op == TextureStore && formats[inst.object] != Format::Unknown;
   };

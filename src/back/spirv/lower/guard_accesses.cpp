@@ -4,7 +4,6 @@
 #include "back/spirv/emit/declarations.h"
 #include "back/spirv/lower/lowering.h"
 #include "ir/expr.h"
-#include "ir/sampling.h"
 
 namespace wavelane::spirv {
 namespace {
@@ -12,13 +11,13 @@ namespace {
 using analysis::Ranges;
 using ir::Expr;
 using ir::Op;
+using ir::Role;
 using ir::Type;
 using ir::Value;
 using ir::Values;
 
 /// No buffer reaches this far, and a driver's 32-bit address does not wrap here.
 constexpr uint32_t kBeyondAnyBuffer = 1U << 31;
-constexpr size_t kBufferPayload = 3;
 
 /// Guards one instruction.
 class Guard {
@@ -27,18 +26,17 @@ class Guard {
       : b_(builder), inst_(std::move(inst)), ranges_(ranges), target_(target) {}
 
   Values variable() {
-    return ifSo(below(0, b_.kernel().variables[inst_.object].count()), [&] { return same(); });
+    return ifSo(below(Role::Element, b_.kernel().variables[inst_.object].count()), [&] { return same(); });
   }
 
   Values resource(Format format) {
     const uint32_t elements = elementsOf(info());
     if (has(inst_.op, ir::kSampler)) {
       const uint32_t samplers = elementsOf(b_.kernel().entry.resources[inst_.sampler]);
-      const bool checkedWithTexture =
-          inst_.operands[ir::sampling::kSamplerIndex] == inst_.arrayIndex() && elements <= samplers;
-      if (!checkedWithTexture) clamp(ir::sampling::kSamplerIndex, samplers - 1);
+      const bool checkedWithTexture = inst_.samplerIndex() == inst_.arrayIndex() && elements <= samplers;
+      if (!checkedWithTexture) clamp(Role::SamplerIndex, samplers - 1);
     }
-    return ifSo(elements == ResourceInfo::kUnbounded ? b_.boolean(true) : below(0, elements), [&] {
+    return ifSo(elements == ResourceInfo::kUnbounded ? b_.boolean(true) : below(Role::ArrayIndex, elements), [&] {
       switch (inst_.op) {
         case Op::BufferLoad:
         case Op::BufferStore:
@@ -57,16 +55,16 @@ class Guard {
  private:
   const ResourceInfo& info() const { return b_.kernel().resource(inst_); }
   static uint32_t elementsOf(const ResourceInfo& resource) { return std::max(resource.arraySize, 1U); }
-  Expr operand(size_t index) const { return {b_, inst_.operands[index]}; }
-  uint32_t most(size_t index) const { return ranges_.ofOperand(inst_, index).highestUnsigned(); }
+  Expr operand(Role role) const { return {b_, inst_.operand(role)}; }
+  uint64_t most(Role role) const { return ranges_.ofOperand(inst_, role).highestUnsigned(); }
   Values same() { return repeat(b_, inst_).results; }
 
-  Value* below(size_t index, uint32_t limit) {
-    return most(index) < limit ? b_.boolean(true) : (operand(index) < limit).value();
+  Value* below(Role role, uint32_t limit) {
+    return most(role) < limit ? b_.boolean(true) : (operand(role) < limit).value();
   }
 
-  void clamp(size_t index, uint32_t highest) {
-    if (most(index) > highest) inst_.operands[index] = operand(index).apply(Op::UMin, highest).value();
+  void clamp(Role role, uint32_t highest) {
+    if (most(role) > highest) inst_.setOperand(role, operand(role).apply(Op::UMin, highest).value());
   }
 
   Values ifSo(Value* condition, const std::function<Values()>& body) {
@@ -81,11 +79,9 @@ class Guard {
 
   Expr bufferSize() { return {b_, query(Op::BufferSize, {inst_.arrayIndex()}, 1)[0]}; }
 
-  Type scalarType() const { return (inst_.results.empty() ? inst_.operands.back() : inst_.result())->type; }
+  Type scalarType() const { return inst_.payload().front()->type; }
 
-  uint32_t scalarCount() const {
-    return inst_.op == Op::BufferStore ? inst_.operands.size() - kBufferPayload : inst_.results.size();
-  }
+  uint32_t scalarCount() const { return inst_.op == Op::BufferStore ? inst_.data().size() : inst_.results.size(); }
 
   /// An atomic out of range gives an undefined value even where the driver is robust.
   bool driverChecks(bool robust) const { return robust && !has(inst_.op, ir::kAtomic); }
@@ -96,16 +92,17 @@ class Guard {
       const uint32_t stride = info().element.size;
       if (stride == 0) return zerosFor(b_, inst_);
       if (!driverChecks(target_.robustBuffers) || stride % 4 != 0) {
-        return ifSo((operand(1) < bufferSize()).value(), [&] { return within(operand(2).like(stride)); });
+        return ifSo((operand(Role::Element) < bufferSize()).value(),
+                    [&] { return within(operand(Role::Offset).like(stride)); });
       }
-      clamp(1, kBeyondAnyBuffer / stride + 1);
-      return within(operand(2).like(stride));
+      clamp(Role::Element, kBeyondAnyBuffer / stride + 1);
+      return within(operand(Role::Offset).like(stride));
     }
-    return ifSo(below(1, 1), [&] {
-      if (info().kind == ResourceKind::ConstantBuffer) return within(operand(2).like(constantBytes(info())));
+    return ifSo(below(Role::Element, 1), [&] {
+      if (info().kind == ResourceKind::ConstantBuffer) return within(operand(Role::Offset).like(constantBytes(info())));
       // A driver may treat a whole vector as out of range when a part is.
       if (!driverChecks(target_.robustBuffers) || size * scalarCount() != 4) return within(bufferSize());
-      clamp(2, kBeyondAnyBuffer);
+      clamp(Role::Offset, kBeyondAnyBuffer);
       return same();
     });
   }
@@ -114,10 +111,12 @@ class Guard {
   Values within(const Expr& bytes) {
     const uint32_t size = byteSize(scalarType());
     const uint32_t count = scalarCount();
-    if (bytes.value()->isConstant() && uint64_t{most(2)} + uint64_t{size} * count <= bytes.value()->bits) return same();
+    if (bytes.value()->isConstant() && most(Role::Offset) + uint64_t{size} * count <= bytes.value()->bits)
+      return same();
 
     const uint32_t unit = std::min(size, 4U);
-    const Expr offset = analysis::knownAlignment(inst_.offset()) >= unit ? operand(2) : operand(2) & (0 - unit);
+    const Expr offset =
+        analysis::knownAlignment(inst_.offset()) >= unit ? operand(Role::Offset) : operand(Role::Offset) & (0 - unit);
     const Expr room = bytes - offset.apply(Op::UMin, bytes);
     const auto oneByOne = [&] {
       if (count == 1) return zerosFor(b_, inst_);
@@ -138,7 +137,7 @@ class Guard {
     ir::Inst& one = repeat(b_, inst_);
     one.operands = {inst_.arrayIndex(), inst_.element(), offset};
     if (inst_.op == Op::BufferStore) {
-      one.operands.push_back(inst_.operands[kBufferPayload + index]);
+      one.operands.push_back(inst_.data()[index]);
     } else {
       one.results.resize(1);
     }
@@ -166,15 +165,14 @@ class Guard {
     const bool layered = !info().writable &&
                          (info().kind == ResourceKind::Texture1DArray || info().kind == ResourceKind::Texture2DArray);
     if (driverChecks(typedBuffer ? target_.robustBuffers : target_.robustImages) && mip->is(0) && !layered) {
-      if (typedBuffer) clamp(1, kBeyondAnyBuffer / formatInfo(format).bytes);
+      if (typedBuffer) clamp(Role::X, kBeyondAnyBuffer / formatInfo(format).bytes);
       return same();
     }
 
     const Values size = sizeOfMip(mip);
-    Expr inside = operand(1) < size[0];
-    for (size_t axis = 1; axis < 3; ++axis) {
-      if (!inst_.operands[1 + axis]->is(0)) inside = inside & (operand(1 + axis) < size[axis]);
-    }
+    Expr inside = operand(Role::X) < size[0];
+    if (!inst_.y()->is(0)) inside = inside & (operand(Role::Y) < size[1]);
+    if (!inst_.z()->is(0)) inside = inside & (operand(Role::Z) < size[2]);
     const auto outside = [&] {
       Values zeros = zerosFor(b_, inst_);
       const bool lacksAlpha = format != Format::Unknown && formatInfo(format).channels[3].bits == 0;

@@ -19,11 +19,11 @@ bool isBoundedBelow(const ir::Value* value) {
 /// Of an integer, perhaps with a constant added.
 bool isNegation(const ir::Value* value) {
   if (value->isConstant()) return false;
-  const ir::Values& operands = value->def->operands;
-  switch (value->def->op) {
-    case Op::ISub: return operands[0]->isConstant();
-    case Op::IMul: return operands[1]->is(allBits(value->type));
-    case Op::IAdd: return operands[1]->isConstant() && isFrom(operands[0], Op::Not);
+  const ir::Inst& def = *value->def;
+  switch (def.op) {
+    case Op::ISub: return def.a()->isConstant();
+    case Op::IMul: return def.b()->is(allBits(value->type));
+    case Op::IAdd: return def.b()->isConstant() && isFrom(def.a(), Op::Not);
     default: return false;
   }
 }

@@ -86,9 +86,10 @@ Expr reduceAngle(const Expr& x) {
 
 /// Not every driver lets a number win over NaN, as SPIR-V says that it must.
 Expr extremeOfWave(ir::Builder& b, const ir::Inst& inst) {
-  const Expr x(b, inst.operands[0]);
+  const Expr x(b, inst.value());
   ir::Inst adjusted = inst;
-  adjusted.operands[0] = x.unless(x.differs(x), inst.combine == ir::Combine::Min ? HUGE_VAL : -HUGE_VAL).value();
+  const double neutral = inst.combine == ir::Combine::Min ? HUGE_VAL : -HUGE_VAL;
+  adjusted.setOperand(ir::Role::Value, x.unless(x.differs(x), neutral).value());
   const Expr extreme = x.like(repeat(b, adjusted).result());
   if (inst.op == Op::WavePrefix) return extreme;
   ir::Inst* allNan = b.emit(Op::WaveReduce, {x.differs(x).value()}, {Type::Bool});
@@ -98,7 +99,7 @@ Expr extremeOfWave(ir::Builder& b, const ir::Inst& inst) {
 
 bool needsLowering(const ir::Inst& inst, const Target& target) {
   if (isOneOf(inst.op, {Op::CountBits, Op::LowestBit, Op::HighestBit, Op::ReverseBits}))
-    return inst.operands[0]->type != Type::I32;
+    return inst.operandType() != Type::I32;
   if (inst.op == Op::WaveReduce || inst.op == Op::WavePrefix) {
     return isFloat(inst.result()->type) && (inst.combine == ir::Combine::Min || inst.combine == ir::Combine::Max);
   }
@@ -108,7 +109,7 @@ bool needsLowering(const ir::Inst& inst, const Target& target) {
 }
 
 Expr lower(ir::Builder& b, const ir::Inst& inst) {
-  const Expr x(b, inst.operands[0]);
+  const Expr x(b, inst.operands.front());
   const Expr y(b, inst.operands.back());
   switch (inst.op) {
     case Op::UDiv:

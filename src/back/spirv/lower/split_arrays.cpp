@@ -3,7 +3,6 @@
 
 #include "back/spirv/lower/lowering.h"
 #include "ir/expr.h"
-#include "ir/sampling.h"
 #include "support/refuse.h"
 
 namespace wavelane::spirv {
@@ -95,13 +94,12 @@ class Splitter {
     };
     return choose(b, inst, old_[inst.object], inst.arrayIndex(), [&](uint32_t resource, ir::Value* index) {
       if (!has(inst.op, ir::kSampler)) return access(resource, index).results;
-      return choose(b, inst, old_[inst.sampler], inst.operands[ir::sampling::kSamplerIndex],
-                    [&](uint32_t sampler, ir::Value* samplerIndex) {
-                      ir::Inst& copy = access(resource, index);
-                      copy.sampler = sampler;
-                      copy.operands[ir::sampling::kSamplerIndex] = samplerIndex;
-                      return copy.results;
-                    });
+      return choose(b, inst, old_[inst.sampler], inst.samplerIndex(), [&](uint32_t sampler, ir::Value* samplerIndex) {
+        ir::Inst& copy = access(resource, index);
+        copy.sampler = sampler;
+        copy.setOperand(ir::Role::SamplerIndex, samplerIndex);
+        return copy.results;
+      });
     });
   }
 

@@ -15,8 +15,6 @@ namespace {
 
 using namespace ir;
 
-enum Operand : size_t { kSlot, kElement, kOffset, kPayload };
-
 bool isBuffer(const ResourceInfo& info) { return ir::isPlainBuffer(info.kind); }
 uint32_t strideOf(const ResourceInfo& info) {
   return info.kind == ResourceKind::StructuredBuffer ? info.element.size : 0;
@@ -24,7 +22,7 @@ uint32_t strideOf(const ResourceInfo& info) {
 
 bool counts(const Inst& inst) {
   return inst.op == Op::BufferAtomic && inst.combine == Combine::Add && inst.result()->type == ir::Type::I32 &&
-         (inst.operands[kPayload]->is(1) || inst.operands[kPayload]->is(UINT32_MAX));
+         (inst.data().front()->is(1) || inst.data().front()->is(UINT32_MAX));
 }
 
 class Merger {
@@ -94,7 +92,7 @@ class Merger {
     if (!hasOperand(inst.op, ir::Role::Offset) || owners_[inst.object] == inst.object || isCounter_[inst.object])
       return;
     ResourceInfo& owner = all_[owners_[inst.object]];
-    const Value* scalar = inst.op == Op::BufferLoad ? inst.result() : inst.operands.back();
+    const Value* scalar = inst.payload().front();
     if (strideOf(owner) % byteSize(scalar->type) == 0) return;
     if (owner.hasCounter)
       throw InputError("'" + owner.name + "' has a counter, and a view with wider scalars than its own");
@@ -110,9 +108,9 @@ class Merger {
       front::AtomicKind{inst.combine, inst.scope, inst.hint}.applyTo(*made);
       return made->results;
     };
-    Value* slot = inst.operands[kSlot];
+    Value* slot = inst.arrayIndex();
     if (isCounter_[inst.object]) {
-      const bool up = inst.operands[kPayload]->is(1);
+      const bool up = inst.data().front()->is(1);
       const Expr count(b, emit(up ? Op::Increment : Op::Decrement, {slot}, {ir::Type::I32})[0]);
       return {(up ? count : count + 1).value()};
     }
@@ -122,10 +120,9 @@ class Merger {
       return {(Expr(b, emit(inst.op, {slot}, {ir::Type::I32})[0]) * std::max(to, 1U) / std::max(from, 1U)).value()};
 
     // A scalar at a time, since a vector may straddle two elements. The bounds keep the address from wrapping.
-    const Expr element = Expr(b, inst.operands[kElement]).apply(Op::UMin, (1U << 31) / std::max(from, 1U));
-    const Expr start = element * from + Expr(b, inst.operands[kOffset]).apply(Op::UMin, kPastAnyBuffer);
-    const Values& scalars =
-        inst.op == Op::BufferStore ? Values(inst.operands.begin() + kPayload, inst.operands.end()) : inst.results;
+    const Expr element = Expr(b, inst.element()).apply(Op::UMin, (1U << 31) / std::max(from, 1U));
+    const Expr start = element * from + Expr(b, inst.offset()).apply(Op::UMin, kPastAnyBuffer);
+    const std::span<Value* const> scalars = inst.op == Op::BufferStore ? inst.data() : std::span(inst.results);
     Values results;
     for (size_t i = 0; i < scalars.size(); ++i) {
       const Expr byte = start + i * byteSize(scalars[i]->type);
@@ -135,7 +132,7 @@ class Merger {
         operands.push_back(scalars[i]);
         emit(inst.op, std::move(operands), {});
       } else {
-        operands.insert(operands.end(), inst.operands.begin() + kPayload, inst.operands.end());
+        if (inst.op == Op::BufferAtomic) operands.insert(operands.end(), inst.data().begin(), inst.data().end());
         results.push_back(emit(inst.op, std::move(operands), {scalars[i]->type})[0]);
       }
     }
