@@ -1,4 +1,4 @@
-// The colour formats of DXGI, with their names and numbers there.
+// The colour formats of DXGI, with their names and numbers there, and some of Vulkan's, named in the same way.
 #pragma once
 
 #include <array>
@@ -83,7 +83,28 @@ enum class Format : uint8_t {
   BC7_UNORM = 98,
   BC7_UNORM_SRGB = 99,
   B4G4R4A4_UNORM = 115,
+  A4B4G4R4_UNORM = 191,
+  // DXGI has none of the rest. As above, a name lists the fields from the lowest bit up, and X is unused.
+  A4R4G4B4_UNORM = 224,
+  R4G4B4A4_UNORM,
+  R5G6B5_UNORM,
+  A1B5G5R5_UNORM,
+  A1R5G5B5_UNORM,
+  B10G10R10A2_UNORM,
+  B10G10R10A2_UINT,
+  X6R10_UNORM,
+  X6R10X6G10_UNORM,
+  X4R12_UNORM,
+  X4R12X4G12_UNORM,
+  BC1_RGB_UNORM,
+  BC1_RGB_UNORM_SRGB,
 };
+
+/// Where a channel of a view comes from.
+enum class Component : uint8_t { Red, Green, Blue, Alpha, Zero, One };
+/// For red, green, blue and alpha.
+using Swizzle = std::array<Component, 4>;
+inline constexpr Swizzle kNoSwizzle = {Component::Red, Component::Green, Component::Blue, Component::Alpha};
 
 /// What a channel's bits mean. Srgb is Unorm, with the sRGB curve on every channel but alpha.
 enum class Encoding : uint8_t { Float, Unorm, Snorm, UInt, SInt, Srgb, SharedExponent };
@@ -102,11 +123,12 @@ struct FormatInfo {
   Encoding encoding = Encoding::Unorm;
   uint32_t bytes = 0;               ///< Of a texel, or of a compressed format's block.
   std::array<Channel, 4> channels;  ///< Red, green, blue, alpha. A compressed format has those of `decoded`.
-  bool writable = false;            ///< Direct3D allows a read-write view.
+  bool writable = false;            ///< A shader may store to it.
   uint32_t blockWidth = 1;
   uint32_t blockHeight = 1;
   Format decoded = Format::Unknown;  ///< What `decompress` makes of a compressed format; otherwise the format itself.
 
+  bool inDxgi() const { return format < Format::A4R4G4B4_UNORM; }
   bool compressed() const { return blockWidth > 1; }
   bool integer() const { return encoding == Encoding::UInt || encoding == Encoding::SInt; }
   uint32_t channelCount() const {

@@ -134,6 +134,8 @@ class WAVELANE_API Texture {
   Texture layers(uint32_t first, uint32_t count = 1) const;
   /// The same bits in another format whose texels are of the same size.
   Texture as(Format format) const;
+  /// A view for shaders to read, whose channels are picked from the format's.
+  Texture swizzled(const Swizzle& swizzle) const;
 
   /// One whole mip, tightly packed, layer after layer.
   void writeBytes(std::span<const std::byte> bytes, uint32_t mip = 0) const;

@@ -26,6 +26,8 @@ struct Sampler {
   float maxLod = FLT_MAX;      ///< `minLod` wins if it is greater.
   uint32_t maxAnisotropy = 1;  ///< From 1 to 16. Above 1, filtering is anisotropic.
   FilterReduction reduction = FilterReduction::Average;
+  /// Coordinates count texels, rather than run from 0 to 1, and only the first mip is read. A cube ignores it.
+  bool unnormalized = false;
 
   auto operator<=>(const Sampler&) const = default;
 };

@@ -187,10 +187,12 @@ class Parser {
     ResourceSpec spec{{.sampler = parseSampler(node)}, node.key, node.keyPlace};
     if (spec.sampler) return spec;
     if (const Node* parent = node.find("view")) {
-      node.allow({"view", "first", "count", "mip", "mips", "layer", "layers", "format", "counter"});
+      node.allow({"view", "first", "count", "mip", "mips", "layer", "layers", "format", "swizzle", "counter"});
       spec.model = id(*parent);
       spec.view = {wholeAt(node, "first").value_or(0), wholeAt(node, "mip").value_or(0),
                    wholeAt(node, "layer").value_or(0), wholeAt(node, "layers", 1)};
+      if (const Node* swizzle = node.find("swizzle"))
+        spec.view->swizzle = swizzle->place.blame([&] { return resolver::swizzleNamed(swizzle->string()); });
       if (node.find("mip") != nullptr) spec.mips = 1;
       if (node.find("layer") != nullptr && !spec.view->layers) spec.view->layers = 1;
     } else {

@@ -33,6 +33,7 @@ struct View {
   uint32_t mip = 0;
   uint32_t layer = 0;
   std::optional<uint32_t> layers;
+  std::optional<Swizzle> swizzle;
 };
 
 struct Request {

@@ -177,6 +177,7 @@ TypedResource viewOfTexture(const Request& request, const Context& context) {
   const uint32_t mips = request.mips.value_or(TextureShape::kAllMips);
   Texture texture = whole.mips(view.mip, mips != TextureShape::kAllMips ? mips : whole.shape().mips - view.mip);
   if (view.layers) texture = texture.layers(view.layer, *view.layers);
+  if (view.swizzle) texture = texture.swizzled(*view.swizzle);
   if (request.format) texture = texture.as(*request.format);
   const ResourceKind kind =
       isDeclaredAsTexture(context) ? context.variable->kind : std::get<io::Image>(context.model->form).kind;
@@ -186,6 +187,7 @@ TypedResource viewOfTexture(const Request& request, const Context& context) {
 TypedResource viewOfBuffer(const Request& request, const TypedResource& whole) {
   if (request.mips || request.view->layers)
     refuse("a view of a buffer takes 'first' and 'count', not 'mip' and 'layer'");
+  if (request.view->swizzle) refuse("only a view of a texture takes a 'swizzle'");
   const size_t offset = request.view->first * whole.stride();
   const size_t rest = whole.buffer().size() - std::min(offset, whole.buffer().size());
   const Buffer range = whole.buffer().range(offset, request.count ? *request.count * whole.stride() : rest);

@@ -15,13 +15,14 @@ namespace {
 
 using Words = std::span<const std::string>;
 
-constexpr std::string_view kSamplerKeys[] = {"filter",  "min_filter", "mag_filter",     "mip_filter",
-                                             "address", "compare",    "border",         "lod_bias",
-                                             "min_lod", "max_lod",    "max_anisotropy", "reduction"};
+constexpr std::string_view kSamplerKeys[] = {"filter",         "min_filter", "mag_filter", "mip_filter", "address",
+                                             "compare",        "border",     "lod_bias",   "min_lod",    "max_lod",
+                                             "max_anisotropy", "reduction",  "coordinates"};
 // All but the first are in the order of their enumerations.
 constexpr std::string_view kFilters[] = {"point", "linear", "anisotropic"};
 constexpr std::string_view kStageFilters[] = {"point", "linear"};
 constexpr std::string_view kReductions[] = {"average", "min", "max"};
+constexpr std::string_view kCoordinates[] = {"normalized", "texels"};
 constexpr std::string_view kModes[] = {"wrap", "mirror", "clamp", "border", "mirror_once"};
 constexpr std::string_view kComparisons[] = {"never",   "less",      "equal",         "less_equal",
                                              "greater", "not_equal", "greater_equal", "always"};
@@ -116,6 +117,15 @@ Format formatNamed(const std::string& name) {
          hint.empty() ? "; formats have DXGI's names, such as R8G8B8A8_UNORM or R32_FLOAT" : hint);
 }
 
+Swizzle swizzleNamed(std::string_view word) {
+  Swizzle swizzle{};
+  const bool isValid = word.size() == swizzle.size() && word.find_first_not_of(kComponentLetters) == word.npos;
+  if (!isValid) refuseWord("swizzle", "four of r, g, b, a, 0 and 1, as in bgra", word);
+  for (size_t channel = 0; channel < swizzle.size(); ++channel)
+    swizzle[channel] = static_cast<Component>(kComponentLetters.find(word[channel]));
+  return swizzle;
+}
+
 std::span<const std::string_view> samplerKeys() { return kSamplerKeys; }
 
 void setSamplerKey(Sampler& sampler, std::string_view key, Words words) {
@@ -131,6 +141,7 @@ void setSamplerKey(Sampler& sampler, std::string_view key, Words words) {
   if (key == "mip_filter") sampler.mipFilter = static_cast<Filter>(choiceOf(key, word, kStageFilters));
   if (key == "compare") sampler.comparison = static_cast<Comparison>(choiceOf(key, word, kComparisons));
   if (key == "reduction") sampler.reduction = static_cast<FilterReduction>(choiceOf(key, word, kReductions));
+  if (key == "coordinates") sampler.unnormalized = choiceOf(key, word, kCoordinates) == 1;
   if (key == "lod_bias") sampler.lodBias = settingOf(key, word);
   if (key == "min_lod") sampler.minLod = settingOf(key, word);
   if (key == "max_lod") sampler.maxLod = settingOf(key, word);

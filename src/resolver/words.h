@@ -29,6 +29,11 @@ size_t choiceOf(std::string_view key, std::string_view word, std::span<const std
 Size3 sizesOf(std::string_view key, std::span<const std::string> words);
 Format formatNamed(const std::string& name);
 
+/// In the order of Component.
+inline constexpr std::string_view kComponentLetters = "rgba01";
+/// From four of those letters.
+Swizzle swizzleNamed(std::string_view word);
+
 /// In the order in which to set them, as the later ones refine `filter`.
 std::span<const std::string_view> samplerKeys();
 void setSamplerKey(Sampler& sampler, std::string_view key, std::span<const std::string> words);

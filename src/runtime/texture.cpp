@@ -133,6 +133,13 @@ Texture Texture::as(Format format) const {
   return withRange(*view_, range);
 }
 
+Texture Texture::swizzled(const Swizzle& swizzle) const {
+  if (std::ranges::max(swizzle) > Component::One) refuse("a swizzle holds a number that names no component");
+  TextureRange range = view_->texture;
+  range.swizzle = swizzle;
+  return withRange(*view_, range);
+}
+
 void Texture::writeBytes(std::span<const std::byte> bytes, uint32_t mip) const {
   const TextureRange range = mipsOf(view_->texture, mip);
   checkBytes(range.shape, bytes.size());

@@ -1,4 +1,4 @@
-// From a normalised coordinate to texel indices, along one axis.
+// From a coordinate to texel indices, along one axis.
 #pragma once
 
 #include "ir/expr.h"
@@ -25,8 +25,13 @@ struct Taps {
   ir::Expr weight;  ///< Of the second.
 };
 
+struct Coordinate {
+  ir::Expr value;
+  bool inTexels = false;  ///< Otherwise the texture runs from 0 to 1.
+};
+
 /// `size` and `offset` are integers, in texels.
-Taps address(AddressMode mode, Footprint footprint, const ir::Expr& coordinate, const ir::Expr& size,
+Taps address(AddressMode mode, Footprint footprint, const Coordinate& coordinate, const ir::Expr& size,
              const ir::Expr& offset);
 
 }  // namespace wavelane::texel

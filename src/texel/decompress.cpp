@@ -34,6 +34,13 @@ Tile<uint8_t, 4> takeColours(BlockReader& block, bool mayBeTransparent) {
   return tile;
 }
 
+/// The code that BC1 makes transparent is black.
+Tile<uint8_t, 4> decodeOpaqueBc1(BlockReader block) {
+  Tile<uint8_t, 4> tile = takeColours(block, true);
+  for (Colour& colour : tile) colour[3] = 255;
+  return tile;
+}
+
 /// A channel of BC4 or BC5, or the alpha of BC3, as codes in which `one` stands for 1.
 std::array<int, 16> takeRamp(BlockReader& block, bool isSigned, int one) {
   const auto takeEnd = [&] { return isSigned ? int{static_cast<int8_t>(block.take(8))} : int(block.take(8)); };
@@ -111,6 +118,8 @@ void decompress(Format format, Size3 size, std::span<const std::byte> blocks, st
     using enum Format;
     case BC1_UNORM:
     case BC1_UNORM_SRGB: return each([](BlockReader block) { return takeColours(block, true); });
+    case BC1_RGB_UNORM:
+    case BC1_RGB_UNORM_SRGB: return each(decodeOpaqueBc1);
     case BC2_UNORM:
     case BC2_UNORM_SRGB: return each(decodeBc2);
     case BC3_UNORM:

@@ -91,6 +91,18 @@ constexpr FormatInfo kPlainFormats[] = {
     plain(NAMED(B8G8R8A8_UNORM_SRGB), 50, Srgb, kReadOnly),
     plain(NAMED(B8G8R8X8_UNORM_SRGB), 50, Srgb, kReadOnly),
     plain(NAMED(B4G4R4A4_UNORM), 1000340000, Unorm, kWritable),
+    plain(NAMED(A4B4G4R4_UNORM), 2, Unorm, kWritable),
+    plain(NAMED(A4R4G4B4_UNORM), 3, Unorm, kWritable),
+    plain(NAMED(R4G4B4A4_UNORM), 1000340001, Unorm, kWritable),
+    plain(NAMED(R5G6B5_UNORM), 5, Unorm, kWritable),
+    plain(NAMED(A1B5G5R5_UNORM), 6, Unorm, kWritable),
+    plain(NAMED(A1R5G5B5_UNORM), 7, Unorm, kWritable),
+    plain(NAMED(B10G10R10A2_UNORM), 58, Unorm, kWritable),
+    plain(NAMED(B10G10R10A2_UINT), 62, UInt, kWritable),
+    plain(NAMED(X6R10_UNORM), 1000156007, Unorm, kWritable),
+    plain(NAMED(X6R10X6G10_UNORM), 1000156008, Unorm, kWritable),
+    plain(NAMED(X4R12_UNORM), 1000156017, Unorm, kWritable),
+    plain(NAMED(X4R12X4G12_UNORM), 1000156018, Unorm, kWritable),
 };
 
 constexpr const FormatInfo& as(Format format) { return *std::ranges::find(kPlainFormats, format, &FormatInfo::format); }
@@ -112,6 +124,8 @@ constexpr FormatInfo kCompressedFormats[] = {
     blocks(NAMED(BC6H_SF16), 144, 16, as(Format::R16G16B16A16_FLOAT)),
     blocks(NAMED(BC7_UNORM), 145, 16, as(Format::R8G8B8A8_UNORM)),
     blocks(NAMED(BC7_UNORM_SRGB), 146, 16, as(Format::R8G8B8A8_UNORM_SRGB)),
+    blocks(NAMED(BC1_RGB_UNORM), 131, 8, as(Format::R8G8B8A8_UNORM)),
+    blocks(NAMED(BC1_RGB_UNORM_SRGB), 132, 8, as(Format::R8G8B8A8_UNORM_SRGB)),
 };
 
 #undef NAMED

@@ -93,7 +93,8 @@ class Lowering {
   static Values loadOrStore(const TextureView& view, const ir::Inst& inst) {
     ir::Builder& b = view.builder();
     const Position position = {Expr(b, inst.x()), Expr(b, inst.y()), Expr(b, inst.z())};
-    if (inst.op == TextureLoad) return resultsOf(inst, view.scale(view.fetch(position, Expr(b, inst.mip()))));
+    if (inst.op == TextureLoad)
+      return resultsOf(inst, view.swizzled(view.scale(view.fetch(position, Expr(b, inst.mip())))));
 
     Texel texel = exprsOf(b, Values(inst.data().begin(), inst.data().end()));
     if (texel[0].type() == Type::I64) texel = {texel[0].to(ITrunc, Type::I32), (texel[0] >> 32).to(ITrunc, Type::I32)};

@@ -13,7 +13,8 @@ namespace wavelane::texel {
 /// Whether the format has no alpha, though what it decodes to has. Out of range and in a border, its alpha is still 1.
 constexpr bool gainsAlpha(Format format) {
   using enum Format;
-  return format == BC6H_UF16 || format == BC6H_SF16 || format == R8G8_B8G8_UNORM || format == G8R8_G8B8_UNORM;
+  return format == BC6H_UF16 || format == BC6H_SF16 || format == R8G8_B8G8_UNORM || format == G8R8_G8B8_UNORM ||
+         format == BC1_RGB_UNORM || format == BC1_RGB_UNORM_SRGB;
 }
 
 struct BoundView {
@@ -22,6 +23,7 @@ struct BoundView {
   bool hasMips = false;       ///< More than one.
   bool avoidsTables = false;  ///< For a GPU, where threads that read different entries take turns.
   bool ignoresAlpha = false;  ///< See `gainsAlpha`.
+  Swizzle swizzle = kNoSwizzle;
 
   auto operator<=>(const BoundView&) const = default;
 };

@@ -38,11 +38,12 @@ size_t filteredAxes(ResourceKind kind) {
 
 NeighbourhoodReader::NeighbourhoodReader(const TextureView& view, const Sampler& sampler, const ir::Inst& inst)
     : view_(view), sampler_(sampler), inst_(inst), size_(view.size()), zero_(size_[0].like(0)), layer_(firstLayer()) {
-  if (inst.op == Gather) channel_ = inst.channel();
-  if (view.builder().kernel().entry.resources[inst.sampler].comparison) {
+  const bool compares = view.builder().kernel().entry.resources[inst.sampler].comparison;
+  if (compares || inst.op == Gather) source_ = view.source(inst.op == Gather ? inst.channel() : 0);
+  if (compares && source_ < Component::Zero) {
     // A depth map has one channel, which GatherCmpGreen, Blue and Alpha compare as well.
-    if (view.format().channelCount() == 1 && view.format().channels[0].bits != 0) channel_ = 0;
-    reference_ = view.nearestCodeTo(channel_, operand(kReference));
+    if (view.format().channelCount() == 1 && view.format().channels[0].bits != 0) source_ = Component::Red;
+    reference_ = view.nearestCodeTo(channel(), operand(kReference));
   }
   if (isCube(view.kind())) {
     face_ = CubeFace::hitBy({operand(kCoordinates), operand(kCoordinates + 1), operand(kCoordinates + 2)});
@@ -64,8 +65,8 @@ Expr NeighbourhoodReader::sizeAt(size_t axis, const Expr& mip) const {
 
 /// Drops the channels that the result does not need, and compares.
 Texel NeighbourhoodReader::needed(const Texel& codes) const {
-  if (!reference_) return inst_.op == Gather ? Texel{codes[channel_]} : codes;
-  const Expr code = codes[channel_].to(Bitcast, Type::F32);
+  if (!reference_) return inst_.op == Gather ? Texel{codes[channel()]} : codes;
+  const Expr code = codes[channel()].to(Bitcast, Type::F32);
   return {code.like(0).unless(passes(sampler_.comparison, *reference_, code), 1)};
 }
 
@@ -75,8 +76,8 @@ Neighbourhood NeighbourhoodReader::read(Footprint footprint, const Direction& co
   Neighbourhood result;
   std::vector<Taps> taps;
   for (size_t axis = 0; axis < axes; ++axis) {
-    taps.push_back(
-        address(sampler_.address[axis], footprint, coordinates[axis], sizeAt(axis, mip), operand(kOffsets + axis)));
+    const Coordinate coordinate = {coordinates[axis], sampler_.unnormalized};
+    taps.push_back(address(sampler_.address[axis], footprint, coordinate, sizeAt(axis, mip), operand(kOffsets + axis)));
     result.weights.push_back(taps.back().weight);
   }
   for (size_t corner = 0; corner < (footprint == Footprint::Point ? 1U : 1U << axes); ++corner) {
@@ -110,8 +111,8 @@ Neighbourhood NeighbourhoodReader::readCube(Footprint footprint, const Direction
   const FaceVector at = face_->toFace(direction);
   const Expr scale = at.out.like(0.5) / at.out;
   const AddressMode mode = footprint == Footprint::Point ? AddressMode::Clamp : AddressMode::Border;
-  const Taps x = address(mode, footprint, (at.s * scale + 0.5).apply(Saturate), size, zero_);
-  const Taps y = address(mode, footprint, (at.t * scale + 0.5).apply(Saturate), size, zero_);
+  const Taps x = address(mode, footprint, {(at.s * scale + 0.5).apply(Saturate)}, size, zero_);
+  const Taps y = address(mode, footprint, {(at.t * scale + 0.5).apply(Saturate)}, size, zero_);
   const auto fetch = [&](const Expr& column, const Expr& row, const Expr& face) {
     return needed(view_.fetch({column, row, layer_ + face}, mip, ir::Hint::Tap));
   };

@@ -26,6 +26,10 @@ class NeighbourhoodReader {
   NeighbourhoodReader(const TextureView& view, const Sampler& sampler, const ir::Inst& inst);
 
   bool compares() const { return reference_.has_value(); }
+  /// What a Gather or a comparison reads, after the view's swizzle. For any other sample, red.
+  Component source() const { return source_; }
+  /// The same as a number, unless it is a constant.
+  size_t channel() const { return static_cast<size_t>(source_); }
   /// The face that the instruction's direction points at, if the texture is a cube.
   const std::optional<CubeFace>& face() const { return face_; }
   /// As `TextureView::size` gives it.
@@ -50,7 +54,7 @@ class NeighbourhoodReader {
   std::vector<Expr> size_;
   Expr zero_;
   Expr layer_;
-  size_t channel_ = 0;             ///< That is gathered or compared.
+  Component source_ = Component::Red;
   std::optional<Expr> reference_;  ///< As a code.
   std::optional<CubeFace> face_;
 };

@@ -49,8 +49,9 @@ Expr fold(const Neighbourhood& around, size_t channel, Combine combine) {
   return taps[0];
 }
 
-/// Integers cannot be blended.
+/// Coordinates in texels take one probe, and integers cannot be blended.
 Sampler suitedTo(const FormatInfo& format, Sampler sampler) {
+  if (sampler.unnormalized) sampler.maxAnisotropy = 1;
   if (!format.integer()) return sampler;
   sampler.minFilter = sampler.magFilter = sampler.mipFilter = Filter::Point;
   sampler.maxAnisotropy = 1;
@@ -68,10 +69,11 @@ class SampleEmitter {
         firstMip_(builder_, builder_.u32(0)) {}
 
   Texel emit() const {
-    if (inst_.op == Gather) return gather();
     if (inst_.op == SampleGrad && inst_.measures()) return measure();
+    if (reader_.source() >= Component::Zero) return Texel(4, view_.constant(reader_.source()));
+    if (inst_.op == Gather) return gather();
     const Texel texel = isAnisotropic() ? filterAlongLine() : probe(vector(kCoordinates), [&] { return level(); });
-    return reader_.compares() ? Texel(4, texel[0]) : view_.scale(texel);
+    return reader_.compares() ? Texel(4, texel[0]) : view_.swizzled(view_.scale(texel));
   }
 
  private:
@@ -84,7 +86,7 @@ class SampleEmitter {
     const std::vector<Texel> texels = reader_.read(Footprint::Gather, vector(kCoordinates), firstMip_).texels;
     Texel result;
     for (const size_t tap : {2, 3, 1, 0}) {
-      result.push_back(reader_.compares() ? texels[tap][0] : view_.scale(inst_.channel(), texels[tap][0]));
+      result.push_back(reader_.compares() ? texels[tap][0] : view_.scale(reader_.channel(), texels[tap][0]));
     }
     return result;
   }
@@ -182,7 +184,7 @@ class SampleEmitter {
   /// `levelOf` is called only if the level matters.
   Texel probe(const Direction& at, const std::function<Expr()>& levelOf) const {
     const auto magnify = [&] { return filter(sampler_.magFilter, at, firstMip_); };
-    if (sampler_.minFilter == sampler_.magFilter && !view_.hasMips()) return magnify();
+    if (sampler_.unnormalized || (sampler_.minFilter == sampler_.magFilter && !view_.hasMips())) return magnify();
     const Expr level = clamped(biased(levelOf()));
     if (sampler_.minFilter == sampler_.magFilter) return minify(at, level);
     return choose(level > 0, [&] { return minify(at, level); }, magnify);

@@ -67,6 +67,7 @@ uint32_t exactFactor(int bits) {
     case 6: return 5;
     case 7: return 31;
     case 10: return 85;
+    case 12: return 7;
     case 15: return 73;
     default: internalError("no exact division is known for a channel of this width");
   }
@@ -120,7 +121,8 @@ TextureView::TextureView(ir::Builder& builder, uint32_t resource, ir::Value* ind
       index_(index),
       format_(formatInfo(bound.format)),
       hasMips_(bound.hasMips),
-      avoidsTables_(bound.avoidsTables) {
+      avoidsTables_(bound.avoidsTables),
+      swizzle_(bound.swizzle) {
   require(!format_.compressed(), "a compressed texture must be decoded before it is bound");
   if (bound.ignoresAlpha) format_.channels[kAlpha] = {};
 }
@@ -238,6 +240,18 @@ Expr TextureView::scale(size_t channel, const Expr& code) const {
 Texel TextureView::scale(Texel codes) const {
   for (size_t channel = 0; channel < codes.size(); ++channel) codes[channel] = scale(channel, codes[channel]);
   return codes;
+}
+
+Expr TextureView::constant(Component component) const {
+  const uint32_t number = component == Component::One ? 1 : 0;
+  return {builder_, format_.integer() ? builder_.u32(number) : builder_.real(Type::F32, number)};
+}
+
+Texel TextureView::swizzled(const Texel& values) const {
+  Texel result;
+  for (const Component component : swizzle_)
+    result.push_back(component < Component::Zero ? values[static_cast<size_t>(component)] : constant(component));
+  return result;
 }
 
 Expr TextureView::codeOf(size_t channel, float value) const {

@@ -46,6 +46,12 @@ class TextureView {
   /// A stored code gives the float that is nearest to its exact value.
   Expr scale(size_t channel, const Expr& code) const;
   Texel scale(Texel codes) const;
+  /// What the view's swizzle puts in a channel.
+  Component source(size_t channel) const { return swizzle_[channel]; }
+  /// The value of Component::Zero or Component::One.
+  Expr constant(Component component) const;
+  /// The last step of a load or a sample.
+  Texel swizzled(const Texel& values) const;
   /// The code for a value, once it is clamped to the format's range. A missing channel keeps its default.
   Expr codeOf(size_t channel, float value) const;
   /// The code that a UNORM or SNORM channel would have after a store of `value`. For any other channel, `value`.
@@ -69,6 +75,7 @@ class TextureView {
   FormatInfo format_;
   bool hasMips_;
   bool avoidsTables_;
+  Swizzle swizzle_;
 };
 
 }  // namespace wavelane::texel

@@ -76,7 +76,8 @@ TEST_P(ShaderFormats, Load) {
       const double value = info.integer() ? expected[index] : static_cast<float>(expected[index]);
       ASSERT_TRUE(near(actual[index], value, tolerance)) << index;
     }
-    const bool lacksAlpha = info.channels[3].bits == 0 || info.name.starts_with("BC6H") || info.blockWidth == 2;
+    const bool lacksAlpha = info.channels[3].bits == 0 || info.name.starts_with("BC6H") ||
+                            info.name.starts_with("BC1_RGB") || info.blockWidth == 2;
     const std::vector<double> outside(actual.end() - 4, actual.end());
     EXPECT_EQ(outside, (std::vector<double>{0, 0, 0, lacksAlpha ? 1.0 : 0.0}));
   });
@@ -94,7 +95,7 @@ TEST_P(ShaderFormats, EveryNormalizedCodeIsTheNearestFloat) {
       })");
   using enum Format;
   for (const Format format : {R8G8B8A8_UNORM, R8G8_SNORM, R16G16_UNORM, R16G16_SNORM, R10G10B10A2_UNORM, B5G6R5_UNORM,
-                              B5G5R5A1_UNORM, B4G4R4A4_UNORM}) {
+                              B5G5R5A1_UNORM, B4G4R4A4_UNORM, A1B5G5R5_UNORM, X6R10X6G10_UNORM, X4R12X4G12_UNORM}) {
     const FormatInfo& info = formatInfo(format);
     SCOPED_TRACE(info.name);
     // Every channel of texel i holds the low bits of i.

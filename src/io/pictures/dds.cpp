@@ -104,7 +104,8 @@ Format formatOfDxgi(uint32_t number) {
   if (number == kTypelessBgra) return Format::B8G8R8A8_UNORM;
   if (number == kTypelessBgrx) return Format::B8G8R8X8_UNORM;
   if (std::ranges::count(kReadAsNext, number) != 0) ++number;
-  if (number > UINT8_MAX) throw InputError("it has the unknown DXGI format " + std::to_string(number));
+  if (number > UINT8_MAX || !FormatInfo{static_cast<Format>(number)}.inDxgi())
+    throw InputError("it has the unknown DXGI format " + std::to_string(number));
   return formatInfo(static_cast<Format>(number)).format;
 }
 
@@ -143,6 +144,7 @@ Format formatOfLegacy(const PixelFormat& pixels) {
   const Encoding encoding = pixels.has(PixelFormat::kSigned) ? Encoding::Snorm : Encoding::Unorm;
   for (const FormatInfo& info : allFormats()) {
     if (info.compressed() || info.encoding != encoding || info.bytes * 8 != pixels.bits || info.bytes > 4) continue;
+    if (info.format > Format::B4G4R4A4_UNORM) continue;  // Direct3D 11 has none of the later ones.
     Masks masks{};
     std::ranges::transform(info.channels, masks.begin(), [](Channel c) { return ((1U << c.bits) - 1) << c.shift; });
     if (masks == masksOf(pixels)) return info.format;
@@ -282,6 +284,7 @@ Image decodeDds(Contents contents) {
 Bytes encodeDds(const Image& image) {
   using enum ResourceKind;
   const FormatInfo& info = formatInfo(image.format);
+  if (!info.inDxgi()) throw InputError("a DDS file cannot hold " + std::string(info.name) + "; use a .bin file");
   const auto [width, height, depth] = image.size;
   Header header{
       .flags = Header::kRequired | Header::kMipCount | (info.compressed() ? Header::kLinearSize : Header::kPitch),

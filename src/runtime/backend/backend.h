@@ -42,6 +42,7 @@ struct TextureRange {
   TextureShape shape;
   uint32_t firstMip = 0;
   uint32_t firstLayer = 0;
+  Swizzle swizzle = kNoSwizzle;  ///< Only for a shader's loads and samples.
 };
 
 /// What is bound to a resource, or to one element of an array of them. Only an element may be unbound.

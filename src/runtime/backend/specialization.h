@@ -19,7 +19,8 @@ inline texel::Specialization specializationOf(const EntryPointInfo& entry, const
       } else if (bound.texture.storage != nullptr) {
         resource.views.push_back({.format = formatInfo(shape.format).decoded,
                                   .hasMips = shape.mips > 1,
-                                  .ignoresAlpha = texel::gainsAlpha(shape.format)});
+                                  .ignoresAlpha = texel::gainsAlpha(shape.format),
+                                  .swizzle = bound.texture.swizzle});
       } else if (kind == ResourceKind::TypedBuffer || isTexture(kind)) {
         resource.views.push_back({bound.format, false});
       }

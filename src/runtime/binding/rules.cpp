@@ -102,6 +102,8 @@ Bound boundTexture(const Variable& variable, const View& view, bool atomic) {
   }
   checkFormat(variable, shape.format, atomic);
   checkAlignment(variable, view, alignmentOf(shape.format));
+  if (variable.info->writable && view.texture.swizzle != kNoSwizzle)
+    variable.mismatch("a shader cannot write through a view that has a swizzle");
   Bound bound{.texture = view.texture};
   if (variable.info->writable) bound.texture.shape.mips = 1;
   return bound;

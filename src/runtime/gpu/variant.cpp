@@ -68,6 +68,7 @@ class Judge {
 
   bool hardwareServes(const ResourceInfo& resource, const TextureUse& use, const Bound& bound) const {
     const FormatInfo& format = formatInfo(formatOf(bound));
+    if (bound.texture.swizzle != kNoSwizzle) return false;
     // Where the bits of an application's image are out of reach, its stores round as the hardware does.
     const bool fixedFormat = bound.texture.storage != nullptr && !storageOf(bound.texture).mutableFormat;
     if (fixedFormat && resource.writable && !use.hasAtomics) return true;
@@ -126,7 +127,7 @@ class Judge {
     if (addresses(sampler, AddressMode::Border) && (format.integer() || !borderOf(sampler))) return false;
     if (addresses(sampler, AddressMode::MirrorOnce) && !context_.features.of12.samplerMirrorClampToEdge) return false;
     return std::abs(sampler.lodBias) <= context_.limits().maxSamplerLodBias &&
-           sampler.reduction == FilterReduction::Average;
+           sampler.reduction == FilterReduction::Average && !sampler.unnormalized;
   }
 
   bool hasAnisotropyFor(const Sampler& sampler, bool onlyWay) const {

@@ -88,8 +88,8 @@ struct Descriptors {
       bindings[index] = {views.data() + views.size(), static_cast<uint32_t>(bound[index].size())};
       for (const Bound& element : bound[index]) {
         views.push_back(describe(resource, element));
-        if (element.texture.storage != nullptr && textureOf(element.texture).compressed()) {
-          compressed.push_back(&textureOf(element.texture));
+        if (element.texture.storage != nullptr && textureOf(element.texture).isDerived()) {
+          derived.push_back(&textureOf(element.texture));
         }
       }
     }
@@ -98,7 +98,7 @@ struct Descriptors {
   std::vector<host::Descriptor> views;
   std::vector<host::Binding> bindings;
   host::Binding* deviceMemory = nullptr;  ///< Among those, if the kernel uses addresses.
-  std::vector<HostTexture*> compressed;
+  std::vector<HostTexture*> derived;
 };
 
 class HostLaunch : public Launch {
@@ -120,7 +120,7 @@ class HostLaunch : public Launch {
       if (end > kMaxGroups)
         refuse("the groups of '{}' end at {} along {}; the limit is {}", name_, end, "xyz"[axis], kMaxGroups);
     }
-    for (HostTexture* texture : descriptors_.compressed) texture->refresh();
+    for (HostTexture* texture : descriptors_.derived) texture->refresh();
     host::Dispatch dispatch = dispatchOf(first, groups);
     const auto memory = bindDeviceMemory(dispatch);
     executable_.run(dispatch);
@@ -241,7 +241,7 @@ std::unique_ptr<Storage> HostBackend::wrapBuffer(std::span<std::byte> memory) {
 
 std::unique_ptr<Storage> HostBackend::wrapTexture(const TextureShape& shape, std::span<std::byte> memory) {
   if (formatInfo(shape.format).compressed()) return nullptr;
-  return std::make_unique<HostTexture>(shape, memory);
+  return std::make_unique<HostTexture>(shape, TextureLayout::of(shape, TextureLayout::Rows::Tight), memory.data());
 }
 
 uint64_t HostBackend::deviceAddress(Storage& buffer) { return addresses_.addressOf(static_cast<HostMemory&>(buffer)); }

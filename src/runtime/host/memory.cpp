@@ -27,6 +27,14 @@ size_t nextStagger() {
   return count++ * kStep % kLinesInPage * kCacheLine;
 }
 
+/// Null for a format that is not compressed.
+std::unique_ptr<HostTexture> decodedCopyOf(TextureShape shape) {
+  const FormatInfo& format = formatInfo(shape.format);
+  if (!format.compressed()) return nullptr;
+  shape.format = format.decoded;
+  return std::make_unique<HostTexture>(shape);
+}
+
 }  // namespace
 
 HostMemory::HostMemory(size_t bytes) : size_(bytes) {
@@ -55,58 +63,69 @@ HostMemory::~HostMemory() {
   if (table_ != nullptr) table_->remove(address_);
 }
 
-HostTexture::HostTexture(const TextureShape& shape)
-    : shape_(shape), memory_(layOut(!formatInfo(shape.format).compressed())) {
-  const FormatInfo& format = formatInfo(shape.format);
-  if (!format.compressed()) return;
-  TextureShape decoded = shape;
-  decoded.format = format.decoded;
-  decoded_ = std::make_unique<HostTexture>(decoded);
-}
-
-HostTexture::HostTexture(const TextureShape& shape, std::span<std::byte> borrowed) : shape_(shape), memory_(borrowed) {
-  layOut(false);
-}
-
-size_t HostTexture::layOut(bool padded) {
-  size_t offset = 0;
-  for (uint32_t mip = 0; mip < shape_.mips; ++mip) {
-    const auto [width, height, depth] = shape_.mipSize(mip);
-    size_t rowPitch = shape_.rowBytes(mip);
+TextureLayout TextureLayout::of(const TextureShape& shape, Rows rows) {
+  const bool padded = rows == Rows::Padded && !formatInfo(shape.format).compressed();
+  TextureLayout layout;
+  for (uint32_t mip = 0; mip < shape.mips; ++mip) {
+    const auto [width, height, depth] = shape.mipSize(mip);
+    size_t rowPitch = shape.rowBytes(mip);
     // Otherwise a column's texels all fall in a few sets of the cache.
     if (padded && rowPitch % 1024 == 0) rowPitch += kCacheLine;
-    const size_t slicePitch = rowPitch * shape_.rowCount(mip);
-    mips_[mip] = {width,
-                  height,
-                  depth,
-                  static_cast<uint32_t>(offset),
-                  static_cast<uint32_t>(rowPitch),
-                  static_cast<uint32_t>(slicePitch)};
-    offset = roundUp(offset + slicePitch * depth, kCacheLine);
+    const size_t slicePitch = rowPitch * shape.rowCount(mip);
+    layout.mips[mip] = {width,
+                        height,
+                        depth,
+                        static_cast<uint32_t>(layout.bytes),
+                        static_cast<uint32_t>(rowPitch),
+                        static_cast<uint32_t>(slicePitch)};
+    layout.bytes = roundUp(layout.bytes + slicePitch * depth, kCacheLine);
   }
-  if (offset <= host::kMaxResourceBytes) return offset;
-  if (padded) return layOut(false);
-  throw InputError(fmt::format("a texture of {} bytes is past the limit of {}", offset, host::kMaxResourceBytes));
+  if (layout.bytes <= host::kMaxResourceBytes) return layout;
+  if (padded) return of(shape, Rows::Tight);
+  throw InputError(fmt::format("a texture of {} bytes is past the limit of {}", layout.bytes, host::kMaxResourceBytes));
 }
 
+HostTexture::HostTexture(const TextureShape& shape)
+    : shape_(shape),
+      layout_(TextureLayout::of(shape, TextureLayout::Rows::Padded)),
+      memory_(layout_.bytes),
+      decoded_(decodedCopyOf(shape)) {}
+
+HostTexture::HostTexture(const TextureShape& shape, const TextureLayout& layout, std::byte* borrowed)
+    : shape_(shape), layout_(layout), memory_(std::span(borrowed, layout.bytes)), decoded_(decodedCopyOf(shape)) {}
+
 std::byte* HostTexture::row(const TextureRange& range, size_t index) const {
-  const host::Mip& mip = mips_[range.firstMip];
+  const host::Mip& mip = layout_.mips[range.firstMip];
   return memory_.data() + mip.offset + size_t{range.firstLayer} * mip.slicePitch + index * mip.rowPitch;
 }
 
 void HostTexture::refresh() {
-  if (!stale_) return;
+  if (!stale_ && !memory_.borrowed()) return;
+  size_t number = 0;
   for (uint32_t mip = 0; mip < shape_.mips; ++mip) {
-    const TextureRange range{.firstMip = mip};
-    const Size3 size = shape_.mipSize(mip);
-    std::vector<std::byte> texels(decoded_->shape_.mipBytes(mip));
-    decompress(shape_.format, size, {row(range, 0), shape_.mipBytes(mip)}, texels);
-    const size_t rowBytes = decoded_->shape_.rowBytes(mip);
-    for (size_t y = 0; y < size_t{size[1]} * size[2]; ++y) {
-      std::memcpy(decoded_->row(range, y), &texels[y * rowBytes], rowBytes);
+    for (uint32_t slice = 0; slice < layout_.mips[mip].depth; ++slice, ++number) {
+      const std::span blocks(row({.firstMip = mip, .firstLayer = slice}, 0), layout_.mips[mip].slicePitch);
+      if (!memory_.borrowed()) {
+        decode(mip, slice, blocks);
+        continue;
+      }
+      if (number == decodedBlocks_.size()) decodedBlocks_.emplace_back();
+      std::vector<std::byte>& known = decodedBlocks_[number];
+      if (!known.empty() && std::memcmp(known.data(), blocks.data(), blocks.size()) == 0) continue;
+      decode(mip, slice, blocks);
+      known.assign(blocks.begin(), blocks.end());
     }
   }
   stale_ = false;
+}
+
+void HostTexture::decode(uint32_t mip, uint32_t slice, std::span<const std::byte> blocks) {
+  const Size3 size = {layout_.mips[mip].width, layout_.mips[mip].height, 1};
+  const size_t rowBytes = decoded_->shape_.rowBytes(mip);
+  std::vector<std::byte> texels(rowBytes * size[1]);
+  decompress(shape_.format, size, blocks, texels);
+  for (size_t y = 0; y < size[1]; ++y)
+    std::memcpy(decoded_->row({.firstMip = mip, .firstLayer = slice}, y), &texels[y * rowBytes], rowBytes);
 }
 
 host::Descriptor HostTexture::describe(const TextureRange& range) const {
@@ -116,7 +135,7 @@ host::Descriptor HostTexture::describe(const TextureRange& range) const {
     TextureRange level = range;
     level.firstMip += index;
     host::Mip& mip = descriptor.mips[index];
-    mip = mips_[level.firstMip];
+    mip = layout_.mips[level.firstMip];
     mip.offset = static_cast<uint32_t>(row(level, 0) - descriptor.data);
     mip.depth = range.shape.mipSize(index)[2];
   }

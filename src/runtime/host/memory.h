@@ -1,8 +1,10 @@
 // Resources in host memory.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "back/host.h"
 #include "runtime/backend/backend.h"
@@ -38,30 +40,44 @@ inline std::byte* addressOf(const BufferRange& range) {
   return static_cast<HostMemory*>(range.storage)->data() + range.offset;
 }
 
+/// Where a texture's texels lie: mip after mip, in each of which the layers or slices follow one another. A compressed
+/// format's rows are rows of blocks, and have no gaps between them.
+struct TextureLayout {
+  enum class Rows : uint8_t { Tight, Padded };
+
+  /// Throws an InputError if the texture is past the limit on a resource's size.
+  static TextureLayout of(const TextureShape& shape, Rows rows);
+
+  std::array<host::Mip, host::kMaxMips> mips;
+  size_t bytes = 0;
+};
+
 class HostTexture : public Storage {
  public:
   explicit HostTexture(const TextureShape& shape);
-  HostTexture(const TextureShape& shape, std::span<std::byte> borrowed);
+  /// In memory that others own, and may write between dispatches.
+  HostTexture(const TextureShape& shape, const TextureLayout& layout, std::byte* borrowed);
 
   /// Row `index` of a range of one mip, counting through its layers.
   std::byte* row(const TextureRange& range, size_t index) const;
 
-  /// Shaders see a compressed texture through a decoded copy. Call changed() after writing, and refresh() before a
-  /// dispatch.
-  bool compressed() const { return decoded_ != nullptr; }
+  /// Whether shaders see a copy that is made from other bytes, as they see a compressed texture through a decoded one.
+  /// Call changed() after writing, and refresh() before a dispatch.
+  virtual bool isDerived() const { return decoded_ != nullptr; }
   void changed() { stale_ = true; }
-  void refresh();
+  virtual void refresh();
   host::Descriptor describe(const TextureRange& range) const;
 
  private:
-  /// Returns the size of all the mips.
-  size_t layOut(bool padded);
+  void decode(uint32_t mip, uint32_t slice, std::span<const std::byte> blocks);
 
   TextureShape shape_;
-  std::array<host::Mip, host::kMaxMips> mips_;
+  TextureLayout layout_;
   HostMemory memory_;
   std::unique_ptr<HostTexture> decoded_;
   bool stale_ = true;
+  /// Nobody reports a write to borrowed memory, so this keeps each slice's blocks as they were when it was decoded.
+  std::vector<std::vector<std::byte>> decodedBlocks_;
 };
 
 inline HostTexture& textureOf(const TextureRange& range) { return *static_cast<HostTexture*>(range.storage); }
