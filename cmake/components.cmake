@@ -12,10 +12,12 @@ function(wavelane_use_llvm target)
   llvm_map_components_to_libnames(libraries ${ARGN})
   target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
   target_link_libraries(${target} PRIVATE ${libraries})
+  target_link_options(${target} INTERFACE LINKER:--script=${PROJECT_SOURCE_DIR}/cmake/late_llvm.ld)
+  set_property(TARGET ${target} PROPERTY INTERFACE_LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/late_llvm.ld)
   set_property(TARGET ${target} PROPERTY LLVM_VERSION ${LLVM_PACKAGE_VERSION})
 endfunction()
 
-# wavelane_keep_statics(TARGET): the shared object's statics live until the process ends. See src/process/immortal.cpp.
+# wavelane_keep_statics(TARGET): the target's statics live until the process ends. See src/process/immortal.cpp.
 function(wavelane_keep_statics target)
   target_link_options(${target} PRIVATE LINKER:--wrap=__cxa_atexit LINKER:-z,nodelete)
 endfunction()

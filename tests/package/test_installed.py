@@ -34,6 +34,15 @@ class Installed(unittest.TestCase):
         included.write_text("// changed")
         self.assertIn("scale_spirv.h", self.call(CMAKE, "--build", "out", "--target", "scale_spirv.h"))
 
+    def test_the_installed_command_finds_its_exr_module(self):
+        self.call(CMAKE, "--install", os.environ["WAVELANE_BUILD"], "--prefix", self.folder / "prefix")
+        command = self.folder / "prefix/bin/wavelane"
+        (self.folder / "add.hlsl").write_text(
+            "RWTexture2D<float> t; [numthreads(1, 1, 1)] void main() { t[uint2(0, 0)] += 1.5; }"
+        )
+        self.call(command, "run", "add.hlsl", "--size", "t=1,1", "--out", "t=once.exr")
+        self.assertIn("3", self.call(command, "run", "add.hlsl", "--in", "t=once.exr", "--print", "t").split())
+
     def test_the_library_exports_only_the_api(self):
         library = Path(os.environ["WAVELANE_BUILD"]) / "libwavelane.so"
         names = self.call(os.environ["NM"], "-DCj", "--defined-only", library).splitlines()

@@ -25,6 +25,7 @@ void setFloatControl(unsigned long bits) { _mm_setcsr(static_cast<unsigned>(bits
 
 Target detect(unsigned bits) {
   static const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
+  static const std::string processor = llvm::sys::getHostCPUName().str();
   const auto all = [](std::initializer_list<const char*> names) {
     return std::ranges::all_of(names, [](const char* name) { return host.lookup(name); });
   };
@@ -32,7 +33,7 @@ Target detect(unsigned bits) {
   const bool avx512 = avx2 && bits >= 512 && all({"avx512f", "avx512vl", "avx512bw", "avx512dq", "avx512cd"});
   if (!all({"sse4.2", "popcnt"})) throw DeviceError("the cpu device needs a processor with SSE4.2");
 
-  Target target{.processor = llvm::sys::getHostCPUName().str(), .features = "+sse4.2,+popcnt", .name = "SSE4"};
+  Target target{.processor = processor, .features = "+sse4.2,+popcnt", .name = "SSE4"};
   target.x86 = true;
   if (avx2) {
     target.name = "AVX2";

@@ -6,8 +6,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Scalar.h>
@@ -15,6 +13,7 @@
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include "back/cpu/compile/huge_kernel.h"
+#include "back/cpu/compile/start_llvm.h"
 #include "support/check.h"
 #include "support/room.h"
 #include "wavelane/error.h"
@@ -22,39 +21,17 @@
 namespace wavelane::cpu {
 namespace {
 
-// Our LLVM is linked privately, so these reach no one else's. The first two keep large kernels near linear; the passes
-// that the others turn off gained nothing measurable on vector code.
-constexpr const char* kLlvmOptions[] = {
-    "wavelane",
-    "-grow-region-complexity-budget=200",
-    "-cgpp-huge-func=500",
-    "-disable-post-ra",
-    "-enable-shrink-wrap=false",
-#if defined(__x86_64__)
-    "-x86-cmov-converter=false",
-    "-disable-x86-domain-reassignment",
-#endif
-};
-
 /// Asks for about twice what LLVM takes.
 void requireMemoryFor(size_t instructions) {
   if (!hasRoomFor((size_t{8} << 20) + 2048 * instructions)) throw DeviceError("out of memory for making machine code");
 }
 
 std::unique_ptr<llvm::TargetMachine> createMachine(const Target& target) {
-  static const llvm::Target* const native = [] {
-    llvm::InitializeNativeTarget();
-    llvm::InitializeNativeTargetAsmPrinter();
-    std::string error;
-    llvm::cl::ParseCommandLineOptions(std::size(kLlvmOptions), kLlvmOptions);
-    const llvm::Target* found = llvm::TargetRegistry::lookupTarget(llvm::sys::getProcessTriple(), error);
-    if (found == nullptr) throw DeviceError("LLVM cannot make code for this machine: " + error);
-    return found;
-  }();
+  requireMemoryFor(0);
   // The features alone say what may be used, so that a narrower setting really is narrower.
   return std::unique_ptr<llvm::TargetMachine>(
-      native->createTargetMachine(llvm::sys::getProcessTriple(), "generic", target.features, {}, llvm::Reloc::PIC_,
-                                  llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+      startLlvm().createTargetMachine(llvm::sys::getProcessTriple(), "generic", target.features, {}, llvm::Reloc::PIC_,
+                                      llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
 }
 
 class Passes : public llvm::legacy::PassManager {
@@ -89,11 +66,11 @@ void promoteSlots(llvm::Function& kernel, bool huge) {
 
 /// One kernel on its way through LLVM.
 struct Compilation {
-  Compilation(const WaveForm& form, const Target& target) : name(symbolOf(form.kernel.entry.name)) {
+  Compilation(const WaveForm& form, const Target& target)
+      : machine(createMachine(target)), name(symbolOf(form.kernel.entry.name)) {
     size_t instructions = 0;
     ir::walk(form.kernel.body(), [&](const ir::Inst&) { ++instructions; });
     requireMemoryFor(instructions);
-    machine = createMachine(target);
     module.setTargetTriple(machine->getTargetTriple().str());
     module.setDataLayout(machine->createDataLayout());
     report = emitKernel(module, name, form, target);
@@ -135,9 +112,9 @@ struct Compilation {
     return {bytes.begin(), bytes.end()};
   }
 
+  std::unique_ptr<llvm::TargetMachine> machine;  ///< It comes first, as making it starts LLVM.
   llvm::LLVMContext context;
   llvm::Module module{"kernel", context};
-  std::unique_ptr<llvm::TargetMachine> machine;
   std::string name;
   Report report;
   bool huge;
