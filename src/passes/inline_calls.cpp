@@ -245,6 +245,10 @@ bool inlineCalls(Kernel& kernel, const Callable& callable) {
   return true;
 }
 
+bool inlineSmallCalls(Kernel& kernel) {
+  return inlineCalls(kernel, [](const Inst& inst) { return inst.op != Op::Barrier; });
+}
+
 bool removeUncalledFunctions(Kernel& kernel) {
   if (kernel.functions().empty()) return false;
   std::unordered_set<const Inst*> called;

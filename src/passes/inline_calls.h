@@ -16,6 +16,9 @@ using Callable = std::function<bool(const ir::Inst&)>;
 /// Throws InputError, before it copies anything, if the kernel would grow past the limit.
 bool inlineCalls(ir::Kernel& kernel, const Callable& callable = {});
 
+/// What every back end wants inlined: all but the large functions that have no barrier.
+bool inlineSmallCalls(ir::Kernel& kernel);
+
 bool removeUncalledFunctions(ir::Kernel& kernel);
 
 }  // namespace wavelane::passes

@@ -36,10 +36,9 @@ struct Kernel::State {
 
   void bind() {
     runtime::Arguments::Validated validated = arguments.validate();
-    if (loaded->debugOutput) validated.bindings.push_back({{.buffer = loaded->debugRange(debug::kBufferBytes)}});
     bindings = std::move(validated.bindings);
     mirrors = std::move(validated.mirrors);
-    launch = loaded->code->bind(bindings);
+    launch = loaded->kernel.bind(bindings);
   }
 
   template <class Dispatch>
@@ -49,13 +48,11 @@ struct Kernel::State {
     device->run([&](Backend&) {
       prepare();
       if (cancellation.raised) cancellation.stop();
-      if (loaded->debugOutput) loaded->clearDebugOutput();
       for (const auto& mirror : mirrors) mirror.allocation->upload();
-      dispatch(*launch);
+      loaded->kernel.run([&] { dispatch(*launch); });
       for (const auto& mirror : mirrors) {
         if (mirror.written) mirror.allocation->download();
       }
-      if (loaded->debugOutput) loaded->collectDebugOutput();
     });
     const bool cancelled = cancellation.raised;
     if (device->hasReport()) device->deliverReport();

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
-#include "back/debug/debug_output.h"
+#include "runtime/loaded_kernel.h"
 #include "runtime/state.h"
 
 namespace wavelane::runtime {
@@ -16,20 +15,10 @@ struct LoadedEntry {
   LoadedEntry(DeviceState& owner, Program source, const Entry& loaded);
   ~LoadedEntry();
 
-  /// For an entry point with `debugOutput`: the start of the buffer that it prints to.
-  BufferRange debugRange(size_t bytes) const { return {debugBuffer.get(), 0, bytes}; }
-  /// These two go before and after a dispatch. The second moves what it printed into the device's report.
-  void clearDebugOutput();
-  void collectDebugOutput();
-
   DeviceState& device;
   Program program;
   const Entry* entry;
-  std::optional<ir::Kernel> lowered;
-  std::optional<debug::Output> debugOutput;
-  std::unique_ptr<Storage> debugBuffer;
-  size_t dirtyDebugBytes = 0;  ///< The rest of the buffer is zeros.
-  std::unique_ptr<Code> code;
+  LoadedKernel kernel;
 };
 
 }  // namespace wavelane::runtime

@@ -10,6 +10,7 @@
 #include "passes/passes.h"
 #include "passes/run_pass.h"
 #include "process/isolation.h"
+#include "runtime/environment.h"
 #include "runtime/flags/warnings.h"
 #include "runtime/source_file.h"
 #include "runtime/state.h"
@@ -78,7 +79,7 @@ std::vector<Diagnostic> warningsOf(const ir::Kernel& kernel) {
 ir::Kernel prepare(ir::Kernel kernel, const ProgramState& program) {
   kernel.afterPass = program.afterPass;
   passes::finishPass("the front end", kernel);
-  RUN_PASS(passes::inlineCalls, kernel, [](const ir::Inst& inst) { return inst.op != ir::Op::Barrier; });
+  RUN_PASS(passes::inlineSmallCalls, kernel);
   spirv::assignBindings(kernel.entry, program.options);
   return kernel;
 }

@@ -40,9 +40,6 @@ struct ProgramState {
   decltype(ir::Kernel::afterPass) afterPass;
 };
 
-/// Fills in what the environment sets, and checks the result.
-DeviceOptions withEnvironment(DeviceOptions options);
-
 /// Calls `open` apart from the host's settings, for the options with the environment applied.
 std::shared_ptr<DeviceState> openDevice(const DeviceOptions& options,
                                         const std::function<std::unique_ptr<Backend>(const DeviceOptions&)>& open);

@@ -1,5 +1,7 @@
 #include "front/spirv/reader.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -15,6 +17,17 @@ class SpirvModule : public front::Module {
       : binary_(std::move(name), bytes), options_(options) {
     if (binary_.entryPoints.empty()) binary_.fail({}, "the module has no compute shader");
     for (const EntryPoint& entryPoint : binary_.entryPoints) names_.push_back(entryPoint.name);
+  }
+
+  const CompileOptions& specialize(const std::map<uint32_t, uint64_t>& constants) {
+    for (const Instruction& inst : binary_.declarations) {
+      const std::optional<uint32_t> id = binary_.annotations.find(inst.result, spv::DecorationSpecId);
+      if (!id || !constants.contains(*id)) continue;
+      const uint64_t bits = constants.at(*id);
+      const bool isBool = inst.op != spv::OpSpecConstant;
+      options_.specializations[std::to_string(*id)] = isBool ? fmt::to_string(bits != 0) : fmt::format("{:#x}", bits);
+    }
+    return options_;
   }
 
   const std::vector<std::string>& entryPoints() const override { return names_; }
@@ -46,6 +59,13 @@ class SpirvModule : public front::Module {
 
 std::unique_ptr<front::Module> load(std::string name, std::string_view bytes, const CompileOptions& options) {
   return std::make_unique<SpirvModule>(std::move(name), bytes, options);
+}
+
+std::unique_ptr<front::Module> loadForPipeline(std::string name, std::string_view bytes,
+                                               const std::map<uint32_t, uint64_t>& constants, CompileOptions& options) {
+  auto module = std::make_unique<SpirvModule>(std::move(name), bytes, options);
+  options = module->specialize(constants);
+  return module;
 }
 
 }  // namespace wavelane::spirv_reader

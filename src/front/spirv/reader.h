@@ -6,6 +6,7 @@
 //   finish/        tidies the kernel that comes of it
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -20,5 +21,10 @@ bool isModule(std::string_view bytes);
 
 /// Validates and indexes a module. Throws CompileError.
 std::unique_ptr<front::Module> load(std::string name, std::string_view bytes, const CompileOptions& options);
+
+/// The same for a Vulkan pipeline, which gives specialisation constants their bits by id, and may name ids that the
+/// module lacks. Adds the values of those that it has to `options`, as a user would write them.
+std::unique_ptr<front::Module> loadForPipeline(std::string name, std::string_view bytes,
+                                               const std::map<uint32_t, uint64_t>& constants, CompileOptions& options);
 
 }  // namespace wavelane::spirv_reader

@@ -57,7 +57,7 @@ class Lowerer {
     value(instance.body);
     b_.exit(kernel_.root);
     initialiseStatics();
-    passes::inlineCalls(kernel_, [](const Inst& inst) { return inst.op != Op::Barrier; });
+    passes::inlineSmallCalls(kernel_);
     dropNeedlessFences(kernel_, kernel_.body());
   }
 

@@ -42,6 +42,8 @@ class Merger {
       if (!onlyCounted[counter] || all_[buffer].kind != ResourceKind::StructuredBuffer || isCounter_[buffer] ||
           buffer == counter)
         continue;
+      if (all_[counter].space != all_[buffer].space) continue;
+      all_[buffer].vulkanCounterBinding = all_[counter].slot;
       owners_[counter] = buffer;
       isCounter_[counter] = true;
       all_[buffer].hasCounter = all_[counter].used;

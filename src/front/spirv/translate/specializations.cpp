@@ -14,7 +14,8 @@ namespace {
 
 std::optional<uint64_t> parseLiteral(std::string_view text, ir::Type type) {
   if (text == "true" || text == "false") text = text == "true" ? "1" : "0";
-  if (isFloat(type)) {
+  // Hexadecimal gives a float's bits.
+  if (isFloat(type) && !text.starts_with("0x")) {
     const auto real = parseAs<double>(text);
     return real ? std::optional(ir::floatBits(type, *real)) : std::nullopt;
   }

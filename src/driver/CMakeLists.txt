@@ -1,0 +1,27 @@
+find_package(Vulkan REQUIRED)
+
+# What `wavelane exec` needs too, so that it refuses bad settings before it starts a program.
+add_library(wl_driver_settings STATIC settings.cpp physical/offer.cpp)
+target_include_directories(wl_driver_settings PUBLIC ${Vulkan_INCLUDE_DIRS})
+target_link_libraries(wl_driver_settings PUBLIC wl_runtime)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "driver/(settings|physical/offer).cpp$")
+add_library(wavelane_driver MODULE ${sources})
+target_link_libraries(wavelane_driver PRIVATE wl_driver_settings)
+set_source_files_properties(physical/properties.cpp PROPERTIES COMPILE_DEFINITIONS
+  "WAVELANE_MAJOR=${PROJECT_VERSION_MAJOR};WAVELANE_MINOR=${PROJECT_VERSION_MINOR};WAVELANE_PATCH=${PROJECT_VERSION_PATCH}")
+# The application, or another driver, may load an LLVM of its own.
+target_link_options(wavelane_driver PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+                    LINKER:--as-needed)
+wavelane_keep_statics(wavelane_driver)
+# A sanitiser's runtime is in the program.
+if(NOT WAVELANE_SANITIZER)
+  target_link_options(wavelane_driver PRIVATE LINKER:--no-undefined)
+endif()
+set_target_properties(wavelane_driver PROPERTIES
+  OUTPUT_NAME vulkan_wavelane LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# The manifest names the library by a relative path, so the two may be installed anywhere, side by side.
+configure_file(wavelane_icd.json ${PROJECT_BINARY_DIR}/wavelane_icd.json COPYONLY)

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "driver/api/object.h"
+#include "driver/commands/compute_state.h"
+#include "driver/observer.h"
+
+namespace wavelane::driver {
+
+class Queue;
+
+/// Each vkCmd function copies its arguments into a function, which the queue's thread calls later. Commands run in
+/// order, each to its end, which satisfies every barrier.
+class CommandBuffer : public Handled<CommandBuffer, VkCommandBuffer> {
+ public:
+  using Command = std::function<void(Queue&)>;
+
+  explicit CommandBuffer(Device& owner) : device(owner) {}
+
+  /// For a command that touches no memory of the device's, or takes the device's `execution` itself.
+  void record(Command command) { commands_.push_back(std::move(command)); }
+  /// `run` touches only the bytes that `transfer` lists.
+  void recordTransfer(Transfer transfer, std::function<void()> run);
+
+  /// Back to before the first command.
+  void reset();
+  void run(Queue& queue) const;
+
+  Device& device;
+  /// As the commands so far leave it.
+  ComputeState state;
+  /// Of the first command that could not be recorded.
+  VkResult failure = VK_SUCCESS;
+
+ private:
+  std::vector<Command> commands_;
+};
+
+}  // namespace wavelane::driver
