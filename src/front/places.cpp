@@ -91,16 +91,31 @@ Place Places::table(const std::string& name, const DataType& type, std::span<con
   return place;
 }
 
+/// Each thread of the group stores `valueOf` some of the elements.
+void Places::fillShared(uint32_t variable, const std::function<Values(Value* element)>& valueOf) {
+  b_.loop({b_.op(Op::LocalIndex, {})}, [&](ir::Inst* loop) {
+    Value* element = loop->parameters[0];
+    b_.exitIf(b_(Op::ULe, b_.u32(b_.kernel().variables[variable].count()), element), loop);
+    b_.store(variable, element, valueOf(element));
+    return Values{b_(Op::IAdd, element, b_.u32(b_.kernel().threadsPerGroup()))};
+  });
+}
+
+void Places::zeroShared(uint32_t variable) {
+  const ir::Variable& zeroed = b_.kernel().variables[variable];
+  fillShared(variable, [&](Value*) { return Values(zeroed.components, b_.constant(zeroed.type(), 0)); });
+}
+
 void Places::initialiseShared(const Place& shared, std::span<const uint64_t> bits) {
+  const uint32_t count = variableCount(*shared.type);
+  if (std::ranges::none_of(bits, std::identity())) {
+    for (uint32_t i = 0; i < count; ++i) zeroShared(shared.object + i);
+    return;
+  }
   const Place contents = table("initial", *shared.type, bits);
-  for (uint32_t i = 0; contents.object + i < b_.kernel().variables.size(); ++i) {
-    const ir::Variable& variable = b_.kernel().variables[shared.object + i];
-    b_.loop({b_.op(Op::LocalIndex, {})}, [&](ir::Inst* loop) {
-      Value* element = loop->parameters[0];
-      b_.exitIf(b_(Op::ULe, b_.u32(variable.count()), element), loop);
-      b_.store(shared.object + i, element, b_.load(contents.object + i, element, 0, variable.components));
-      return Values{b_(Op::IAdd, element, b_.u32(b_.kernel().threadsPerGroup()))};
-    });
+  for (uint32_t i = 0; i < count; ++i) {
+    const uint32_t components = b_.kernel().variables[shared.object + i].components;
+    fillShared(shared.object + i, [&](Value* element) { return b_.load(contents.object + i, element, 0, components); });
   }
 }
 

@@ -56,6 +56,8 @@ class Places {
   Place table(const std::string& name, const DataType& type, std::span<const uint64_t> bits);
   /// The threads of a group share the work of giving its memory first contents. A barrier must follow.
   void initialiseShared(const Place& shared, std::span<const uint64_t> bits);
+  /// The same for one variable, with zeros.
+  void zeroShared(uint32_t variable);
   /// The start of a resource's first element.
   Place buffer(uint32_t resource, const DataType& type) const;
   /// What lies at an i64 address in device memory. It is a place in a buffer like any other.
@@ -84,6 +86,7 @@ class Places {
 
  private:
   void addVariables(ir::Variable prototype, const DataType& type);
+  void fillShared(uint32_t variable, const std::function<ir::Values(ir::Value* element)>& valueOf);
   std::vector<Place> members(const Place& base);
   template <class Visitor>
   void forVectors(const Place& place, Visitor&& visit);

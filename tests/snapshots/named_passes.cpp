@@ -53,7 +53,7 @@ std::map<std::string, std::function<void(Kernel&)>> namedPasses() {
       {"flattenGroup", spirv::flattenGroup},
       {"zeroVariables", spirv::zeroVariables},
       {"markCoherent", spirv::markCoherent},
-      {"lowerAtomics", spirv::lowerAtomics},
+      {"lowerAtomics", [](ir::Kernel& kernel) { spirv::lowerAtomics(kernel, {}); }},
       {"guardAccesses",
        [](Kernel& kernel) { spirv::guardAccesses(kernel, {}, std::vector<Format>(kernel.entry.resources.size())); }},
       {"widenIntegers", spirv::widenIntegers},

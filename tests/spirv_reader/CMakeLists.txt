@@ -9,9 +9,13 @@ foreach(shader IN LISTS shaders)
   cmake_path(GET shader STEM name)
   configure_file(glsl/${name}.yaml plain/${name}.yaml COPYONLY)
   configure_file(glsl/${name}.yaml optimised/${name}.yaml COPYONLY)
+  set(target vulkan1.1)
+  if(name MATCHES "^blocks") # Workgroup blocks need SPIR-V 1.4.
+    set(target vulkan1.2)
+  endif()
   add_custom_command(
     OUTPUT plain/${name}.spv optimised/${name}.spv
-    COMMAND ${GLSLANG} --quiet -g --target-env vulkan1.1 ${shader} -o plain/${name}.spv
+    COMMAND ${GLSLANG} --quiet -g --target-env ${target} ${shader} -o plain/${name}.spv
     COMMAND ${SPIRV_OPT} -O plain/${name}.spv -o optimised/${name}.spv
     DEPENDS ${shader})
   list(APPEND modules plain/${name}.spv)

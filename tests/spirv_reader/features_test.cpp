@@ -101,6 +101,35 @@ TEST(SpirvFeatures, AnUnusedCapabilityIsNoReasonToRefuse) {
                                                  HasSubstr("CooperativeMatrixKHR"), HasSubstr("not supported"))));
 }
 
+TEST(SpirvFeatures, PrintsScalarsAndVectors) {
+  Module module = perThread(R"(OpCapability Int8
+      OpCapability Int64
+      OpExtension "SPV_KHR_non_semantic_info"
+      %printf = OpExtInstImport "NonSemantic.DebugPrintf")",
+                            R"(%pair = OpCompositeConstruct %uint2 %thread %4
+      %reals = OpCompositeConstruct %float2 %half %half
+      %call = OpExtInst %void %printf 1 %format %pair %reals %large %large %minus %high
+      %result = OpCopyObject %uint %0)",
+                            "%format = OpString \"(%v2u) %1.2v2f%% %ul %lx %d %d %s\"");
+  module.declarations += R"(
+      %float2 = OpTypeVector %float 2
+      %ulong = OpTypeInt 64 0
+      %char = OpTypeInt 8 1
+      %byte = OpTypeInt 8 0
+      %large = OpConstant %ulong 0x100000000
+      %minus = OpConstant %char -3
+      %high = OpConstant %byte 200)";
+  module.groupSize = "2 1 1";
+  for (const char* name : kDevices) {
+    std::string printed;
+    run(Device(name, {.onReport = [&](const Report& report) { printed += report.printed; }}), load(module.bytes()),
+        {0, 0});
+    EXPECT_EQ(printed,
+              "(0, 4) 0.50, 0.50% 4294967296 100000000 -3 200 %s\n(1, 4) 0.50, 0.50% 4294967296 100000000 -3 200 %s\n")
+        << name;
+  }
+}
+
 TEST(SpirvFeatures, RequiresASubgroupSize) {
   const Module module = perThread("OpCapability SubgroupDispatch", "%result = OpLoad %uint %size",
                                   "OpExecutionMode %main SubgroupSize 8");

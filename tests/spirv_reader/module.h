@@ -81,6 +81,9 @@ inline std::string recompiled(const Module& module) {
 /// The program that `compile` writes.
 inline Program roundTrip(const Program& program) {
   const std::vector<uint32_t> words = program.spirv();
+  spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_2);
+  tools.SetMessageConsumer([](auto, const char*, const auto&, const char* message) { ADD_FAILURE() << message; });
+  EXPECT_TRUE(tools.Validate(words));
   return load({reinterpret_cast<const char*>(words.data()), 4 * words.size()});
 }
 

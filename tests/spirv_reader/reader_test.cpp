@@ -82,7 +82,7 @@ TEST(SpirvReader, RefusalsNameTheirCause) {
       {good.substr(0, good.size() - 12), "cut short"},
       {good.substr(0, good.size() - 8), "test.spv: invalid SPIR-V"},
       {Module{.code = "OpStore %first %first"}.bytes(), "invalid SPIR-V"},
-      {Module{"OpCapability Int8", "", "%byte = OpTypeInt 8 0"}.bytes(), "OpTypeInt of 8 bits is not supported"},
+      {good.substr(0, 5) + '\7' + good.substr(6), "SPIR-V 1.7 is not supported"},
       {Module{"OpCapability ShaderClockKHR\nOpExtension \"SPV_KHR_shader_clock\"", "", "%pair = OpTypeVector %uint 2",
               "%now = OpReadClockKHR %pair %1"}
            .bytes(),

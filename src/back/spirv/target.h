@@ -17,6 +17,9 @@ struct Target {
   bool widensAccesses = false;      ///< At the price of more variables that share a binding.
   bool indexesArrays = true;        ///< Of every kind of resource, with any index.
   bool wideAngles = false;          ///< Sine and cosine meet Direct3D's tolerance beyond Vulkan's range of ±π.
+  bool dotProducts = false;         ///< shaderIntegerDotProduct
+  bool addsFloats = false;          ///< Atomic sums of f32, in buffers and in groupshared memory.
+  bool clusters = true;             ///< Clustered reductions of a wave.
   bool hasNvidiaFaults = false;     ///< See hideOperands and widenIntegers.
   uint32_t mostStorageBuffers = 0;  ///< Large tables take one, if the kernel leaves one free.
   /// Of branches and loops, through calls. SPIR-V allows 1,023, and an exit from far inside takes one more.
@@ -36,7 +39,8 @@ struct Descriptor {
   /// The elements of the resource that fill it. Among samplers, one past the last is the null sampler.
   std::vector<uint32_t> elements;
   bool counter = false;
-  bool tables = false;  ///< It is no resource of the kernel, but a storage buffer that holds Module::tables.
+  bool wholeWords = false;  ///< The shader changes 16 bits by an atomic on the word around them.
+  bool tables = false;      ///< It is no resource of the kernel, but a storage buffer that holds Module::tables.
 };
 
 struct Module {

@@ -24,13 +24,14 @@ void lowerAccesses(ir::Kernel& kernel, const Target& target, const std::vector<F
   RUN_PASS(loopOverInitializers, kernel);
   RUN_PASS(keepLongFillsRolled, kernel);
   RUN_PASS(markCoherent, kernel);
-  RUN_PASS(lowerAtomics, kernel);
+  RUN_PASS(lowerAtomics, kernel, target);
   RUN_PASS(convertStores, kernel, formats);
   RUN_PASS(guardAccesses, kernel, target, formats);
 }
 
 void lowerTheRest(ir::Kernel& kernel, const Target& target) {
   RUN_PASS(shortenTables, kernel);
+  if (!target.clusters) RUN_PASS(lowerClusters, kernel);
   if (target.hasNvidiaFaults) {
     RUN_PASS(hideOperands, kernel);
     RUN_PASS(widenIntegers, kernel);
@@ -48,7 +49,8 @@ std::vector<Format> declaredFormats(const ir::Kernel& kernel) {
     if (inst.op != ir::Op::TextureAtomic) return;
     const Format format = formats[inst.object];
     if (format == Format::Unknown || format == Format::R32_UINT || format == Format::R32_SINT) return;
-    refuseAt(kernel, inst, "in SPIR-V, an atomic needs the image format r32i or r32ui, or none");
+    if (format == Format::R32_FLOAT && isFloat(inst.result()->type)) return;
+    refuseAt(kernel, inst, "in SPIR-V, an atomic needs the image format r32i, r32ui or r32f, or none");
   });
   return formats;
 }
@@ -193,6 +195,10 @@ Module specialize(ir::Kernel kernel, const Target& target, const Views& views) {
   if (countStorageBuffers(kernel) < target.mostStorageBuffers) module.tables = RUN_PASS(moveTablesToBuffer, kernel);
   if (!module.tables.empty()) module.descriptors.push_back({.elements = {0}, .tables = true});
   lowerTheRest(kernel, target);
+  ir::walk(kernel.body(), [&](const ir::Inst& inst) {
+    if (inst.op == ir::Op::BufferAtomic && inst.result()->type == ir::Type::I16)
+      module.descriptors[inst.object].wholeWords = true;
+  });
   bindInOrder(kernel, module.descriptors);
 
   const CompileOptions defaults;

@@ -25,6 +25,9 @@ void takePromoted(Features& into, const VkBaseInStructure* link) {
   into.owner.feature = reinterpret_cast<const VkPhysicalDevice##Struct##Features*>(link)->feature
   WAVELANE_TAKE(16BIT_STORAGE, 16BitStorage, of11, storageBuffer16BitAccess);
   WAVELANE_TAKE(16BIT_STORAGE, 16BitStorage, of11, uniformAndStorageBuffer16BitAccess);
+  WAVELANE_TAKE(8BIT_STORAGE, 8BitStorage, of12, storageBuffer8BitAccess);
+  WAVELANE_TAKE(8BIT_STORAGE, 8BitStorage, of12, uniformAndStorageBuffer8BitAccess);
+  WAVELANE_TAKE(SHADER_FLOAT16_INT8, ShaderFloat16Int8, of12, shaderInt8);
   WAVELANE_TAKE(SHADER_FLOAT16_INT8, ShaderFloat16Int8, of12, shaderFloat16);
   WAVELANE_TAKE(SHADER_ATOMIC_INT64, ShaderAtomicInt64, of12, shaderBufferInt64Atomics);
   WAVELANE_TAKE(SHADER_ATOMIC_INT64, ShaderAtomicInt64, of12, shaderSharedInt64Atomics);
@@ -69,6 +72,8 @@ std::vector<const char*> Features::askFor(const Api& api, VkPhysicalDevice devic
   if (wantsDriverChecks()) add(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness);
   add(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME, waves);
   add(VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME, wideTexels);
+  add(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME, dots);
+  add(VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME, floatAtomics);
   api.GetPhysicalDeviceFeatures2(device, &core);
 
   // With the memory model, device scope would be optional.
@@ -90,6 +95,8 @@ void Features::readFrom(const VkDeviceCreateInfo& info) {
     takeIfSame(robustness, link);
     takeIfSame(waves, link);
     takeIfSame(wideTexels, link);
+    takeIfSame(dots, link);
+    takeIfSame(floatAtomics, link);
     takePromoted(*this, link);
   }
 }
@@ -97,7 +104,7 @@ void Features::readFrom(const VkDeviceCreateInfo& info) {
 std::string_view Features::missingFor(const ir::Inst& inst) const {
   if (inst.results.empty()) return "";
   const ir::Type type = inst.results[0]->type;
-  if (has(inst.op, ir::kWave) && (bitWidth(type) == 16 || type == ir::Type::I64)) {
+  if (has(inst.op, ir::kWave) && (bitWidth(type) == 8 || bitWidth(type) == 16 || type == ir::Type::I64)) {
     return of12.shaderSubgroupExtendedTypes ? "" : "shaderSubgroupExtendedTypes";
   }
   if (bitWidth(type) != 64) return "";
@@ -113,10 +120,13 @@ std::string_view Features::missingFor(uint32_t capability, VkSubgroupFeatureFlag
   switch (capability) {
     WAVELANE_NEEDS(Float16, of12, shaderFloat16);
     WAVELANE_NEEDS(Float64, core.features, shaderFloat64);
+    WAVELANE_NEEDS(Int8, of12, shaderInt8);
     WAVELANE_NEEDS(Int16, core.features, shaderInt16);
     WAVELANE_NEEDS(Int64, core.features, shaderInt64);
     WAVELANE_NEEDS(PhysicalStorageBufferAddresses, of12, bufferDeviceAddress);
     WAVELANE_NEEDS(Int64ImageEXT, wideTexels, shaderImageInt64Atomics);
+    WAVELANE_NEEDS(StorageBuffer8BitAccess, of12, storageBuffer8BitAccess);
+    WAVELANE_NEEDS(UniformAndStorageBuffer8BitAccess, of12, uniformAndStorageBuffer8BitAccess);
     WAVELANE_NEEDS(StorageBuffer16BitAccess, of11, storageBuffer16BitAccess);
     WAVELANE_NEEDS(UniformAndStorageBuffer16BitAccess, of11, uniformAndStorageBuffer16BitAccess);
     WAVELANE_NEEDS(ImageGatherExtended, core.features, shaderImageGatherExtended);
@@ -159,6 +169,10 @@ spirv::Target targetOf(const Features& features, const Properties& properties) {
           has.shaderSampledImageArrayNonUniformIndexing && has.shaderStorageImageArrayNonUniformIndexing &&
           has.shaderUniformTexelBufferArrayNonUniformIndexing && has.shaderStorageTexelBufferArrayNonUniformIndexing,
       .wideAngles = isNvidia,  // Its hardware reduces the range as Direct3D asks.
+      .dotProducts = features.dots.shaderIntegerDotProduct != 0,
+      .addsFloats =
+          features.floatAtomics.shaderBufferFloat32AtomicAdd && features.floatAtomics.shaderSharedFloat32AtomicAdd,
+      .clusters = (properties.of11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_CLUSTERED_BIT) != 0,
       .hasNvidiaFaults = isNvidia,
       .mostStorageBuffers = properties.core.limits.maxPerStageDescriptorStorageBuffers,
       // Lavapipe has room for 80 masks, and runs what is nested deeper in every thread.

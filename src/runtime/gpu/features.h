@@ -17,6 +17,10 @@ struct Features {
   VkPhysicalDeviceSubgroupSizeControlFeatures waves{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
   VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT wideTexels{
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT};
+  VkPhysicalDeviceShaderIntegerDotProductFeatures dots{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES};
+  VkPhysicalDeviceShaderAtomicFloatFeaturesEXT floatAtomics{
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
 
   /// Takes all that the device offers, chains it from `core`, and gives the extensions to enable.
   std::vector<const char*> askFor(const Api& api, VkPhysicalDevice device);

@@ -4,6 +4,7 @@
 
 #include "back/spirv/emit/declarations.h"
 #include "runtime/gpu/transfers.h"
+#include "support/refuse.h"
 #include "wavelane/data.h"
 
 namespace wavelane::gpu {
@@ -102,6 +103,8 @@ class Launch final : public runtime::Launch {
       describeConstants(descriptor.buffer, spirv::constantBytes(resource), bound);
     } else {
       context_.requireAtMost(bound.buffer.size, limits.maxStorageBufferRange, "bytes in a view of a buffer");
+      if (binding.descriptor.wholeWords && bound.buffer.size % 4 != 0)
+        refuse("'{}' has 16-bit atomics, so on the gpu device its size must be a multiple of 4 bytes", resource.name);
       // One byte holds no element.
       descriptor.buffer = bind(bound.buffer, std::max<size_t>(bound.buffer.size, 1),
                                limits.minStorageBufferOffsetAlignment, resource.writable, true);

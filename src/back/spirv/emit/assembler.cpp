@@ -1,5 +1,6 @@
 #include "back/spirv/emit/assembler.h"
 
+#include "ir/evaluate.h"
 #include "ir/math.h"
 #include "wavelane/error.h"
 
@@ -63,6 +64,7 @@ Id Assembler::type(ScalarType scalar, size_t components) {
   if (scalar == ScalarType::Bool) return type(spv::OpTypeBool);
   const bool real = isFloat(ir::typeOf(scalar));
   const uint32_t bits = bitWidth(ir::typeOf(scalar));
+  if (bits == 8) need(spv::CapabilityInt8);
   if (bits == 16) need(real ? spv::CapabilityFloat16 : spv::CapabilityInt16);
   if (bits == 64) need(real ? spv::CapabilityFloat64 : spv::CapabilityInt64);
   return real ? type(spv::OpTypeFloat, {bits}) : type(spv::OpTypeInt, {bits, ir::math::isSigned(scalar) ? 1U : 0U});
@@ -81,7 +83,7 @@ Id Assembler::specConstant(ScalarType scalar, uint64_t bits) {
     return id;
   }
   // A short signed literal is extended by its sign.
-  if (scalar == ScalarType::Int16) bits = static_cast<uint32_t>(static_cast<int16_t>(bits));
+  if (ir::math::isSigned(scalar)) bits = ir::signExtend(ir::typeOf(scalar), bits);
   append(globals_, spv::OpSpecConstant, {ofType, id}, literal(ir::typeOf(scalar), bits));
   return id;
 }

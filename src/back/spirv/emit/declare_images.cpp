@@ -29,6 +29,7 @@ ScalarType sampledScalar(ScalarType declared, Format format) {
 
 spv::ImageFormat storageFormat(Assembler& out, ScalarType scalar, Format format, bool hasAtomics) {
   if (scalar == ScalarType::UInt64) return spv::ImageFormatR64ui;
+  if (hasAtomics && scalar == ScalarType::Float32) return spv::ImageFormatR32f;
   if (hasAtomics) return scalar == ScalarType::Int32 ? spv::ImageFormatR32i : spv::ImageFormatR32ui;
   const auto* match = std::ranges::find(texel::kImageFormats, format, &texel::ImageFormat::format);
   if (match == std::end(texel::kImageFormats)) return spv::ImageFormatUnknown;

@@ -41,6 +41,9 @@ constexpr Translation kTranslations[] = {
     glsl(Op::LowestBit, GLSLstd450FindILsb),
     glsl(Op::HighestBit, GLSLstd450FindUMsb),
     {Op::ReverseBits, spv::OpBitReverse},
+    {Op::SDot4, spv::OpSDot},
+    {Op::UDot4, spv::OpUDot},
+    {Op::SUDot4, spv::OpSUDot},
     {Op::IEq, spv::OpIEqual, spv::OpLogicalEqual},
     {Op::INe, spv::OpINotEqual, spv::OpLogicalNotEqual},
     {Op::SLt, spv::OpSLessThan},
@@ -102,6 +105,11 @@ Id translate(Function& f, const ir::Inst& inst) {
   }
   if (inst.op == Op::PackHalf) {
     operands = {join(out, out.type(Type::F32, 2), {operands[0], out.constant(Type::F32, 0)})};
+  }
+  if (isOneOf(inst.op, {Op::SDot4, Op::UDot4, Op::SUDot4})) {
+    out.need(spv::CapabilityDotProduct);
+    out.need(spv::CapabilityDotProductInput4x8BitPacked);
+    operands.push_back(spv::PackedVectorFormatPackedVectorFormat4x8Bit);
   }
   if (inst.op == Op::Saturate) {
     operands.insert(operands.end(), {out.constant(result, 0), out.constant(result, ir::floatBits(result, 1))});

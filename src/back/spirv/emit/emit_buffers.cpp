@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "analysis/ranges.h"
 #include "back/spirv/emit/memory.h"
@@ -13,15 +14,29 @@ using ir::Type;
 bool isConstants(const ResourceInfo& resource) { return resource.kind == ResourceKind::ConstantBuffer; }
 bool isStructured(const ResourceInfo& resource) { return resource.kind == ResourceKind::StructuredBuffer; }
 
-bool hasHalves(const DataType& type) {
-  if (type.members.empty()) return type.size != 0 && sizeOf(type.scalar) == 2;
-  return std::ranges::any_of(type.members, hasHalves, &Member::type);
+/// Asks for what it takes to keep scalars of so many bytes in the buffer.
+void needStorage(Assembler& out, const ResourceInfo& resource, uint32_t bytes) {
+  const auto need = [&](spv::Capability pushed, spv::Capability uniform, spv::Capability storage) {
+    out.need(resource.pushConstant ? pushed : isUniformBuffer(resource) ? uniform : storage);
+  };
+  if (bytes == 1) {
+    need(spv::CapabilityStoragePushConstant8, spv::CapabilityUniformAndStorageBuffer8BitAccess,
+         spv::CapabilityStorageBuffer8BitAccess);
+  } else if (bytes == 2) {
+    need(spv::CapabilityStoragePushConstant16, spv::CapabilityUniformAndStorageBuffer16BitAccess,
+         spv::CapabilityStorageBuffer16BitAccess);
+  }
 }
 
-void needHalves(Assembler& out, const ResourceInfo& resource) {
-  out.need(resource.pushConstant       ? spv::CapabilityStoragePushConstant16
-           : isUniformBuffer(resource) ? spv::CapabilityUniformAndStorageBuffer16BitAccess
-                                       : spv::CapabilityStorageBuffer16BitAccess);
+void needStorage(Assembler& out, const ResourceInfo& resource, const DataType& type) {
+  if (type.members.empty() && type.size != 0) needStorage(out, resource, sizeOf(type.scalar));
+  for (const Member& member : type.members) needStorage(out, resource, member.type);
+}
+
+/// The unsigned integer of one, two or four bytes.
+ScalarType unitOf(uint32_t bytes) {
+  if (bytes == 1) return ScalarType::UInt8;
+  return bytes == 2 ? ScalarType::UInt16 : ScalarType::UInt32;
 }
 
 /// The leaf of each scalar of an access, or nothing unless all of them are of its width.
@@ -43,10 +58,10 @@ Buffers::Buffers(Function& function) : f_(function) {
   for (const ResourceInfo& resource : f_.kernel.entry.resources)
     buffers_.push_back({inStandardLayout(resource, scalarLayout)});
   ir::walk(f_.kernel.body(), [&](const ir::Inst& inst) {
-    if (inst.op != Op::BufferLoad && inst.op != Op::BufferStore) return;
+    if (!isOneOf(inst.op, {Op::BufferLoad, Op::BufferStore, Op::BufferAtomic})) return;
     Buffer& buffer = buffers_[inst.object];
     const Type type = inst.payload().front()->type;
-    buffer.hasHalfAccesses |= byteSize(type) == 2;
+    buffer.narrowestAccess = std::min(buffer.narrowestAccess, byteSize(type));
     // An entry point has only one variable of push constants, so it cannot have a view beside it.
     if (f_.kernel.resource(inst).pushConstant && leavesOf(buffer.type, inst, type, inst.results.size()).empty()) {
       buffer.type.reset();
@@ -89,7 +104,7 @@ Id Buffers::typed(uint32_t resource) {
   const ResourceInfo& info = f_.kernel.entry.resources[resource];
   Id& variable = buffers_[resource].typed;
   if (variable != 0) return variable;
-  if (hasHalves(info.element)) needHalves(f_.out, info);
+  needStorage(f_.out, info, info.element);
   const DataType& type = *buffers_[resource].type;
   variable = declare(resource, declareBlock(f_.out, info, type), isConstants(info) ? type.members.size() : 1);
   return variable;
@@ -103,7 +118,7 @@ Id Buffers::view(uint32_t resource, ScalarType scalar, uint32_t count) {
   const bool first = !buffer.type && buffer.views.empty();
   Id& variable = buffer.views[{scalar, count}];
   if (variable != 0) return variable;
-  if (bytes == 2) needHalves(f_.out, info);
+  needStorage(f_.out, info, bytes);
   const uint32_t length = isConstants(info) ? constantBytes(info) / bytes : 0;
   const Id block = declareArrayBlock(f_.out, f_.out.type(scalar, count), bytes, length);
   return variable = declare(resource, block, 1, first ? "" : ".view" + std::to_string(bytes));
@@ -208,11 +223,8 @@ Words Buffers::emitLoad(const ir::Inst& inst) {
   const Type type = inst.results[0]->type;
   const auto count = static_cast<uint32_t>(inst.results.size());
   if (const auto pieces = typedPieces(inst, type, count); !pieces.empty()) return load(pieces, type);
-  if (byteSize(type) == 4) return load(viewPieces(inst, ScalarType::UInt32, count), type);
-  if (byteSize(type) == 2) {
-    if (isConstants(f_.kernel.resource(inst))) return loadHalvesFromRows(inst);
-    return load(viewPieces(inst, ScalarType::UInt16, count), type);
-  }
+  if (byteSize(type) < 4 && isConstants(f_.kernel.resource(inst))) return loadPartsOfWords(inst);
+  if (byteSize(type) <= 4) return load(viewPieces(inst, unitOf(byteSize(type)), count), type);
   const Words words = load(viewPieces(inst, ScalarType::UInt32, 2 * count), Type::I32);
   Words scalars;
   for (size_t i = 0; i < words.size(); i += 2) {
@@ -222,23 +234,26 @@ Words Buffers::emitLoad(const ir::Inst& inst) {
   return scalars;
 }
 
-Words Buffers::loadHalvesFromRows(const ir::Inst& inst) {
+Words Buffers::loadPartsOfWords(const ir::Inst& inst) {
   Assembler& out = f_.out;
   const ResourceInfo& info = f_.kernel.resource(inst);
   const Id u32 = out.type(Type::I32);
   const Type type = inst.results[0]->type;
+  const uint32_t perWord = 4 / byteSize(type);
+  const uint32_t partBits = std::countr_zero(perWord);
   Words scalars;
   for (uint32_t i = 0; i < inst.results.size(); ++i) {
-    const Id half = indexInView(inst, 2, i);
+    const Id index = indexInView(inst, byteSize(type), i);
     const auto field = [&](uint32_t first, uint32_t bits) {
-      return out.value(spv::OpBitFieldUExtract, u32, {half, out.u32(first), out.u32(bits)});
+      return out.value(spv::OpBitFieldUExtract, u32, {index, out.u32(first), out.u32(bits)});
     };
     const bool rows = isUniformBuffer(info);
-    const Words path = rows ? Words{out.u32(0), field(3, 29), field(1, 2)} : Words{out.u32(0), field(1, 31)};
+    const Words path = rows ? Words{out.u32(0), field(partBits + 2, 30 - partBits), field(partBits, 2)}
+                            : Words{out.u32(0), field(partBits, 32 - partBits)};
     const Id variable = view(inst.object, ScalarType::UInt32, rows ? 4 : 1);
     const Id pointer = f_.chain(variable, inst.object, inst.arrayIndex(), out.pointer(storageOf(info), u32), path);
-    const Id pair = out.value(spv::OpBitcast, out.type(type, 2), {out.value(spv::OpLoad, u32, {pointer})});
-    scalars.push_back(out.value(spv::OpVectorExtractDynamic, out.type(type), {pair, field(0, 1)}));
+    const Id parts = out.value(spv::OpBitcast, out.type(type, perWord), {out.value(spv::OpLoad, u32, {pointer})});
+    scalars.push_back(out.value(spv::OpVectorExtractDynamic, out.type(type), {parts, field(0, partBits)}));
   }
   return scalars;
 }
@@ -249,9 +264,7 @@ void Buffers::emitStore(const ir::Inst& inst) {
   const Words values = f_.idsOf(inst.data());
   const auto count = static_cast<uint32_t>(values.size());
   if (const auto pieces = typedPieces(inst, type, count); !pieces.empty()) return store(pieces, values, type);
-  if (byteSize(type) != 8) {
-    return store(viewPieces(inst, byteSize(type) == 2 ? ScalarType::UInt16 : ScalarType::UInt32, count), values, type);
-  }
+  if (byteSize(type) != 8) return store(viewPieces(inst, unitOf(byteSize(type)), count), values, type);
   Words words;
   for (const Id value : values) {
     const Id pair = out.value(spv::OpBitcast, out.type(Type::I32, 2), {value});
@@ -262,11 +275,40 @@ void Buffers::emitStore(const ir::Inst& inst) {
 
 void Buffers::emitAtomic(const ir::Inst& inst) {
   const Type type = inst.result()->type;
+  if (type == Type::I16) return exchangeHalfOfWord(inst);
   std::vector<Piece> pieces = typedPieces(inst, type, 1);
-  if (pieces.empty() || isFloat(ir::typeOf(pieces[0].pointer.scalar))) {
-    pieces = viewPieces(inst, type == Type::I64 ? ScalarType::UInt64 : ScalarType::UInt32, 1);
-  }
+  if (pieces.empty() || ir::typeOf(pieces[0].pointer.scalar) != type) pieces = viewPieces(inst, scalarOf(type), 1);
   f_.emitAtomic(inst, pieces[0].pointer, spv::ScopeDevice);
+}
+
+/// Vulkan has no compare-exchange of 16 bits, so this is one of the word around them. It also fails if only the other
+/// half has changed meanwhile. It then gives anything but the comparand, and lowerAtomics' loop tries again.
+void Buffers::exchangeHalfOfWord(const ir::Inst& inst) {
+  Assembler& out = f_.out;
+  const Id u32 = out.type(Type::I32);
+  const Id u16 = out.type(Type::I16);
+  const Id halves = out.type(Type::I16, 2);
+  const Id index = indexInView(inst, 2, 0);
+  const Id which = out.value(spv::OpBitwiseAnd, u32, {index, out.u32(1)});
+  const Id word = out.value(spv::OpShiftRightLogical, u32, {index, out.u32(1)});
+  const Id pointer = f_.chain(view(inst.object, ScalarType::UInt32, 1), inst.object, inst.arrayIndex(),
+                              out.pointer(storageOf(f_.kernel.resource(inst)), u32), {out.u32(0), word});
+  const Id scope = out.u32(spv::ScopeDevice);
+  const Id relaxed = out.u32(spv::MemorySemanticsMaskNone);
+  const Id seen = out.value(spv::OpBitcast, halves, {out.value(spv::OpAtomicLoad, u32, {pointer, scope, relaxed})});
+  const auto wordWith = [&](Id half) {
+    return out.value(spv::OpBitcast, u32, {out.value(spv::OpVectorInsertDynamic, halves, {seen, half, which})});
+  };
+  const Id comparand = f_.id(inst.data()[1]);
+  const Id expected = wordWith(comparand);
+  const Id found = out.value(spv::OpAtomicCompareExchange, u32,
+                             {pointer, scope, relaxed, relaxed, wordWith(f_.id(inst.data()[0])), expected});
+  const Id half = out.value(spv::OpVectorExtractDynamic, u16, {out.value(spv::OpBitcast, halves, {found}), which});
+  const Id flag = out.type(Type::Bool);
+  const Id failed = out.value(spv::OpINotEqual, flag, {found, expected});
+  const Id looksDone = out.value(spv::OpIEqual, flag, {half, comparand});
+  const Id misleads = out.value(spv::OpLogicalAnd, flag, {failed, looksDone});
+  f_.define(inst.result(), out.value(spv::OpSelect, u16, {misleads, out.value(spv::OpNot, u16, {half}), half}));
 }
 
 Id Buffers::emitSize(const ir::Inst& inst) {
@@ -276,8 +318,8 @@ Id Buffers::emitSize(const ir::Inst& inst) {
   if (isStructured(info) && info.element.size == 0) return out.u32(0);
 
   const bool hasType = buffers_[inst.object].type.has_value();
-  const bool inHalves = isStructured(info) ? info.element.size % 4 != 0 : buffers_[inst.object].hasHalfAccesses;
-  const ScalarType unit = inHalves ? ScalarType::UInt16 : ScalarType::UInt32;
+  const ScalarType unit =
+      unitOf(isStructured(info) ? std::gcd(info.element.size, 4U) : buffers_[inst.object].narrowestAccess);
   const Id variable = hasType ? typed(inst.object) : view(inst.object, unit, 1);
   const Id block = f_.chain(variable, inst.object, inst.arrayIndex(), blockPointers_[variable], {});
   const Id u32 = out.type(Type::I32);

@@ -53,6 +53,13 @@ spv::Op atomicOpcode(ir::Combine combine) {
   internalError("an atomic was not lowered");
 }
 
+spv::Op floatAtomicOpcode(Assembler& out, Combine combine) {
+  if (combine == Combine::Exchange) return spv::OpAtomicExchange;
+  out.need(combine == Combine::Add ? spv::CapabilityAtomicFloat32AddEXT : spv::CapabilityAtomicFloat32MinMaxEXT);
+  if (combine == Combine::Add) return spv::OpAtomicFAddEXT;
+  return combine == Combine::Min ? spv::OpAtomicFMinEXT : spv::OpAtomicFMaxEXT;
+}
+
 void emitBarrier(Assembler& out, const ir::Barrier& barrier) {
   const Id memory = scopeId(out, barrier.isFence() ? barrier.memory : barrier.execution);
   const Id semantics = out.u32(semanticsOf(barrier));
@@ -99,6 +106,10 @@ Words emitWave(Function& f, const ir::Inst& inst) {
     case Op::WaveRead:
       out.need(spv::CapabilityGroupNonUniformShuffle);
       return {out.value(spv::OpGroupNonUniformShuffle, type, {wave, operand, f.id(inst.lane())})};
+    case Op::WaveCluster:
+      out.need(spv::CapabilityGroupNonUniformClustered);
+      return {out.value(combiningOpcode(inst.combine, inst.result()->type), type,
+                        {wave, spv::GroupOperationClusteredReduce, operand, out.u32(inst.clusterSize())})};
     default:
       out.need(spv::CapabilityGroupNonUniformArithmetic);
       const uint32_t lanes = inst.op == Op::WaveReduce ? spv::GroupOperationReduce : spv::GroupOperationExclusiveScan;
@@ -118,7 +129,7 @@ void Function::emitAtomic(const ir::Inst& inst, Pointer pointer, spv::Scope wide
   Words operands = {pointer.id, scopeId(out, scope), relaxed};
   spv::Op opcode = spv::OpAtomicLoad;
   if (inst.hint != ir::Hint::AtomicLoad) {
-    opcode = atomicOpcode(inst.combine);
+    opcode = isFloat(type) ? floatAtomicOpcode(out, inst.combine) : atomicOpcode(inst.combine);
     const bool compares = inst.combine == Combine::CompareExchange;
     if (compares) operands.push_back(relaxed);
     for (const ir::Value* operand : std::span(inst.operands).last(compares ? 2 : 1)) {

@@ -82,8 +82,7 @@ void Variables::emit(const ir::Inst& inst) {
   Assembler& out = f_.out;
   const ir::Variable& variable = f_.kernel.variables[inst.object];
   if (inst.op == Op::Atomic) {
-    const ScalarType bits = variable.type() == ir::Type::I64 ? ScalarType::UInt64 : ScalarType::UInt32;
-    return f_.emitAtomic(inst, {pointTo(inst, inst.component(), 1), bits}, spv::ScopeWorkgroup);
+    return f_.emitAtomic(inst, {pointTo(inst, inst.component(), 1), scalarOf(variable.type())}, spv::ScopeWorkgroup);
   }
 
   const auto values = inst.payload();

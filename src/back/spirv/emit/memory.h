@@ -44,7 +44,7 @@ class Buffers {
   };
   struct Buffer {
     std::optional<DataType> type;
-    bool hasHalfAccesses = false;
+    uint32_t narrowestAccess = 4;  ///< In bytes, and at most a word.
     Id typed = 0;
     Id counter = 0;
     std::map<std::pair<ScalarType, uint32_t>, Id> views;  ///< By their elements' scalars and length.
@@ -64,9 +64,10 @@ class Buffers {
   Words load(const std::vector<Piece>& pieces, ir::Type as);
   void store(const std::vector<Piece>& pieces, const Words& values, ir::Type type);
   Words emitLoad(const ir::Inst& inst);
-  Words loadHalvesFromRows(const ir::Inst& inst);
+  Words loadPartsOfWords(const ir::Inst& inst);
   void emitStore(const ir::Inst& inst);
   void emitAtomic(const ir::Inst& inst);
+  void exchangeHalfOfWord(const ir::Inst& inst);
   Id emitSize(const ir::Inst& inst);
   Id emitCount(const ir::Inst& inst);
 

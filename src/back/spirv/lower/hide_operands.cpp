@@ -70,7 +70,7 @@ bool misleads(const ir::Kernel& kernel, const ir::Inst& inst, size_t index) {
 ir::Value* hidden(ir::Builder& b, ir::Value* value) {
   // Direct3D allows 65,535 groups along x, and this driver 2^31 - 1.
   const ir::Expr zero = ir::Expr(b, b.id(Op::GroupCount, 0)) >> 30;
-  const Op resize = value->type == ir::Type::I16 ? Op::ITrunc : Op::ZExt;
+  const Op resize = bitWidth(value->type) < 32 ? Op::ITrunc : Op::ZExt;
   return (zero.to(isFloat(value->type) ? Op::UToF : resize, value->type) + value).value();
 }
 

@@ -36,9 +36,9 @@ Expr divideSigned(Op op, const Expr& x, const Expr& y) {
 
 /// Vulkan has these only for 32 bits.
 Expr onWords(Op op, const Expr& x) {
-  if (x.type() == Type::I16) {
+  if (bitWidth(x.type()) < 32) {
     const Expr wide = x.to(Op::ZExt, Type::I32).apply(op);
-    return op == Op::ReverseBits ? (wide >> 16).to(Op::ITrunc, Type::I16) : wide;
+    return op == Op::ReverseBits ? (wide >> (32 - bitWidth(x.type()))).to(Op::ITrunc, x.type()) : wide;
   }
   const Expr low = x.to(Op::ITrunc, Type::I32).apply(op);
   const Expr high = (x >> 32).to(Op::ITrunc, Type::I32).apply(op);
@@ -46,6 +46,16 @@ Expr onWords(Op op, const Expr& x) {
   if (op == Op::ReverseBits) return low.to(Op::ZExt, Type::I64) << 32 | high.to(Op::ZExt, Type::I64);
   // No bit is -1, which the `| 32` keeps.
   return low.apply(op == Op::LowestBit ? Op::UMin : Op::SMax, high | 32);
+}
+
+Expr dotOfBytes(Op op, const Expr& x, const Expr& y) {
+  const auto product = [&](int above) {
+    const Expr left = (x << above).apply(op == Op::UDot4 ? Op::LShr : Op::AShr, 24);
+    return left * (y << above).apply(op == Op::SDot4 ? Op::AShr : Op::LShr, 24);
+  };
+  Expr sum = product(24);
+  for (const int above : {16, 8, 0}) sum = sum + product(above);
+  return sum;
 }
 
 /// Mesa 22 gets it wrong when it compares the result of OpSConvert with a constant.
@@ -92,7 +102,8 @@ Expr extremeOfWave(ir::Builder& b, const ir::Inst& inst) {
   adjusted.setOperand(ir::Role::Value, x.unless(x.differs(x), neutral).value());
   const Expr extreme = x.like(repeat(b, adjusted).result());
   if (inst.op == Op::WavePrefix) return extreme;
-  ir::Inst* allNan = b.emit(Op::WaveReduce, {x.differs(x).value()}, {Type::Bool});
+  ir::Inst* allNan = b.emit(inst.op, {x.differs(x).value()}, {Type::Bool});
+  allNan->immediate = inst.immediate;
   allNan->combine = ir::Combine::And;
   return extreme.unless(x.like(allNan->result()), x);
 }
@@ -100,9 +111,10 @@ Expr extremeOfWave(ir::Builder& b, const ir::Inst& inst) {
 bool needsLowering(const ir::Inst& inst, const Target& target) {
   if (isOneOf(inst.op, {Op::CountBits, Op::LowestBit, Op::HighestBit, Op::ReverseBits}))
     return inst.operandType() != Type::I32;
-  if (inst.op == Op::WaveReduce || inst.op == Op::WavePrefix) {
+  if (isOneOf(inst.op, {Op::WaveReduce, Op::WaveCluster, Op::WavePrefix})) {
     return isFloat(inst.result()->type) && (inst.combine == ir::Combine::Min || inst.combine == ir::Combine::Max);
   }
+  if (isOneOf(inst.op, {Op::SDot4, Op::UDot4, Op::SUDot4})) return !target.dotProducts;
   if (inst.op == Op::Sin || inst.op == Op::Cos) return !target.wideAngles;
   return has(inst.op, ir::kDivides | ir::kShifts) || inst.op == Op::SExt || inst.op == Op::FToS ||
          inst.op == Op::FToU || inst.op == Op::PackHalf || inst.op == Op::WaveRead;
@@ -125,7 +137,11 @@ Expr lower(ir::Builder& b, const ir::Inst& inst) {
     case Op::PackHalf: return packTowardZero(x);
     case Op::Sin:
     case Op::Cos: return precisely(b, [&] { return reduceAngle(x); }).apply(inst.op);
+    case Op::SDot4:
+    case Op::UDot4:
+    case Op::SUDot4: return dotOfBytes(inst.op, x, y);
     case Op::WaveReduce:
+    case Op::WaveCluster:
     case Op::WavePrefix: return extremeOfWave(b, inst);
     case Op::WaveRead: return x.apply(inst.op, y & (y.like(b.emit(Op::WaveSize, {}, {Type::I32})->result()) - 1));
     default: return onWords(inst.op, x);

@@ -13,6 +13,7 @@
 
 #include "back/spirv/lower/lowering.h"
 #include "ir/expr.h"
+#include "ir/math.h"
 #include "support/rounding.h"
 
 namespace wavelane::spirv {
@@ -57,13 +58,12 @@ Expr scalarIndex(ir::Builder& b, const ir::Inst& load, uint32_t result) {
   return Expr(b, load.element()) * components + (load.component() + result);
 }
 
-/// In the buffer a scalar takes at least a word, so that no driver needs 16-bit storage.
+/// In the buffer a scalar takes at least a word, so that no driver needs narrower storage.
 uint32_t wordsFor(Type type) { return bitWidth(type) == 64 ? 2 : 1; }
 
 Value* fromWord(ir::Builder& b, Value* word, Type type) {
   if (type == Type::Bool) return b(Op::INe, word, b.u32(0));
-  Value* half = b.convert(Op::ITrunc, Type::I16, word);
-  return type == Type::I16 ? half : b.convert(Op::Bitcast, type, half);
+  return b.convert(Op::Bitcast, type, b.convert(Op::ITrunc, ir::math::integerOf(type), word));
 }
 
 Values loadFromBuffer(ir::Builder& b, const ir::Inst& load, uint32_t resource, uint32_t firstWord) {

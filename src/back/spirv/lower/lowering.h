@@ -40,8 +40,11 @@ void keepLongFillsRolled(ir::Kernel& kernel);
 /// In Direct3D a fence shows a group's threads each other's writes to any resource; in Vulkan, only to coherent ones.
 void markCoherent(ir::Kernel& kernel);
 
-/// Leaves atomics only on integers, and only those that SPIR-V has.
-void lowerAtomics(ir::Kernel& kernel);
+/// Leaves only the atomics that the target has, and compare-exchanges of 16 bits in buffers.
+void lowerAtomics(ir::Kernel& kernel, const Target& target);
+
+/// For a target without clustered reductions, the clusters take turns at a reduction of the whole wave.
+void lowerClusters(ir::Kernel& kernel);
 
 /// Afterwards a texel store needs none of the rounding and clamping that Vulkan leaves open.
 void convertStores(ir::Kernel& kernel, const std::vector<Format>& formats);
@@ -58,7 +61,7 @@ void shortenTables(ir::Kernel& kernel);
 /// Keeps NVIDIA's compiler from the rewrites that it gets wrong.
 void hideOperands(ir::Kernel& kernel);
 
-/// Afterwards there is no arithmetic on 16-bit integers, which NVIDIA's compiler gets wrong.
+/// Afterwards there is no arithmetic on 8- or 16-bit integers. NVIDIA's compiler gets the latter wrong.
 void widenIntegers(ir::Kernel& kernel);
 
 /// Afterwards no result that is used depends on what SPIR-V leaves undefined.

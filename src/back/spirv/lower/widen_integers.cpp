@@ -1,4 +1,4 @@
-// Each 16-bit integer becomes a 32-bit one whose upper half is zero. Only memory, waves and bit casts see 16 bits.
+// Each 8- or 16-bit integer becomes a 32-bit one whose upper bits are zero. Only memory, waves and bit casts see fewer.
 #include "back/spirv/lower/lowering.h"
 #include "ir/evaluate.h"
 #include "ir/expr.h"
@@ -10,27 +10,29 @@ using enum ir::Op;
 using ir::Expr;
 using ir::Type;
 
-bool isShort(const ir::Value* value) { return value->type == Type::I16; }
+bool isShort(const ir::Value* value) { return value->type == Type::I8 || value->type == Type::I16; }
 
 bool readsSigns(ir::Op op) {
   return op == SDiv || op == SRem || op == AShr || op == SMin || op == SMax || op == SLt || op == SLe || op == SExt ||
          op == SToF;
 }
 
-/// The operands are wide already. The upper half of a short result is left as it falls.
+/// The operands are wide already. The upper bits of a short result are left as they fall.
 Expr compute(ir::Builder& b, const ir::Inst& inst, ir::Values operands) {
+  const unsigned bits = bitWidth(inst.operandType());
+  const uint64_t most = allBits(inst.result()->type);
   for (ir::Value*& operand : operands) {
-    if (readsSigns(inst.op)) operand = (Expr(b, operand) << 16).apply(AShr, 16).value();
+    if (readsSigns(inst.op)) operand = (Expr(b, operand) << (32 - bits)).apply(AShr, 32 - bits).value();
   }
   const Expr x(b, operands[0]);
   const Type result = isShort(inst.result()) ? Type::I32 : inst.result()->type;
   switch (inst.op) {
     case Shl:
     case LShr:
-    case AShr: return x.apply(inst.op, Expr(b, operands[1]) & 15);
-    case ReverseBits: return x.apply(ReverseBits) >> 16;
-    case FToS: return x.to(FToS, result).apply(SMax, INT16_MIN).apply(SMin, INT16_MAX);
-    case FToU: return x.to(FToU, result).apply(UMin, UINT16_MAX);
+    case AShr: return x.apply(inst.op, Expr(b, operands[1]) & (bits - 1));
+    case ReverseBits: return x.apply(ReverseBits) >> (32 - bits);
+    case FToS: return x.to(FToS, result).apply(SMax, ~(most >> 1)).apply(SMin, most >> 1);
+    case FToU: return x.to(FToU, result).apply(UMin, most);
     case ZExt:
     case SExt:
     case ITrunc:
@@ -57,7 +59,8 @@ class Widener {
         widenConstruct(*inst);
       } else if (touches && isArithmetic(inst->op) && inst->op != Bitcast) {
         const Expr result = compute(b, *inst, std::move(operands));
-        substitution_.set(inst->result(), (isShort(inst->result()) ? result & UINT16_MAX : result).value());
+        substitution_.set(inst->result(),
+                          (isShort(inst->result()) ? result & allBits(inst->result()->type) : result).value());
       } else {
         convertAround(b, *inst, operands);
       }
@@ -82,7 +85,8 @@ class Widener {
 
   void convertAround(ir::Builder& b, ir::Inst& inst, const ir::Values& operands) {
     for (size_t i = 0; i < operands.size(); ++i) {
-      inst.operands[i] = isShort(inst.operands[i]) ? b.convert(ITrunc, Type::I16, operands[i]) : operands[i];
+      inst.operands[i] =
+          isShort(inst.operands[i]) ? b.convert(ITrunc, inst.operands[i]->type, operands[i]) : operands[i];
     }
     b.append(&inst);
     for (ir::Value* result : inst.results) {

@@ -199,12 +199,8 @@ Values maskedDifferences(Call& c) {
 }
 
 Values dotPacked(Call& c) {
-  Value* sum = c[2][0];
-  for (size_t i = 0; i < 4; ++i) {
-    Value* left = byteOf(c.b, c[0][0], i, isSigned(c.result->scalar));
-    sum = mad(c.b, left, byteOf(c.b, c[1][0], i, isSigned(c.result->scalar)), sum);
-  }
-  return {sum};
+  const Op dot = isSigned(c.result->scalar) ? Op::SDot4 : Op::UDot4;
+  return {c.b(Op::IAdd, c.b(dot, c[0][0], c[1][0]), c[2][0])};
 }
 
 Values unpack(Call& c) {

@@ -16,6 +16,7 @@ namespace {
 /// What SPIRV-Tools validates in about a second.
 constexpr size_t kMaxBytes = size_t{16} << 20;
 constexpr size_t kMaxInstructions = 500'000;
+constexpr uint32_t kNewestVersion = 0x10600;
 
 /// The header's third word holds the compiler's number in Khronos' registry, and then its version.
 bool isEarlyGlslang(uint32_t generator) {
@@ -52,8 +53,11 @@ void Binary::readWords(std::string_view bytes) {
   if (bytes.size() > kMaxBytes) fail({}, fmt::format("a module may have {} MiB", kMaxBytes >> 20));
   words_.resize(bytes.size() / 4);
   std::memcpy(words_.data(), bytes.data(), bytes.size());
-  if (words_[0] == spv::MagicNumber) return;
-  for (uint32_t& word : words_) word = __builtin_bswap32(word);
+  if (words_[0] != spv::MagicNumber) {
+    for (uint32_t& word : words_) word = __builtin_bswap32(word);
+  }
+  if (words_[1] > kNewestVersion)
+    fail({}, fmt::format("SPIR-V {}.{} is not supported; 1.6 is the newest", words_[1] >> 16, words_[1] >> 8 & 0xff));
 }
 
 std::vector<Instruction> Binary::split() {
@@ -81,7 +85,8 @@ void Binary::dropNonSemantic(std::vector<Instruction>& all) {
     if (inst.op == spv::OpExtInstImport) instructionSets[inst.result] = inst.string(0);
     if (inst.op == spv::OpSource) fromHlsl |= inst[0] == spv::SourceLanguageHLSL;
     if (inst.op == spv::OpExtInst) {
-      return instructionSets[inst[0]].starts_with("NonSemantic.") || instructionSets[inst[0]] == "OpenCL.DebugInfo.100";
+      const std::string& set = instructionSets[inst[0]];
+      return (set.starts_with("NonSemantic.") && set != kDebugPrintfSet) || set == "OpenCL.DebugInfo.100";
     }
     return inst.op == spv::OpSource || inst.op == spv::OpSourceContinued ||
            inst.op == newer::OpExtInstWithForwardRefsKHR;
@@ -104,10 +109,10 @@ bool Binary::takeHeading(const Instruction& inst) {
         fail({}, "OpMemoryModel with physical addresses is not supported");
       vulkanMemoryModel = inst[1] == spv::MemoryModelVulkan;
       break;
+    case spv::OpString: strings[inst.result] = inst; break;
     case spv::OpNop:
     case spv::OpCapability:
     case spv::OpExtension:
-    case spv::OpString:
     case spv::OpExtInstImport:
     case spv::OpSourceExtension:
     case spv::OpModuleProcessed:

@@ -12,6 +12,9 @@
 
 namespace wavelane::spirv_reader {
 
+/// The one non-semantic set of instructions that is translated.
+inline constexpr std::string_view kDebugPrintfSet = "NonSemantic.DebugPrintf";
+
 struct Block {
   Id label = 0;
   std::vector<Instruction> phis;
@@ -52,6 +55,7 @@ class Binary {
   std::vector<EntryPoint> entryPoints;  ///< Only the compute shaders.
   std::vector<Instruction> modes;       ///< Of all entry points.
   std::unordered_map<Id, std::string> instructionSets;
+  std::unordered_map<Id, Instruction> strings;
   Annotations annotations;
   std::vector<Instruction> declarations;  ///< Types, constants and global variables.
   std::unordered_map<Id, Function> functions;

@@ -30,8 +30,8 @@ ir::Barrier fenceOf(Translator& t, const Instruction& inst, ir::Scope scope) {
   uint32_t semantics = t.objects.number(inst[kSemantics]);
   // Before Vulkan's model, an atomic that orders anything orders its own class of memory.
   if (!t.binary.vulkanMemoryModel)
-    semantics |= isResource(t.objects[inst[kPointer]]) ? spv::MemorySemanticsUniformMemoryMask
-                                                       : spv::MemorySemanticsWorkgroupMemoryMask;
+    semantics |= t.isInWorkgroup(t.objects[inst[kPointer]].place) ? spv::MemorySemanticsWorkgroupMemoryMask
+                                                                  : spv::MemorySemanticsUniformMemoryMask;
   return t.memory.fence(scope, semantics);
 }
 
@@ -40,7 +40,8 @@ Value* emitAtomic(Translator& t, const Instruction& inst, front::AtomicKind kind
   const Object& pointer = t.objects[inst[kPointer]];
   if (!isResource(pointer) && (pointer.isData() || !t.places.isIn(pointer.place, ir::Space::GroupShared)))
     t.unsupported(inst.name() + " on private memory");
-  if (bitWidth(pointer.type->scalarType()) < 32) t.unsupported(inst.name() + " of 16 bits");
+  if (const ir::Type type = pointer.type->scalarType(); bitWidth(type) < 32 && type != ir::Type::F16)
+    t.unsupported(inst.name() + " on an integer of fewer than 32 bits");
   t.pointers.requireWritable(pointer);
   kind.scope = t.memory.scope(inst[kScope]);
   const ir::Barrier fence = fenceOf(t, inst, kind.scope);

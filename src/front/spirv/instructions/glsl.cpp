@@ -242,6 +242,10 @@ Values extendedInstruction(Translator& t, const Instruction& inst) {
   const std::string& set = t.binary.instructionSets.at(inst[0]);
   const uint32_t number = inst[1];
   const auto name = [&] { return fmt::format("OpExtInst {} of {}", number, set); };
+  if (set == kDebugPrintfSet) {
+    debugPrintf(t, inst);
+    return {};
+  }
   if (set != "GLSL.std.450") t.unsupported(name());
   Instruction call = inst;
   call.operands = inst.from(2);

@@ -32,6 +32,7 @@ class Handlers {
 // One for each file of this folder.
 void addDeclarations(Handlers& on);
 void addIntegerInstructions(Handlers& on);
+void addDotProducts(Handlers& on);
 void addFloatInstructions(Handlers& on);
 void addCompositeInstructions(Handlers& on);
 void addMemoryInstructions(Handlers& on);
@@ -39,5 +40,8 @@ void addAtomicsAndBarriers(Handlers& on);
 void addImageInstructions(Handlers& on);
 void addSubgroupInstructions(Handlers& on);
 void addGlslInstructions(Handlers& on);
+
+/// An OpExtInst of the set NonSemantic.DebugPrintf.
+void debugPrintf(Translator& t, const Instruction& inst);
 
 }  // namespace wavelane::spirv_reader

@@ -1,7 +1,6 @@
 // Integers, booleans and bits. What SPIR-V leaves undefined, such as a division by zero, follows Direct3D.
 #include "front/spirv/instructions/handlers.h"
 #include "front/spirv/translate/scalars.h"
-#include "front/vectors.h"
 #include "ir/expr.h"
 #include "ir/math.h"
 
@@ -133,25 +132,6 @@ Handlers::Expression extended(Op op) {
   };
 }
 
-/// An operand of a dot product, at the result's width. A scalar holds four bytes.
-Values factorsOf(Translator& t, Id id, ir::Type type, bool isSigned) {
-  Values values = t.objects.data(id);
-  if (values.size() == 1) {
-    const Expr packed(t.b, values[0]);
-    values.clear();
-    for (const int unused : {24, 16, 8, 0})
-      values.push_back((packed << unused).apply(isSigned ? Op::AShr : Op::LShr, 24).value());
-  }
-  return each([&](Value* x) { return resize(t.b, x, type, isSigned); }, values);
-}
-
-Values dot(Translator& t, const Instruction& inst) {
-  const Values left = factorsOf(t, inst[0], t.resultScalar(inst), inst.op != spv::OpUDot);
-  const Values right = factorsOf(t, inst[1], t.resultScalar(inst), inst.op == spv::OpSDot);
-  if (left.empty() || left.size() != right.size()) t.fail("the operands of " + inst.name() + " differ in length");
-  return {front::vectors::dot(t.b, left, right)};
-}
-
 Values reinterpret(Translator& t, const Instruction& inst) {
   return bitcast(t.b, t.objects.data(inst[0]), t.resultScalar(inst));
 }
@@ -175,7 +155,6 @@ void addIntegerInstructions(Handlers& on) {
   on.expression(spv::OpISubBorrow, extended(Op::ISub));
   on.expression(spv::OpUMulExtended, extended(Op::IMul));
   on.expression(spv::OpSMulExtended, extended(Op::IMul));
-  for (const spv::Op op : {spv::OpSDot, spv::OpUDot, spv::OpSUDot}) on.expression(op, dot);
   on.expression(spv::OpBitcast, reinterpret);
 }
 

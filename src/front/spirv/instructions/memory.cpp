@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "front/spirv/instructions/handlers.h"
+#include "wavelane/data.h"
 
 namespace wavelane::spirv_reader {
 namespace {
@@ -41,6 +42,9 @@ void accessChain(Translator& t, const Instruction& inst) {
   Object pointer = t.objects[inst[0]];
   for (const Id index : inst.from(1)) {
     Value* position = t.objects.scalar(index);
+    // SPIR-V takes every index as signed, but older glslang does not widen a narrow one that is unsigned.
+    if (bitWidth(position->type) < 32 && !isSigned(t.objects[index].type->scalar))
+      position = t.b.convert(ir::Op::ZExt, ir::Type::I32, position);
     if (pointer.type->is(spv::OpTypeStruct))
       t.memory.noteDecorations(pointer, pointer.type->id, static_cast<uint32_t>(position->bits));
     pointer = t.pointers.step(std::move(pointer), position);

@@ -1,5 +1,5 @@
 // Subgroups, which are waves, and the derivatives within their quads.
-#include <algorithm>
+#include <bit>
 
 #include "front/derivative.h"
 #include "front/spirv/binary/grammar.h"
@@ -179,28 +179,21 @@ Handlers::Expression width(bool fine) {
 
 // Reductions and scans
 
-Value* acrossLanes(Builder& b, Op op, Combine combine, Value* value) {
+Value* acrossLanes(Builder& b, Op op, Combine combine, Value* value, uint32_t clusterSize = 0) {
   if (value->type == ir::Type::Bool) {
-    return b(Op::INe, acrossLanes(b, op, combine, b(Op::Select, value, b.u32(~0U), b.u32(0))), b.u32(0));
+    Value* word = b(Op::Select, value, b.u32(~0U), b.u32(0));
+    return b(Op::INe, acrossLanes(b, op, combine, word, clusterSize), b.u32(0));
   }
   ir::Inst* inst = b.emit(op, {value}, {value->type});
   inst->combine = combine;
+  if (op == Op::WaveCluster) inst->set(ir::Immediate::ClusterSize, clusterSize);
   return inst->result();
 }
 
-/// The clusters take turns at a reduction of their own.
-Value* acrossCluster(Builder& b, Combine combine, Value* value, uint32_t size) {
-  const Expr cluster = laneOf(b) / size;
-  const auto turn = [&](ir::Inst* loop) {
-    const Expr current(b, loop->parameters[0]);
-    Value* soFar = loop->parameters[1];
-    b.exitIf((current * size >= sizeOf(b)).value(), loop, {soFar});
-    const auto reduce = [&](ir::Inst*) { return Values{acrossLanes(b, Op::WaveReduce, combine, value)}; };
-    const auto wait = [&](ir::Inst*) { return Values{soFar}; };
-    Value* result = b.branch(cluster.equals(current).value(), reduce, wait)->result();
-    return Values{(current + 1).value(), result};
-  };
-  return b.loop({b.u32(0), value}, turn)->result();
+uint32_t clusterSizeOf(Translator& t, const Instruction& inst) {
+  const uint32_t size = t.objects.number(inst[2]);
+  if (!std::has_single_bit(size)) t.invalid("the cluster size of " + inst.name() + " must be a power of two");
+  return size;
 }
 
 Handlers::Expression combineLanes(const Reduction& row) {
@@ -211,7 +204,7 @@ Handlers::Expression combineLanes(const Reduction& row) {
         case spv::GroupOperationExclusiveScan: return acrossLanes(t.b, Op::WavePrefix, row.combine, x);
         case spv::GroupOperationInclusiveScan: return t.b(row.op, acrossLanes(t.b, Op::WavePrefix, row.combine, x), x);
         case spv::GroupOperationClusteredReduce:
-          return acrossCluster(t.b, row.combine, x, std::max(t.objects.number(inst[2]), 1U));
+          return acrossLanes(t.b, Op::WaveCluster, row.combine, x, clusterSizeOf(t, inst));
         default: t.unsupported(inst.name() + " with a partitioned group operation");
       }
     };

@@ -18,6 +18,11 @@ void Context::checkWork() const {
   if (work_ + kernel.instCount() > kMaxWork) fail(fmt::format("the kernel has more than {} operations", kMaxWork));
 }
 
+bool Context::isInWorkgroup(const front::Place& place) const {
+  if (place.inBuffer()) return place.object == blockMemory;
+  return place.type != nullptr && places.isIn(place, ir::Space::GroupShared);
+}
+
 void Context::inPrologue(Location location, const std::function<void()>& build) {
   const ir::Builder current = b;
   b = ir::Builder(kernel, prologue);

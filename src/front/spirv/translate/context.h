@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "front/calls.h"
@@ -36,6 +37,8 @@ class Context {
   void spend(uint64_t work) { work_ += work; }
   void checkWork() const;
 
+  bool isInWorkgroup(const front::Place& place) const;
+
   /// Runs `build` with the builder at the end of the prologue.
   void inPrologue(Location location, const std::function<void()>& build);
 
@@ -47,6 +50,8 @@ class Context {
   front::Places places{b};
   front::Calls calls{b};
   ir::Region prologue;  ///< Goes before the entry point's first instruction.
+  /// The buffer that stands for workgroup memory with an explicit layout, if there is any. See WorkgroupBlocks.
+  std::optional<uint32_t> blockMemory;
 
  private:
   uint64_t work_ = 0;

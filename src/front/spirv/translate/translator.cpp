@@ -60,8 +60,8 @@ void Translator::build(const EntryPoint& entryPoint) {
 }
 
 void Translator::finish() {
-  variables.finish();
   memory.finish();
+  variables.finish();
   kernel.prepend(prologue);
   repairScopes(kernel);
   mergeResources(kernel, resources.counters(), resources.readOnly());

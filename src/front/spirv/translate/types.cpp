@@ -21,6 +21,7 @@ ScalarType Types::scalarOf(const Instruction& inst) const {
   using enum ScalarType;
   if (inst.op == spv::OpTypeBool) return Bool;
   const uint32_t width = inst[0];
+  if (inst.op == spv::OpTypeInt && width == 8) return inst[1] != 0 ? Int8 : UInt8;
   if (width != 16 && width != 32 && width != 64) c_.unsupported(fmt::format("{} of {} bits", inst.name(), width));
   if (inst.op == spv::OpTypeFloat) {
     if (inst.size() > 1) c_.unsupported("OpTypeFloat with an encoding, such as bfloat16,");

@@ -88,6 +88,25 @@ class AtomicEmitter {
            operand.offset == 0;
   }
 
+  /// A half is held as its bits, which LLVM's atomics would take for an integer.
+  Val updateHalf(Val pointer, Val operand) {
+    constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
+    llvm::BasicBlock* before = l_.GetInsertBlock();
+    llvm::BasicBlock* attempt = l_.newBlock();
+    llvm::BasicBlock* done = l_.newBlock();
+    l_.CreateBr(attempt);
+    l_.SetInsertPoint(attempt);
+    llvm::PHINode* expected = l_.CreatePHI(operand->getType(), 2);
+    expected->addIncoming(l_.getInt16(0), before);
+    Val next = emitCombine(l_, a_.combine, a_.type, expected, operand);
+    Val outcome = l_.CreateAtomicCmpXchg(pointer, expected, next, llvm::Align(2), kOrder, kOrder);
+    Val found = l_.CreateExtractValue(outcome, 0);
+    expected->addIncoming(found, l_.GetInsertBlock());
+    l_.CreateCondBr(l_.CreateExtractValue(outcome, 1), done, attempt);
+    l_.SetInsertPoint(done);
+    return found;
+  }
+
   Val update(const Site& site, Val pointer, llvm::ArrayRef<Val> operands) {
     constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
     const llvm::Align alignment(site.bytes);
@@ -106,6 +125,7 @@ class AtomicEmitter {
       old->setAtomic(kOrder);
       return old;
     }
+    if (a_.type == ir::Type::F16 && !exchanges(a_.combine)) return updateHalf(pointer, operands[0]);
     if (a_.combine != Combine::CompareExchange) {
       return l_.CreateAtomicRMW(lockedOperation(a_.combine, isFloat(a_.type)), pointer, operands[0], alignment, kOrder);
     }
@@ -129,7 +149,9 @@ Route emitAtomic(Lanes& l, const Atomic& atomic, llvm::ArrayRef<Site> sites, con
              return a.index.isUniform() && a.index.scalar == b.index.scalar && a.index.offset == b.index.offset;
            });
   };
-  if (!exchanges(atomic.combine) && std::ranges::all_of(sites, sameAsFirst)) {
+  // The lanes' own sum of halves could overflow, or round, where no order of the atomics does.
+  const bool addsHalves = atomic.type == ir::Type::F16 && atomic.combine == Combine::Add;
+  if (!exchanges(atomic.combine) && !addsHalves && std::ranges::all_of(sites, sameAsFirst)) {
     old = emitter.together(sites[0]);
     return Route::Scalar;
   }

@@ -28,7 +28,7 @@ class Load {
   }
 
  private:
-  llvm::Align alignment() const { return llvm::Align(std::min(site_.bytes, 4U)); }
+  llvm::Align alignment() const { return alignment_; }
   llvm::Type* vectorType() const { return l_.vectorType(at_.scalarType()); }
   Val zero() const { return llvm::Constant::getNullValue(vectorType()); }
   Val read(llvm::Type* type, Val pointer) { return l_.CreateAlignedLoad(type, pointer, alignment(), site_.coherent); }
@@ -185,24 +185,29 @@ class Load {
     return l_.choose(usual, Odds::Likely, eachLane, [&] { return careful(); });
   }
 
-  // Two scalars come as one of twice the size.
-  Vals pairs(Val base, Val offsets) {
+  /// Whether a lane's scalars are as large as one integer.
+  bool fillAnInteger() const { return (site_.count == 2 || site_.count == 4) && site_.count * site_.bytes <= 8; }
+
+  Vals asOneInteger(Val base, Val offsets) {
     Site wide = site_;
-    wide.bytes *= 2;
+    wide.bytes *= site_.count;
     wide.count = 1;
     Load whole(l_, wide, mask_, zeros_);
-    Val both = whole.hasGather()
-                   ? l_.CreateMaskedGather(whole.vectorType(), l_.CreatePtrAdd(base, offsets), alignment())
-                   : whole.unrolled(base, offsets)[0];
-    if (site_.bytes < 4)
-      return {l_.CreateTrunc(both, vectorType()),
-              l_.CreateTrunc(l_.CreateLShr(both, uint64_t{site_.bytes} * 8), vectorType())};
-    both = l_.CreateBitCast(both, llvm::FixedVectorType::get(at_.scalarType(), 2 * l_.width));
-    return {l_.CreateShuffleVector(both, l_.sequence(0, 2)), l_.CreateShuffleVector(both, l_.sequence(1, 2))};
+    whole.alignment_ = alignment_;
+    Val all = whole.hasGather() ? l_.CreateMaskedGather(whole.vectorType(), l_.CreatePtrAdd(base, offsets), alignment())
+                                : whole.unrolled(base, offsets)[0];
+    if (site_.bytes == 4) {
+      all = l_.CreateBitCast(all, llvm::FixedVectorType::get(at_.scalarType(), 2 * l_.width));
+      return {l_.CreateShuffleVector(all, l_.sequence(0, 2)), l_.CreateShuffleVector(all, l_.sequence(1, 2))};
+    }
+    Vals results;
+    for (unsigned i = 0; i < site_.count; ++i)
+      results.push_back(l_.CreateTrunc(l_.CreateLShr(all, uint64_t{i} * site_.bytes * 8), vectorType()));
+    return results;
   }
 
   Vals unrolled(Val base, Val offsets) {
-    if (site_.count == 2 && site_.bytes <= 4) return pairs(base, offsets);
+    if (fillAnInteger()) return asOneInteger(base, offsets);
     Vals starts;
     for (Val offset : l_.lanesOf(offsets))
       starts.push_back(l_.CreatePtrAdd(base, l_.CreateZExt(offset, l_.getInt64Ty())));
@@ -238,6 +243,7 @@ class Load {
   const Address at_;
   Val mask_;
   Val zeros_;
+  llvm::Align alignment_{std::min(site_.bytes, 4U)};
 };
 
 }  // namespace

@@ -127,7 +127,8 @@ std::optional<Site> Variables::paddedSite(const Access& access, Val& inRange) {
 // Where the whole array, or all that the lanes' part of the index can reach, fits a permutation.
 Val Variables::loadNearby(const Access& access) {
   const ir::Variable& variable = kernel_.variables[access.variable];
-  if (placements_[access.variable].copies != 1 || byteSize(variable.type()) != 4) return nullptr;
+  if (placements_[access.variable].copies != 1 || byteSize(variable.type()) > 4) return nullptr;
+  llvm::Type* scalar = l_.getIntNTy(8 * byteSize(variable.type()));
   const uint32_t count = variable.count();
   const auto lesser = [&](Val value, uint32_t most) {
     return l_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, value, llvm::ConstantInt::get(value->getType(), most));
@@ -141,8 +142,7 @@ Val Variables::loadNearby(const Access& access) {
   uint64_t length = l_.knownBits(indices).getMaxValue().getZExtValue() + 1;
   if (length <= permuteSpan(l_)) {
     Val first = lesser(l_.CreateAdd(l_.scalarOf(access.index), l_.getInt32(length)), count + length);
-    start = l_.CreateConstGEP1_64(l_.getInt32Ty(),
-                                  l_.CreateGEP(l_.getInt32Ty(), start, l_.CreateZExt(first, l_.getInt64Ty())), -length);
+    start = l_.CreateConstGEP1_64(scalar, l_.CreateGEP(scalar, start, l_.CreateZExt(first, l_.getInt64Ty())), -length);
   } else if (length = count + (safe ? 0 : 1); length <= longestTable) {
     indices = safe ? l_.vectorOf(access.index) : lesser(l_.vectorOf(access.index), count);
   } else {
@@ -150,10 +150,11 @@ Val Variables::loadNearby(const Access& access) {
   }
   Vals vectors;
   for (uint64_t at = 0; at < length; at += l_.width) {
-    vectors.push_back(
-        l_.CreateAlignedLoad(indices->getType(), l_.CreateConstGEP1_64(l_.getInt32Ty(), start, at), llvm::Align(4)));
+    Val loaded = l_.CreateAlignedLoad(l_.vectorType(scalar), l_.CreateConstGEP1_64(scalar, start, at),
+                                      llvm::Align(byteSize(variable.type())));
+    vectors.push_back(l_.CreateZExt(loaded, indices->getType()));
   }
-  return permute(l_, vectors, indices);
+  return l_.CreateTrunc(permute(l_, vectors, indices), l_.vectorType(scalar));
 }
 
 bool Variables::isShortAndPrivate(const Access& access, unsigned mostElements) const {

@@ -44,7 +44,7 @@ void MemoryModel::noteDecorations(Object& pointer, Id id, uint32_t member) {
 }
 
 void MemoryModel::note(const Object& target, const Sharing& sharing) {
-  if (!target.place.inBuffer() && target.image.slot == nullptr) return;
+  if (c_.isInWorkgroup(target.place) || (!target.place.inBuffer() && target.image.slot == nullptr)) return;
   const uint32_t resource = target.place.inBuffer() ? target.place.object : target.image.resource;
   c_.kernel.entry.resources[resource].coherent |= sharing.isVolatile || sharing.coherentFor == ir::Scope::Device;
   if (sharing.nonPrivate) nonPrivate_.insert(resource);
@@ -53,8 +53,7 @@ void MemoryModel::note(const Object& target, const Sharing& sharing) {
 void MemoryModel::beforeRead(const Object& source, const Sharing& sharing) {
   note(source, sharing);
   // The IR has no volatile variables, but it never reuses a load from before a fence.
-  const bool shared = source.place.type != nullptr && c_.places.isIn(source.place, ir::Space::GroupShared);
-  if (shared && (sharing.isVolatile || source.isVolatile))
+  if (c_.isInWorkgroup(source.place) && (sharing.isVolatile || source.isVolatile))
     c_.b.barrier({.memory = ir::Scope::Group, .groupShared = true, .release = false});
 }
 

@@ -27,8 +27,7 @@ void Variables::allocate(const Instruction& inst) {
   const bool shared = storage == spv::StorageClassWorkgroup;
   if (!shared && !which && storage != spv::StorageClassFunction && storage != spv::StorageClassPrivate)
     c_.unsupported(fmt::format("OpVariable of storage class {} without a binding", storageClassName(storage)));
-  if (shared && c_.annotations.has(type.id, spv::DecorationBlock))
-    c_.unsupported("workgroup memory with an explicit layout");
+  if (shared && c_.annotations.has(type.id, spv::DecorationBlock)) return allocateBlock(inst);
 
   const std::string name = c_.nameOf(inst.result);
   const front::Place place =
@@ -49,7 +48,20 @@ void Variables::allocate(const Instruction& inst) {
   initialisesGroupMemory_ = true;
 }
 
+void Variables::allocateBlock(const Instruction& inst) {
+  const Type& type = types_[inst.type].part();
+  const bool hasInitialiser = inst.size() > 1;
+  if (hasInitialiser && !std::ranges::all_of(objects_.data(inst[1]), [](const Value* value) { return value->is(0); }))
+    c_.invalid("only OpConstantNull may initialise a workgroup block");
+  c_.spend(4 * type.nodes);
+  Object pointer{.type = &type,
+                 .place = blocks_.add(c_.nameOf(inst.result), types_.explicitLayoutOf(type), hasInitialiser)};
+  memory_.noteDecorations(pointer, inst.result);
+  objects_.define(inst.result, std::move(pointer));
+}
+
 void Variables::finish() {
+  initialisesGroupMemory_ |= blocks_.finish();
   if (initialisesGroupMemory_) c_.inPrologue({}, [&] { c_.b.barrier(ir::kGroupMemoryBarrier.withGroupSync()); });
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "front/spirv/translate/memory/memory_model.h"
+#include "front/spirv/translate/memory/workgroup_blocks.h"
 
 namespace wavelane::spirv_reader {
 
@@ -22,6 +23,7 @@ class Variables {
 
  private:
   void allocate(const Instruction& inst);
+  void allocateBlock(const Instruction& inst);
   Values builtIn(uint32_t which);
   Values localId();
   Values laneMask(uint32_t which);
@@ -30,6 +32,7 @@ class Variables {
   Types& types_;
   Objects& objects_;
   MemoryModel& memory_;
+  WorkgroupBlocks blocks_{c_};
   bool inQuads_ = false;
   bool initialisesGroupMemory_ = false;
 };
