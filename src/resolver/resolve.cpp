@@ -113,7 +113,7 @@ Contents loadBuffer(const Source& source, const Contents& form, bool raw) {
   return Table(io::sizeOf(array.type) > 1 ? scalarFor(array.type) : ScalarType::UInt32).with(std::move(array.bytes));
 }
 
-/// No shader has 8-bit scalars, so those are filled as texels of one byte.
+/// Bytes are filled as texels, which take eight from each random number.
 io::Bytes filledWords(const Request& request, io::Number type, size_t bytes) {
   Contents words = Table(scalarFor(type));
   if (io::sizeOf(type) == 1) words = io::Image{type == io::Number::Int8 ? Format::R8_SINT : Format::R8_UINT};
