@@ -131,6 +131,15 @@ constexpr FeatureStruct kStructs[] = {
      "workgroupMemoryExplicitLayout8BitAccess workgroupMemoryExplicitLayout16BitAccess"},
     {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SUBGROUP_UNIFORM_CONTROL_FLOW_FEATURES_KHR,
      "shaderSubgroupUniformControlFlow"},
+    {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COMPUTE_SHADER_DERIVATIVES_FEATURES_NV,
+     "computeDerivativeGroupQuads computeDerivativeGroupLinear"},
+    {1000235000, "shaderQuadControl"},
+    {1000416000, "shaderSubgroupRotate shaderSubgroupRotateClustered"},
+    {1000434000, "shaderMaximalReconvergence"},
+    {1000528000, "shaderFloatControls2"},
+    {1000544000, "shaderExpectAssume"},
+    {1000558000, "shaderRelaxedExtendedInstruction"},
+    {1000564000, "shaderReplicatedComposites"},
 };
 
 /// Calls `visit(members, values)` for each struct of features in a chain.

@@ -51,9 +51,10 @@ constexpr Extension kExtensions[] = {
      "descriptorBindingVariableDescriptorCount runtimeDescriptorArray"},
     {"VK_EXT_host_query_reset", 1, "hostQueryReset", "vkResetQueryPoolEXT"},
     {"VK_EXT_scalar_block_layout", 1, "scalarBlockLayout"},
+    {"VK_KHR_8bit_storage", 1, "storageBuffer8BitAccess uniformAndStorageBuffer8BitAccess storagePushConstant8"},
     {"VK_KHR_driver_properties"},
     {"VK_KHR_shader_atomic_int64", 1, "shaderBufferInt64Atomics shaderSharedInt64Atomics"},
-    {"VK_KHR_shader_float16_int8", 1, "shaderFloat16"},
+    {"VK_KHR_shader_float16_int8", 1, "shaderFloat16 shaderInt8"},
     {"VK_KHR_shader_float_controls", 4},
     {"VK_KHR_shader_subgroup_extended_types", 1, "shaderSubgroupExtendedTypes"},
     {"VK_KHR_spirv_1_4"},
@@ -83,6 +84,34 @@ constexpr Extension kExtensions[] = {
      "vkCmdSetEvent2KHR vkCmdResetEvent2KHR vkCmdWaitEvents2KHR vkCmdPipelineBarrier2KHR vkCmdWriteTimestamp2KHR "
      "vkQueueSubmit2KHR"},
     {"VK_KHR_zero_initialize_workgroup_memory", 1, "shaderZeroInitializeWorkgroupMemory"},
+
+    // Core in Vulkan 1.4
+    {"VK_KHR_shader_expect_assume", 1, "shaderExpectAssume"},
+    {"VK_KHR_shader_float_controls2", 1, "shaderFloatControls2"},
+    {"VK_KHR_shader_subgroup_rotate", 2, "shaderSubgroupRotate shaderSubgroupRotateClustered"},
+
+    // Other additions to SPIR-V
+    {"VK_EXT_shader_atomic_float", 1,
+     "shaderBufferFloat32Atomics shaderBufferFloat32AtomicAdd shaderBufferFloat64Atomics "
+     "shaderBufferFloat64AtomicAdd shaderSharedFloat32Atomics shaderSharedFloat32AtomicAdd "
+     "shaderSharedFloat64Atomics shaderSharedFloat64AtomicAdd"},
+    {"VK_EXT_shader_atomic_float2", 1,
+     "shaderBufferFloat16Atomics shaderBufferFloat16AtomicAdd shaderBufferFloat16AtomicMinMax "
+     "shaderBufferFloat32AtomicMinMax shaderBufferFloat64AtomicMinMax shaderSharedFloat16Atomics "
+     "shaderSharedFloat16AtomicAdd shaderSharedFloat16AtomicMinMax shaderSharedFloat32AtomicMinMax "
+     "shaderSharedFloat64AtomicMinMax"},
+    {"VK_EXT_shader_replicated_composites", 1, "shaderReplicatedComposites"},
+    {"VK_EXT_shader_subgroup_ballot"},
+    {"VK_EXT_shader_subgroup_vote"},
+    {"VK_KHR_compute_shader_derivatives", 1, "computeDerivativeGroupQuads computeDerivativeGroupLinear"},
+    {"VK_KHR_shader_maximal_reconvergence", 1, "shaderMaximalReconvergence"},
+    {"VK_KHR_shader_quad_control", 1, "shaderQuadControl"},
+    {"VK_KHR_shader_relaxed_extended_instruction", 1, "shaderRelaxedExtendedInstruction"},
+    {"VK_KHR_shader_subgroup_uniform_control_flow", 1, "shaderSubgroupUniformControlFlow"},
+    {"VK_KHR_workgroup_memory_explicit_layout", 1,
+     "workgroupMemoryExplicitLayout workgroupMemoryExplicitLayoutScalarBlockLayout "
+     "workgroupMemoryExplicitLayout8BitAccess workgroupMemoryExplicitLayout16BitAccess"},
+    {"VK_NV_shader_subgroup_partitioned", 1, "shaderSubgroupPartitioned"},
 
     // Others
     {"VK_EXT_memory_budget"},

@@ -36,7 +36,11 @@ VkSubgroupFeatureFlags subgroupOperations(const Offer& offer) {
       {"subgroupShuffle", VK_SUBGROUP_FEATURE_SHUFFLE_BIT},
       {"subgroupShuffleRelative", VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT},
       {"subgroupClustered", VK_SUBGROUP_FEATURE_CLUSTERED_BIT},
-      {"subgroupQuad", VK_SUBGROUP_FEATURE_QUAD_BIT}};
+      {"subgroupQuad", VK_SUBGROUP_FEATURE_QUAD_BIT},
+      {"shaderSubgroupPartitioned", VK_SUBGROUP_FEATURE_PARTITIONED_BIT_NV},
+      // Debian 12's headers have no names for these.
+      {"shaderSubgroupRotate", 0x200},
+      {"shaderSubgroupRotateClustered", 0x400}};
   VkSubgroupFeatureFlags operations = VK_SUBGROUP_FEATURE_BASIC_BIT;
   for (const auto& [feature, bit] : kClasses) {
     if (offer.has(feature)) operations |= bit;
@@ -99,6 +103,12 @@ VkPhysicalDeviceVulkan13Properties propertiesOf13(const PhysicalDevice& device) 
       .uniformTexelBufferOffsetAlignmentBytes = limits.minTexelBufferOffsetAlignment,
       .uniformTexelBufferOffsetSingleTexelAlignment = VK_TRUE,
       .maxBufferSize = heapBytes()};
+  if (device.offer.has("shaderIntegerDotProduct")) {
+    setAll(properties.integerDotProduct4x8BitPackedUnsignedAccelerated,
+           properties.integerDotProduct4x8BitPackedMixedSignednessAccelerated, VK_TRUE);
+    setAll(properties.integerDotProductAccumulatingSaturating4x8BitPackedUnsignedAccelerated,
+           properties.integerDotProductAccumulatingSaturating4x8BitPackedMixedSignednessAccelerated, VK_TRUE);
+  }
   properties.maxComputeWorkgroupSubgroups = limits.maxComputeWorkGroupInvocations / properties.minSubgroupSize;
   setAll(properties.maxPerStageDescriptorInlineUniformBlocks,
          properties.maxDescriptorSetUpdateAfterBindInlineUniformBlocks, 16);

@@ -3,6 +3,7 @@
 #include "front/hlsl/failure.h"
 #include "front/hlsl/intrinsics/intrinsics.h"
 #include "front/inner_indices.h"
+#include "front/partitions.h"
 #include "ir/math.h"
 
 namespace wavelane::hlsl {
@@ -93,30 +94,8 @@ Values allEqual(Call& c) {
   });
 }
 
-/// Gives `body` each set of lanes whose keys have the same bits; those lanes keep its results. All lanes stay in the
-/// loop to its end, as drivers differ on what a wave operation gives to a lane that leaves early.
-template <class Body>
-Values forEachPartition(Call& c, const Values& key, Body body) {
-  Builder& b = c.b;
-  Values initial(c.result->size(), b.constant(irType(c.result->scalar), 0));
-  initial.push_back(b.boolean(true));
-  const auto round = [&](ir::Inst* loop) {
-    Value* waiting = loop->parameters.back();
-    Values kept(loop->parameters.begin(), loop->parameters.end() - 1);
-    Value* leader = b(Op::WaveReduce, b(Op::Select, waiting, b(Op::WaveLane), b.u32(~0U)));
-    leader->def->combine = Combine::UMin;
-    b.exitIf(b(Op::IEq, leader, b.u32(~0U)), loop, kept);
-    Value* chosen = waiting;
-    for (Value* part : key) {
-      part = b.convert(Op::Bitcast, ir::math::integerOf(part->type), part);
-      chosen = b(Op::And, chosen, b(Op::IEq, part, b(Op::WaveRead, part, leader)));
-    }
-    const Values results = body(chosen);
-    for (size_t i = 0; i < kept.size(); ++i) kept[i] = b(Op::Select, chosen, results[i], kept[i]);
-    kept.push_back(b(Op::Xor, waiting, chosen));
-    return kept;
-  };
-  return b.loop(std::move(initial), round)->results;
+Values forEachPartition(Call& c, const Values& key, const std::function<Values(Value*)>& body) {
+  return front::forEachPartition(c.b, key, std::vector(c.result->size(), irType(c.result->scalar)), body);
 }
 
 Values match(Call& c) {

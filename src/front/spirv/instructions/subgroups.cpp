@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "front/derivative.h"
+#include "front/partitions.h"
 #include "front/spirv/binary/grammar.h"
 #include "front/spirv/instructions/handlers.h"
 #include "front/spirv/translate/scalars.h"
@@ -196,20 +197,46 @@ uint32_t clusterSizeOf(Translator& t, const Instruction& inst) {
   return size;
 }
 
+Value* combine(Translator& t, const Instruction& inst, const Reduction& row, uint32_t operation, Value* x) {
+  switch (operation) {
+    case spv::GroupOperationReduce: return acrossLanes(t.b, Op::WaveReduce, row.combine, x);
+    case spv::GroupOperationExclusiveScan: return acrossLanes(t.b, Op::WavePrefix, row.combine, x);
+    case spv::GroupOperationInclusiveScan: return t.b(row.op, acrossLanes(t.b, Op::WavePrefix, row.combine, x), x);
+    case spv::GroupOperationClusteredReduce:
+      return acrossLanes(t.b, Op::WaveCluster, row.combine, x, clusterSizeOf(t, inst));
+    default: t.unsupported(inst.name() + " with the group operation " + std::to_string(operation));
+  }
+}
+
 Handlers::Expression combineLanes(const Reduction& row) {
   return [row](Translator& t, const Instruction& inst) {
-    const auto combine = [&](Value* x) {
-      switch (inst[0]) {
-        case spv::GroupOperationReduce: return acrossLanes(t.b, Op::WaveReduce, row.combine, x);
-        case spv::GroupOperationExclusiveScan: return acrossLanes(t.b, Op::WavePrefix, row.combine, x);
-        case spv::GroupOperationInclusiveScan: return t.b(row.op, acrossLanes(t.b, Op::WavePrefix, row.combine, x), x);
-        case spv::GroupOperationClusteredReduce:
-          return acrossLanes(t.b, Op::WaveCluster, row.combine, x, clusterSizeOf(t, inst));
-        default: t.unsupported(inst.name() + " with a partitioned group operation");
-      }
+    const Values& values = t.objects.data(inst[1]);
+    const auto combineAll = [&](uint32_t operation) {
+      return each([&](Value* x) { return combine(t, inst, row, operation, x); }, values);
     };
-    return each(combine, t.objects.data(inst[1]));
+    // The partitioned operations come in the order of the plain ones.
+    const uint32_t inPartition = inst[0] - spv::GroupOperationPartitionedReduceNV;
+    if (inPartition > spv::GroupOperationExclusiveScan) return combineAll(inst[0]);
+    const Values& named = t.objects.data(inst[2]);
+    const Values key =
+        each([&](Value* x, Value* y) { return t.b(Op::And, x, y); }, vote(t.b, t.b.boolean(true)), named);
+    return front::forEachPartition(t.b, key, std::vector(values.size(), t.resultScalar(inst)), [&](Value* chosen) {
+      const auto inside = [&](ir::Inst*) { return combineAll(inPartition); };
+      return t.b.branch(chosen, inside, [&](ir::Inst*) { return values; })->results;
+    });
   };
+}
+
+/// The ballot of the lanes whose values equal this one's. Both zeros are equal, and a NaN equals nothing.
+Values partition(Translator& t, const Instruction& inst) {
+  Values key;
+  for (Value* value : t.objects.data(inst[0])) {
+    const Expr x(t.b, value);
+    key.push_back(isFloat(x.type()) ? x.unless(x.equals(0), 0).value() : value);
+    if (isFloat(x.type())) key.push_back(laneOf(t.b).unless(x.equals(x), UINT32_MAX).value());
+  }
+  return front::forEachPartition(t.b, key, std::vector(4, ir::Type::I32),
+                                 [&](Value* chosen) { return vote(t.b, chosen); });
 }
 
 }  // namespace
@@ -241,6 +268,7 @@ void addSubgroupInstructions(Handlers& on) {
   for (const auto& [op, handler] : withScope) on.expression(op, scoped(handler));
   for (const Reduction& row : kReductions) on.expression(row.from, scoped(combineLanes(row)));
 
+  on.expression(spv::OpGroupNonUniformPartitionNV, partition);
   on.expression(newer::OpGroupNonUniformQuadAnyKHR, any(inAnyLaneOfQuad));
   on.expression(newer::OpGroupNonUniformQuadAllKHR, all(inAnyLaneOfQuad));
   on.arithmetic(spv::OpDPdx, derivative(0, false));
