@@ -52,6 +52,12 @@ uint32_t readCounter(const Buffer& buffer) {
   return counter;
 }
 
+uint64_t addressOf(const Buffer& buffer) {
+  uint64_t address = 0;
+  work(deviceOf(buffer), [&] { address = buffer.address(); });
+  return address;
+}
+
 void writeBuffer(const Buffer& buffer, nb::handle object) {
   const HostArray array = contiguousArray(object);
   work(deviceOf(buffer), [&] { buffer.writeBytes(array.bytes); });
@@ -67,6 +73,7 @@ void defineBuffer(nb::module_& module) {
       .def("__init__", createBuffer)
       .def(nb::init<const Buffer&>())
       .def_prop_ro("nbytes", &Buffer::size)
+      .def_prop_ro("address", addressOf)
       .def_prop_rw("counter", readCounter, asWork(&Buffer::setCounter))
       .def("clear", asWork(&Buffer::clear), nb::arg("word") = 0)
       .def("copy_from", asWork(&Buffer::copyFrom), nb::arg("source"))

@@ -25,17 +25,27 @@ struct Shader {
   CompileOptions options;
 };
 
+/// That of a buffer, plus some bytes.
+struct Address {
+  ResourceId resource = 0;
+  Place place;
+  int64_t offset = 0;
+  size_t at = 0;  ///< Where it goes: a byte of a buffer, or a position among a setting's values.
+};
+
 struct ResourceSpec : resolver::Request {
   std::string name;
   Place place;
   std::optional<ResourceId> model;  ///< What it is a view of, or else is like.
   std::optional<double> window;     ///< In `wavelane view`, the fraction of the window's size that replaces `size`.
+  std::vector<Address> addresses;   ///< Written over its first contents.
 };
 
 struct Setting {
   std::string name;
   Place place;
   std::vector<Number> values;
+  std::vector<Address> addresses;  ///< Each replaces one of the values.
 };
 
 struct Dispatch {

@@ -3,6 +3,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "job/addresses.h"
 #include "job/job.h"
 #include "job/node.h"
 #include "resolver/words.h"
@@ -59,16 +60,31 @@ uint64_t seedFrom(std::string_view name) {
   return hash;
 }
 
+/// Lists are flattened.
+void addValues(const Node& node, const FindResource& find, Setting& setting) {
+  if (node.kind == Node::Kind::List) {
+    for (const Node& item : node.children) addValues(item, find, setting);
+  } else if (std::optional<Address> address = parseAddress(node, find)) {
+    address->at = setting.values.size();
+    setting.addresses.push_back(*address);
+    setting.values.emplace_back(0);
+  } else {
+    std::ranges::copy(node.numbers(), std::back_inserter(setting.values));
+  }
+}
+
 /// A map sets a struct's members by name, and a list of maps those of an array's elements.
-void addSettings(const Node& node, const std::string& name, const Place& place, std::vector<Setting>& settings) {
+void addSettings(const Node& node, const std::string& name, const Place& place, const FindResource& find,
+                 std::vector<Setting>& settings) {
   if (node.kind == Node::Kind::Map) {
-    for (const Node& member : node.children) addSettings(member, name + "." + member.key, member.keyPlace, settings);
+    for (const Node& member : node.children)
+      addSettings(member, name + "." + member.key, member.keyPlace, find, settings);
   } else if (!node.children.empty() && node.children[0].kind == Node::Kind::Map) {
     for (size_t i = 0; i < node.children.size(); ++i) {
-      addSettings(node.children[i], fmt::format("{}[{}]", name, i), node.children[i].place, settings);
+      addSettings(node.children[i], fmt::format("{}[{}]", name, i), node.children[i].place, find, settings);
     }
   } else {
-    settings.push_back({name, place, node.numbers()});
+    addValues(node, find, settings.emplace_back(Setting{name, place}));
   }
 }
 
@@ -89,9 +105,9 @@ std::span<const Node> listAt(const Node& map, std::string_view key) {
   return node != nullptr ? node->list() : std::span<const Node>();
 }
 
-std::vector<Setting> parseSettings(const Node& map) {
+std::vector<Setting> parseSettings(const Node& map, const FindResource& find) {
   std::vector<Setting> settings;
-  for (const Node& entry : entriesAt(map, "set")) addSettings(entry, entry.key, entry.keyPlace, settings);
+  for (const Node& entry : entriesAt(map, "set")) addSettings(entry, entry.key, entry.keyPlace, find, settings);
   return settings;
 }
 
@@ -140,7 +156,7 @@ class Parser {
     for (const Node& entry : entriesAt(root_, "resources")) addResource(entry.key);
     for (const std::string& name : additions_.resources) addResource(name);
     for (const Node& entry : entriesAt(root_, "resources")) job_.resources[ids_[entry.key]] = resource(entry);
-    job_.settings = parseSettings(root_);
+    job_.settings = parseSettings(root_, finder());
     job_.steps = steps(root_.need("steps"));
     for (const Node& entry : entriesAt(root_, "save")) {
       for (const Node& file : entry.list())
@@ -163,6 +179,21 @@ class Parser {
   }
 
   ResourceId id(const Node& name) const { return id(name.string(), name.place); }
+
+  FindResource finder() const {
+    return [this](const std::string& name) {
+      const auto found = ids_.find(name);
+      return found != ids_.end() ? std::optional(found->second) : std::nullopt;
+    };
+  }
+
+  /// One of a resource's `addresses`, whose key is a byte offset.
+  Address addressIn(const Node& entry) const {
+    std::optional<Address> address = parseAddress(entry, finder());
+    if (!address) address = {id(entry), entry.place};
+    address->at = entry.keyPlace.blame([&] { return resolver::wholeOf("addresses", entry.key, 0); });
+    return *address;
+  }
 
   std::string besideJob(std::string relative) const {
     std::ranges::replace(relative, '\\', '/');
@@ -197,7 +228,7 @@ class Parser {
       if (node.find("layer") != nullptr && !spec.view->layers) spec.view->layers = 1;
     } else {
       node.allow({"file", "data", "type", "fill", "seed", "like", "format", "size", "window", "dimensions", "mips",
-                  "count", "stride", "counter", "view", "filter", "address"});
+                  "count", "stride", "counter", "view", "filter", "address", "addresses"});
     }
     onlyOne(node, {"file", "data", "fill"});
     onlyOne(node, {"size", "count"});
@@ -212,6 +243,7 @@ class Parser {
         window->place.fail("'window' is a fraction of the window's size, such as 1 or 0.5");
     }
     if (const Node* mips = node.find("mips")) spec.mips = mips->text == "all" ? TextureShape::kAllMips : mips->whole();
+    for (const Node& entry : entriesAt(node, "addresses")) spec.addresses.push_back(addressIn(entry));
     spec.dimensions = wholeAt(node, "dimensions", 1);
     spec.count = wholeAt(node, "count");
     spec.stride = wholeAt(node, "stride");
@@ -299,7 +331,7 @@ class Parser {
       dispatch.bindings.push_back({entry.key, entry.keyPlace});
       for (const Node& resource : entry.list()) dispatch.bindings.back().resources.push_back(id(resource));
     }
-    dispatch.settings = parseSettings(node);
+    dispatch.settings = parseSettings(node, finder());
     for (const Node& entry : entriesAt(node, "counters")) {
       const auto named = ids_.find(entry.key);
       dispatch.counters.push_back({entry.key, entry.keyPlace,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/image.h"
+#include "job/addresses.h"
 
 namespace wavelane::job {
 namespace {
@@ -75,6 +76,7 @@ Plan::Plan(const Job& job)
     : job_(job),
       declarations_(job.resources.size()),
       relatives_(job.resources.size()),
+      addressed_(addressedResources(job)),
       bound_(job.resources.size()),
       mentioned_(job.resources.size()) {
   for (const Shader& shader : job.shaders) programs_.push_back(compile(shader));
@@ -86,6 +88,7 @@ Plan::Plan(const Job& job)
   for (const Save& save : job.saves) mentioned_[save.resource] = true;
   for (const Expectation& expectation : job.expectations) mentioned_[expectation.resource] = true;
   for (const ResourceId id : job.prints) mentioned_[id] = true;
+  for (const ResourceId id : addressed_) bound_[id] = true;
   resolve(job.steps);
   reviewUnusedResources();
   refuseUnknownConstants();
@@ -188,6 +191,8 @@ Plan::Pass Plan::link(const Dispatch& dispatch, std::string name) {
       if (findConstant(entry, setting.name)) {
         pass.settings.push_back(&setting);
       } else if (const std::optional<Slot> slot = findLiteral(entry, setting.name)) {
+        if (!setting.addresses.empty())
+          setting.place.fail("'{}' is a buffer; give it an address by a resource's 'addresses'", setting.name);
         pass.literals.push_back({*slot, &setting});
       }
     }

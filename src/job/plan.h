@@ -46,6 +46,8 @@ class Plan {
   const std::vector<Counter>& counters(const Dispatch& dispatch) const { return counters_[dispatch.number]; }
   /// The shader variable that a resource takes its type from, if any.
   const ResourceInfo* declaration(ResourceId resource) const { return declarations_[resource]; }
+  /// The buffers whose addresses the job takes.
+  const std::vector<ResourceId>& addressed() const { return addressed_; }
   /// The buffers, textures and samplers that a pass needs and is not given.
   std::vector<const ResourceInfo*> unbound() const;
   /// About the job itself, not its shaders.
@@ -73,6 +75,7 @@ class Plan {
   std::vector<const ResourceInfo*> declarations_;
   /// For each resource, those that hold the same kind of data, as they are copied, swapped or viewed.
   std::vector<std::vector<ResourceId>> relatives_;
+  std::vector<ResourceId> addressed_;
   std::vector<bool> bound_;
   std::vector<bool> mentioned_;  ///< In any other way.
   std::vector<Diagnostic> warnings_;

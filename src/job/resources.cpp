@@ -34,10 +34,20 @@ class Factory {
 
 }  // namespace
 
+uint64_t Held::locate(const Address& address) const {
+  return address.place.blame([&] { return buffer().address(); }) + address.offset;
+}
+
 std::vector<Held> createResources(const Plan& plan, const Device& device) {
   Factory factory(plan, device);
   std::vector<Held> resources;
   for (ResourceId id = 0; id < plan.job().resources.size(); ++id) resources.push_back(factory.make(id));
+  for (ResourceId id = 0; id < resources.size(); ++id) {
+    for (const Address& address : plan.job().resources[id].addresses) {
+      const uint64_t value = resources[address.resource].locate(address);
+      address.place.blame([&] { resources[id].buffer().writeBytes(std::as_bytes(std::span(&value, 1)), address.at); });
+    }
+  }
   return resources;
 }
 

@@ -10,6 +10,9 @@ namespace wavelane::job {
 
 struct Held : resolver::TypedResource {
   ResourceId owner;  ///< Itself, or what it is a view of.
+
+  /// For an address that names this resource.
+  uint64_t locate(const Address& address) const;
 };
 
 /// With their first contents, in the job's order.

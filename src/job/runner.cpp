@@ -4,6 +4,7 @@
 #include <numeric>
 #include <unordered_set>
 
+#include "job/addresses.h"
 #include "resolver/resolve.h"
 
 namespace wavelane::job {
@@ -22,6 +23,12 @@ Resource duplicate(const Device& device, const Resource& original) {
                                           : Texture(device, std::get<Texture>(original).shape());
   copy(original, twin);
   return twin;
+}
+
+/// Null unless the entry point uses addresses.
+const ResourceInfo* deviceMemoryOf(const EntryPointInfo& entry) {
+  const auto found = std::ranges::find(entry.resources, ResourceKind::DeviceMemory, &ResourceInfo::kind);
+  return found != entry.resources.end() ? &*found : nullptr;
 }
 
 void collectSwapped(const std::vector<Step>& steps, std::vector<ResourceId>& names) {
@@ -46,6 +53,9 @@ std::vector<Kernel>& Runner::kernels(const Dispatch& dispatch) {
   bound_.clear();
   for (const Plan::Pass& pass : plan_.passes(dispatch)) {
     for (const Plan::Link& link : pass.links) bound_.push_back(meanings_[link.resource]);
+    for (const Setting* setting : pass.settings) {
+      for (const Address& address : setting->addresses) bound_.push_back(meanings_[address.resource]);
+    }
   }
   if (kernels_.size() <= dispatch.number) kernels_.resize(dispatch.number + 1);
   auto& known = kernels_[dispatch.number];
@@ -55,8 +65,12 @@ std::vector<Kernel>& Runner::kernels(const Dispatch& dispatch) {
   for (const Plan::Pass& pass : plan_.passes(dispatch)) {
     Kernel& kernel = made.emplace_back(device_, plan_.programs()[dispatch.shader], pass.name);
     for (const Plan::Link& link : pass.links) kernel.bind(link.slot, (*this)[link.resource].resource);
-    for (const Setting* setting : pass.settings)
-      setting->place.blame([&] { kernel.set(setting->name, setting->values); });
+    for (const Setting* setting : pass.settings) {
+      const auto locate = [&](const Address& address) { return (*this)[address.resource].locate(address); };
+      const std::vector<Number> values =
+          withAddresses(*setting, *constantNamed(*pass.entry, setting->name).type, locate);
+      setting->place.blame([&] { kernel.set(setting->name, values); });
+    }
     for (const Plan::Literal& literal : pass.literals) {
       const resolver::Request request{.source = {.data = literal.setting->values}};
       const ResourceInfo* variable = &pass.entry->resources[literal.slot.resource];
@@ -80,6 +94,11 @@ std::vector<ResourceId> Runner::outputs(const Step& step) const {
     for (const Plan::Link& link : pass.links) {
       const ResourceInfo& variable = pass.entry->resources[link.slot.resource];
       if (variable.used && variable.writable && seen.insert(link.resource).second) names.push_back(link.resource);
+    }
+    const ResourceInfo* memory = deviceMemoryOf(*pass.entry);
+    if (memory == nullptr || !memory->writable) continue;
+    for (const ResourceId name : plan_.addressed()) {
+      if (seen.insert(name).second) names.push_back(name);
     }
   }
   return names;
@@ -137,6 +156,12 @@ void Runner::prepare(const Dispatch& dispatch) {
     const std::vector<Plan::Link>& links = plan_.passes(dispatch)[pass].links;
     for (const Plan::Link& link : links) {
       if (kernel.reads(link.slot)) noteRead(link.resource);
+    }
+    if (const ResourceInfo* memory = deviceMemoryOf(kernel.info())) {
+      for (const ResourceId name : plan_.addressed()) {
+        noteRead(name);
+        if (memory->writable) noteWritten(name);
+      }
     }
     for (const Plan::Link& link : links) {
       if (kernel.writes(link.slot)) noteWritten(link.resource);

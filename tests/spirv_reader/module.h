@@ -22,10 +22,12 @@ struct Module {
   std::string groupSize = "2 1 1";
   std::string interface;
   spv_target_env version = SPV_ENV_UNIVERSAL_1_3;
+  std::string addressing = "Logical";
+  std::string functions;
 
   std::string bytes() const {
-    const std::string text = "OpCapability Shader\n" + capabilities + "\nOpMemoryModel Logical " + memoryModel +
-                             "\nOpEntryPoint GLCompute %main \"main\" " + interface +
+    const std::string text = "OpCapability Shader\n" + capabilities + "\nOpMemoryModel " + addressing + " " +
+                             memoryModel + "\nOpEntryPoint GLCompute %main \"main\" " + interface +
                              "\nOpExecutionMode %main LocalSize " + groupSize + "\n" + debug + R"(
       OpName %data "data"
       OpName %Block "Block"
@@ -45,7 +47,8 @@ struct Module {
       %BlockPointer = OpTypePointer StorageBuffer %Block
       %Pointer = OpTypePointer StorageBuffer %uint
       %data = OpVariable %BlockPointer StorageBuffer
-      )" + declarations + R"(
+      )" + declarations + functions +
+                             R"(
       %main = OpFunction %void None %Function
       %entry = OpLabel
       %first = OpAccessChain %Pointer %data %0 %0

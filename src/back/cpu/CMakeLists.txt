@@ -5,7 +5,8 @@ wavelane_use_llvm(wl_cpu orcjit scalaropts nativecodegen)
 file(GLOB sources CONFIGURE_DEPENDS wave/*.cpp emit/*.cpp emit/memory/*.cpp compile/*.cpp jit/*.cpp)
 
 # The code cache's key holds a digest of every source that can change the machine code for a kernel's IR.
-set(patterns src/ir/* src/analysis/* src/passes/* src/texel/* src/support/* src/back/cpu/* src/back/host.h include/*)
+set(patterns src/ir/* src/analysis/* src/passes/* src/texel/* src/support/* src/back/cpu/* src/back/host.h
+             src/back/addresses.h include/*)
 list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/)
 file(GLOB_RECURSE deciding CONFIGURE_DEPENDS ${patterns})
 add_custom_command(

@@ -33,6 +33,10 @@ class Executable {
 
  private:
   struct State;
+  struct ForLargeAllocations;
+  State& stateFor(const host::Dispatch* dispatch) const;
+
+  std::unique_ptr<ForLargeAllocations> large_;  ///< Null unless the kernel uses addresses.
   std::unique_ptr<State> state_;
 };
 

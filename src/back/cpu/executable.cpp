@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <deque>
+#include <mutex>
 #include <utility>
 
 #include "back/cpu/compile/cached_compiler.h"
@@ -9,6 +10,10 @@
 #include "back/cpu/dispatch/dispatcher.h"
 #include "back/cpu/dispatch/waiting_runner.h"
 #include "back/cpu/jit/loader.h"
+#include "back/cpu/wave/lower_addresses.h"
+#include "passes/address_aliases.h"
+#include "passes/run_pass.h"
+#include "process/fork.h"
 #include "process/isolation.h"
 #include "support/diagnostics.h"
 
@@ -60,17 +65,40 @@ struct Executable::State {
   Dispatcher dispatcher;
 };
 
-Executable::Executable(ir::Kernel kernel, const Options& options)
-    : state_(std::make_unique<State>(std::move(kernel), options)) {}
+/// The kernel's slower form, which is compiled only if a dispatch needs it.
+struct Executable::ForLargeAllocations {
+  ir::Kernel kernel;
+  Options options;
+  process::ForkSafeMutex mutex;
+  std::unique_ptr<State> state;
+};
+
+Executable::Executable(ir::Kernel kernel, const Options& options) {
+  if (passes::findDeviceMemory(kernel)) large_.reset(new ForLargeAllocations{kernel.clone(), options});
+  state_ = std::make_unique<State>(std::move(kernel), options);
+}
+
 Executable::~Executable() = default;
 
+Executable::State& Executable::stateFor(const host::Dispatch* dispatch) const {
+  if (!large_ || dispatch == nullptr || !dispatch->hasLargeAllocation) return *state_;
+  const std::lock_guard lock(large_->mutex);
+  if (large_->state) return *large_->state;
+  process::isolated([&] {
+    ir::Kernel kernel = large_->kernel.clone();
+    RUN_PASS(lowerLargeAddresses, kernel);
+    large_->state = std::make_unique<State>(std::move(kernel), large_->options);
+  });
+  return *large_->state;
+}
+
 void Executable::prepare(const host::Dispatch* dispatch, const Workers& workers) const {
-  state_->dispatcher.prepare(dispatch, workers);
+  stateFor(dispatch).dispatcher.prepare(dispatch, workers);
 }
 
 void Executable::run(const host::Dispatch& dispatch, Workers& workers) const {
   try {
-    state_->dispatcher.run(dispatch, workers);
+    stateFor(&dispatch).dispatcher.run(dispatch, workers);
   } catch (const EndlessWait& wait) {
     throw InputError(state_->explain(wait));
   }

@@ -47,6 +47,7 @@ std::string_view extensionFor(spv::Capability capability, uint32_t version) {
     case spv::CapabilityRoundingModeRTZ: return version < 4 ? "SPV_KHR_float_controls" : "";
     case spv::CapabilityShaderNonUniform:
     case spv::CapabilityRuntimeDescriptorArray: return version < 5 ? "SPV_EXT_descriptor_indexing" : "";
+    case spv::CapabilityPhysicalStorageBufferAddresses: return version < 5 ? "SPV_KHR_physical_storage_buffer" : "";
     default: return "";
   }
 }

@@ -5,6 +5,7 @@
 
 #include "back/spirv/emit/function.h"
 #include "back/spirv/lower/lowering.h"
+#include "passes/address_aliases.h"
 #include "passes/emulate_denormals.h"
 #include "passes/inline_calls.h"
 #include "passes/passes.h"
@@ -153,6 +154,7 @@ Words emit(Function& function) {
 
 // Drivers unroll and hoist by their own measures. What is unrolled here frees private arrays and bounds checks.
 void optimize(ir::Kernel& kernel) {
+  RUN_PASS(passes::allowAddressAliases, kernel);
   // An offset that is a parameter is most often a constant in the caller.
   RUN_PASS(passes::inlineCalls, kernel, std::not_fn(hasVaryingOffsets));
   passes::optimize(kernel, {.unrollBudget = 128, .eagerUnrollBudget = 2048, .hoistInvariants = false});
@@ -187,6 +189,8 @@ Module specialize(ir::Kernel kernel, const Target& target, const Views& views) {
   std::vector<Format> formats;
   Module module{.descriptors = RUN_PASS(splitResourceArrays, kernel, target, views, formats),
                 .groupSize = kernel.entry.groupSize};
+  // Nothing is bound to it, so its binding is an empty one.
+  if (const auto memory = passes::findDeviceMemory(kernel)) module.descriptors[*memory].elements.clear();
   for (ResourceInfo& resource : kernel.entry.resources) {
     resource.pushConstant = resource.textureBuffer = resource.combined = false;
     resource.format = Format::Unknown;

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "driver/api/entry_points.h"
+#include "driver/device.h"
 #include "driver/physical/physical_device.h"
 #include "support/rounding.h"
 
@@ -46,6 +47,16 @@ VkResult BindBufferMemory2(VkDevice device, uint32_t count, const VkBindBufferMe
   return VK_SUCCESS;
 }
 
+/// Memory gets its address only here, so shaders cannot reach that of buffers which were never asked.
+VkDeviceAddress GetBufferDeviceAddress(VkDevice device, const VkBufferDeviceAddressInfo* info) {
+  const MemoryRange whole = Buffer::from(info->buffer).range(0);
+  return Device::from(device).backend->deviceAddress(whole.allocation->storage()) + whole.offset;
+}
+
+// Without bufferDeviceAddressCaptureReplay there is no address to capture.
+uint64_t GetBufferOpaqueCaptureAddress(VkDevice, const VkBufferDeviceAddressInfo*) { return 0; }
+uint64_t GetDeviceMemoryOpaqueCaptureAddress(VkDevice, const VkDeviceMemoryOpaqueCaptureAddressInfo*) { return 0; }
+
 }  // namespace
 
 void Buffer::bind(const Memory& memory, VkDeviceSize offset) {
@@ -73,7 +84,10 @@ EntryPoints bufferEntryPoints() {
           ENTRY_POINT(GetBufferMemoryRequirements2),
           ENTRY_POINT(GetDeviceBufferMemoryRequirements),
           ENTRY_POINT(BindBufferMemory),
-          ENTRY_POINT(BindBufferMemory2)};
+          ENTRY_POINT(BindBufferMemory2),
+          ENTRY_POINT(GetBufferDeviceAddress),
+          ENTRY_POINT(GetBufferOpaqueCaptureAddress),
+          ENTRY_POINT(GetDeviceMemoryOpaqueCaptureAddress)};
 }
 
 }  // namespace wavelane::driver

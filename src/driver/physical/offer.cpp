@@ -37,6 +37,7 @@ constexpr Extension kExtensions[] = {
     {"VK_KHR_maintenance3", 1, "", "vkGetDescriptorSetLayoutSupportKHR"},
     {"VK_KHR_relaxed_block_layout"},
     {"VK_KHR_storage_buffer_storage_class"},
+    {"VK_KHR_variable_pointers", 1, "variablePointersStorageBuffer variablePointers"},
 
     // Core in Vulkan 1.2
     {"VK_EXT_descriptor_indexing", 2,
@@ -52,6 +53,8 @@ constexpr Extension kExtensions[] = {
     {"VK_EXT_host_query_reset", 1, "hostQueryReset", "vkResetQueryPoolEXT"},
     {"VK_EXT_scalar_block_layout", 1, "scalarBlockLayout"},
     {"VK_KHR_8bit_storage", 1, "storageBuffer8BitAccess uniformAndStorageBuffer8BitAccess storagePushConstant8"},
+    {"VK_KHR_buffer_device_address", 1, "bufferDeviceAddress",
+     "vkGetBufferDeviceAddressKHR vkGetBufferOpaqueCaptureAddressKHR vkGetDeviceMemoryOpaqueCaptureAddressKHR"},
     {"VK_KHR_driver_properties"},
     {"VK_KHR_shader_atomic_int64", 1, "shaderBufferInt64Atomics shaderSharedInt64Atomics"},
     {"VK_KHR_shader_float16_int8", 1, "shaderFloat16 shaderInt8"},

@@ -11,6 +11,9 @@
 namespace wavelane::spirv_reader {
 namespace {
 
+/// Of translation: see origins.h. A shader with no variable pointers takes one, and few take over two.
+constexpr int kMaxRounds = 16;
+
 class SpirvModule : public front::Module {
  public:
   SpirvModule(std::string name, std::string_view bytes, const CompileOptions& options)
@@ -35,10 +38,16 @@ class SpirvModule : public front::Module {
   ir::Kernel lower(const std::string& entryPoint) override {
     const auto found = std::ranges::find(binary_.entryPoints, entryPoint, &EntryPoint::name);
     if (found == binary_.entryPoints.end()) binary_.fail({}, "there is no entry point '" + entryPoint + "'");
-    Translator translator(binary_, options_);
-    ir::Kernel kernel = translator.run(*found);
-    storageImages_[entryPoint] = translator.resources.storageImages();
-    return kernel;
+    Origins origins;
+    for (int round = 0; round < kMaxRounds; ++round) {
+      Translator translator(binary_, options_);
+      translator.origins = std::move(origins);
+      ir::Kernel kernel = translator.run(*found);
+      storageImages_[entryPoint] = translator.resources.storageImages();
+      if (translator.origins.settle()) return kernel;
+      origins = std::move(translator.origins);
+    }
+    binary_.fail({}, fmt::format("variable pointers may derive from one another {} deep", kMaxRounds));
   }
 
   void restoreDeclarations(EntryPointInfo& entry) const override {

@@ -1,5 +1,6 @@
 #include "back/interp/interp.h"
 #include "back/interp/resource_indices.h"
+#include "passes/address_aliases.h"
 #include "passes/emulate_denormals.h"
 #include "passes/inline_calls.h"
 #include "passes/run_pass.h"
@@ -37,6 +38,7 @@ class CheckDevice : public HostBackend {
   std::unique_ptr<Code> load(const ir::Kernel& kernel) override { return std::make_unique<CheckedCode>(*this, kernel); }
 
   Executable compile(ir::Kernel kernel) override {
+    RUN_PASS(passes::allowAddressAliases, kernel);
     RUN_PASS(passes::emulateDenormals, kernel);
     const auto code = std::make_shared<interp::Executable>(std::move(kernel), options_);
     return {[this, code](const host::Dispatch& dispatch) { report.append(code->run(dispatch, workers_)); }};

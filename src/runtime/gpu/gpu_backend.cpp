@@ -18,8 +18,9 @@ std::unique_ptr<runtime::Storage> Backend::createTexture(const TextureShape& sha
 
 uint64_t Backend::deviceAddress(runtime::Storage& buffer) {
   if (!context_->features.of12.bufferDeviceAddress) context_->lacks("bufferDeviceAddress");
-  const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
-                                       static_cast<BufferStorage&>(buffer).handle.get()};
+  auto& storage = static_cast<BufferStorage&>(buffer);
+  storage.hasAddress = true;
+  const VkBufferDeviceAddressInfo info{VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr, storage.handle.get()};
   return context_->api.GetBufferDeviceAddress(context_->device, &info);
 }
 

@@ -20,6 +20,7 @@ class Launch final : public runtime::Launch {
     const Bound nothing;
     for (uint32_t number = 0; number < pipeline.bindings.size(); ++number) {
       const Pipeline::Binding& binding = pipeline.bindings[number];
+      if (binding.resource.kind == ResourceKind::DeviceMemory) deviceMemory_ = &binding.resource;
       uint32_t place = 0;
       for (const uint32_t element : binding.descriptor.elements) {
         Descriptor& descriptor = descriptors_.emplace_back();
@@ -146,6 +147,13 @@ class Launch final : public runtime::Launch {
     }
   }
 
+  /// Neither the copy nor the original would see what is written to the other.
+  void requireNoAddress(const Shadow& shadow) const {
+    if (shadow.original.size != 0 && storageOf(shadow.original).hasAddress &&
+        (shadow.written || deviceMemory_->writable))
+      context_.lacks("a way to reach a buffer both by its address and by a view that starts off its alignment");
+  }
+
   template <class T>
   T* keep(std::shared_ptr<T> object) {
     kept_.emplace_back(stream_, object);
@@ -154,8 +162,11 @@ class Launch final : public runtime::Launch {
 
   VkCommandBuffer begin(std::span<const Use> uses) {
     for (const Shadow& shadow : shadows_) {
+      if (deviceMemory_ != nullptr) requireNoAddress(shadow);
       if (shadow.original.size != 0) copyBuffer(stream_, shadow.original, shadow.range());
     }
+    // Nothing says which buffers a kernel reaches by address, so it is ordered with all other work.
+    if (deviceMemory_ != nullptr) stream_.fence();
     Batch& batch = stream_.prepare(uses);
     const auto unchanged = [](const Constants& one) {
       return std::equal(one.live.begin(), one.live.end(), one.recorded.begin());
@@ -181,6 +192,7 @@ class Launch final : public runtime::Launch {
   }
 
   void end() {
+    if (deviceMemory_ != nullptr) stream_.fence();
     for (const Shadow& shadow : shadows_) {
       if (shadow.written && shadow.original.size != 0) copyBuffer(stream_, shadow.range(), shadow.original);
     }
@@ -189,6 +201,7 @@ class Launch final : public runtime::Launch {
   Stream& stream_;
   const Context& context_;
   const Pipeline& pipeline_;
+  const ResourceInfo* deviceMemory_ = nullptr;
   std::deque<Descriptor> descriptors_;
   std::vector<VkWriteDescriptorSet> writes_;
   std::vector<Use> uses_;

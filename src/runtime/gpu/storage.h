@@ -15,6 +15,7 @@ struct BufferStorage final : runtime::Storage {
 
   Retiring<VkBuffer_T> handle;
   History history;
+  bool hasAddress = false;
 };
 
 /// An image of ours holds plain integers, so that every format can be cleared exactly and stored to, and its views

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "back/cpu/wave/lower_addresses.h"
 #include "back/cpu/wave/polling.h"
 #include "back/cpu/wave/queries.h"
 #include "back/cpu/wave/rewrites.h"
 #include "back/cpu/wave/split_stages.h"
 #include "ir/text.h"
+#include "passes/address_aliases.h"
 #include "passes/inline_calls.h"
 #include "passes/passes.h"
 #include "passes/predicate_accesses.h"
@@ -70,6 +72,7 @@ analysis::Ranges laneRanges(const Kernel& kernel, const Uniformity& uniformity, 
 }
 
 void optimizeThreads(Kernel& kernel, unsigned waveSize) {
+  RUN_PASS(passes::allowAddressAliases, kernel);
   RUN_PASS(passes::predicateAccesses, kernel);
   const std::vector<uint32_t> uses = countUses(kernel);
   RUN_PASS(passes::inlineCalls, kernel, [&](const Inst& inst) { return mayStayInFunction(kernel, uses, inst); });
@@ -81,6 +84,7 @@ void optimizeThreads(Kernel& kernel, unsigned waveSize) {
     refuseHugeKernel(kernel, 2);
     passes::optimize(kernel, kThreadOptions);
   }
+  if (RUN_PASS(lowerAddresses, kernel)) passes::optimize(kernel, kStepOptions);
   refuseHugeKernel(kernel, 1);
   RUN_PASS(passes::lowerMath, kernel);
 }

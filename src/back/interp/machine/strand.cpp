@@ -126,6 +126,11 @@ void Strand::reportTaints(const Register& value, Problem problem, const Site& si
 }
 
 Address Strand::addressOf(const Site& site, uint32_t lane) {
+  if (site.resource != nullptr && site.resource->kind == ResourceKind::DeviceMemory) {
+    const std::vector<Slot>& operands = (site.locator != nullptr ? *site.locator : site).operands;
+    const uint64_t sum = read(operands[1], lane) + (*this)[operands[2].low][lane];
+    return {0, static_cast<uint32_t>(sum >> 32), static_cast<uint32_t>(sum)};
+  }
   Address address{};
   for (size_t i = 0; i < address.size() && i < site.operands.size(); ++i)
     address[i] = (*this)[site.operands[i].low][lane];

@@ -398,6 +398,22 @@ class Decoder {
     }
   }
 
+  /// Adds the step that finds an access's window and offset, and makes those its operands.
+  void locate(Site& site) {
+    if (located_.empty()) {
+      located_ = {{program_.registerCount}, {program_.registerCount + 1}};
+      program_.registerCount += 2;
+    }
+    Site& locator = program_.sites.emplace_back(site);
+    locator.results = located_;
+    emit({.run = locateAddresses, .site = &locator});
+    const RegisterId zero = constant(0);
+    site.operands[0] = {located_[0].low, zero};
+    site.operands[1] = {zero, zero};
+    site.operands[2] = {located_[1].low, zero};
+    site.locator = &locator;
+  }
+
   void compute(Site& site) {
     const Inst& inst = *site.inst;
     for (const Value* result : inst.results) site.results.push_back(define(result));
@@ -410,6 +426,7 @@ class Decoder {
       site.bytes = accessBytes(inst);
       site.scalarBytes = byteSize(dataOf(inst)[0]->type);
       if (has(inst.op, ir::kReads)) site.origin = originFor({Cause::Outside, &inst});
+      if (site.resource != nullptr && site.resource->kind == ResourceKind::DeviceMemory) locate(site);
     }
     Step step{.run = handlerFor(site), .out = site.results.empty() ? 0 : site.results[0].low, .site = &site};
     for (size_t i = 0; i < step.in.size() && i < site.operands.size(); ++i) step.in[i] = site.operands[i].low;
@@ -451,6 +468,7 @@ class Decoder {
   const ir::Kernel& kernel_;
   const Lifetimes lifetimes_;
   std::vector<Watch> watches_;
+  std::vector<Slot> located_;  ///< Every access to device memory has its window and its offset in these two.
   std::vector<Slot> slots_;
   std::vector<bool> temporary_;  ///< The value has registers of its own.
   std::vector<RegisterId> free_;

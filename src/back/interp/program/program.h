@@ -47,6 +47,8 @@ struct Site {
   /// Of a load or a store: the registers of its data, in memory order.
   std::vector<RegisterId> words;
   const ResourceInfo* resource = nullptr;
+  /// Of an access to device memory, whose operands are a window and an offset: the site that has the address.
+  const Site* locator = nullptr;
   uint32_t addressOperands = 0;
   uint32_t bytes = 0;
   uint32_t scalarBytes = 0;

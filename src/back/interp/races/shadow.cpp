@@ -175,6 +175,7 @@ Shadow::Shadow(const Program& program, const host::Dispatch& dispatch, ShadowMem
     for (uint32_t index = 0; index < dispatch.bindings[resource].count; ++index) {
       const host::Descriptor& descriptor = dispatch.bindings[resource].descriptors[index];
       ShadowView& view = views_.emplace_back(ShadowView{&descriptor, resource, index});
+      view.isWindow = resources[resource].kind == ResourceKind::DeviceMemory;
       const Rows rows = rowsOf(program, view);
       view.bytes = static_cast<size_t>(rows.end() - descriptor.data);
       // A granule is read in units of up to a word, which must be aligned.
@@ -267,7 +268,9 @@ void Shadow::undo() const {
   }
   constexpr std::array<std::byte, 16> kZeros{};
   const Clock clock{.valid = start_};
+  const auto isIdleWindow = [](const ShadowView* view) { return view->isWindow && !view->touched; };
   for (const Region& region : regions_) {
+    if (std::ranges::all_of(region.views, isIdleWindow)) continue;
     const uint64_t* words = reinterpret_cast<uint64_t*>(memory_.words.data()) + region.firstWord;
     const std::byte* saved = memory_.saved.data() + region.firstSaved;
     const size_t granule = size_t{1} << region.granuleShift;

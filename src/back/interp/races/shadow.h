@@ -50,7 +50,8 @@ struct ShadowView {
   uint64_t* words = nullptr;
   std::byte* saved = nullptr;  ///< What each changed granule held before the dispatch, unless that was zero.
   uint32_t savedCounter = 0;
-  bool touched = false;  ///< Kept only when some views overlap.
+  bool isWindow = false;  ///< Of device memory, which may overlap anything.
+  bool touched = false;   ///< Kept only for a window, and when some views overlap.
 };
 
 using Overlap = std::pair<const ShadowView*, const ShadowView*>;

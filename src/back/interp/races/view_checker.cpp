@@ -22,7 +22,7 @@ ViewChecker::ViewChecker(Strand& strand, const Site& site, uint32_t view)
     : strand_(strand), group_(strand.group), site_(site) {
   if (!site.resource->writable || view >= group_.run.dispatch.bindings[site.inst->object].count) return;
   view_ = &group_.run.shadow.view(site.inst->object, view);
-  if (group_.run.shadow.anyOverlap()) markTouched(*view_);
+  if (view_->isWindow || group_.run.shadow.anyOverlap()) markTouched(*view_);
   group_.order.timeline(Memory::Resources).noteAccess();
 }
 

@@ -92,6 +92,7 @@ class Writer : Phrases {
       case Problem::Hang: return hang(incident);
       case Problem::PastResourceArray: return pastResourceArray(incident);
       case Problem::NonUniformIndex: return nonUniformIndex(incident);
+      case Problem::BadAddress: return badAddress(incident);
       case Problem::TaintedValue:
       case Problem::TaintedAddress:
       case Problem::TaintedBranch: break;
@@ -267,6 +268,24 @@ class Writer : Phrases {
                         who(incident.actor), nameObject(kernel_, *incident.actor.site->inst),
                         static_cast<int32_t>(incident.address[1]), incident.size[0]),
             "check or correct the index before the access"};
+  }
+
+  static std::string whyBad(const Incident& incident) {
+    if (!incident.nearestBuffer) return "which is in no buffer";
+    const auto [start, bytes, freed] = *incident.nearestBuffer;
+    if (freed) return fmt::format("but the buffer at {:#x} has been freed", start);
+    const Inst& inst = *incident.actor.site->inst;
+    const auto offset = static_cast<int64_t>(deviceAddressOf(incident.address) - start);
+    if (offset >= 0 && static_cast<uint64_t>(offset) + accessBytes(inst) <= bytes)
+      return fmt::format("which is not a multiple of {}", accessAlignment(inst));
+    return fmt::format("{} bytes at byte {} of the buffer at {:#x}, outside its {} bytes", accessBytes(inst), offset,
+                       start, bytes);
+  }
+
+  Draft badAddress(const Incident& incident) const {
+    return {FindingKind::OutOfBounds, Severity::Error,
+            fmt::format("{}, {}; on a GPU this may crash the device", action(incident), whyBad(incident)),
+            "check or correct the address before the access: robustness does not cover addresses"};
   }
 
   Draft nonUniformIndex(const Incident& incident) const {

@@ -26,6 +26,7 @@ enum class Problem : uint8_t {
   Hang,
   PastResourceArray,
   NonUniformIndex,
+  BadAddress,
 };
 
 struct Actor {
@@ -34,8 +35,17 @@ struct Actor {
   uint32_t thread = 0;
 };
 
-/// An access's first operands.
+/// An access's first operands. In device memory: 0, and the high and the low word of its address.
 using Address = std::array<uint32_t, 5>;
+
+inline uint64_t deviceAddressOf(const Address& address) { return uint64_t{address[1]} << 32 | address[2]; }
+
+/// The buffer that a bad address was most likely meant for.
+struct NearestBuffer {
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+  bool freed = false;
+};
 
 /// What a race's advice depends on.
 struct RaceDetails {
@@ -62,6 +72,7 @@ struct Incident {
   /// another lane and its index.
   Size3 size{};
   std::optional<RaceDetails> race;
+  std::optional<NearestBuffer> nearestBuffer;
   Mask arrived;
   bool waitedForHost = false;
 };

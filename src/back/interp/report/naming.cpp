@@ -79,6 +79,7 @@ std::vector<uint32_t> indicesOf(const ir::Kernel& kernel, const Inst& inst, cons
   const auto [view, x, y, z, mip] = address;
   std::vector<uint32_t> indices = [&, x = x, y = y, z = z]() -> std::vector<uint32_t> {
     switch (resource.kind) {
+      case ResourceKind::DeviceMemory:
       case ResourceKind::ConstantBuffer: return {};
       case ResourceKind::RawBuffer: return {y};
       case ResourceKind::StructuredBuffer:
@@ -100,6 +101,7 @@ std::string nameElement(const ir::Kernel& kernel, const Inst& inst, const Addres
            swizzle(inst.component(), dataOf(inst).size(), variable.components);
   }
   const ResourceInfo& resource = kernel.resource(inst);
+  if (resource.kind == ResourceKind::DeviceMemory) return fmt::format("address {:#x}", deviceAddressOf(address));
   std::string name = resource.arraySize != 0 ? fmt::format("{}[{}]", resource.name, address[0]) : resource.name;
   if (inst.op == Op::TexelLoad && address[4] != 0) name += fmt::format(".mips[{}]", static_cast<int32_t>(address[4]));
   const std::vector<uint32_t> indices = indicesOf(kernel, inst, address);

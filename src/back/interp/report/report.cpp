@@ -39,6 +39,8 @@ bool isOutdone(const Log& log, const Log::Key& key) {
 std::vector<const Incident*> inOrder(const Log& log) {
   std::vector<const Incident*> incidents;
   for (const auto& [key, incident] : log.incidents) {
+    // What takes an access outside every window has been reported: a bad address, or an index.
+    if (key.problem == Problem::Outside && incident.actor.site->locator != nullptr) continue;
     if (!isOutdone(log, key)) incidents.push_back(&incident);
   }
   std::ranges::sort(incidents, {},
@@ -85,10 +87,12 @@ std::vector<Fold> foldIncidents(const Program& program, const host::Dispatch& di
 Report writeReport(const Program& program, const host::Dispatch& dispatch, const Shadow& shadow, const Log& log) {
   const SourceMap& sources = *program.kernel.sources;
   Report report;
-  // Vulkan allows overlap, so there only a race through it is a finding.
+  // Vulkan allows overlap, and addresses bring it, so there only a race through it is a finding.
   if (program.kernel.memoryModel == ir::MemoryModel::Direct3D) {
-    for (const Overlap& views : shadow.touchedOverlaps())
-      report.findings.push_back(findingOf(sources, draftAliasing(program.kernel, views), {}, 1));
+    for (const Overlap& views : shadow.touchedOverlaps()) {
+      if (!views.first->isWindow && !views.second->isWindow)
+        report.findings.push_back(findingOf(sources, draftAliasing(program.kernel, views), {}, 1));
+    }
   }
   for (const auto& [example, draft, count] : foldIncidents(program, dispatch, log)) {
     const ir::Inst* at =

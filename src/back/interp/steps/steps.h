@@ -67,6 +67,10 @@ Handler groupMemoryHandler(ir::Op op);
 // resources.cpp
 Handler resourceHandler(const Site& site);
 
+// addresses.cpp
+/// The site's two results are the window and the offset of an access to device memory.
+const Step* locateAddresses(Strand& strand, const Step* step);
+
 // resource_arrays.cpp
 /// For a Hint::ResourceIndex.
 const Step* checkResourceIndex(Strand& strand, const Step* step);

@@ -184,7 +184,10 @@ Words Assembler::finish(std::string_view entryPoint) {
   for (const spv::Capability capability : capabilities_) append(module, spv::OpCapability, {capability});
   for (const std::string& extension : extensions_) append(module, spv::OpExtension, {}, literal(extension));
   append(module, spv::OpExtInstImport, {kGlsl}, literal("GLSL.std.450"));
-  append(module, spv::OpMemoryModel, {spv::AddressingModelLogical, spv::MemoryModelGLSL450});
+  const bool hasAddresses = capabilities_.contains(spv::CapabilityPhysicalStorageBufferAddresses);
+  append(module, spv::OpMemoryModel,
+         {hasAddresses ? spv::AddressingModelPhysicalStorageBuffer64 : spv::AddressingModelLogical,
+          spv::MemoryModelGLSL450});
   Words entry = literal(entryPoint);
   entry.insert(entry.end(), interface_.begin(), interface_.end());
   append(module, spv::OpEntryPoint, {spv::ExecutionModelGLCompute, kFunction}, entry);

@@ -275,40 +275,46 @@ void Buffers::emitStore(const ir::Inst& inst) {
 
 void Buffers::emitAtomic(const ir::Inst& inst) {
   const Type type = inst.result()->type;
-  if (type == Type::I16) return exchangeHalfOfWord(inst);
+  if (type == Type::I16) return exchangeHalf(inst);
   std::vector<Piece> pieces = typedPieces(inst, type, 1);
   if (pieces.empty() || ir::typeOf(pieces[0].pointer.scalar) != type) pieces = viewPieces(inst, scalarOf(type), 1);
   f_.emitAtomic(inst, pieces[0].pointer, spv::ScopeDevice);
 }
 
-/// Vulkan has no compare-exchange of 16 bits, so this is one of the word around them. It also fails if only the other
-/// half has changed meanwhile. It then gives anything but the comparand, and lowerAtomics' loop tries again.
-void Buffers::exchangeHalfOfWord(const ir::Inst& inst) {
+void Buffers::exchangeHalf(const ir::Inst& inst) {
   Assembler& out = f_.out;
   const Id u32 = out.type(Type::I32);
-  const Id u16 = out.type(Type::I16);
-  const Id halves = out.type(Type::I16, 2);
   const Id index = indexInView(inst, 2, 0);
   const Id which = out.value(spv::OpBitwiseAnd, u32, {index, out.u32(1)});
   const Id word = out.value(spv::OpShiftRightLogical, u32, {index, out.u32(1)});
   const Id pointer = f_.chain(view(inst.object, ScalarType::UInt32, 1), inst.object, inst.arrayIndex(),
                               out.pointer(storageOf(f_.kernel.resource(inst)), u32), {out.u32(0), word});
+  exchangeHalfOfWord(f_, inst, pointer, which);
+}
+
+/// It also fails if only the other half has changed meanwhile. It then gives anything but the comparand, and
+/// lowerAtomics' loop tries again.
+void exchangeHalfOfWord(Function& function, const ir::Inst& inst, Id pointer, Id which) {
+  Assembler& out = function.out;
+  const Id u32 = out.type(Type::I32);
+  const Id u16 = out.type(Type::I16);
+  const Id halves = out.type(Type::I16, 2);
   const Id scope = out.u32(spv::ScopeDevice);
   const Id relaxed = out.u32(spv::MemorySemanticsMaskNone);
   const Id seen = out.value(spv::OpBitcast, halves, {out.value(spv::OpAtomicLoad, u32, {pointer, scope, relaxed})});
   const auto wordWith = [&](Id half) {
     return out.value(spv::OpBitcast, u32, {out.value(spv::OpVectorInsertDynamic, halves, {seen, half, which})});
   };
-  const Id comparand = f_.id(inst.data()[1]);
+  const Id comparand = function.id(inst.data()[1]);
   const Id expected = wordWith(comparand);
   const Id found = out.value(spv::OpAtomicCompareExchange, u32,
-                             {pointer, scope, relaxed, relaxed, wordWith(f_.id(inst.data()[0])), expected});
+                             {pointer, scope, relaxed, relaxed, wordWith(function.id(inst.data()[0])), expected});
   const Id half = out.value(spv::OpVectorExtractDynamic, u16, {out.value(spv::OpBitcast, halves, {found}), which});
   const Id flag = out.type(Type::Bool);
   const Id failed = out.value(spv::OpINotEqual, flag, {found, expected});
   const Id looksDone = out.value(spv::OpIEqual, flag, {half, comparand});
   const Id misleads = out.value(spv::OpLogicalAnd, flag, {failed, looksDone});
-  f_.define(inst.result(), out.value(spv::OpSelect, u16, {misleads, out.value(spv::OpNot, u16, {half}), half}));
+  function.define(inst.result(), out.value(spv::OpSelect, u16, {misleads, out.value(spv::OpNot, u16, {half}), half}));
 }
 
 Id Buffers::emitSize(const ir::Inst& inst) {
@@ -361,12 +367,13 @@ void Buffers::emit(const ir::Inst& inst) {
 }
 
 void Buffers::finish() {
+  const bool hasAddresses = f_.out.capabilities().contains(spv::CapabilityPhysicalStorageBufferAddresses);
   for (size_t resource = 0; resource < buffers_.size(); ++resource) {
     Words variables;
     if (buffers_[resource].typed != 0) variables.push_back(buffers_[resource].typed);
     for (const auto& [key, variable] : buffers_[resource].views) variables.push_back(variable);
     const ResourceInfo& info = f_.kernel.entry.resources[resource];
-    const bool sharedWithOthers = f_.options.resourcesMayAlias && !isConstants(info);
+    const bool sharedWithOthers = (f_.options.resourcesMayAlias || hasAddresses) && !isConstants(info);
     if (!sharedWithOthers && (variables.size() < 2 || !info.writable)) continue;
     for (const Id variable : variables) f_.out.decorate(variable, spv::DecorationAliased);
   }

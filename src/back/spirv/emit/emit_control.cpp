@@ -59,7 +59,7 @@ class Body {
     for (uint32_t index = 0; index < resources.size(); ++index) {
       if (!ir::isPlainBuffer(resources[index].kind)) {
         images_.keep(index);
-      } else if (!resources[index].pushConstant) {
+      } else if (!resources[index].pushConstant && resources[index].kind != ResourceKind::DeviceMemory) {
         buffers_.keep(index);
       }
     }
@@ -137,6 +137,7 @@ class Body {
     if (has(inst.op, ir::kVariable)) return variables_.emit(inst);
     if (!has(inst.op, ir::kResource)) return emitGroupOperation(f_, inst);
     if (ir::holdsTexels(f_.kernel.resource(inst).kind)) return images_.emit(inst);
+    if (f_.kernel.resource(inst).kind == ResourceKind::DeviceMemory) return emitAccessByAddress(f_, inst);
     buffers_.emit(inst);
   }
 

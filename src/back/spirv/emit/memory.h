@@ -67,7 +67,7 @@ class Buffers {
   Words loadPartsOfWords(const ir::Inst& inst);
   void emitStore(const ir::Inst& inst);
   void emitAtomic(const ir::Inst& inst);
-  void exchangeHalfOfWord(const ir::Inst& inst);
+  void exchangeHalf(const ir::Inst& inst);
   Id emitSize(const ir::Inst& inst);
   Id emitCount(const ir::Inst& inst);
 
@@ -75,6 +75,11 @@ class Buffers {
   std::vector<Buffer> buffers_;
   std::map<Id, Id> blockPointers_;  ///< The type that points to one block of each variable.
 };
+
+/// Vulkan has no compare-exchange of 16 bits, so this is one of the word at `pointer`. `which` half is 0 or 1.
+void exchangeHalfOfWord(Function& function, const ir::Inst& inst, Id pointer, Id which);
+
+void emitAccessByAddress(Function& function, const ir::Inst& inst);
 
 class Images {
  public:

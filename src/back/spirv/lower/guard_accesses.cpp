@@ -3,6 +3,7 @@
 #include "analysis/ranges.h"
 #include "back/spirv/emit/declarations.h"
 #include "back/spirv/lower/lowering.h"
+#include "ir/buffer_range.h"
 #include "ir/expr.h"
 
 namespace wavelane::spirv {
@@ -87,6 +88,9 @@ class Guard {
   bool driverChecks(bool robust) const { return robust && !has(inst_.op, ir::kAtomic); }
 
   Values buffer() {
+    // A shader cannot ask which addresses are good.
+    if (info().kind == ResourceKind::DeviceMemory)
+      return ifSo(below(ir::Role::Offset, ir::kPastAnyBuffer), [&] { return same(); });
     const uint32_t size = byteSize(scalarType());
     if (info().kind == ResourceKind::StructuredBuffer) {
       const uint32_t stride = info().element.size;

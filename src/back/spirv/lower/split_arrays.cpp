@@ -162,6 +162,7 @@ std::vector<Descriptor> splitResourceArrays(ir::Kernel& kernel, const Target& ta
   Splitter splitter(kernel, formats);
   for (size_t i = 0; i < resources.size(); ++i) {
     Views::value_type elements = accessed[i] ? views[i] : Views::value_type();
+    if (accessed[i] && resources[i].kind == ResourceKind::DeviceMemory) elements = {Format::Unknown};
     const bool needsNullSampler = resources[i].kind == ResourceKind::Sampler && resources[i].arraySize != 0;
     if (needsNullSampler) elements.emplace_back(Format::Unknown);
     splitter.split(resources[i], elements, target.indexesArrays);

@@ -89,6 +89,16 @@ class Presentation {
     words.insert(words.end(), inst.words.begin(), inst.words.end());
   }
 
+  /// Older validators demand that whatever holds an address say whether it aliases, which optimisers leave out. So
+  /// every variable and parameter says that it does, in place of what the module says.
+  void declareAliasing(const std::vector<Instruction>& all) {
+    for (const Instruction& inst : all) {
+      if (inst.op != spv::OpVariable && inst.op != spv::OpFunctionParameter) continue;
+      append(spv::OpDecorate, {inst.result, spv::DecorationAliasedPointer});
+      if (inst.op == spv::OpFunctionParameter) append(spv::OpDecorate, {inst.result, spv::DecorationAliased});
+    }
+  }
+
   std::vector<uint32_t> words;
 
   /// Throws. What the validator takes for a fault may be no more than the use of a capability that nothing here knows.
@@ -130,6 +140,7 @@ class Presentation {
       return true;
     }
     if (const std::optional<uint32_t> decoration = decorationOf(inst)) {
+      if (*decoration == spv::DecorationRestrict || *decoration == spv::DecorationRestrictPointer) return true;
       // The rules for these two have loosened.
       return !isSupportedDecoration(*decoration) || *decoration == spv::DecorationFPFastMathMode ||
              *decoration == spv::DecorationFPRoundingMode;
@@ -203,7 +214,14 @@ void validate(const Binary& binary, std::span<const uint32_t> header, const std:
   }
   checkTypes(binary, all);
   Presentation shown(binary, header);
-  for (const Instruction& inst : all) shown.add(inst);
+  bool awaitsAliasing = std::ranges::any_of(all, [](const Instruction& inst) {
+    return inst.op == spv::OpCapability && inst[0] == spv::CapabilityPhysicalStorageBufferAddresses;
+  });
+  for (const Instruction& inst : all) {
+    const bool isType = inst.op >= spv::OpTypeVoid && inst.op <= spv::OpTypeForwardPointer;
+    if (isType && std::exchange(awaitsAliasing, false)) shown.declareAliasing(all);
+    shown.add(inst);
+  }
   if (const std::optional<std::string> complaint = complaintAbout(shown.words)) shown.refuse(*complaint);
 }
 

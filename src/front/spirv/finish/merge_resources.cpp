@@ -55,7 +55,7 @@ class Merger {
   void findViews(const std::set<uint32_t>& readOnly) {
     std::map<std::tuple<uint32_t, uint32_t, char>, uint32_t> first;
     for (uint32_t i = 0; i < all_.size(); ++i) {
-      if (!isBuffer(all_[i]) || all_[i].pushConstant || isCounter_[i]) continue;
+      if (!isBuffer(all_[i]) || !all_[i].hasRegister || isCounter_[i]) continue;
       const char registerClass = all_[i].kind == ResourceKind::ConstantBuffer ? 'b' : readOnly.contains(i) ? 't' : 'u';
       uint32_t& owner = first.try_emplace({all_[i].space, all_[i].slot, registerClass}, i).first->second;
       if (all_[i].name.starts_with(all_[owner].name + ".") || (all_[i].used && all_[owner].used)) {

@@ -21,12 +21,10 @@ void constantExpression(Translator& t, const Instruction& inst) {
   t.translate({static_cast<spv::Op>(inst[0]), inst.type, inst.result, inst.from(1), inst.location});
 }
 
-/// A null pointer gets no object, so it is refused where it is used.
-void zeroConstant(Translator& t, const Instruction& inst) {
-  if (t.resultType(inst).isData) t.objects.define(inst, t.types.zeros(t.resultType(inst)));
-}
+void zeroConstant(Translator& t, const Instruction& inst) { t.objects.define(inst, t.types.zeros(t.resultType(inst))); }
 
 void declareVariable(Translator& t, const Instruction& inst) {
+  if (t.resources.includes(inst) || inst[0] == spv::StorageClassWorkgroup) t.objects.makeOrigin(inst.result);
   if (t.resources.includes(inst)) {
     t.resources.declare(inst);
   } else {
@@ -40,7 +38,7 @@ void addDeclarations(Handlers& on) {
   for (const spv::Op op :
        {spv::OpTypeVoid, spv::OpTypeBool, spv::OpTypeInt, spv::OpTypeFloat, spv::OpTypeVector, spv::OpTypeMatrix,
         spv::OpTypeImage, spv::OpTypeSampler, spv::OpTypeSampledImage, spv::OpTypeArray, spv::OpTypeRuntimeArray,
-        spv::OpTypeStruct, spv::OpTypePointer, spv::OpTypeFunction}) {
+        spv::OpTypeStruct, spv::OpTypePointer, spv::OpTypeForwardPointer, spv::OpTypeFunction}) {
     on.statement(op, declareType);
   }
   for (const spv::Op op : {spv::OpConstant, spv::OpConstantTrue, spv::OpConstantFalse, spv::OpSpecConstant,

@@ -99,7 +99,9 @@ Values texelAddress(Translator& t, const Object& image, Id coordinates, const Va
 
 void combineWithSampler(Translator& t, const Instruction& inst) {
   Object combined = t.objects[inst[0]];
-  combined.sampler = t.objects[inst[1]].sampler;
+  const Object& sampler = t.objects[inst[1]];
+  combined.sampler = sampler.sampler;
+  combined.origin = t.origins.after({Origins::Step::Kind::Sampler, combined.origin, sampler.origin});
   t.objects.define(inst.result, std::move(combined));
 }
 

@@ -1,10 +1,12 @@
-// Access chains, loads and stores.
+// Access chains, loads and stores, and the conversion and comparison of pointers.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "front/spirv/instructions/handlers.h"
+#include "front/spirv/translate/scalars.h"
+#include "front/vectors.h"
 #include "wavelane/data.h"
 
 namespace wavelane::spirv_reader {
@@ -40,7 +42,9 @@ void write(Translator& t, Id pointer, const Values& values, const Sharing& shari
 
 void accessChain(Translator& t, const Instruction& inst) {
   Object pointer = t.objects[inst[0]];
-  for (const Id index : inst.from(1)) {
+  const bool advances = inst.op == spv::OpPtrAccessChain || inst.op == spv::OpInBoundsPtrAccessChain;
+  if (advances) pointer = t.pointers.advance(std::move(pointer), t.objects.scalar(inst[1]));
+  for (const Id index : inst.from(advances ? 2 : 1)) {
     Value* position = t.objects.scalar(index);
     // SPIR-V takes every index as signed, but older glslang does not widen a narrow one that is unsigned.
     if (bitWidth(position->type) < 32 && !isSigned(t.objects[index].type->scalar))
@@ -49,12 +53,14 @@ void accessChain(Translator& t, const Instruction& inst) {
       t.memory.noteDecorations(pointer, pointer.type->id, static_cast<uint32_t>(position->bits));
     pointer = t.pointers.step(std::move(pointer), position);
   }
+  pointer.pointerType = &t.resultType(inst);
   t.objects.define(inst.result, std::move(pointer));
 }
 
 void load(Translator& t, const Instruction& inst) {
   // An image or a sampler is the same object as the pointer to it.
-  if (!t.resultType(inst).isData) return t.objects.define(inst.result, t.objects[inst[0]]);
+  const Object& source = t.objects[inst[0]];
+  if (!t.resultType(inst).isData && source.place.type == nullptr) return t.objects.define(inst.result, source);
   size_t next = 1;
   t.objects.define(inst, read(t, inst[0], takeMemoryOperands(t, inst, next)));
 }
@@ -76,11 +82,33 @@ Values arrayLength(Translator& t, const Instruction& inst) {
   return {t.b.convert(ir::Op::ZExt, t.resultScalar(inst), t.pointers.arrayLength(t.objects[inst[0]], inst[1]))};
 }
 
+/// Between an address and an integer of any width.
+Values convertAddress(Translator& t, const Instruction& inst) {
+  return {resize(t.b, t.objects.scalar(inst[0]), t.resultScalar(inst), false)};
+}
+
+Values compare(Translator& t, const Instruction& inst) {
+  const Values same = each([&](Value* x, Value* y) { return t.b(ir::Op::IEq, x, y); }, t.objects.data(inst[0]),
+                           t.objects.data(inst[1]));
+  Value* equal = front::vectors::fold(t.b, ir::Op::And, same);
+  return {inst.op == spv::OpPtrEqual ? equal : t.b(ir::Op::Not, equal)};
+}
+
+Values difference(Translator& t, const Instruction& inst) {
+  return {resize(t.b, t.pointers.distance(t.objects[inst[0]], t.objects.data(inst[1])), t.resultScalar(inst), true)};
+}
+
 }  // namespace
 
 void addMemoryInstructions(Handlers& on) {
-  on.statement(spv::OpAccessChain, accessChain);
-  on.statement(spv::OpInBoundsAccessChain, accessChain);
+  for (const spv::Op op :
+       {spv::OpAccessChain, spv::OpInBoundsAccessChain, spv::OpPtrAccessChain, spv::OpInBoundsPtrAccessChain})
+    on.statement(op, accessChain);
+  on.expression(spv::OpConvertUToPtr, convertAddress);
+  on.expression(spv::OpConvertPtrToU, convertAddress);
+  on.expression(spv::OpPtrEqual, compare);
+  on.expression(spv::OpPtrNotEqual, compare);
+  on.expression(spv::OpPtrDiff, difference);
   on.statement(spv::OpLoad, load);
   on.statement(spv::OpStore, store);
   on.statement(spv::OpCopyMemory, copyMemory);

@@ -26,8 +26,8 @@ std::vector<std::pair<uint64_t, Id>> casesOf(const Instruction& inst, bool wide)
 }
 
 void passAllButPlace(front::Arguments& arguments, Object& object) {
-  arguments.describe(object.type, object.next, object.structured, object.isVolatile, object.scalars.size(),
-                     object.place.type != nullptr);
+  arguments.describe(object.type, object.pointerType, object.next, object.structured, object.isVolatile,
+                     object.scalars.size(), object.place.type != nullptr, object.origin);
   for (Value*& scalar : object.scalars) arguments.pass(scalar);
   for (Object::Handle* handle : {&object.image, &object.sampler}) {
     arguments.describe(handle->resource);

@@ -1,9 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <unordered_map>
+#include <unordered_set>
 
+#include "front/spirv/translate/memory/origins.h"
 #include "front/spirv/translate/types.h"
 
 namespace wavelane::spirv_reader {
@@ -31,22 +34,31 @@ struct Object {
   bool isVolatile = false;
   Handle image;
   Handle sampler;
+  Origin origin = 0;
+  const Type* pointerType = nullptr;  ///< Of a pointer that is not a variable.
 
   bool isData() const { return place.type == nullptr && image.slot == nullptr && sampler.slot == nullptr; }
 };
 
+Origins::Class classOfHeld(const Type& type);
+
 /// The object of each id so far. A function's ids get new objects each time that it is translated.
 class Objects {
  public:
-  Objects(Context& context, const Types& types) : c_(context), types_(types) {}
+  Objects(Context& context, Types& types, Origins& origins) : c_(context), types_(types), origins_(origins) {}
 
-  void define(Id id, Object object) { objects_[id] = std::move(object); }
-  /// The instruction's result, which is data.
+  void define(Id id, Object object);
+  /// The instruction's result, from its data. An address becomes a pointer.
   void define(const Instruction& inst, Values scalars);
   /// `declare` must define the id. It runs when the id is first used, if it ever is.
   void defer(Id id, std::function<void()> declare) { deferred_[id] = std::move(declare); }
+  /// Says that the id is to be a variable, pointers to which may be held.
+  void makeOrigin(Id variable) { variables_.insert(variable); }
 
   const Object& operator[](Id id);
+  /// Whether it is a pointer, an image or a sampler that is only data so far. Any number will do for the id.
+  bool isHeld(Id id) const;
+  /// A pointer, an image or a sampler becomes an address or a held value.
   const Values& data(Id id);
   /// For an operand whose type the validator has not checked.
   const Values& dataOfType(Id id, const Type* type);
@@ -55,8 +67,13 @@ class Objects {
   uint32_t number(Id id);
 
  private:
+  Values hold(const Object& object);
+
   Context& c_;
-  const Types& types_;
+  Types& types_;
+  Origins& origins_;
+  std::unordered_set<Id> variables_;
+  std::deque<Values> asData_;  ///< What data() has given for the objects that are not data.
   std::unordered_map<Id, Object> objects_;
   std::unordered_map<Id, std::function<void()>> deferred_;
 };

@@ -8,6 +8,7 @@
 #include "front/spirv/finish/finish.h"
 #include "front/spirv/instructions/handlers.h"
 #include "front/spirv/translate/execution_modes.h"
+#include "front/spirv/translate/memory/choices.h"
 #include "front/spirv/translate/scalars.h"
 #include "ir/validate.h"
 
@@ -80,7 +81,7 @@ void Translator::translate(const Instruction& inst) {
   begin(inst);
   const Handlers::Statement* handler = Handlers::all().find(inst.op);
   if (handler == nullptr) unsupported(inst.name());
-  (*handler)(*this, inst);
+  forEachChoice(*this, inst, [&] { (*handler)(*this, inst); });
   // Those of a type or a variable matter only once it is used.
   if (inst.type != 0 && inst.op != spv::OpVariable && inst.op != spv::OpSpecConstantOp) applyDecorations(inst);
 }

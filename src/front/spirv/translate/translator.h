@@ -35,9 +35,10 @@ class Translator : public Context {
 
   Specializations specializations{*this};
   Types types{*this};
-  Objects objects{*this, types};
+  Origins origins;
+  Objects objects{*this, types, origins};
   Floats floats{*this, types};
-  Pointers pointers{*this, types};
+  Pointers pointers{*this, types, origins};
   MemoryModel memory{*this, objects};
   Variables variables{*this, types, objects, memory};
   Resources resources{*this, types, objects, memory};

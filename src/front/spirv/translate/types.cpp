@@ -7,6 +7,7 @@
 
 #include "front/layout.h"
 #include "front/spirv/binary/grammar.h"
+#include "front/spirv/translate/memory/origins.h"
 
 namespace wavelane::spirv_reader {
 namespace {
@@ -31,8 +32,18 @@ ScalarType Types::scalarOf(const Instruction& inst) const {
   return (isSigned ? std::array{Int16, Int32, Int64} : std::array{UInt16, UInt32, UInt64})[width / 32];
 }
 
+/// What it points to may hold it in turn, so that is a part which nothing walks into.
+void Types::declareAddress(const Instruction& inst) {
+  const bool isForward = inst.op == spv::OpTypeForwardPointer;
+  const Id id = isForward ? inst[0] : inst.result;
+  Type type{.id = id, .declaration = inst, .scalar = ScalarType::UInt64, .scalars = 1};
+  if (!isForward) type.parts = {&(*this)[inst[1]]};
+  types_[id] = std::move(type);
+}
+
 void Types::declare(const Instruction& inst, uint32_t arrayLength) {
   Type type{inst.result, inst};
+  if (type.isAddress()) return declareAddress(inst);
   const auto consistOf = [&](Id element, uint32_t length) {
     type.parts = {&(*this)[element]};
     type.scalar = type.part().scalar;
@@ -66,8 +77,6 @@ void Types::declare(const Instruction& inst, uint32_t arrayLength) {
       }
       break;
     case spv::OpTypePointer:
-      if (inst[0] == spv::StorageClassPhysicalStorageBuffer)
-        c_.unsupported("the storage class " + storageClassName(inst[0]));
       consistOf(inst[1], 0);
       type.isData = false;
       break;
@@ -83,6 +92,7 @@ void Types::declare(const Instruction& inst, uint32_t arrayLength) {
     type.isData &= part->isData;
     type.nodes += part->nodes;
   }
+  if (type.isHeld()) type.scalars = kHeldWords;
   types_[inst.result] = std::move(type);
 }
 
@@ -93,11 +103,20 @@ const Type& Types::operator[](Id id) const {
 }
 
 const DataType& Types::layoutOf(const Type& type) {
-  if (!type.isData) c_.unsupported("a variable that holds a pointer, an image or a sampler");
   if (type.scalars > kMaxScalars) c_.fail(fmt::format("a variable or a value may hold {} scalars", kMaxScalars));
   c_.spend(type.nodes);
   const auto [entry, isNew] = layouts_.try_emplace(type.id);
   if (isNew) entry->second = describe(type, false, {});
+  return entry->second;
+}
+
+const DataType& Types::layoutInDeviceMemory(const Type& type) {
+  if (!type.isData) c_.invalid("a buffer holds a pointer that is not an address");
+  const auto [entry, isNew] = explicitLayouts_.try_emplace(type.id);
+  if (isNew) {
+    c_.spend(4 * type.nodes);
+    entry->second = explicitLayoutOf(type);
+  }
   return entry->second;
 }
 
@@ -116,7 +135,8 @@ DataType Types::describe(const Type& type, bool laidOut, Holder holder) const {
   if (type.is(spv::OpTypeStruct)) return describeStruct(type, laidOut);
   DataType result{.scalar = type.scalar};
   if (type.is(spv::OpTypeVector)) result = {DataType::Kind::Vector, type.scalar, 1, type.length};
-  result.size = result.columns * front::scalarSize(type.scalar);
+  if (type.isHeld()) result = {DataType::Kind::Vector, ScalarType::UInt32, 1, kHeldWords};
+  result.size = result.columns * front::scalarSize(result.scalar);
   return result;
 }
 

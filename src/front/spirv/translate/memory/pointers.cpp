@@ -10,8 +10,11 @@ namespace wavelane::spirv_reader {
 using Next = Object::Next;
 
 Object Pointers::step(Object pointer, Value* index) {
-  index = toIndex(c_.b, index);
+  // Only an array in device memory can have over 2^32 elements.
+  if (!pointer.place.inDeviceMemory() || !pointer.type->is(spv::OpTypeRuntimeArray)) index = toIndex(c_.b, index);
   const bool isMember = pointer.type->is(spv::OpTypeStruct);
+  const auto member = static_cast<uint32_t>(isMember ? index->bits : 0);
+  pointer.origin = origins_.after({Origins::Step::Kind::Part, pointer.origin, member});
   if (isMember) noteConstantsUsed(pointer, index);
   pointer.type = &pointer.type->part(index->bits);
   switch (std::exchange(pointer.next, Next::Part)) {
@@ -25,10 +28,70 @@ Object Pointers::step(Object pointer, Value* index) {
     case Next::Element: pointer.place.element = index; break;
     case Next::Part:
       if (pointer.place.type == nullptr) c_.unsupported("an array of arrays of resources");
-      pointer.place = isMember ? c_.places.member(pointer.place, static_cast<uint32_t>(index->bits))
-                               : c_.places.element(pointer.place, index);
+      pointer.place = isMember ? c_.places.member(pointer.place, member) : c_.places.element(pointer.place, index);
   }
   return pointer;
+}
+
+/// 0 where the pointer's type gives none.
+uint32_t Pointers::strideOf(const Object& pointer) const {
+  if (pointer.pointerType == nullptr) return 0;
+  return c_.annotations.find(pointer.pointerType->id, spv::DecorationArrayStride).value_or(0);
+}
+
+/// 0 unless the place is in a structured buffer.
+uint32_t Pointers::elementBytesOf(const front::Place& place) const {
+  const ResourceInfo& resource = c_.kernel.entry.resources[place.object];
+  return resource.kind == ResourceKind::StructuredBuffer && !c_.isInWorkgroup(place) ? resource.element.size : 0;
+}
+
+// The pointer may leave its array and come back, so only the access checks its range.
+Object Pointers::advance(Object pointer, Value* count) {
+  front::Place& place = pointer.place;
+  if (count->is(0)) return pointer;
+  if (place.type == nullptr) c_.unsupported("OpPtrAccessChain on an image or a sampler");
+  const uint32_t stride = strideOf(pointer);
+  const bool isBlock =
+      place.inBuffer() && !place.inDeviceMemory() && c_.annotations.has(pointer.type->id, spv::DecorationBlock);
+  if (place.inBuffer() && !isBlock && stride == 0) c_.invalid("the base of OpPtrAccessChain needs an ArrayStride");
+  place.inner = {};
+  place.inRange = nullptr;
+  if (place.inDeviceMemory()) {
+    place.element = c_.places.advance(place.element, count, stride);
+    return pointer;
+  }
+  const ir::Expr steps(c_.b, resize(c_.b, count, ir::Type::I32, true));
+  if (isBlock) {
+    if (c_.kernel.entry.resources[place.object].arraySize != 0) place.slot = (steps + place.slot).value();
+  } else if (!place.inBuffer()) {
+    Value*& index = place.offset != nullptr ? place.offset : place.element;
+    index = (steps + index).value();
+  } else if (const uint32_t size = elementBytesOf(place); size == 0) {
+    place.offset = (steps * stride + place.offset).value();
+  } else if (stride % size == 0) {
+    place.element = (steps * (stride / size) + place.element).value();
+  } else {
+    const ir::Expr byte = steps * stride + steps.like(place.element) * size + place.offset;
+    place.element = (byte / size).value();
+    place.offset = byte.apply(ir::Op::URem, size).value();
+  }
+  return pointer;
+}
+
+Value* Pointers::distance(const Object& pointer, const Values& to) {
+  const front::Place& place = pointer.place;
+  if (place.type == nullptr) c_.unsupported("OpPtrDiff of images or samplers");
+  const auto minus = [&](Value* x, Value* y) { return ir::Expr(c_.b, x) - y; };
+  if (!place.inBuffer()) {
+    const bool isComponent = place.offset != nullptr;
+    return (isComponent ? minus(place.offset, to.at(kOffset)) : minus(place.element, to.at(kElement))).value();
+  }
+  const uint32_t stride = strideOf(pointer);
+  if (stride == 0) c_.invalid("the operands of OpPtrDiff need an ArrayStride");
+  if (place.inDeviceMemory()) return minus(c_.places.addressOf(place), to.at(0)).apply(ir::Op::SDiv, stride).value();
+  const ir::Expr bytes =
+      minus(place.element, to.at(kElement)) * elementBytesOf(place) + minus(place.offset, to.at(kOffset));
+  return bytes.apply(ir::Op::SDiv, stride).value();
 }
 
 /// If the pointer is to a whole constant buffer: one of its members is read, or with no index, all of them.
