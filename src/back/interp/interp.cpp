@@ -39,18 +39,19 @@ class ShadowPool {
   ShadowMemory spare_;
 };
 
-Log runUntilJudged(const Program& program, const host::Dispatch& dispatch, Shadow& shadow, Workers& workers) {
+Log runUntilJudged(const Program& program, const host::Dispatch& dispatch, Shadow& shadow, Workers& workers,
+                   const Surroundings* surroundings) {
   const auto hostDeadline = std::chrono::steady_clock::now() + kPatienceWithHost;
   std::optional<Suspects> suspects(std::in_place);
   const auto runAgain = [&](bool judging) {
     shadow.undo();
-    Run run{program, dispatch, shadow, *suspects, judging, hostDeadline};
+    Run run{program, dispatch, shadow, *suspects, judging, hostDeadline, surroundings};
     return runGroups(run, workers, 1);
   };
 
   // These show what atomics find, even where the shader does not look.
   const bool observed = program.check.trace || !program.check.watch.empty();
-  Run first{program, dispatch, shadow, *suspects, false, hostDeadline};
+  Run first{program, dispatch, shadow, *suspects, false, hostDeadline, surroundings};
   Log log = runGroups(first, workers, observed ? 1 : workers.count());
   // Which accesses depend on the groups' order was worked out for each resource alone.
   const bool aliased = first.parallel && shadow.anyOverlap() && !shadow.touchedOverlaps().empty();
@@ -77,11 +78,12 @@ Executable::Executable(ir::Kernel kernel, const Options& options)
 
 Executable::~Executable() = default;
 
-Report Executable::run(const host::Dispatch& dispatch, Workers& workers) const {
+Report Executable::run(const host::Dispatch& dispatch, Workers& workers, Surroundings* surroundings) const {
   if (groupCount(dispatch) == 0) return {};
   ShadowMemory memory = state_->pool->exchange({});
   Shadow shadow(state_->program, dispatch, memory);
-  const Log log = runUntilJudged(state_->program, dispatch, shadow, workers);
+  Log log = runUntilJudged(state_->program, dispatch, shadow, workers, surroundings);
+  if (surroundings != nullptr) surroundings->footprint = std::move(log.footprint);
   state_->pool->exchange(std::move(memory));
   return writeReport(state_->program, dispatch, shadow, log);
 }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "back/host.h"
+#include "back/interp/memory/surroundings.h"
 #include "back/workers/workers.h"
 #include "ir/ir.h"
 #include "wavelane/finding.h"
@@ -25,7 +26,7 @@ class Executable {
 
   /// Returns when every group has ended, a group hangs, or the dispatch is cancelled. Writable views may overlap,
   /// which is a finding. The report is the same for any number of threads.
-  Report run(const host::Dispatch& dispatch, Workers& workers) const;
+  Report run(const host::Dispatch& dispatch, Workers& workers, Surroundings* surroundings = nullptr) const;
 
  private:
   struct State;

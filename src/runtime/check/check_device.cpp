@@ -1,3 +1,5 @@
+#include "runtime/check/check_device.h"
+
 #include "back/interp/interp.h"
 #include "back/interp/resource_indices.h"
 #include "passes/address_aliases.h"
@@ -41,8 +43,11 @@ class CheckDevice : public HostBackend {
     RUN_PASS(passes::allowAddressAliases, kernel);
     RUN_PASS(passes::emulateDenormals, kernel);
     const auto code = std::make_shared<interp::Executable>(std::move(kernel), options_);
-    return {[this, code](const host::Dispatch& dispatch) { report.append(code->run(dispatch, workers_)); }};
+    return {
+        [this, code](const host::Dispatch& dispatch) { report.append(code->run(dispatch, workers_, surroundings)); }};
   }
+
+  interp::Surroundings* surroundings = nullptr;
 
  private:
   interp::Options options_;
@@ -52,5 +57,9 @@ class CheckDevice : public HostBackend {
 }  // namespace
 
 std::unique_ptr<Backend> openCheck(const DeviceOptions& options) { return std::make_unique<CheckDevice>(options); }
+
+void setSurroundings(Backend& check, interp::Surroundings* surroundings) {
+  static_cast<CheckDevice&>(check).surroundings = surroundings;
+}
 
 }  // namespace wavelane::runtime

@@ -38,6 +38,7 @@ struct Run {
   bool judging = false;
   /// Until when a loop may go on polling memory that the host may write.
   std::chrono::steady_clock::time_point hostDeadline;
+  const Surroundings* surroundings = nullptr;
   bool parallel = false;
 
   HandOffs handOffs;

@@ -427,6 +427,8 @@ class Decoder {
       site.scalarBytes = byteSize(dataOf(inst)[0]->type);
       if (has(inst.op, ir::kReads)) site.origin = originFor({Cause::Outside, &inst});
       if (site.resource != nullptr && site.resource->kind == ResourceKind::DeviceMemory) locate(site);
+      const bool readsMemory = has(inst.op, ir::kReads) && site.resource != nullptr && !site.resource->pushConstant;
+      if (readsMemory && program_.check.vulkanRules) site.unwritten = originFor({Cause::Unwritten, &inst});
     }
     Step step{.run = handlerFor(site), .out = site.results.empty() ? 0 : site.results[0].low, .site = &site};
     for (size_t i = 0; i < step.in.size() && i < site.operands.size(); ++i) step.in[i] = site.operands[i].low;

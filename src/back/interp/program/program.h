@@ -53,8 +53,9 @@ struct Site {
   uint32_t bytes = 0;
   uint32_t scalarBytes = 0;
   Access access;
-  Taint origin = 0;    ///< For the undefined values that it may give.
-  Taint pastWave = 0;  ///< The same, for a WaveRead of a lane that the wave does not have.
+  Taint origin = 0;     ///< For the undefined values that it may give.
+  Taint pastWave = 0;   ///< The same, for a WaveRead of a lane that the wave does not have.
+  Taint unwritten = 0;  ///< The same, for memory that was never written. 0 where that is not checked.
   ScalarMeaning meaning = nullptr;
   uint32_t message = 0;
   const LoopInfo* loop = nullptr;
@@ -74,7 +75,7 @@ struct Step {
 
 /// Where values come from that must not be used.
 struct Origin {
-  enum class Cause : uint8_t { Unset, Outside, InnerIndex, InactiveLane, LanePastWave, Nan };
+  enum class Cause : uint8_t { Unset, Outside, InnerIndex, InactiveLane, LanePastWave, Nan, Unwritten };
 
   Cause cause = Cause::Unset;
   const ir::Inst* inst = nullptr;  ///< Null for Unset.

@@ -83,7 +83,10 @@ class Analysis {
       for (const Inst* inst : object.accesses) classify(*inst, object);
     }
     for (const Inst* inst : counters_) classifyCounter(*inst);
-    for (const Inst* inst : readOnlyFlags_) sharing_.accesses[inst->id].polls = polls(*inst);
+    for (const Inst* inst : readOnlyLoads_) {
+      sharing_.accesses[inst->id].usedBytes = usedBytes(*inst, false);
+      sharing_.accesses[inst->id].polls = kernel_.resource(*inst).coherent && polls(*inst);
+    }
     findIdioms();
     const Dependences::Nodes marked = graph_.dependentsOf(std::move(nonUniformMarks_), Dependences::kData);
     for (const Inst* inst : resourceIndices_) sharing_.markedNonUniform[inst->id] = hasResultIn(marked, *inst);
@@ -135,8 +138,8 @@ class Analysis {
     } else if (kernel_.resource(inst).writable) {
       objects_[inst.object].accesses.push_back(&inst);
       objects_[inst.object].coherent = kernel_.resource(inst).coherent;
-    } else if (kernel_.resource(inst).coherent) {
-      readOnlyFlags_.push_back(&inst);
+    } else {
+      readOnlyLoads_.push_back(&inst);
     }
   }
 
@@ -217,7 +220,7 @@ class Analysis {
   Sharing& sharing_;
   const Dependences graph_;
   std::vector<Object> objects_;  ///< The resources, and then the variables.
-  std::vector<const Inst*> counters_, readOnlyFlags_, resourceIndices_;
+  std::vector<const Inst*> counters_, readOnlyLoads_, resourceIndices_;
   KernelFacts facts_;
   std::vector<Node> uses_, varying_, comparands_, nonUniformMarks_;
   Dependences::Nodes used_, compared_, endsLoop_;

@@ -6,6 +6,7 @@
 
 #include "back/interp/machine/waits.h"
 #include "back/interp/report/naming.h"
+#include "wavelane/data.h"
 
 namespace wavelane::interp {
 namespace {
@@ -15,6 +16,7 @@ using ir::Op;
 using Cause = Origin::Cause;
 
 constexpr size_t kMaxListedRanges = 8;
+constexpr std::string_view kFillFirst = "a GPU's new memory holds anything: fill it or upload to it first";
 
 constexpr Vocabulary kHlsl{.groupSharedBarrier = "GroupMemoryBarrierWithGroupSync()",
                            .bufferBarrier = "DeviceMemoryBarrierWithGroupSync()",
@@ -93,6 +95,9 @@ class Writer : Phrases {
       case Problem::PastResourceArray: return pastResourceArray(incident);
       case Problem::NonUniformIndex: return nonUniformIndex(incident);
       case Problem::BadAddress: return badAddress(incident);
+      case Problem::CopiedUnwritten: return copiedUnwritten(incident);
+      case Problem::UpdatedUnwritten: return updatedUnwritten(incident);
+      case Problem::MissingBarrier: return missingBarrier(incident);
       case Problem::TaintedValue:
       case Problem::TaintedAddress:
       case Problem::TaintedBranch: break;
@@ -104,6 +109,17 @@ class Writer : Phrases {
   Draft outside(const Incident& incident) const {
     const Inst& inst = *incident.actor.site->inst;
     const std::string size = describeSize(kernel_.resource(inst).kind, incident.size);
+    if (program.check.vulkanRules && isTexture(kernel_.resource(inst).kind)) {
+      return {FindingKind::OutOfBounds, Severity::Warning,
+              fmt::format("{}, outside its {}; Vulkan drops the write", action(incident), size),
+              "check the coordinates before the write, or enable robustImageAccess"};
+    }
+    if (program.check.vulkanRules) {
+      return {FindingKind::OutOfBounds, Severity::Error,
+              fmt::format("{}, outside its {}; on a GPU this may {}", action(incident), size,
+                          has(inst.op, ir::kWrites) ? "damage other data" : "give anything, or crash the device"),
+              "check or correct the index before the access, or enable robustBufferAccess"};
+    }
     return {FindingKind::OutOfBounds, Severity::Note,
             fmt::format("{}, outside its {}; Direct3D {}", action(incident), size,
                         has(inst.op, ir::kWrites) ? "drops the write" : "gives zero")};
@@ -157,6 +173,7 @@ class Writer : Phrases {
       case Cause::InactiveLane: return inactiveLane(use, *origin.inst, index.value_or(0));
       case Cause::LanePastWave: return lanePastWave(use, *origin.inst, index);
       case Cause::Nan: return firstNan(use, *origin.inst, incident.actor.site->inst->location);
+      case Cause::Unwritten: return unwritten(use + " a value from", *origin.inst);
       default: return fromOutside(use, origin, index);
     }
   }
@@ -171,6 +188,33 @@ class Writer : Phrases {
                 : "give the variable a value on every path",
             variable.location,
             fmt::format("'{}' is declared here", nameObject(variable))};
+  }
+
+  Draft unwritten(const std::string& use, const Inst& source) const {
+    return {FindingKind::UnwrittenMemory,
+            Severity::Error,
+            fmt::format("{} a part of '{}' that was never written", use, nameObject(kernel_, source)),
+            std::string(kFillFirst),
+            source.location,
+            "it is read here"};
+  }
+
+  Draft copiedUnwritten(const Incident& incident) const {
+    Draft draft = unwritten(describeUse(incident) + " a copy of", *program.originOf(incident.taint).inst);
+    draft.severity = Severity::Warning;
+    draft.fix = "that does no harm if nothing uses the copy, which also counts as never written";
+    return draft;
+  }
+
+  Draft updatedUnwritten(const Incident& incident) const {
+    return {FindingKind::UnwrittenMemory, Severity::Error, action(incident) + ", which was never written",
+            std::string(kFillFirst)};
+  }
+
+  Draft missingBarrier(const Incident& incident) const {
+    return {FindingKind::MissingBarrier, Severity::Error,
+            fmt::format("missing barrier: {}, which {}", action(incident), incident.hazard.earlier),
+            incident.hazard.fix};
   }
 
   static Draft inactiveLane(const std::string& use, const Inst& source, int32_t lane) {
@@ -209,7 +253,11 @@ class Writer : Phrases {
     if (origin.cause == Cause::InnerIndex) {
       value = "read at " + describeInnerIndex(source, index);
     } else if (has(source.op, ir::kAtomic)) {
-      value = fmt::format("from an atomic outside '{}', which Direct3D leaves undefined", nameObject(kernel_, source));
+      value = fmt::format("from an atomic outside '{}', which {} leaves undefined", nameObject(kernel_, source),
+                          program.check.vulkanRules ? "Vulkan" : "Direct3D");
+    } else if (source.op == Op::TexelLoad) {
+      value =
+          fmt::format("from outside '{}', which is undefined without robustImageAccess", nameObject(kernel_, source));
     } else {
       const std::string name = has(source.op, ir::kVariable) ? nameKnownElement(kernel_.variables[source.object], index)
                                                              : nameObject(kernel_, source);

@@ -21,6 +21,9 @@ enum class Problem : uint8_t {
   TaintedValue,
   TaintedAddress,
   TaintedBranch,
+  CopiedUnwritten,   ///< A store of what was loaded from memory that was never written.
+  UpdatedUnwritten,  ///< An atomic on such memory.
+  MissingBarrier,
   DivergentBarrier,
   Counter,
   Hang,
@@ -73,6 +76,7 @@ struct Incident {
   Size3 size{};
   std::optional<RaceDetails> race;
   std::optional<NearestBuffer> nearestBuffer;
+  Hazard hazard;
   Mask arrived;
   bool waitedForHost = false;
 };
@@ -116,6 +120,8 @@ struct Log {
   Journal<debug::Record, (1 << 18)> assertions;
   Journal<std::string, 10000> watched;
   Journal<std::string, 10000> traced;
+  /// Only where the dispatch has Surroundings.
+  Footprint footprint;
 
   void merge(Log& other) {
     for (const auto& [key, incident] : other.incidents) {
@@ -129,6 +135,7 @@ struct Log {
     assertions.merge(other.assertions);
     watched.merge(other.watched);
     traced.merge(other.traced);
+    for (const Touch touch : kTouches) footprint[touch].add(other.footprint[touch]);
   }
 };
 

@@ -9,15 +9,45 @@
 #include "back/interp/report/allowances.h"
 #include "back/interp/report/draft.h"
 #include "support/diagnostics.h"
+#include "wavelane/data.h"
 
 namespace wavelane::interp {
 namespace {
 
-Finding findingOf(const SourceMap& sources, const Draft& draft, Location location, uint64_t count) {
+/// `resource` is the one at fault, or null.
+Finding findingOf(const SourceMap& sources, const Draft& draft, Location location, uint64_t count,
+                  const ResourceInfo* resource = nullptr) {
   Finding finding{describe(sources, draft.severity, location, draft.message), draft.kind, count};
   if (!draft.note.empty()) finding.text += describe(sources, Severity::Note, draft.related, draft.note).text;
+  if (resource != nullptr) {
+    finding.binding = VulkanBinding{*resource->vulkanSet, *resource->vulkanBinding};
+    finding.text += fmt::format("note: '{}' is set {}, binding {}\n", resource->name, *resource->vulkanSet,
+                                *resource->vulkanBinding);
+  }
   if (!draft.fix.empty()) finding.text += describe(sources, Severity::Note, {}, draft.fix).text;
   return finding;
+}
+
+/// In a SPIR-V shader: the resource that an undefined value came from, or else the one that is accessed.
+const ResourceInfo* resourceAtFault(const Program& program, const Incident& incident) {
+  if (program.kernel.memoryModel == ir::MemoryModel::Direct3D) return nullptr;
+  const ir::Inst* origin = incident.taint != 0 ? program.originOf(incident.taint).inst : nullptr;
+  for (const ir::Inst* inst : {origin, incident.actor.site->inst}) {
+    if (inst == nullptr || (!has(inst->op, ir::kResource) && inst->hint != ir::Hint::ResourceIndex)) continue;
+    const ResourceInfo& resource = program.kernel.resource(*inst);
+    return resource.vulkanSet && resource.vulkanBinding ? &resource : nullptr;
+  }
+  return nullptr;
+}
+
+/// Whether Vulkan's rules hold, and make an access out of bounds no fault. A read outside an image is one only if its
+/// value is used.
+bool isPermitted(const Program& program, const Incident& incident) {
+  const std::optional<VulkanRules>& rules = program.check.vulkanRules;
+  if (!rules || incident.problem != Problem::Outside) return false;
+  const Site& site = *incident.actor.site;
+  if (!isTexture(site.resource->kind)) return rules->robustBuffers;
+  return rules->robustImages || !has(site.inst->op, ir::kWrites);
 }
 
 /// Whether another incident at the same place says more.
@@ -64,6 +94,7 @@ std::vector<Fold> foldIncidents(const Program& program, const host::Dispatch& di
   std::vector<Fold> folds;
   std::map<std::tuple<FindingKind, Severity, Location, Location>, size_t> known;
   for (const Incident* incident : inOrder(log)) {
+    if (isPermitted(program, *incident)) continue;
     const Location place = incident->actor.site->inst->location;
     const Draft draft = draftIncident({program, dispatch, vocabularyAt(program.kernel, place)}, *incident);
     const bool allowed = isAllowed(sources, place, draft.kind) || isAllowed(sources, draft.related, draft.kind);
@@ -97,7 +128,7 @@ Report writeReport(const Program& program, const host::Dispatch& dispatch, const
   for (const auto& [example, draft, count] : foldIncidents(program, dispatch, log)) {
     const ir::Inst* at =
         draft.kind == FindingKind::Nan ? program.originOf(example->taint).inst : example->actor.site->inst;
-    report.findings.push_back(findingOf(sources, draft, at->location, count));
+    report.findings.push_back(findingOf(sources, draft, at->location, count, resourceAtFault(program, *example)));
   }
   for (const auto* journal : {&log.prints, &log.assertions}) {
     std::vector<debug::Record> records;

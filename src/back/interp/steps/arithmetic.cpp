@@ -15,6 +15,11 @@ namespace {
 using ir::Op;
 using ir::Type;
 
+bool isFromTap(const Strand& strand, Taint taint) {
+  const ir::Inst* origin = taint != 0 ? strand.group.program.originOf(taint).inst : nullptr;
+  return origin != nullptr && origin->hint == ir::Hint::Tap;
+}
+
 /// The result's taint in one lane. An operand that cannot change the result does not count.
 Taint taintOfResult(Strand& strand, const Site& site, uint32_t lane) {
   const Op op = site.inst->op;
@@ -26,6 +31,9 @@ Taint taintOfResult(Strand& strand, const Site& site, uint32_t lane) {
     if ((taint(0) == 0 && value(0) == decisive) || (taint(1) == 0 && value(1) == decisive)) return 0;
   }
   for (size_t operand = 0; operand < site.operands.size(); ++operand) {
+    // A sampler gives some texels no weight.
+    const bool isFactor = (op == Op::FMul || op == Op::Fma) && operand < 2;
+    if (isFactor && isFromTap(strand, taint(operand)) && value(1 - operand) == 0) continue;
     if (taint(operand) != 0) return taint(operand);
   }
   return 0;

@@ -6,11 +6,14 @@
 #include <mutex>
 
 #include "back/interp/machine/machine.h"
+#include "back/interp/memory/footprint_recorder.h"
+#include "back/interp/memory/unwritten.h"
 #include "back/interp/races/relaxed.h"
 #include "back/interp/races/view_checker.h"
 #include "back/interp/steps/steps.h"
 #include "back/interp/steps/views.h"
 #include "support/check.h"
+#include "wavelane/data.h"
 
 namespace wavelane::interp {
 namespace {
@@ -54,7 +57,8 @@ class ViewAccess {
         addressing_(strand, site, descriptor_),
         words_(static_cast<uint32_t>(site.words.size())),
         bytes_(words_ * sizeof(Unit)),
-        checker_(strand, site, view) {}
+        checker_(strand, site, view),
+        recorder_(strand, site, descriptor_.data) {}
 
   /// For all the active lanes. Returns false, with nothing done, if any of them strays.
   [[gnu::always_inline]] bool loadAll() {
@@ -68,10 +72,15 @@ class ViewAccess {
         for (uint32_t lane : strand_.lanes()) out[word][lane] = loadRelaxed<Unit>(data + offsets[lane]);
       }
       check(checker_.checkMost(strand_.lanes(), offsets.data()));
-      return true;
+    } else {
+      for (uint32_t first = strand_.active.begin, end = strand_.active.end; first < end; first += kChunk) {
+        for (uint32_t word = 0; word < words_; ++word)
+          gather<Unit>(out[word] + first, wordAt(0, word), &offsets[first]);
+      }
     }
-    for (uint32_t first = strand_.active.begin, end = strand_.active.end; first < end; first += kChunk) {
-      for (uint32_t word = 0; word < words_; ++word) gather<Unit>(out[word] + first, wordAt(0, word), &offsets[first]);
+    recorder_.addAll(offsets.data());
+    if (site_.unwritten != 0 && loadedAnyMark(offsets.data())) [[unlikely]] {
+      for (uint32_t lane : strand_.lanes()) taintUnwritten(lane, {offsets[lane], bytes_});
     }
     return true;
   }
@@ -86,6 +95,8 @@ class ViewAccess {
       }
       if (range.bytes != bytes_ || range.undefined) [[unlikely]]
         stray(lane, range, weight);
+      recorder_.add(lane, range.offset, range.bytes, weight);
+      if (site_.unwritten != 0) taintUnwritten(lane, range);
     }
     reportOutside();
   }
@@ -102,6 +113,11 @@ class ViewAccess {
       for (uint32_t lane : lanes.first(lanes.size() - rest.size()))
         storeRelaxed(data + offsets[lane], static_cast<Unit>(value[lane]));
     }
+    if (rest.empty()) {
+      recorder_.addAll(offsets.data());
+    } else {
+      for (uint32_t lane : lanes.first(lanes.size() - rest.size())) recorder_.add(lane, offsets[lane], bytes_);
+    }
     return rest;
   }
 
@@ -111,6 +127,7 @@ class ViewAccess {
       if (range.bytes != bytes_ || range.undefined) [[unlikely]]
         stray(lane, range, 1);
       if (range.bytes == 0) continue;
+      recorder_.add(lane, range.offset, range.bytes);
       checker_.check(lane, range.offset, range.bytes, changedBytes(lane, range));
       for (uint32_t word = 0; word < range.bytes / sizeof(Unit); ++word)
         storeRelaxed(wordAt(range.offset, word), static_cast<Unit>(strand_[site_.words[word]][lane]));
@@ -126,8 +143,10 @@ class ViewAccess {
       if (!strand_.isTainted(value)) continue;
       for (uint32_t lane : lanes) {
         const Taint taint = strand_.taintOf(value, lane);
-        if (taint != 0 && addressing_.rangeOf(lane).bytes != 0)
-          strand_.report(Problem::TaintedValue, site_, lane, 1, taint);
+        if (taint == 0 || addressing_.rangeOf(lane).bytes == 0) continue;
+        const bool copies = site_.access.isPlainWrite() && isMark<Unit>(value[lane]) &&
+                            group_.program.originOf(taint).cause == Origin::Cause::Unwritten;
+        strand_.report(copies ? Problem::CopiedUnwritten : Problem::TaintedValue, site_, lane, 1, taint);
       }
     }
   }
@@ -148,6 +167,9 @@ class ViewAccess {
         stray(lane, range, 1);
       strand_.write(site_.results[0], lane, 0);
       if (range.bytes != bytes_) continue;
+      recorder_.add(lane, range.offset, range.bytes);
+      if (site_.unwritten != 0 && isUnwritten(wordAt(range.offset, 0))) [[unlikely]]
+        updateUnwritten(lane);
       if (isFlag) checker_.check(lane, range.offset, range.bytes);
       const bool changed = update(lane, range.offset);
       if (isFlag && site_.access.releasesIf(changed)) checker_.release(lane, range.offset);
@@ -174,6 +196,39 @@ class ViewAccess {
 
  private:
   std::byte* wordAt(uint32_t offset, uint32_t word) const { return descriptor_.data + offset + word * sizeof(Unit); }
+
+  /// Whether an active lane has loaded what memory holds that was never written.
+  [[gnu::always_inline]] bool loadedAnyMark(const uint32_t* offsets) const {
+    uint32_t marked = 0;
+    for (uint32_t word = 0; word < words_; ++word) {
+      const auto start = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(wordAt(0, word)));
+      const uint32_t* values = strand_[site_.words[word]].lanes;
+      for (uint32_t first = strand_.active.begin, end = strand_.active.end; first < end; first += kChunk) {
+        std::array<uint32_t, kChunk> differences;
+        FOR_CHUNK (i) differences[i] = values[size_t{first} + i] ^ markAt<Unit>(start + offsets[size_t{first} + i]);
+        marked |= ~lanesOtherThan(differences.data(), 0) & strand_.active.chunk(first);
+      }
+    }
+    return marked != 0;
+  }
+
+  void taintUnwritten(uint32_t lane, ByteRange range) {
+    for (uint32_t word = 0; word < range.bytes / sizeof(Unit); ++word) {
+      Register& value = strand_[site_.words[word]];
+      if (isMark<Unit>(value[lane]) && isUnwritten(wordAt(range.offset, word)))
+        strand_.setTaint(value, lane, site_.unwritten);
+    }
+  }
+
+  /// An exchange sets the word, and an `and` starts to set a part of it. Any other atomic builds on what was there.
+  [[gnu::noinline]] void updateUnwritten(uint32_t lane) {
+    const ir::Combine combine = site_.inst->combine;
+    if (site_.access.writes && combine != ir::Combine::Exchange && combine != ir::Combine::And) {
+      strand_.report(Problem::UpdatedUnwritten, site_, lane);
+    } else {
+      strand_.setTaint(strand_[site_.results[0].low], lane, site_.unwritten);
+    }
+  }
 
   /// One lane's atomic. Returns whether it changed the value.
   bool update(uint32_t lane, uint32_t offset) const {
@@ -205,7 +260,8 @@ class ViewAccess {
     if (!range.undefined) {
       if (outside_ == 0) firstOutside_ = lane;
       outside_ += weight;
-      if (has(site_.inst->op, ir::kAtomic)) strand_.setTaint(strand_[site_.results[0].low], lane, site_.origin);
+      if (!givesUndefinedOutside()) return;
+      for (const Slot result : site_.results) strand_.setTaint(strand_[result.low], lane, site_.origin);
     } else if (has(site_.inst->op, ir::kWrites)) {
       strand_.report(Problem::WildWrite, site_, lane);
     } else {
@@ -213,6 +269,12 @@ class ViewAccess {
         strand_.setTaint(strand_[word], lane,
                          taintAt(site_.origin, strand_[site_.operand(ir::Role::Offset).low][lane]));
     }
+  }
+
+  bool givesUndefinedOutside() const {
+    const std::optional<VulkanRules>& rules = group_.program.check.vulkanRules;
+    const bool isImage = isTexture(site_.resource->kind) && descriptor_.data != nullptr;
+    return has(site_.inst->op, ir::kAtomic) || (rules && isImage && !rules->robustImages);
   }
 
   void reportOutside() {
@@ -229,6 +291,7 @@ class ViewAccess {
   const uint32_t words_;
   const uint32_t bytes_;
   const ViewChecker checker_;
+  FootprintRecorder recorder_;
   uint32_t outside_ = 0;
   uint32_t firstOutside_ = 0;
 };
@@ -297,7 +360,8 @@ const Step* store(Strand& strand, const Step* step) {
   return step + 1;
 }
 
-/// Constants are read often, and nearly always at one plain address.
+/// Constants are read often, and nearly always at one plain address. This does not serve Vulkan's uniform buffers,
+/// which are memory like any other.
 const Step* loadConstants(Strand& strand, const Step* step) {
   const Site& site = *step->site;
   const auto isPlain = [&](RegisterId id) { return strand[id].uniform() && strand[id].taint == 0; };
@@ -385,7 +449,8 @@ Handler accessHandler(Op op) {
 
 Handler resourceHandler(const Site& site) {
   const ir::Inst& inst = *site.inst;
-  if (inst.op == Op::BufferLoad && site.resource->kind == ResourceKind::ConstantBuffer && site.scalarBytes >= 4)
+  if (inst.op == Op::BufferLoad && site.resource->kind == ResourceKind::ConstantBuffer && site.scalarBytes >= 4 &&
+      site.unwritten == 0)
     return vectorised<loadConstants>();
   switch (inst.op) {
     case Op::BufferLoad:

@@ -36,7 +36,7 @@ Binary::Binary(std::string fileName, std::string_view bytes) : file(std::move(fi
   readWords(bytes);
   barriersLackSemantics = isEarlyGlslang(words_[2]);
   std::vector<Instruction> all = split();
-  locate(all, *sources);
+  locate(all, *sources, file);
   dropNonSemantic(all);
   validate(*this, std::span(words_).first(kHeaderWords), all);
   std::erase_if(all, [&](const Instruction& inst) { return takeHeading(inst) || annotations.add(inst); });

@@ -1,5 +1,6 @@
 #include "front/spirv/binary/lines.h"
 
+#include <fmt/format.h>
 #include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
 #include <unordered_map>
@@ -101,13 +102,33 @@ class Locator {
   size_t blankLinesLeft_ = kMaxBlankLines;
 };
 
+/// Enough of each instruction to find it in a disassembly, which has it on the same line.
+std::string listingOf(const std::vector<Instruction>& all) {
+  std::string text;
+  for (const Instruction& inst : all) {
+    if (inst.result != 0) text.append("%").append(fmt::format_int(inst.result).c_str()).append(" = ");
+    text += inst.name();
+    const bool startsWithId = inst.op == spv::OpLoad || inst.op == spv::OpStore || inst.op == spv::OpImageWrite ||
+                              inst.op == spv::OpBranchConditional || inst.op == spv::OpSwitch;
+    if (startsWithId) text.append(" %").append(fmt::format_int(inst[0]).c_str());
+    if (startsWithId && inst.size() > 1) text += " ...";
+    text += '\n';
+  }
+  return text;
+}
+
 }  // namespace
 
-void locate(std::vector<Instruction>& all, SourceMap& sources) {
+void locate(std::vector<Instruction>& all, SourceMap& sources, const std::string& moduleName) {
   Locator locator;
   std::vector<Line> lines;
   for (const Instruction& inst : all) lines.push_back(locator.read(inst));
-  for (size_t i = 0; i < all.size(); ++i) all[i].location = locator.locationOf(lines[i], sources);
+  if (std::ranges::any_of(lines, &Line::number)) {
+    for (size_t i = 0; i < all.size(); ++i) all[i].location = locator.locationOf(lines[i], sources);
+    return;
+  }
+  const SourceFile& listing = sources.addFile(moduleName, listingOf(all));
+  for (size_t i = 0; i < all.size(); ++i) all[i].location = listing.start + listing.lineStarts[i];
 }
 
 }  // namespace wavelane::spirv_reader

@@ -1,0 +1,39 @@
+// Adds one instruction's accesses to its worker's footprint, and reports those that an earlier command forbids.
+#pragma once
+
+#include "back/interp/machine/machine.h"
+
+namespace wavelane::interp {
+
+class FootprintRecorder {
+ public:
+  /// It is idle where the dispatch has no Surroundings, and for push constants.
+  FootprintRecorder(Strand& strand, const Site& site, const std::byte* view);
+
+  bool isIdle() const { return surroundings_ == nullptr; }
+  /// For all the active lanes, with offsets from locateAll.
+  void addAll(const uint32_t* offsets);
+  /// For one lane, whose access has so many bytes in range. The lane stands for `threads` threads.
+  void add(uint32_t lane, uint32_t offset, uint32_t bytes, uint32_t threads = 1);
+
+ private:
+  /// These two return whether any of the bytes may be forbidden.
+  bool addBytes(Bytes bytes);
+  bool addAnywhere(Bytes bytes);
+  void turnTo(uintptr_t page);
+  /// Returns whether it reported one.
+  bool reportForbidden(uint32_t lane, Bytes bytes, uint32_t threads) const;
+
+  Strand& strand_;
+  const Site& site_;
+  const uintptr_t view_;
+  const Surroundings* surroundings_;
+  Touch touch_ = Touch::Read;
+
+  /// The latest page of the footprint, and whether some of that page is forbidden.
+  uintptr_t page_ = UINTPTR_MAX;
+  uint64_t* words_ = nullptr;
+  bool suspect_ = false;
+};
+
+}  // namespace wavelane::interp
