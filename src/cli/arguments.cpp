@@ -225,6 +225,26 @@ void addView(CLI::App& app, Arguments& a) {
           "With --frames: open no window, and write files such as frame%03d.png");
 }
 
+void addExec(CLI::App& app, Arguments& a) {
+  Arguments::Exec& exec = a.exec;
+  app.add_option("PROGRAM", exec.command, "And its arguments, after --")->type_name("");
+  app.positionals_at_end();
+  addText(app, "--device", a.device, "NAME", "cpu, which is the default, or check");
+  addExecution(app, a);
+  app.get_option("--timeout")->description("Stop a program that runs for longer");
+  addText(app, "--shared-memory", exec.sharedMemory, "BYTES", "The most that a group may have: 16384 to 65536");
+  addList(app, "--without", exec.without, "FEATURE", "Do not offer a feature or an extension, by its name in Vulkan");
+  app.add_flag("--pose-as-gpu", exec.posesAsGpu, "For a program that insists on a GPU, or on graphics");
+  addText(app, "--json", exec.json, "FILE", "Write the findings and the pipelines' times as JSON");
+  addText(app, "--junit", a.junit, "FILE", "Write the findings as JUnit XML");
+  addList(app, "--allow", exec.allowed, "KIND", "Do not report findings of a kind, such as race");
+  app.add_flag("--profile", exec.profiles, "List the time in each pipeline");
+  addText(app, "--capture", exec.captureFolder, "FOLDER",
+          "Save as jobs the first dispatch with each finding, or on cpu the first of each pipeline");
+  addList(app, "--capture-dispatch", exec.captures, "PIPELINE#N", "Save this one instead; * stands for every pipeline");
+  addChecks(app, a);
+}
+
 struct Command {
   std::string_view name;
   const char* summary;
@@ -243,6 +263,8 @@ constexpr Command kCommands[] = {
      checkCommand, addCheck},
     {"bench", "Time a job's steps", "bench blur.yaml --runs 50 --explain", benchCommand, addBench},
     {"diff", "Find where two devices disagree", "diff blur.yaml --devices cpu,gpu", diffCommand, addDiff},
+    {"exec", "Run a Vulkan application on the cpu or under the checker", "exec --device check -- ./my_tests",
+     execCommand, addExec, false},
     {"compile", "Write SPIR-V, or list the IR or machine code", "compile blur.hlsl -E Horizontal -o horizontal.spv",
      compileCommand, addCompile},
     {"reflect", "Show a shader's entry points, bindings and layouts", "reflect particles.hlsl --cpp -o particles.h",
@@ -382,7 +404,7 @@ Arguments parseArguments(std::vector<std::string> words) {
       fmt::format("{}Example:\n  wavelane {}", command.compiles ? kCompilerFlags : "", command.example));
   app.get_formatter()->column_width(36);
   command.addOptions(app, arguments);
-  app.add_flag("--json", arguments.json, "Print one JSON object");
+  if (app.get_option_no_throw("--json") == nullptr) app.add_flag("--json", arguments.json, "Print one JSON object");
   std::vector<std::string> rest;
   try {
     if (command.compiles) {

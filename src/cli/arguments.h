@@ -68,6 +68,18 @@ struct Arguments {
     uint32_t frames = 0;
     double framesPerSecond = 60;
   } view;
+
+  struct Exec {
+    std::vector<std::string> command;
+    std::string sharedMemory;
+    std::vector<std::string> without;
+    bool posesAsGpu = false;
+    std::string json;
+    std::vector<std::string> allowed;
+    std::string captureFolder;
+    std::vector<std::string> captures;
+    bool profiles = false;
+  } exec;
 };
 
 /// Throws InputError.

@@ -14,6 +14,7 @@ int compileCommand(const Arguments& arguments);
 int reflectCommand(const Arguments& arguments);
 int blurCommand(const Arguments& arguments);
 int viewCommand(const Arguments& arguments);
+int execCommand(const Arguments& arguments);
 int devicesCommand(const Arguments& arguments);
 
 }  // namespace wavelane::cli

@@ -22,6 +22,8 @@ int main(int count, char** pointers) {
       refuse("cannot write to standard output: {}", std::strerror(errno));
     return status;
   } catch (...) {
-    return conclude({.json = std::ranges::count(words, "--json") != 0}, Outcome::ofCurrentError());
+    // That of `exec` names a file.
+    const bool json = std::ranges::count(words, "--json") != 0 && words[0] != "exec";
+    return conclude({.json = json}, Outcome::ofCurrentError());
   }
 }

@@ -29,7 +29,8 @@ Report compareWaveSizes(const Arguments& arguments, const job::Plan& plan) {
   std::vector<Finding> findings;
   for (size_t other = 1; other < sizes.size() && findings.empty(); ++other) {
     const auto name = [&](size_t index) { return fmt::format("waves of {}", sizes[index]); };
-    const std::array devices = {session.device("check", sizes[0]), session.device("check", sizes[other])};
+    const std::array devices = {session.device("check", sizes[0], plan.job().vulkanRules),
+                                session.device("check", sizes[other], plan.job().vulkanRules)};
     if (const auto found = disagreement(session, plan, devices, {name(0), name(other)}, std::nullopt)) {
       findings.push_back({*found, FindingKind::WaveSize});
     }

@@ -21,11 +21,12 @@ bool finishesWithin(const Device& device, std::chrono::duration<double> limit) {
 
 }  // namespace
 
-Device Session::device(const std::string& name, unsigned waveSize) {
+Device Session::device(const std::string& name, unsigned waveSize, const std::optional<VulkanRules>& rules) {
   DeviceOptions options = arguments_.deviceOptions;
   if (waveSize != 0) options.waveSize = waveSize;
+  options.check.vulkanRules = rules;
   options.onReport = [this](Report report) { accept(std::move(report)); };
-  return devices_.try_emplace({name, waveSize}, name, options).first->second;
+  return devices_.try_emplace({name, waveSize, rules}, name, options).first->second;
 }
 
 void Session::accept(Report report) {

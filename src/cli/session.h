@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <tuple>
 
 #include "cli/arguments.h"
 #include "job/plan.h"
@@ -17,9 +18,9 @@ class Session {
   Session(const Arguments& arguments, bool live) : arguments_(arguments), live_(live) {}
 
   /// A wave size of 0 is the command line's.
-  Device device(const std::string& name, unsigned waveSize);
+  Device device(const std::string& name, unsigned waveSize, const std::optional<VulkanRules>& rules = {});
   Device device(const std::string& name, const job::Job& job) {
-    return device(name, arguments_.deviceOptions.waveSize != 0 ? 0 : job.waveSize);
+    return device(name, arguments_.deviceOptions.waveSize != 0 ? 0 : job.waveSize, job.vulkanRules);
   }
 
   /// Does the work so that Ctrl-C or the time limit stops the devices.
@@ -37,7 +38,7 @@ class Session {
 
   const Arguments& arguments_;
   bool live_;
-  std::map<std::pair<std::string, unsigned>, Device> devices_;
+  std::map<std::tuple<std::string, unsigned, std::optional<VulkanRules>>, Device> devices_;
   Report report_;
 };
 

@@ -1,14 +1,17 @@
 find_package(Vulkan REQUIRED)
 
-# What `wavelane exec` needs too, so that it refuses bad settings before it starts a program.
-add_library(wl_driver_settings STATIC settings.cpp physical/offer.cpp)
+# What `wavelane exec` needs too, to refuse bad settings before it starts a program, and to sum up after it.
+set(shared settings.cpp physical/offer.cpp inspection/options.cpp inspection/account.cpp inspection/summary.cpp)
+add_library(wl_driver_settings STATIC ${shared})
 target_include_directories(wl_driver_settings PUBLIC ${Vulkan_INCLUDE_DIRS})
-target_link_libraries(wl_driver_settings PUBLIC wl_runtime)
+target_link_libraries(wl_driver_settings PUBLIC wl_runtime wl_interp wl_outcome wl_io)
+# These take far longer to optimise than they ever run.
+set_source_files_properties(inspection/summary.cpp inspection/capture/job_draft.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "driver/(settings|physical/offer).cpp$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources ${shared})
 add_library(wavelane_driver MODULE ${sources})
-target_link_libraries(wavelane_driver PRIVATE wl_driver_settings)
+target_link_libraries(wavelane_driver PRIVATE wl_driver_settings wl_resolver)
 set_source_files_properties(physical/properties.cpp PROPERTIES COMPILE_DEFINITIONS
   "WAVELANE_MAJOR=${PROJECT_VERSION_MAJOR};WAVELANE_MINOR=${PROJECT_VERSION_MINOR};WAVELANE_PATCH=${PROJECT_VERSION_PATCH}")
 # The application, or another driver, may load an LLVM of its own.

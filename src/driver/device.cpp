@@ -6,6 +6,7 @@
 #include <span>
 
 #include "driver/api/entry_points.h"
+#include "driver/inspection/inspector.h"
 #include "driver/queues/queue.h"
 #include "process/isolation.h"
 
@@ -29,9 +30,7 @@ std::unique_ptr<runtime::Backend> openBackend(const Device& device) {
   const Settings& settings = device.physical.settings;
   DeviceOptions options = settings.device;
   options.waveSize = device.physical.waveSize();
-  options.check.vulkanRules = {
-      .robustBuffers = device.hasFeature("robustBufferAccess"),
-      .robustImages = device.hasFeature("robustImageAccess") || device.hasFeature("robustImageAccess2")};
+  options.check.vulkanRules = device.rules;
   std::unique_ptr<runtime::Backend> backend;
   process::isolated([&] { backend = settings.checks ? runtime::openCheck(options) : runtime::openCpu(options); });
   return backend;
@@ -71,8 +70,10 @@ Device::Device(const PhysicalDevice& owner, const VkDeviceCreateInfo& info)
     : physical(owner),
       features(owner.enabledFeatures(info)),
       commands(enabledCommands(owner.offer, info)),
+      rules{.robustBuffers = hasFeature("robustBufferAccess"),
+            .robustImages = hasFeature("robustImageAccess") || hasFeature("robustImageAccess2")},
       backend(openBackend(*this)),
-      observer(std::make_unique<Observer>(*this)),
+      observer(makeInspector(*this)),
       signals(*observer) {
   for (uint32_t index = 0; index < kQueueCount; ++index) queues.push_back(std::make_unique<Queue>(*this));
 }

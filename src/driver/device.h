@@ -29,6 +29,7 @@ struct Device : Handled<Device, VkDevice> {
   const PhysicalDevice& physical;
   const std::set<std::string_view> features;
   const std::set<std::string_view> commands;
+  const VulkanRules rules;
   const std::unique_ptr<runtime::Backend> backend;
   const std::unique_ptr<Observer> observer;
   /// Held while a command runs, since a dispatch takes all the backend's workers.

@@ -38,21 +38,18 @@ struct Dispatch {
   const Pipeline& pipeline;
   /// For each of the kernel's resources. Push constants are among them.
   const runtime::Bindings& bindings;
+  runtime::Launch& launch;
   Size3 firstGroup;
   Size3 groups;
-  /// Where vkCmdDispatchIndirect read `groups`.
-  std::optional<MemoryRange> counts;
 };
 
-/// By default it shows what shaders print, and the checker's findings, as they come.
+/// inspection/inspector.h makes one.
 class Observer {
  public:
-  explicit Observer(Device& device) : device_(device) {}
   virtual ~Observer() = default;
 
   // Any thread may call these at any time.
   virtual void allocated(const Allocation&) {}
-  virtual void freeing(const Allocation&) {}
   /// The host has learnt that some work has finished: from a fence, a semaphore, an event, a query or an idle queue.
   virtual void hostSynchronised() {}
 
@@ -60,11 +57,12 @@ class Observer {
   virtual void submissionStarts(const Queue&, bool /*waitedForSemaphore*/) {}
   virtual void barrier(const Queue&, const std::vector<Dependency>&) {}
   virtual void transfer(const Queue&, const Transfer&) {}
+  /// Comes before an indirect dispatch, even one of no groups.
+  virtual void readsCounts(const Queue&, const Pipeline&, const MemoryRange& /*counts*/) {}
   /// Must call `run`, which leaves its findings and printed text in the backend's report.
-  virtual void dispatch(const Queue&, const Dispatch&, const std::function<void()>& run);
-
- protected:
-  Device& device_;
+  virtual void dispatch(const Queue&, const Dispatch&, const std::function<void()>& run) = 0;
+  /// Comes before the submission signals anything.
+  virtual void submissionEnds() = 0;
 };
 
 }  // namespace wavelane::driver

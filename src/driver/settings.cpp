@@ -17,12 +17,6 @@ bool wantsChecker() {
   return name == "check";
 }
 
-bool isOn(const char* variable) {
-  const std::string_view text = environment(variable);
-  if (!text.empty() && text != "0" && text != "1") refuse("{} is '{}', but must be 0 or 1", variable, text);
-  return text == "1";
-}
-
 uint32_t sharedMemoryBytes() {
   const std::string_view text = environment("WAVELANE_SHARED_MEMORY");
   if (text.empty()) return Settings::kMostSharedMemory;
@@ -40,7 +34,9 @@ Settings Settings::fromEnvironment() {
   Settings settings{.checks = wantsChecker(),
                     .device = runtime::withEnvironment({}),
                     .sharedMemory = sharedMemoryBytes(),
-                    .posesAsGpu = isOn("WAVELANE_POSE_AS_GPU")};
+                    .posesAsGpu = runtime::isOn("WAVELANE_POSE_AS_GPU"),
+                    .inspection = InspectionOptions::fromEnvironment()};
+  settings.device.check = checkOptionsFromEnvironment();
   for (const std::string_view name : namesIn(environment("WAVELANE_WITHOUT"))) {
     Offer::requireKnown(name);
     settings.without.emplace_back(name);

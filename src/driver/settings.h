@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/inspection/options.h"
 #include "wavelane/device.h"
 
 namespace wavelane::driver {
@@ -19,7 +20,7 @@ struct Settings {
   /// WAVELANE_DRIVER_DEVICE is "check", not "cpu". Without that variable, WAVELANE_DEVICE is: it may also name a GPU,
   /// for a program that uses our library on this driver.
   bool checks = false;
-  /// WAVELANE_THREADS, WAVELANE_VECTOR_BITS, WAVELANE_CACHE and WAVELANE_WAVE_SIZE.
+  /// WAVELANE_THREADS, WAVELANE_VECTOR_BITS, WAVELANE_CACHE, WAVELANE_WAVE_SIZE and the checker's options.
   DeviceOptions device;
   /// WAVELANE_SHARED_MEMORY, in bytes.
   uint32_t sharedMemory = kMostSharedMemory;
@@ -27,6 +28,7 @@ struct Settings {
   std::vector<std::string> without;
   /// WAVELANE_POSE_AS_GPU is 1.
   bool posesAsGpu = false;
+  InspectionOptions inspection;
 };
 
 }  // namespace wavelane::driver

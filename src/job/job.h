@@ -150,6 +150,7 @@ struct Job {
   std::vector<ResourceId> prints;
   std::vector<Expectation> expectations;
   unsigned waveSize = 0;  ///< 0 leaves it to the device.
+  std::optional<VulkanRules> vulkanRules;
 };
 
 /// What the command line adds to a job file while it is read.

@@ -138,6 +138,12 @@ std::optional<Sampler> parseSampler(const Node& map) {
   return sampler;
 }
 
+VulkanRules parseRules(const Node& map) {
+  map.allow({"robust_buffers", "robust_images"});
+  const auto isOn = [&](std::string_view key) { return map.find(key) != nullptr && map.need(key).flag(); };
+  return {isOn("robust_buffers"), isOn("robust_images")};
+}
+
 Format parseFormat(const Node& node) {
   return node.place.blame([&] { return resolver::formatNamed(node.string()); });
 }
@@ -149,9 +155,10 @@ class Parser {
 
   Job parse() {
     if (root_.kind == Node::Kind::Null) root_.place.fail("the job file is empty");
-    root_.allow({"shader", "source", "language", "defines", "flags", "wave_size", "resources", "set", "steps", "save",
-                 "print", "expect"});
+    root_.allow({"shader", "source", "language", "defines", "flags", "wave_size", "vulkan", "resources", "set", "steps",
+                 "save", "print", "expect"});
     job_.waveSize = wholeAt(root_, "wave_size").value_or(0);
+    if (const Node* rules = root_.find("vulkan")) job_.vulkanRules = parseRules(*rules);
     // All the names come first, as a resource may refer to a later one.
     for (const Node& entry : entriesAt(root_, "resources")) addResource(entry.key);
     for (const std::string& name : additions_.resources) addResource(name);
@@ -218,12 +225,15 @@ class Parser {
     ResourceSpec spec{{.sampler = parseSampler(node)}, node.key, node.keyPlace};
     if (spec.sampler) return spec;
     if (const Node* parent = node.find("view")) {
-      node.allow({"view", "first", "count", "mip", "mips", "layer", "layers", "format", "swizzle", "counter"});
+      node.allow({"view", "first", "count", "offset", "bytes", "mip", "mips", "layer", "layers", "format", "swizzle",
+                  "counter"});
       spec.model = id(*parent);
       spec.view = {wholeAt(node, "first").value_or(0), wholeAt(node, "mip").value_or(0),
                    wholeAt(node, "layer").value_or(0), wholeAt(node, "layers", 1)};
       if (const Node* swizzle = node.find("swizzle"))
         spec.view->swizzle = swizzle->place.blame([&] { return resolver::swizzleNamed(swizzle->string()); });
+      spec.view->offset = wholeAt(node, "offset");
+      spec.view->bytes = wholeAt(node, "bytes");
       if (node.find("mip") != nullptr) spec.mips = 1;
       if (node.find("layer") != nullptr && !spec.view->layers) spec.view->layers = 1;
     } else {

@@ -34,6 +34,9 @@ struct View {
   uint32_t layer = 0;
   std::optional<uint32_t> layers;
   std::optional<Swizzle> swizzle;
+  /// In place of elements: a view that takes its type from its own variable.
+  std::optional<uint32_t> offset;
+  std::optional<uint32_t> bytes;
 };
 
 struct Request {

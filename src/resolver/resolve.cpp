@@ -174,6 +174,7 @@ TypedResource viewOfTexture(const Request& request, const Context& context) {
   const View& view = *request.view;
   const Texture& whole = context.model->texture();
   if (view.first != 0 || request.count) refuse("a view of a texture takes 'mip' and 'layer', not 'first' and 'count'");
+  if (view.offset || view.bytes) refuse("only a view of a buffer takes 'offset' and 'bytes'");
   const uint32_t mips = request.mips.value_or(TextureShape::kAllMips);
   Texture texture = whole.mips(view.mip, mips != TextureShape::kAllMips ? mips : whole.shape().mips - view.mip);
   if (view.layers) texture = texture.layers(view.layer, *view.layers);
@@ -184,10 +185,21 @@ TypedResource viewOfTexture(const Request& request, const Context& context) {
   return {texture, formOf(texture, kind)};
 }
 
-TypedResource viewOfBuffer(const Request& request, const TypedResource& whole) {
+TypedResource viewOfBytes(const Request& request, const Context& context) {
+  const View& view = *request.view;
+  if (view.first != 0 || request.count) refuse("'offset' and 'bytes' cannot go with 'first' or 'count'");
+  const Buffer& whole = context.model->buffer();
+  const size_t offset = view.offset.value_or(0);
+  const Buffer range = whole.range(offset, view.bytes.value_or(whole.size() - std::min(offset, whole.size())));
+  return finishBuffer(request, range, bufferForm(request, context));
+}
+
+TypedResource viewOfBuffer(const Request& request, const Context& context) {
+  const TypedResource& whole = *context.model;
   if (request.mips || request.view->layers)
     refuse("a view of a buffer takes 'first' and 'count', not 'mip' and 'layer'");
   if (request.view->swizzle) refuse("only a view of a texture takes a 'swizzle'");
+  if (request.view->offset || request.view->bytes) return viewOfBytes(request, context);
   const size_t offset = request.view->first * whole.stride();
   const size_t rest = whole.buffer().size() - std::min(offset, whole.buffer().size());
   const Buffer range = whole.buffer().range(offset, request.count ? *request.count * whole.stride() : rest);
@@ -235,8 +247,7 @@ TypedResource createTexture(const Device& device, const Request& request, Loaded
 TypedResource resolve(const Device& device, const Request& request, const Context& context) {
   refuseContradictions(request);
   if (request.view) {
-    return modelAs<Texture>(context) != nullptr ? viewOfTexture(request, context)
-                                                : viewOfBuffer(request, *context.model);
+    return modelAs<Texture>(context) != nullptr ? viewOfTexture(request, context) : viewOfBuffer(request, context);
   }
   const bool hasSize = request.source.given() || context.model != nullptr || request.size || request.count;
   if (request.sampler || (!hasSize && isDeclaredAs(context, ResourceKind::Sampler))) {

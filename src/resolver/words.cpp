@@ -13,6 +13,7 @@
 namespace wavelane::resolver {
 namespace {
 
+using Choices = std::span<const std::string_view>;
 using Words = std::span<const std::string>;
 
 constexpr std::string_view kSamplerKeys[] = {"filter",         "min_filter", "mag_filter", "mip_filter", "address",
@@ -127,6 +128,26 @@ Swizzle swizzleNamed(std::string_view word) {
 }
 
 std::span<const std::string_view> samplerKeys() { return kSamplerKeys; }
+
+std::vector<std::string> keysOf(const Sampler& sampler) {
+  const auto word = [](Choices words, auto value) { return words[static_cast<size_t>(value)]; };
+  const auto [u, v, w] = sampler.address;
+  const auto [red, green, blue, alpha] = sampler.border;
+  std::vector<std::string> keys = {
+      fmt::format("min_filter: {}", word(kStageFilters, sampler.minFilter)),
+      fmt::format("mag_filter: {}", word(kStageFilters, sampler.magFilter)),
+      fmt::format("mip_filter: {}", word(kStageFilters, sampler.mipFilter)),
+      fmt::format("address: [{}, {}, {}]", word(kModes, u), word(kModes, v), word(kModes, w)),
+      fmt::format("compare: {}", word(kComparisons, sampler.comparison)),
+      fmt::format("border: [{}, {}, {}, {}]", red, green, blue, alpha),
+      fmt::format("lod_bias: {}", sampler.lodBias),
+      fmt::format("max_anisotropy: {}", sampler.maxAnisotropy),
+      fmt::format("reduction: {}", word(kReductions, sampler.reduction)),
+      fmt::format("coordinates: {}", word(kCoordinates, sampler.unnormalized))};
+  if (sampler.minLod != Sampler().minLod) keys.push_back(fmt::format("min_lod: {}", sampler.minLod));
+  if (sampler.maxLod != Sampler().maxLod) keys.push_back(fmt::format("max_lod: {}", sampler.maxLod));
+  return keys;
+}
 
 void setSamplerKey(Sampler& sampler, std::string_view key, Words words) {
   if (std::ranges::count(kSamplerKeys, key) == 0) refuseKey(key, kSamplerKeys);

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "wavelane/data.h"
 #include "wavelane/format.h"
@@ -36,6 +37,8 @@ Swizzle swizzleNamed(std::string_view word);
 
 /// In the order in which to set them, as the later ones refine `filter`.
 std::span<const std::string_view> samplerKeys();
+/// Each as "key: value", which together give that sampler.
+std::vector<std::string> keysOf(const Sampler& sampler);
 void setSamplerKey(Sampler& sampler, std::string_view key, std::span<const std::string> words);
 
 }  // namespace wavelane::resolver

@@ -35,6 +35,12 @@ std::string_view environment(const char* variable) {
   return value != nullptr ? value : "";
 }
 
+bool isOn(const char* variable) {
+  const std::string_view text = environment(variable);
+  if (!text.empty() && text != "0" && text != "1") refuse("{} is '{}', but must be 0 or 1", variable, text);
+  return text == "1";
+}
+
 DeviceOptions withEnvironment(DeviceOptions options) {
   takeFromEnvironment(options.threads, "WAVELANE_THREADS");
   takeFromEnvironment(options.vectorBits, "WAVELANE_VECTOR_BITS");

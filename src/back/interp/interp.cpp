@@ -43,8 +43,10 @@ Log runUntilJudged(const Program& program, const host::Dispatch& dispatch, Shado
                    const Surroundings* surroundings) {
   const auto hostDeadline = std::chrono::steady_clock::now() + kPatienceWithHost;
   std::optional<Suspects> suspects(std::in_place);
+  const bool captures = surroundings != nullptr && surroundings->keepInputs;
   const auto runAgain = [&](bool judging) {
     shadow.undo();
+    if (judging && captures) surroundings->keepInputs();
     Run run{program, dispatch, shadow, *suspects, judging, hostDeadline, surroundings};
     return runGroups(run, workers, 1);
   };
@@ -53,13 +55,16 @@ Log runUntilJudged(const Program& program, const host::Dispatch& dispatch, Shado
   const bool observed = program.check.trace || !program.check.watch.empty();
   Run first{program, dispatch, shadow, *suspects, false, hostDeadline, surroundings};
   Log log = runGroups(first, workers, observed ? 1 : workers.count());
-  // Which accesses depend on the groups' order was worked out for each resource alone.
-  const bool aliased = first.parallel && shadow.anyOverlap() && !shadow.touchedOverlaps().empty();
+  // Which accesses depend on the groups' order was worked out for each resource alone. Plain accesses need no
+  // such care, since groups that meet in one are seen to race.
+  const bool mayCommunicate = program.sharing.anyOrdered || program.sharing.anyResourceAtomic;
+  const bool aliased = first.parallel && mayCommunicate && shadow.anyOverlap() && !shadow.touchedOverlaps().empty();
   if ((first.spoiled || aliased) && !*dispatch.cancel) {
     suspects.emplace();
     log = runAgain(false);
   }
-  if (!suspects->empty() && !*dispatch.cancel) {
+  const bool wanted = captures && surroundings->wantsInputs(writeReport(program, dispatch, shadow, log));
+  if ((!suspects->empty() || wanted) && !*dispatch.cancel) {
     log = runAgain(true);
     countLeftOut(*suspects, log);
   }

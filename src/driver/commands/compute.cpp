@@ -78,13 +78,16 @@ struct Grid {
 void run(Queue& queue, const ComputeState& state, Grid grid) {
   Device& device = queue.device;
   const std::lock_guard lock(device.execution);
-  if (grid.counts) std::memcpy(grid.groups.data(), grid.counts->data(), sizeof grid.groups);
+  if (grid.counts) {
+    device.observer->readsCounts(queue, *state.pipeline, *grid.counts);
+    std::memcpy(grid.groups.data(), grid.counts->data(), sizeof grid.groups);
+  }
   Shader& shader = *state.pipeline->shader;
   if (std::ranges::count(grid.groups, 0) != 0) return;
 
   Arguments arguments(*device.backend, shader.kernel.entry, state);
   const std::unique_ptr<runtime::Launch> launch = shader.loaded.bind(arguments.bindings);
-  const Dispatch dispatch{*state.pipeline, arguments.bindings, grid.first, grid.groups, grid.counts};
+  const Dispatch dispatch{*state.pipeline, arguments.bindings, *launch, grid.first, grid.groups};
   device.observer->dispatch(queue, dispatch,
                             [&] { shader.loaded.run([&] { launch->dispatchFrom(grid.first, grid.groups); }); });
 }

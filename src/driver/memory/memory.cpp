@@ -51,10 +51,7 @@ Allocation::Allocation(Device& device, VkDeviceSize bytes)
   allocatedBytes += size_;
 }
 
-Allocation::~Allocation() {
-  device_.observer->freeing(*this);
-  allocatedBytes -= size_;
-}
+Allocation::~Allocation() { allocatedBytes -= size_; }
 
 VkDeviceSize Allocation::bytesInUse() { return allocatedBytes; }
 

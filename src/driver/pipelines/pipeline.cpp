@@ -70,6 +70,10 @@ VkResult createComputePipeline(Device& device, PipelineCache* cache, const VkCom
   giveFeedback(info, wasCached, std::chrono::steady_clock::now() - start);
   Pipeline::create(made);
   Pipeline::from(*made).shader = std::move(shader);
+  if (const ShaderModule* module = ShaderModule::find(info.stage.module)) {
+    const std::lock_guard lock(device.labels);
+    Pipeline::from(*made).name = module->name;
+  }
   return VK_SUCCESS;
 }
 

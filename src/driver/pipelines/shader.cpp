@@ -1,5 +1,8 @@
 #include "driver/pipelines/shader.h"
 
+#include <fmt/core.h>
+
+#include <filesystem>
 #include <optional>
 
 #include "driver/device.h"
@@ -12,11 +15,25 @@
 namespace wavelane::driver {
 namespace {
 
-ir::Kernel lower(const Settings& settings, const ShaderSource& source, CompileOptions& options) {
+std::string digestOf(const std::string& text) {
+  return fmt::format("{:08x}", static_cast<uint32_t>(std::hash<std::string>()(text)));
+}
+
+/// The source file's name if the module has one, or else the entry point's, and a digest of all that makes the code.
+std::string nameOf(const Shader& shader) {
+  std::string identity = fmt::format("{} {} {}", shader.fileName, shader.source.entryPoint, shader.source.waveSize);
+  for (const auto& [id, value] : shader.options.specializations) identity += fmt::format(" {}={}", id, value);
+  const std::deque<SourceFile>& files = shader.kernel.sources->files();
+  const bool hasSource = !files.empty() && !files[0].name.empty() && files[0].name != shader.fileName;
+  const std::string stem = hasSource ? std::filesystem::path(files[0].name).stem().string() : shader.source.entryPoint;
+  return fmt::format("{}-{}", stem, digestOf(identity));
+}
+
+ir::Kernel lower(const Settings& settings, const ShaderSource& source, const std::string& fileName,
+                 CompileOptions& options) {
   std::optional<ir::Kernel> kernel;
   process::isolated([&] {
-    kernel =
-        spirv_reader::loadForPipeline("shader.spv", source.spirv, source.constants, options)->lower(source.entryPoint);
+    kernel = spirv_reader::loadForPipeline(fileName, source.spirv, source.constants, options)->lower(source.entryPoint);
     RUN_PASS(passes::inlineSmallCalls, *kernel);
   });
   EntryPointInfo& entry = kernel->entry;
@@ -32,7 +49,9 @@ ir::Kernel lower(const Settings& settings, const ShaderSource& source, CompileOp
 
 Shader::Shader(Device& device, ShaderSource given)
     : source(std::move(given)),
-      kernel(lower(device.physical.settings, source, options)),
+      fileName(fmt::format("shader-{}.spv", digestOf(source.spirv))),
+      kernel(lower(device.physical.settings, source, fileName, options)),
+      name(nameOf(*this)),
       loaded(*device.backend, kernel) {}
 
 }  // namespace wavelane::driver

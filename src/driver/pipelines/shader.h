@@ -31,9 +31,13 @@ class Shader {
   Shader(Device& device, ShaderSource given);
 
   const ShaderSource source;
+  /// What messages call the module.
+  const std::string fileName;
   /// With these, a job gets the same kernel from the module.
   CompileOptions options;
   const ir::Kernel kernel;
+  /// For a pipeline that the application has not named. It is the same on every run.
+  const std::string name;
   /// Using it needs the device's `execution`.
   runtime::LoadedKernel loaded;
 };

@@ -113,6 +113,8 @@ void Queue::run(const Submission& submission) {
     device.observer->submissionStarts(*this, !submission.waits.empty());
   }
   for (const CommandBuffer* buffer : submission.buffers) buffer->run(*this);
+  const std::lock_guard lock(device.execution);
+  device.observer->submissionEnds();
 }
 
 EntryPoints queueEntryPoints() {

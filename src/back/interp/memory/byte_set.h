@@ -30,6 +30,7 @@ class ByteSet {
   }
 
   bool empty() const { return pages_.empty(); }
+  size_t pageCount() const { return pages_.size(); }
   /// The lowest of these bytes that is in the set.
   std::optional<uintptr_t> firstAmong(Bytes bytes) const;
   /// The lowest byte that is in both sets.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "back/interp/memory/byte_set.h"
+#include "wavelane/finding.h"
 
 namespace wavelane::interp {
 
@@ -44,6 +45,11 @@ struct Surroundings {
   std::function<Hazard(uintptr_t byte, Touch touch)> explain;
   /// What the dispatch touched, once it has run.
   Footprint footprint;
+
+  /// To capture a dispatch that has findings, set both. `keepInputs` is called with the dispatch undone, if it may have
+  /// a race or if `wantsInputs` says so of its other findings.
+  std::function<bool(Report)> wantsInputs;
+  std::function<void()> keepInputs;
 };
 
 }  // namespace wavelane::interp

@@ -193,6 +193,7 @@ class Analysis {
       if (dataOf(inst).size() != kernel_.variables[inst.object].components) sharing_.wholeElements[inst.object] = false;
       return;
     }
+    sharing_.anyResourceAtomic |= atomic;
     access.ordered = object.orderMatters || object.acquired;
     noteFlag(access);
     sharing_.texelBytes[inst.object] = std::max(sharing_.texelBytes[inst.object], accessBytes(inst));

@@ -93,6 +93,7 @@ struct Sharing {
   /// By variable: every access covers a whole element.
   std::vector<bool> wholeElements;
   bool anyOrdered = false;
+  bool anyResourceAtomic = false;
   /// Some atomic or store may hand data to another group.
   bool anyHandOff = false;
   /// A thread that has read a flag learns nothing until it runs an acquire fence. That is asked only of a kernel that

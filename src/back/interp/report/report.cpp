@@ -135,11 +135,13 @@ Report writeReport(const Program& program, const host::Dispatch& dispatch, const
     for (const auto& [group, record] : journal->entries) records.push_back(record);
     report.append(program.catalog.report(records, journal->complete));
   }
+  // An application has many pipelines, of which most have nothing to show.
+  const bool isAlone = !program.check.vulkanRules;
   const std::string& entryPoint = program.kernel.entry.name;
-  for (size_t i = 0; i < program.check.watch.size() && log.watched.entries.empty(); ++i) {
+  for (size_t i = 0; i < program.check.watch.size() && log.watched.entries.empty() && isAlone; ++i) {
     report.printed += fmt::format("no thread of '{}' touches '{}'\n", entryPoint, program.check.watch[i]);
   }
-  if (program.check.trace && log.traced.entries.empty())
+  if (program.check.trace && log.traced.entries.empty() && isAlone)
     report.printed += fmt::format("the traced thread does nothing in '{}'\n", entryPoint);
   for (const auto* journal : {&log.watched, &log.traced}) {
     for (const auto& [group, line] : journal->entries) report.printed += line;
