@@ -39,6 +39,12 @@ Val settled(Lanes& l, Val scalar) {
 
 Term settled(Lanes& l, Val scalar, Val vector) { return l.sum(settled(l, scalar), vector, 0); }
 
+/// How many low bits are known to be clear in the part that all lanes share.
+unsigned alignmentBitsOf(Lanes& l, const Term& a) {
+  const unsigned ofScalar = a.scalar != nullptr ? l.knownBits(a.scalar).countMinTrailingZeros() : 32;
+  return std::min<unsigned>(ofScalar, std::countr_zero(a.offset));
+}
+
 /// A Term whose scalar and vector have no bit in common, so that each bit of the sum comes from one of them.
 struct Disjoint {
   Val high;
@@ -48,9 +54,7 @@ struct Disjoint {
 
 std::optional<Disjoint> split(Lanes& l, const Term& a) {
   const unsigned lowBits = l.knownBits(a.vector).countMaxActiveBits();
-  const unsigned alignment = std::min<unsigned>(
-      a.scalar != nullptr ? l.knownBits(a.scalar).countMinTrailingZeros() : 32, std::countr_zero(a.offset));
-  if (lowBits > 16 || alignment < lowBits) return {};
+  if (lowBits > 16 || alignmentBitsOf(l, a) < lowBits) return {};
   return Disjoint{l.scalarOf(a), a.vector, (1U << lowBits) - 1};
 }
 
@@ -64,6 +68,7 @@ std::optional<Term> bitwise(Lanes& l, Op op, const Term& a, const Term& b) {
   // Rounding down leaves alone the bits that vary.
   if (op == Op::And && b.isNumber() && std::has_single_bit(-b.offset) &&
       l.knownBits(a.vector).countMinTrailingZeros() >= static_cast<unsigned>(std::countr_zero(b.offset))) {
+    if (alignmentBitsOf(l, a) >= static_cast<unsigned>(std::countr_zero(b.offset))) return a;
     return l.sum(l.CreateAnd(l.scalarOf(a), b.offset), a.vector, 0);
   }
   const std::optional<Disjoint> parts = split(l, a);

@@ -44,9 +44,20 @@ Val Resources::field(uint32_t resource, const Term& arrayIndex, size_t offset, l
     Val distance = l_.CreateAdd(l_.CreateMul(level, l_.getInt32(sizeof(Mip))), l_.getInt32(offset));
     return l_.loadFixed(type, l_.CreatePtrAdd(descriptor(resource, l_.scalarOf(arrayIndex)), distance));
   };
-  if (!arrayIndex.isNumber() || !mip.isNumber()) return load();
-  Val& value = atEntry_[{resource, arrayIndex.offset, mip.offset, offset}];
-  if (value == nullptr) value = l_.atEntry(load);
+  if (!mip.isNumber()) return load();
+  // Any index is safe, so the field is read as soon as its index is known. That keeps it out of inner loops.
+  Val& value = fields_[{arrayIndex.scalar, {resource, arrayIndex.offset, mip.offset, offset}}];
+  if (value != nullptr) return value;
+  auto* index = llvm::dyn_cast_or_null<llvm::Instruction>(arrayIndex.scalar);
+  if (index == nullptr) {
+    value = l_.atEntry(load);
+    return value;
+  }
+  const llvm::IRBuilderBase::InsertPointGuard guard(l_);
+  llvm::BasicBlock* block = index->getParent();
+  l_.SetInsertPoint(block,
+                    llvm::isa<llvm::PHINode>(index) ? block->getFirstInsertionPt() : std::next(index->getIterator()));
+  value = load();
   return value;
 }
 

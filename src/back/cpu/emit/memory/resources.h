@@ -39,7 +39,7 @@ class Resources {
   const WaveForm& form_;
   Val bindings_;
   Val zeros_;
-  std::map<std::array<size_t, 4>, Val> atEntry_;
+  std::map<std::pair<Val, std::array<size_t, 4>>, Val> fields_;
 };
 
 }  // namespace wavelane::cpu
