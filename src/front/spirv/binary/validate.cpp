@@ -14,6 +14,7 @@
 
 #include <memory>
 #include <optional>
+#include <unordered_set>
 #include <utility>
 
 #include "front/spirv/binary/grammar.h"
@@ -123,7 +124,8 @@ class Presentation {
   /// Joins the blocks of a function, in whose order a value's definition comes before its uses. Says whether the
   /// instruction is to be left out.
   bool straighten(const Instruction& inst) {
-    if (inst.op == spv::OpPhi) append(spv::OpUndef, {inst.type, inst.result});
+    if (inst.op == spv::OpTypePointer) pointerTypes_.insert(inst.result);
+    if (inst.op == spv::OpPhi) replacePhi(inst);
     if (inst.op == spv::OpFunctionEnd) {
       if (functionHasBlocks_) append(spv::OpUnreachable, {});
       functionHasBlocks_ = false;
@@ -131,6 +133,15 @@ class Presentation {
     const bool laterLabel = inst.op == spv::OpLabel && functionHasBlocks_;
     functionHasBlocks_ |= inst.op == spv::OpLabel;
     return laterLabel || steers(inst.op);
+  }
+
+  /// The validator lets nothing be loaded through an undefined pointer, but does through a copy of one.
+  void replacePhi(const Instruction& phi) {
+    if (!pointerTypes_.contains(phi.type)) return append(spv::OpUndef, {phi.type, phi.result});
+    constexpr size_t kBound = 3;  // The header's word that is above every id.
+    const Id undefined = words[kBound]++;
+    append(spv::OpUndef, {phi.type, undefined});
+    append(spv::OpCopyObject, {phi.type, phi.result, undefined});
   }
 
   /// Keeps the validator from what may be newer than it is. Says whether the instruction is to be left out.
@@ -182,6 +193,7 @@ class Presentation {
   const Binary& binary_;
   std::unordered_map<uint32_t, bool> knownCapabilities_;
   std::vector<std::string> unsupported_;  ///< The hidden capabilities that the translator does not know either.
+  std::unordered_set<Id> pointerTypes_;
   bool functionHasBlocks_ = false;
   bool inBlock_ = false;
 };
