@@ -1,6 +1,8 @@
-// What the checker says of single bytes, and of workgroup blocks that alias.
+// Narrow integers in memory, what the checker says of single bytes, and workgroup blocks that alias.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
+
+#include <random>
 
 #include "spirv_reader/module.h"
 
@@ -116,6 +118,113 @@ TEST(SpirvBytes, AWorkgroupBlockMayStartAsZeros) {
                               "%zeros = OpConstantNull %Pair\n" + declared + " %zeros");
   for (const char* device : kDevices)
     EXPECT_THAT(run(Device(device), load(module.bytes()), std::vector<uint32_t>(8, 1)), testing::Each(0)) << device;
+}
+
+/// Some threads copy a vector from `source` to `target`, each at the indices that its number gives.
+struct Copy {
+  struct Index {
+    uint32_t factor, term, mask;
+    uint32_t of(uint32_t thread) const { return (thread * factor + term) & mask; }
+  };
+  static constexpr uint32_t kThreads = 64;
+  static constexpr uint32_t kElements = 61;  ///< So that some lanes are past the end.
+
+  uint32_t bytes, count, stride;
+  Index from, to;
+  uint32_t skipped;  ///< The threads that have one of these bits copy nothing.
+
+  Module module() const {
+    const auto index = [](const char* name, const Index& rule) {
+      return fmt::format("%{0}Product = OpIMul %uint %thread %{0}Factor\n%{0}Sum = OpIAdd %uint %{0}Product %{0}Term\n",
+                         name) +
+             (rule.mask == ~0U ? fmt::format("%{0} = OpCopyObject %uint %{0}Sum\n", name)
+                               : fmt::format("%{0} = OpBitwiseAnd %uint %{0}Sum %last\n", name));
+    };
+    return {
+        .capabilities =
+            "OpCapability Int8\nOpCapability Int16\nOpCapability StorageBuffer8BitAccess\n"
+            "OpCapability StorageBuffer16BitAccess",
+        .debug = "OpName %source \"source\"\nOpName %target \"target\"",
+        .declarations = fmt::format(
+            R"(%bool = OpTypeBool
+              {}
+              %Elements = OpTypeRuntimeArray %Element
+              %Whole = OpTypeStruct %Elements
+              %WholePointer = OpTypePointer StorageBuffer %Whole
+              %ElementPointer = OpTypePointer StorageBuffer %Element
+              %source = OpVariable %WholePointer StorageBuffer
+              %target = OpVariable %WholePointer StorageBuffer
+              %Input = OpTypePointer Input %uint
+              %index = OpVariable %Input Input
+              %last = OpConstant %uint 63
+              %fromFactor = OpConstant %uint {}
+              %fromTerm = OpConstant %uint {}
+              %toFactor = OpConstant %uint {}
+              %toTerm = OpConstant %uint {}
+              %skipped = OpConstant %uint {})",
+            count == 1 ? fmt::format("%Element = OpTypeInt {} 0", 8 * bytes)
+                       : fmt::format("%scalar = OpTypeInt {} 0\n%Element = OpTypeVector %scalar {}", 8 * bytes, count),
+            from.factor, from.term, to.factor, to.term, skipped),
+        .code = "%thread = OpLoad %uint %index\n" + index("from", from) + index("to", to) + R"(
+              %bits = OpBitwiseAnd %uint %thread %skipped
+              %copies = OpIEqual %bool %bits %0
+              OpSelectionMerge %end None
+              OpBranchConditional %copies %copy %end
+              %copy = OpLabel
+              %in = OpAccessChain %ElementPointer %source %0 %from
+              %out = OpAccessChain %ElementPointer %target %0 %to
+              OpCopyMemory %out %in
+              OpBranch %end
+              %end = OpLabel)",
+        .decorations = fmt::format(R"(OpDecorate %index BuiltIn LocalInvocationIndex
+              OpDecorate %Elements ArrayStride {}
+              OpDecorate %Whole Block
+              OpMemberDecorate %Whole 0 Offset 0
+              OpDecorate %source Binding 0
+              OpDecorate %target Binding 1)",
+                                   stride),
+        .groupSize = fmt::format("{} 1 1", kThreads),
+        .interface = "%index %data %source %target",
+        .version = SPV_ENV_UNIVERSAL_1_5};
+  }
+
+  std::vector<uint8_t> expected(const std::vector<uint8_t>& source, std::vector<uint8_t> target) const {
+    for (uint32_t thread = 0; thread < kThreads; ++thread) {
+      if ((thread & skipped) != 0 || to.of(thread) >= kElements) continue;
+      for (uint32_t i = 0; i < bytes * count; ++i)
+        target[to.of(thread) * stride + i] = from.of(thread) < kElements ? source[from.of(thread) * stride + i] : 0;
+    }
+    return target;
+  }
+};
+
+TEST(SpirvBytes, NarrowAccessesReachOnlyTheirOwnBytes) {
+  const auto ignore = [](const Report&) {};  // Some accesses are out of bounds on purpose.
+  const Device devices[] = {Device("cpu"), Device("cpu", {.vectorBits = 128}), Device("cpu", {.vectorBits = 256}),
+                            Device("check", {.onReport = ignore}), Device("gpu")};
+  std::mt19937 random(8);
+  const auto below = [&](uint32_t end) { return static_cast<uint32_t>(random() % end); };
+  const auto anyIndex = [&] {
+    constexpr Copy::Index kForms[] = {{1, 0, ~0U}, {1, 3, ~0U}, {2, 1, ~0U}, {~0U, 62, ~0U}, {27, 5, 63}};
+    return kForms[below(std::size(kForms))];
+  };
+  for (uint32_t round = 0; round < 24; ++round) {
+    Copy copy{.bytes = round % 3 == 2 ? 2U : 1U, .count = 1 + round % 4};
+    copy.stride = copy.bytes * (copy.count + below(2) * below(4));
+    copy.from = anyIndex();
+    copy.to = anyIndex();
+    copy.skipped = below(2) * below(16);
+    std::vector<uint8_t> source(size_t{Copy::kElements} * copy.stride);
+    std::ranges::generate(source, [&] { return below(256); });
+    const std::vector<uint8_t> before(source.size(), 0xa5);
+    const Program program = load(copy.module().bytes());
+    for (const Device& device : devices) {
+      const Buffer target(device, before);
+      Kernel(device, program).bind("source", Buffer(device, source)).bind("target", target).dispatch({1});
+      EXPECT_EQ(target.read<uint8_t>(), copy.expected(source, before))
+          << "round " << round << " on " << device.info().description;
+    }
+  }
 }
 
 }  // namespace

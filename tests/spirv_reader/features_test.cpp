@@ -130,6 +130,17 @@ TEST(SpirvFeatures, PrintsScalarsAndVectors) {
   }
 }
 
+TEST(SpirvFeatures, AnArrayMayBeSpecialisedToNothing) {
+  Module module = perThread("", "%unused = OpAccessChain %Element %array %0\n%result = OpCopyObject %uint %length");
+  module.declarations += R"(
+      %length = OpSpecConstant %uint 0
+      %Array = OpTypeArray %uint %length
+      %ArrayPointer = OpTypePointer Workgroup %Array
+      %Element = OpTypePointer Workgroup %uint
+      %array = OpVariable %ArrayPointer Workgroup)";
+  EXPECT_THAT(run(Device("cpu"), load(module.bytes()), std::vector<uint32_t>(8, 1)), testing::Each(0));
+}
+
 TEST(SpirvFeatures, RequiresASubgroupSize) {
   const Module module = perThread("OpCapability SubgroupDispatch", "%result = OpLoad %uint %size",
                                   "OpExecutionMode %main SubgroupSize 8");

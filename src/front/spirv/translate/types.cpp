@@ -65,8 +65,8 @@ void Types::declare(const Instruction& inst, uint32_t arrayLength) {
       break;
     case spv::OpTypeMatrix: consistOf(inst[0], inst[1]); break;
     case spv::OpTypeArray:
-      if (arrayLength == 0) c_.fail("an array's length is 0");
-      consistOf(inst[0], arrayLength);
+      // Only specialisation can make it 0. Drivers allow that, and shaders then leave the array alone.
+      consistOf(inst[0], std::max(arrayLength, 1U));
       break;
     case spv::OpTypeRuntimeArray: consistOf(inst[0], 0); break;
     case spv::OpTypeStruct:
