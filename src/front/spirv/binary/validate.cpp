@@ -105,8 +105,10 @@ class Presentation {
   /// Throws. What the validator takes for a fault may be no more than the use of a capability that nothing here knows.
   [[noreturn]] void refuse(const std::string& why) const {
     if (unsupported_.empty()) binary_.invalid(why);
-    binary_.fail({}, fmt::format("the capability {} is not supported, and without it the module is invalid: {}",
-                                 fmt::join(unsupported_, " or "), why));
+    const std::string refusal = fmt::format("the capability {} is not supported", fmt::join(unsupported_, " or "));
+    // Its parser says this of an opcode or an operand that it has not heard of.
+    const bool metUnknown = why.starts_with("Invalid ") || why.starts_with("End of input");
+    binary_.fail({}, metUnknown ? refusal : refusal + ", and the module may need it: " + why);
   }
 
  private:
@@ -160,6 +162,7 @@ class Presentation {
       case spv::OpCapability: return hidesCapability(inst[0]);
       case spv::OpExecutionMode:
       case spv::OpExecutionModeId: return std::ranges::count(kShownModes, inst[1]) == 0;
+      case spv::OpSpecConstant: appendAsOne(inst); return true;
       case spv::OpExtension: appendExtension(newer::formerNameOf(inst.string(0))); return false;
       default: return false;
     }
@@ -176,6 +179,13 @@ class Presentation {
       if (!known->second && !newer::isSupported(capability)) unsupported_.push_back(capabilityName(capability));
     }
     return !known->second;
+  }
+
+  /// Older validators refuse an array whose length is a constant with a default below 1, though it can be specialised.
+  void appendAsOne(const Instruction& constant) {
+    std::vector<uint32_t> operands = {constant.type, constant.result, 1};
+    operands.resize(2 + constant.size());
+    append(spv::OpSpecConstant, operands);
   }
 
   void appendExtension(std::string_view name) {
