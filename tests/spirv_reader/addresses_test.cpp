@@ -166,7 +166,7 @@ class RandomAccesses {
     };
     const auto shifted = [&](uint32_t by) { return code.value("OpIAdd %u32 {} {}", index, code.constant(32, by)); };
     const uint64_t far = below(0xfff00000);
-    switch (below(7)) {
+    switch (below(8)) {
       case 0: return chain(base, index);
       case 1: return chain(plus(base, code.constant(64, far / 2 * size)), shifted(-static_cast<uint32_t>(far / 2)));
       case 2:
@@ -181,6 +181,12 @@ class RandomAccesses {
       case 4:
         return chain(plus("%a0", code.value("OpISub %u64 {} %a0", base)), code.value("OpUConvert %u64 {}", index));
       case 5: {
+        // The index is a 64-bit sum, of a part that spans the two inputs and a part of 32 bits.
+        const std::string gap = code.value("OpISub %u64 {} %a0", plus(base, code.constant(64, -far * size)));
+        const std::string row = code.value("OpSDiv %u64 {} {}", gap, code.constant(64, size));
+        return chain("%a0", plus(row, code.value("OpUConvert %u64 {}", shifted(far))));
+      }
+      case 6: {
         const std::string words = code.value("OpBitcast %pair {}", chain(base, index));
         return code.value("OpBitcast %to{} {}", bits, words);
       }

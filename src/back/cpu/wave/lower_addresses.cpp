@@ -66,8 +66,10 @@ class Terms {
     const Split x = split(value->def->a(), depth - 1);
     const Split y = split(value->def->b(), depth - 1);
     if (op == Op::IMul) {
-      if (x.far != nullptr || y.far != nullptr) return whole(value);
-      return {nullptr, b_(op, x.near, y.near), x.slack * y.slack};
+      // The optimiser puts a constant factor second.
+      if (y.far != nullptr) return whole(value);
+      Value* far = x.far != nullptr ? b_(op, x.far, value->def->b()) : nullptr;
+      return {far, b_(op, x.near, y.near), x.slack * y.slack};
     }
     Split sum{x.far, b_(op, x.near, y.near), x.slack + y.slack};
     if (y.far != nullptr) sum.far = b_(op, x.far != nullptr ? x.far : b_.constant(Type::I64, 0), y.far);
