@@ -37,7 +37,7 @@ layout(push_constant, scalar) uniform Constants {
 
 Words pick(Pair from, bool second) { return second ? from.second : from.first; }
 
-Node skip(Node node, uint count) {
+Node skip(Node node, const uint count) {
   for (uint i = 0; i < count; ++i) node = node.next;
   return node;
 }

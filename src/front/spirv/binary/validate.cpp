@@ -94,7 +94,9 @@ class Presentation {
   /// every variable and parameter says that it does, in place of what the module says.
   void declareAliasing(const std::vector<Instruction>& all) {
     for (const Instruction& inst : all) {
+      if (inst.op == spv::OpTypePointer) pointerTypes_.insert(inst.result);
       if (inst.op != spv::OpVariable && inst.op != spv::OpFunctionParameter) continue;
+      if (!pointerTypes_.contains(inst.type)) continue;
       append(spv::OpDecorate, {inst.result, spv::DecorationAliasedPointer});
       if (inst.op == spv::OpFunctionParameter) append(spv::OpDecorate, {inst.result, spv::DecorationAliased});
     }
