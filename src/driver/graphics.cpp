@@ -1,5 +1,6 @@
 // The commands for drawing and presenting, which this driver does not do. Many applications set up for drawing and then
-// only compute, so they may make the objects and set the state. Whatever would draw, clear or present fails, by name.
+// only compute, so they may make the objects and set the state. Whatever would draw or present fails, by name.
+// A render pass may still clear its attachments: see images/render_passes.cpp.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -10,9 +11,6 @@
 
 namespace wavelane::driver {
 namespace {
-
-struct RenderPass : Handled<RenderPass, VkRenderPass> {};
-struct Framebuffer : Handled<Framebuffer, VkFramebuffer> {};
 
 /// A string as a template's argument.
 template <size_t Size>
@@ -42,18 +40,6 @@ VkResult CreateGraphicsPipelines(VkDevice, VkPipelineCache, uint32_t count, cons
   return VK_SUCCESS;
 }
 
-template <class Info>
-VkResult CreateRenderPass(VkDevice, const Info*, const VkAllocationCallbacks*, VkRenderPass* made) {
-  return RenderPass::create(made);
-}
-
-VkResult CreateFramebuffer(VkDevice, const VkFramebufferCreateInfo*, const VkAllocationCallbacks*,
-                           VkFramebuffer* made) {
-  return Framebuffer::create(made);
-}
-
-void GetRenderAreaGranularity(VkDevice, VkRenderPass, VkExtent2D* granularity) { *granularity = {1, 1}; }
-
 VkResult GetPhysicalDeviceSurfaceSupportKHR(VkPhysicalDevice, uint32_t, VkSurfaceKHR, VkBool32* supported) {
   *supported = VK_FALSE;
   return VK_SUCCESS;
@@ -64,17 +50,8 @@ VkResult GetPhysicalDeviceSurfaceSupportKHR(VkPhysicalDevice, uint32_t, VkSurfac
 EntryPoints graphicsEntryPoints() {
   return {
       ENTRY_POINT(CreateGraphicsPipelines),
-      ENTRY_POINT_AS(CreateRenderPass, CreateRenderPass<VkRenderPassCreateInfo>),
-      ENTRY_POINT_AS(CreateRenderPass2, CreateRenderPass<VkRenderPassCreateInfo2>),
-      ENTRY_POINT_AS(DestroyRenderPass, RenderPass::destroy),
-      ENTRY_POINT(CreateFramebuffer),
-      ENTRY_POINT_AS(DestroyFramebuffer, Framebuffer::destroy),
-      ENTRY_POINT(GetRenderAreaGranularity),
       ENTRY_POINT(GetPhysicalDeviceSurfaceSupportKHR),
 
-      REFUSED(CmdBeginRenderPass),
-      REFUSED(CmdBeginRenderPass2),
-      REFUSED(CmdBeginRendering),
       REFUSED(CmdDraw),
       REFUSED(CmdDrawIndexed),
       REFUSED(CmdDrawIndirect),
@@ -123,11 +100,6 @@ EntryPoints graphicsEntryPoints() {
       NOTHING_TO_DO(CmdSetRasterizerDiscardEnable),
       NOTHING_TO_DO(CmdSetDepthBiasEnable),
       NOTHING_TO_DO(CmdSetPrimitiveRestartEnable),
-      NOTHING_TO_DO(CmdNextSubpass),
-      NOTHING_TO_DO(CmdEndRenderPass),
-      NOTHING_TO_DO(CmdNextSubpass2),
-      NOTHING_TO_DO(CmdEndRenderPass2),
-      NOTHING_TO_DO(CmdEndRendering),
       NOTHING_TO_DO(CmdEndQuery),
       NOTHING_TO_DO(DestroySwapchainKHR),
   };

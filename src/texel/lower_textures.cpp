@@ -52,6 +52,7 @@ class Lowering {
       return (inst.op == TextureLoad || inst.op == TextureStore || has(inst.op, ir::kSampler)) &&
              !specialization_.at(inst.object).leftToHardware;
     };
+    guardAtomics();
     passes::expandEach(kernel_, converts, [&](ir::Builder& builder, const ir::Inst& inst) {
       if (kernel_.instCount() > most)
         refuse("the texture accesses of '{}' take over {} operations, which is the limit", kernel_.entry.name,
@@ -61,10 +62,37 @@ class Lowering {
   }
 
  private:
+  /// An atomic takes each texel to be of its own size, so it could reach outside a view of smaller ones. In Vulkan an
+  /// array may hold such views among those that it is used with. They become elements past the array's end.
+  void guardAtomics() {
+    passes::rebuild(kernel_, [&](passes::Substitution&, ir::Builder& builder, ir::Inst& inst) {
+      if (inst.op == TextureAtomic)
+        inst.operands[ir::positionOf(TextureAtomic, "arrayIndex")] = guardedIndex(builder, inst);
+      builder.append(&inst);
+    });
+  }
+
+  ir::Value* guardedIndex(ir::Builder& builder, const ir::Inst& atomic) {
+    const auto suits = [&](const BoundView& view) {
+      return view.format == Format::Unknown || formatInfo(view.format).bytes == byteSize(atomic.result()->type);
+    };
+    const std::vector<BoundView>& views = specialization_.at(atomic.object).views;
+    ir::Value* index = atomic.arrayIndex();
+    if (std::ranges::all_of(views, suits)) return index;
+    if (const ResourceInfo& resource = kernel_.resource(atomic); resource.arraySize == 0)
+      refuse("'{}' has the format {}, which does not suit its atomics", resource.name,
+             formatInfo(views[0].format).name);
+    return forEachState(builder, index, views, [&](const BoundView& view) {
+      return Values{suits(view) ? index : builder.u32(UINT32_MAX)};
+    })[0];
+  }
+
   Values lowerAccess(ir::Builder& builder, const ir::Inst& inst) {
     ir::Value* index = inst.arrayIndex();
     return forEachState(builder, index, specialization_.at(inst.object).views, [&](const BoundView& bound) {
       if (bound.format == Format::Unknown) return zerosFor(inst);
+      if (const FormatInfo& format = formatInfo(bound.format); inst.op == TextureStore && !format.writable)
+        refuse("'{}' has the format {}, which a shader cannot write", kernel_.resource(inst).name, format.name);
       const TextureView view(builder, inst.object, index, bound);
       if (!has(inst.op, ir::kSampler)) return loadOrStore(view, inst);
       return forEachState(builder, inst.samplerIndex(), specialization_.at(inst.sampler).samplers,

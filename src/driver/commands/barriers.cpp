@@ -17,14 +17,16 @@ struct Event : Handled<Event, VkEvent> {
   bool isSet = false;  ///< Under the device's Signals.
 };
 
+/// Each plane and mip of an image has a range of its own.
 template <class Barrier>
-std::optional<MemoryRange> rangeOf(const Barrier& barrier) {
+std::vector<std::optional<MemoryRange>> rangesOf(const Barrier& barrier) {
   if constexpr (requires { barrier.buffer; }) {
-    return Buffer::from(barrier.buffer).range(barrier.offset, barrier.size);
+    return {Buffer::from(barrier.buffer).range(barrier.offset, barrier.size)};
   } else if constexpr (requires { barrier.image; }) {
-    return memoryOf(barrier.image, barrier.subresourceRange);
+    const std::vector<MemoryRange> ranges = memoryOf(barrier.image, barrier.subresourceRange);
+    return {ranges.begin(), ranges.end()};
   } else {
-    return std::nullopt;
+    return {std::nullopt};
   }
 }
 
@@ -38,8 +40,10 @@ void add(std::vector<Dependency>& all, uint32_t count, const Barrier* barriers, 
     }
     dependency.sourceAccess = barrier.srcAccessMask;
     dependency.destinationAccess = barrier.dstAccessMask;
-    dependency.range = rangeOf(barrier);
-    all.push_back(dependency);
+    for (const std::optional<MemoryRange>& range : rangesOf(barrier)) {
+      dependency.range = range;
+      all.push_back(dependency);
+    }
   }
 }
 

@@ -1,6 +1,8 @@
 // What the rest of the driver asks about images, views and samplers.
 #pragma once
 
+#include <vector>
+
 #include "driver/descriptors/descriptor.h"
 #include "driver/memory/memory.h"
 
@@ -12,6 +14,6 @@ void describeImage(Descriptor& descriptor, VkImageView view);
 void describeTexelBuffer(Descriptor& descriptor, VkBufferView view);
 
 /// The memory that a barrier on a part of an image is for.
-MemoryRange memoryOf(VkImage image, const VkImageSubresourceRange& part);
+std::vector<MemoryRange> memoryOf(VkImage image, const VkImageSubresourceRange& part);
 
 }  // namespace wavelane::driver

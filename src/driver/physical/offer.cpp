@@ -13,6 +13,8 @@ namespace {
 /// Those that no extension brings. Each class of subgroup operation counts as a feature, so that it can be withheld.
 constexpr std::string_view kCoreFeatures =
     "robustBufferAccess shaderFloat64 shaderInt64 shaderInt16 "
+    "imageCubeArray samplerAnisotropy textureCompressionBC shaderImageGatherExtended shaderResourceMinLod "
+    "shaderStorageImageExtendedFormats shaderStorageImageReadWithoutFormat shaderStorageImageWriteWithoutFormat "
     "shaderUniformBufferArrayDynamicIndexing shaderSampledImageArrayDynamicIndexing "
     "shaderStorageBufferArrayDynamicIndexing shaderStorageImageArrayDynamicIndexing subgroupBroadcastDynamicId "
     "subgroupVote subgroupArithmetic subgroupBallot subgroupShuffle subgroupShuffleRelative subgroupClustered "
@@ -36,6 +38,8 @@ constexpr Extension kExtensions[] = {
     {"VK_KHR_maintenance2"},
     {"VK_KHR_maintenance3", 1, "", "vkGetDescriptorSetLayoutSupportKHR"},
     {"VK_KHR_relaxed_block_layout"},
+    {"VK_KHR_sampler_ycbcr_conversion", 14, "samplerYcbcrConversion",
+     "vkCreateSamplerYcbcrConversionKHR vkDestroySamplerYcbcrConversionKHR"},
     {"VK_KHR_storage_buffer_storage_class"},
     {"VK_KHR_variable_pointers", 1, "variablePointersStorageBuffer variablePointers"},
 
@@ -51,11 +55,15 @@ constexpr Extension kExtensions[] = {
      "descriptorBindingUpdateUnusedWhilePending descriptorBindingPartiallyBound "
      "descriptorBindingVariableDescriptorCount runtimeDescriptorArray"},
     {"VK_EXT_host_query_reset", 1, "hostQueryReset", "vkResetQueryPoolEXT"},
+    {"VK_EXT_sampler_filter_minmax", 2, "samplerFilterMinmax"},
     {"VK_EXT_scalar_block_layout", 1, "scalarBlockLayout"},
+    {"VK_EXT_separate_stencil_usage"},
     {"VK_KHR_8bit_storage", 1, "storageBuffer8BitAccess uniformAndStorageBuffer8BitAccess storagePushConstant8"},
     {"VK_KHR_buffer_device_address", 1, "bufferDeviceAddress",
      "vkGetBufferDeviceAddressKHR vkGetBufferOpaqueCaptureAddressKHR vkGetDeviceMemoryOpaqueCaptureAddressKHR"},
     {"VK_KHR_driver_properties"},
+    {"VK_KHR_image_format_list"},
+    {"VK_KHR_sampler_mirror_clamp_to_edge", 3, "samplerMirrorClampToEdge"},
     {"VK_KHR_shader_atomic_int64", 1, "shaderBufferInt64Atomics shaderSharedInt64Atomics"},
     {"VK_KHR_shader_float16_int8", 1, "shaderFloat16 shaderInt8"},
     {"VK_KHR_shader_float_controls", 4},
@@ -68,16 +76,21 @@ constexpr Extension kExtensions[] = {
      "vulkanMemoryModel vulkanMemoryModelDeviceScope vulkanMemoryModelAvailabilityVisibilityChains"},
 
     // Core in Vulkan 1.3
+    {"VK_EXT_4444_formats", 1, "formatA4R4G4B4 formatA4B4G4R4"},
+    {"VK_EXT_image_robustness", 1, "robustImageAccess"},
     {"VK_EXT_inline_uniform_block", 1, "inlineUniformBlock descriptorBindingInlineUniformBlockUpdateAfterBind"},
     {"VK_EXT_pipeline_creation_cache_control", 3, "pipelineCreationCacheControl"},
     {"VK_EXT_pipeline_creation_feedback"},
     {"VK_EXT_private_data", 1, "privateData",
      "vkCreatePrivateDataSlotEXT vkDestroyPrivateDataSlotEXT vkSetPrivateDataEXT vkGetPrivateDataEXT"},
     {"VK_EXT_subgroup_size_control", 2, "subgroupSizeControl computeFullSubgroups"},
+    {"VK_EXT_texel_buffer_alignment", 1, "texelBufferAlignment"},
     {"VK_EXT_tooling_info"},
+    {"VK_EXT_ycbcr_2plane_444_formats", 1, "ycbcr2plane444Formats"},
     {"VK_KHR_copy_commands2", 1, "",
      "vkCmdCopyBuffer2KHR vkCmdCopyImage2KHR vkCmdCopyBufferToImage2KHR vkCmdCopyImageToBuffer2KHR "
      "vkCmdBlitImage2KHR vkCmdResolveImage2KHR"},
+    {"VK_KHR_format_feature_flags2", 2},
     {"VK_KHR_maintenance4", 2, "maintenance4",
      "vkGetDeviceBufferMemoryRequirementsKHR vkGetDeviceImageMemoryRequirementsKHR "
      "vkGetDeviceImageSparseMemoryRequirementsKHR"},
@@ -97,12 +110,13 @@ constexpr Extension kExtensions[] = {
     {"VK_EXT_shader_atomic_float", 1,
      "shaderBufferFloat32Atomics shaderBufferFloat32AtomicAdd shaderBufferFloat64Atomics "
      "shaderBufferFloat64AtomicAdd shaderSharedFloat32Atomics shaderSharedFloat32AtomicAdd "
-     "shaderSharedFloat64Atomics shaderSharedFloat64AtomicAdd"},
+     "shaderSharedFloat64Atomics shaderSharedFloat64AtomicAdd shaderImageFloat32Atomics "
+     "shaderImageFloat32AtomicAdd"},
     {"VK_EXT_shader_atomic_float2", 1,
      "shaderBufferFloat16Atomics shaderBufferFloat16AtomicAdd shaderBufferFloat16AtomicMinMax "
      "shaderBufferFloat32AtomicMinMax shaderBufferFloat64AtomicMinMax shaderSharedFloat16Atomics "
      "shaderSharedFloat16AtomicAdd shaderSharedFloat16AtomicMinMax shaderSharedFloat32AtomicMinMax "
-     "shaderSharedFloat64AtomicMinMax"},
+     "shaderSharedFloat64AtomicMinMax shaderImageFloat32AtomicMinMax"},
     {"VK_EXT_shader_replicated_composites", 1, "shaderReplicatedComposites"},
     {"VK_EXT_shader_subgroup_ballot"},
     {"VK_EXT_shader_subgroup_vote"},
@@ -117,8 +131,11 @@ constexpr Extension kExtensions[] = {
     {"VK_NV_shader_subgroup_partitioned", 1, "shaderSubgroupPartitioned"},
 
     // Others
+    {"VK_EXT_image_2d_view_of_3d", 1, "image2DViewOf3D sampler2DViewOf3D"},
     {"VK_EXT_memory_budget"},
-    {"VK_EXT_robustness2", 1, "robustBufferAccess2 nullDescriptor"},
+    {"VK_EXT_shader_image_atomic_int64", 1, "shaderImageInt64Atomics"},
+    {"VK_EXT_ycbcr_image_arrays", 1, "ycbcrImageArrays"},
+    {"VK_EXT_robustness2", 1, "robustBufferAccess2 robustImageAccess2 nullDescriptor"},
     {"VK_KHR_push_descriptor", 2, "", "vkCmdPushDescriptorSetKHR vkCmdPushDescriptorSetWithTemplateKHR"},
 };
 

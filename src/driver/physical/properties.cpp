@@ -75,6 +75,8 @@ VkPhysicalDeviceVulkan12Properties propertiesOf12(const PhysicalDevice& device) 
                                                 .robustBufferAccessUpdateAfterBind = VK_TRUE,
                                                 .supportedDepthResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
                                                 .supportedStencilResolveModes = VK_RESOLVE_MODE_SAMPLE_ZERO_BIT,
+                                                .filterMinmaxSingleComponentFormats = VK_TRUE,
+                                                .filterMinmaxImageComponentMapping = VK_TRUE,
                                                 .maxTimelineSemaphoreValueDifference = UINT64_MAX,
                                                 .framebufferIntegerColorSampleCounts = VK_SAMPLE_COUNT_1_BIT};
   copyText(properties.driverName, "Wavelane");

@@ -207,24 +207,9 @@ class HostCode : public Code {
   std::map<texel::Specialization, std::deque<Specialized>> executables_;
 };
 
-/// Calls `visit(row, index, bytes)` for each row of a range of one mip.
-template <class Visitor>
-void forEachRow(const TextureRange& range, const Visitor& visit) {
-  const size_t bytes = range.shape.rowBytes(0);
-  const size_t rows = size_t{range.shape.rowCount(0)} * range.shape.size[2];
-  for (size_t index = 0; index < rows; ++index) visit(textureOf(range).row(range, index), index, bytes);
-}
-
-/// `bytes` is a multiple of the pattern's size.
-void repeat(std::span<const std::byte> pattern, std::byte* to, size_t bytes) {
-  std::memcpy(to, pattern.data(), pattern.size());
-  // The copies double in size for as long as their source fits the first cache.
-  constexpr size_t kCachedBytes = 8192;
-  size_t step = pattern.size();
-  for (size_t done = step; done < bytes; done += step) {
-    if (done <= kCachedBytes) step = done;
-    std::memcpy(to + done, to, std::min(step, bytes - done));
-  }
+/// The texels of a range of one mip, as the caller's memory holds them.
+texel::Surface tightLike(const TextureRange& range, const std::byte* data) {
+  return texel::Surface::tight(range.shape.format, range.shape.size, const_cast<std::byte*>(data));
 }
 
 }  // namespace
@@ -253,27 +238,23 @@ void HostBackend::read(const BufferRange& from, std::byte* to) { std::memmove(to
 void HostBackend::copy(const BufferRange& from, const BufferRange& to) { write(to, addressOf(from)); }
 
 void HostBackend::fill(const BufferRange& range, uint32_t word) {
-  repeat(std::as_bytes(std::span(&word, 1)), addressOf(range), range.size);
+  texel::repeat(std::as_bytes(std::span(&word, 1)), {addressOf(range), range.size});
 }
 
 void HostBackend::write(const TextureRange& to, const std::byte* from) {
-  forEachRow(to, [&](std::byte* row, size_t index, size_t bytes) { std::memmove(row, from + index * bytes, bytes); });
+  texel::copy(tightLike(to, from), surfaceOf(to));
   textureOf(to).changed();
 }
 
-void HostBackend::read(const TextureRange& from, std::byte* to) {
-  forEachRow(from, [&](std::byte* row, size_t index, size_t bytes) { std::memmove(to + index * bytes, row, bytes); });
-}
+void HostBackend::read(const TextureRange& from, std::byte* to) { texel::copy(surfaceOf(from), tightLike(from, to)); }
 
 void HostBackend::copy(const TextureRange& from, const TextureRange& to) {
-  forEachRow(to, [&](std::byte* row, size_t index, size_t bytes) {
-    std::memcpy(row, textureOf(from).row(from, index), bytes);
-  });
+  texel::copy(surfaceOf(from), surfaceOf(to));
   textureOf(to).changed();
 }
 
 void HostBackend::fill(const TextureRange& range, std::span<const std::byte> texel) {
-  forEachRow(range, [&](std::byte* row, size_t, size_t bytes) { repeat(texel, row, bytes); });
+  texel::fill(surfaceOf(range), texel);
   textureOf(range).changed();
 }
 

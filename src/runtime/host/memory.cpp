@@ -9,7 +9,6 @@
 
 #include "runtime/host/address_table.h"
 #include "support/rounding.h"
-#include "wavelane/texels.h"
 
 namespace wavelane::runtime {
 namespace {
@@ -85,6 +84,11 @@ TextureLayout TextureLayout::of(const TextureShape& shape, Rows rows) {
   throw InputError(fmt::format("a texture of {} bytes is past the limit of {}", layout.bytes, host::kMaxResourceBytes));
 }
 
+texel::Surface TextureLayout::surface(Format format, uint32_t mip, std::byte* data) const {
+  const host::Mip& level = mips[mip];
+  return {format, {level.width, level.height, level.depth}, data + level.offset, level.rowPitch, level.slicePitch};
+}
+
 HostTexture::HostTexture(const TextureShape& shape)
     : shape_(shape),
       layout_(TextureLayout::of(shape, TextureLayout::Rows::Padded)),
@@ -92,54 +96,41 @@ HostTexture::HostTexture(const TextureShape& shape)
       decoded_(decodedCopyOf(shape)) {}
 
 HostTexture::HostTexture(const TextureShape& shape, const TextureLayout& layout, std::byte* borrowed)
-    : shape_(shape), layout_(layout), memory_(std::span(borrowed, layout.bytes)), decoded_(decodedCopyOf(shape)) {}
+    : shape_(shape),
+      layout_(layout),
+      memory_(std::span(borrowed, layout.bytes)),
+      isCallers_(true),
+      decoded_(decodedCopyOf(shape)) {}
 
-std::byte* HostTexture::row(const TextureRange& range, size_t index) const {
-  const host::Mip& mip = layout_.mips[range.firstMip];
-  return memory_.data() + mip.offset + size_t{range.firstLayer} * mip.slicePitch + index * mip.rowPitch;
+HostTexture::HostTexture(const TextureShape& shape, const TextureLayout& layout, const BufferRange& buffer)
+    : HostTexture(shape, layout, addressOf(buffer)) {
+  isCallers_ = static_cast<const HostMemory*>(buffer.storage)->borrowed();
 }
 
 void HostTexture::refresh() {
-  if (!stale_ && !memory_.borrowed()) return;
-  size_t number = 0;
-  for (uint32_t mip = 0; mip < shape_.mips; ++mip) {
-    for (uint32_t slice = 0; slice < layout_.mips[mip].depth; ++slice, ++number) {
-      const std::span blocks(row({.firstMip = mip, .firstLayer = slice}, 0), layout_.mips[mip].slicePitch);
-      if (!memory_.borrowed()) {
-        decode(mip, slice, blocks);
-        continue;
-      }
-      if (number == decodedBlocks_.size()) decodedBlocks_.emplace_back();
-      std::vector<std::byte>& known = decodedBlocks_[number];
-      if (!known.empty() && std::memcmp(known.data(), blocks.data(), blocks.size()) == 0) continue;
-      decode(mip, slice, blocks);
-      known.assign(blocks.begin(), blocks.end());
-    }
+  decodedBlocks_.resize(shape_.mips);
+  for (uint32_t index = 0; index < shape_.mips; ++index) {
+    const bool hasChanged = memory_.borrowed() ? decodedBlocks_[index].update(mip(index)) : stale_;
+    if (hasChanged) texel::decompress(mip(index), decoded_->mip(index));
   }
   stale_ = false;
 }
 
-void HostTexture::decode(uint32_t mip, uint32_t slice, std::span<const std::byte> blocks) {
-  const Size3 size = {layout_.mips[mip].width, layout_.mips[mip].height, 1};
-  const size_t rowBytes = decoded_->shape_.rowBytes(mip);
-  std::vector<std::byte> texels(rowBytes * size[1]);
-  decompress(shape_.format, size, blocks, texels);
-  for (size_t y = 0; y < size[1]; ++y)
-    std::memcpy(decoded_->row({.firstMip = mip, .firstLayer = slice}, y), &texels[y * rowBytes], rowBytes);
-}
-
 host::Descriptor HostTexture::describe(const TextureRange& range) const {
   if (decoded_) return decoded_->describe(range);
-  host::Descriptor descriptor{.data = row(range, 0), .mipCount = range.shape.mips, .borrowed = memory_.borrowed()};
+  const auto startOf = [&](uint32_t index) { return mip(range.firstMip + index).row(0, range.firstLayer); };
+  host::Descriptor descriptor{.data = startOf(0), .mipCount = range.shape.mips, .borrowed = isCallers_};
   for (uint32_t index = 0; index < range.shape.mips; ++index) {
-    TextureRange level = range;
-    level.firstMip += index;
-    host::Mip& mip = descriptor.mips[index];
-    mip = layout_.mips[level.firstMip];
-    mip.offset = static_cast<uint32_t>(row(level, 0) - descriptor.data);
-    mip.depth = range.shape.mipSize(index)[2];
+    host::Mip& level = descriptor.mips[index];
+    level = layout_.mips[range.firstMip + index];
+    level.offset = static_cast<uint32_t>(startOf(index) - descriptor.data);
+    level.depth = range.shape.mipSize(index)[2];
   }
   return descriptor;
+}
+
+texel::Surface surfaceOf(const TextureRange& range) {
+  return textureOf(range).mip(range.firstMip).part({0, 0, range.firstLayer}, range.shape.size);
 }
 
 }  // namespace wavelane::runtime

@@ -8,6 +8,7 @@
 
 #include "back/host.h"
 #include "runtime/backend/backend.h"
+#include "texel/surface.h"
 
 namespace wavelane::runtime {
 
@@ -48,6 +49,9 @@ struct TextureLayout {
   /// Throws an InputError if the texture is past the limit on a resource's size.
   static TextureLayout of(const TextureShape& shape, Rows rows);
 
+  /// One mip of a texture whose memory starts at `data`.
+  texel::Surface surface(Format format, uint32_t mip, std::byte* data) const;
+
   std::array<host::Mip, host::kMaxMips> mips;
   size_t bytes = 0;
 };
@@ -55,11 +59,13 @@ struct TextureLayout {
 class HostTexture : public Storage {
  public:
   explicit HostTexture(const TextureShape& shape);
-  /// In memory that others own, and may write between dispatches.
+  /// In the caller's memory.
   HostTexture(const TextureShape& shape, const TextureLayout& layout, std::byte* borrowed);
+  /// In a buffer's memory, which must outlive it. That may be written in any way between dispatches.
+  HostTexture(const TextureShape& shape, const TextureLayout& layout, const BufferRange& buffer);
 
-  /// Row `index` of a range of one mip, counting through its layers.
-  std::byte* row(const TextureRange& range, size_t index) const;
+  const TextureShape& shape() const { return shape_; }
+  texel::Surface mip(uint32_t index) const { return layout_.surface(shape_.format, index, memory_.data()); }
 
   /// Whether shaders see a copy that is made from other bytes, as they see a compressed texture through a decoded one.
   /// Call changed() after writing, and refresh() before a dispatch.
@@ -69,17 +75,19 @@ class HostTexture : public Storage {
   host::Descriptor describe(const TextureRange& range) const;
 
  private:
-  void decode(uint32_t mip, uint32_t slice, std::span<const std::byte> blocks);
-
   TextureShape shape_;
   TextureLayout layout_;
   HostMemory memory_;
+  bool isCallers_ = false;
   std::unique_ptr<HostTexture> decoded_;
   bool stale_ = true;
-  /// Nobody reports a write to borrowed memory, so this keeps each slice's blocks as they were when it was decoded.
-  std::vector<std::vector<std::byte>> decodedBlocks_;
+  /// Nobody reports a write to borrowed memory, so this keeps each mip's blocks as they were when it was decoded.
+  std::vector<texel::KnownTexels> decodedBlocks_;
 };
 
 inline HostTexture& textureOf(const TextureRange& range) { return *static_cast<HostTexture*>(range.storage); }
+
+/// The first mip of the range.
+texel::Surface surfaceOf(const TextureRange& range);
 
 }  // namespace wavelane::runtime

@@ -72,7 +72,7 @@ void addImagesAndSamplers(JobDraft& job, runtime::Backend& backend, const EntryP
         job.addResource(variableName(entry, resource, element), resolver::keysOf(bound.sampler));
       } else if (bound.texture.storage != nullptr) {
         const TextureShape& shape = bound.texture.shape;
-        const std::byte* first = runtime::textureOf(bound.texture).row(bound.texture, 0);
+        const std::byte* first = runtime::surfaceOf(bound.texture).data;
         const auto [known, isNew] =
             indices.try_emplace({first, shape.size, shape.mips, shape.mipBytes(0)}, images.size());
         if (isNew) images.emplace_back();
