@@ -1,4 +1,4 @@
-# make         builds build/wavelane
+# make         builds build/wavelane and the Vulkan driver
 # make demo    blurs a picture and writes build/demo.png
 # make test    builds everything and runs the tests
 # make test-python   builds the Python extension and tests it, with packages from PyPI
@@ -15,7 +15,7 @@ PRESET := -G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 -
 .PHONY: wavelane demo test test-asan test-tsan test-python python lint snapshots configure clean
 
 wavelane: configure
-	cmake --build $(BUILD) --target wavelane
+	cmake --build $(BUILD) --target wavelane wavelane_driver
 
 demo: wavelane
 	$(BUILD)/wavelane run examples/demo/demo.yaml

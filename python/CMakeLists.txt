@@ -23,13 +23,14 @@ if(SKBUILD)
   # The wheel carries every library but those that all Linux systems have. An old-style RPATH also serves the
   # libraries that those need in turn.
   set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN/lib)
-  set_target_properties(wavelane PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+  set_target_properties(wavelane wavelane_driver PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
   set_target_properties(wavelane_exr PROPERTIES INSTALL_RPATH $ORIGIN)
-  foreach(target _core wavelane wavelane_exr)
+  foreach(target _core wavelane wavelane_driver wavelane_exr)
     target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
   endforeach()
   install(TARGETS _core wavelane RUNTIME_DEPENDENCY_SET carried
           LIBRARY DESTINATION wavelane RUNTIME DESTINATION wavelane/bin)
+  install(TARGETS wavelane_driver RUNTIME_DEPENDENCY_SET carried LIBRARY DESTINATION wavelane/bin)
   install(TARGETS wavelane_exr RUNTIME_DEPENDENCY_SET carried LIBRARY DESTINATION wavelane/lib)
   install(RUNTIME_DEPENDENCY_SET carried DESTINATION wavelane/lib
           PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|pthread|gcc_s|stdc\\+\\+|z)\\.so)")

@@ -28,3 +28,13 @@ set_target_properties(wavelane_driver PROPERTIES
 
 # The manifest names the library by a relative path, so the two may be installed anywhere, side by side.
 configure_file(wavelane_icd.json ${PROJECT_BINARY_DIR}/wavelane_icd.json COPYONLY)
+
+# Not where the loader looks by itself, so that the driver never displaces a real GPU.
+include(GNUInstallDirs)
+if(SKBUILD)
+  set(folder wavelane/bin)
+else()
+  set(folder ${CMAKE_INSTALL_LIBDIR}/wavelane)
+  install(TARGETS wavelane_driver LIBRARY DESTINATION ${folder})
+endif()
+install(FILES wavelane_icd.json DESTINATION ${folder})

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "back/workers/workers.h"
 #include "driver/api/object.h"
 #include "driver/observer.h"
 #include "driver/physical/physical_device.h"
@@ -34,6 +35,8 @@ struct Device : Handled<Device, VkDevice> {
   const std::unique_ptr<Observer> observer;
   /// Held while a command runs, since a dispatch takes all the backend's workers.
   std::mutex execution;
+  /// For compiling ahead, with `execution` held.
+  Workers compilers{physical.settings.device.threads};
   Signals signals;
   /// For the names and the private data of objects.
   std::mutex labels;

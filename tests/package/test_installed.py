@@ -43,6 +43,24 @@ class Installed(unittest.TestCase):
         self.call(command, "run", "add.hlsl", "--size", "t=1,1", "--out", "t=once.exr")
         self.assertIn("3", self.call(command, "run", "add.hlsl", "--in", "t=once.exr", "--print", "t").split())
 
+    def test_the_installed_command_finds_its_vulkan_driver_which_is_not_registered(self):
+        prefix = self.folder / "prefix"
+        self.call(CMAKE, "--install", os.environ["WAVELANE_BUILD"], "--prefix", prefix)
+        command = prefix / "bin/wavelane"
+        self.assertIn("Wavelane cpu", self.call(command, "exec", "--", command, "devices"))
+        self.assertEqual(list(prefix.rglob("icd.d")), [])
+
+    def test_the_driver_exports_only_the_loaders_entry_points(self):
+        library = Path(os.environ["WAVELANE_BUILD"]) / "libvulkan_wavelane.so"
+        self.assertEqual(
+            self.call(os.environ["NM"], "-Dj", "--defined-only", library).split(),
+            [
+                "vk_icdGetInstanceProcAddr",
+                "vk_icdGetPhysicalDeviceProcAddr",
+                "vk_icdNegotiateLoaderICDInterfaceVersion",
+            ],
+        )
+
     def test_the_library_exports_only_the_api(self):
         library = Path(os.environ["WAVELANE_BUILD"]) / "libwavelane.so"
         names = self.call(os.environ["NM"], "-DCj", "--defined-only", library).splitlines()

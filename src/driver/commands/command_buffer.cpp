@@ -5,6 +5,7 @@
 #include "driver/api/entry_points.h"
 #include "driver/api/pool.h"
 #include "driver/device.h"
+#include "driver/pipelines/pipeline.h"
 #include "driver/queues/queue.h"
 
 namespace wavelane::driver {
@@ -46,9 +47,8 @@ VkResult BeginCommandBuffer(VkCommandBuffer buffer, const VkCommandBufferBeginIn
 VkResult EndCommandBuffer(VkCommandBuffer buffer) { return CommandBuffer::from(buffer).failure; }
 
 void CmdExecuteCommands(VkCommandBuffer primary, uint32_t count, const VkCommandBuffer* secondaries) {
-  for (const VkCommandBuffer handle : std::span(secondaries, count)) {
-    const CommandBuffer* secondary = CommandBuffer::find(handle);
-    CommandBuffer::from(primary).record([secondary](Queue& queue) { secondary->run(queue); });
+  for (const VkCommandBuffer secondary : std::span(secondaries, count)) {
+    CommandBuffer::from(primary).recordCall(CommandBuffer::from(secondary));
   }
 }
 
@@ -67,7 +67,19 @@ void CommandBuffer::recordTransfer(Transfer transfer, std::function<void()> run)
   });
 }
 
+void CommandBuffer::recordDispatch(const Grid& grid) {
+  const auto dispatch = std::make_shared<const RecordedDispatch>(RecordedDispatch{state, grid});
+  record([dispatch](Queue& queue) { dispatch->run(queue); });
+  if (!state.pipeline->shader->hasRun) coldDispatches_.push_back(dispatch);
+}
+
+void CommandBuffer::recordCall(const CommandBuffer& secondary) {
+  record([&secondary](Queue& queue) { secondary.run(queue); });
+  coldDispatches_.insert(coldDispatches_.end(), secondary.coldDispatches_.begin(), secondary.coldDispatches_.end());
+}
+
 void CommandBuffer::reset() {
+  coldDispatches_.clear();
   commands_.clear();
   state = {};
   failure = VK_SUCCESS;
@@ -75,6 +87,7 @@ void CommandBuffer::reset() {
 
 void CommandBuffer::run(Queue& queue) const {
   if (failure != VK_SUCCESS) throw Failure(failure, "a command buffer was submitted although it could not be recorded");
+  compileAhead(device, coldDispatches_);
   for (const Command& command : commands_) {
     if (device.signals.deviceIsLost()) return;
     command(queue);

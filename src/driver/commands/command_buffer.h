@@ -1,10 +1,11 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "driver/api/object.h"
-#include "driver/commands/compute_state.h"
+#include "driver/commands/dispatch.h"
 #include "driver/observer.h"
 
 namespace wavelane::driver {
@@ -23,6 +24,9 @@ class CommandBuffer : public Handled<CommandBuffer, VkCommandBuffer> {
   void record(Command command) { commands_.push_back(std::move(command)); }
   /// `run` touches only the bytes that `transfer` lists.
   void recordTransfer(Transfer transfer, std::function<void()> run);
+  /// With the present `state`.
+  void recordDispatch(const Grid& grid);
+  void recordCall(const CommandBuffer& secondary);
 
   /// Back to before the first command.
   void reset();
@@ -36,6 +40,8 @@ class CommandBuffer : public Handled<CommandBuffer, VkCommandBuffer> {
 
  private:
   std::vector<Command> commands_;
+  /// Those of the commands, and of the secondary buffers' commands, whose shaders had not run when they were recorded.
+  std::vector<std::shared_ptr<const RecordedDispatch>> coldDispatches_;
 };
 
 }  // namespace wavelane::driver

@@ -1,15 +1,11 @@
 // Dispatches, and the commands that bind what they use.
-#include <algorithm>
 #include <cstring>
 #include <span>
 
 #include "driver/api/entry_points.h"
-#include "driver/commands/arguments.h"
 #include "driver/commands/command_buffer.h"
-#include "driver/device.h"
 #include "driver/memory/buffer.h"
 #include "driver/pipelines/pipeline.h"
-#include "driver/queues/queue.h"
 #include "support/refuse.h"
 
 namespace wavelane::driver {
@@ -68,36 +64,12 @@ void CmdPushConstants(VkCommandBuffer buffer, VkPipelineLayout, VkShaderStageFla
   std::memcpy(stateOf(buffer).pushConstants.data() + offset, values, size);
 }
 
-/// The groups of a dispatch: given, or to be read from `counts`.
-struct Grid {
-  Size3 first = {};
-  Size3 groups = {};
-  std::optional<MemoryRange> counts;
-};
-
-void run(Queue& queue, const ComputeState& state, Grid grid) {
-  Device& device = queue.device;
-  const std::lock_guard lock(device.execution);
-  if (grid.counts) {
-    device.observer->readsCounts(queue, *state.pipeline, *grid.counts);
-    std::memcpy(grid.groups.data(), grid.counts->data(), sizeof grid.groups);
-  }
-  Shader& shader = *state.pipeline->shader;
-  if (std::ranges::count(grid.groups, 0) != 0) return;
-
-  Arguments arguments(*device.backend, shader.kernel.entry, state);
-  const std::unique_ptr<runtime::Launch> launch = shader.loaded.bind(arguments.bindings);
-  const Dispatch dispatch{*state.pipeline, arguments.bindings, *launch, grid.first, grid.groups};
-  device.observer->dispatch(queue, dispatch,
-                            [&] { shader.loaded.run([&] { launch->dispatchFrom(grid.first, grid.groups); }); });
-}
-
 void record(VkCommandBuffer handle, const Grid& grid) {
   CommandBuffer& buffer = CommandBuffer::from(handle);
   if (buffer.state.pipeline == nullptr || !buffer.state.pipeline->shader) {
     refuse("a dispatch is recorded with no compute pipeline bound");
   }
-  buffer.record([state = buffer.state, grid](Queue& queue) { run(queue, state, grid); });
+  buffer.recordDispatch(grid);
 }
 
 void CmdDispatch(VkCommandBuffer buffer, uint32_t x, uint32_t y, uint32_t z) { record(buffer, {.groups = {x, y, z}}); }

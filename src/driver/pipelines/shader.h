@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <compare>
 #include <cstdint>
 #include <map>
@@ -38,8 +39,9 @@ class Shader {
   const ir::Kernel kernel;
   /// For a pipeline that the application has not named. It is the same on every run.
   const std::string name;
-  /// Using it needs the device's `execution`.
+  /// Running it needs the device's `execution`.
   runtime::LoadedKernel loaded;
+  std::atomic<bool> hasRun = false;
 };
 
 }  // namespace wavelane::driver
