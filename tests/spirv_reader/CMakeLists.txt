@@ -20,7 +20,13 @@ foreach(shader IN LISTS shaders)
     DEPENDS ${shader})
   list(APPEND modules plain/${name}.spv)
 endforeach()
-add_custom_target(glsl_modules ALL DEPENDS ${modules})
+configure_file(glsl/unlegalised.yaml plain/unlegalised.yaml COPYONLY)
+add_custom_command(
+  OUTPUT plain/unlegalised.spv
+  COMMAND ${GLSLANG} --quiet -V -D -Od -S comp -e main --auto-map-bindings
+          ${CMAKE_CURRENT_SOURCE_DIR}/glsl/unlegalised.hlsl -o plain/unlegalised.spv
+  DEPENDS glsl/unlegalised.hlsl)
+add_custom_target(glsl_modules ALL DEPENDS ${modules} plain/unlegalised.spv)
 foreach(device cpu check gpu)
   add_test(NAME glsl_on_${device} COMMAND wavelane test --device ${device} plain optimised)
 endforeach()

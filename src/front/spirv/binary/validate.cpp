@@ -211,13 +211,15 @@ class Presentation {
 };
 
 /// What the validator finds wrong.
-std::optional<std::string> complaintAbout(const std::vector<uint32_t>& words) {
+std::optional<std::string> complaintAbout(const std::vector<uint32_t>& words, bool fromHlsl) {
   const std::unique_ptr<spv_context_t, void (*)(spv_context)> context(spvContextCreate(SPV_ENV_UNIVERSAL_1_6),
                                                                       spvContextDestroy);
   const std::unique_ptr<spv_validator_options_t, void (*)(spv_validator_options)> options(spvValidatorOptionsCreate(),
                                                                                           spvValidatorOptionsDestroy);
   // Any explicit layout will do, Direct3D's among them.
   spvValidatorOptionsSetSkipBlockLayout(options.get(), true);
+  // Until it has been legalised, HLSL keeps pointers to resources in variables, and passes them to functions.
+  spvValidatorOptionsSetBeforeHlslLegalization(options.get(), fromHlsl);
   spvValidatorOptionsSetFriendlyNames(options.get(), false);
   spv_const_binary_t module{words.data(), words.size()};
   spv_diagnostic diagnostic = nullptr;
@@ -246,7 +248,8 @@ void validate(const Binary& binary, std::span<const uint32_t> header, const std:
     if (isType && std::exchange(awaitsAliasing, false)) shown.declareAliasing(all);
     shown.add(inst);
   }
-  if (const std::optional<std::string> complaint = complaintAbout(shown.words)) shown.refuse(*complaint);
+  if (const std::optional<std::string> complaint = complaintAbout(shown.words, binary.fromHlsl))
+    shown.refuse(*complaint);
 }
 
 }  // namespace wavelane::spirv_reader
