@@ -118,12 +118,12 @@ std::vector<Fold> foldIncidents(const Program& program, const host::Dispatch& di
 Report writeReport(const Program& program, const host::Dispatch& dispatch, const Shadow& shadow, const Log& log) {
   const SourceMap& sources = *program.kernel.sources;
   Report report;
+  const bool hasAddresses =
+      std::ranges::count(program.kernel.entry.resources, ResourceKind::DeviceMemory, &ResourceInfo::kind) != 0;
   // Vulkan allows overlap, and addresses bring it, so there only a race through it is a finding.
-  if (program.kernel.memoryModel == ir::MemoryModel::Direct3D) {
-    for (const Overlap& views : shadow.touchedOverlaps()) {
-      if (!views.first->isWindow && !views.second->isWindow)
-        report.findings.push_back(findingOf(sources, draftAliasing(program.kernel, views), {}, 1));
-    }
+  if (program.kernel.memoryModel == ir::MemoryModel::Direct3D && !hasAddresses) {
+    for (const Overlap& views : shadow.touchedOverlaps())
+      report.findings.push_back(findingOf(sources, draftAliasing(program.kernel, views), {}, 1));
   }
   for (const auto& [example, draft, count] : foldIncidents(program, dispatch, log)) {
     const ir::Inst* at =

@@ -35,6 +35,8 @@ ScalarType Types::scalarOf(const Instruction& inst) const {
 /// What it points to may hold it in turn, so that is a part which nothing walks into.
 void Types::declareAddress(const Instruction& inst) {
   const bool isForward = inst.op == spv::OpTypeForwardPointer;
+  if (isForward && inst[1] != spv::StorageClassPhysicalStorageBuffer)
+    c_.unsupported("OpTypeForwardPointer of the storage class " + storageClassName(inst[1]));
   const Id id = isForward ? inst[0] : inst.result;
   Type type{.id = id, .declaration = inst, .scalar = ScalarType::UInt64, .scalars = 1};
   if (!isForward) type.parts = {&(*this)[inst[1]]};
