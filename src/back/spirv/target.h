@@ -21,6 +21,7 @@ struct Target {
   bool addsFloats = false;          ///< Atomic sums of f32, in buffers and in groupshared memory.
   bool clusters = true;             ///< Clustered reductions of a wave.
   bool hasNvidiaFaults = false;     ///< See hideOperands and widenIntegers.
+  bool resourcesMayAlias = false;   ///< They are declared Aliased. Call allowAliases before optimising.
   uint32_t mostStorageBuffers = 0;  ///< Large tables take one, if the kernel leaves one free.
   /// Of branches and loops, through calls. SPIR-V allows 1,023, and an exit from far inside takes one more.
   uint32_t mostNesting = 1022;
@@ -53,6 +54,9 @@ struct Module {
 
 /// Whether a storage image can be declared with the format.
 bool hasImageFormat(Format format);
+
+/// A read-only resource is then read afresh after any store.
+void allowAliases(ir::Kernel& kernel);
 
 /// The passes, with the budgets that suit a driver.
 void optimize(ir::Kernel& kernel);

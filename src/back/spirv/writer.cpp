@@ -56,14 +56,6 @@ std::vector<Format> declaredFormats(const ir::Kernel& kernel) {
   return formats;
 }
 
-/// A read-only resource is then read afresh after any store.
-void allowAliases(ir::Kernel& kernel) {
-  for (ResourceInfo& resource : kernel.entry.resources) {
-    const bool isBuffer = resource.kind == ResourceKind::StructuredBuffer || resource.kind == ResourceKind::RawBuffer;
-    resource.coherent |= isBuffer && !resource.writable;
-  }
-}
-
 void requireAllowed(const std::set<std::string, std::less<>>& needed, const std::vector<std::string>& allowed) {
   if (allowed.empty()) return;
   const bool allowsKhronos = std::ranges::count(allowed, "KHR") != 0;
@@ -152,6 +144,13 @@ Words emit(Function& function) {
 
 }  // namespace
 
+void allowAliases(ir::Kernel& kernel) {
+  for (ResourceInfo& resource : kernel.entry.resources) {
+    const bool isBuffer = resource.kind == ResourceKind::StructuredBuffer || resource.kind == ResourceKind::RawBuffer;
+    resource.coherent |= isBuffer && !resource.writable;
+  }
+}
+
 // Drivers unroll and hoist by their own measures. What is unrolled here frees private arrays and bounds checks.
 void optimize(ir::Kernel& kernel) {
   RUN_PASS(passes::allowAddressAliases, kernel);
@@ -205,8 +204,9 @@ Module specialize(ir::Kernel kernel, const Target& target, const Views& views) {
   });
   bindInOrder(kernel, module.descriptors);
 
-  const CompileOptions defaults;
-  Function function(kernel, target, defaults);
+  CompileOptions options;
+  options.resourcesMayAlias = target.resourcesMayAlias;
+  Function function(kernel, target, options);
   function.formats = formats;
   module.words = emit(function);
   module.capabilities.assign(function.out.capabilities().begin(), function.out.capabilities().end());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "runtime/backend/backend.h"
 #include "texel/lower_textures.h"
 #include "wavelane/data.h"
@@ -27,6 +29,23 @@ inline texel::Specialization specializationOf(const EntryPointInfo& entry, const
     }
   }
   return specialization;
+}
+
+/// The structured buffers of a kernel from SPIR-V that are bound to a range which ends inside an element. Vulkan lets
+/// the kernel reach those bytes, so it needs passes::addressByBytes.
+inline std::vector<uint32_t> findPartialElements(const ir::Kernel& kernel, const Bindings& bindings) {
+  std::vector<uint32_t> found;
+  if (kernel.memoryModel == ir::MemoryModel::Direct3D) return found;
+  for (uint32_t index = 0; index < bindings.size(); ++index) {
+    const ResourceInfo& resource = kernel.entry.resources[index];
+    const uint32_t stride = resource.element.size;
+    if (resource.kind != ResourceKind::StructuredBuffer || resource.hasCounter || stride == 0) continue;
+    const auto isPartial = [&](const Bound& bound) {
+      return bound.buffer.size % stride != 0 && !(resource.fixedBlock && bound.buffer.size > stride);
+    };
+    if (std::ranges::any_of(bindings[index], isPartial)) found.push_back(index);
+  }
+  return found;
 }
 
 }  // namespace wavelane::runtime

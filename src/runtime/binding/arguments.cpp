@@ -126,7 +126,7 @@ Arguments::Validated Arguments::validate() const {
     if (!info.used) continue;
     if (elements.empty()) bounds = defaultsOf(index);
     for (uint32_t element = 0; element < elements.size(); ++element) {
-      const Variable variable{&info, element};
+      const Variable variable{&info, element, entry_->kernel.memoryModel != ir::MemoryModel::Direct3D};
       const bool atomic = (entry_->traits[index] & ir::kAtomic) != 0;
       Bound& made = bounds.emplace_back();
       if (!elements[element]) continue;

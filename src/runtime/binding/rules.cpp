@@ -77,7 +77,9 @@ Bound boundBuffer(const Variable& variable, View& view, bool atomic) {
   } else if (info.kind == ResourceKind::ConstantBuffer) {
     checkConstantsFit(variable, view.buffer.size);
   }
-  if (view.buffer.size % elementBytes != 0) {
+  const bool mayEndInElement =
+      variable.hasVulkanRules && info.kind == ResourceKind::StructuredBuffer && !info.hasCounter;
+  if (view.buffer.size % elementBytes != 0 && !mayEndInElement) {
     variable.mismatch("the buffer's {} bytes are no whole number of {}-byte elements", view.buffer.size, elementBytes);
   }
   checkAlignment(variable, view, alignment);
@@ -121,13 +123,13 @@ Bound boundSampler(const Variable& variable, const Sampler& sampler) {
 
 void checkOverlap(const Use& output, const Use& other) {
   if (!output.variable.info->writable || !output.view.overlaps(other.view)) return;
-  if (!other.variable.info->writable) {
+  if (!other.variable.info->writable && !other.variable.hasVulkanRules) {
     refuse("the same memory is bound as the input '{}' and as the output '{}'; Direct3D would unbind the input",
            other.variable.name(), output.variable.name());
   }
   if (output.view.allocation != other.view.allocation && output.view.allocation->mirrored) {
-    refuse("the outputs '{}' and '{}' wrap overlapping memory, of which this device needs separate copies",
-           output.variable.name(), other.variable.name());
+    refuse("the {} '{}' and '{}' wrap overlapping memory, of which this device needs separate copies",
+           other.variable.info->writable ? "outputs" : "resources", output.variable.name(), other.variable.name());
   }
 }
 

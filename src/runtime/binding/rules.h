@@ -13,6 +13,8 @@ namespace wavelane::runtime {
 struct Variable {
   const ResourceInfo* info;
   uint32_t element;
+  /// It is a SPIR-V module's, so it may overlap any other, and its buffer may end inside an element.
+  bool hasVulkanRules = false;
 
   std::string name() const { return info->arraySize != 0 ? fmt::format("{}[{}]", info->name, element) : info->name; }
 
@@ -33,7 +35,7 @@ struct Use {
   Variable variable;
   View view;
 };
-/// No output may share memory with an input.
+/// Under Direct3D's rules, no output may share memory with an input.
 void checkOverlaps(std::vector<Use> uses);
 
 }  // namespace wavelane::runtime

@@ -36,7 +36,7 @@ class Launch final : public runtime::Launch {
                            binding.type, &descriptor.image, &descriptor.buffer, &descriptor.texels});
       }
     }
-    std::ranges::for_each(shadows_, [&](const Shadow& shadow) { requireSoleOutput(shadow); });
+    std::ranges::for_each(shadows_, [&](const Shadow& shadow) { requireNoOverlap(shadow, variant.hasOverlap); });
   }
 
   void dispatch(const Size3& groups) override {
@@ -126,7 +126,7 @@ class Launch final : public runtime::Launch {
 
   /// What `bytes` has beyond the range reads as zeros.
   VkDescriptorBufferInfo bind(BufferRange range, size_t bytes, VkDeviceSize alignment, bool writes, bool byShader) {
-    if (writes) outputs_.push_back(range);
+    (writes ? outputs_ : inputs_).push_back(range);
     if (range.offset % alignment != 0 || bytes > range.size) {
       Shadow& shadow = shadows_.emplace_back(Shadow{range, zeroedBuffer(stream_, bytes), writes});
       range = shadow.range();
@@ -135,14 +135,16 @@ class Launch final : public runtime::Launch {
     return {storageOf(range).handle.get(), range.offset, bytes};
   }
 
-  /// Copying it back would undo the writes of an output that shares its bytes.
-  void requireSoleOutput(const Shadow& shadow) const {
+  /// Copying it back would undo the writes of an output that shares its bytes. And where inputs may overlap
+  /// outputs, they would miss the writes.
+  void requireNoOverlap(const Shadow& shadow, bool inputsCount) const {
     const BufferRange& mine = shadow.original;
     const auto overlaps = [&](const BufferRange& other) {
       return other.storage == mine.storage && other.offset < mine.offset + mine.size &&
              mine.offset < other.offset + other.size;
     };
-    if (shadow.written && std::ranges::count_if(outputs_, overlaps) > 1) {
+    const bool missesWrites = inputsCount && std::ranges::any_of(shadow.written ? inputs_ : outputs_, overlaps);
+    if (missesWrites || (shadow.written && std::ranges::count_if(outputs_, overlaps) > 1)) {
       context_.lacks("a way to write overlapping views of a buffer that start off its alignment");
     }
   }
@@ -206,6 +208,7 @@ class Launch final : public runtime::Launch {
   std::vector<VkWriteDescriptorSet> writes_;
   std::vector<Use> uses_;
   std::vector<Constants> constants_;
+  std::vector<BufferRange> inputs_;
   std::vector<BufferRange> outputs_;
   std::vector<Shadow> shadows_;
   std::vector<Retiring<const void>> kept_;

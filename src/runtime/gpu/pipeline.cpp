@@ -160,6 +160,7 @@ Pipeline::Pipeline(const Context& context, const DeviceOptions& options, ir::Ker
   EntryPointInfo entry = kernel.entry;
   spirv::Target target = targetOf(context.features, context.properties);
   target.robustBuffers &= !variant.hasOddBuffer;
+  target.resourcesMayAlias = variant.hasOverlap;
   const spirv::Module module = spirv::specialize(std::move(kernel), target, variant.views);
   entry.groupSize = module.groupSize;
   tables = module.tables;

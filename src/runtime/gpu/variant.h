@@ -26,6 +26,9 @@ struct Variant {
   spirv::Views views;
   /// A buffer is empty, or ends inside a word. The driver cannot check that, so the shader must.
   bool hasOddBuffer = false;
+  /// For a kernel from SPIR-V: an output shares memory with another binding; and see runtime::findPartialElements.
+  bool hasOverlap = false;
+  std::vector<uint32_t> partialElements;
 
   auto operator<=>(const Variant&) const = default;
 };

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 
+#include "passes/address_by_bytes.h"
 #include "passes/run_pass.h"
 #include "process/fork.h"
 #include "process/isolation.h"
@@ -17,6 +18,10 @@
 namespace wavelane::runtime {
 namespace {
 
+uint32_t bytesOf(const Bound& bound) {
+  return static_cast<uint32_t>(std::min(bound.buffer.size, host::kMaxResourceBytes));
+}
+
 host::Descriptor describe(const ResourceInfo& resource, const Bound& bound) {
   if (bound.texture.storage != nullptr) return textureOf(bound.texture).describe(bound.texture);
   if (!bound.constants.empty()) {
@@ -24,7 +29,7 @@ host::Descriptor describe(const ResourceInfo& resource, const Bound& bound) {
             .size = static_cast<uint32_t>(bound.constants.size())};
   }
   if (bound.buffer.storage == nullptr) return {};
-  const auto bytes = static_cast<uint32_t>(std::min(bound.buffer.size, host::kMaxResourceBytes));
+  const uint32_t bytes = bytesOf(bound);
   host::Descriptor descriptor{.data = addressOf(bound.buffer), .size = bytes};
   descriptor.borrowed = static_cast<const HostMemory*>(bound.buffer.storage)->borrowed();
   if (bound.counter != nullptr) descriptor.counter = reinterpret_cast<uint32_t*>(addressOf({bound.counter}));
@@ -37,11 +42,29 @@ host::Descriptor describe(const ResourceInfo& resource, const Bound& bound) {
   return descriptor;
 }
 
-/// A kernel's code for one set of formats and samplers, and of inputs that may overlap outputs.
+/// The resources whose bindings go beyond Direct3D's rules, in ascending order. Code that allows for some is right
+/// without them too.
+struct Irregularities {
+  std::vector<uint32_t> overlapped;  ///< See overlaps.h.
+  std::vector<uint32_t> partial;     ///< See findPartialElements.
+
+  bool empty() const { return overlapped.empty() && partial.empty(); }
+  bool includes(const Irregularities& other) const {
+    return std::ranges::includes(overlapped, other.overlapped) && std::ranges::includes(partial, other.partial);
+  }
+  Irregularities with(const Irregularities& other) const {
+    Irregularities both;
+    std::ranges::set_union(overlapped, other.overlapped, std::back_inserter(both.overlapped));
+    std::ranges::set_union(partial, other.partial, std::back_inserter(both.partial));
+    return both;
+  }
+};
+
+/// A kernel's code for one set of formats and samplers, and of irregularities.
 class Specialized {
  public:
-  Specialized(std::function<HostBackend::Executable()> compile, std::vector<uint32_t> overlapped)
-      : compile_(std::move(compile)), overlapped_(std::move(overlapped)) {
+  Specialized(std::function<HostBackend::Executable()> compile, Irregularities allowed)
+      : compile_(std::move(compile)), allowed_(std::move(allowed)) {
     process::isolated([&] { executable_ = compile_(); });
   }
   Specialized(const Specialized&) = delete;
@@ -49,7 +72,7 @@ class Specialized {
     if (running_) process::abandon(executable_);
   }
 
-  const std::vector<uint32_t>& overlapped() const { return overlapped_; }
+  const Irregularities& allowed() const { return allowed_; }
   void prepare(const host::Dispatch* dispatch) { executable_.prepare(dispatch); }
 
   void run(const host::Dispatch& dispatch) {
@@ -70,7 +93,7 @@ class Specialized {
 
  private:
   std::function<HostBackend::Executable()> compile_;
-  std::vector<uint32_t> overlapped_;
+  Irregularities allowed_;
   HostBackend::Executable executable_;
   bool running_ = false;
 };
@@ -93,6 +116,12 @@ struct Descriptors {
         }
       }
     }
+  }
+
+  /// For a structured buffer that the code takes as raw.
+  void countBytes(uint32_t resource, const std::vector<Bound>& elements) {
+    for (size_t i = 0; i < elements.size(); ++i)
+      views[bindings[resource].descriptors - views.data() + i].size = bytesOf(elements[i]);
   }
 
   std::vector<host::Descriptor> views;
@@ -169,36 +198,34 @@ class HostCode : public Code {
 
   std::unique_ptr<Launch> bind(const Bindings& bindings) override {
     Descriptors descriptors(kernel_.entry, bindings);
-    std::vector<uint32_t> overlapped;
+    Irregularities needed = {.partial = findPartialElements(kernel_, bindings)};
     if (kernel_.memoryModel != ir::MemoryModel::Direct3D)
-      overlapped = findOverlappedInputs(kernel_.entry, descriptors.bindings.data());
-    Specialized& executable = specialized(specializationOf(kernel_.entry, bindings), std::move(overlapped));
+      needed.overlapped = findOverlappedInputs(kernel_.entry, descriptors.bindings.data(), bindings);
+    Specialized& executable = specialized(specializationOf(kernel_.entry, bindings), std::move(needed));
+    for (const uint32_t resource : executable.allowed().partial) descriptors.countBytes(resource, bindings[resource]);
     return std::make_unique<HostLaunch>(backend_, executable, kernel_.entry.name, std::move(descriptors));
   }
 
  private:
-  /// Bindings with no overlap have code of their own. All others share code for every overlap seen so far, so there
-  /// are no more compilations than inputs.
-  Specialized& specialized(const texel::Specialization& specialization, std::vector<uint32_t> overlapped) {
+  /// Regular bindings have code of their own. All others share code for every irregularity seen so far, so the number
+  /// of compilations grows with that of the resources, and not with that of their combinations.
+  Specialized& specialized(const texel::Specialization& specialization, Irregularities needed) {
     const std::scoped_lock lock(mutex_);
     std::deque<Specialized>& known = executables_[specialization];
     for (Specialized& candidate : known) {
-      const std::vector<uint32_t>& allowed = candidate.overlapped();
-      if (allowed.empty() == overlapped.empty() && std::ranges::includes(allowed, overlapped)) return candidate;
+      if (candidate.allowed().empty() == needed.empty() && candidate.allowed().includes(needed)) return candidate;
     }
-    if (!overlapped.empty()) {
-      for (const Specialized& earlier : known)
-        overlapped.insert(overlapped.end(), earlier.overlapped().begin(), earlier.overlapped().end());
-      std::ranges::sort(overlapped);
-      overlapped.erase(std::ranges::unique(overlapped).begin(), overlapped.end());
+    if (!needed.empty()) {
+      for (const Specialized& earlier : known) needed = needed.with(earlier.allowed());
     }
-    const auto compile = [this, specialization, overlapped] {
+    const auto compile = [this, specialization, needed] {
       ir::Kernel lowered = kernel_.clone();
       RUN_PASS(texel::lowerTextures, lowered, specialization);
-      for (const uint32_t input : overlapped) lowered.entry.resources[input].writable = true;
+      RUN_PASS(passes::addressByBytes, lowered, needed.partial);
+      for (const uint32_t input : needed.overlapped) lowered.entry.resources[input].writable = true;
       return backend_.compile(std::move(lowered));
     };
-    return known.emplace_back(compile, overlapped);
+    return known.emplace_back(compile, needed);
   }
 
   HostBackend& backend_;

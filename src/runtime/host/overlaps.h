@@ -9,10 +9,12 @@
 #include <vector>
 
 #include "back/host.h"
+#include "runtime/backend/backend.h"
 
 namespace wavelane::runtime {
 
 /// In ascending order, the resources that are not writable and have a view that overlaps a writable one.
-std::vector<uint32_t> findOverlappedInputs(const EntryPointInfo& entry, const host::Binding* bindings);
+std::vector<uint32_t> findOverlappedInputs(const EntryPointInfo& entry, const host::Binding* described,
+                                           const Bindings& bindings);
 
 }  // namespace wavelane::runtime

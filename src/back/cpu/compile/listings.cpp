@@ -30,6 +30,15 @@ std::string describeAccess(const ir::Kernel& kernel, const Inst& inst, Remark re
                      slowWay);
 }
 
+/// Null unless the operation is arithmetic that the target cannot do in whole registers.
+const char* whyLaneByLane(const Inst& inst, const Target& target) {
+  if (inst.op == Op::Fma && inst.result()->type == ir::Type::F64 && !target.fma)
+    return "this fma of doubles calls a function for each lane, as the instruction set has none";
+  if (has(inst.op, ir::kDivides) && inst.result()->type == ir::Type::I64)
+    return "this 64-bit division is done one lane at a time";
+  return nullptr;
+}
+
 size_t occurrences(std::string_view text, std::string_view word) {
   size_t count = 0;
   for (size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) ++count;
@@ -45,6 +54,8 @@ std::string advise(const WaveForm& form, const Target& target) {
     notes.emplace(inst->location, describeAccess(kernel, *inst, remark));
   ir::walk(kernel.body(), [&](const Inst& inst) {
     if (inst.op == Op::Poll) notes.emplace(inst.location, "this loop may wait for another wave, so waves take turns");
+    if (const char* reason = whyLaneByLane(inst, target); reason != nullptr && form.uniformity.varies(inst.result()))
+      notes.emplace(inst.location, reason);
     if (!inst.location || !form.uniformity.diverges(&inst)) return;
     if (inst.op == Op::Loop) notes.emplace(inst.location, "this loop diverges: it runs until its slowest lane is done");
     if (inst.op == Op::If && inst.regions[0].size() + inst.regions[1].size() > 2)

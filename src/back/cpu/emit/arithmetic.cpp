@@ -7,6 +7,7 @@
 
 #include "back/cpu/emit/byte_products.h"
 #include "back/cpu/emit/emit.h"
+#include "back/cpu/emit/rounding.h"
 #include "back/cpu/emit/shapes.h"
 #include "ir/evaluate.h"
 #include "ir/fold.h"
@@ -153,6 +154,13 @@ class Arithmetic {
     return fma(l_.CreateFMul(guess, real(a, 0.5)), atMost(error, real(a, 1)), guess);
   }
 
+  // The product of two f32 is exact as an f64.
+  Val fmaWithoutInstruction(const Vals& v) {
+    if (o_.operand == Type::F64) return byLibrary(o_, v);
+    const auto wide = [&](Val a) { return l_.CreateFPExt(a, Lanes::like(a, l_.getDoubleTy())); };
+    return l_.CreateFPTrunc(addToOdd(l_, l_.CreateFMul(wide(v[0]), wide(v[1])), wide(v[2])), v[0]->getType());
+  }
+
   Val fusable(Val value) {
     if (auto* inst = llvm::dyn_cast<llvm::Instruction>(value)) inst->setHasAllowContract(!o_.precise);
     return value;
@@ -167,7 +175,7 @@ class Arithmetic {
       case Op::FSub: return fusable(l_.CreateFSub(a, b));
       case Op::FMul: return fusable(l_.CreateFMul(a, b));
       case Op::FDiv: return l_.CreateFDiv(a, b);
-      case Op::Fma: return l_.target.fma ? fma(a, v[1], b) : byLibrary(o_, v);
+      case Op::Fma: return l_.target.fma ? fma(a, v[1], b) : fmaWithoutInstruction(v);
       case Op::FNeg: return l_.CreateFNeg(a);
       case Op::FAbs: return unary(intrinsic::fabs, a);
       case Op::FMin: return extreme(a, b, true);
@@ -201,44 +209,6 @@ class Arithmetic {
     return isSigned ? l_.CreateSelect(l_.CreateFCmpUNO(a, a), number(whole, 0), whole) : whole;
   }
 
-  // Scaling by 2^112 rebiases the exponent; a denormal is its integer value times 2^-24.
-  Val fromHalf(Val bits) {
-    llvm::Type* single = Lanes::like(bits, l_.getFloatTy());
-    if (l_.target.halfConversion)
-      return l_.CreateFPExt(l_.CreateBitCast(bits, Lanes::like(bits, l_.getHalfTy())), single);
-    Val word = l_.CreateZExt(bits, Lanes::like(bits, l_.getInt32Ty()));
-    Val magnitude = l_.CreateAnd(word, 0x7FFF);
-    Val bias = l_.CreateSelect(l_.CreateICmpSGE(magnitude, number(word, 0x7C00)), number(word, 224 << 23),
-                               number(word, 112 << 23));
-    Val small = l_.CreateSIToFP(magnitude, single);
-    small = l_.CreateBitCast(l_.CreateFMul(small, real(small, 0x1p-24)), word->getType());
-    Val result = l_.CreateSelect(l_.CreateICmpSLT(magnitude, number(word, 0x400)), small,
-                                 l_.CreateAdd(l_.CreateShl(magnitude, 13), bias));
-    return l_.CreateBitCast(l_.CreateOr(result, l_.CreateShl(l_.CreateAnd(word, 0x8000), 16)), single);
-  }
-
-  Val toHalf(Val a) {
-    if (!l_.target.halfConversion) return byLibrary({Op::FConvert, Type::F16, Type::F32}, {a});
-    return l_.CreateBitCast(l_.CreateFPTrunc(a, Lanes::like(a, l_.getHalfTy())), Lanes::like(a, l_.getInt16Ty()));
-  }
-
-  Val packHalf(Val a) {
-    constexpr int kTowardZero = 3;
-    if (!l_.target.x86 || !l_.target.halfConversion) return byLibrary(o_, {a});
-    const bool isVector = a->getType()->isVectorTy();
-    const unsigned count = isVector ? l_.width : 4;
-    Vals arguments = {isVector ? a : l_.CreateVectorSplat(count, a), l_.getInt32(kTowardZero)};
-    if (count == 16)
-      arguments.append({llvm::Constant::getNullValue(l_.vectorType(l_.getInt16Ty())), l_.getInt16(UINT16_MAX)});
-    const intrinsic::ID id = count == 16  ? intrinsic::x86_avx512_mask_vcvtps2ph_512
-                             : count == 8 ? intrinsic::x86_vcvtps2ph_256
-                                          : intrinsic::x86_vcvtps2ph_128;
-    Val halves = l_.CreateIntrinsic(id, {}, arguments);
-    return l_.CreateZExt(
-        isVector ? l_.CreateShuffleVector(halves, l_.sequence()) : l_.CreateExtractElement(halves, uint64_t{0}),
-        resultLike(a));
-  }
-
   Val conversion(Val a) {
     switch (o_.op) {
       case Op::ZExt: return l_.CreateZExt(a, resultLike(a));
@@ -249,8 +219,8 @@ class Arithmetic {
       case Op::UToF: return natural(0) ? l_.CreateSIToFP(a, resultLike(a)) : l_.CreateUIToFP(a, resultLike(a));
       case Op::FToS: return toInteger(a, true);
       case Op::FToU: return toInteger(a, false);
-      case Op::PackHalf: return packHalf(a);
-      case Op::UnpackHalf: return fromHalf(l_.CreateTrunc(a, Lanes::like(a, l_.getInt16Ty())));
+      case Op::PackHalf: return l_.CreateZExt(toHalf(l_, a, Rounding::TowardZero), resultLike(a));
+      case Op::UnpackHalf: return fromHalf(l_, l_.CreateTrunc(a, Lanes::like(a, l_.getInt16Ty())));
       default: internalError("not a conversion");
     }
   }
@@ -259,14 +229,18 @@ class Arithmetic {
   Val throughSingle(Vals v) {
     if (o_.op == Op::FNeg) return l_.CreateXor(v[0], 0x8000);
     if (o_.op == Op::FAbs) return l_.CreateAnd(v[0], 0x7FFF);
-    if (o_.operand == Type::F64 || o_.op == Op::Fma) return byLibrary(o_, v);
+    if (o_.operand == Type::F64) return toHalf(l_, narrowToOdd(l_, v[0]));
+    if (o_.op == Op::Fma) {
+      Val product = l_.CreateFMul(fromHalf(l_, v[0]), fromHalf(l_, v[1]));
+      return toHalf(l_, addToOdd(l_, product, fromHalf(l_, v[2])));
+    }
     Operation single = {o_.op, o_.result == Type::F16 ? Type::F32 : o_.result, o_.operand};
     if (o_.operand == Type::F16) {
       single.operand = Type::F32;
-      for (Val& operand : v) operand = fromHalf(operand);
+      for (Val& operand : v) operand = fromHalf(l_, operand);
     }
     Val result = Arithmetic(l_, single).emit(v);
-    return o_.result == Type::F16 ? toHalf(result) : result;
+    return o_.result == Type::F16 ? toHalf(l_, result) : result;
   }
 
   Lanes& l_;

@@ -7,6 +7,7 @@
 #include "back/cpu/wave/queries.h"
 #include "back/cpu/wave/rewrites.h"
 #include "back/cpu/wave/split_stages.h"
+#include "back/cpu/wave/widen_halves.h"
 #include "ir/text.h"
 #include "passes/address_aliases.h"
 #include "passes/inline_calls.h"
@@ -86,6 +87,7 @@ void optimizeThreads(Kernel& kernel, unsigned waveSize) {
   }
   if (RUN_PASS(lowerAddresses, kernel)) passes::optimize(kernel, kStepOptions);
   refuseHugeKernel(kernel, 1);
+  RUN_PASS(widenHalves, kernel);
   RUN_PASS(passes::lowerMath, kernel);
 }
 

@@ -5,8 +5,8 @@
 
 #include "front/places.h"
 #include "front/spirv/finish/finish.h"
-#include "ir/buffer_range.h"
 #include "ir/expr.h"
+#include "passes/address_by_bytes.h"
 #include "passes/rewrite.h"
 #include "wavelane/error.h"
 
@@ -121,15 +121,18 @@ class Merger {
     if (inst.op == Op::BufferSize)
       return {(Expr(b, emit(inst.op, {slot}, {ir::Type::I32})[0]) * std::max(to, 1U) / std::max(from, 1U)).value()};
 
-    // A scalar at a time, since a vector may straddle two elements. The bounds keep the address from wrapping.
-    const Expr element = Expr(b, inst.element()).apply(Op::UMin, (1U << 31) / std::max(from, 1U));
-    const Expr start = element * from + Expr(b, inst.offset()).apply(Op::UMin, kPastAnyBuffer);
+    if (from == to) {
+      std::vector<ir::Type> types;
+      for (const Value* result : inst.results) types.push_back(result->type);
+      return emit(inst.op, inst.operands, types);
+    }
+
+    // A scalar at a time, since a vector may straddle two elements.
     const std::span<Value* const> scalars = inst.op == Op::BufferStore ? inst.data() : std::span(inst.results);
     Values results;
-    for (size_t i = 0; i < scalars.size(); ++i) {
-      const Expr byte = start + i * byteSize(scalars[i]->type);
-      Values operands = to == 0 ? Values{slot, b.u32(0), byte.value()}
-                                : Values{slot, (byte / to).value(), byte.apply(Op::URem, to).value()};
+    for (uint32_t i = 0; i < scalars.size(); ++i) {
+      const auto [element, offset] = addressInOwner(b, inst, i * byteSize(scalars[i]->type));
+      Values operands = {slot, element, offset};
       if (inst.op == Op::BufferStore) {
         operands.push_back(scalars[i]);
         emit(inst.op, std::move(operands), {});
@@ -139,6 +142,26 @@ class Merger {
       }
     }
     return results;
+  }
+
+  /// The element and the offset of the byte that is `distance` into an access through a view. Where one stride divides
+  /// the other, the scalars of a vector stay at constant distances, so that a back end can join them again.
+  std::pair<Value*, Value*> addressInOwner(Builder& b, const Inst& inst, uint32_t distance) const {
+    const uint32_t from = strides_[inst.object];
+    const uint32_t to = strideOf(all_[owners_[inst.object]]);
+    const Expr element(b, inst.element());
+    if (from != 0 && to != 0 && inst.offset()->isConstant() && inst.offset()->bits + distance < from) {
+      const auto offset = static_cast<uint32_t>(inst.offset()->bits + distance);
+      if (from % to == 0) {
+        const Expr first = element.apply(Op::UMin, (1U << 31) / from) * (from / to);
+        return {(first + offset / to).value(), b.u32(offset % to)};
+      }
+      if (to % from == 0)
+        return {(element / (to / from)).value(), (element.apply(Op::URem, to / from) * from + offset).value()};
+    }
+    const Expr byte = Expr(b, passes::byteOffsetOf(b, inst, from)) + distance;
+    if (to == 0) return {b.u32(0), byte.value()};
+    return {(byte / to).value(), byte.apply(Op::URem, to).value()};
   }
 
   void dropMerged() {

@@ -63,6 +63,7 @@ Values fusedMultiplyAdd(Translator& t, const Instruction& inst) {
   if (t.floats.rounding(type.scalarType()) != Rounding::ToNearestEven) t.unsupported("OpFmaKHR under RoundingModeRTZ");
   const Values left = t.floatOperand(inst[0]);
   const Values right = t.floatOperand(inst[1]);
+  t.b.precise = true;
   return each([&](Value* x, Value* y, Value* z) { return t.b(Op::Fma, x, y, z); }, left, right,
               t.floatOperand(inst[2]));
 }
