@@ -97,8 +97,8 @@ std::string keyOf(const ir::Kernel& kernel, const Target& target, unsigned waveS
   const auto placeOfLoop = [](const ir::Inst& inst) {
     return inst.op == ir::Op::Loop ? std::to_string(inst.location.raw) : std::string();
   };
-  return fmt::format("{} {} {} {}\n{}", kCompilerIdentity, target.processor, target.features, waveSize,
-                     ir::print(kernel, placeOfLoop));
+  return fmt::format("{} {} {} {} {}\n{}", kCompilerIdentity, target.processor, target.features, waveSize,
+                     static_cast<int>(kernel.memoryModel), ir::print(kernel, placeOfLoop));
 }
 
 }  // namespace

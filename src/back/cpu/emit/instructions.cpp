@@ -4,6 +4,7 @@
 
 #include "back/cpu/emit/arithmetic.h"
 #include "back/cpu/emit/memory/atomics.h"
+#include "back/cpu/emit/memory/chunks.h"
 #include "back/cpu/emit/waves.h"
 #include "back/cpu/wave/queries.h"
 #include "ir/evaluate.h"
@@ -57,10 +58,18 @@ Variables::Access Instructions::accessOf(const Inst& inst, unsigned component, u
           mask};
 }
 
+analysis::Range Instructions::offsetRangeOf(const Inst& inst) const {
+  return hasOperand(inst.op, Role::Offset) ? ranges_.ofOperand(inst, Role::Offset) : analysis::Range{};
+}
+
 Site Instructions::siteOf(const Inst& inst, unsigned index) {
-  const analysis::Range offset =
-      hasOperand(inst.op, Role::Offset) ? ranges_.ofOperand(inst, Role::Offset) : analysis::Range{};
-  return resources_.site(inst, operandsOf(inst, index), offset);
+  return resources_.site(inst, operandsOf(inst, index), offsetRangeOf(inst));
+}
+
+/// Adds the next register of a loaded value.
+void Instructions::defineFromWord(const ir::Value* result, Val word) {
+  llvm::Type* type = Lanes::like(word, l_.scalarType(result->type));
+  module_.terms[result->id].push_back(l_.term(l_.CreateZExtOrBitCast(word, type)));
 }
 
 Val Instructions::launchValue(const Inst& inst) {
@@ -86,10 +95,7 @@ Route Instructions::load(const Inst& inst, const Vals& masks) {
     const bool calls = module_.callsSubroutines && !site.isUniform();
     worst = std::max(worst, calls ? module_.subroutines.load(l_, site, masks[i], words)
                                   : emitLoad(l_, site, masks[i], module_.zeros, words));
-    for (size_t c = 0; c < words.size(); ++c) {
-      llvm::Type* type = Lanes::like(words[c], l_.scalarType(inst.results[c]->type));
-      module_.terms[inst.results[c]->id].push_back(l_.term(l_.CreateZExtOrBitCast(words[c], type)));
-    }
+    for (size_t c = 0; c < words.size(); ++c) defineFromWord(inst.results[c], words[c]);
   }
   return worst;
 }
@@ -119,6 +125,46 @@ Route Instructions::store(const Inst& inst, const Vals& masks) {
     const bool calls = module_.callsSubroutines && !site.isUniform();
     worst = std::max(worst, calls ? module_.subroutines.store(l_, site, mask, data)
                                   : (appends ? emitAppend : emitStore)(l_, site, mask, data));
+  }
+  return worst;
+}
+
+/// They all follow from the first member's address, as the others' may not have been computed yet.
+llvm::SmallVector<Site, 4> Instructions::sitesOf(const Bundle& bundle, unsigned index, Val mask) {
+  const Inst& first = *bundle.members.front().inst;
+  llvm::SmallVector<Site, 4> sites;
+  for (const auto& [inst, elements, bytes] : bundle.members) {
+    if (has(first.op, ir::kVariable)) {
+      Variables::Access access = accessOf(first, 0, index, mask);
+      access.index.offset += elements;
+      access.range = ranges_.ofOperand(*inst, Role::Element);
+      sites.push_back(variables_.sharedSite(access));
+      continue;
+    }
+    Operands operands = operandsOf(first, index);
+    operands.terms[positionOf(first.op, Role::Element)].offset += elements;
+    operands.terms[positionOf(first.op, Role::Offset)].offset += bytes;
+    sites.push_back(resources_.site(*inst, operands, offsetRangeOf(*inst)));
+  }
+  return sites;
+}
+
+Route Instructions::bundled(const Bundle& bundle, const Vals& masks) {
+  ir::Values payload;
+  for (const Bundle::Member& member : bundle.members)
+    payload.insert(payload.end(), member.inst->payload().begin(), member.inst->payload().end());
+  Route worst = Route::Scalar;
+  for (unsigned i = 0; i < masks.size(); ++i) {
+    const llvm::SmallVector<Site, 4> sites = sitesOf(bundle, i, masks[i]);
+    if (has(bundle.anchor()->op, ir::kWrites)) {
+      llvm::SmallVector<Term, 16> values;
+      for (const ir::Value* value : payload) values.push_back(part((*this)[value], i));
+      worst = std::max(worst, emitChunkedStore(l_, sites, bundle.clusters[i], masks[i], values));
+      continue;
+    }
+    Vals words;
+    worst = std::max(worst, emitChunkedLoad(l_, sites, bundle.clusters[i], masks[i], module_.zeros, words));
+    for (size_t c = 0; c < words.size(); ++c) defineFromWord(payload[c], words[c]);
   }
   return worst;
 }
@@ -176,6 +222,8 @@ void Instructions::emit(const Inst& inst, const Vals& masks) {
     for (size_t i = 0; i < results.size(); ++i) define(inst.results[i], results[i]);
     return;
   }
+  const Bundle* bundle = module_.bundles.of(inst);
+  if (bundle != nullptr && bundle->anchor() != &inst) return;
   Route route = Route::Scalar;
   switch (inst.op) {
     case Op::Declare: break;
@@ -192,10 +240,10 @@ void Instructions::emit(const Inst& inst, const Vals& masks) {
     case Op::Barrier: fence(inst); break;
     case Op::Load:
     case Op::BufferLoad:
-    case Op::TexelLoad: route = load(inst, masks); break;
+    case Op::TexelLoad: route = bundle != nullptr ? bundled(*bundle, masks) : load(inst, masks); break;
     case Op::Store:
     case Op::BufferStore:
-    case Op::TexelStore: route = store(inst, masks); break;
+    case Op::TexelStore: route = bundle != nullptr ? bundled(*bundle, masks) : store(inst, masks); break;
     default:
       require(has(inst.op, ir::kAtomic), "an operation reached the CPU's emitter without being lowered");
       route = atomic(inst, masks);

@@ -22,10 +22,14 @@ class Instructions {
   Operands operandsOf(const ir::Inst& inst, unsigned part);
   Variables::Access accessOf(const ir::Inst& inst, unsigned component, unsigned part, Val mask);
   Site siteOf(const ir::Inst& inst, unsigned part);
+  analysis::Range offsetRangeOf(const ir::Inst& inst) const;
+  void defineFromWord(const ir::Value* result, Val word);
   Val launchValue(const ir::Inst& inst);
   void fence(const ir::Inst& inst);
   Route load(const ir::Inst& inst, const Vals& masks);
   Route store(const ir::Inst& inst, const Vals& masks);
+  llvm::SmallVector<Site, 4> sitesOf(const Bundle& bundle, unsigned part, Val mask);
+  Route bundled(const Bundle& bundle, const Vals& masks);
   Route atomic(const ir::Inst& inst, const Vals& masks);
 
   Lanes& l_;

@@ -15,11 +15,12 @@ Val addZeros(llvm::Module& module) {
   return zeros;
 }
 
-bool hasManyAccesses(const WaveForm& form) {
+bool hasManyAccesses(const WaveForm& form, const Bundles& bundles) {
   constexpr size_t kMostInlineAccesses = 64;
   size_t accesses = 0;
   ir::walk(form.kernel.body(), [&](const ir::Inst& inst) {
-    if (has(inst.op, ir::kResource) && form.uniformity.anyVaries(inst.operands)) accesses += form.layout.parts();
+    if (has(inst.op, ir::kResource) && form.uniformity.anyVaries(inst.operands) && bundles.of(inst) == nullptr)
+      accesses += form.layout.parts();
   });
   return accesses > kMostInlineAccesses;
 }
@@ -41,8 +42,9 @@ KernelModule::KernelModule(llvm::Module& module, const WaveForm& form, const Tar
       terms(form.kernel.valueCount()),
       zeros(addZeros(module)),
       placements(placeVariables(module, form.kernel, form.layout, report.code)),
+      bundles(form),
       subroutines(zeros),
-      callsSubroutines(hasManyAccesses(form)) {}
+      callsSubroutines(hasManyAccesses(form, bundles)) {}
 
 llvm::Function& KernelModule::addFunction(const std::string& name, llvm::Type* result,
                                           llvm::ArrayRef<llvm::Type*> moreParameters) {

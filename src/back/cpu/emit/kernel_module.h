@@ -6,6 +6,7 @@
 #include "back/cpu/emit/emit.h"
 #include "back/cpu/emit/memory/variables.h"
 #include "back/cpu/emit/subroutines.h"
+#include "back/cpu/wave/bundles.h"
 
 namespace wavelane::cpu {
 
@@ -27,6 +28,7 @@ struct KernelModule {
   /// Stands in for an unbound descriptor, and for an element that is out of range.
   Val zeros;
   const std::vector<Placement> placements;
+  const Bundles bundles;
   Subroutines subroutines;
   const bool callsSubroutines;
   std::unordered_map<const ir::Inst*, llvm::Function*> functions;

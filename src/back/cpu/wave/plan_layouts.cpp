@@ -17,6 +17,15 @@ size_t sizeOf(Inst& inst) {
   return size;
 }
 
+/// How much an index grows with the thread's x in its group, as far as sums and products by constants show.
+uint64_t stepAlongX(const Value* index, unsigned depth = 8) {
+  if (index->isConstant() || depth == 0) return 0;
+  const Inst& def = *index->def;
+  if (def.op == Op::LocalId) return def.axis() == 0 ? 1 : 0;
+  if (def.op == Op::IAdd) return stepAlongX(def.a(), depth - 1) + stepAlongX(def.b(), depth - 1);
+  return def.op == Op::IMul && def.b()->isConstant() ? stepAlongX(def.a(), depth - 1) * def.b()->bits : 0;
+}
+
 // An inner loop is usually one chain of dependent instructions, which leaves the processor idle unless several
 // registers run through it side by side. In straight code successive steps overlap by themselves, so a second
 // register only saves a tenth in scalar work, which is worth its compile time in a small kernel.
@@ -59,9 +68,16 @@ Layouts planLayouts(const Kernel& kernel, const Target& target, unsigned waveSiz
   const unsigned wanted = target.width * chooseParts(kernel, target);
   linear.width = std::clamp(std::bit_ceil(threads), kMinWidth, target.width);
   linear.lanes = std::clamp(std::bit_ceil(threads), linear.width, wanted);
+  // In a matrix product each x reads its own row of a tile. More rows of threads in a register then mean fewer of
+  // those.
+  const auto readsTileByRows = [&](const Inst& inst) {
+    constexpr uint64_t kLeastRow = 4;
+    const bool isTile = inst.op == Op::Load && isIn(kernel, inst, Space::GroupShared);
+    return isTile && kernel.variables[inst.object].components > 1 && stepAlongX(inst.element()) >= kLeastRow;
+  };
   const bool rowsMatter =
       rows == 1 ? threads < wanted : x == 1 || uses([](const Inst& inst) { return inst.op == Op::LocalId; });
-  if (!rowsMatter || resumable) return {linear, linear};
+  if (!rowsMatter || resumable || uses(readsTileByRows)) return {linear, linear};
 
   // The groups of a pack interleave their groupshared memory, which is dense only within one register.
   const bool shares = uses([&](const Inst& inst) { return isIn(kernel, inst, Space::GroupShared); });

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "back/cpu/wave/bundles.h"
 #include "back/cpu/wave/lower_addresses.h"
 #include "back/cpu/wave/polling.h"
 #include "back/cpu/wave/queries.h"
@@ -106,6 +107,7 @@ WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, bool resumable
   const bool flushesInCode = kernel.floats.keepsF32Denormals() || RUN_PASS(flushDenormalsInCode, kernel);
   RUN_PASS(hoistArrayLoads, kernel, layout.registers / 2 / layout.parts());
   RUN_PASS(mergeFieldAccesses, kernel);
+  RUN_PASS(interleaveComponents, kernel, layout);
   Uniformity uniformity = laneUniformity(kernel, layout);
   if (RUN_PASS(splitMixedExits, kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
   RUN_PASS(mergeTexelPairs, kernel, laneRanges(kernel, uniformity, layout));

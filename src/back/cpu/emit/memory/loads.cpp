@@ -27,6 +27,8 @@ class Load {
     return Route::Scattered;
   }
 
+  Vals gather() { return careful(); }
+
  private:
   llvm::Align alignment() const { return alignment_; }
   llvm::Type* vectorType() const { return l_.vectorType(at_.scalarType()); }
@@ -247,6 +249,8 @@ class Load {
 };
 
 }  // namespace
+
+Vals emitGather(Lanes& lanes, const Site& site, Val mask, Val zeros) { return Load(lanes, site, mask, zeros).gather(); }
 
 Route emitLoad(Lanes& lanes, const Site& site, Val mask, Val zeros, Vals& results) {
   return Load(lanes, site, mask, zeros).emit(results);

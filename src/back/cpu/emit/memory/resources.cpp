@@ -79,8 +79,9 @@ Site Resources::bufferSite(const ir::Inst& inst, const Operands& operands, Site 
                            const analysis::Range& offsetRange) {
   const ResourceInfo& resource = form_.kernel.resource(inst);
   const uint32_t alignment = std::min(site.bytes, 4U);
-  const Term offset =
-      emitArithmetic(l_, {Op::And, Type::I32, Type::I32}, {operands[Role::Offset], Term{.offset = -alignment}});
+  Term offset = operands[Role::Offset];
+  if (analysis::knownAlignment(inst.offset()) < alignment)
+    offset = emitArithmetic(l_, {Op::And, Type::I32, Type::I32}, {offset, Term{.offset = -alignment}});
   const bool withinDeclaration =
       offset.isUniform() && offsetRange.within(0, static_cast<double>(resource.element.size) - site.count * site.bytes);
   Val size = field(inst.object, operands[Role::ArrayIndex], offsetof(Descriptor, size), l_.getInt32Ty());

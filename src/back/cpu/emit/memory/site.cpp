@@ -7,7 +7,7 @@ namespace wavelane::cpu {
 Address::Address(Lanes& lanes, const Site& site) : l(lanes), site(site), base(site.base) {
   for (const Axis& axis : site.axes) {
     if (axis.index.isUniform()) {
-      base = advance(base, axis);
+      base = advance(l, base, axis);
     } else {
       varying.push_back(axis);
     }
@@ -16,7 +16,7 @@ Address::Address(Lanes& lanes, const Site& site) : l(lanes), site(site), base(si
 
 // A start just below zero is still the right one for the lanes that are in range, so indices are sign-extended.
 // Where the sum is safe and the constant small, nothing wrapped, and the constant may become a displacement.
-Val Address::advance(Val pointer, const Axis& axis) const {
+Val Address::advance(Lanes& l, Val pointer, const Axis& axis) {
   const auto by = [&](Val from, Val index) {
     return l.CreatePtrAdd(from,
                           l.CreateMul(l.CreateSExt(index, l.getInt64Ty()), l.CreateZExt(axis.stride, l.getInt64Ty())));
@@ -107,7 +107,7 @@ std::optional<Address::Run> Address::knownRun() const {
     Val limit = l.CreateBinaryIntrinsic(llvm::Intrinsic::usub_sat, limitFor(axis, site.count), reach);
     return l.CreateICmpULT(first, l.CreateSelect(others, limit, l.getInt32(0)));
   };
-  return Run{*positions, advance(base, axis), inside};
+  return Run{*positions, advance(l, base, axis), inside};
 }
 
 void Address::prefetchForNextPack(Val start, unsigned bytes) const {

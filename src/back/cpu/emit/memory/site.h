@@ -23,8 +23,9 @@ struct Site {
   llvm::SmallVector<Axis, 3> axes;
   unsigned bytes = 4;
   unsigned count = 1;
-  uint32_t gaps = 0;   ///< A bit for each scalar that a store leaves alone.
-  bool owned = false;  ///< No other core touches this memory, so a store may rewrite what its idle lanes find.
+  uint32_t gaps = 0;    ///< A bit for each scalar that a store leaves alone.
+  bool owned = false;   ///< No other core touches this memory, so a store may rewrite what its idle lanes find.
+  bool padded = false;  ///< A load may read a register's worth past what is in range.
   /// Stages access it in bursts, or down a column, so the hardware does not foresee that the next pack goes on to the
   /// right.
   bool prefetched = false;
@@ -64,6 +65,8 @@ class Address {
   Val offsets() const;
   Val pointers(unsigned scalar) const;
   Val advance(Val pointer, int64_t bytes) const { return l.CreateConstGEP1_64(l.getInt8Ty(), pointer, bytes); }
+  /// By the part of the index that all lanes share.
+  static Val advance(Lanes& l, Val pointer, const Axis& axis);
 
   /// For one varying axis whose pattern is known: where lane i's first scalar is, in scalars from `start`.
   struct Run {
@@ -99,13 +102,14 @@ class Address {
 
  private:
   void prefetch(Val pointer) const;
-  /// By the part of the index that all lanes share.
-  Val advance(Val pointer, const Axis& axis) const;
   Val limitFor(const Axis& axis, unsigned scalars) const;
 };
 
 /// Gives zeros for what is out of range, and anything in idle lanes.
 Route emitLoad(Lanes& lanes, const Site& site, Val mask, Val zeros, Vals& results);
+/// These two are right for any indices, and make little code.
+Vals emitGather(Lanes& lanes, const Site& site, Val mask, Val zeros);
+void emitScatter(Lanes& lanes, const Site& site, Val mask, llvm::ArrayRef<Term> values);
 /// Where the active lanes' elements follow one another along the first axis, from lane 0's index on.
 Route emitAppend(Lanes& lanes, const Site& site, Val mask, llvm::ArrayRef<Term> values);
 Route emitStore(Lanes& lanes, const Site& site, Val mask, llvm::ArrayRef<Term> values);

@@ -65,6 +65,8 @@ class Store {
     return Route::Dense;
   }
 
+  void scatter() { scattered(); }
+
  private:
   llvm::Align alignment() const { return llvm::Align(std::min(site_.bytes, 4U)); }
   void write(Val value, Val pointer) { l_.CreateAlignedStore(value, pointer, alignment(), site_.coherent); }
@@ -217,6 +219,10 @@ Route emitAppend(Lanes& l, const Site& site, Val mask, llvm::ArrayRef<Term> valu
   Store store(l, site, mask, values);
   const bool compresses = l.target.x86 && l.target.maskRegisters && site.bytes == 4 && site.gaps == 0 && !site.coherent;
   return compresses && !l.patternOf(site.axes[0].index) ? store.append() : store.emit();
+}
+
+void emitScatter(Lanes& lanes, const Site& site, Val mask, llvm::ArrayRef<Term> values) {
+  Store(lanes, site, mask, values).scatter();
 }
 
 Route emitStore(Lanes& lanes, const Site& site, Val mask, llvm::ArrayRef<Term> values) {

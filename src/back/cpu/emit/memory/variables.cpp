@@ -94,6 +94,13 @@ Site Variables::checkedSite(const Access& access) {
           .owned = true};
 }
 
+Site Variables::sharedSite(const Access& access) {
+  Site site = checkedSite(access);
+  site.padded = true;
+  if (access.range.within(0, kernel_.variables[access.variable].count() - 1)) site.axes[0].limit = nullptr;
+  return site;
+}
+
 std::optional<Site> Variables::paddedSite(const Access& access, Val& inRange) {
   const ir::Variable& variable = kernel_.variables[access.variable];
   const unsigned copies = placements_[access.variable].copies;

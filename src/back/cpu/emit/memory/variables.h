@@ -41,6 +41,8 @@ class Variables {
   Route store(const Access& access, const Term& value);
   /// With full checks.
   Site checkedSite(const Access& access);
+  /// With only the checks that its range leaves, for a variable of which all lanes see one copy.
+  Site sharedSite(const Access& access);
 
  private:
   Val arrayOf(const Access& access);
