@@ -180,6 +180,39 @@ TEST_P(Arithmetic, MachineCodeAgreesWithTheDefinitions) {
   }
 }
 
+// Each exact result lies just past a tie, which a first rounding would land on.
+TEST_P(Arithmetic, NarrowResultsAreRoundedOnceAndInline) {
+  Kernel kernel = parse(R"(
+    kernel "ties" 1 1 1
+    resource @words structured u64 1 8 writable
+    %a:f16, %b:f16, %c:f16 = bufferload @words 0, 0, 0
+    %half:f16 = fma %a, %b, %c
+    bufferstore @words 0, 4, 0, %half
+    %x:f32, %y:f32 = bufferload @words 0, 1, 0
+    %z:f32 = bufferload @words 0, 2, 0
+    %single:f32 = fma %x, %y, %z
+    bufferstore @words 0, 5, 0, %single
+    %double:f64 = bufferload @words 0, 3, 0
+    %narrowed:f16 = fconvert %double
+    bufferstore @words 0, 6, 0, %narrowed)");
+  const cpu::Options options = {.vectorBits = GetParam()};
+  EXPECT_EQ(cpu::list(kernel.clone(), options, cpu::Listing::Llvm).find("wavelaneEvaluate"), std::string::npos);
+
+  const auto half = [](double number) { return floatBits(Type::F16, number); };
+  const auto single = [](double number) { return floatBits(Type::F32, number); };
+  // 3 * 683 is 2^11 + 1, and 97 * 172961 is 2^24 + 1.
+  std::array<uint64_t, 7> words = {half(3) | half(683) << 16 | half(0x1p-24) << 32, single(97) | single(172961) << 32,
+                                   single(0x1p-60), floatBits(Type::F64, 2049 + 0x1p-30)};
+  const host::Descriptor descriptor = {.data = reinterpret_cast<std::byte*>(words.data()), .size = words.size()};
+  const host::Binding binding = {&descriptor, 1};
+  const std::atomic<bool> cancel;
+  Workers workers(1);
+  cpu::Executable(std::move(kernel), options).run({&binding, {1, 1, 1}, &cancel}, workers);
+  EXPECT_EQ(words[4], half(2050));
+  EXPECT_EQ(words[5], single(0x1p24 + 2));
+  EXPECT_EQ(words[6], half(2050));
+}
+
 INSTANTIATE_TEST_SUITE_P(Bits, Arithmetic, testing::Values(128, 256, 512), testing::PrintToStringParamName());
 
 }  // namespace

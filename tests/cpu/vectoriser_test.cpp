@@ -55,6 +55,53 @@ TEST_P(Vectoriser, RegularAddressesNeedNoGatherOrScatter) {
   EXPECT_THAT(advice(programOf("", "64, 1, 1", "Out[id.x] = In[In[id.x]];")), HasSubstr("'In' takes a gather"));
 }
 
+TEST_P(Vectoriser, ATiledProductNeedsNoGatherOrScatter) {
+  constexpr uint32_t kSide = 16;
+  const Program program =
+      programOf("cbuffer C { uint side; }; groupshared uint2 left[8][9], right[8][9];", "8, 8, 1", R"(
+    uint row = id.y * side + 2 * local.x;
+    uint column = (id.x - local.x + local.y) * side + 2 * local.x;
+    left[local.y][local.x] = uint2(In[row], In[row + 1]);
+    right[local.y][local.x] = uint2(In[column], In[column + 1]);
+    GroupMemoryBarrierWithGroupSync();
+    uint sum = 0;
+    for (uint k = 0; k < 8; ++k) sum += dot(left[local.y][k], right[local.x][k]);
+    Out[id.y * side + id.x] = sum;)");
+  EXPECT_THAT(advice(program), Not(HasSubstr("do not use neighbouring")));
+
+  Words matrix(kSide * kSide);
+  std::iota(matrix.begin(), matrix.end(), 1);
+  Words expected;
+  for (uint32_t i = 0; i < kSide * kSide; ++i) {
+    const uint32_t* row = &matrix[i / kSide * kSide];
+    expected.push_back(std::inner_product(row, row + kSide, &matrix[i % kSide * kSide], 0U));
+  }
+  const Buffer out = bufferOf(Words(expected.size()));
+  Kernel(device_, program).bind("In", bufferOf(matrix)).bind("Out", out).set("side", kSide).dispatch({2, 2, 1});
+  EXPECT_EQ(out.read<uint32_t>(), expected);
+}
+
+// The compiler guesses that a row is long and that the elements are in range.
+TEST_P(Vectoriser, WrongGuessesAboutLanesCostOnlyTime) {
+  const Program program = programOf("cbuffer C { uint width, start; };", "64, 1, 1", R"(
+    uint at = start + id.x / width * 100 + id.x % width * 2;
+    Out[id.x] = In[at] * 1000 + In[at + 1];)");
+  Words in(700);
+  std::iota(in.begin(), in.end(), 1);
+  const auto load = [&](uint32_t at) { return at < in.size() ? in[at] : 0; };
+  Kernel kernel(device_, program);
+  for (const auto& [width, start] : {std::pair(64U, 0U), {5U, 3U}, {64U, ~0U}, {32U, 537U}}) {
+    Words expected;
+    for (uint32_t i = 0; i < 64; ++i) {
+      const uint32_t at = start + i / width * 100 + i % width * 2;
+      expected.push_back(load(at) * 1000 + load(at + 1));
+    }
+    const Buffer out = bufferOf(Words(64));
+    kernel.bind("In", bufferOf(in)).bind("Out", out).set("width", width).set("start", start).dispatch({1, 1, 1});
+    EXPECT_EQ(out.read<uint32_t>(), expected) << width << " " << start;
+  }
+}
+
 TEST_P(Vectoriser, UniformControlFlowIsNotMasked) {
   const auto loopTo = [&](const std::string& end) {
     return advice(programOf("", "64, 1, 1",

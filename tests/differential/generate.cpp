@@ -233,6 +233,11 @@ class Generator {
     const std::string guard = random_.chance(25) ? "if ($b) " : "";
     if (array.mode == Mode::Atomic) return line(format("{}{}({}, $u);", guard, array.detail, anywhere));
     const std::string all = array.components == 1 ? "" : "." + std::string("xyzw", array.components);
+    if (array.mode == Mode::Read && random_.chance(25)) {
+      // Neighbouring elements at a thread's own stride, as from a tile of a matrix.
+      return line(format("{}{{ uint at = $({})$i; quad{} += {}{} + 3u * {}{}; }}", guard, array.size - 1,
+                         all.empty() ? ".x" : all, array.at("at"), all, array.at("at + 1u"), all));
+    }
     if (array.mode == Mode::Read)
       return line(array.components == 1 ? format("{}$v += {};", guard, anywhere)
                                         : format("{}quad{} += {}{};", guard, all, anywhere, all));

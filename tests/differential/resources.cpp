@@ -151,6 +151,17 @@ void Resources::addOutputBuffers() {
             format("{{ uint2 words = uint2($u, $u); OutBytes.Store2({} + 4u, words); }}", address),
             format("OutTyped[{}] = int($u) >> 15;", item),
             format("if (tid == {}u) OutGroups[flatGroup] += $u;", random_.pick({0U, 0U, shape_.threads() - 1}))};
+  // Accesses at constant distances, which the cpu device makes together.
+  stores.insert(
+      stores.end(),
+      {format("{{ uint at = $({})$i; v1 += InWords[at] ^ (InWords[at + 2u] * 3u + InWords[at + 1u]); }}",
+              std::max(inputCount_, 3U) - 2),
+       format("{{ uint at = 4u * $({})$i; v2 += InBytes.Load(at + 8u) - InBytes.Load2(at).y; }}", inputCount_),
+       format("{{ uint2 words = uint2($u, $u); OutBytes.Store({0} + 12u, words.x); OutBytes.Store2({0}, words); }}",
+              address)});
+  if (!portable())
+    stores.push_back(
+        "{ uint at = $i - 1u; v3 += InWords[at + 1u] - InWords[at]; quad += InQuads[at] ^ InQuads[at + 1u]; }");
   // Out of range, an atomic's result is undefined, and a load may see the thread's own dropped store.
   if (strays_) return;
   owned = {word, format("OutItems[{}].q.y", item), format("OutBytes.Load({} + 4u)", address)};
@@ -197,6 +208,7 @@ void Resources::addSideBuffers(const SideType& side) {
   stores.insert(
       stores.end(),
       {"sides.xy = " + loaded("InSides[$i].yx") + ";", "side = " + loaded("InSides[$i][$(2)$i]") + ";",
+       "{ uint at = $i; sides.x = " + loaded("InSides[at + 1u].x") + "; side = " + loaded("InSides[at].y") + "; }",
        format("OutSides[{}] = $T2($w, side);", item), format("OutSides[{}].y = $w;", item),
        format("OutMixed[{0}].a = $w; OutMixed[{0}].v = sides;", item),
        format("OutMixed[{}].m{};", item, random_.pick({" = grid", "[$(2)$u] = sides", "[$(2)$u][$(3)$u] = $w"})),

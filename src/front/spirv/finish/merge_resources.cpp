@@ -89,8 +89,14 @@ class Merger {
   }
 
  private:
-  /// No scalar may straddle two elements.
+  /// No scalar may straddle two elements, and a view's length must follow from the number of whole ones.
   void makeRawIfTooNarrow(const Inst& inst) {
+    if (inst.op == Op::BufferSize) {
+      ResourceInfo& owner = all_[owners_[inst.object]];
+      const bool follows = strideOf(owner) == 0 || std::max(strides_[inst.object], 1U) % strideOf(owner) == 0;
+      if (!follows && !owner.hasCounter && owners_[inst.object] != inst.object) makeRaw(owner);
+      return;
+    }
     if (!hasOperand(inst.op, ir::Role::Offset) || owners_[inst.object] == inst.object || isCounter_[inst.object])
       return;
     ResourceInfo& owner = all_[owners_[inst.object]];
@@ -98,6 +104,10 @@ class Merger {
     if (strideOf(owner) % byteSize(scalar->type) == 0) return;
     if (owner.hasCounter)
       throw InputError("'" + owner.name + "' has a counter, and a view with wider scalars than its own");
+    makeRaw(owner);
+  }
+
+  static void makeRaw(ResourceInfo& owner) {
     owner.kind = ResourceKind::RawBuffer;
     owner.element = {.size = 4};
     owner.fixedBlock = false;

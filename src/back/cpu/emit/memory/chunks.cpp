@@ -263,7 +263,7 @@ Val loadRegister(Lanes& l, Footprint& footprint, llvm::ArrayRef<Chunk> chunks, i
   }
   Vals slots;
   for (const Chunk& chunk : chunks) {
-    llvm::Type* words = llvm::FixedVectorType::get(l.getInt32Ty(), divideUp(chunk.bytes, kWord));
+    llvm::Type* words = llvm::FixedVectorType::get(l.getInt32Ty(), std::max(chunk.bytes / kWord, 1));
     Val loaded = chunk.bytes >= kWord
                      ? read(words, chunk)
                      : l.CreateBitCast(l.CreateZExt(read(l.getIntNTy(8 * chunk.bytes), chunk), l.getInt32Ty()), words);
