@@ -18,6 +18,8 @@ struct Options {
   uint32_t flattenBudget = 12;
   bool hoistInvariants = true;
   bool indexBySelects = true;
+  /// Not for a driver, which is what the bounds guard against.
+  bool dropLoopBounds = false;
 };
 
 /// Runs the passes below, except lowerMath. It may be called again after a lowering.
@@ -30,6 +32,8 @@ bool promoteVariables(ir::Kernel& kernel);
 bool simplify(ir::Kernel& kernel);
 /// Turns Breaks of outer constructs into plain Ifs, where no code need be copied.
 bool structureExits(ir::Kernel& kernel);
+/// Removes the tests of a count of turns that no loop lives to exhaust.
+bool dropLoopBounds(ir::Kernel& kernel);
 /// Makes Constant variables of private arrays that hold only constants.
 bool findTables(ir::Kernel& kernel);
 /// Gives the accesses to very short arrays constant indices.

@@ -1,9 +1,11 @@
 #include "snapshots/named_passes.h"
 
+#include "back/cpu/wave/bundles.h"
 #include "back/cpu/wave/polling.h"
 #include "back/cpu/wave/rewrites.h"
 #include "back/cpu/wave/split_stages.h"
 #include "back/cpu/wave/wave_form.h"
+#include "back/cpu/wave/widen_halves.h"
 #include "back/spirv/lower/lowering.h"
 #include "passes/inline_calls.h"
 #include "passes/passes.h"
@@ -28,6 +30,7 @@ std::map<std::string, std::function<void(Kernel&)>> namedPasses() {
       {"promoteVariables", passes::promoteVariables},
       {"simplify", passes::simplify},
       {"structureExits", passes::structureExits},
+      {"dropLoopBounds", passes::dropLoopBounds},
       {"findTables", passes::findTables},
       {"indexBySelects", passes::indexBySelects},
       {"numberValues", passes::numberValues},
@@ -38,6 +41,13 @@ std::map<std::string, std::function<void(Kernel&)>> namedPasses() {
 
       {"liftSurvivingArms", cpu::liftSurvivingArms},
       {"splitOddGroups", cpu::splitOddGroups},
+      {"splitCounters", cpu::splitCounters},
+      {"widenHalves",
+       [](Kernel& kernel) {
+         kernel.memoryModel = ir::MemoryModel::Glsl;
+         cpu::widenHalves(kernel);
+       }},
+      {"interleaveComponents", [](Kernel& kernel) { cpu::interleaveComponents(kernel, layoutOf(kernel)); }},
       {"passThreadIds", cpu::passThreadIds},
       {"splitStages", [](Kernel& kernel) { cpu::splitStages(kernel, layoutOf(kernel)); }},
       {"wrapOneWave", [](Kernel& kernel) { cpu::wrapOneWave(kernel, layoutOf(kernel)); }},

@@ -4,6 +4,12 @@
 //
 // and `simplify` then removes the Block. Two steps do it: what follows a guard moves into its empty arm, and a
 // construct that ends a region takes over the Breaks of that region's owner.
+//
+// Optimised SPIR-V writes a loop's test the other way round, which would hide it from the unroller:
+//
+//   block ^b { if c { break ^b }; B; break ^outer }   becomes   block { if c {} else { B; break ^outer } }
+#include <utility>
+
 #include "passes/passes.h"
 #include "passes/rewrite.h"
 
@@ -82,6 +88,25 @@ class ExitStructurer {
     }
   }
 
+  /// For a Block that ends by leaving an outer construct, and whose one Break is a guard's.
+  void invertSoleGuard(Inst& block, Region& insts) {
+    const Region& exits = facts_[block.id].breaks;
+    if (block.op != Op::Block || exits.size() != 1 || facts_[block.id].synchronises) return;
+    for (auto at = insts.begin(); at != insts.end(); ++at) {
+      Region* arm = emptyArmOfGuard(**at, block);
+      if (arm == nullptr) continue;
+      Inst& guard = **at;
+      Region& leaving = guard.regions[arm == guard.regions.data() ? 1 : 0];
+      if (leaving.size() != 1) return;
+      Inst* exit = std::exchange(leaving.front(), arm->front());
+      arm->assign(at + 1, insts.end());
+      insts.erase(at + 1, insts.end());
+      insts.push_back(exit);
+      changed_ = true;
+      return;
+    }
+  }
+
   /// Gives `last` the results of the construct that `exit`, which follows it, leaves.
   void adoptResults(Inst& last, Inst& exit) {
     for (Inst* own : facts_[last.id].breaks) {
@@ -97,6 +122,7 @@ class ExitStructurer {
   void region(Inst& owner, Region& insts, uint32_t depth) {
     const bool fallsOut = leaves(insts.back(), owner) && owner.op != Op::Loop;
     if (fallsOut && depth < kMaxDepth) nestBehindGuard(owner, insts);
+    if (!fallsOut && depth < kMaxDepth) invertSoleGuard(owner, insts);
     for (size_t i = 0; i + 1 < insts.size(); ++i) {
       Inst& inst = *insts[i];
       const bool takesOver = fallsOut && i + 2 == insts.size() && facts_[inst.id].escaped;

@@ -143,6 +143,42 @@ void splitOddGroups(Kernel& kernel) {
   });
 }
 
+void splitCounters(Kernel& kernel) {
+  std::vector<Inst*> loops;
+  ir::walk(kernel.body(), [&](Inst& inst) {
+    if (inst.op == Op::Loop && inst.regions[0].back()->op == Op::Continue && contains(inst, isGroupSync))
+      loops.push_back(&inst);
+  });
+  if (loops.empty()) return;
+  const Uniformity uniformity(kernel, [&](const Inst& inst) {
+    const bool varies = has(inst.op, kPerThread | kAtomic | kWave) || isIn(kernel, inst, Space::Private);
+    return varies ? Uniformity::Rule::Varying : Uniformity::Rule::Operands;
+  });
+  for (Inst* loop : loops) {
+    Region& body = loop->regions[0];
+    Inst& repeat = *body.back();
+    Region head;
+    Region tail;
+    for (size_t i = 0; i < loop->parameters.size(); ++i) {
+      Value* counter = loop->parameters[i];
+      const Value* next = repeat.operands[i];
+      if (counter->type != Type::I32 || !isFrom(next, Op::IAdd) || !uniformity.varies(loop->operands[i])) continue;
+      Value* step = next->def->a() == counter ? next->def->b() : next->def->a();
+      if (std::ranges::count(next->def->operands, counter) != 1 || uniformity.varies(step)) continue;
+      Value* distance = kernel.newValue(Type::I32, loop);
+      // The counter keeps its identity, as the result of the sum.
+      Inst* sum = Builder(kernel, head).emit(Op::IAdd, {loop->operands[i], distance});
+      sum->results = {counter};
+      counter->def = sum;
+      loop->parameters[i] = distance;
+      loop->operands[i] = kernel.constant(Type::I32, 0);
+      repeat.operands[i] = Builder(kernel, tail)(Op::IAdd, distance, step);
+    }
+    body.insert(body.end() - 1, tail.begin(), tail.end());
+    body.insert(body.begin(), head.begin(), head.end());
+  }
+}
+
 void passThreadIds(Kernel& kernel) {
   std::unordered_map<const Inst*, Region> idsOf;
   rebuild(kernel, [&](Substitution&, Builder& b, Inst& inst) {

@@ -19,6 +19,12 @@ void liftSurvivingArms(ir::Kernel& kernel);
 /// its dispatch id. The kernel must not wait.
 void splitOddGroups(ir::Kernel& kernel);
 
+/// In a loop with a barrier, writes a counter as its start plus the distance that it has gone, where that is the same
+/// for all threads. The stages then recompute it from the thread ids, and see how it runs across the lanes.
+///
+/// The sum is the same whatever the step is.
+void splitCounters(ir::Kernel& kernel);
+
 /// Makes each function take the thread ids that it uses as parameters, since only its caller knows the step.
 void passThreadIds(ir::Kernel& kernel);
 

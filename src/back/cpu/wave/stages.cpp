@@ -14,7 +14,7 @@ using namespace ir;
 using analysis::Uniformity;
 using Rule = Uniformity::Rule;
 
-constexpr uint32_t kMaxRecomputeCost = 24;
+constexpr uint32_t kMaxRecomputeCost = 40;
 
 /// What may have changed since a stage began.
 class Changes {
@@ -168,7 +168,7 @@ void Stages::planItem(Inst& item) {
 
   if (has(item.op, kPure) && item.results.size() == 1 && uniformity_.varies(item.result())) {
     // Integers keep their shape across the lanes when they are recomputed, which a slot would lose.
-    uint32_t cost = isFloat(item.result()->type) || item.op == Op::UDiv || item.op == Op::URem ? 8 : 1;
+    uint32_t cost = isFloat(item.result()->type) || item.op == Op::UDiv || item.op == Op::URem ? 13 : 1;
     for (const Value* operand : item.operands) {
       if (uniformity_.varies(operand)) cost += isRecomputed(operand) ? recomputeCost_[operand->id] : kMaxRecomputeCost;
     }

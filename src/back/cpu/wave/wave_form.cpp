@@ -25,7 +25,7 @@ using namespace ir;
 using analysis::Uniformity;
 
 // Making machine code takes most of the compile time, so loops unroll only where that buys speed.
-constexpr passes::Options kThreadOptions{.unrollBudget = 256, .eagerUnrollBudget = 1536};
+constexpr passes::Options kThreadOptions{.unrollBudget = 256, .eagerUnrollBudget = 1536, .dropLoopBounds = true};
 constexpr passes::Options kStepOptions{.unrollBudget = 48, .eagerUnrollBudget = 48, .indexBySelects = false};
 
 void fixWaveSize(Kernel& kernel, unsigned waveSize) {
@@ -89,6 +89,7 @@ void optimizeThreads(Kernel& kernel, unsigned waveSize) {
   if (RUN_PASS(lowerAddresses, kernel)) passes::optimize(kernel, kStepOptions);
   refuseHugeKernel(kernel, 1);
   RUN_PASS(widenHalves, kernel);
+  RUN_PASS(splitCounters, kernel);
   RUN_PASS(passes::lowerMath, kernel);
 }
 
