@@ -186,10 +186,10 @@ std::string cppStructs(const Program& program, std::span<const std::string> entr
       }
     }
   }
-  // In a constant buffer, a struct's size need be no multiple of its alignment.
+  // In a constant buffer or the scalar layout, a struct's size need be no multiple of its alignment.
   return fmt::format(
       "// Written by `wavelane reflect --cpp`.\n#pragma once\n\n#include <cstdint>\n\n#pragma pack(push, "
-      "2)\n\n{}#pragma pack(pop)\n",
+      "1)\n\n{}#pragma pack(pop)\n",
       writer.text());
 }
 
