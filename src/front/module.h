@@ -19,7 +19,13 @@ class Module {
   virtual std::vector<TechniqueInfo> techniques() const { return {}; }
   /// The unoptimised IR of one of entryPoints(), whose `entry` lists every declared resource. Throws CompileError.
   virtual ir::Kernel lower(const std::string& entryPoint) = 0;
-  /// The same, but its specialisation constants stay open, for a SPIR-V module.
+  /// Whether lower() builds a kernel for one wave size of its own choice, as cooperative matrices need.
+  virtual bool dependsOnWaveSize() const { return false; }
+  /// If so, this builds it for another. A size that the source demands still wins, and 0 is the same as lower().
+  virtual ir::Kernel lowerForWaveSize(const std::string& entryPoint, uint32_t /*waveSize*/) {
+    return lower(entryPoint);
+  }
+  /// As lower(), but its specialisation constants stay open, for a SPIR-V module.
   virtual ir::Kernel lowerUnspecialized(const std::string& entryPoint) { return lower(entryPoint); }
   /// Where lower() made a resource read-only because nothing writes it, gives it back the kind that it was declared
   /// with. An application's descriptors follow the declarations.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "ir/evaluate.h"
+#include "ir/matrix_product.h"
 #include "ir/text.h"
 #include "support/check.h"
 
@@ -108,6 +109,7 @@ class Validator {
     if (inst.op == Op::Print || inst.op == Op::AssertFailed)
       check(inst.object < kernel_.messages.size(), "no such message");
     if (immediateOf(inst.op) == Immediate::Axis) check(inst.axis() < 3, "no such axis");
+    if (inst.op == Op::WaveMultiply) matrixProduct(inst);
     if (inst.op == Op::Call) call(inst);
     show(inst.results, inst, inst.op != Op::Function);
   }
@@ -129,6 +131,16 @@ class Validator {
           "the target is not an earlier function");
     check(sameTypes(inst.operands, callee->parameters) && sameTypes(inst.results, callee->results),
           "the call does not match its function");
+  }
+
+  void matrixProduct(const Inst& inst) const {
+    const uint32_t waveSize = kernel_.entry.waveSize;
+    check(waveSize != 0, "the kernel has no wave size of its own");
+    check(bitWidth(inst.result()->type) >= 32, "a product of matrices is of 32 or 64 bits");
+    const auto shape = MatrixProduct::of(inst);
+    const size_t factors = size_t{shape.leftValues(waveSize)} + shape.rightValues(waveSize);
+    check(inst.results.size() == shape.resultValues(waveSize) && inst.operands.size() == factors + inst.results.size(),
+          "the values do not match the shape");
   }
 
   void types(const Inst& inst) const {

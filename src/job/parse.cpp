@@ -313,7 +313,7 @@ class Parser {
     Shader& shader = job_.shaders.emplace_back(Shader{code->place, code->key == "shader" ? path(*code) : path_});
     if (code->key == "source") shader.source = inPlace(*code);
     if (const Node* language = (own != nullptr ? step : root_).find("language"); language != nullptr && shader.source) {
-      constexpr std::string_view kLanguages[] = {"hlsl", "fx", "compute", "zeta"};
+      constexpr std::string_view kLanguages[] = {"hlsl", "fx", "compute", "zeta", "glsl"};
       if (const size_t index = language->choice(kLanguages)) shader.path += fmt::format(".{}", kLanguages[index]);
     }
     applyFlags(shader.options, flags);

@@ -43,6 +43,7 @@ uint32_t weight(const Kernel& kernel, const Inst& inst) {
     case Sample:
     case SampleGrad:
     case Gather: return 48;
+    case WaveMultiply: return 2 * static_cast<uint32_t>(inst.operands.size());
     case Exp2:
     case Log2:
     case Sin:

@@ -68,7 +68,9 @@ struct Kernel::State {
 };
 
 Kernel::Kernel(const Device& device, const Program& program, std::string_view entryPoint) {
-  const runtime::Entry& entry = program.state()->entry(entryPoint);
+  const uint32_t asked = device.state()->options.waveSize;
+  const uint32_t waveSize = asked != 0 ? asked : device.state()->backend->nativeWaveSize();
+  const runtime::Entry& entry = program.state()->entry(entryPoint, waveSize);
   device.state()->use([&](Backend&) {
     state_ = std::make_unique<State>(device.state(), runtime::LoadedEntry::of(*device.state(), program, entry));
   });

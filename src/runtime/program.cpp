@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <set>
 
 #include "analysis/divergent_barriers.h"
 #include "back/interp/report/allowances.h"
 #include "back/spirv/writer.h"
+#include "front/glsl/glsl.h"
 #include "front/hlsl/hlsl.h"
 #include "front/spirv/reader.h"
 #include "front/zeta/zeta.h"
@@ -23,9 +25,11 @@ namespace {
 
 std::unique_ptr<front::Module> load(const std::string& name, std::string text, const CompileOptions& options) {
   const bool isSpirv = name.ends_with(".spv") || spirv_reader::isModule(text);
-  if (!isSpirv && !inLowerCase(name).ends_with(".zeta")) return hlsl::load(name, std::move(text), options);
+  const bool isGlsl = !isSpirv && glsl::isSourceName(name);
+  if (!isSpirv && !isGlsl && !inLowerCase(name).ends_with(".zeta")) return hlsl::load(name, std::move(text), options);
   if (options.vulkan.layout == BufferLayout::OpenGl) refuse("-fvk-use-gl-layout is for HLSL, which {} is not", name);
   if (options.denormals == Denormals::Preserve) refuse("-denorm preserve is for HLSL, which {} is not", name);
+  if (isGlsl) return glsl::load(name, std::move(text), options);
   return isSpirv ? spirv_reader::load(name, text, options) : zeta::load(name, std::move(text), options);
 }
 
@@ -84,9 +88,9 @@ ir::Kernel prepare(ir::Kernel kernel, const ProgramState& program) {
   return kernel;
 }
 
-Entry lowerEntry(const ProgramState& program, const std::string& entryPoint) {
+Entry lowerEntry(const ProgramState& program, const std::string& entryPoint, uint32_t waveSize) {
   const CompileOptions& options = program.options;
-  ir::Kernel kernel = prepare(program.module->lower(entryPoint), program);
+  ir::Kernel kernel = prepare(program.module->lowerForWaveSize(entryPoint, waveSize), program);
   if (hasFatalWarnings(options.warnings)) {
     refuseFatalWarnings(program.module->warnings(), options.warnings);
     refuseFatalWarnings(warningsOf(kernel), options.warnings);
@@ -99,6 +103,8 @@ Entry lowerEntry(const ProgramState& program, const std::string& entryPoint) {
 ir::Kernel kernelToExport(ProgramState& program, std::string_view entryPoint) {
   const ir::Kernel& specialized = program.entry(entryPoint).kernel;
   const std::lock_guard lock(program.mutex);
+  if (program.module->dependsOnWaveSize())
+    refuse("{} has cooperative matrices, which run on every device but cannot be written as SPIR-V", program.name);
   ir::Kernel kernel = specialized.entry.specializationConstants.empty()
                           ? specialized.clone()
                           : prepare(program.module->lowerUnspecialized(specialized.entry.name), program);
@@ -120,13 +126,16 @@ ProgramState::~ProgramState() {
   }
 }
 
-const Entry& ProgramState::entry(std::string_view entryPoint) {
+const Entry& ProgramState::entry(std::string_view entryPoint, uint32_t waveSize) {
   const std::lock_guard lock(mutex);
-  if (const auto known = entries.find(entryPoint); known != entries.end()) return known->second;
+  if (!module->dependsOnWaveSize()) waveSize = 0;
+  if (const auto known = entries.find({std::string(entryPoint), waveSize}); known != entries.end())
+    return known->second;
   if (entryPoint.empty()) entryPoint = defaultName(options, module->entryPoints());
   const std::string chosen = choose(name, entryPoint, module->entryPoints());
-  if (!entries.contains(chosen)) process::isolated([&] { entries.emplace(chosen, lowerEntry(*this, chosen)); });
-  return entries.at(chosen);
+  const std::pair key(chosen, waveSize);
+  if (!entries.contains(key)) process::isolated([&] { entries.emplace(key, lowerEntry(*this, chosen, waveSize)); });
+  return entries.at(key);
 }
 
 }  // namespace runtime
@@ -176,7 +185,9 @@ std::vector<Diagnostic> Program::warnings() const {
   const std::lock_guard lock(state_->mutex);
   std::vector<Diagnostic> all = state_->module->warnings();
   process::isolated([&] {
-    for (const auto& [name, entry] : state_->entries) {
+    std::set<std::string_view> seen;
+    for (const auto& [key, entry] : state_->entries) {
+      if (!seen.insert(key.first).second) continue;
       std::ranges::move(runtime::warningsOf(entry.kernel), std::back_inserter(all));
     }
   });
@@ -189,7 +200,8 @@ std::vector<std::string> Program::dependencies() const {
 }
 
 std::string Program::list(std::string_view entryPoint, Listing listing, const DeviceOptions& options) const {
-  return runtime::listKernel(state_->entry(entryPoint).kernel, nullptr, listing, runtime::withEnvironment(options));
+  const DeviceOptions settled = runtime::withEnvironment(options);
+  return runtime::listKernel(state_->entry(entryPoint, settled.waveSize).kernel, nullptr, listing, settled);
 }
 
 std::vector<uint32_t> Program::spirv(std::string_view entryPoint, bool lineInformation) const {

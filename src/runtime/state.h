@@ -29,13 +29,14 @@ struct Entry {
 
 struct ProgramState {
   ~ProgramState();
-  const Entry& entry(std::string_view entryPoint);
+  /// Only a module that depends on the wave size is lowered anew for each.
+  const Entry& entry(std::string_view entryPoint, uint32_t waveSize = 0);
 
   std::string name;
   CompileOptions options;
   process::ForkSafeMutex mutex;
   std::unique_ptr<front::Module> module;
-  std::map<std::string, Entry, std::less<>> entries;
+  std::map<std::pair<std::string, uint32_t>, Entry> entries;  ///< By name and wave size.
   /// For the kernels that are lowered from now on: see ir::Kernel::afterPass.
   decltype(ir::Kernel::afterPass) afterPass;
 };

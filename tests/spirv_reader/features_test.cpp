@@ -94,11 +94,10 @@ TEST(SpirvFeatures, AnUnusedCapabilityIsNoReasonToRefuse) {
   Module module = perThread("OpCapability !6022\nOpCapability !7777\nOpExtension \"SPV_KHR_cooperative_matrix\"",
                             "%result = OpCopyObject %uint %2");
   expectWords(module, std::vector<uint32_t>(8, 2));
-  module.capabilities = "OpCapability !6022\nOpCapability GroupNonUniform";
-  module.declarations +=
-      fmt::format("\n%last = OpTypeVector %uint 4\n!{} %matrix %float %subgroup %4 %4 %0", 7 << 16 | 4456);
+  module.capabilities = "OpCapability !5394\nOpCapability GroupNonUniform";
+  module.declarations += fmt::format("\n%last = OpTypeVector %uint 4\n!{} %vector %float %4", 4 << 16 | 5288);
   EXPECT_THAT([&] { load(module.bytes()); }, ThrowsMessage<CompileError>(testing::AllOf(
-                                                 HasSubstr("CooperativeMatrixKHR"), HasSubstr("not supported"))));
+                                                 HasSubstr("CooperativeVectorNV"), HasSubstr("not supported"))));
 }
 
 TEST(SpirvFeatures, PrintsScalarsAndVectors) {

@@ -181,6 +181,7 @@ std::vector<uint32_t> write(ir::Kernel kernel, const CompileOptions& options) {
 }
 
 Module specialize(ir::Kernel kernel, const Target& target, const Views& views) {
+  RUN_PASS(expandMatrixProducts, kernel);
   takeDriverControls(kernel, target);
   RUN_PASS(flattenGroup, kernel);
   optimize(kernel);

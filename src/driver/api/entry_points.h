@@ -70,6 +70,7 @@ EntryPoint entryPoint(std::string_view name, std::type_identity_t<Pointer> funct
 EntryPoints instanceEntryPoints();
 EntryPoints featureEntryPoints();
 EntryPoints propertyEntryPoints();
+EntryPoints cooperativeMatrixEntryPoints();
 EntryPoints deviceEntryPoints();
 EntryPoints labelEntryPoints();
 EntryPoints graphicsEntryPoints();

@@ -20,6 +20,7 @@ Table gather() {
       instanceEntryPoints(),
       featureEntryPoints(),
       propertyEntryPoints(),
+      cooperativeMatrixEntryPoints(),
       deviceEntryPoints(),
       labelEntryPoints(),
       graphicsEntryPoints(),

@@ -140,6 +140,7 @@ constexpr FeatureStruct kStructs[] = {
      "shaderSubgroupUniformControlFlow"},
     {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_COMPUTE_SHADER_DERIVATIVES_FEATURES_NV,
      "computeDerivativeGroupQuads computeDerivativeGroupLinear"},
+    {1000506000, "cooperativeMatrix cooperativeMatrixRobustBufferAccess"},
     {1000235000, "shaderQuadControl"},
     {1000416000, "shaderSubgroupRotate shaderSubgroupRotateClustered"},
     {1000434000, "shaderMaximalReconvergence"},

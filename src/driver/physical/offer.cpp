@@ -121,6 +121,7 @@ constexpr Extension kExtensions[] = {
     {"VK_EXT_shader_subgroup_ballot"},
     {"VK_EXT_shader_subgroup_vote"},
     {"VK_KHR_compute_shader_derivatives", 1, "computeDerivativeGroupQuads computeDerivativeGroupLinear"},
+    {"VK_KHR_cooperative_matrix", 2, "cooperativeMatrix cooperativeMatrixRobustBufferAccess"},
     {"VK_KHR_shader_maximal_reconvergence", 1, "shaderMaximalReconvergence"},
     {"VK_KHR_shader_quad_control", 1, "shaderQuadControl"},
     {"VK_KHR_shader_relaxed_extended_instruction", 1, "shaderRelaxedExtendedInstruction"},

@@ -192,6 +192,9 @@ void GetPhysicalDeviceProperties2(VkPhysicalDevice handle, VkPhysicalDevicePrope
     robustness->robustStorageBufferAccessSizeAlignment = 1;
     robustness->robustUniformBufferAccessSizeAlignment = 1;
   }
+  // Debian 12's headers lack the struct of VK_KHR_cooperative_matrix, which has the same members as NVIDIA's.
+  if (auto* matrices = findInChain<VkPhysicalDeviceCooperativeMatrixPropertiesNV>(chain, 1000506002))
+    matrices->cooperativeMatrixSupportedStages = VK_SHADER_STAGE_COMPUTE_BIT;
 }
 
 std::array<VkQueueFamilyProperties, 1> familiesOf(VkPhysicalDevice device) {

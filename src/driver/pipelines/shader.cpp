@@ -29,11 +29,14 @@ std::string nameOf(const Shader& shader) {
   return fmt::format("{}-{}", stem, digestOf(identity));
 }
 
-ir::Kernel lower(const Settings& settings, const ShaderSource& source, const std::string& fileName,
+ir::Kernel lower(const PhysicalDevice& device, const ShaderSource& source, const std::string& fileName,
                  CompileOptions& options) {
+  const Settings& settings = device.settings;
+  const uint32_t waveSize = source.waveSize != 0 ? source.waveSize : device.waveSize();
   std::optional<ir::Kernel> kernel;
   process::isolated([&] {
-    kernel = spirv_reader::loadForPipeline(fileName, source.spirv, source.constants, options)->lower(source.entryPoint);
+    const auto module = spirv_reader::loadForPipeline(fileName, source.spirv, source.constants, options);
+    kernel = module->lowerForWaveSize(source.entryPoint, waveSize);
     RUN_PASS(passes::inlineSmallCalls, *kernel);
   });
   EntryPointInfo& entry = kernel->entry;
@@ -41,7 +44,7 @@ ir::Kernel lower(const Settings& settings, const ShaderSource& source, const std
     refuse("the shader needs {} bytes of shared memory, and this device has {}", entry.groupSharedBytes,
            settings.sharedMemory);
   }
-  if (source.waveSize != 0) entry.waveSize = source.waveSize;
+  if (entry.waveSize == 0) entry.waveSize = source.waveSize;
   return std::move(*kernel);
 }
 
@@ -50,7 +53,7 @@ ir::Kernel lower(const Settings& settings, const ShaderSource& source, const std
 Shader::Shader(Device& device, ShaderSource given)
     : source(std::move(given)),
       fileName(fmt::format("shader-{}.spv", digestOf(source.spirv))),
-      kernel(lower(device.physical.settings, source, fileName, options)),
+      kernel(lower(device.physical, source, fileName, options)),
       name(nameOf(*this)),
       loaded(*device.backend, kernel) {}
 

@@ -35,14 +35,19 @@ class SpirvModule : public front::Module {
 
   const std::vector<std::string>& entryPoints() const override { return names_; }
 
-  ir::Kernel lower(const std::string& entryPoint) override {
+  ir::Kernel lower(const std::string& entryPoint) override { return lowerForWaveSize(entryPoint, 0); }
+
+  bool dependsOnWaveSize() const override { return binary_.hasCooperativeMatrices; }
+
+  ir::Kernel lowerForWaveSize(const std::string& entryPoint, uint32_t waveSize) override {
     const auto found = std::ranges::find(binary_.entryPoints, entryPoint, &EntryPoint::name);
     if (found == binary_.entryPoints.end()) binary_.fail({}, "there is no entry point '" + entryPoint + "'");
+    if (waveSize == 0 && dependsOnWaveSize()) waveSize = Translator(binary_, options_).usualWaveSize(*found);
     Origins origins;
     for (int round = 0; round < kMaxRounds; ++round) {
       Translator translator(binary_, options_);
       translator.origins = std::move(origins);
-      ir::Kernel kernel = translator.run(*found);
+      ir::Kernel kernel = translator.run(*found, waveSize);
       storageImages_[entryPoint] = translator.resources.storageImages();
       if (translator.origins.settle()) return kernel;
       origins = std::move(translator.origins);

@@ -91,8 +91,10 @@ class Backend {
  public:
   virtual ~Backend() = default;
 
-  /// Any thread may call this one at any time.
+  /// Any thread may call these two at any time.
   virtual DeviceInfo info() const = 0;
+  /// A size that it is sure to offer, or 0 if it offers all.
+  virtual uint32_t nativeWaveSize() const { return 0; }
 
   /// Zeroed. The size may be 0, and past 4 GiB on `cpu` and `check`. Throws DeviceError when memory runs out.
   virtual std::unique_ptr<Storage> createBuffer(size_t bytes) = 0;

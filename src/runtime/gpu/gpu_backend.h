@@ -16,6 +16,7 @@ class Backend final : public runtime::Backend {
   Stream& stream() { return stream_; }
 
   DeviceInfo info() const override { return context_->info; }
+  uint32_t nativeWaveSize() const override { return context_->properties.of11.subgroupSize; }
 
   std::unique_ptr<runtime::Storage> createBuffer(size_t bytes) override { return zeroedBuffer(stream_, bytes); }
   std::unique_ptr<runtime::Storage> createTexture(const TextureShape& shape) override;

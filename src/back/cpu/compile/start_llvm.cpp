@@ -1,6 +1,6 @@
 // LLVM's statics register over a thousand options, which would cost every process a millisecond, though one that finds
-// its code in the cache has no use for them. So cmake/late_llvm.ld has the linker gather their initialisers, and they
-// run here, in their usual order, before the first kernel is compiled.
+// its code in the cache has no use for them. So cmake/late_initialisers.ld has the linker gather their initialisers,
+// and they run here, in their usual order, before the first kernel is compiled.
 #include "back/cpu/compile/start_llvm.h"
 
 #include <llvm/MC/TargetRegistry.h>

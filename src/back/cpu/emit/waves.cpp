@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "back/cpu/emit/arithmetic.h"
+#include "back/cpu/emit/matrix_product.h"
 #include "back/cpu/emit/memory/shuffles.h"
 #include "ir/evaluate.h"
 #include "support/check.h"
@@ -143,6 +144,7 @@ Vals prefixLanes(Lanes& l, Combine combine, Type type, const Terms& values, cons
 llvm::SmallVector<Terms, 4> emitWave(Lanes& l, const ir::Inst& inst, llvm::ArrayRef<Terms> operands,
                                      const Vals& masks) {
   llvm::SmallVector<Terms, 4> results(inst.results.size());
+  if (inst.op == Op::WaveMultiply) return emitMatrixProduct(l, inst, operands);
   if (inst.op == Op::WaveLane) {
     for (unsigned i = 0; i < l.layout.parts(); ++i)
       results[0].push_back(l.sum(nullptr, l.constant(l.sequence()), i * l.width));

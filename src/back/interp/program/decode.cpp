@@ -457,6 +457,10 @@ class Decoder {
       site.origin = originFor({Cause::InactiveLane, &inst});
       site.pastWave = originFor({Cause::LanePastWave, &inst});
     }
+    if (inst.op == Op::WaveMultiply) {
+      site.origin = originFor({Cause::InactiveLane, &inst});
+      return matrixProductHandler(inst.result()->type);
+    }
     if (has(inst.op, ir::kWave)) return waveOperation;
     if (has(inst.op, ir::kVariable)) return isPrivate(inst) ? privateHandler(inst.op) : groupMemoryHandler(inst.op);
     if (has(inst.op, ir::kResource)) return resourceHandler(site);

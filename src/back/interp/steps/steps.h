@@ -78,6 +78,9 @@ const Step* checkResourceIndex(Strand& strand, const Step* step);
 // waves.cpp
 const Step* waveOperation(Strand& strand, const Step* step);
 
+// matrix_product.cpp
+Handler matrixProductHandler(ir::Type type);
+
 // observe.cpp
 const Step* printMessage(Strand& strand, const Step* step);
 /// Lists the instruction for `watch` and `trace`.

@@ -13,6 +13,9 @@ namespace wavelane::spirv {
 /// Makes the group of a kernel that uses waves one row, since some drivers end a wave at the end of each row.
 void flattenGroup(ir::Kernel& kernel);
 
+/// Turns each WaveMultiply into reads across lanes and plain arithmetic, which any GPU has.
+void expandMatrixProducts(ir::Kernel& kernel);
+
 /// Replaces the kernel's resources with one for each group of elements that can share a declaration. Accesses to
 /// unbound elements vanish. Each new resource gets a Descriptor, and its format.
 std::vector<Descriptor> splitResourceArrays(ir::Kernel& kernel, const Target& target, const Views& views,

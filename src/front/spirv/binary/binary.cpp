@@ -132,6 +132,7 @@ void Binary::indexFunctions(const std::vector<Instruction>& all) {
       function = &functions[inst.result];
     } else if (function == nullptr) {
       declarations.push_back(inst);
+      hasCooperativeMatrices |= inst.op == newer::OpTypeCooperativeMatrixKHR;
     } else if (inst.op == spv::OpFunctionParameter) {
       function->parameters.push_back(inst.result);
     } else if (inst.op == spv::OpLabel) {

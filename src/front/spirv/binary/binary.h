@@ -49,6 +49,7 @@ class Binary {
   std::shared_ptr<SourceMap> sources = std::make_shared<SourceMap>();
   bool fromHlsl = false;
   bool vulkanMemoryModel = false;
+  bool hasCooperativeMatrices = false;
   /// An early glslang wrote it, whose barrier() does not say that it orders shared memory.
   bool barriersLackSemantics = false;
 

@@ -12,6 +12,11 @@ namespace {
 
 constexpr newer::Opcode kOpcodes[] = {
     {newer::OpFmaKHR, "OpFmaKHR", spv::OpUndef},
+    {newer::OpTypeCooperativeMatrixKHR, "OpTypeCooperativeMatrixKHR", spv::OpTypeCooperativeMatrixNV},
+    {newer::OpCooperativeMatrixLoadKHR, "OpCooperativeMatrixLoadKHR", spv::OpUndef},
+    {newer::OpCooperativeMatrixStoreKHR, "OpCooperativeMatrixStoreKHR", spv::OpNoLine},
+    {newer::OpCooperativeMatrixMulAddKHR, "OpCooperativeMatrixMulAddKHR", spv::OpUndef},
+    {newer::OpCooperativeMatrixLengthKHR, "OpCooperativeMatrixLengthKHR", spv::OpUndef},
     {newer::OpConstantCompositeReplicateEXT, "OpConstantCompositeReplicateEXT", spv::OpConstantNull},
     {newer::OpSpecConstantCompositeReplicateEXT, "OpSpecConstantCompositeReplicateEXT", spv::OpConstantNull},
     {newer::OpCompositeConstructReplicateEXT, "OpCompositeConstructReplicateEXT", spv::OpUndef},
@@ -56,7 +61,7 @@ constexpr Capability kCapabilities[] = {{4174, "TensorsARM"},
                                         {5433, "CooperativeMatrixTensorAddressingNV"},
                                         {5434, "CooperativeMatrixBlockLoadsNV"},
                                         {5439, "TensorAddressingNV"},
-                                        {6022, "CooperativeMatrixKHR"},
+                                        {6022, "CooperativeMatrixKHR", true},
                                         {6024, "ReplicatedCompositesEXT", true},
                                         {6029, "FloatControls2", true},
                                         {6030, "FMAKHR", true}};
@@ -110,7 +115,7 @@ std::string Instruction::name() const {
 }
 
 Definitions definitionsOf(spv::Op op) {
-  if (newer::find(op) != nullptr) return {.type = true, .result = true};
+  if (const newer::Opcode* found = newer::find(op)) op = found->standIn;
   Definitions definitions;
   spv::HasResultAndType(op, &definitions.result, &definitions.type);
   return definitions;

@@ -17,6 +17,11 @@ namespace newer {
 
 inline constexpr auto OpFmaKHR = static_cast<spv::Op>(4427);
 inline constexpr auto OpExtInstWithForwardRefsKHR = static_cast<spv::Op>(4433);
+inline constexpr auto OpTypeCooperativeMatrixKHR = static_cast<spv::Op>(4456);
+inline constexpr auto OpCooperativeMatrixLoadKHR = static_cast<spv::Op>(4457);
+inline constexpr auto OpCooperativeMatrixStoreKHR = static_cast<spv::Op>(4458);
+inline constexpr auto OpCooperativeMatrixMulAddKHR = static_cast<spv::Op>(4459);
+inline constexpr auto OpCooperativeMatrixLengthKHR = static_cast<spv::Op>(4460);
 inline constexpr auto OpConstantCompositeReplicateEXT = static_cast<spv::Op>(4461);
 inline constexpr auto OpSpecConstantCompositeReplicateEXT = static_cast<spv::Op>(4462);
 inline constexpr auto OpCompositeConstructReplicateEXT = static_cast<spv::Op>(4463);
@@ -24,6 +29,8 @@ inline constexpr auto OpGroupNonUniformQuadAllKHR = static_cast<spv::Op>(5110);
 inline constexpr auto OpGroupNonUniformQuadAnyKHR = static_cast<spv::Op>(5111);
 inline constexpr auto OpPoisonKHR = static_cast<spv::Op>(5158);
 inline constexpr auto OpFreezeKHR = static_cast<spv::Op>(5159);
+
+inline constexpr uint32_t CapabilityCooperativeMatrixKHR = 6022;
 
 inline constexpr uint32_t ExecutionModeQuadDerivativesKHR = 5088;
 inline constexpr uint32_t ExecutionModeArithmeticPoisonKHR = 5157;
@@ -35,12 +42,12 @@ inline constexpr uint32_t FPFastMathModeAllowContractMask = 0x10000;
 inline constexpr uint32_t FPFastMathModeAllowReassocMask = 0x20000;
 inline constexpr uint32_t FPFastMathModeAllowTransformMask = 0x40000;
 
-/// An instruction that is translated, though the validator may not know it. Each has a type and a result.
+/// An instruction that is translated, though the validator may not know it.
 struct Opcode {
   spv::Op op;
   std::string_view name;
-  /// What the validator is shown in its place: an instruction with the same type and result, and no operands. So the
-  /// validator checks the uses of the result, and the instruction's handler must check its operands.
+  /// What the validator is shown in its place: an instruction that has a type and a result if this one does, and no
+  /// operands. So the validator checks the uses of the result, and the instruction's handler must check its operands.
   spv::Op standIn;
 };
 

@@ -86,7 +86,7 @@ class Presentation {
     // These may name a label.
     if (inst.op == spv::OpName || inst.op == spv::OpMemberName) return;
     checkBlocks(inst);
-    if (straighten(inst) || disguise(inst)) return;
+    if (straighten(inst) || disguiseMatrices(inst) || disguise(inst)) return;
     words.insert(words.end(), inst.words.begin(), inst.words.end());
   }
 
@@ -170,6 +170,28 @@ class Presentation {
     }
   }
 
+  /// NVIDIA's older cooperative matrices stand in for those of Khronos. They have no Use, so two types may come out the
+  /// same, and they allow fewer operations.
+  bool disguiseMatrices(const Instruction& inst) {
+    constexpr spv::Op kNewOperations[] = {spv::OpFMul, spv::OpIMul, spv::OpBitcast, spv::OpSelect};
+    if (inst.op == spv::OpCapability && inst[0] == newer::CapabilityCooperativeMatrixKHR) {
+      append(inst.op, {spv::CapabilityCooperativeMatrixNV});
+    } else if (inst.op == spv::OpExtension && inst.string(0) == "SPV_KHR_cooperative_matrix") {
+      appendExtension("SPV_NV_cooperative_matrix");
+      appendExtension("SPV_VALIDATOR_ignore_type_decl_unique");
+    } else if (inst.op == newer::OpTypeCooperativeMatrixKHR) {
+      matrixTypes_.insert(inst.result);
+      append(spv::OpTypeCooperativeMatrixNV, {inst.result, inst[0], inst[1], inst[2], inst[3]});
+    } else if (inst.op == spv::OpSpecConstantOp && inst[0] == newer::OpCooperativeMatrixLengthKHR) {
+      append(spv::OpSpecConstant, {inst.type, inst.result, 1});
+    } else if (matrixTypes_.contains(inst.type) && std::ranges::count(kNewOperations, inst.op) != 0) {
+      append(spv::OpUndef, {inst.type, inst.result});
+    } else {
+      return inst.op == newer::OpCooperativeMatrixStoreKHR;
+    }
+    return true;
+  }
+
   bool hidesCapability(uint32_t capability) {
     // It comes with the mode SubgroupSize, and would have the module judged by OpenCL's rules.
     if (capability == spv::CapabilitySubgroupDispatch) return true;
@@ -206,6 +228,7 @@ class Presentation {
   std::unordered_map<uint32_t, bool> knownCapabilities_;
   std::vector<std::string> unsupported_;  ///< The hidden capabilities that the translator does not know either.
   std::unordered_set<Id> pointerTypes_;
+  std::unordered_set<Id> matrixTypes_;
   bool functionHasBlocks_ = false;
   bool inBlock_ = false;
 };

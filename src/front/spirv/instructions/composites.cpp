@@ -21,11 +21,6 @@ Values joined(Translator& t, std::span<const uint32_t> ids) {
   return result;
 }
 
-Values construct(Translator& t, const Instruction& inst) {
-  t.types.layoutOf(t.resultType(inst));  // For its limits.
-  return joined(t, inst.operands);
-}
-
 Values replicate(Translator& t, const Instruction& inst) {
   const Type& type = t.resultType(inst);
   t.types.layoutOf(type);  // For its limits.
@@ -40,12 +35,20 @@ Values replicate(Translator& t, const Instruction& inst) {
   return result;
 }
 
+Values construct(Translator& t, const Instruction& inst) {
+  if (t.resultType(inst).isCooperative()) return replicate(t, inst);
+  t.types.layoutOf(t.resultType(inst));  // For its limits.
+  return joined(t, inst.operands);
+}
+
 /// Where the part that the path leads to starts among the scalars of the whole. It has `count` of them.
 ptrdiff_t startOf(Translator& t, const Instruction& inst, const Type& whole, std::span<const uint32_t> path,
                   uint64_t count) {
   const Type* type = &whole;
   uint64_t start = 0;
-  for (const uint32_t index : path) {
+  for (uint32_t index : path) {
+    // A module cannot know the length, so it may hold an index past it in code that never runs.
+    if (type->isCooperative()) index = std::min(index, type->length - 1);
     start += type->is(spv::OpTypeStruct) ? type->starts.at(index) : index * type->part().scalars;
     type = &type->part(index);
   }

@@ -10,9 +10,10 @@ const Handlers& Handlers::all() {
   // Never destroyed, since a thread may still be compiling while the process exits.
   static const Handlers* const kAll = [] {
     auto* handlers = new Handlers;
-    for (const auto add : {addDeclarations, addIntegerInstructions, addDotProducts, addFloatInstructions,
-                           addCompositeInstructions, addMemoryInstructions, addAtomicsAndBarriers, addImageInstructions,
-                           addSubgroupInstructions, addGlslInstructions}) {
+    for (const auto add :
+         {addDeclarations, addIntegerInstructions, addDotProducts, addFloatInstructions, addCompositeInstructions,
+          addMemoryInstructions, addAtomicsAndBarriers, addImageInstructions, addSubgroupInstructions,
+          addCooperativeMatrixInstructions, addCooperativeMemoryInstructions, addGlslInstructions}) {
       add(*handlers);
     }
     handlers->statement(spv::OpFunctionCall, [](Translator& t, const Instruction& inst) { t.control.call(inst); });

@@ -29,6 +29,9 @@ class Handlers {
   std::unordered_map<spv::Op, Statement> table_;
 };
 
+/// Reads the mask of memory operands at `next`, and what it brings, and leaves `next` after them.
+Sharing takeMemoryOperands(Translator& t, const Instruction& inst, size_t& next);
+
 // One for each file of this folder.
 void addDeclarations(Handlers& on);
 void addIntegerInstructions(Handlers& on);
@@ -39,6 +42,8 @@ void addMemoryInstructions(Handlers& on);
 void addAtomicsAndBarriers(Handlers& on);
 void addImageInstructions(Handlers& on);
 void addSubgroupInstructions(Handlers& on);
+void addCooperativeMatrixInstructions(Handlers& on);
+void addCooperativeMemoryInstructions(Handlers& on);
 void addGlslInstructions(Handlers& on);
 
 /// An OpExtInst of the set NonSemantic.DebugPrintf.

@@ -10,9 +10,7 @@
 #include "wavelane/data.h"
 
 namespace wavelane::spirv_reader {
-namespace {
 
-/// Reads the mask of memory operands at `next`, and what it brings, and leaves `next` after them.
 Sharing takeMemoryOperands(Translator& t, const Instruction& inst, size_t& next) {
   // Aligned is a promise and Nontemporal a hint, so neither can change a result.
   constexpr uint32_t kKnown = uint32_t{spv::MemoryAccessVolatileMask} | spv::MemoryAccessAlignedMask |
@@ -29,6 +27,8 @@ Sharing takeMemoryOperands(Translator& t, const Instruction& inst, size_t& next)
   }
   return sharing;
 }
+
+namespace {
 
 Values read(Translator& t, Id pointer, const Sharing& sharing) {
   t.memory.beforeRead(t.objects[pointer], sharing);

@@ -41,7 +41,7 @@ void apply(Translator& t, const Instruction& mode) {
       t.kernel.entry.groupSize = {mode[kFirst], mode[kFirst + 1], mode[kFirst + 2]};
       break;
     case spv::ExecutionModeLocalSizeId: t.kernel.entry.groupSize = {constant(0), constant(1), constant(2)}; break;
-    case spv::ExecutionModeSubgroupSize: requireSubgroupSize(t, mode[kFirst]); break;
+    case spv::ExecutionModeSubgroupSize: break;
     case spv::ExecutionModeDerivativeGroupQuadsNV: t.variables.arrangeInQuads(); break;
     case spv::ExecutionModeContractionOff: t.floats.forbidContraction(); break;
     case newer::ExecutionModeFPFastMathDefault: t.floats.setFastMath(t.types[mode[kFirst]], constant(1)); break;
@@ -71,10 +71,11 @@ void applyWorkgroupSize(Translator& t) {
 
 }  // namespace
 
-void applyFloatControls(Translator& t, Id entryPoint) {
+void applyEarlyModes(Translator& t, Id entryPoint) {
   for (const Instruction& mode : t.binary.modes) {
-    if (mode[0] == entryPoint && std::ranges::count(kFloatControls, mode[1]) != 0)
-      t.floats.setMode(mode[1], mode[kFirst]);
+    if (mode[0] != entryPoint) continue;
+    if (std::ranges::count(kFloatControls, mode[1]) != 0) t.floats.setMode(mode[1], mode[kFirst]);
+    if (mode[1] == spv::ExecutionModeSubgroupSize) requireSubgroupSize(t, mode[kFirst]);
   }
 }
 

@@ -5,8 +5,8 @@
 
 namespace wavelane::spirv_reader {
 
-/// The modes that apply to floats by their width. They hold for specialisation constants too, so they come first.
-void applyFloatControls(Translator& t, Id entryPoint);
+/// The modes that apply to floats by their width, and the subgroup size. Constants and types depend on them.
+void applyEarlyModes(Translator& t, Id entryPoint);
 /// All the rest, which may name constants and types.
 void applyOtherModes(Translator& t, Id entryPoint);
 

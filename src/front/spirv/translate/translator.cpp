@@ -1,5 +1,6 @@
 #include "front/spirv/translate/translator.h"
 
+#include <numeric>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -24,12 +25,12 @@ bool convertsFloats(spv::Op op) {
 
 // SPIRV-Tools does not check the operands of every instruction: not those of OpSpecConstantOp, nor, in old versions, of
 // subgroups. Wrong ones trip a checked index, the constant folder or the IR's validator.
-ir::Kernel Translator::run(const EntryPoint& entryPoint) {
+void Translator::guarded(const std::function<void()>& work) {
   const auto refuse = [&](const std::exception& cause) {
     fail(std::string("the module cannot be translated; it may be invalid: ") + cause.what());
   };
   try {
-    build(entryPoint);
+    work();
   } catch (const InputError&) {
     throw;
   } catch (const Error& error) {
@@ -37,21 +38,37 @@ ir::Kernel Translator::run(const EntryPoint& entryPoint) {
   } catch (const std::out_of_range& error) {
     refuse(error);
   }
+}
+
+ir::Kernel Translator::run(const EntryPoint& entryPoint, uint32_t waveSize) {
+  guarded([&] { build(entryPoint, waveSize); });
   return std::move(kernel);
 }
 
-void Translator::build(const EntryPoint& entryPoint) {
+uint32_t Translator::usualWaveSize(const EntryPoint& entryPoint) {
+  constexpr uint32_t kUsual = 32;
+  guarded([&] { declareAll(entryPoint, kUsual); });
+  return std::max(std::gcd(kernel.threadsPerGroup(), kUsual), 4U);
+}
+
+void Translator::declareAll(const EntryPoint& entryPoint, uint32_t waveSize) {
+  if (binary.hasCooperativeMatrices) kernel.entry.waveSize = waveSize;
   kernel.entry.name = entryPoint.name;
   kernel.sources = binary.sources;
   kernel.memoryModel = binary.vulkanMemoryModel ? ir::MemoryModel::Vulkan : ir::MemoryModel::Glsl;
-  applyFloatControls(*this, entryPoint.function);
+  applyEarlyModes(*this, entryPoint.function);
   for (const Instruction& inst : binary.declarations) translate(inst);
   b.location = {};
   specializations.checkAllTaken();
   applyOtherModes(*this, entryPoint.function);
+}
+
+void Translator::build(const EntryPoint& entryPoint, uint32_t waveSize) {
+  declareAll(entryPoint, waveSize);
   Diagnostics diagnostics(*binary.sources);
   front::checkGroupSize(kernel.entry.groupSize, {}, diagnostics);
   diagnostics.throwIfErrors();
+  if (binary.hasCooperativeMatrices) matrices.requireWholeWaves();
 
   checkDecorations(entryPoint.function);
   control.run(binary.functions.at(entryPoint.function));
@@ -81,6 +98,7 @@ void Translator::translate(const Instruction& inst) {
   begin(inst);
   const Handlers::Statement* handler = Handlers::all().find(inst.op);
   if (handler == nullptr) unsupported(inst.name());
+  if (inst.type != 0 && resultType(inst).isCooperative()) matrices.checkConversion(inst);
   forEachChoice(*this, inst, [&] { (*handler)(*this, inst); });
   // Those of a type or a variable matter only once it is used.
   if (inst.type != 0 && inst.op != spv::OpVariable && inst.op != spv::OpSpecConstantOp) applyDecorations(inst);

@@ -3,6 +3,7 @@
 
 #include "front/spirv/translate/context.h"
 #include "front/spirv/translate/control_flow.h"
+#include "front/spirv/translate/cooperative_matrices.h"
 #include "front/spirv/translate/floats.h"
 #include "front/spirv/translate/memory/memory_model.h"
 #include "front/spirv/translate/memory/pointers.h"
@@ -20,8 +21,10 @@ class Translator : public Context {
  public:
   using Context::Context;
 
-  /// Call it once.
-  ir::Kernel run(const EntryPoint& entryPoint);
+  /// Call it once. A module with cooperative matrices is built for `waveSize`, unless it has a size of its own.
+  ir::Kernel run(const EntryPoint& entryPoint, uint32_t waveSize);
+  /// In place of `run`: the usual wave size, or a smaller one if the group would not be made of whole waves.
+  uint32_t usualWaveSize(const EntryPoint& entryPoint);
 
   /// Readies the builder for an instruction.
   void begin(const Instruction& inst);
@@ -37,6 +40,7 @@ class Translator : public Context {
   Types types{*this};
   Origins origins;
   Objects objects{*this, types, origins};
+  CooperativeMatrices matrices{*this, types, objects};
   Floats floats{*this, types};
   Pointers pointers{*this, types, origins};
   MemoryModel memory{*this, objects};
@@ -45,7 +49,9 @@ class Translator : public Context {
   ControlFlow control{*this};
 
  private:
-  void build(const EntryPoint& entryPoint);
+  void guarded(const std::function<void()>& work);
+  void declareAll(const EntryPoint& entryPoint, uint32_t waveSize);
+  void build(const EntryPoint& entryPoint, uint32_t waveSize);
   void applyDecorations(const Instruction& inst);
   void finish();
 };

@@ -88,7 +88,9 @@ void Types::declare(const Instruction& inst, uint32_t arrayLength) {
       type.isData = false;
       break;
     case spv::OpTypeSampler: type.isData = false; break;
-    default: c_.unsupported(inst.name());
+    default:
+      if (!type.isCooperative()) c_.unsupported(inst.name());
+      consistOf(inst[0], arrayLength);
   }
   for (const Type* part : type.parts) {
     type.isData &= part->isData;
@@ -133,7 +135,7 @@ Values Types::zeros(const Type& type) {
 DataType Types::describe(const Type& type, bool laidOut, Holder holder) const {
   c_.checkDecorations(type.id);
   if (type.is(spv::OpTypeMatrix)) return describeMatrix(type, holder);
-  if (type.isArray()) return describeArray(type, laidOut, holder);
+  if (type.isArray() || type.isCooperative()) return describeArray(type, laidOut, holder);
   if (type.is(spv::OpTypeStruct)) return describeStruct(type, laidOut);
   DataType result{.scalar = type.scalar};
   if (type.is(spv::OpTypeVector)) result = {DataType::Kind::Vector, type.scalar, 1, type.length};

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "front/spirv/binary/grammar.h"
 #include "front/spirv/translate/context.h"
 
 namespace wavelane::spirv_reader {
@@ -28,6 +29,7 @@ struct Type {
   /// Any other pointer, an image or a sampler. As data it is the words that memory/origins.h describes.
   bool isHeld() const { return !isData && !isArray() && !is(spv::OpTypeStruct); }
   bool isArray() const { return is(spv::OpTypeArray) || is(spv::OpTypeRuntimeArray); }
+  bool isCooperative() const { return is(newer::OpTypeCooperativeMatrixKHR); }
   const Type& part(size_t i = 0) const { return *parts.at(is(spv::OpTypeStruct) ? i : 0); }
   ir::Type scalarType() const { return ir::typeOf(scalar); }
 };
@@ -37,7 +39,7 @@ class Types {
  public:
   explicit Types(Context& context) : c_(context) {}
 
-  /// Only OpTypeArray uses `arrayLength`.
+  /// Only OpTypeArray and cooperative matrices use `arrayLength`.
   void declare(const Instruction& inst, uint32_t arrayLength = 0);
   const Type& operator[](Id id) const;
 

@@ -10,9 +10,6 @@ namespace {
 
 using ir::Op;
 
-constexpr auto kCooperativeMatrixLoad = static_cast<spv::Op>(4457);
-constexpr auto kCooperativeMatrixStore = static_cast<spv::Op>(4458);
-
 bool isAtomic(spv::Op op) {
   return (op >= spv::OpAtomicLoad && op <= spv::OpAtomicXor) || op == spv::OpAtomicFAddEXT ||
          op == spv::OpAtomicFMinEXT || op == spv::OpAtomicFMaxEXT;
@@ -38,7 +35,8 @@ Id heldOperand(const Objects& objects, const Instruction& inst) {
     case spv::OpImageTexelPointer: return ifHeld(0);
     default: break;
   }
-  const bool movesMatrix = inst.op == kCooperativeMatrixLoad || inst.op == kCooperativeMatrixStore;
+  const bool movesMatrix =
+      inst.op == newer::OpCooperativeMatrixLoadKHR || inst.op == newer::OpCooperativeMatrixStoreKHR;
   return isAtomic(inst.op) || usesImage(inst.op) || movesMatrix ? ifHeld(0) : 0;
 }
 

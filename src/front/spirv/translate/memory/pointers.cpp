@@ -45,12 +45,16 @@ uint32_t Pointers::elementBytesOf(const front::Place& place) const {
   return resource.kind == ResourceKind::StructuredBuffer && !c_.isInWorkgroup(place) ? resource.element.size : 0;
 }
 
-// The pointer may leave its array and come back, so only the access checks its range.
 Object Pointers::advance(Object pointer, Value* count) {
+  const uint32_t stride = strideOf(pointer);
+  return advance(std::move(pointer), count, stride);
+}
+
+// The pointer may leave its array and come back, so only the access checks its range.
+Object Pointers::advance(Object pointer, Value* count, uint32_t stride) {
   front::Place& place = pointer.place;
   if (count->is(0)) return pointer;
   if (place.type == nullptr) c_.unsupported("OpPtrAccessChain on an image or a sampler");
-  const uint32_t stride = strideOf(pointer);
   const bool isBlock =
       place.inBuffer() && !place.inDeviceMemory() && c_.annotations.has(pointer.type->id, spv::DecorationBlock);
   if (place.inBuffer() && !isBlock && stride == 0) c_.invalid("the base of OpPtrAccessChain needs an ArrayStride");

@@ -17,6 +17,8 @@ class Pointers {
   Object step(Object pointer, Value* index);
   /// To another element of the array that the pointer is in, as OpPtrAccessChain does. The count is signed.
   Object advance(Object pointer, Value* count);
+  /// The same, where the elements of a buffer lie `stride` bytes apart whatever the pointer's type says.
+  Object advance(Object pointer, Value* count, uint32_t stride);
   /// How many elements `to`, which is a pointer as data, lies before the pointer.
   Value* distance(const Object& pointer, const Values& to);
   Values load(const Object& pointer);
