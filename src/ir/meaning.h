@@ -83,11 +83,15 @@ constexpr Word<type> reverseBits(Word<type> bits) {
   return bits >> (sizeof(W) * 8 - bitWidth(type));
 }
 
+constexpr uint64_t quotient(uint64_t a, uint64_t b) { return a / b; }
+/// Vectors cannot divide integers. A double's 53 bits never round a quotient of 32 bits up to the next whole number.
+constexpr uint32_t quotient(uint32_t a, uint32_t b) { return static_cast<uint32_t>(static_cast<double>(a) / b); }
+
 template <Op op, Type type>
 constexpr Word<type> divide(Word<type> a, Word<type> b) {
   using enum Op;
-  if constexpr (op == UDiv) return b == 0 ? ~Word<type>{0} : a / b;
-  if constexpr (op == URem) return b == 0 ? ~Word<type>{0} : a % b;
+  if constexpr (op == UDiv) return b == 0 ? ~Word<type>{0} : quotient(a, b);
+  if constexpr (op == URem) return b == 0 ? ~Word<type>{0} : a - b * quotient(a, b);
   if constexpr (op == SDiv || op == SRem) {
     const bool negativeA = readSigned<type>(a) < 0;
     const bool negativeB = readSigned<type>(b) < 0;

@@ -179,6 +179,13 @@ struct GroupVariable {
   size_t firstWordOf(const ir::Inst& access) const { return size_t{access.component()} * planesPerComponent * pitch; }
 };
 
+/// A page of a worker's footprint that need not be looked up again: see memory/footprint_recorder.h.
+struct RecentPage {
+  uintptr_t number = UINTPTR_MAX;
+  uint64_t* words = nullptr;
+  bool partlyForbidden = false;
+};
+
 struct Group {
   explicit Group(Run& owner);
 
@@ -207,6 +214,7 @@ struct Group {
   std::vector<std::unique_ptr<Strand>> strands;
   const char* tracedLine = nullptr;
   Log log;
+  ByTouch<std::array<RecentPage, 32>> recentPages;
 
  private:
   void reset();

@@ -21,27 +21,27 @@ FootprintRecorder::FootprintRecorder(Strand& strand, const Site& site, const std
   if (!isIdle()) touch_ = touchOf(site);
 }
 
-void FootprintRecorder::turnTo(uintptr_t page) {
-  page_ = page;
-  words_ = strand_.group.log.footprint[touch_].wordsOfPage(page);
-  suspect_ = std::ranges::any_of(surroundings_->forbidden[touch_],
-                                 [&](const ByteSet* bytes) { return bytes->touchesPage(page); });
+void FootprintRecorder::lookUp(RecentPage& recent, uintptr_t page) {
+  const auto hasPage = [&](const ByteSet* bytes) { return bytes->touchesPage(page); };
+  recent = {page, strand_.group.log.footprint[touch_].wordsOfPage(page),
+            std::ranges::any_of(surroundings_->forbidden[touch_], hasPage)};
+}
+
+inline const RecentPage& FootprintRecorder::pageOf(uintptr_t byte) {
+  auto& recentPages = strand_.group.recentPages[touch_];
+  RecentPage& recent = recentPages[byte / kPageBytes % recentPages.size()];
+  if (recent.number != byte / kPageBytes) [[unlikely]]
+    lookUp(recent, byte / kPageBytes);
+  return recent;
 }
 
 inline bool FootprintRecorder::addBytes(Bytes bytes) {
-  if (bytes.first / kPageBytes != page_ || bytes.first % kWordBytes + bytes.count > kWordBytes)
-    return addAnywhere(bytes);
-  words_[bytes.first % kPageBytes / kWordBytes] |= ByteSet::bitsOf(bytes.first, bytes.count);
-  return suspect_;
-}
-
-bool FootprintRecorder::addAnywhere(Bytes bytes) {
   bool suspect = false;
   for (uintptr_t first = bytes.first; first < bytes.end();) {
     const size_t count = std::min(bytes.end() - first, kWordBytes - first % kWordBytes);
-    if (first / kPageBytes != page_) turnTo(first / kPageBytes);
-    words_[first % kPageBytes / kWordBytes] |= ByteSet::bitsOf(first, count);
-    suspect |= suspect_;
+    const RecentPage& page = pageOf(first);
+    page.words[first % kPageBytes / kWordBytes] |= ByteSet::bitsOf(first, count);
+    suspect |= page.partlyForbidden;
     first += count;
   }
   return suspect;
@@ -54,14 +54,35 @@ void FootprintRecorder::addAll(const uint32_t* offsets) {
     for (const uint32_t lane : strand_.lanes()) add(lane, offsets[lane], bytes);
     return;
   }
+  const uintptr_t view = view_;
+  const uint64_t run = ByteSet::bitsOf(0, bytes);
   bool suspect = false;
   for (uint32_t first = strand_.active.begin; first < strand_.active.end; first += kChunk) {
     const uint32_t* chunk = offsets + first;
     if (lanesOtherThan(chunk, chunk[0], bytes) == 0) {
       suspect |= addBytes({view_ + chunk[0], size_t{kChunk} * bytes});
-    } else {
-      for (uint32_t i = 0; i < kChunk; ++i) suspect |= addBytes({view_ + chunk[i], bytes});
+      continue;
     }
+    // Lanes often share a word of the footprint.
+    uintptr_t word = (view + chunk[0]) / kWordBytes;
+    uint64_t bits = 0;
+    const auto flush = [&] {
+      const RecentPage& page = pageOf(word * kWordBytes);
+      page.words[word % (kPageBytes / kWordBytes)] |= bits;
+      suspect |= page.partlyForbidden;
+    };
+    for (uint32_t i = 0; i < kChunk; ++i) {
+      const uintptr_t byte = view + chunk[i];
+      if (byte / kWordBytes != word) {
+        flush();
+        word = byte / kWordBytes;
+        bits = 0;
+      }
+      bits |= run << byte % kWordBytes;
+      if (byte % kWordBytes + bytes > kWordBytes) [[unlikely]]
+        suspect |= addBytes({byte, bytes});
+    }
+    flush();
   }
   if (!suspect) return;
   for (const uint32_t lane : strand_.lanes()) reportForbidden(lane, {view_ + offsets[lane], bytes}, 1);

@@ -17,10 +17,10 @@ class FootprintRecorder {
   void add(uint32_t lane, uint32_t offset, uint32_t bytes, uint32_t threads = 1);
 
  private:
-  /// These two return whether any of the bytes may be forbidden.
+  /// Returns whether any of the bytes may be forbidden.
   bool addBytes(Bytes bytes);
-  bool addAnywhere(Bytes bytes);
-  void turnTo(uintptr_t page);
+  const RecentPage& pageOf(uintptr_t byte);
+  void lookUp(RecentPage& recent, uintptr_t page);
   /// Returns whether it reported one.
   bool reportForbidden(uint32_t lane, Bytes bytes, uint32_t threads) const;
 
@@ -29,11 +29,6 @@ class FootprintRecorder {
   const uintptr_t view_;
   const Surroundings* surroundings_;
   Touch touch_ = Touch::Read;
-
-  /// The latest page of the footprint, and whether some of that page is forbidden.
-  uintptr_t page_ = UINTPTR_MAX;
-  uint64_t* words_ = nullptr;
-  bool suspect_ = false;
 };
 
 }  // namespace wavelane::interp

@@ -70,7 +70,7 @@ class Decoder {
       layout = {variable.count(), variable.components * words, words, top, originFor({Cause::Unset, nullptr, index})};
       if (variable.space != ir::Space::Private || lifetimes_.opening(index) != nullptr) continue;
       top += layout.count * layout.planes;
-      emit({.run = openVariable, .in = {index}});
+      emit({.run = openHandler(), .in = {index}});
     }
     stackVariables(kernel_.body(), top);
   }
@@ -335,7 +335,7 @@ class Decoder {
       return;
     }
     if (opensVariable(inst)) {
-      emit({.run = openVariable, .in = {inst.object}});
+      emit({.run = openHandler(), .in = {inst.object}});
       if (inst.op == Op::Declare) return;
     }
     const bool direct = isPrivate(inst) && (inst.op == Op::Load || inst.op == Op::Store) &&

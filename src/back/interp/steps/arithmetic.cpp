@@ -1,12 +1,11 @@
 // Arithmetic, with the meaning that ir/meaning.h gives it, and the spreading of taint through it.
 //
-// Operations on 32 bits run in vector loops over whole chunks, inactive lanes included. That is safe because every
+// Most operations run in vector loops over whole chunks, inactive lanes included. That is safe because every
 // operation is defined for every input, and a result's inactive lanes are never read. Where all the operands are
 // uniform, one chunk serves.
 #include <cmath>
 
-#include "back/interp/machine/machine.h"
-#include "back/interp/steps/steps.h"
+#include "back/interp/steps/chunks.h"
 #include "ir/meaning.h"
 
 namespace wavelane::interp {
@@ -46,41 +45,45 @@ bool clearsField(const ir::Inst& inst) {
   return field != 0 && std::has_single_bit((field >> std::countr_zero(field)) + 1);
 }
 
-[[gnu::noinline]] void passTaints(Strand& strand, const Site& site) {
-  if (std::ranges::none_of(site.operands, [&](Slot operand) { return strand.isTainted(strand[operand.low]); })) return;
-  Register& out = strand[site.results[0].low];
-  const ir::Inst* cleared = site.inst->op == Op::Or ? site.inst->a()->def : nullptr;
-  const bool setsField = cleared != nullptr && clearsField(*cleared);
-  for (uint32_t lane : strand.lanes()) {
-    strand.setTaint(
-        out, lane,
-        setsField ? strand.taintOf(strand[site.operand(ir::Role::B).low], lane) : taintOfResult(strand, site, lane));
-  }
-}
-
+/// Like byChunks, where an operand or the result has 64 bits, and so two registers.
 template <Op op, Type to, Type from>
-const Step* byChunks(Strand& strand, const Step* step) {
-  constexpr size_t kArity = ir::operandCount(op);
-  const Register a = strand[step->in[0]];
-  const Register b = kArity > 1 ? strand[step->in[1]] : a;
-  const Register c = kArity > 2 ? strand[step->in[2]] : a;
-  Register& result = strand[step->out];
-  uint32_t* out = result.lanes;
-  const uint32_t spread = a.spread | b.spread | c.spread;
-  result.spread = spread;
-  result.taint = 0;
+const Step* byWideChunks(Strand& strand, const Step* step) {
+  const Site& site = *step->site;
+  std::array<Register, 3> low, high;
+  uint32_t spread = 0;
+  Taint taint = 0;
+  for (size_t i = 0; i < low.size(); ++i) {
+    const Slot slot = site.operands[std::min<size_t>(i, ir::operandCount(op) - 1)];
+    low[i] = strand[slot.low];
+    high[i] = strand[slot.high];
+    spread |= low[i].spread | high[i].spread;
+    taint |= low[i].taint;
+  }
+  Register& outLow = strand[site.results[0].low];
+  Register& outHigh = strand[site.results[0].high];
+  strand.overwrite(site.results[0]);
+  outLow.spread = spread;
+  outHigh.spread = spread;
   const uint32_t end = strand.active.end & spread;
   uint32_t first = strand.active.begin & spread;
   do {
-    const uint32_t* x = a.from(first);
-    const uint32_t* y = b.from(first);
-    const uint32_t* z = c.from(first);
-    uint32_t* chunk = out + first;
-    FOR_CHUNK (i) chunk[i] = ir::meaning<op, to, from>(x[i], y[i], z[i]);
+    std::array<std::array<ir::Word<from>, kChunk>, 3> in;
+    for (size_t operand = 0; operand < in.size(); ++operand) {
+      const uint32_t* lows = low[operand].from(first);
+      const uint32_t* highs = high[operand].from(first);
+      FOR_CHUNK (i) in[operand][i] = static_cast<ir::Word<from>>(lows[i] | uint64_t{highs[i]} << 32);
+    }
+    uint32_t* lows = outLow.lanes + first;
+    uint32_t* highs = outHigh.lanes + first;
+    FOR_CHUNK (i) {
+      const uint64_t value = ir::meaning<op, to, from>(in[0][i], in[1][i], in[2][i]);
+      lows[i] = static_cast<uint32_t>(value);
+      if constexpr (bitWidth(to) == 64) highs[i] = static_cast<uint32_t>(value >> 32);
+    }
     first += kChunk;
   } while (first < end);
-  if ((a.taint | b.taint | c.taint) != 0) [[unlikely]]
-    passTaints(strand, *step->site);
+  if (taint != 0) [[unlikely]]
+    passTaints(strand, site);
   return step + 1;
 }
 
@@ -135,14 +138,26 @@ const Step* checkIndex(Strand& strand, const Step* step) {
   return step + 1;
 }
 
-constexpr bool isPlain(Type type) { return type == Type::Bool || bitWidth(type) == 32; }
-
-/// Division and the functions of the C library work on one lane at a time, so they are spared the inactive ones.
+/// The functions of the C library, and division of 64 bits, work on one lane at a time, so they are spared the inactive
+/// ones. Doubles are too rare to be worth their code.
 constexpr bool vectorises(Op op, Type to, Type from) {
-  return isPlain(to) && isPlain(from) && !has(op, ir::kDivides) && (op == Op::Rsqrt || !has(op, ir::kApproximate));
+  const bool isLongDivision = has(op, ir::kDivides) && bitWidth(from) == 64;
+  return to != Type::F64 && from != Type::F64 && !isLongDivision && (op == Op::Rsqrt || !has(op, ir::kApproximate));
 }
 
 }  // namespace
+
+[[gnu::noinline]] void passTaints(Strand& strand, const Site& site) {
+  if (std::ranges::none_of(site.operands, [&](Slot operand) { return strand.isTainted(strand[operand.low]); })) return;
+  Register& out = strand[site.results[0].low];
+  const ir::Inst* cleared = site.inst->op == Op::Or ? site.inst->a()->def : nullptr;
+  const bool setsField = cleared != nullptr && clearsField(*cleared);
+  for (uint32_t lane : strand.lanes()) {
+    strand.setTaint(
+        out, lane,
+        setsField ? strand.taintOf(strand[site.operand(ir::Role::B).low], lane) : taintOfResult(strand, site, lane));
+  }
+}
 
 ScalarMeaning scalarMeaning(Op op, Type to, Type from) {
   ScalarMeaning found = nullptr;
@@ -164,9 +179,14 @@ ScalarMeaning combineMeaning(ir::Combine combine, Type type) {
 }
 
 Handler arithmeticHandler(const ir::Inst& inst) {
+  if (const Handler half = halfHandler(inst)) return half;
   Handler found = byLanes;
   ir::withMeaning(inst.op, inst.result()->type, inst.operandType(), [&]<Op code, Type to, Type from> {
-    if constexpr (vectorises(code, to, from)) found = vectorised<byChunks<code, to, from>>();
+    if constexpr (vectorises(code, to, from) && (bitWidth(to) == 64 || bitWidth(from) == 64)) {
+      found = vectorised<byWideChunks<code, to, from>>();
+    } else if constexpr (vectorises(code, to, from)) {
+      found = vectorised<byChunks<code, ir::meaning<code, to, from>>>();
+    }
   });
   return found;
 }

@@ -11,7 +11,7 @@ namespace {
 /// One instruction's access to a variable.
 class VariableAccess {
  public:
-  VariableAccess(Strand& strand, const Site& site)
+  [[gnu::always_inline]] VariableAccess(Strand& strand, const Site& site)
       : strand_(strand),
         group_(strand.group),
         site_(site),
@@ -191,9 +191,15 @@ class VariableAccess {
         }
       }
       if (variable_.taintedWords == 0 && value.taint == 0) continue;
+      Taint* taints = &variable_.taints[at(word, 0)];
+      size_t tainted = variable_.taintedWords;
       for (uint32_t lane : lanes) {
-        if (index[lane] < count) setTaint(at(word, index[lane]), strand_.taintOf(value, lane));
+        if (index[lane] >= count) continue;
+        const Taint taint = strand_.taintOf(value, lane);
+        tainted += size_t{taint != 0} - size_t{taints[index[lane]] != 0};
+        taints[index[lane]] = taint;
       }
+      variable_.taintedWords = tainted;
     }
   }
 

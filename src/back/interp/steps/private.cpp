@@ -17,7 +17,7 @@ void copyChunks(uint32_t* to, const uint32_t* from, uint32_t begin, uint32_t end
     std::memcpy(to + first, from + first, kChunk * sizeof(uint32_t));
 }
 
-void blendChunks(uint32_t* to, const uint32_t* from, uint32_t spread, const Mask& mask) {
+[[gnu::always_inline]] inline void blendChunks(uint32_t* to, const uint32_t* from, uint32_t spread, const Mask& mask) {
   for (uint32_t first = mask.begin; first < mask.end; first += kChunk) {
     const uint32_t bits = mask.chunk(first);
     const uint32_t* source = from + (first & spread);
@@ -35,7 +35,7 @@ void replace(const Strand& strand, Register& to, const Register& from) {
   to.taint = from.taint;
 }
 
-void blend(const Strand& strand, Register& to, const Register& from) {
+[[gnu::always_inline]] inline void blend(const Strand& strand, Register& to, const Register& from) {
   if (!to.uniform() || !from.uniform() || to[0] != from[0])
     blendChunks(to.widen(strand.width), from.lanes, from.spread, strand.active);
   if (from.taint == kMixedTaint) {
@@ -73,7 +73,7 @@ Handler handlerOf(bool consumes) {
 
 /// The registers that an access means.
 struct Elements {
-  Elements(Strand& strand, const Site& site)
+  [[gnu::always_inline]] Elements(Strand& strand, const Site& site)
       : layout(strand.group.program.variables[site.inst->object]),
         first(&strand[layout.base + site.inst->component() * layout.planesPerComponent]),
         index(strand[site.operand(ir::Role::Element).low]) {
@@ -152,13 +152,6 @@ const Step* forget(Strand& strand, const Step* step) {
   return step + 1;
 }
 
-}  // namespace
-
-Handler moveHandler(Move move, bool consumes) {
-  if (move == Move::Replace) return handlerOf<Move::Replace>(consumes);
-  return move == Move::Assign ? handlerOf<Move::Assign>(consumes) : handlerOf<Move::Merge>(consumes);
-}
-
 const Step* openVariable(Strand& strand, const Step* step) {
   const VariableLayout layout = strand.group.program.variables[step->in[0]];
   Register* next = &strand[layout.base];
@@ -171,6 +164,15 @@ const Step* openVariable(Strand& strand, const Step* step) {
   }
   return step + 1;
 }
+
+}  // namespace
+
+Handler moveHandler(Move move, bool consumes) {
+  if (move == Move::Replace) return handlerOf<Move::Replace>(consumes);
+  return move == Move::Assign ? handlerOf<Move::Assign>(consumes) : handlerOf<Move::Merge>(consumes);
+}
+
+Handler openHandler() { return vectorised<openVariable>(); }
 
 Handler privateHandler(ir::Op op) {
   require(op != ir::Op::Atomic, "an atomic on a private variable");

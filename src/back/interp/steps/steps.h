@@ -7,13 +7,13 @@ namespace wavelane::interp {
 
 #if defined(__x86_64__)
 template <Handler body>
-[[gnu::flatten, gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,fma,bmi,bmi2,popcnt")]] const Step* withAvx512(
-    Strand& strand, const Step* step) {
+[[gnu::flatten, gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,fma,f16c,bmi,bmi2,popcnt")]] const Step*
+withAvx512(Strand& strand, const Step* step) {
   return body(strand, step);
 }
 
 template <Handler body>
-[[gnu::flatten, gnu::target("avx2,fma,bmi,bmi2,popcnt")]] const Step* withAvx2(Strand& strand, const Step* step) {
+[[gnu::flatten, gnu::target("avx2,fma,f16c,bmi,bmi2,popcnt")]] const Step* withAvx2(Strand& strand, const Step* step) {
   return body(strand, step);
 }
 #endif
@@ -39,6 +39,10 @@ Handler arithmeticHandler(const ir::Inst& inst);
 const Step* markNans(Strand& strand, const Step* step);
 Handler indexCheckHandler();
 
+// halves.cpp
+/// Null for arithmetic that it does not serve.
+Handler halfHandler(const ir::Inst& inst);
+
 // control.cpp. A step that leaves no lane active jumps.
 const Step* clearMask(Strand& strand, const Step* step);
 /// The lanes whose condition is not `keep` join the step's mask.
@@ -58,7 +62,7 @@ enum class Move : uint8_t {
 /// `consumes` says that the source is not used again.
 Handler moveHandler(Move move, bool consumes);
 /// The active lanes become the only owners of variable `in[0]`.
-const Step* openVariable(Strand& strand, const Step* step);
+Handler openHandler();
 Handler privateHandler(ir::Op op);
 
 // group_memory.cpp: groupshared and constant variables.
