@@ -150,6 +150,8 @@ class Decoder {
       subject = kernel_.variables[origin.variable].name;
     } else {
       place = origin.inst->location;
+      // SPIR-V gives a whole line one place.
+      if (addressOperands(origin.inst->op) != 0) subject = nameObject(kernel_, *origin.inst);
       if (origin.cause == Cause::InnerIndex) subject = std::to_string(origin.inst->b()->bits);
     }
     const auto [known, added] = origins_.try_emplace({origin.cause, place.raw, subject}, 0);
