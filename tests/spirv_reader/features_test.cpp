@@ -140,6 +140,16 @@ TEST(SpirvFeatures, AnArrayMayBeSpecialisedToNothing) {
   EXPECT_THAT(run(Device("cpu"), load(module.bytes()), std::vector<uint32_t>(8, 1)), testing::Each(0));
 }
 
+TEST(SpirvFeatures, ConvertsEveryByteExactlyInAnyRoundingMode) {
+  Module module = perThread("OpCapability Int8\nOpCapability Float16", R"(%negated = OpNot %uint %thread
+      %narrow = OpUConvert %byte %negated
+      %real = OpConvertUToF %f16 %narrow
+      %result = OpConvertFToU %uint %real)");
+  module.declarations += "\n%byte = OpTypeInt 8 0\n%f16 = OpTypeFloat 16";
+  module.decorations += "\nOpDecorate %real FPRoundingMode RTZ";
+  expectWords(module, {255, 254, 253, 252, 251, 250, 249, 248});
+}
+
 TEST(SpirvFeatures, RequiresASubgroupSize) {
   const Module module = perThread("OpCapability SubgroupDispatch", "%result = OpLoad %uint %size",
                                   "OpExecutionMode %main SubgroupSize 8");

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <functional>
 #include <optional>
@@ -229,6 +230,9 @@ TEST(SpirvNumbers, ArithmeticOnBytes) {
     ofOne("ConvertFToS", cases.emit("ConvertFToS", "%u8", cases.emit("ConvertSToF", real, a)), 8, true, same);
     ofOne("ConvertFToU", cases.emit("ConvertFToU", "%u8", cases.emit("ConvertUToF", real, a)), 8, false, same);
   }
+  const std::string power = cases.emit("ExtInst", "%f64", "%glsl Ldexp " + cases.constant("%f64", 1) + " " + a);
+  ofOne("Ldexp", cases.emit("Bitcast", "%u64", power), 64, true,
+        [](int x) { return std::bit_cast<uint64_t>(std::ldexp(1.0, x)); });
   const std::string less = cases.emit("SLessThan", "%bool", both);
   cases.expect("SLessThan", cases.emit("Select", "%uint", less + " %1 %0"), 32,
                [&](uint32_t thread, uint32_t) { return byte(thread, 0, true) < byte(thread, 1, true); });

@@ -101,7 +101,7 @@ Truncated truncateInteger(const Expr& x, bool isSigned, ir::Type type) {
   const Expr dropped =
       signedAs((magnitude.apply(Op::HighestBit) - Layout(type).fractionBits).apply(Op::SMax, 0), x.type());
   Expr kept = magnitude >> dropped << dropped;
-  if (type == ir::Type::F16) kept = kept.apply(Op::UMin, kLargestHalf);
+  if (type == ir::Type::F16) kept = kept.apply(Op::UMin, std::min<uint64_t>(kLargestHalf, allBits(x.type())));
   return {kept.to(Op::UToF, type), negative, kept.differs(magnitude)};
 }
 
@@ -150,6 +150,7 @@ Value* convert(Builder& b, Op op, ir::Type to, Value* x, Rounding rounding) {
 
 Value* ldexp(Builder& b, Value* x, Value* exponent, Rounding rounding) {
   constexpr int kPastAnyRange = 4096;
+  if (exponent->type == ir::Type::I8) exponent = resize(b, exponent, ir::Type::I32, true);
   const Expr change = Expr(b, exponent).apply(Op::SMax, -kPastAnyRange).apply(Op::SMin, kPastAnyRange);
   Parts parts = split({b, x});
   parts.exponent = parts.exponent + signedAs(change, parts.exponent.type());
