@@ -49,13 +49,17 @@ nb::str textOf(std::string_view bytes) {
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
 }
 
-nb::object toPython(const Diagnostic& diagnostic) { return make("Diagnostic", diagnostic); }
+nb::object toPython(const Diagnostic& diagnostic) {
+  const auto [line, column, endLine, endColumn] = diagnostic.range;
+  const nb::object range = column != 0 ? callFromErrors("SourceRange", line, column, endLine, endColumn) : nb::none();
+  return make("Diagnostic", diagnostic, textOf(diagnostic.kindName), range);
+}
 
 void deliver(const Report& report) {
   if (report.findings.empty() && report.printed.empty()) return;
   nb::list findings;
   for (const Finding& finding : report.findings)
-    findings.append(make("Finding", finding, nameOf(finding.kind), finding.count));
+    findings.append(make("Finding", finding, nameOf(finding.kind), nb::none(), finding.count));
   callFromErrors("_deliver", textOf(report.printed), findings);
 }
 

@@ -16,6 +16,7 @@ from .errors import (
     FindingError,
     InputError,
     ShaderWarning,
+    SourceRange,
 )
 from .filters import blur
 from .program import Program, compile
@@ -36,6 +37,7 @@ __all__ = [
     "Program",
     "Sampler",
     "ShaderWarning",
+    "SourceRange",
     "Texture",
     "__version__",
     "blur",

@@ -7,8 +7,18 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
+class SourceRange:
+    """From its first byte to just past its last. Lines and columns count from 1."""
+
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True)
 class Diagnostic:
-    """A message about a place in a shader. `text` adds the source line and a caret."""
+    """A message about a place in a shader. `text` adds the source line, with `range` underlined."""
 
     severity: str
     message: str
@@ -16,13 +26,14 @@ class Diagnostic:
     line: int
     column: int
     text: str
+    kind: str
+    range: SourceRange | None
 
 
 @dataclass(frozen=True)
 class Finding(Diagnostic):
     """A race, a bad access or a failed assertion, and how often it happened."""
 
-    kind: str
     count: int
 
 
@@ -57,6 +68,10 @@ class FindingError(Error):
 class ShaderWarning(UserWarning):
     """From the compiler or the checker."""
 
+    def __init__(self, message: str, diagnostic: Diagnostic | None = None) -> None:
+        super().__init__(message)
+        self.diagnostic = diagnostic
+
 
 def _deliver(printed: str, findings: list[Finding]) -> None:
     """The extension calls this after a dispatch that has something to say."""
@@ -66,4 +81,4 @@ def _deliver(printed: str, findings: list[Finding]) -> None:
         raise FindingError("".join(error.text for error in errors).rstrip(), errors)
     for finding in findings:
         if finding.severity == "warning":
-            warnings.warn(finding.text.rstrip(), ShaderWarning, stacklevel=2)
+            warnings.warn(ShaderWarning(finding.text.rstrip(), finding), stacklevel=2)

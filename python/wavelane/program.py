@@ -34,7 +34,7 @@ class _Recipe:
 
 def _warn(diagnostics: Iterable[Diagnostic]) -> None:
     for diagnostic in diagnostics:
-        warnings.warn(diagnostic.text.rstrip(), ShaderWarning, stacklevel=3)
+        warnings.warn(ShaderWarning(diagnostic.text.rstrip(), diagnostic), stacklevel=3)
 
 
 def _holds(path: str, contents: bytes) -> bool:

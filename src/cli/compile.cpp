@@ -101,15 +101,17 @@ std::string emitListing(const Arguments& arguments, const Program& program, cons
 }
 
 /// The warnings about the source, and about what the module leaves to the application.
-std::string messagesOf(const Arguments& arguments, const Program& program, std::span<const std::string> modules) {
-  std::string text;
-  for (const Diagnostic& warning : program.warnings()) text += warning.text;
-  const CompileOptions options = optionsOf(arguments);
+std::vector<Diagnostic> warningsOf(const Arguments& arguments, const Program& program,
+                                   std::span<const std::string> modules) {
+  std::vector<Diagnostic> warnings = program.warnings();
+  // No change to the source may be able to avoid the second sort, so -WX passes over it. -Werror=KIND does not.
+  WarningOptions options = optionsOf(arguments).warnings;
+  options.asErrors = false;
   for (const std::string& pass : modules) {
-    for (const Diagnostic& warning : runtime::shownWarnings(warningsForEngine(program, pass), options.warnings))
-      text += warning.text;
+    std::ranges::move(runtime::refuseFatalWarnings(warningsForEngine(program, pass), options),
+                      std::back_inserter(warnings));
   }
-  return text;
+  return warnings;
 }
 
 void preprocess(const Arguments& arguments) {
@@ -118,9 +120,10 @@ void preprocess(const Arguments& arguments) {
   const std::string& shader = arguments.paths[0];
   const std::string output = arguments.preprocessed.empty() ? besideShader(arguments, ".i") : arguments.preprocessed;
   const CompileOptions options = optionsOf(arguments);
-  const hlsl::PreprocessedText result = hlsl::preprocessToText(shader, runtime::readSource(shader), options);
-  runtime::refuseFatalWarnings(result.warnings, options.warnings);
-  printWarnings(runtime::shownWarnings(result.warnings, options.warnings));
+  const hlsl::PreprocessedText result = runtime::withWarningOptions(
+      options.warnings, [&] { return hlsl::preprocessToText(shader, runtime::readSource(shader), options); });
+  printWarnings(runtime::refuseFatalWarnings(runtime::warningsAboutFlags(options.warnings), options.warnings));
+  printWarnings(runtime::refuseFatalWarnings(result.warnings, options.warnings));
   protectSources(result.dependencies, {output});
   if (output == "-") return print(result.text);
   io::writeFile(output, result.text);
@@ -150,7 +153,10 @@ void compile(const Arguments& arguments) {
   if (arguments.listsDependencies && depfile.empty()) text += dependencyRule(arguments, program);
 
   const bool writesModule = spirv && (writesSpirvFile(arguments) || !arguments.emit.empty());
-  const std::string messages = messagesOf(arguments, program, writesModule ? passes : std::vector<std::string>());
+  const std::vector<Diagnostic> warnings =
+      warningsOf(arguments, program, writesModule ? passes : std::vector<std::string>());
+  std::string messages;
+  for (const Diagnostic& warning : warnings) messages += warning.text;
   if (!arguments.messageFile.empty()) files.stage(arguments.messageFile, messages);
   protectSources(sources, {arguments.output, arguments.header, depfile, arguments.disassembly, arguments.messageFile});
   if (arguments.listsIncludes) {
@@ -159,7 +165,7 @@ void compile(const Arguments& arguments) {
   if (!arguments.debugFile.empty()) print("note: -Fd writes no file; -Zi keeps source lines in the SPIR-V\n", stderr);
   print(messages, stderr);
   files.commit();
-  print(arguments.json ? compiledJson(program, passes, text) : text);
+  print(arguments.json ? compiledJson(program, passes, warnings, text) : text);
 }
 
 }  // namespace

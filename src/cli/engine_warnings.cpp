@@ -4,16 +4,14 @@
 
 #include <map>
 
+#include "support/diagnostic_kinds.h"
 #include "wavelane/data.h"
 
 namespace wavelane::cli {
 namespace {
 
-Diagnostic warning(std::string category, const std::string& message) {
-  return {.severity = Severity::Warning,
-          .message = message,
-          .text = fmt::format("warning: {}\n", message),
-          .kindName = std::move(category)};
+Diagnostic warning(DiagnosticKind kind, std::string message) {
+  return describe(SourceMap(), kind, {}, std::move(message));
 }
 
 /// DXC's mapping puts t0 and u0 at one binding, which no descriptor set can serve.
@@ -27,7 +25,7 @@ void warnOfSharedBindings(const std::vector<ResourceInfo>& resources, const std:
         *taken.emplace(std::pair(bindings[i].set, bindings[i].binding), &resource).first->second;
     if (registerClassOf(first) == registerClassOf(resource) || (first.combined && resource.combined)) continue;
     warnings.push_back(warning(
-        "shared-binding",
+        diag::SharedBinding,
         fmt::format("'{}' and '{}' are both at Vulkan binding {} of set {}; try -fvk-{}-shift 100 all", first.name,
                     resource.name, bindings[i].binding, bindings[i].set, registerClassOf(resource))));
   }
@@ -41,7 +39,7 @@ std::vector<Diagnostic> warningsForEngine(const Program& program, const std::str
   warnOfSharedBindings(entry.resources, program.vulkanBindings(entryPoint), warnings);
   if (entry.waveSize != 0) {
     warnings.push_back(
-        warning("vk-ignored-features",
+        warning(diag::VkIgnoredFeatures,
                 fmt::format("SPIR-V cannot hold [WaveSize]; give the pipeline a requiredSubgroupSize of {}, from "
                             "VK_EXT_subgroup_size_control",
                             entry.waveSize)));
@@ -49,7 +47,7 @@ std::vector<Diagnostic> warningsForEngine(const Program& program, const std::str
   for (const SpecializationConstant& constant : entry.specializationConstants) {
     if (!constant.fixed) continue;
     warnings.push_back(warning(
-        "vk-ignored-features",
+        diag::VkIgnoredFeatures,
         fmt::format("a constant expression needs '{0}', so its vk::constant_id is not in the module; set it with "
                     "--specialize {0}=VALUE",
                     constant.name)));

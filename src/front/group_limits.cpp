@@ -1,5 +1,7 @@
 #include "front/group_limits.h"
 
+#include "support/diagnostic_kinds.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -25,7 +27,7 @@ uint64_t measure(const ir::Kernel& kernel, ir::Space space, uint64_t limit, Diag
     bytes += copies * variable.count() * variable.components * byteSize(variable.type());
   }
   if (bytes > limit) {
-    diagnostics.error(excess->location,
+    diagnostics.error(diag::Limit, excess->location,
                       fmt::format("with '{}', the group's memory is {} bytes, past the limit of {} for {} variables",
                                   excess->name.substr(0, excess->name.find('[')), bytes, limit,
                                   shared ? "groupshared" : "its threads' own"));
@@ -37,7 +39,7 @@ uint64_t measure(const ir::Kernel& kernel, ir::Space space, uint64_t limit, Diag
 
 void checkGroupSize(const Size3& size, Location location, Diagnostics& diagnostics) {
   const auto refuse = [&](std::string_view why) {
-    diagnostics.error(location, fmt::format("a group of {}x{}x{} {}", size[0], size[1], size[2], why));
+    diagnostics.error(diag::GroupSize, location, fmt::format("a group of {}x{}x{} {}", size[0], size[1], size[2], why));
   };
   if (std::ranges::min(size) == 0) {
     refuse("has no threads");

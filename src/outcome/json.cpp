@@ -9,12 +9,18 @@ namespace wavelane {
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
 Json jsonOf(const Diagnostic& diagnostic) {
-  return {{"severity", nameOf(diagnostic.severity)},
-          {"message", diagnostic.message},
-          {"file", diagnostic.file},
-          {"line", diagnostic.line},
-          {"column", diagnostic.column},
-          {"text", diagnostic.text}};
+  Json json = {{"severity", nameOf(diagnostic.severity)},
+               {"message", diagnostic.message},
+               {"file", diagnostic.file},
+               {"line", diagnostic.line},
+               {"column", diagnostic.column},
+               {"text", diagnostic.text}};
+  if (!diagnostic.kindName.empty()) json["kind"] = diagnostic.kindName;
+  if (const SourceRange& range = diagnostic.range; range.column != 0) {
+    json["range"] = {
+        {"line", range.line}, {"column", range.column}, {"end_line", range.endLine}, {"end_column", range.endColumn}};
+  }
+  return json;
 }
 
 Json jsonOf(const std::vector<Diagnostic>& diagnostics) {

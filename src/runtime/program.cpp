@@ -16,7 +16,7 @@
 #include "runtime/flags/warnings.h"
 #include "runtime/source_file.h"
 #include "runtime/state.h"
-#include "support/diagnostics.h"
+#include "support/diagnostic_kinds.h"
 #include "support/text.h"
 
 namespace wavelane {
@@ -73,10 +73,15 @@ std::vector<Diagnostic> warningsOf(const ir::Kernel& kernel) {
     const std::string message =
         fmt::format("{} of a group's {} threads never reach this barrier, which is undefined on a GPU", missing,
                     kernel.threadsPerGroup());
-    warnings.push_back(describe(*kernel.sources, Severity::Warning, location, message));
-    warnings.back().kindName = "divergent-barrier";
+    warnings.push_back(describe(*kernel.sources, diag::DivergentBarrier, location, message));
   }
   return warnings;
+}
+
+std::vector<Diagnostic> warningsOf(const ProgramState& program) {
+  std::vector<Diagnostic> all = warningsAboutFlags(program.options.warnings);
+  std::ranges::move(program.module->warnings(), std::back_inserter(all));
+  return all;
 }
 
 /// Every device wants small functions inlined, and the warnings follow threads to each barrier.
@@ -90,9 +95,10 @@ ir::Kernel prepare(ir::Kernel kernel, const ProgramState& program) {
 
 Entry lowerEntry(const ProgramState& program, const std::string& entryPoint, uint32_t waveSize) {
   const CompileOptions& options = program.options;
-  ir::Kernel kernel = prepare(program.module->lowerForWaveSize(entryPoint, waveSize), program);
+  const auto lower = [&] { return program.module->lowerForWaveSize(entryPoint, waveSize); };
+  ir::Kernel kernel = prepare(withWarningOptions(options.warnings, lower), program);
   if (hasFatalWarnings(options.warnings)) {
-    refuseFatalWarnings(program.module->warnings(), options.warnings);
+    refuseFatalWarnings(warningsOf(program), options.warnings);
     refuseFatalWarnings(warningsOf(kernel), options.warnings);
   }
   return analyse(std::move(kernel));
@@ -148,8 +154,10 @@ Program Program::fromSource(std::string source, const CompileOptions& options, c
   auto state = std::make_shared<runtime::ProgramState>();
   state->name = name;
   state->options = options;
-  process::isolated([&] { state->module = runtime::load(name, std::move(source), options); });
-  runtime::refuseFatalWarnings(state->module->warnings(), options.warnings);
+  runtime::withWarningOptions(options.warnings, [&] {
+    process::isolated([&] { state->module = runtime::load(name, std::move(source), options); });
+  });
+  runtime::refuseFatalWarnings(runtime::warningsOf(*state), options.warnings);
   return Program(std::move(state));
 }
 
@@ -183,7 +191,7 @@ const EntryPointInfo& Program::reflect(std::string_view entryPoint) const {
 
 std::vector<Diagnostic> Program::warnings() const {
   const std::lock_guard lock(state_->mutex);
-  std::vector<Diagnostic> all = state_->module->warnings();
+  std::vector<Diagnostic> all = runtime::warningsOf(*state_);
   process::isolated([&] {
     std::set<std::string_view> seen;
     for (const auto& [key, entry] : state_->entries) {
@@ -191,7 +199,7 @@ std::vector<Diagnostic> Program::warnings() const {
       std::ranges::move(runtime::warningsOf(entry.kernel), std::back_inserter(all));
     }
   });
-  return runtime::shownWarnings(std::move(all), state_->options.warnings);
+  return runtime::applyWarningOptions(std::move(all), state_->options.warnings);
 }
 
 std::vector<std::string> Program::dependencies() const {

@@ -7,27 +7,39 @@
 #include <numeric>
 #include <utility>
 
+#include "support/diagnostic_kinds.h"
 #include "support/severity.h"
 
 namespace wavelane {
 namespace {
 
-constexpr size_t kMaxWarnings = 100;
 constexpr size_t kMaxOrigins = 8;
-constexpr size_t kContextBytes = 120;
 
-bool continuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
+enum class Marks : uint8_t { Caret, Underline };
 
-std::string render(const Position& at, Severity severity, std::string_view message) {
+std::string renderOne(const SourceMap& sources, Severity severity, const Span& span, std::string_view message,
+                      Marks marks) {
+  const Position at = sources.position(span.caret);
   if (at.file == nullptr) return fmt::format("{}: {}\n", nameOf(severity), message);
-  const size_t caret = std::min<size_t>(at.column - 1, at.lineText.size());
-  const size_t first = caret > kContextBytes ? caret - kContextBytes : 0;
-  std::string indent;
-  for (char byte : at.lineText.substr(first, caret - first)) {
-    if (!continuesCharacter(byte)) indent += byte == '\t' ? '\t' : ' ';
+  return fmt::format("{}:{}:{}: {}: {}\n{}", at.name, at.line, at.column, nameOf(severity), message,
+                     drawLine(at, marks == Marks::Underline ? underlineOf(sources, span) : Underline()));
+}
+
+/// With a note for each macro and include on the way to it.
+std::string render(const SourceMap& sources, Severity severity, const Span& span, std::string_view message,
+                   Marks marks) {
+  std::string text = renderOne(sources, severity, span, message, marks);
+  const Expansion* expansion = sources.expansionAt(span.caret);
+  for (size_t shown = 0; expansion != nullptr && shown < kMaxOrigins; ++shown) {
+    text += renderOne(sources, Severity::Note, expansion->spelling,
+                      fmt::format("expanded from macro '{}'", expansion->macro), marks);
+    expansion = sources.expansionAt(expansion->use);
   }
-  return fmt::format("{}:{}:{}: {}: {}\n{}\n{}^\n", at.name, at.line, at.column, nameOf(severity), message,
-                     at.lineText.substr(first, caret - first + kContextBytes), indent);
+  for (Position from = sources.position(span.caret); from.file != nullptr && from.file->includedFrom;) {
+    from = sources.position(from.file->includedFrom);
+    text += fmt::format("{}:{}:{}: note: included from here\n", from.name, from.line, from.column);
+  }
+  return text;
 }
 
 std::string joinTexts(const std::vector<Diagnostic>& diagnostics) {
@@ -44,7 +56,9 @@ size_t editDistance(std::string_view a, std::string_view b) {
     size_t diagonal = row[0]++;
     for (size_t j = 1; j <= b.size(); ++j) {
       const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(b[j - 1]));
-      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (same ? 0 : 1)}));
+      const size_t above = row[j];
+      row[j] = std::min({above + 1, row[j - 1] + 1, diagonal + (same ? 0 : 1)});
+      diagonal = above;
     }
   }
   return row.back();
@@ -57,43 +71,48 @@ CompileError::CompileError(std::vector<Diagnostic> diagnostics)
 
 Diagnostic describe(const SourceMap& sources, Severity severity, Location location, std::string message) {
   const Position at = sources.position(location);
-  std::string text = render(at, severity, message);
-  const Expansion* expansion = sources.expansionAt(location);
-  for (size_t shown = 0; expansion != nullptr && shown < kMaxOrigins; ++shown) {
-    text += render(sources.position(expansion->spelling), Severity::Note,
-                   fmt::format("expanded from macro '{}'", expansion->macro));
-    expansion = sources.expansionAt(expansion->use);
-  }
-  for (Position from = at; from.file != nullptr && from.file->includedFrom;) {
-    from = sources.position(from.file->includedFrom);
-    text += fmt::format("{}:{}:{}: note: included from here\n", from.name, from.line, from.column);
-  }
+  std::string text = render(sources, severity, location, message, Marks::Caret);
   return {severity, std::move(message), std::string(at.name), at.line, at.column, std::move(text)};
 }
 
-bool Diagnostics::add(Severity severity, Location location, std::string message) {
-  Diagnostic diagnostic = describe(sources_, severity, location, std::move(message));
+Diagnostic describe(const SourceMap& sources, DiagnosticKind kind, const Span& span, std::string message) {
+  const auto [name, severity] = infoOf(kind);
+  const Position at = sources.position(span.caret);
+  const std::string labelled = fmt::format("{} [{}{}]", message, severity == Severity::Warning ? "-W" : "", name);
+  return {.severity = severity,
+          .message = std::move(message),
+          .file = std::string(at.name),
+          .line = at.line,
+          .column = at.column,
+          .text = render(sources, severity, span, labelled, Marks::Underline),
+          .kindName = std::string(name),
+          .range = underlineOf(sources, span).range};
+}
+
+bool Diagnostics::add(DiagnosticKind kind, const Span& span, std::string message) {
+  Diagnostic diagnostic = describe(sources_, kind, span, std::move(message));
   latestDropped_ = std::ranges::any_of(all_, [&](const Diagnostic& d) { return d.text.starts_with(diagnostic.text); });
   if (!latestDropped_) all_.push_back(std::move(diagnostic));
   return !latestDropped_;
 }
 
-void Diagnostics::error(Location location, std::string message) {
-  if (add(Severity::Error, location, std::move(message)) && ++errors_ == kMaxErrors) throwIfErrors();
+void Diagnostics::error(DiagnosticKind kind, const Span& span, std::string message) {
+  if (!add(kind, span, std::move(message))) return;
+  if (++errors_ == kMaxErrors) throwIfErrors();
 }
 
-void Diagnostics::warning(Location location, std::string message, std::string_view category) {
+void Diagnostics::warning(DiagnosticKind kind, const Span& span, std::string message) {
   latestDropped_ = true;
-  if (all_.size() >= kMaxWarnings) return;
-  if (add(Severity::Warning, location, std::move(message))) all_.back().kindName = category;
+  if (warnings_[kind] == kMaxWarningsOfKind) return;
+  if (add(kind, span, std::move(message))) ++warnings_[kind];
 }
 
-void Diagnostics::note(Location location, std::string message) {
-  if (!latestDropped_) all_.back().text += describe(sources_, Severity::Note, location, std::move(message)).text;
+void Diagnostics::note(Location location, std::string_view message) {
+  if (!latestDropped_) all_.back().text += render(sources_, Severity::Note, location, message, Marks::Underline);
 }
 
-void Diagnostics::fatal(Location location, std::string message) {
-  add(Severity::Error, location, std::move(message));
+void Diagnostics::fatal(DiagnosticKind kind, const Span& span, std::string message) {
+  add(kind, span, std::move(message));
   throw CompileError(all_);
 }
 

@@ -116,8 +116,9 @@ TEST_F(Includes, BringUnitysPragmasOnlyWhenAskedTo) {
 TEST_F(Includes, AppearInErrorsWithMacros) {
   write("bad.h", "#define BAD nowhere\nstatic int x = BAD;");
   EXPECT_EQ(errorsOf("#include \"bad.h\"", {}, at("a.hlsl")),
-            at("bad.h") + ":2:16: error: undeclared name 'nowhere'\nstatic int x = BAD;\n               ^\n" +
-                at("bad.h") + ":1:13: note: expanded from macro 'BAD'\n#define BAD nowhere\n            ^\n" +
+            at("bad.h") +
+                ":2:16: error: undeclared name 'nowhere' [undeclared-name]\nstatic int x = BAD;\n               ^~~\n" +
+                at("bad.h") + ":1:13: note: expanded from macro 'BAD'\n#define BAD nowhere\n            ^~~~~~~\n" +
                 at("a.hlsl") + ":1:2: note: included from here");
 }
 

@@ -23,6 +23,17 @@ def test_a_compile_error_shows_its_line():
         wl.compile(source="\n" + STORE)
     [diagnostic] = pickle.loads(pickle.dumps(caught.value)).diagnostics
     assert (diagnostic.file, diagnostic.line) == ("source.hlsl", 2)
+    assert (diagnostic.kind, diagnostic.range) == ("undeclared-name", wl.SourceRange(2, 78, 2, 83))
+
+
+def test_flags_name_the_kinds_of_warnings():
+    source = STORE.replace("VALUE", "uint2(1, 2)")
+    with pytest.warns(wl.ShaderWarning) as caught:
+        wl.compile(source=source)
+    assert caught[0].message.diagnostic.kind == "conversion"
+    assert stored(wl.compile(source=source, flags=["-WX", "-Wno-conversion"])) == 1
+    with pytest.raises(wl.CompileError, match="-Wconversion"):
+        wl.compile(source=source, flags=["-Werror=conversion"])
 
 
 def test_defines_and_flags():

@@ -278,6 +278,16 @@ TEST(Api, FindingsAreThrownOrDelivered) {
   EXPECT_THAT(delivered.findings, ElementsAre(testing::Field(&Finding::kind, FindingKind::Race)));
 }
 
+TEST(Api, AMessageHasAKindAndARange) {
+  const std::string source = "[numthreads(1, 1, 1)] void main() {\n  int a = int2(1,\n 2);\n}";
+  const std::vector<Diagnostic> warnings = Program::fromSource(source).warnings();
+  ASSERT_EQ(warnings.size(), 1U);
+  EXPECT_EQ(warnings[0].kindName, "conversion");
+  EXPECT_THAT(warnings[0].range, testing::FieldsAre(2, 11, 3, 4));
+  EXPECT_TRUE(Program::fromSource(source, {.warnings = {.shown = {{"conversion", false}}}}).warnings().empty());
+  EXPECT_THROW(Program::fromSource(source, {.warnings = {.errors = {{"conversion", true}}}}), CompileError);
+}
+
 TEST(Api, RefusesMistakes) {
   const Device device("check");
   const Buffer buffer(device, 16);

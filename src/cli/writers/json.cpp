@@ -99,11 +99,12 @@ std::string toJson(const Program& program, std::span<const std::string> entryPoi
   return dump(json);
 }
 
-std::string compiledJson(const Program& program, std::span<const std::string> entryPoints, const std::string& listing) {
+std::string compiledJson(const Program& program, std::span<const std::string> entryPoints,
+                         const std::vector<Diagnostic>& warnings, const std::string& listing) {
   Json json = {{"ok", true},
                {"entry_points", entryPoints},
                {"dependencies", program.dependencies()},
-               {"warnings", jsonOf(program.warnings())}};
+               {"warnings", jsonOf(warnings)}};
   if (!listing.empty()) json["listing"] = listing;
   return dump(json);
 }

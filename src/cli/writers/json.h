@@ -21,6 +21,7 @@ std::string toJson(const Outcome& outcome, const Timing* timing = nullptr);
 std::string toJson(std::span<const Outcome> tests);
 std::string toJson(std::span<const DeviceInfo> devices);
 std::string toJson(const Program& program, std::span<const std::string> entryPoints);
-std::string compiledJson(const Program& program, std::span<const std::string> entryPoints, const std::string& listing);
+std::string compiledJson(const Program& program, std::span<const std::string> entryPoints,
+                         const std::vector<Diagnostic>& warnings, const std::string& listing);
 
 }  // namespace wavelane::cli

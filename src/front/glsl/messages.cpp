@@ -5,7 +5,7 @@
 #include <charconv>
 #include <sstream>
 
-#include "support/diagnostics.h"
+#include "support/diagnostic_kinds.h"
 
 namespace wavelane::glsl {
 namespace {
@@ -40,12 +40,12 @@ Location takePlace(std::string_view& message, const SourceMap& sources) {
   return {};
 }
 
-Diagnostic diagnosticOf(std::string_view message, Severity severity, const SourceMap& sources) {
+Diagnostic diagnosticOf(std::string_view message, DiagnosticKind kind, const SourceMap& sources) {
   const Location location = takePlace(message, sources);
   skip(message, "'' : ");
   message.remove_prefix(std::min(message.find_first_not_of(' '), message.size()));
   const std::string text(message.substr(0, message.find_last_not_of(' ') + 1));
-  return describe(sources, severity, location, location ? text : sources.files().front().name + ": " + text);
+  return describe(sources, kind, location, location ? text : sources.files().front().name + ": " + text);
 }
 
 bool onlySumsUp(std::string_view line) {
@@ -60,13 +60,13 @@ void takeMessages(std::string_view log, bool succeeded, const SourceMap& sources
   for (std::string line; std::getline(lines, line);) {
     std::string_view message = line;
     if (skip(message, "WARNING: ")) {
-      warnings.push_back(diagnosticOf(message, Severity::Warning, sources));
+      warnings.push_back(diagnosticOf(message, diag::Glsl, sources));
     } else if (skip(message, "ERROR: ") && !onlySumsUp(message) && errors.size() < Diagnostics::kMaxErrors) {
-      errors.push_back(diagnosticOf(message, Severity::Error, sources));
+      errors.push_back(diagnosticOf(message, diag::InvalidGlsl, sources));
     }
   }
   if (succeeded) return;
-  if (errors.empty()) errors.push_back(diagnosticOf(log.substr(0, log.find('\n')), Severity::Error, sources));
+  if (errors.empty()) errors.push_back(diagnosticOf(log.substr(0, log.find('\n')), diag::InvalidGlsl, sources));
   throw CompileError(std::move(errors));
 }
 

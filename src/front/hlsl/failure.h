@@ -7,36 +7,40 @@
 #include <vector>
 
 #include "front/hlsl/bounds.h"
-#include "support/diagnostics.h"
+#include "support/diagnostic_kinds.h"
 
 namespace wavelane::hlsl {
 
 /// An error that abandons the statement or declaration at hand. Whoever catches it reports it, or tries something else.
 struct Failure {
-  enum class Kind : uint8_t {
-    Error,
-    Consequence,  ///< Of an error that was already reported.
-    Unsupported,  ///< An error only in a function that the entry point reaches.
+  /// When the user is told.
+  enum class Reported : uint8_t {
+    Always,
+    IfFirst,    ///< It may be only the consequence of an earlier error.
+    IfReached,  ///< It counts only in a function that the entry point reaches.
   };
 
-  Location location;
+  DiagnosticKind kind;
+  Span span;
   std::string message;
-  Kind kind = Kind::Error;
+  Reported reported = Reported::Always;
   std::vector<std::pair<Location, std::string>> notes;
 
   void report(Diagnostics& diagnostics) const {
-    diagnostics.error(location, message);
-    for (const auto& [place, note] : notes) diagnostics.note(place, note);
+    diagnostics.error(kind, span, message);
+    for (const auto& [location, note] : notes) diagnostics.note(location, note);
   }
 };
 
 template <class... Arguments>
-[[noreturn]] void fail(Location location, fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-  throw Failure{location, fmt::format(format, std::forward<Arguments>(arguments)...)};
+[[noreturn]] void fail(DiagnosticKind kind, Span span, fmt::format_string<Arguments...> format,
+                       Arguments&&... arguments) {
+  throw Failure{kind, span, fmt::format(format, std::forward<Arguments>(arguments)...)};
 }
 
 inline Failure unsupportedAttribute(std::string_view name, Location location) {
-  return {location, fmt::format("the attribute '{}' is not supported", name), Failure::Kind::Unsupported};
+  return {diag::Unsupported, location, fmt::format("the attribute '{}' is not supported", name),
+          Failure::Reported::IfReached};
 }
 
 /// A limit on the whole shader was passed. That ends the compilation, so nothing that tries alternatives catches it.

@@ -70,7 +70,7 @@ class HlslModule final : public front::Module {
       failure.report(diagnostics);
       throw CompileError(diagnostics.all());
     } catch (const Excess& excess) {
-      diagnostics.fatal(excess.location, excess.message);
+      diagnostics.fatal(diag::Limit, excess.location, excess.message);
     }
   }
 
@@ -112,8 +112,8 @@ class HlslModule final : public front::Module {
 
   Unit& unit(const std::string& macros) {
     if (const auto known = units_.find(macros); known != units_.end()) return *known->second;
-    std::unique_ptr<Unit> unit = checkWithEitherPasting(macros);
-    return *(units_[macros] = std::move(unit));
+    units_.emplace(macros, checkWithEitherPasting(macros));
+    return *units_.at(macros);
   }
 
   /// With no dialect given, a file that has errors as DXC pastes may be one for FXC.
@@ -147,7 +147,7 @@ class HlslModule final : public front::Module {
     try {
       Parser(unit->program, names, unit->diagnostics, options_).parse(tokens);
     } catch (const Excess& excess) {
-      unit->diagnostics.fatal(excess.location, excess.message);
+      unit->diagnostics.fatal(diag::Limit, excess.location, excess.message);
     }
     unit->diagnostics.throwIfErrors();
     for (Variable* uniform : unit->program.uniforms) {
@@ -166,7 +166,7 @@ class HlslModule final : public front::Module {
     Program& program = unit.program;
     const auto other = std::ranges::find(program.functions, function, &Function::name);
     if (other == program.functions.end())
-      fail(location, "{} has no function '{}'{}", name_, function,
+      fail(diag::InvalidEntryPoint, location, "{} has no function '{}'{}", name_, function,
            location ? "" : suggestName(function, entryPoints()));
     return {name, &*other};
   }

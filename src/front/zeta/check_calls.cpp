@@ -23,7 +23,7 @@ bool suits(Intrinsic::Domain domain, ScalarType scalar) {
 void Checker::requireArity(const Expr& call, size_t arity) {
   if (call.parts.size() == arity) return;
   const size_t receivers = call.kind == Kind::MethodCall && arity != 0 ? 1 : 0;
-  fail(call.location,
+  fail(diag::InvalidCall, call.span(),
        fmt::format("'{}' takes {} argument(s), not {}", call.text, arity - receivers, call.parts.size() - receivers));
 }
 
@@ -53,7 +53,8 @@ Type* Checker::associatedCall(Expr& expr, const Expr& path, Type* hint) {
   if (type != nullptr) owner = type->declaration;
   Arguments arguments;
   const Function* function = owner != nullptr ? findMethod(*owner, type, expr.text, arguments) : nullptr;
-  if (function == nullptr) fail(expr.location, fmt::format("'{}' has no function '{}'", path.text, expr.text));
+  if (function == nullptr)
+    fail(diag::NoMember, expr.span(), fmt::format("'{}' has no function '{}'", path.text, expr.text));
   return invoke(expr, *function, std::move(arguments), hint);
 }
 
@@ -64,7 +65,7 @@ Type* Checker::methodCall(Expr& expr, Type* hint) {
   Arguments arguments;
   const Function* method = findMethod(*receiver->declaration, receiver, expr.text, arguments);
   if (method == nullptr || method->parameters.empty() || method->parameters[0].name != "self") {
-    fail(expr.location, fmt::format("{} has no method '{}'", nameOf(receiver), expr.text));
+    fail(diag::NoMember, expr.span(), fmt::format("{} has no method '{}'", nameOf(receiver), expr.text));
   }
   return invoke(expr, *method, std::move(arguments), hint);
 }
@@ -107,7 +108,7 @@ Type* Checker::invoke(Expr& expr, const Function& function, Arguments arguments,
   for (size_t i = 0; i < expr.parts.size(); ++i) {
     Expr& argument = expr.parts[i];
     if (callee.takesPlace(i) && !unify(argument.type, callee.parameters[i])) {
-      fail(argument.location,
+      fail(diag::TypeMismatch, argument.span(),
            fmt::format("expected a reference to {}, not to {}", nameOf(callee.parameters[i]), nameOf(argument.type)));
     }
     coerce(argument, callee.parameters[i]);
@@ -133,7 +134,7 @@ Type* Checker::builtIn(Expr& expr) {
   if (expr.intrinsic == nullptr) {
     Type* type = expr.parts[0].type;
     if (type->count == 0 && !type->is(Type::Kind::Vec))
-      fail(expr.location, fmt::format("{} has no length", nameOf(type)));
+      fail(diag::InvalidOperands, expr.span(), fmt::format("{} has no length", nameOf(type)));
     return u32_;
   }
   Type* type = expr.parts.empty() ? unit_ : intrinsicOperands(expr, *expr.intrinsic);
@@ -166,7 +167,7 @@ Type* Checker::intrinsicOperands(Expr& expr, const Intrinsic& intrinsic) {
     type = types_.shaped(type, types_.realLiteral());
   }
   if (!suits(intrinsic.domain, scalarOf(type)) || (expr.text == "cross" && type->count != 3)) {
-    fail(expr.location, fmt::format("'{}' cannot take {}", expr.text, nameOf(type)));
+    fail(diag::InvalidCall, expr.span(), fmt::format("'{}' cannot take {}", expr.text, nameOf(type)));
   }
   for (Expr& operand : operands) convert(operand, type);
   return type;
@@ -177,7 +178,7 @@ Type* Checker::atomic(Expr& expr, size_t arity) {
   requirePlace(expr.parts[0]);
   Type* type = expr.parts[0].type;
   if (!type->is(Type::Kind::Scalar) || !isWhole(scalarOf(type))) {
-    fail(expr.location, fmt::format("'{}' needs an integer, not {}", expr.text, nameOf(type)));
+    fail(diag::InvalidCall, expr.span(), fmt::format("'{}' needs an integer, not {}", expr.text, nameOf(type)));
   }
   for (Expr& operand : std::span(expr.parts).subspan(1)) coerce(operand, type);
   expr.kind = Kind::Intrinsic;
@@ -197,7 +198,8 @@ Type* Checker::construct(Expr& expr, Type* hint) {
     if (expr.generics.empty() && numbers) component = types_.common(component, own);
   }
   if (given != 1 && given != length)
-    fail(expr.location, fmt::format("'{}' needs 1 or {} components, not {}", expr.text, length, given));
+    fail(diag::InvalidInitializer, expr.span(),
+         fmt::format("'{}' needs 1 or {} components, not {}", expr.text, length, given));
   if (hint != nullptr && hint->is(Type::Kind::Vector)) unify(component, hint->element());
   for (Expr& part : expr.parts) coerce(part, types_.shaped(part.type, component));
   expr.kind = given == 1 ? Kind::Convert : Kind::Array;

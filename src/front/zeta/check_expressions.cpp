@@ -29,16 +29,16 @@ bool isPlace(const Expr& expr) {
 }
 
 /// Where a block's value comes from.
-Location originOf(const Expr& expr) {
-  return expr.kind == Kind::Block && expr.parts.back() ? originOf(expr.parts.back()) : expr.location;
+Span originOf(const Expr& expr) {
+  return expr.kind == Kind::Block && expr.parts.back() ? originOf(expr.parts.back()) : expr.span();
 }
 
 }  // namespace
 
 Type* Checker::check(Expr& expr, Type* hint) {
   const auto depth = deeper(expr.location);
-  Type* type = dispatch(expr, hint);
-  return expr.type = type;
+  expr.type = dispatch(expr, hint);
+  return expr.type;
 }
 
 Type* Checker::dispatch(Expr& expr, Type* hint) {
@@ -60,7 +60,7 @@ Type* Checker::dispatch(Expr& expr, Type* hint) {
     case Kind::Array:
     case Kind::Repeat: return array(expr, hint);
     case Kind::StructLiteral: return structLiteral(expr, hint);
-    case Kind::Range: fail(expr.location, "a range can only follow 'for ... in'");
+    case Kind::Range: fail(diag::NotAValue, expr.span(), "a range can only follow 'for ... in'");
     case Kind::Block: return block(expr, hint);
     case Kind::Let: return let(expr);
     case Kind::Const:
@@ -85,7 +85,7 @@ void Checker::expect(Expr& expr, Type* type) {
 void Checker::coerce(Expr& expr, Type* type) {
   if (unify(expr.type, type)) return;
   if (expr.kind == Kind::Integer && expr.text.empty() && type->is(Type::Kind::Scalar) && isWhole(scalarOf(type))) {
-    fail(expr.location, fmt::format("this number does not fit {}", nameOf(type)));
+    fail(diag::NumberOutOfRange, expr.span(), fmt::format("this number does not fit {}", nameOf(type)));
   }
   if ((expr.kind == Kind::Array || expr.kind == Kind::Repeat) && expr.type->is(Type::Kind::Array) &&
       type->is(Type::Kind::Array) && type->count == expr.type->count) {
@@ -95,8 +95,9 @@ void Checker::coerce(Expr& expr, Type* type) {
   }
   if (!expr.type->is(Type::Kind::Never) && !converts(expr.type, type)) {
     const bool castable = isArithmetic(type) && expr.type->kind == type->kind && scalarOf(type) != ScalarType::Bool;
-    fail(originOf(expr), fmt::format("expected {}, not {}{}", nameOf(type), nameOf(expr.type),
-                                     castable ? "; convert it with 'as'" : ""));
+    fail(diag::TypeMismatch, originOf(expr),
+         fmt::format("expected {}, not {}{}", nameOf(type), nameOf(expr.type),
+                     castable ? "; convert it with 'as'" : ""));
   }
   convert(expr, type);
 }
@@ -113,10 +114,12 @@ Type* Checker::combine(std::span<Expr> operands, Location location, std::string_
   Type* component = nullptr;
   for (const Expr& operand : operands) {
     Type* type = operand.type;
-    if (!isArithmetic(type)) fail(operand.location, fmt::format("'{}' cannot take {}", what, nameOf(type)));
+    if (!isArithmetic(type))
+      fail(diag::InvalidOperands, operand.span(), fmt::format("'{}' cannot take {}", what, nameOf(type)));
     const bool lengthsDiffer = type->count != 0 && shape->count != 0 && type->count != shape->count;
     if (lengthsDiffer || isNumeric(type) != isNumeric(shape)) {
-      fail(location, fmt::format("'{}' cannot combine {} and {}", what, nameOf(shape), nameOf(type)));
+      fail(diag::InvalidOperands, location,
+           fmt::format("'{}' cannot combine {} and {}", what, nameOf(shape), nameOf(type)));
     }
     if (type->count != 0) shape = type;
     component = component == nullptr ? scalarPart(type) : types_.common(component, scalarPart(type));
@@ -135,13 +138,18 @@ Type* Checker::merge(const std::vector<Expr*>& alternatives) {
   for (Expr* alternative : alternatives) {
     // Joining them has settled each literal's own type.
     const bool widens = converts(alternative->type, merged) && !unify(alternative->type, merged);
-    widens ? convert(*alternative, merged) : coerce(*alternative, merged);
+    if (widens) {
+      convert(*alternative, merged);
+    } else {
+      coerce(*alternative, merged);
+    }
   }
   return merged;
 }
 
 void Checker::requirePlace(const Expr& expr) {
-  if (!isPlace(expr)) fail(expr.location, "only a variable, or one field or element of it, can be changed");
+  if (!isPlace(expr))
+    fail(diag::InvalidAssignment, expr.span(), "only a variable, or one field or element of it, can be changed");
 }
 
 Type* Checker::literal(Expr& expr, bool negated) {
@@ -150,11 +158,12 @@ Type* Checker::literal(Expr& expr, bool negated) {
   negated &= expr.integer != 0;
   Type* type = real ? types_.realLiteral() : types_.integerLiteral(expr.integer - (negated ? 1 : 0), negated);
   if (negated) expr.integer = -expr.integer;
-  if (negated && !isSigned(type->scalar)) fail(expr.location, "no type can hold this number");
+  if (negated && !isSigned(type->scalar)) fail(diag::NumberOutOfRange, expr.span(), "no type can hold this number");
   if (expr.text.empty()) return type;
   const auto suffix = scalarNamed(expr.text);
-  if (!suffix) fail(expr.location, fmt::format("unknown suffix '{}'", expr.text));
-  if (!unify(type, types_.scalar(*suffix))) fail(expr.location, fmt::format("this number does not fit {}", expr.text));
+  if (!suffix) fail(diag::InvalidToken, expr.span(), fmt::format("unknown suffix '{}'", expr.text));
+  if (!unify(type, types_.scalar(*suffix)))
+    fail(diag::NumberOutOfRange, expr.span(), fmt::format("this number does not fit {}", expr.text));
   return type;
 }
 
@@ -162,7 +171,10 @@ Type* Checker::name(Expr& expr) {
   const Symbol* symbol = findSymbol(expr.text);
   if (symbol == nullptr || symbol->kind == Symbol::Kind::Global) {
     expr.global = symbol != nullptr ? symbol->global : findGlobal(expr.text);
-    if (expr.global != nullptr) return expr.kind = Kind::Global, expr.global->type;
+    if (expr.global != nullptr) {
+      expr.kind = Kind::Global;
+      return expr.global->type;
+    }
     std::vector<std::string> names;
     for (const Symbol& visible : frame_.symbols) names.emplace_back(visible.name);
     for (const Expr& global : source_.globals) names.emplace_back(global.text);
@@ -170,15 +182,18 @@ Type* Checker::name(Expr& expr) {
   }
   if (symbol->kind == Symbol::Kind::Broken) throw Abandoned{};
   if (symbol->kind == Symbol::Kind::Local) {
-    if (symbol->local < frame_.firstLocal) fail(expr.location, fmt::format("'{}' is not a constant", expr.text));
+    if (symbol->local < frame_.firstLocal)
+      fail(diag::NotConstant, expr.span(), fmt::format("'{}' is not a constant", expr.text));
     expr.kind = Kind::Local;
     expr.index = symbol->local;
     if (symbol->untyped == nullptr) return symbol->type;
-    if (symbol->untyped->type == unit_) fail(expr.location, fmt::format("'{}' has no value yet", expr.text));
+    if (symbol->untyped->type == unit_)
+      fail(diag::NotConstant, expr.span(), fmt::format("'{}' has no value yet", expr.text));
     return symbol->untyped->type;
   }
   const auto scalar = scalarNamed(symbol->numberType->text);
-  if (!scalar || !isWhole(*scalar)) fail(expr.location, fmt::format("'{}' is not an integer", expr.text));
+  if (!scalar || !isWhole(*scalar))
+    fail(diag::TypeMismatch, expr.span(), fmt::format("'{}' is not an integer", expr.text));
   expr.kind = Kind::Integer;
   expr.integer = symbol->type->count;
   return types_.scalar(*scalar);
@@ -205,7 +220,7 @@ Type* Checker::associatedConstant(Expr& expr) {
     expr.real = value;
     return type;
   }
-  fail(expr.location, fmt::format("{} has no constant '{}'", nameOf(type), expr.text));
+  fail(diag::NoMember, expr.span(), fmt::format("{} has no constant '{}'", nameOf(type), expr.text));
 }
 
 Type* Checker::unary(Expr& expr) {
@@ -218,7 +233,7 @@ Type* Checker::unary(Expr& expr) {
   if (negates && isArithmetic(type)) requireSign(type);
   if (!isArithmetic(type) ||
       (negates ? !isReal(scalarOf(type)) && !isSigned(scalarOf(type)) : isReal(scalarOf(type)))) {
-    fail(expr.location, fmt::format("'{}' cannot take {}", expr.text, nameOf(type)));
+    fail(diag::InvalidOperands, expr.span(), fmt::format("'{}' cannot take {}", expr.text, nameOf(type)));
   }
   return type;
 }
@@ -251,7 +266,8 @@ Type* Checker::binary(Expr& expr) {
 void Checker::convertCount(Expr& shift) {
   Expr& count = shift.parts[1];
   if (!isArithmetic(shift.parts[0].type) || !isArithmetic(count.type)) return;
-  if (!isWhole(scalarOf(count.type))) fail(count.location, fmt::format("cannot shift by {}", nameOf(count.type)));
+  if (!isWhole(scalarOf(count.type)))
+    fail(diag::InvalidOperands, count.span(), fmt::format("cannot shift by {}", nameOf(count.type)));
   convert(count, types_.shaped(count.type, scalarPart(shift.parts[0].type)));
 }
 
@@ -264,7 +280,7 @@ Type* Checker::operands(Expr& expr) {
   const bool bitwise = op == "&" || op == "|" || op == "^";
   const bool takesBools = bitwise || op == "==" || op == "!=";
   if (isNumeric(type) ? (bitwise || shifts) && isReal(scalarOf(type)) : !takesBools) {
-    fail(expr.location, fmt::format("'{}' cannot take {}", op, nameOf(type)));
+    fail(diag::InvalidOperands, expr.span(), fmt::format("'{}' cannot take {}", op, nameOf(type)));
   }
   return type;
 }
@@ -280,13 +296,20 @@ Type* Checker::assign(Expr& expr) {
   }
   Type* target = check(expr.parts[0]);
   requirePlace(expr.parts[0]);
-  if (target->is(Type::Kind::Vec)) fail(expr.location, "a whole Vec cannot be assigned");
-  if (givesType) return coerce(expr.parts[1], target), unit_;
-  if (expr.text.empty()) return expect(expr.parts[1], target), unit_;
+  if (target->is(Type::Kind::Vec)) fail(diag::InvalidAssignment, expr.span(), "a whole Vec cannot be assigned");
+  if (givesType) {
+    coerce(expr.parts[1], target);
+    return unit_;
+  }
+  if (expr.text.empty()) {
+    expect(expr.parts[1], target);
+    return unit_;
+  }
   check(expr.parts[1], target);
   Type* type = operands(expr);
   if (!unify(type, target) && !converts(type, target)) {
-    fail(expr.location, fmt::format("the result is {}, but the variable is {}", nameOf(type), nameOf(target)));
+    fail(diag::TypeMismatch, expr.span(),
+         fmt::format("the result is {}, but the variable is {}", nameOf(type), nameOf(target)));
   }
   convert(expr.parts[1], type);
   return unit_;
@@ -298,9 +321,10 @@ Type* Checker::cast(Expr& expr) {
   expr.parts.pop_back();
   expr.kind = Kind::Convert;
   if (!isArithmetic(from) || !isArithmetic(to) || (from->count != 0 && to->count != 0 && from->count != to->count)) {
-    fail(expr.location, fmt::format("cannot convert {} to {}", nameOf(from), nameOf(to)));
+    fail(diag::TypeMismatch, expr.span(), fmt::format("cannot convert {} to {}", nameOf(from), nameOf(to)));
   }
-  if (!isNumeric(to) && isNumeric(from)) fail(expr.location, "a number does not convert to bool; compare it with 0");
+  if (!isNumeric(to) && isNumeric(from))
+    fail(diag::TypeMismatch, expr.span(), "a number does not convert to bool; compare it with 0");
   // A variable's type does not depend on what it is cast to.
   if (expr.parts[0].kind == Kind::Real) unify(from, scalarPart(to));
   return to->count == 0 ? types_.shaped(from, to) : to;
@@ -317,7 +341,8 @@ Type* Checker::field(Expr& expr) {
   }
   const std::string_view letters = kComponents.substr(0, base->is(Type::Kind::Vector) ? base->count : 0);
   if (expr.text.size() > 4 || expr.text.find_first_not_of(letters) != std::string_view::npos) {
-    fail(expr.location, fmt::format("{} has no field '{}'{}", nameOf(base), expr.text, suggestName(expr.text, names)));
+    fail(diag::NoMember, expr.span(),
+         fmt::format("{} has no field '{}'{}", nameOf(base), expr.text, suggestName(expr.text, names)));
   }
   expr.index = static_cast<uint32_t>(letters.find(expr.text[0]));
   if (expr.text.size() == 1) return base->element();
@@ -328,17 +353,17 @@ Type* Checker::field(Expr& expr) {
 Type* Checker::index(Expr& expr) {
   Type* base = check(expr.parts[0]);
   if (!base->is(Type::Kind::Vector) && !base->is(Type::Kind::Array) && !base->is(Type::Kind::Vec)) {
-    fail(expr.location, fmt::format("{} cannot be indexed", nameOf(base)));
+    fail(diag::InvalidOperands, expr.span(), fmt::format("{} cannot be indexed", nameOf(base)));
   }
   Expr& position = expr.parts[1];
   Type* type = check(position);
   if (!type->is(Type::Kind::Scalar) || !isWhole(scalarOf(type))) {
-    fail(position.location, fmt::format("an index must be an integer, not {}", nameOf(type)));
+    fail(diag::TypeMismatch, position.span(), fmt::format("an index must be an integer, not {}", nameOf(type)));
   }
   // A generic parameter, which keeps its name, may be guarded by an `if`.
   const bool written = position.kind == Kind::Integer && (position.text.empty() || scalarNamed(position.text));
   if (written && base->count != 0 && position.integer >= base->count) {
-    fail(position.location, fmt::format("this index is outside {}", nameOf(base)));
+    fail(diag::IndexOutOfRange, position.span(), fmt::format("this index is outside {}", nameOf(base)));
   }
   return base->element();
 }
@@ -364,7 +389,7 @@ Type* Checker::structLiteral(Expr& expr, Type* hint) {
   const Struct* declaration = findStruct(named.text);
   Type* type = declaration == nullptr ? resolve(named) : nullptr;
   if (type != nullptr && !type->is(Type::Kind::Struct))
-    fail(expr.location, fmt::format("{} is not a struct", nameOf(type)));
+    fail(diag::InvalidType, expr.span(), fmt::format("{} is not a struct", nameOf(type)));
   if (type != nullptr) declaration = type->declaration;
   const std::vector<Declarator>& fields = declaration->fields;
   Arguments arguments(declaration->generics.size());
@@ -375,13 +400,15 @@ Type* Checker::structLiteral(Expr& expr, Type* hint) {
   for (Expr& field : expr.parts) {
     field.index = static_cast<uint32_t>(std::ranges::find(fields, field.text, &Declarator::name) - fields.begin());
     if (field.index == fields.size())
-      fail(field.location, fmt::format("'{}' has no field '{}'", declaration->name, field.text));
-    if (given[field.index]) fail(field.location, fmt::format("'{}' is given twice", field.text));
+      fail(diag::NoMember, field.location, fmt::format("'{}' has no field '{}'", declaration->name, field.text));
+    if (given[field.index])
+      fail(diag::InvalidInitializer, field.location, fmt::format("'{}' is given twice", field.text));
     given[field.index] = true;
     infer(fields[field.index].type, check(field.parts[0]), declaration->generics, arguments);
   }
   for (size_t i = 0; i < fields.size(); ++i) {
-    if (!given[i]) fail(expr.location, fmt::format("the field '{}' is missing", fields[i].name));
+    if (!given[i])
+      fail(diag::InvalidInitializer, expr.span(), fmt::format("the field '{}' is missing", fields[i].name));
   }
   if (type == nullptr) {
     requireInferred(expr, declaration->generics, arguments);

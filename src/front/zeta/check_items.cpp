@@ -27,7 +27,7 @@ bool hasBlocks(const Expr& expr) {
 
 Checker::Checker(const Source& source, Diagnostics& diagnostics) : source_(source), diagnostics_(diagnostics) {
   const auto requireNew = [&](bool isNew, std::string_view name, Location location) {
-    if (!isNew) diagnostics.error(location, fmt::format("'{}' is defined twice", name));
+    if (!isNew) diagnostics.error(diag::Redefinition, location, fmt::format("'{}' is defined twice", name));
   };
   for (const Struct& item : source.structs) {
     requireNew(structs_.emplace(item.name, &item).second, item.name, item.location);
@@ -50,7 +50,7 @@ void Checker::checkAll() {
   for (const Function& item : source_.functions) {
     attempt([&] {
       if (item.owner && findStruct(item.owner.text) == nullptr)
-        fail(item.owner.location, "'impl' needs a struct of this file");
+        fail(diag::InvalidDeclaration, item.owner.location, "'impl' needs a struct of this file");
       if (item.groupSize) checkGroupSize(item);
       if (item.generics.empty()) instanceOf(item);
     });
@@ -60,7 +60,8 @@ void Checker::checkAll() {
 
 void Checker::checkGroupSize(const Function& function) {
   const std::vector<Expr>& sizes = function.groupSize.parts;
-  if (sizes.empty() || sizes.size() > 3) fail(function.groupSize.location, "'group_size' takes one to three sizes");
+  if (sizes.empty() || sizes.size() > 3)
+    fail(diag::InvalidAttribute, function.groupSize.location, "'group_size' takes one to three sizes");
   Size3& size = groupSizes_[&function] = {1, 1, 1};
   for (size_t i = 0; i < sizes.size(); ++i) {
     size[i] = static_cast<uint32_t>(std::min<uint64_t>(evaluateNumber(sizes[i]), UINT32_MAX));
@@ -72,21 +73,24 @@ std::optional<Size3> Checker::groupSizeOf(const Function& function) const {
   return found != groupSizes_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-void Checker::fail(Location location, std::string message) {
-  diagnostics_.error(location, std::move(message));
+void Checker::fail(DiagnosticKind kind, const Span& span, std::string message) {
+  diagnostics_.error(kind, span, std::move(message));
   throw Abandoned{};
 }
 
 void Checker::unknown(const Expr& name, std::string_view what, std::vector<std::string> candidates) {
   std::ranges::sort(candidates);
-  fail(name.location, fmt::format("unknown {} '{}'{}", what, name.text, suggestName(name.text, candidates)));
+  const bool isMember = name.kind == Kind::MethodCall || name.kind == Kind::Path;
+  fail(isMember ? diag::NoMember : diag::UndeclaredName, name.location,
+       fmt::format("unknown {} '{}'{}", what, name.text, suggestName(name.text, candidates)));
 }
 
 Checker::Scoped<uint32_t> Checker::deeper(Location location) {
   if (depth_ == kMaxDepth)
-    diagnostics_.fatal(location, fmt::format("calls, types and expressions nest more than {} deep", kMaxDepth));
+    diagnostics_.fatal(diag::Limit, location,
+                       fmt::format("calls, types and expressions nest more than {} deep", kMaxDepth));
   if (++work_ > kMaxWork)
-    diagnostics_.fatal(location, fmt::format("the program has more than {} expressions", kMaxWork));
+    diagnostics_.fatal(diag::Limit, location, fmt::format("the program has more than {} expressions", kMaxWork));
   return {depth_, depth_ + 1};
 }
 
@@ -122,7 +126,8 @@ Checker::Scoped<Checker::Frame> Checker::enter(const std::vector<Declarator>& ge
 void Checker::requireDistinct(const std::vector<Declarator>& declarators) {
   std::unordered_set<std::string_view> names;
   for (const Declarator& item : declarators) {
-    if (!names.insert(item.name).second) fail(item.location, fmt::format("'{}' is defined twice", item.name));
+    if (!names.insert(item.name).second)
+      fail(diag::Redefinition, item.location, fmt::format("'{}' is defined twice", item.name));
   }
 }
 
@@ -137,14 +142,14 @@ const Global* Checker::findGlobal(std::string_view name) {
   }
   if (defined_[&declaration] != nullptr) return defined_[&declaration];
   if (diagnostics_.hasErrors()) throw Abandoned{};
-  fail(declaration.location, fmt::format("'{}' is defined in terms of itself", name));
+  fail(diag::Recursion, declaration.location, fmt::format("'{}' is defined in terms of itself", name));
 }
 
 const Global& Checker::define(const Expr& item) {
   Global global{item.text, item.location, item.kind == Kind::Static};
   Expr value = item.parts[1];
-  if (!value && !global.shared) fail(item.location, "a constant needs a value");
-  if (!value && !item.parts[0]) fail(item.location, "a static needs a type");
+  if (!value && !global.shared) fail(diag::InvalidDeclaration, item.location, "a constant needs a value");
+  if (!value && !item.parts[0]) fail(diag::InvalidDeclaration, item.location, "a static needs a type");
   if (item.parts[0]) global.type = resolveStored(item.parts[0]);
   if (value) global.bits = evaluate(value, global.type);
   return globals_.emplace_back(std::move(global));
@@ -165,7 +170,7 @@ uint64_t Checker::evaluateNumber(Expr value) {
   Type* type = nullptr;
   const std::vector<uint64_t> bits = evaluate(value, type);
   if (!type->is(Type::Kind::Scalar) || !isWhole(scalarOf(type))) {
-    fail(value.location, fmt::format("expected an integer constant, not {}", nameOf(type)));
+    fail(diag::TypeMismatch, value.span(), fmt::format("expected an integer constant, not {}", nameOf(type)));
   }
   const ScalarType scalar = scalarOf(type);
   return ir::math::isSigned(scalar) ? static_cast<uint64_t>(ir::signExtend(ir::typeOf(scalar), bits[0])) : bits[0];
@@ -177,22 +182,23 @@ Type* Checker::resolve(const Expr& type) {
     case Kind::Absent: return unit_;
     case Kind::Name: return resolveName(type);
     case Kind::Repeat: return arrayOf(resolveStored(type.parts[0]), type.parts[1]);
-    case Kind::Reference: fail(type.location, "only a parameter or a local variable can be a reference");
-    default: fail(type.location, "expected a type");
+    case Kind::Reference:
+      fail(diag::InvalidType, type.span(), "only a parameter or a local variable can be a reference");
+    default: fail(diag::InvalidType, type.span(), "expected a type");
   }
 }
 
 Type* Checker::resolveStored(const Expr& type) {
   Type* resolved = resolve(type);
   if (resolved->is(Type::Kind::Vec))
-    fail(type.location, "only a parameter can be a Vec; an array, [T; N], goes anywhere");
+    fail(diag::InvalidType, type.span(), "only a parameter can be a Vec; an array, [T; N], goes anywhere");
   return resolved;
 }
 
 Type* Checker::resolveName(const Expr& name) {
   const auto requireGenerics = [&](size_t count) {
     if (name.generics.size() != count)
-      fail(name.location, fmt::format("'{}' takes {} generic argument(s)", name.text, count));
+      fail(diag::InvalidTemplate, name.location, fmt::format("'{}' takes {} generic argument(s)", name.text, count));
   };
   const Symbol* symbol = findSymbol(name.text);
   if (symbol != nullptr && symbol->kind == Symbol::Kind::Generic && !*symbol->numberType) return symbol->type;
@@ -213,15 +219,17 @@ Type* Checker::resolveName(const Expr& name) {
   }
   requireGenerics(1);
   Type* element = resolveStored(name.generics[0]);
-  if (length != 0 && !element->is(Type::Kind::Scalar)) fail(name.location, "a vector's components must be scalars");
+  if (length != 0 && !element->is(Type::Kind::Scalar))
+    fail(diag::InvalidType, name.location, "a vector's components must be scalars");
   return types_.sequence(length != 0 ? Type::Kind::Vector : Type::Kind::Vec, element, length);
 }
 
 Type* Checker::arrayOf(Type* element, const Expr& length) {
   const uint64_t count = evaluateNumber(length);
-  if (element->scalars == 0) fail(length.location, fmt::format("an array cannot hold {}", nameOf(element)));
+  if (element->scalars == 0)
+    fail(diag::InvalidType, length.span(), fmt::format("an array cannot hold {}", nameOf(element)));
   if (count == 0 || count > kMaxTypeScalars / element->scalars) {
-    fail(length.location, fmt::format("an array must hold from 1 to {} scalars", kMaxTypeScalars));
+    fail(diag::Limit, length.span(), fmt::format("an array must hold from 1 to {} scalars", kMaxTypeScalars));
   }
   return types_.sequence(Type::Kind::Array, element, count);
 }
@@ -240,21 +248,23 @@ Type* Checker::structOf(const Struct& declaration, Arguments arguments, Location
   if (arguments.empty() && plainStructs_.contains(&declaration)) {
     if (Type* known = plainStructs_[&declaration]) return known;
     if (diagnostics_.hasErrors()) throw Abandoned{};
-    fail(location, fmt::format("'{}' contains itself", declaration.name));
+    fail(diag::Recursion, location, fmt::format("'{}' contains itself", declaration.name));
   }
   if (arguments.empty()) plainStructs_[&declaration] = nullptr;
   const auto frame = enter(declaration.generics, arguments);
   Type type{.kind = Type::Kind::Struct, .arguments = std::move(arguments), .declaration = &declaration};
-  if (nameOf(&type).size() > kMaxTypeName) fail(location, "this type's generic arguments nest too deeply");
-  if (declaration.fields.empty()) fail(declaration.location, "a struct needs a field");
+  if (nameOf(&type).size() > kMaxTypeName) fail(diag::Limit, location, "this type's generic arguments nest too deeply");
+  if (declaration.fields.empty()) fail(diag::InvalidDeclaration, declaration.location, "a struct needs a field");
   requireDistinct(declaration.fields);
   for (const Declarator& field : declaration.fields) {
     Type* resolved = type.fields.emplace_back(resolveStored(field.type));
     type.scalars += resolved->scalars;
     type.leaves += resolved->leaves;
-    if (resolved->scalars == 0) fail(location, fmt::format("a field cannot be {}", nameOf(resolved)));
+    if (resolved->scalars == 0)
+      fail(diag::InvalidType, location, fmt::format("a field cannot be {}", nameOf(resolved)));
     if (type.scalars > kMaxTypeScalars || type.leaves > kMaxLeaves) {
-      fail(field.location, fmt::format("a struct may hold {} fields and {} scalars", kMaxLeaves, kMaxTypeScalars));
+      fail(diag::Limit, field.location,
+           fmt::format("a struct may hold {} fields and {} scalars", kMaxLeaves, kMaxTypeScalars));
     }
   }
   Type* result = types_.add(std::move(type));
@@ -264,7 +274,8 @@ Type* Checker::structOf(const Struct& declaration, Arguments arguments, Location
 
 void Checker::bindGenerics(const Expr& named, std::span<const Declarator> generics, std::span<Type*> arguments) {
   if (named.generics.size() > generics.size()) {
-    fail(named.location, fmt::format("'{}' takes {} generic argument(s)", named.text, generics.size()));
+    fail(diag::InvalidTemplate, named.span(),
+         fmt::format("'{}' takes {} generic argument(s)", named.text, generics.size()));
   }
   for (size_t i = 0; i < named.generics.size(); ++i) {
     const Expr& given = named.generics[i];
@@ -296,7 +307,8 @@ void Checker::infer(const Expr& pattern, Type* actual, const std::vector<Declara
 void Checker::requireInferred(const Expr& use, const std::vector<Declarator>& generics, const Arguments& arguments) {
   for (size_t i = 0; i < generics.size(); ++i) {
     if (arguments[i] == nullptr)
-      fail(use.location, fmt::format("cannot infer '{}'; give it with ::<...>", generics[i].name));
+      fail(diag::InvalidTemplate, use.location,
+           fmt::format("cannot infer '{}'; give it with ::<...>", generics[i].name));
   }
 }
 
@@ -308,7 +320,7 @@ const Instance& Checker::instantiate(const Function& function, const Arguments& 
   if (!isNew) {
     if (instance.finished) return instance;
     if (instance.result == nullptr && diagnostics_.hasErrors()) throw Abandoned{};
-    fail(use, fmt::format("'{}' calls itself, which a kernel cannot do", function.name));
+    fail(diag::Recursion, use, fmt::format("'{}' calls itself, which a kernel cannot do", function.name));
   }
   const auto frame = enter(function.generics, arguments, &function.owner);
   requireDistinct(function.parameters);

@@ -31,19 +31,22 @@ Type* Checker::let(Expr& expr) {
   if (!declared && !value) {
     expr.index = declareLocal(expr.text, unit_);
     frame_.symbols.back().untyped = &value;
-    return value.type = unit_;
+    value.type = unit_;
+    return unit_;
   }
   if (declared && (declared.kind == Kind::Reference) != (value.kind == Kind::Reference)) {
-    fail(expr.location, "a reference needs '&' before both its type and its value");
+    fail(diag::InvalidDeclaration, expr.span(), "a reference needs '&' before both its type and its value");
   }
   Type* type = declared ? resolve(withoutReference(declared)) : nullptr;
   if (value) check(value, type);
   if (type == nullptr) type = value.type;
   if (value.kind == Kind::Reference && !unify(value.type, type)) {
-    fail(value.location, fmt::format("expected a reference to {}, not to {}", nameOf(type), nameOf(value.type)));
+    fail(diag::TypeMismatch, value.span(),
+         fmt::format("expected a reference to {}, not to {}", nameOf(type), nameOf(value.type)));
   }
   if (value) coerce(value, type);
-  if (!value && type->is(Type::Kind::Vec)) fail(expr.location, "a Vec can only come from a parameter");
+  if (!value && type->is(Type::Kind::Vec))
+    fail(diag::InvalidDeclaration, expr.span(), "a Vec can only come from a parameter");
   expr.index = declareLocal(expr.text, type);
   value.type = type;
   return unit_;
@@ -53,7 +56,8 @@ Type* Checker::branch(Expr& expr, Type* hint) {
   expect(expr.parts[0], bool_);
   Type* type = check(expr.parts[1], hint);
   check(expr.parts[2], hint);
-  if (!expr.parts[2] && type->scalars != 0) fail(expr.location, "an 'if' that gives a value needs an 'else'");
+  if (!expr.parts[2] && type->scalars != 0)
+    fail(diag::InvalidStatement, expr.span(), "an 'if' that gives a value needs an 'else'");
   return merge({&expr.parts[1], &expr.parts[2]});
 }
 
@@ -84,8 +88,9 @@ Type* Checker::forLoop(Expr& expr) {
   unwrap("step_by", 1);
   expr.reversed = unwrap("rev", 0);
   if (range.kind != Kind::Range)
-    fail(range.location, "expected a range, then perhaps .rev(), then perhaps .step_by(n)");
-  if (step.kind == Kind::Integer && step.integer == 0) fail(step.location, "a step must be positive");
+    fail(diag::InvalidStatement, range.span(), "expected a range, then perhaps .rev(), then perhaps .step_by(n)");
+  if (step.kind == Kind::Integer && step.integer == 0)
+    fail(diag::InvalidStatement, step.span(), "a step must be positive");
   expr.parts[2] = std::move(range);
   expr.parts.push_back(std::move(step));
 
@@ -93,7 +98,7 @@ Type* Checker::forLoop(Expr& expr) {
   for (Expr& end : ends) check(end);
   Type* type = merge({&ends[0], &ends[1]});
   if (!type->is(Type::Kind::Scalar) || !isWhole(scalarOf(type))) {
-    fail(expr.parts[2].location, fmt::format("a range is of integers, not of {}", nameOf(type)));
+    fail(diag::TypeMismatch, expr.parts[2].span(), fmt::format("a range is of integers, not of {}", nameOf(type)));
   }
   if (expr.parts[3]) expect(expr.parts[3], type);
   const size_t outer = frame_.symbols.size();
@@ -107,7 +112,7 @@ Type* Checker::jump(Expr& expr) {
   Expr& value = expr.parts[0];
   if (!value) value.location = expr.location;
   if (expr.kind == Kind::Return) {
-    if (frame_.result == nullptr) fail(expr.location, "a constant cannot 'return'");
+    if (frame_.result == nullptr) fail(diag::NotConstant, expr.span(), "a constant cannot 'return'");
     expect(value, frame_.result);
     return never_;
   }
@@ -115,10 +120,10 @@ Type* Checker::jump(Expr& expr) {
   const auto named = [&](const OpenLoop& loop) { return expr.text.empty() || loop.label == expr.text; };
   const auto target = std::find_if(frame_.loops.rbegin(), frame_.loops.rend(), named);
   if (target == frame_.loops.rend()) {
-    fail(expr.location,
+    fail(diag::InvalidStatement, expr.span(),
          expr.text.empty() ? "this is not inside a loop" : fmt::format("no loop here is labelled {}", expr.text));
   }
-  if (value && !target->givesValue) fail(value.location, "only 'loop' can break with a value");
+  if (value && !target->givesValue) fail(diag::InvalidStatement, value.span(), "only 'loop' can break with a value");
   expr.index = static_cast<uint32_t>(frame_.loops.rend() - target - 1);
   if (expr.kind == Kind::Break) target->breaks.push_back(&value);
   return never_;

@@ -101,7 +101,7 @@ class Checker {
   } catch (const Abandoned&) {
     return false;
   }
-  [[noreturn]] void fail(Location location, std::string message);
+  [[noreturn]] void fail(DiagnosticKind kind, const Span& span, std::string message);
   [[noreturn]] void unknown(const Expr& name, std::string_view what, std::vector<std::string> candidates);
   Scoped<uint32_t> deeper(Location location);
 

@@ -1,5 +1,7 @@
 #include "front/zeta/lexer.h"
 
+#include "support/diagnostic_kinds.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -48,7 +50,8 @@ class Lexer {
       at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
     } else if (skip("/*")) {
       for (size_t depth = 1; depth != 0;) {
-        if (at_ == text_.size()) diagnostics_.fatal(file_.start + start, "this comment does not end");
+        if (at_ == text_.size())
+          diagnostics_.fatal(diag::InvalidToken, file_.start + start, "this comment does not end");
         if (skip("/*")) {
           ++depth;
         } else if (skip("*/")) {
@@ -89,8 +92,9 @@ class Lexer {
       return first == '\'' ? Token::Kind::Label : Token::Kind::Word;
     }
     if (kPunctuation.find(first) != std::string_view::npos) return Token::Kind::Punctuation;
-    diagnostics_.fatal(file_.start + (at_ - 1), first > ' ' ? fmt::format("unexpected '{}'", first)
-                                                            : fmt::format("unexpected byte {:#04x}", int{first}));
+    diagnostics_.fatal(
+        diag::InvalidToken, file_.start + (at_ - 1),
+        first > ' ' ? fmt::format("unexpected '{}'", first) : fmt::format("unexpected byte {:#04x}", int{first}));
   }
 
   const SourceFile& file_;
@@ -107,7 +111,8 @@ std::vector<Token> tokenize(const SourceFile& file, Diagnostics& diagnostics) {
   do {
     tokens.push_back(lexer.next());
     if (tokens.size() > kMaxTokens)
-      diagnostics.fatal(tokens.back().location, fmt::format("the source has more than {} tokens", kMaxTokens));
+      diagnostics.fatal(diag::Limit, tokens.back().location,
+                        fmt::format("the source has more than {} tokens", kMaxTokens));
   } while (tokens.back().kind != Token::Kind::End);
   return tokens;
 }

@@ -81,7 +81,7 @@ class Lowerer {
 
  private:
   [[noreturn]] void tooLong(const Expr& constant) {
-    diagnostics_.fatal(constant.location, "this takes too long to compute as a constant");
+    diagnostics_.fatal(diag::Limit, constant.location, "this takes too long to compute as a constant");
   }
 
   struct OpenLoop {
@@ -94,24 +94,26 @@ class Lowerer {
     Inst* function = nullptr;
   };
 
-  [[noreturn]] void fail(std::string message) const { diagnostics_.fatal(b_.location, std::move(message)); }
+  [[noreturn]] void fail(DiagnosticKind kind, std::string message) const {
+    diagnostics_.fatal(kind, b_.location, std::move(message));
+  }
   void requireRunTime(std::string_view name) const {
-    if (constant_) fail(fmt::format("a constant cannot use '{}'", name));
+    if (constant_) fail(diag::NotConstant, fmt::format("a constant cannot use '{}'", name));
   }
   void requireSmall(Type* type) const {
-    if (type->is(Type::Kind::Vec)) fail("a Vec cannot be copied");
+    if (type->is(Type::Kind::Vec)) fail(diag::InvalidAssignment, "a Vec cannot be copied");
     if (type->scalars <= kMaxValueScalars) return;
-    fail(fmt::format("{} is too large for a variable or a copy, which may hold {} scalars", nameOf(type),
-                     kMaxValueScalars));
+    fail(diag::Limit, fmt::format("{} is too large for a variable or a copy, which may hold {} scalars", nameOf(type),
+                                  kMaxValueScalars));
   }
 
   /// Runs `lower` with the builder at the expression's location.
   template <class Lower>
   auto at(const Expr& expr, Lower&& lower) {
     const Location outer = std::exchange(b_.location, expr.location ? expr.location : b_.location);
-    if (++depth_ > kMaxDepth) fail(fmt::format("calls and expressions nest more than {} deep", kMaxDepth));
+    if (++depth_ > kMaxDepth) fail(diag::Limit, fmt::format("calls and expressions nest more than {} deep", kMaxDepth));
     if (++visited_ + kernel_.instCount() > kMaxSize)
-      fail(fmt::format("the kernel has more than {} operations", kMaxSize));
+      fail(diag::Limit, fmt::format("the kernel has more than {} operations", kMaxSize));
     auto result = lower();
     --depth_;
     b_.location = outer;
@@ -233,7 +235,7 @@ class Lowerer {
     const Place target = place(assignment.parts[0]);
     b_.location = assignment.parts[0].location;
     if (assignment.parts[0].type->scalars != 0 && places_.isIn(target, ir::Space::Constant)) {
-      fail("this changes a constant through a reference");
+      fail(diag::InvalidAssignment, "this changes a constant through a reference");
     }
     return target;
   }
@@ -432,7 +434,7 @@ class Lowerer {
   Value* atomic(const Expr& expr, Atomic kind) {
     const Place target = place(expr.parts[0]);
     if (!target.inBuffer() && !places_.isIn(target, ir::Space::GroupShared)) {
-      fail(fmt::format("'{}' needs a buffer or a static", expr.text));
+      fail(diag::InvalidAtomic, fmt::format("'{}' needs a buffer or a static", expr.text));
     }
     Values operands;  // The IR takes the expected value last.
     for (const Expr& operand : std::span(expr.parts).subspan(1)) operands.insert(operands.begin(), value(operand)[0]);

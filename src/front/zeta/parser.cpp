@@ -121,25 +121,36 @@ class Parser {
   void expect(Text text) {
     if (!accept(text)) expected(fmt::format("'{}'", text));
   }
-  [[noreturn]] void fail(std::string message) const { diagnostics_.fatal(token().location, std::move(message)); }
+  [[noreturn]] void fail(DiagnosticKind kind, std::string message) const {
+    diagnostics_.fatal(kind, token().location, std::move(message));
+  }
   [[noreturn]] void expected(Text what) const {
-    if (among(kUnsupported, token().text)) fail(fmt::format("Zeta has no '{}'", token().text));
-    if (token().kind == Token::Kind::End) fail(fmt::format("expected {} before the end of the file", what));
-    fail(fmt::format("expected {} before '{}'", what, token().text));
+    if (among(kUnsupported, token().text)) fail(diag::Unsupported, fmt::format("Zeta has no '{}'", token().text));
+    if (token().kind == Token::Kind::End)
+      fail(diag::Syntax, fmt::format("expected {} before the end of the file", what));
+    fail(diag::Syntax, fmt::format("expected {} before '{}'", what, token().text));
   }
   void limit(uint32_t depth) const {
-    if (depth > kMaxNesting) fail(fmt::format("this is nested more than {} deep", kMaxNesting));
+    if (depth > kMaxNesting) fail(diag::Limit, fmt::format("this is nested more than {} deep", kMaxNesting));
   }
 
   Expr start(Kind kind, Text text = {}) const { return {.kind = kind, .location = token().location, .text = text}; }
   void add(Expr& parent, Expr part) const {
-    limit(parent.height = std::max(parent.height, part.height + 1));
+    parent.height = std::max(parent.height, part.height + 1);
+    limit(parent.height);
     parent.parts.push_back(std::move(part));
   }
   template <class... Parts>
   Expr with(Expr parent, Parts... parts) const {
     (add(parent, std::move(parts)), ...);
     return parent;
+  }
+
+  /// Records that the node covers the tokens from `first` to the one last taken.
+  Expr startingAt(Location first, Expr node) const {
+    node.first = first;
+    node.last = tokens_[at_ - 1].location;
+    return node;
   }
 
   Text name() {
@@ -174,8 +185,9 @@ class Parser {
       if (attribute.text == "group_size") {
         function.groupSize = std::move(attribute);
       } else if (attribute.text != "derive" && attribute.text != "inline" && attribute.text != "repr") {
-        diagnostics_.error(attribute.location, fmt::format("unknown attribute '{}'{}", attribute.text,
-                                                           suggestName(attribute.text, {"group_size"})));
+        diagnostics_.error(
+            diag::InvalidAttribute, attribute.location,
+            fmt::format("unknown attribute '{}'{}", attribute.text, suggestName(attribute.text, {"group_size"})));
       }
     }
     function.isPublic = accept("pub");
@@ -199,7 +211,8 @@ class Parser {
     Expr reference = start(Kind::Reference);
     const bool byReference = accept("&");
     accept("mut");
-    if (!sees("self")) return byReference ? (expected("'self'"), Declarator{}) : declarator();
+    if (byReference && !sees("self")) expected("'self'");
+    if (!sees("self")) return declarator();
     Declarator self{"self", token().location, start(Kind::Name, "Self")};
     if (byReference) self.type = with(std::move(reference), std::move(self.type));
     ++at_;
@@ -262,21 +275,23 @@ class Parser {
 
   Expr type() {
     const Nested nested(*this, true);
+    const Location first = token().location;
     Expr result = start(sees("&") ? Kind::Reference : sees("[") ? Kind::Repeat : Kind::Name);
     if (accept("&")) {
       accept("mut");
-      return with(std::move(result), type());
+      return startingAt(first, with(std::move(result), type()));
     }
     if (accept("[")) {
       add(result, type());
-      if (!accept(";")) fail("an array's type needs a length, as in [u32; 4]; Vec<T> has one at run time");
+      if (!accept(";"))
+        fail(diag::Syntax, "an array's type needs a length, as in [u32; 4]; Vec<T> has one at run time");
       add(result, expression());
       expect("]");
-      return result;
+      return startingAt(first, std::move(result));
     }
     result.text = name();
     if (accept("<") || accept("::<")) genericArguments(result);
-    return result;
+    return startingAt(first, std::move(result));
   }
 
   void genericArguments(Expr& named) {
@@ -290,17 +305,19 @@ class Parser {
 
   Expr expression(int least = kAssignment) {
     const Nested nested(*this, structs_);
+    const Location first = token().location;
     Expr left = unary();
     for (int previous = 0;;) {
       const auto* found = std::ranges::find_if(kOperators, [&](const auto& op) { return sees(op.first); });
       if (found == std::end(kOperators) || found->second < least) return left;
       const auto [text, level] = *found;
-      if (level == kComparison && previous == kComparison) fail("comparisons do not chain; join them with '&&'");
+      if (level == kComparison && previous == kComparison)
+        fail(diag::Syntax, "comparisons do not chain; join them with '&&'");
       Expr node = start(level == kRange ? Kind::Range : level == kCast ? Kind::Cast : Kind::Binary, text);
       if (level == kAssignment) node = start(Kind::Assign, text.substr(0, text.size() - 1));
       accept(text);
       Expr right = level == kCast ? castType() : expression(level == kAssignment ? level : level + 1);
-      left = with(std::move(node), std::move(left), std::move(right));
+      left = startingAt(first, with(std::move(node), std::move(left), std::move(right)));
       previous = level;
     }
   }
@@ -320,15 +337,20 @@ class Parser {
 
   Expr unary() {
     Expr node = start(sees("&") ? Kind::Reference : Kind::Unary, token().text);
-    if (!accept("-") && !accept("!") && !accept("*") && !accept("&")) return postfix(primary());
+    if (!accept("-") && !accept("!") && !accept("*") && !accept("&")) return postfix();
     if (node.kind == Kind::Reference) accept("mut");
     const Nested nested(*this, structs_);
     // A reference is another name for a place, so `*` has nothing to do.
-    return node.text == "*" ? unary() : with(std::move(node), unary());
+    if (node.text == "*") return unary();
+    const Location first = node.location;
+    return startingAt(first, with(std::move(node), unary()));
   }
 
-  Expr postfix(Expr base) {
+  Expr postfix() {
+    const Location first = token().location;
+    Expr base = primary();
     while (true) {
+      base = startingAt(first, std::move(base));
       if (sees("[")) {
         const Nested nested(*this, true);
         Expr node = with(start(Kind::Index), std::move(base));
@@ -368,7 +390,7 @@ class Parser {
     if (accept("(")) {
       const Nested nested(*this, true);
       Expr inner = expression();
-      if (sees(",")) fail("Zeta has no tuples; use a struct or a vector");
+      if (sees(",")) fail(diag::Unsupported, "Zeta has no tuples; use a struct or a vector");
       expect(")");
       return inner;
     }
@@ -383,11 +405,15 @@ class Parser {
       if (path.kind == Kind::Path || !accept("::")) break;
       path = with(start(Kind::Path), std::move(path));
     }
-    if (sees("!") && token(1).text == "(") fail("Zeta has no macros");
+    if (sees("!") && token(1).text == "(") fail(diag::Unsupported, "Zeta has no macros");
     Expr node{.kind = sees("(") ? Kind::Call : Kind::StructLiteral, .location = path.location};
     if (!accept("(") && !(structs_ && accept("{"))) return path;
     add(node, std::move(path));
-    node.kind == Kind::Call ? arguments(node) : list("}", [&] { add(node, fieldValue()); });
+    if (node.kind == Kind::Call) {
+      arguments(node);
+    } else {
+      list("}", [&] { add(node, fieldValue()); });
+    }
     return node;
   }
 
@@ -407,8 +433,11 @@ class Parser {
       node.kind = Kind::Repeat;
       add(node, expression());
     }
-    const bool more = node.kind == Kind::Array && accept(",");
-    more ? arguments(node, "]") : expect("]");
+    if (node.kind == Kind::Array && accept(",")) {
+      arguments(node, "]");
+    } else {
+      expect("]");
+    }
     return node;
   }
 
@@ -424,8 +453,8 @@ class Parser {
     const char* end = digits.data() + digits.size();
     const auto read = real ? std::from_chars(digits.data(), end, literal.real)
                            : std::from_chars(digits.data(), end, literal.integer, base);
-    if (read.ec == std::errc::result_out_of_range) fail("no type can hold this number");
-    if (read.ec != std::errc() || read.ptr != end) fail("malformed number");
+    if (read.ec == std::errc::result_out_of_range) fail(diag::NumberOutOfRange, "no type can hold this number");
+    if (read.ec != std::errc() || read.ptr != end) fail(diag::InvalidToken, "malformed number");
     ++at_;
     return literal;
   }
@@ -472,7 +501,12 @@ class Parser {
       Expr range = condition();
       return with(std::move(node), block(), std::move(counter), std::move(range));
     }
-    Expr test = accept("while") ? condition() : (expect("loop"), Expr{});
+    Expr test;
+    if (accept("while")) {
+      test = condition();
+    } else {
+      expect("loop");
+    }
     return with(std::move(node), block(), std::move(test));
   }
 

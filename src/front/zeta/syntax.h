@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "support/diagnostics.h"
+#include "support/diagnostic_kinds.h"
 
 namespace wavelane::zeta {
 
@@ -63,6 +63,8 @@ struct Expr {
   uint64_t integer = 0;
   double real = 0;
   uint32_t height = 0;
+  Location first;  ///< Of its first and last tokens, if it has more than one.
+  Location last;
 
   // The checker fills these in, in a copy of the tree for each instance of a function.
   Type* type = nullptr;
@@ -73,6 +75,7 @@ struct Expr {
   const Intrinsic* intrinsic = nullptr;
 
   explicit operator bool() const { return kind != Kind::Absent; }
+  Span span() const { return {location, first, last}; }
 };
 
 inline const Expr& withoutReference(const Expr& expr) { return expr.kind == Kind::Reference ? expr.parts[0] : expr; }

@@ -41,11 +41,11 @@ class ZetaModule : public front::Module {
     const Function* function = checker_.findFunction(entryPoint);
     Diagnostics diagnostics(*sources_);
     if (function == nullptr || !isEntryPoint(*function))
-      diagnostics.fatal({}, fmt::format("there is no entry point '{}'", entryPoint));
+      diagnostics.fatal(diag::InvalidEntryPoint, {}, fmt::format("there is no entry point '{}'", entryPoint));
     const std::optional<Size3> size = groupSize_ ? groupSize_ : checker_.groupSizeOf(*function);
     if (!size) {
       diagnostics.fatal(
-          function->location,
+          diag::GroupSize, function->location,
           fmt::format("'{}' needs a group size: write #[group_size(X, Y, Z)] before it, or pass --group-size X,Y,Z",
                       entryPoint));
     }

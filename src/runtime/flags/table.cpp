@@ -75,7 +75,7 @@ void requireUtf8(CompileOptions&, Values values) {
   if (inLowerCase(values[0]) != "utf8") refuse("what Wavelane writes is always utf8, and it reads UTF-16 unasked");
 }
 
-/// What follows `-W`. Any name will do, since other compilers have warnings that this one lacks.
+/// What follows `-W`. Any name will do, since other compilers have warnings that this one lacks; see warnings.h.
 void setWarning(CompileOptions& options, Values values) {
   std::string_view name = values[0];
   const bool on = !name.starts_with("no-");

@@ -1,41 +1,79 @@
 #include "runtime/flags/warnings.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+
+#include "support/diagnostic_kinds.h"
 
 namespace wavelane::runtime {
 namespace {
 
-bool settingFor(const Diagnostic& warning, const std::map<std::string, bool>& byCategory, bool otherwise) {
-  const auto found = byCategory.find(warning.kindName);
-  return found != byCategory.end() ? found->second : otherwise;
+/// Names in DXC's and Clang's -W flags that look like slips for ours, and are not.
+constexpr std::string_view kSimilarNames[] = {
+    "bool-conversion", "enum-conversion",    "int-conversion",  "null-conversion",    "sign-conversion",
+    "unknown-pragmas", "ignored-qualifiers", "return-std-move", "missing-attributes", "vk-emulated-features"};
+
+bool settingFor(const Diagnostic& warning, const std::map<std::string, bool>& byKind, bool otherwise) {
+  const auto found = byKind.find(warning.kindName);
+  return found != byKind.end() ? found->second : otherwise;
 }
 
 void promote(Diagnostic& warning) {
   constexpr std::string_view kLabel = "warning: ";
   warning.severity = Severity::Error;
-  if (const size_t at = warning.text.find(kLabel); at != std::string::npos)
-    warning.text.replace(at, kLabel.size(), "error: ");
-  warning.text += "note: the flags make this warning an error";
-  warning.text += warning.kindName.empty() ? "\n" : "; -Wno-" + warning.kindName + " turns it off\n";
+  warning.text.replace(warning.text.find(std::string(kLabel) + warning.message), kLabel.size(), "error: ");
+  warning.text += fmt::format("note: the flags make this warning an error; -Wno-{} turns it off\n", warning.kindName);
+}
+
+/// Why a flag that names this kind does not do what its author will expect, if it does not.
+///
+/// Scripts for DXC turn many warnings on and off that we never give, and that does no harm. So an unknown name is worth
+/// a word only if it is close to one of ours, or if the user counts on it to fail a build.
+std::string complaintAbout(const std::string& name, bool makesError) {
+  std::vector<std::string> warnings;
+  for (const DiagnosticKindInfo& kind : kDiagnosticKinds) {
+    const bool isWarning = kind.severity == Severity::Warning;
+    if (kind.name == name) return isWarning || makesError ? "" : "that kind is always an error";
+    if (isWarning) warnings.emplace_back(kind.name);
+  }
+  const std::string hint = std::ranges::count(kSimilarNames, name) == 0 ? suggestName(name, warnings) : "";
+  return hint.empty() && !makesError ? "" : "Wavelane has no such warning" + hint;
 }
 
 }  // namespace
 
-bool hasFatalWarnings(const WarningOptions& options) { return options.asErrors || !options.errors.empty(); }
-
-std::vector<Diagnostic> shownWarnings(std::vector<Diagnostic> warnings, const WarningOptions& options) {
-  std::erase_if(warnings,
-                [&](const Diagnostic& warning) { return options.silent || !settingFor(warning, options.shown, true); });
+std::vector<Diagnostic> warningsAboutFlags(const WarningOptions& options) {
+  std::vector<Diagnostic> warnings;
+  const auto examine = [&](std::string_view flag, const std::string& name, bool makesError) {
+    const std::string complaint = complaintAbout(name, makesError);
+    if (complaint.empty()) return;
+    const std::string message = fmt::format("{}{} has no effect, as {}", flag, name, complaint);
+    warnings.push_back(describe(SourceMap(), diag::UnknownWarningOption, {}, message));
+  };
+  for (const auto& [name, on] : options.shown) examine(on ? "-W" : "-Wno-", name, false);
+  for (const auto& [name, on] : options.errors) examine(on ? "-Werror=" : "-Wno-error=", name, on);
   return warnings;
 }
 
-void refuseFatalWarnings(std::vector<Diagnostic> warnings, const WarningOptions& options) {
-  warnings = shownWarnings(std::move(warnings), options);
-  for (Diagnostic& warning : warnings) {
-    if (settingFor(warning, options.errors, options.asErrors)) promote(warning);
+bool hasFatalWarnings(const WarningOptions& options) { return options.asErrors || !options.errors.empty(); }
+
+std::vector<Diagnostic> applyWarningOptions(std::vector<Diagnostic> diagnostics, const WarningOptions& options) {
+  std::erase_if(diagnostics, [&](const Diagnostic& diagnostic) {
+    return diagnostic.severity == Severity::Warning && (options.silent || !settingFor(diagnostic, options.shown, true));
+  });
+  for (Diagnostic& diagnostic : diagnostics) {
+    if (diagnostic.severity == Severity::Warning && settingFor(diagnostic, options.errors, options.asErrors))
+      promote(diagnostic);
   }
+  return diagnostics;
+}
+
+std::vector<Diagnostic> refuseFatalWarnings(std::vector<Diagnostic> warnings, const WarningOptions& options) {
+  warnings = applyWarningOptions(std::move(warnings), options);
   if (std::ranges::count(warnings, Severity::Error, &Diagnostic::severity) != 0)
     throw CompileError(std::move(warnings));
+  return warnings;
 }
 
 }  // namespace wavelane::runtime

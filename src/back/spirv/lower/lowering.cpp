@@ -1,12 +1,12 @@
 #include "back/spirv/lower/lowering.h"
 
-#include "support/diagnostics.h"
+#include "support/diagnostic_kinds.h"
 
 namespace wavelane::spirv {
 
 void refuseAt(const ir::Kernel& kernel, const ir::Inst& inst, const std::string& message) {
   if (!kernel.sources) throw InputError(message);
-  throw CompileError({describe(*kernel.sources, Severity::Error, inst.location, message)});
+  throw CompileError({describe(*kernel.sources, diag::NotInSpirv, inst.location, message)});
 }
 
 ir::Inst& repeat(ir::Builder& builder, const ir::Inst& inst) {

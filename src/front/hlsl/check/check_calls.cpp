@@ -76,14 +76,14 @@ Callee Checker::method(Expr* object, const Token& name) {
   Callee callee{.name = name, .object = object, .mayBeIntrinsic = type->isObject()};
   if (type->isObject(kOpaque)) {
     const bool ray = type->object->name.starts_with("Ray");
-    throw Failure{name.location,
+    throw Failure{diag::Unsupported, name.location,
                   ray ? "ray queries (RayQuery) are not supported" : fmt::format("'{}' is not supported", nameOf(type)),
-                  Failure::Kind::Unsupported};
+                  Failure::Reported::IfReached};
   }
   const Symbol* symbol = type->isStruct() ? type->scope->member(name.name, &Symbol::isCallable) : nullptr;
   if (symbol != nullptr) callee.symbols.push_back(symbol);
   if (symbol == nullptr && (!type->isObject() || findIntrinsics(name.text(), type).empty())) {
-    failUndeclared(name, fmt::format("'{}' has no method", nameOf(type)),
+    failUndeclared(diag::NoMember, name, fmt::format("'{}' has no method", nameOf(type)),
                    type->isStruct()   ? type->scope->names(false)
                    : type->isObject() ? intrinsicNames(type)
                                       : std::vector<std::string>());
@@ -201,8 +201,10 @@ std::vector<Checker::Candidate> Checker::intrinsicsFor(const Callee& callee, con
   return viable;
 }
 
-void Checker::failCall(const Callee& callee, const Exprs& arguments, std::string_view problem) {
-  Failure failure{callee.name.location,
+void Checker::failCall(DiagnosticKind kind, const Callee& callee, const Exprs& arguments) {
+  const std::string_view problem =
+      kind == diag::AmbiguousCall ? "the call is ambiguous: more than one" : "no overload of";
+  Failure failure{kind, callee.name.location,
                   fmt::format("{} '{}' takes {}", problem, callee.name.text(), listTypes(arguments))};
   for (const Symbol* symbol : callee.symbols) {
     for (const Function* function : symbol->functions) {
@@ -210,7 +212,7 @@ void Checker::failCall(const Callee& callee, const Exprs& arguments, std::string
     }
     for (const Template* generic : symbol->functionTemplates) {
       const std::optional<Failure>& why = generic->rejection;
-      failure.notes.emplace_back(why ? why->location : generic->name.location,
+      failure.notes.emplace_back(why ? why->span.caret : generic->name.location,
                                  "this template does not suit" + (why ? ": " + why->message : ""));
     }
   }
@@ -253,7 +255,7 @@ const Checker::Candidate& Checker::bestFunction(const std::vector<Candidate>& vi
   }
   for (const Candidate& other : viable) {
     if (other.function != best->function && (!isBetter(*best, other) || areIndistinct(*best, other, arguments)))
-      failCall(callee, arguments, "the call is ambiguous: more than one");
+      failCall(diag::AmbiguousCall, callee, arguments);
   }
   return *best;
 }
@@ -269,7 +271,7 @@ bool Checker::prefersIntrinsic(const Candidate& intrinsic, const std::vector<Can
   if (!dialect.isDxc() || isMember || !isInDxc(*intrinsic.intrinsic, arguments, dialect))
     return intrinsic.cost < own.cost;
   if (own.cost <= intrinsic.cost) {
-    diagnostics_.warning(callee.name.location,
+    diagnostics_.warning(diag::IntrinsicHidesFunction, callee.name.location,
                          fmt::format("with DXC's rules this calls the intrinsic '{}'", callee.name.text()));
     diagnostics_.note(own.function->location, "and not this function, which needs another name");
   }
@@ -282,7 +284,7 @@ Expr* Checker::call(const Callee& callee, Exprs arguments) {
   const auto intrinsic = std::ranges::min_element(intrinsics, {}, &Candidate::cost);
   if (intrinsic != intrinsics.end() && prefersIntrinsic(*intrinsic, functions, callee, arguments))
     return callIntrinsic(*intrinsic, callee, arguments);
-  if (functions.empty()) failCall(callee, arguments, "no overload of");
+  if (functions.empty()) failCall(diag::InvalidCall, callee, arguments);
   Function& chosen = *bestFunction(functions, callee, arguments).function;
   return callFunction(chosen, callee, std::move(arguments));
 }
@@ -300,8 +302,9 @@ Expr* Checker::callFunction(Function& function, const Callee& callee, Exprs argu
     const bool global = parameter.in && parameter.type->innermost().isObject() && whyFixed(*argument) != nullptr;
     if (!parameter.out || global) continue;
     if (argument->type->isNumeric() && argument->type->size() > parameter.type->size()) {
-      fail(argument->location, "'{}' is larger than the '{}' that comes out of '{}'; choose its components",
-           nameOf(argument->type), nameOf(parameter.type), function.name);
+      fail(diag::TypeMismatch, argument->span(),
+           "'{}' is larger than the '{}' that comes out of '{}'; choose its components", nameOf(argument->type),
+           nameOf(parameter.type), function.name);
     }
     noteAssignment(*argument, !program_.dialect.isDxc());
     if (Variable* root = rootOf(*argument); root != nullptr && root->out && parameter.byReference)
@@ -309,7 +312,7 @@ Expr* Checker::callFunction(Function& function, const Callee& callee, Exprs argu
   }
   if (function.self != nullptr) {
     if (callee.object == nullptr || !derivesFrom(callee.object->type, function.self->type)) {
-      fail(location, "method '{}' needs an object", function.name);
+      fail(diag::InvalidCall, location, "method '{}' needs an object", function.name);
     }
     if (Variable* root = rootOf(*callee.object); root != nullptr && whyFixed(*callee.object) == nullptr) {
       loans_.emplace(function.self, root);
@@ -338,7 +341,7 @@ Expr* Checker::callIntrinsic(const Candidate& chosen, const Callee& callee, cons
       argument = implicit(argument, types_.scalar(atomicOperand(*chosen.intrinsic, type->scalar)));
     if (mode == Mode::Atomic) {
       if (!argument->type->isScalar())
-        fail(argument->location, "an atomic acts on a scalar, not '{}'", nameOf(argument->type));
+        fail(diag::InvalidAtomic, argument->span(), "an atomic acts on a scalar, not '{}'", nameOf(argument->type));
       if (Variable* root = rootOf(*argument); root != nullptr && root->out) root->byReference = true;
     }
     operands.push_back(mode == Mode::Out ? make(Kind::Output, type, argument->location, {argument})

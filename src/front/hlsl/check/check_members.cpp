@@ -43,7 +43,7 @@ void Checker::selectFrom(Expr& base) const {
 Expr* Checker::swizzle(Expr* object, const Token& name) {
   const std::vector<uint8_t> picks = readSwizzle(name.text(), *object->type);
   if (picks.empty() || picks.size() > 4)
-    fail(name.location, "'{}' has no components '{}'", nameOf(object->type), name.text());
+    fail(diag::NoMember, name.location, "'{}' has no components '{}'", nameOf(object->type), name.text());
   Expr* expr = make(Kind::Swizzle, types_.tuple(object->type->scalar, picks.size()), object->location, {object});
   std::ranges::copy(picks, expr->picks.begin());
   return expr;
@@ -77,7 +77,7 @@ Expr* Checker::member(Expr* object, const Token& name) {
   if (symbol == nullptr) {
     std::vector<std::string> known;
     for (const Field& field : type->fields) known.emplace_back(field.name->text);
-    failUndeclared(name, fmt::format("'{}' has no member", nameOf(type)), known);
+    failUndeclared(diag::NoMember, name, fmt::format("'{}' has no member", nameOf(type)), known);
   }
   if (symbol->owner != nullptr) return field(object, *symbol, object->location);
   return symbol->variable != nullptr ? variable(symbol->variable, name.location) : symbol->constant;
@@ -107,11 +107,12 @@ Expr* Checker::index(Expr* base, Expr* subscript, Location location) {
   if (type->isObject(kStructured | (kTexels & ~kCube))) return element(base, subscript, nullptr, base->location);
   if (Expr* overloaded = type->isStruct() ? callOperator("[]", location, {base, subscript}) : nullptr)
     return overloaded;
-  if (!type->isArray() && !type->isNumeric()) fail(location, "'{}' cannot be indexed", nameOf(type));
+  if (!type->isArray() && !type->isNumeric())
+    fail(diag::InvalidOperands, {location, base->first, location}, "'{}' cannot be indexed", nameOf(type));
 
   const uint32_t count = type->isArray() ? type->count : type->isMatrix() ? type->rows : type->columns;
   if (subscript->kind == Kind::Literal && !isFloat(subscript->type->scalar) && subscript->bits >= count) {
-    diagnostics_.warning(subscript->location,
+    diagnostics_.warning(diag::ArrayBounds, subscript->span(),
                          fmt::format("index {} is outside '{}'", static_cast<int64_t>(subscript->bits), nameOf(type)));
   }
   const Type* result = type->isArray()    ? type->element

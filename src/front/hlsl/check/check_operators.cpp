@@ -84,8 +84,8 @@ void Checker::noteAssignment(Expr& target, bool converts) {
   }
   for (Expr* part = &target; standsForOperand(*part); part = part->operands[0]) part->isTarget = true;
   if (const char* reason = whyFixed(*inner)) {
-    fail(target.location, "cannot assign to {}: {}", root != nullptr ? fmt::format("'{}'", root->name->text) : "this",
-         reason);
+    fail(diag::InvalidAssignment, target.span(), "cannot assign to {}: {}",
+         root != nullptr ? fmt::format("'{}'", root->name->text) : "this", reason);
   }
   if (root != nullptr) root->assigned = true;
   if (root == nullptr || root->storage != Variable::Storage::Local) ++effects;
@@ -95,7 +95,8 @@ Expr* Checker::unary(const Token& op, Expr* operand, Scope& scope) {
   if (Expr* overloaded = callOperator(op.text(), op.location, {operand}, &scope)) return overloaded;
   const Type* type = operand->type;
   if (!type->isNumeric() || (op.is("~") && isFloat(type->scalar))) {
-    fail(op.location, "'{}' cannot be applied to '{}'", op.text(), nameOf(type));
+    fail(diag::InvalidOperands, {op.location, operand->first, operand->last}, "'{}' cannot be applied to '{}'",
+         op.text(), nameOf(type));
   }
   if (op.is("!")) {
     const Type* truth = types_.shaped(type, Scalar::Bool);
@@ -115,7 +116,8 @@ Expr* Checker::unary(const Token& op, Expr* operand, Scope& scope) {
 
 Expr* Checker::increment(const Token& op, Expr* operand, bool postfix) {
   if (!operand->type->isNumeric())
-    fail(op.location, "'{}' cannot be applied to '{}'", op.text(), nameOf(operand->type));
+    fail(diag::InvalidOperands, {op.location, operand->first, operand->last}, "'{}' cannot be applied to '{}'",
+         op.text(), nameOf(operand->type));
   noteAssignment(*operand);
   const Type* working = types_.shaped(operand->type, commonScalar(operand->type->scalar, Scalar::LiteralInt));
   Expr* one = converted(literal(types_.scalar(Scalar::Int), 1, op.location), working);
@@ -152,7 +154,8 @@ Scalar Checker::workingScalar(Operator op, Location location, Expr* left, Expr* 
   Scalar scalar = commonScalar(scalarOf(*left), scalarOf(*right));
   if (isLiteral(scalar)) scalar = commonScalar(left->type->scalar, right->type->scalar);
   if (!numeric || (isBitwise(op) && isFloat(scalar)) || commonShape(types_, left->type, right->type) == nullptr) {
-    fail(location, "'{}' cannot be applied to '{}' and '{}'", spelling(op), nameOf(left->type), nameOf(right->type));
+    fail(diag::InvalidOperands, {location, left->first, right->last}, "'{}' cannot be applied to '{}' and '{}'",
+         spelling(op), nameOf(left->type), nameOf(right->type));
   }
   if (isLogical(op)) return Scalar::Bool;
   if (isShift(op)) scalar = shiftedScalar(*left, *right);
@@ -163,7 +166,7 @@ Scalar Checker::workingScalar(Operator op, Location location, Expr* left, Expr* 
 
 void Checker::refuseVectors(std::string_view op, std::string_view remedy, const Expr& operand) const {
   if (program_.dialect.rule == Dialect::Rule::New && operand.type->size() > 1) {
-    fail(operand.location, "in HLSL 2021 '{}' needs a scalar, not '{}'; use {}(), or -HV 2018", op,
+    fail(diag::InvalidOperands, operand.span(), "in HLSL 2021 '{}' needs a scalar, not '{}'; use {}(), or -HV 2018", op,
          nameOf(operand.type), remedy);
   }
 }
@@ -205,7 +208,8 @@ Expr* Checker::conditional(Location location, Expr* condition, Expr* first, Expr
     type = nullptr;
   }
   if (type == nullptr)
-    fail(location, "'?:' cannot choose between '{}' and '{}'", nameOf(first->type), nameOf(second->type));
+    fail(diag::InvalidOperands, {location, location, second->last}, "'?:' cannot choose between '{}' and '{}'",
+         nameOf(first->type), nameOf(second->type));
   condition = perComponent ? implicit(condition, types_.shaped(type, Scalar::Bool)) : this->condition(condition);
   Expr* expr = make(Kind::Conditional, type, location, {condition, implicit(first, type), implicit(second, type)});
   expr->choosesLiterals = literals && !perComponent;
@@ -221,7 +225,8 @@ Expr* Checker::assign(Location location, Expr* target, Expr* value) {
   } else {
     noteAssignment(*target);
   }
-  if (target->type->count == Type::kUnbounded) fail(location, "an array without a size cannot be assigned to");
+  if (target->type->count == Type::kUnbounded)
+    fail(diag::InvalidAssignment, location, "an array without a size cannot be assigned to");
   return make(Kind::Assign, target->type, target->location, {target, implicit(value, target->type)});
 }
 

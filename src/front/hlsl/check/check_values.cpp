@@ -49,9 +49,10 @@ bool isSpelledOut(const Expr& expr) {
   }
 }
 
-void failUndeclared(const Token& name, std::string_view what, const std::vector<std::string>& known) {
-  throw Failure{name.location, fmt::format("{} '{}'{}", what, name.text(), suggestName(name.text(), known)),
-                name.name->doubtful ? Failure::Kind::Consequence : Failure::Kind::Error};
+void failUndeclared(DiagnosticKind kind, const Token& name, std::string_view what,
+                    const std::vector<std::string>& known) {
+  throw Failure{kind, name.location, fmt::format("{} '{}'{}", what, name.text(), suggestName(name.text(), known)),
+                name.name->doubtful ? Failure::Reported::IfFirst : Failure::Reported::Always};
 }
 
 Expr* Checker::make(Kind kind, const Type* type, Location location, Exprs operands) {
@@ -62,6 +63,9 @@ Expr* Checker::make(Kind kind, const Type* type, Location location, Exprs operan
   expr.type = type;
   expr.location = location;
   expr.operands = std::move(operands);
+  // The parser widens this to what it has read. A conversion that it never saw covers its operand.
+  expr.first = expr.operands.size() == 1 ? expr.operands[0]->first : location;
+  expr.last = expr.operands.size() == 1 ? expr.operands[0]->last : location;
   for (const Expr* operand : expr.operands) expr.depth = std::max<uint16_t>(expr.depth, operand->depth + 1);
   if (expr.depth > kMaxOperatorChain)
     exceed(location, "the expression chains more than {} operations", kMaxOperatorChain);
@@ -79,7 +83,7 @@ Expr* Checker::number(const Token& token) {
   const std::optional<Scalar> scalar = !number           ? std::nullopt
                                        : number->isFloat ? floatType(*number, program_.dialect)
                                                          : integerType(*number, program_.dialect);
-  if (!scalar) fail(token.location, "'{}' is not a valid number", token.text());
+  if (!scalar) fail(diag::InvalidToken, token.location, "'{}' is not a valid number", token.text());
   // FXC's integers have 32 bits, so one without a suffix is negative from 2^31 on.
   if (program_.dialect.fxc && *scalar == Scalar::LiteralInt && number->integer <= UINT32_MAX)
     return literal(types_.scalar(*scalar), static_cast<int32_t>(number->integer), token.location);
@@ -142,27 +146,29 @@ Expr* Checker::implicit(Expr* expr, const Type* type) {
   const Type* from = expr->type;
   if (conversionCost(from, type)) {
     if (from->isNumeric() && from->size() > type->size()) {
-      diagnostics_.warning(expr->location, fmt::format("'{}' is truncated to '{}'", nameOf(from), nameOf(type)),
-                           "conversion");
+      diagnostics_.warning(diag::Conversion, expr->span(),
+                           fmt::format("'{}' is truncated to '{}'", nameOf(from), nameOf(type)));
     }
     return converted(expr, type);
   }
   if (Expr* result = userConversion(expr, type)) return result;
   if (convertsFlat(from, type, program_.dialect)) return converted(expr, type);
-  fail(expr->location, "cannot convert '{}' to '{}'{}", nameOf(from), nameOf(type),
+  fail(diag::TypeMismatch, expr->span(), "cannot convert '{}' to '{}'{}", nameOf(from), nameOf(type),
        canCast(from, type) ? " without a cast" : "");
 }
 
 Expr* Checker::condition(Expr* expr) {
   if (expr->type->isNumeric() && expr->type->size() > 1)
-    fail(expr->location, "a condition must be a scalar, not '{}'; use any() or all()", nameOf(expr->type));
+    fail(diag::TypeMismatch, expr->span(), "a condition must be a scalar, not '{}'; use any() or all()",
+         nameOf(expr->type));
   return implicit(expr, types_.scalar(Scalar::Bool));
 }
 
 Expr* Checker::cast(Expr* expr, const Type* type, Location location) {
   if (Expr* result = same(expr->type, type) ? nullptr : userConversion(expr, type)) return result;
   if (!canCast(expr->type, type)) {
-    fail(location, "cannot cast '{}' to '{}'", nameOf(expr->type), nameOf(type));
+    fail(diag::TypeMismatch, {location, location, expr->last}, "cannot cast '{}' to '{}'", nameOf(expr->type),
+         nameOf(type));
   }
   return converted(expr, type, location);
 }
@@ -171,7 +177,9 @@ Expr* Checker::construct(const Type* type, Exprs arguments, Location location) {
   if (arguments.size() == 1 && (type->size() == 1 || !type->isNumeric() || arguments[0]->type->size() == 1)) {
     return cast(arguments[0], type, location);
   }
-  if (!type->isNumeric()) fail(location, "'{}' has no constructor; initialise it with {{...}} or a cast", nameOf(type));
+  if (!type->isNumeric())
+    fail(diag::InvalidInitializer, location, "'{}' has no constructor; initialise it with {{...}} or a cast",
+         nameOf(type));
   return list(type, std::move(arguments), location);
 }
 
@@ -185,7 +193,7 @@ Expr* Checker::list(const Type* type, Exprs items, Location location) {
     const Type* own = item->type;
     if (own->isVoid() || own->kind == Type::Kind::String || own->count == Type::kUnbounded ||
         (own->extent.objects != 0 && type->extent.objects == 0)) {
-      fail(item->location, "'{}' cannot be part of a '{}'", nameOf(own), nameOf(type));
+      fail(diag::InvalidInitializer, item->span(), "'{}' cannot be part of a '{}'", nameOf(own), nameOf(type));
     }
     count += countElements(own);
   }
@@ -195,7 +203,8 @@ Expr* Checker::list(const Type* type, Exprs items, Location location) {
         types_.array(type->element, std::clamp<uint64_t>((count + each - 1) / each, 1, kMaxTypeScalars + 1), location);
   }
   if (count != countElements(type)) {
-    fail(location, "'{}' needs {} values, but {} are given", nameOf(type), countElements(type), count);
+    fail(diag::InvalidInitializer, {location, location, items.empty() ? location : items.back()->last},
+         "'{}' needs {} values, but {} are given", nameOf(type), countElements(type), count);
   }
   return make(Kind::Construct, type, location, std::move(items));
 }
@@ -203,10 +212,10 @@ Expr* Checker::list(const Type* type, Exprs items, Location location) {
 int64_t Checker::integerConstant(Expr* expr, std::string_view what) {
   const Type* type = expr->type;
   if (!type->isNumeric() || type->size() != 1)
-    fail(expr->location, "{} must be an integer, not '{}'", what, nameOf(type));
+    fail(diag::TypeMismatch, expr->span(), "{} must be an integer, not '{}'", what, nameOf(type));
   const auto scalars = constants.evaluate(*converted(expr, types_.scalar(Scalar::Int64)));
   if (scalars) return static_cast<int64_t>(scalars->front());
-  Failure failure{expr->location, fmt::format("{} must be a constant", what)};
+  Failure failure{diag::NotConstant, expr->span(), fmt::format("{} must be a constant", what)};
   if (const Variable* root = rootOf(*expr); root != nullptr && root->storage == Variable::Storage::Uniform) {
     failure.notes.emplace_back(root->location, "a global that is not 'static' is set by the application");
   }

@@ -37,7 +37,8 @@ inline constexpr std::string_view kConversionName = "operator T";
 /// Whether it is made only of literals, `const` variables that are, and operators.
 bool isSpelledOut(const Expr& expr);
 
-[[noreturn]] void failUndeclared(const Token& name, std::string_view what, const std::vector<std::string>& known);
+[[noreturn]] void failUndeclared(DiagnosticKind kind, const Token& name, std::string_view what,
+                                 const std::vector<std::string>& known);
 
 class Checker {
  public:
@@ -134,7 +135,7 @@ class Checker {
   bool prefersIntrinsic(const Candidate& intrinsic, const std::vector<Candidate>& functions, const Callee& callee,
                         const Exprs& arguments) const;
   std::optional<uint64_t> costOf(const Signature& signature, const Exprs& arguments) const;
-  [[noreturn]] void failCall(const Callee& callee, const Exprs& arguments, std::string_view problem);
+  [[noreturn]] void failCall(DiagnosticKind kind, const Callee& callee, const Exprs& arguments);
   Expr* callFunction(Function& function, const Callee& callee, Exprs arguments);
   Expr* callIntrinsic(const Candidate& chosen, const Callee& callee, const Exprs& arguments);
 

@@ -140,7 +140,7 @@ class Lookup {
     const std::vector<ir::Type> types = Memory::texelTypes(c_.result);
     const Scalar scalar = firstScalar(c_.result);
     if (ir::bitWidth(irType(scalar)) == 64 && (!isFloat(scalar) || op == Op::Gather))
-      fail(c_.b.location, "a texture of '{}' cannot be sampled in this way", nameOf(scalar));
+      fail(diag::ResourceUse, c_.b.location, "a texture of '{}' cannot be sampled in this way", nameOf(scalar));
     return c_.memory.fromTexel(c_.result, emit(op, types, channel));
   }
 
@@ -211,7 +211,8 @@ Values gather(Call& c) {
 Values gatherRaw(Call& c) {
   const Type* element = c.type(0)->element;
   if (!element->isScalar() || isFloat(element->scalar) || isSigned(element->scalar))
-    fail(c.b.location, "GatherRaw needs a texture of one unsigned integer, not of '{}'", nameOf(element));
+    fail(diag::ResourceUse, c.b.location, "GatherRaw needs a texture of one unsigned integer, not of '{}'",
+         nameOf(element));
   return gather(c, 0);
 }
 

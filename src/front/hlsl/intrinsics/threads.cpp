@@ -25,7 +25,7 @@ Values flaggedBarrier(Call& c) {
   c.needsConstants = true;
   const Value* types = c.type(0)->isNumeric() ? c[0][0] : c.b.u32(1);
   if (!types->isConstant() || !c[1][0]->isConstant() || c.type(0)->isAggregate())
-    fail(c.b.location, "the flags of Barrier must be constants");
+    fail(diag::NotConstant, c.b.location, "the flags of Barrier must be constants");
   constexpr uint64_t kUavMemory = 1;
   constexpr uint64_t kGroupSharedMemory = 2;
   constexpr uint64_t kGroupSync = 1;
@@ -161,7 +161,8 @@ void emitMessage(Call& c, Op op, size_t formatIndex) {
     const size_t end = rest.find_first_not_of("0123456789.+-# hlv", start + 1);
     if (end == std::string_view::npos ||
         std::string_view("%diuoxXcfFeEgGaA").find(rest[end]) == std::string_view::npos) {
-      fail(c.b.location, "the format has a conversion that is not one of %d, %u, %x, %f, %e and %g");
+      fail(diag::FormatString, c.b.location,
+           "the format has a conversion that is not one of %d, %u, %x, %f, %e and %g");
     }
     std::string conversion(rest.substr(start, end - start + 1));
     format += rest.substr(0, start);
@@ -170,9 +171,10 @@ void emitMessage(Call& c, Op op, size_t formatIndex) {
       format += "%%";
       continue;
     }
-    if (next == c.size()) fail(c.b.location, "the format has more conversions than there are arguments");
+    if (next == c.size())
+      fail(diag::FormatString, c.b.location, "the format has more conversions than there are arguments");
     if (const size_t length = conversion.find('v'); length != std::string::npos) conversion.erase(length, 2);
-    if (conversion.size() < 2) fail(c.b.location, "'%v' needs a length, as in %v3f");
+    if (conversion.size() < 2) fail(diag::FormatString, c.b.location, "'%v' needs a length, as in %v3f");
     const Scalar from = c.scalar(next);
     const bool real = std::string_view("fFeEgGaA").find(conversion.back()) != std::string_view::npos;
     const Scalar to = isFloat(from) == real && from != Scalar::Bool ? from : real ? Scalar::Float : Scalar::Int;
@@ -182,7 +184,8 @@ void emitMessage(Call& c, Op op, size_t formatIndex) {
     }
     ++next;
   }
-  if (next < c.size()) fail(c.b.location, "there are more arguments than the format has conversions");
+  if (next < c.size())
+    fail(diag::FormatString, c.b.location, "there are more arguments than the format has conversions");
   c.b.emit(op, std::move(operands))->object = c.b.kernel().messages.size();
   c.b.kernel().messages.push_back(format + std::string(rest));
 }

@@ -105,7 +105,8 @@ Values Memory::load(const Place& place) {
 
 void Memory::loadInto(const Place& place, Values& values) {
   const Type* type = place.type;
-  if (type->count == Type::kUnbounded) fail(b_.location, "an array without a size cannot be copied");
+  if (type->count == Type::kUnbounded)
+    fail(diag::InvalidAssignment, b_.location, "an array without a size cannot be copied");
   if (type->size() == 0) return;
   if (place.bits != nullptr) {
     values.insert(values.end(), type->size(), extract(load(wordOf(place))[0], *place.bits));
@@ -212,7 +213,8 @@ void Memory::store(const Place& place, const Values& values) {
 
 void Memory::storeFrom(const Place& place, std::span<Value* const> values) {
   const Type* type = place.type;
-  if (place.kind == Kind::Scalars || place.kind == Kind::Splat) fail(b_.location, "this cannot be assigned to");
+  if (place.kind == Kind::Scalars || place.kind == Kind::Splat)
+    fail(diag::InvalidAssignment, b_.location, "this cannot be assigned to");
   if (type->size() == 0) return;
   if (place.bits != nullptr) {
     const Place word = wordOf(place);
@@ -327,7 +329,7 @@ Value* Memory::atomic(const Place& place, ir::Combine combine, const Values& ope
     return old;
   }
   ir::Inst* inst = nullptr;
-  if (place.bits != nullptr) fail(b_.location, "an atomic operation cannot act on a bit-field");
+  if (place.bits != nullptr) fail(diag::InvalidAtomic, b_.location, "an atomic operation cannot act on a bit-field");
   if (place.kind == Kind::Buffer) {
     inst = emit(Op::BufferAtomic, place.resource, {place.element, address(place, place.picks[0])}, {type});
   } else if (place.kind == Kind::Texel && place.texel->size() == 1) {
@@ -338,7 +340,8 @@ Value* Memory::atomic(const Place& place, ir::Combine combine, const Values& ope
     inst->object = place.first;
     inst->set(ir::Immediate::Component, component);
   } else {
-    fail(b_.location, "an atomic operation needs groupshared memory, a writable buffer, or a texel of one channel");
+    fail(diag::InvalidAtomic, b_.location,
+         "an atomic operation needs groupshared memory, a writable buffer, or a texel of one channel");
   }
   inst->combine = combine;
   inst->precise |= place.precise;

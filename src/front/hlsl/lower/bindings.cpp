@@ -19,7 +19,8 @@ using front::Packing;
 constexpr uint32_t kMaxUnusedBufferBytes = 32 << 20;
 
 [[noreturn]] void failTooLarge(const std::string& buffer, uint32_t bytes, Location location) {
-  fail(location, "constant buffer '{}' has {} bytes; Direct3D allows {}", buffer, bytes, kMaxConstantBufferBytes);
+  fail(diag::Limit, location, "constant buffer '{}' has {} bytes; Direct3D allows {}", buffer, bytes,
+       kMaxConstantBufferBytes);
 }
 
 DataType texelOf(const Type* element) {
@@ -114,7 +115,8 @@ void Bindings::addSpecializationConstants(EntryPointInfo& entry, bool unspeciali
   for (const Variable* variable : program_.statics) {
     if (!variable->constantId) continue;
     const std::optional<std::vector<uint64_t>> value = constants_.evaluate(*variable->initializer);
-    if (!value) fail(variable->location, "the default of a specialisation constant must be a constant");
+    if (!value)
+      fail(diag::NotConstant, variable->location, "the default of a specialisation constant must be a constant");
     defaults.emplace_back(variable, value->front());
   }
   // Only now is it known which are fixed, as one default may have read another constant.
@@ -194,12 +196,12 @@ void Bindings::addBuffer(const ConstantBuffer& buffer, const std::vector<Variabl
     const DataType& layout = *binding->layout;
     // Types of minimum precision share no row with the others.
     const bool minimum = packing == Packing::ConstantBuffer && endsInMinimumPrecision(variable->type);
-    const uint32_t free =
-        std::exchange(minimumRow, minimum) == minimum ? record.size : roundUp(record.size, front::kRowBytes);
+    const uint32_t free = minimumRow == minimum ? record.size : roundUp(record.size, front::kRowBytes);
+    minimumRow = minimum;
     binding->offset = variable->placement.offset.value_or(front::placeMember(free, layout, packing));
     if (front::placeMember(binding->offset, layout, packing) != binding->offset) {
-      fail(variable->location, "'{}' cannot start at that offset, as it would straddle a row of 16 bytes",
-           variable->name->text);
+      fail(diag::InvalidLayout, variable->location,
+           "'{}' cannot start at that offset, as it would straddle a row of 16 bytes", variable->name->text);
     }
     record.size = std::max(record.size, binding->offset + layout.size);
     if (record.size > kMaxUnusedBufferBytes) failTooLarge(buffer.name, record.size, buffer.location);
@@ -238,7 +240,8 @@ void Bindings::addObjects(const Variable& variable, const Type* type, const std:
     addObjects(variable, field.type, name + "." + std::string(field.name->text), count, placement);
   if (type->isObject() && (!type->isObject(kBindable) || type->isObject(kCombined)) &&
       variable.type->innermost().isStruct()) {
-    fail(variable.location, "'{}' is a {}, which cannot be part of a uniform struct", name, nameOf(type));
+    fail(diag::InvalidType, variable.location, "'{}' is a {}, which cannot be part of a uniform struct", name,
+         nameOf(type));
   }
   if (!type->isObject(kBindable)) return;
   ResourceInfo resource = describe(name, type, variable.location);
@@ -291,14 +294,14 @@ void Bindings::finish() {
       failTooLarge(resource.name, resource.element.size, location);
     }
     if (resource.kind == ResourceKind::StructuredBuffer && resource.element.size == 0) {
-      fail(location, "the elements of '{}' are empty", resource.name);
+      fail(diag::InvalidType, location, "the elements of '{}' are empty", resource.name);
     }
   }
   const auto isPushed = [](const ResourceInfo& resource) { return resource.used && resource.pushConstant; };
   const auto pushed = std::ranges::find_if(resources_, isPushed);
   if (std::ranges::count_if(resources_, isPushed) > 1) {
     const auto second = std::find_if(pushed + 1, resources_.end(), isPushed);
-    fail(locations_[second - resources_.begin()],
+    fail(diag::ResourceUse, locations_[second - resources_.begin()],
          "an entry point can use one block of push constants, not '{}' and '{}'", pushed->name, second->name);
   }
   assignRegisters();

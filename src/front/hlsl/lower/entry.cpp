@@ -17,10 +17,13 @@ using ir::Op;
 
 void checkFunction(const Function& function, Diagnostics& diagnostics) {
   if (!function.groupSize)
-    fail(function.location, "entry point '{}' needs a [numthreads(X, Y, Z)] attribute", function.name);
+    fail(diag::InvalidEntryPoint, function.location, "entry point '{}' needs a [numthreads(X, Y, Z)] attribute",
+         function.name);
   if (function.groupSizeError) throw *function.groupSizeError;
-  if (!function.result->isVoid()) fail(function.location, "entry point '{}' must return void", function.name);
-  if (function.body == nullptr) fail(function.location, "entry point '{}' is never defined", function.name);
+  if (!function.result->isVoid())
+    fail(diag::InvalidEntryPoint, function.location, "entry point '{}' must return void", function.name);
+  if (function.body == nullptr)
+    fail(diag::NeverDefined, function.location, "entry point '{}' is never defined", function.name);
   front::checkGroupSize(*function.groupSize, function.groupSizeLocation, diagnostics);
   diagnostics.throwIfErrors();
 }
@@ -42,10 +45,11 @@ class Inputs {
       }
       return Place::of(type, std::move(values));
     }
-    if (semantic.name == nullptr) fail(location, "'{}' needs a semantic, such as SV_DispatchThreadID", name.text);
+    if (semantic.name == nullptr)
+      fail(diag::InvalidEntryPoint, location, "'{}' needs a semantic, such as SV_DispatchThreadID", name.text);
     Values values = ids(semantic, type->size());
     if (!type->isNumeric() || (type->size() > values.size() && values.size() > 1)) {
-      fail(location, "{} does not fit type '{}'", semantic.text(), nameOf(type));
+      fail(diag::InvalidEntryPoint, location, "{} does not fit type '{}'", semantic.text(), nameOf(type));
     }
     const Type* natural = types_.tuple(Scalar::UInt, values.size());
     return lowerer_.convert(Place::of(natural, std::move(values)), type);
@@ -59,7 +63,8 @@ class Inputs {
     const size_t which =
         std::ranges::find_if(known, [&](const auto& name) { return equalIgnoringCase(name, text); }) - known.begin();
     if (which == known.size()) {
-      fail(semantic.location, "a compute shader has no input '{}'{}", semantic.text(), suggestName(text, known));
+      fail(diag::InvalidEntryPoint, semantic.location, "a compute shader has no input '{}'{}", semantic.text(),
+           suggestName(text, known));
     }
     if (which == 3) return {groupIndex()};
     Values values;
@@ -116,7 +121,8 @@ Location lowerInto(ir::Kernel& kernel, Program& program, const EntryPoint& entry
   size_t nextArgument = 0;
   for (const Variable* parameter : function.parameters) {
     if (parameter->out)
-      fail(parameter->location, "a compute shader has no outputs, so '{}' cannot be one", parameter->name->text);
+      fail(diag::InvalidEntryPoint, parameter->location, "a compute shader has no outputs, so '{}' cannot be one",
+           parameter->name->text);
     arguments.push_back(!parameter->uniform
                             ? inputs.read(parameter->type, parameter->semantic, *parameter->name, parameter->location)
                         : entry.arguments ? lowerer.evaluate(*(*entry.arguments)[nextArgument++])
@@ -142,13 +148,14 @@ ir::Kernel lowerEntryPoint(Program& program, const EntryPoint& entry, bool stric
   if (!quadUse) return kernel;
   const auto [x, y, z] = kernel.entry.groupSize;
   if (program.dialect.fxc) {
-    fail(quadUse,
+    fail(diag::NotInCompute, quadUse,
          "a compute shader has no derivatives before Shader Model 6.6; to sample, use SampleLevel or SampleGrad");
   }
   const bool squares = x % 2 == 0 && y % 2 == 0;
   if (!squares && x * y * z % 4 != 0) {
-    fail(quadUse, "this needs quads of threads, which numthreads({}, {}, {}) does not form; to sample, use SampleLevel",
-         x, y, z);
+    fail(diag::NotInCompute, quadUse,
+         "this needs quads of threads, which numthreads({}, {}, {}) does not form; to sample, use SampleLevel", x, y,
+         z);
   }
   if (!squares || x == 2) return kernel;
   ir::Kernel tiled;

@@ -73,13 +73,13 @@ void Lowerer::lowerEntry(const Function& function, std::vector<Place> arguments)
 Place Lowerer::callThroughInterface(const Expr& expr) {
   const std::shared_ptr<const Place> instance = evaluate(*expr.operands[0]).instance;
   if (instance == nullptr) {
-    fail(expr.location,
+    fail(diag::Unsupported, expr.span(),
          "the class behind this interface is not known when the shader is compiled; pass an object as an argument, or "
          "initialise the variable with one");
   }
   const Function* method = findOverride(instance->type, *expr.function);
   if (method == nullptr)
-    fail(expr.location, "'{}' does not implement '{}'", nameOf(instance->type), expr.function->name);
+    fail(diag::NeverDefined, expr.span(), "'{}' does not implement '{}'", nameOf(instance->type), expr.function->name);
   const Place object = convert(*instance, method->self->type);
   return call(expr, *method, &object);
 }
@@ -87,8 +87,8 @@ Place Lowerer::callThroughInterface(const Expr& expr) {
 /// What the callee gets: the argument's own place, or its value.
 Lowerer::Passed Lowerer::pass(const Expr& call, size_t position, const Variable& parameter, Place argument) {
   if (parameter.byReference && !same(argument.type, parameter.type)) {
-    fail(call.operands[position]->location, "'{}' is passed by reference, so this must be a '{}'", parameter.name->text,
-         nameOf(parameter.type));
+    fail(diag::TypeMismatch, call.operands[position]->span(), "'{}' is passed by reference, so this must be a '{}'",
+         parameter.name->text, nameOf(parameter.type));
   }
   const bool lent = parameter.type->hasArray && !parameter.assigned && !parameter.precise && isOwnVariable(argument) &&
                     !mayAssign(call, position + 1);
@@ -167,8 +167,10 @@ Place Lowerer::lowerCallee(const Function& function, const std::vector<Passed>& 
 
 Place Lowerer::call(const Expr& expr, const Function& function, const Place* object) {
   if (function.unsupported) throw *function.unsupported;
-  if (function.body == nullptr) fail(expr.location, "'{}' is declared, but never defined", function.name);
-  if (function.openEnd && function.returns == 0) fail(function.openEnd, "'{}' never returns a value", function.name);
+  if (function.body == nullptr)
+    fail(diag::NeverDefined, expr.span(), "'{}' is declared, but never defined", function.name);
+  if (function.openEnd && function.returns == 0)
+    fail(diag::InvalidStatement, function.openEnd, "'{}' never returns a value", function.name);
   std::vector<const Variable*> parameters(function.parameters.begin(), function.parameters.end());
   if (function.self != nullptr) parameters.insert(parameters.begin(), function.self);
 
@@ -193,7 +195,7 @@ Place Lowerer::call(const Expr& expr, const Function& function, const Place* obj
   }
 
   if (!active_.insert(&function).second)
-    fail(expr.location, "'{}' calls itself, and HLSL has no recursion", function.name);
+    fail(diag::Recursion, expr.span(), "'{}' calls itself, and HLSL has no recursion", function.name);
   std::optional<Place> lowered;
   const auto [callee, returned] = calls_.call(&function, function.name, shape, [&](const ir::Inst&) {
     Values outputs;
@@ -263,7 +265,8 @@ Place Lowerer::runBody(const Function& function) {
 
 Place Lowerer::intrinsic(const Expr& expr) {
   const Intrinsic& intrinsic = *expr.intrinsic;
-  if (intrinsic.lower == nullptr) fail(expr.location, "'{}' is not available in a compute shader", intrinsic.name);
+  if (intrinsic.lower == nullptr)
+    fail(diag::NotInCompute, expr.span(), "'{}' is not available in a compute shader", intrinsic.name);
   Call call{b_, memory_, program_.dialect, intrinsic, expr.type};
   WriteBacks pending;
   for (const Expr* operand : expr.operands) {

@@ -88,7 +88,8 @@ Place Lowerer::dispatch(const Expr& expr) {
     case Kind::Comma: evaluate(*expr.operands[0]); return evaluate(*expr.operands[1]);
     case Kind::Call: return expr.function->isAbstract() ? callThroughInterface(expr) : call(expr, *expr.function);
     case Kind::Intrinsic: return intrinsic(expr);
-    default: fail(expr.location, "this needs a subscript for the mip or sample, and one for the position");
+    default:
+      fail(diag::NotAValue, expr.span(), "this needs a subscript for the mip or sample, and one for the position");
   }
 }
 
@@ -115,7 +116,8 @@ Place Lowerer::indexed(const Expr& expr, Place base) {
   const uint32_t length = type->isMatrix() ? type->rows : type->columns;
   const uint32_t count = type->isArray() ? type->count : length;
   if (expr.mustFit && !skipping_ && index->isConstant() && index->bits >= count)
-    fail(subscript.location, "index {} is outside '{}'", static_cast<int32_t>(index->bits), nameOf(type));
+    fail(diag::IndexOutOfRange, subscript.span(), "index {} is outside '{}'", static_cast<int32_t>(index->bits),
+         nameOf(type));
   const bool spills = base.kind == Place::Kind::Scalars && base.type->isArray();
   return memory_.index(std::move(base), index, spills ? rootName(&expr) : "temporary");
 }
@@ -161,7 +163,7 @@ Place Lowerer::convert(Place from, const Type* to) {
   }
   // A parameter without a size has that of its argument.
   if (countElements(type) < countElements(to))
-    fail(b_.location, "'{}' is too short for '{}'", nameOf(type), nameOf(to));
+    fail(diag::TypeMismatch, b_.location, "'{}' is too short for '{}'", nameOf(type), nameOf(to));
   Memory::Elements elements;
   memory_.flatten(type, memory_.load(from), elements, Memory::BitFields::Words);
   return Place::of(to, memory_.assemble(to, elements, Memory::BitFields::Words));
@@ -202,7 +204,7 @@ Place Lowerer::binary(const Expr& expr) {
   const Values right = value(*expr.operands[1]);
   const bool divides = (expr.op == Operator::Divide || expr.op == Operator::Remainder) && !isFloat(expr.type->scalar);
   if (divides && program_.dialect.fxc && !skipping_ && left[0]->isConstant() && right[0]->is(0))
-    fail(expr.location, "this divides a constant by zero, which FXC refuses");
+    fail(diag::DivisionByZero, expr.span(), "this divides a constant by zero, which FXC refuses");
   for (size_t i = 0; i < left.size(); ++i)
     left[i] = apply(b_, expr.op, storageOf(expr.operands[0]->type->scalar), left[i], right[i]);
   return Place::of(expr.type, std::move(left));
@@ -253,11 +255,12 @@ bool Lowerer::mayRunBoth(const Expr& expr, std::initializer_list<const Deferred*
   for (const Deferred* operand : operands) {
     if (operand->effect && rule == Dialect::Rule::Either) {
       throw Failure{
-          expr.location,
+          diag::DialectConflict,
+          expr.span(),
           fmt::format("'{}' skips this side effect in HLSL 2021, but not in FXC or HLSL 2018; choose with -HV 2021, "
                       "-HV 2018 or -T cs_5_0",
                       expr.kind == Kind::Binary ? spelling(expr.op) : "?:"),
-          Failure::Kind::Error,
+          Failure::Reported::Always,
           {{operand->effect, "the side effect is here"}}};
     }
     cheap = cheap && operand->cheap;

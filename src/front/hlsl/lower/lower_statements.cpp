@@ -35,7 +35,7 @@ void Lowerer::run(const Stmt& stmt) {
     case Kind::Break: return b_.exit(frame_.breakTarget);
     case Kind::Continue: return b_.exit(frame_.continueTarget);
     case Kind::Return: return leave(stmt);
-    case Kind::Discard: fail(stmt.location, "'discard' is not available in a compute shader");
+    case Kind::Discard: fail(diag::NotInCompute, stmt.location, "'discard' is not available in a compute shader");
   }
 }
 
@@ -84,7 +84,11 @@ void Lowerer::loop(const Stmt& stmt) {
       b_.exitIf(b_(Op::IEq, turn, most), loop);
       turn = b_(Op::IAdd, turn, b_.u32(1));
     }
-    stmt.continued ? void(b_.block(body)) : void(body(nullptr));
+    if (stmt.continued) {
+      b_.block(body);
+    } else {
+      body(nullptr);
+    }
     b_.location = stmt.location;
     if (stmt.step != nullptr && !b_.terminated()) evaluate(*stmt.step);
     if (!stmt.testsFirst && !b_.terminated()) test(loop);
@@ -112,7 +116,8 @@ void Lowerer::select(const Stmt& stmt) {
       if (b_.terminated()) break;
       b_.location = section->location;
       if (section->fallsThrough)
-        fail(section->location, "this case needs a 'break', as FXC lets none run on into the next");
+        fail(diag::InvalidStatement, section->location,
+             "this case needs a 'break', as FXC lets none run on into the next");
       Value* enters = b_.boolean(false);
       if (section->isDefault) {
         // Threads that matched an earlier section have left, or are falling through.

@@ -24,9 +24,10 @@ bool isSetByHost(const Variable& variable) {
 const Place& Lowerer::placeOf(const Variable& variable) {
   if (const auto known = places_.find(&variable); known != places_.end()) return known->second;
   const bool constant = variable.isConst && variable.initializer != nullptr && variable.storage != Storage::Uniform;
-  if (bindings_ == nullptr && !constant) fail(b_.location, "'{}' is not a constant", variable.name->text);
+  if (bindings_ == nullptr && !constant)
+    fail(diag::NotConstant, b_.location, "'{}' is not a constant", variable.name->text);
   if (variable.awaitsDefinition)
-    fail(b_.location, "static member '{}' is declared, but never defined", variable.name->text);
+    fail(diag::NeverDefined, b_.location, "static member '{}' is declared, but never defined", variable.name->text);
   if (!variable.placement.unsupported.empty())
     throw unsupportedAttribute(variable.placement.unsupported, variable.location);
   if (bindings_ == nullptr && variable.constantId) program_.fixedConstants.insert(&variable);
@@ -100,7 +101,8 @@ Place Lowerer::visibleEverywhere(const Variable& variable, Place place) {
 }
 
 Place Lowerer::startStatic(const Variable& variable) {
-  if (!active_.insert(&variable).second) fail(b_.location, "'{}' is used in its own initialiser", variable.name->text);
+  if (!active_.insert(&variable).second)
+    fail(diag::Recursion, b_.location, "'{}' is used in its own initialiser", variable.name->text);
   Place place;
   inPrologue([&] {
     b_.location = variable.location;
@@ -129,7 +131,7 @@ void Lowerer::declare(const Variable& variable) {
 
 /// It is zero until the first time that a thread reaches its initialiser.
 void Lowerer::declareStaticLocal(const Variable& variable) {
-  if (bindings_ == nullptr) fail(variable.location, "'{}' is not a constant", variable.name->text);
+  if (bindings_ == nullptr) fail(diag::NotConstant, variable.location, "'{}' is not a constant", variable.name->text);
   const Type* flag = program_.types.scalar(Scalar::Bool);
   if (!guards_.contains(&variable)) {
     inPrologue([&] {

@@ -118,7 +118,8 @@ class Resolver {
     }
     choices_ += first ? found.size() : 0;
     if (choices_ > kMaxInstructions) exceedInstructions(number->isConstant() ? Location() : number->def->location);
-    return *(known->second = &found);
+    known->second = &found;
+    return found;
   }
 
   void markPrecise(Value* number) {
@@ -161,7 +162,7 @@ class Resolver {
   void failWhenReached(Inst& block, ir::Builder& b) {
     constexpr const char* kMessage = "this uses a resource or sampler that was never assigned";
     if (unconditional_.empty()) unconditional_.insert(kernel_.body().begin(), kernel_.body().end());
-    if (unconditional_.contains(&block)) fail(block.location, kMessage);
+    if (unconditional_.contains(&block)) fail(diag::ResourceUse, block.location, kMessage);
     b.emit(Op::AssertFailed, {})->object = kernel_.messages.size();
     kernel_.messages.emplace_back(kMessage);
     Values zeros;
@@ -178,14 +179,15 @@ class Resolver {
     if (inst.op == Op::Increment || inst.op == Op::Decrement) {
       info.hasCounter = true;
       if (counted_.try_emplace(resource, inst.op).first->second != inst.op) {
-        fail(inst.location, "one shader cannot both increment and decrement the counter of '{}'", info.name);
+        fail(diag::ResourceUse, inst.location, "one shader cannot both increment and decrement the counter of '{}'",
+             info.name);
       }
     }
     if (!has(inst.op, ir::kSampler)) return;
     inst.sampler = sampler != 0 ? sampler - 1 : inst.object + 1;
     ResourceInfo& state = kernel_.entry.resources[inst.sampler];
     if (state.used && state.comparison != use.compares)
-      fail(inst.location, "'{}' cannot be sampled both with and without a comparison", info.name);
+      fail(diag::ResourceUse, inst.location, "'{}' cannot be sampled both with and without a comparison", info.name);
     state.used = true;
     state.comparison = use.compares;
   }

@@ -34,8 +34,8 @@ class PlacementChecker {
       }
     }
     if (dialect_.fxc && !isLoose && unplaced != nullptr && !placed.empty()) {
-      fail(locationOf(unplaced->name), "'{}' needs a packoffset, as FXC wants one on every member or on none",
-           unplaced->name);
+      fail(diag::InvalidLayout, locationOf(unplaced->name),
+           "'{}' needs a packoffset, as FXC wants one on every member or on none", unplaced->name);
     }
     std::ranges::sort(placed, {}, [](const Member* member) { return std::pair(member->offset, member); });
     for (size_t i = 1; i < placed.size(); ++i) {
@@ -52,8 +52,9 @@ class PlacementChecker {
     if (!type.isObject(kRecords | kRaw | kTexels) || type.isObject(kCombined)) return;
     for (const auto& [letter, slot] : uniform->second->placement.slots) {
       if (letter == 's' && !resource.writable) continue;
-      fail(uniform->second->location, "'{}' is a {}, which takes a register such as {}{}, not {}{}", resource.name,
-           type.object->name, registerClassOf(resource), slot, letter, slot);
+      fail(diag::InvalidRegister, uniform->second->location,
+           "'{}' is a {}, which takes a register such as {}{}, not {}{}", resource.name, type.object->name,
+           registerClassOf(resource), slot, letter, slot);
     }
   }
 
@@ -83,9 +84,10 @@ class PlacementChecker {
   }
 
   [[noreturn]] void failOverlap(const std::string& name, const std::string& other, const std::string& where) const {
-    throw Failure{locationOf(name),
+    throw Failure{diag::InvalidRegister,
+                  locationOf(name),
                   fmt::format("'{}' overlaps '{}' at {}", name, other, where),
-                  Failure::Kind::Error,
+                  Failure::Reported::Always,
                   {{locationOf(other), fmt::format("'{}' is declared here", other)}}};
   }
 

@@ -81,7 +81,8 @@ void Memory::markPrecise(const Place& place) {
 
 Place Memory::allocate(const Type* type, const std::string& name, ir::Space space, bool precise) {
   if (space == ir::Space::Private && (type->size() > kMaxVariableScalars || type->count == Type::kUnbounded)) {
-    fail(b_.location, "'{}' has more than the {} scalars that a thread's variable may hold", name, kMaxVariableScalars);
+    fail(diag::Limit, b_.location, "'{}' has more than the {} scalars that a thread's variable may hold", name,
+         kMaxVariableScalars);
   }
   if (b_.kernel().variables.size() > kMaxInstructions) {
     exceed(b_.location, "the shader has more than {} variables", kMaxInstructions);

@@ -55,12 +55,13 @@ bool Cursor::accept(std::string_view text) {
 
 void Cursor::unexpected(std::string_view wanted) const {
   const Token& token = peek();
-  if (token.isEnd()) fail(token.location, "expected {}, but the file ends", wanted);
-  if (token.kind != Token::Kind::Stray) fail(token.location, "expected {}, not '{}'", wanted, token.text());
-  if (token.is("\"") || token.is("'")) fail(token.location, "this quote is never closed");
+  if (token.isEnd()) fail(diag::Syntax, token.location, "expected {}, but the file ends", wanted);
+  if (token.kind != Token::Kind::Stray)
+    fail(diag::Syntax, token.location, "expected {}, not '{}'", wanted, token.text());
+  if (token.is("\"") || token.is("'")) fail(diag::InvalidToken, token.location, "this quote is never closed");
   const auto byte = static_cast<uint8_t>(token.text()[0]);
   const bool printable = (byte > ' ' && byte < 0x7F) || (byte > 0xC1 && token.text().size() > 1);
-  fail(token.location, "stray {} in the code",
+  fail(diag::InvalidToken, token.location, "stray {} in the code",
        printable ? fmt::format("'{}'", token.text()) : fmt::format("byte {:#04x}", byte));
 }
 
@@ -69,7 +70,7 @@ const Token& Cursor::expect(std::string_view text) {
   // What is missing at the end of a line is shown there, not on the next.
   if (peek().startsLine && text == ";" && peek().kind != Token::Kind::Stray) {
     const Token& last = previous();
-    fail(last.location, "expected ';' after '{}'", last.text());
+    fail(diag::Syntax, last.location, "expected ';' after '{}'", last.text());
   }
   unexpected(fmt::format("'{}'", text));
 }
@@ -87,7 +88,7 @@ Depth Cursor::nest() {
 void Cursor::skipBrackets() {
   const Token& open = take();
   for (int depth = 1; depth > 0; depth += bracketStep(take())) {
-    if (peek().isEnd()) fail(open.location, "this '{}' is never closed", open.text());
+    if (peek().isEnd()) fail(diag::Syntax, open.location, "this '{}' is never closed", open.text());
   }
 }
 

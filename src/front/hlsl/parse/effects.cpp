@@ -21,7 +21,8 @@ size_t chooseWord(const Token& word, const std::vector<std::string>& choices) {
       best = i;
   }
   if (best == choices.size())
-    fail(word.location, "unknown sampler setting '{}'{}", word.text(), suggestName(word.text(), choices));
+    fail(diag::InvalidEffect, word.location, "unknown sampler setting '{}'{}", word.text(),
+         suggestName(word.text(), choices));
   return best;
 }
 
@@ -38,7 +39,8 @@ bool readFilter(const Token& word, Sampler& sampler) {
     const size_t at = text.ends_with("anisotropic") ? 0 : text.find(stage);
     const size_t point = text.find("point", at);
     const size_t smooth = std::min(text.find("linear", at), text.find("anisotropic", at));
-    if (point == smooth) fail(word.location, "unknown filter '{}'; one such is MIN_MAG_MIP_LINEAR", word.text());
+    if (point == smooth)
+      fail(diag::InvalidEffect, word.location, "unknown filter '{}'; one such is MIN_MAG_MIP_LINEAR", word.text());
     *filter = point < smooth ? Filter::Point : Filter::Linear;
   }
   return has("anisotropic");
@@ -118,7 +120,8 @@ std::optional<EntryPoint> EffectsReader::compiledShader() {
   if (in_.accept("NULL")) return std::nullopt;
   if (in_.peek().kind == Token::Kind::Number) {
     const Location location = in_.peek().location;
-    if (check_.integerConstant(parser_.assignment(), "a shader") != 0) fail(location, "a number is not a shader");
+    if (check_.integerConstant(parser_.assignment(), "a shader") != 0)
+      fail(diag::InvalidEffect, location, "a number is not a shader");
     return std::nullopt;
   }
   const bool bracketed = in_.accept("CompileShader");
@@ -144,14 +147,15 @@ std::optional<EntryPoint> EffectsReader::compiledShader() {
   for (const Variable* parameter : function->parameters) {
     if (!parameter->uniform) continue;
     if (next == given.size() && parameter->initializer == nullptr) {
-      fail(name.name.location, "'{}' needs an argument for its uniform parameter '{}'", function->name,
-           parameter->name->text);
+      fail(diag::InvalidEffect, name.name.location, "'{}' needs an argument for its uniform parameter '{}'",
+           function->name, parameter->name->text);
     }
     if (next == given.size()) given.push_back(parameter->initializer);
     given[next] = check_.implicit(given[next], parameter->type);
     ++next;
   }
-  if (next < given.size()) fail(given[next]->location, "'{}' has only {} uniform parameters", function->name, next);
+  if (next < given.size())
+    fail(diag::InvalidEffect, given[next]->span(), "'{}' has only {} uniform parameters", function->name, next);
   return EntryPoint{.function = function, .arguments = std::move(given)};
 }
 
@@ -198,7 +202,7 @@ void EffectsReader::samplerDefault(Variable& variable) {
   } catch (const Failure& failure) {
     in_.at = start;
     skipStateBlock();
-    diagnostics_.warning(failure.location, failure.message, "effects-syntax");
+    diagnostics_.warning(diag::EffectsSyntax, failure.span, failure.message);
     diagnostics_.note(variable.location,
                       fmt::format("'{}' has no default state, and must be bound", variable.name->text));
   }
@@ -225,9 +229,8 @@ bool EffectsReader::initializer(Variable& variable) {
   } else if (!assigned && in_.peek().is("{")) {
     if (!type.isObject()) {
       diagnostics_.warning(
-          in_.peek().location,
-          fmt::format("this is a state block, which gives '{}' no value; put '=' before it", variable.name->text),
-          "effects-syntax");
+          diag::EffectsSyntax, in_.peek().location,
+          fmt::format("this is a state block, which gives '{}' no value; put '=' before it", variable.name->text));
     }
     skipStateBlock();
   } else {
@@ -253,7 +256,7 @@ Sampler EffectsReader::samplerState() {
 std::vector<float> EffectsReader::floats(uint32_t count) {
   const Expr* value = parser_.initialValue(program_.types.tuple(Scalar::Float, count));
   const auto scalars = check_.constants.evaluate(*value);
-  if (!scalars) fail(value->location, "a sampler's setting must be a constant");
+  if (!scalars) fail(diag::NotConstant, value->span(), "a sampler's setting must be a constant");
   std::vector<float> result;
   for (uint64_t bits : *scalars) result.push_back(std::bit_cast<float>(static_cast<uint32_t>(bits)));
   return result;
@@ -301,7 +304,7 @@ void EffectsReader::samplerSetting(Sampler& sampler, bool& anisotropic) {
     const Location location = in_.peek().location;
     const float most = floats(1)[0];
     if (!(most >= 0 && most <= texel::kMaxAnisotropy))
-      fail(location, "MaxAnisotropy must be from 0 to {}", texel::kMaxAnisotropy);
+      fail(diag::InvalidEffect, location, "MaxAnisotropy must be from 0 to {}", texel::kMaxAnisotropy);
     sampler.maxAnisotropy = std::max(static_cast<uint32_t>(most), 1U);
   } else {
     in_.skipUntil(";}");

@@ -61,7 +61,8 @@ bool declares(std::string_view source, std::string_view name) {
 uint32_t dimension(const TemplateArguments& arguments, size_t index, const Token& name) {
   if (index >= arguments.size()) return 4;
   const int64_t value = arguments[index].value.value_or(0);
-  if (value < 1 || value > 4) fail(name.location, "the size of a {} must be from 1 to 4", name.text());
+  if (value < 1 || value > 4)
+    fail(diag::InvalidType, name.location, "the size of a {} must be from 1 to 4", name.text());
   return value;
 }
 
@@ -109,13 +110,13 @@ const Type* Parser::builtinTemplate(const Token& name) {
   if (object != nullptr) return objectType(*object, arguments, name);
   if (patch) {
     if (arguments.size() != 2 || arguments[1].value.value_or(0) < 1)
-      fail(name.location, "{} takes a type and a count", name.text());
+      fail(diag::InvalidType, name.location, "{} takes a type and a count", name.text());
     return types_.array(arguments[0].type, *arguments[1].value, name.location);
   }
   const Type* scalar = arguments.empty() ? types_.scalar(Scalar::Float) : arguments[0].type;
   if (!scalar->isScalar() || (!arguments.empty() && arguments[0].value) ||
       arguments.size() > (name.is("vector") ? 2 : 3)) {
-    fail(name.location, "{} takes a scalar type and its size", name.text());
+    fail(diag::InvalidType, name.location, "{} takes a scalar type and its size", name.text());
   }
   const uint32_t first = dimension(arguments, 1, name);
   return name.is("vector") ? types_.vector(scalar->scalar, first)
@@ -126,13 +127,14 @@ const Type* Parser::objectType(const ObjectInfo& object, const TemplateArguments
   if (!object.is(kHasElement)) return types_.object(object);
   if (arguments.empty() && object.is(kTexels)) return objectType(object, {{types_.vector(Scalar::Float, 4)}}, name);
   if (arguments.empty() || arguments[0].value)
-    fail(name.location, "{} needs an element type, as in {}<T>", name.text(), name.text());
+    fail(diag::InvalidType, name.location, "{} needs an element type, as in {}<T>", name.text(), name.text());
   const Type* element = stored(arguments[0].type);
   if (object.is(kTexels) && !isTexel(element)) {
-    fail(name.location, "the element of a {} must be a scalar or a vector of up to 16 bytes, not '{}'", name.text(),
-         nameOf(element));
+    fail(diag::InvalidType, name.location,
+         "the element of a {} must be a scalar or a vector of up to 16 bytes, not '{}'", name.text(), nameOf(element));
   }
-  if (!element->isPlainData()) fail(name.location, "a {} cannot hold '{}'", name.text(), nameOf(element));
+  if (!element->isPlainData())
+    fail(diag::InvalidType, name.location, "a {} cannot hold '{}'", name.text(), nameOf(element));
   if (!object.is(kMultisample) || !object.is(kLayered)) return types_.object(object, element);
   // Without a count, every layer is a sample of the first element.
   const int64_t samples = arguments.size() > 1 ? arguments[1].value.value_or(0) : 0;

@@ -102,9 +102,9 @@ void Parser::staticAssertion() {
   const Location location = in_.take().location;
   const Exprs given = arguments();
   in_.expect(";");
-  if (given.empty()) fail(location, "a static assertion needs a condition");
+  if (given.empty()) fail(diag::InvalidCall, location, "a static assertion needs a condition");
   if (check_.integerConstant(check_.condition(given[0]), "a static assertion") != 0) return;
-  fail(location, "static assertion failed{}",
+  fail(diag::StaticAssert, location, "static assertion failed{}",
        given.back()->kind == Expr::Kind::String ? ": " + unquote(given.back()->text->text) : "");
 }
 
@@ -151,7 +151,8 @@ void Parser::variables(const Specifiers& specifiers, std::vector<Stmt*>* stmts) 
 void Parser::chooseStorage(Variable& variable, const Specifiers& specifiers) {
   if (specifiers.groupShared) {
     variable.storage = Storage::GroupShared;
-    if (variable.type->extent.objects != 0) fail(variable.location, "a resource cannot be groupshared");
+    if (variable.type->extent.objects != 0)
+      fail(diag::InvalidDeclaration, variable.location, "a resource cannot be groupshared");
   } else if (context_.function != nullptr) {
     variable.storage = specifiers.isStatic && !variable.isConst ? Storage::StaticLocal : Storage::Local;
   } else {
@@ -193,18 +194,20 @@ Variable* Parser::staticMember(const Path& name) {
 /// The initialiser that gives an `auto` variable its type.
 Expr* Parser::deducingValue(const Token& name) {
   if (!in_.accept("=") || in_.peek().is("{"))
-    fail(name.location, "'auto' needs one value after '=' to take its type from");
+    fail(diag::InvalidDeclaration, name.location, "'auto' needs one value after '=' to take its type from");
   Expr* value = check_.settle(assignment());
   if (value->type->kind == Type::Kind::String || value->type->isObject(kHeap | kHeapEntry))
-    fail(value->location, "'auto' cannot take its type from a {}", nameOf(value->type));
+    fail(diag::InvalidDeclaration, value->span(), "'auto' cannot take its type from a {}", nameOf(value->type));
   return value;
 }
 
 void Parser::checkQualifiers(const Specifiers& specifiers, const Token& name) const {
-  if (specifiers.in || specifiers.out) fail(name.location, "only a parameter can be 'in' or 'out'");
+  if (specifiers.in || specifiers.out)
+    fail(diag::InvalidDeclaration, name.location, "only a parameter can be 'in' or 'out'");
   if (specifiers.uniform && specifiers.isStatic)
-    fail(name.location, "a variable cannot be both 'static' and 'uniform'");
-  if (specifiers.uniform && context_.function != nullptr) fail(name.location, "a local variable cannot be 'uniform'");
+    fail(diag::InvalidDeclaration, name.location, "a variable cannot be both 'static' and 'uniform'");
+  if (specifiers.uniform && context_.function != nullptr)
+    fail(diag::InvalidDeclaration, name.location, "a local variable cannot be 'uniform'");
 }
 
 Variable* Parser::variable(const Specifiers& specifiers) {
@@ -223,7 +226,8 @@ Variable* Parser::variable(const Specifiers& specifiers, const Path& name) {
   // A static member may have the type of its own struct.
   const bool isMember = scopes_.current->record != nullptr;
   const bool isComplete = type->complete || (isMember && type == scopes_.current->record);
-  if (type->isVoid() || !isComplete) fail(name.name.location, "a variable cannot have type '{}'", nameOf(type));
+  if (type->isVoid() || !isComplete)
+    fail(diag::InvalidDeclaration, name.name.location, "a variable cannot have type '{}'", nameOf(type));
   Variable& variable = program_.variables.emplace_back(Variable{.name = name.name.name,
                                                                 .type = type,
                                                                 .location = name.name.location,
@@ -249,7 +253,7 @@ Variable* Parser::variable(const Specifiers& specifiers, const Path& name) {
   // A static member may get its size where it is defined.
   const bool mayLackSize = variable.storage == Storage::Uniform ? !variable.type->hasData() : isMember;
   if (variable.type->count == Type::kUnbounded && !mayLackSize) {
-    fail(variable.location, "array '{}' needs a size or an initialiser", name.name.text());
+    fail(diag::InvalidDeclaration, variable.location, "array '{}' needs a size or an initialiser", name.name.text());
   }
   if (variable.storage == Storage::Uniform) program_.uniforms.push_back(&variable);
   if (variable.storage == Storage::Static && variable.initializer != nullptr) {
@@ -261,7 +265,8 @@ Variable* Parser::variable(const Specifiers& specifiers, const Path& name) {
 
 void Parser::memberInitializer(Variable& member) {
   if (!member.type->complete && in_.peek().is("="))
-    fail(member.location, "'{}' has the type of its own struct, so give it its value after that", member.name->text);
+    fail(diag::IncompleteType, member.location, "'{}' has the type of its own struct, so give it its value after that",
+         member.name->text);
   const Token* start = in_.at;
   try {
     initializer(member);
@@ -276,11 +281,11 @@ void Parser::memberInitializer(Variable& member) {
 void Parser::initializer(Variable& variable) {
   if (effects_.initializer(variable) || !in_.accept("=")) return;
   if (variable.storage == Storage::GroupShared) {
-    diagnostics_.warning(variable.location, "groupshared memory starts undefined; the initialiser is ignored");
+    diagnostics_.warning(diag::IgnoredInitializer, variable.location,
+                         "groupshared memory starts undefined; the initialiser is ignored");
   } else if (variable.storage == Storage::Uniform && !program_.dialect.appliesInitializers) {
-    diagnostics_.warning(variable.location,
-                         "with DXC's rules, the initialiser of a global that is not 'static' is ignored",
-                         "vk-ignored-features");
+    diagnostics_.warning(diag::VkIgnoredFeatures, variable.location,
+                         "with DXC's rules, the initialiser of a global that is not 'static' is ignored");
   }
   variable.initializer = initialValue(variable.type);
   variable.isSpelledOut = variable.isConst && variable.storage != Storage::Uniform && !variable.constantId &&

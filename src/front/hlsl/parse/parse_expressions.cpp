@@ -5,36 +5,48 @@
 
 namespace wavelane::hlsl {
 
+Expr* Parser::startingAt(const Token& first, Expr* expr) const {
+  expr->first = first.location;
+  expr->last = in_.previous().location;
+  return expr;
+}
+
 Expr* Parser::expression() {
+  const Token& start = in_.peek();
   Expr* expr = assignment();
-  while (in_.accept(",")) expr = check_.comma(expr, assignment());
+  while (in_.accept(",")) expr = startingAt(start, check_.comma(expr, assignment()));
   return expr;
 }
 
 Expr* Parser::assignment() {
+  const Token& start = in_.peek();
   Expr* target = conditional();
   const Token& op = in_.peek();
   if (op.kind != Token::Kind::Punctuator || op.text().back() != '=') return target;
   const Depth depth = in_.nest();
   in_.take();
-  if (op.is("="))
-    return check_.assign(op.location, target, in_.peek().is("{") ? initialValue(target->type) : assignment());
+  if (op.is("=")) {
+    Expr* value = in_.peek().is("{") ? initialValue(target->type) : assignment();
+    return startingAt(start, check_.assign(op.location, target, value));
+  }
   const front::OperatorInfo* info = front::findOperator(op.text().substr(0, op.text().size() - 1));
-  if (info == nullptr) fail(op.location, "unexpected '{}'", op.text());
-  return check_.update(info->op, op.location, target, assignment(), *scopes_.current);
+  if (info == nullptr) fail(diag::Syntax, op.location, "unexpected '{}'", op.text());
+  return startingAt(start, check_.update(info->op, op.location, target, assignment(), *scopes_.current));
 }
 
 Expr* Parser::conditional() {
+  const Token& start = in_.peek();
   Expr* condition = binary(1);
   const Location location = in_.peek().location;
   if (!in_.accept("?")) return condition;
   const Depth depth = in_.nest();
   Expr* first = expression();
   in_.expect(":");
-  return check_.conditional(location, condition, first, assignment());
+  return startingAt(start, check_.conditional(location, condition, first, assignment()));
 }
 
 Expr* Parser::binary(int precedence) {
+  const Token& start = in_.peek();
   Expr* left = unary();
   for (;;) {
     const Token& token = in_.peek();
@@ -43,7 +55,8 @@ Expr* Parser::binary(int precedence) {
     if (info == nullptr || info->precedence < precedence || (context_.inAngles && token.is(">"))) return left;
     in_.take();
     if (token.halfShift) in_.take();
-    left = check_.binary(info->op, token.location, left, binary(info->precedence + 1), *scopes_.current);
+    Expr* right = binary(info->precedence + 1);
+    left = startingAt(start, check_.binary(info->op, token.location, left, right, *scopes_.current));
   }
 }
 
@@ -52,12 +65,12 @@ Expr* Parser::unary() {
   const Token& token = in_.peek();
   if (token.kind == Token::Kind::Punctuator) {
     if (in_.accept("-") || in_.accept("+") || in_.accept("!") || in_.accept("~"))
-      return check_.unary(token, unary(), *scopes_.current);
-    if (in_.accept("++") || in_.accept("--")) return check_.increment(token, unary(), false);
-    if (Expr* cast = token.is("(") ? tryCast() : nullptr) return cast;
+      return startingAt(token, check_.unary(token, unary(), *scopes_.current));
+    if (in_.accept("++") || in_.accept("--")) return startingAt(token, check_.increment(token, unary(), false));
+    if (Expr* cast = token.is("(") ? tryCast() : nullptr) return startingAt(token, cast);
   }
-  if (in_.accept("sizeof")) return sizeOf(token.location);
-  return postfix(primary());
+  if (in_.accept("sizeof")) return startingAt(token, sizeOf(token.location));
+  return postfix();
 }
 
 Expr* Parser::tryCast() {
@@ -76,12 +89,15 @@ Expr* Parser::sizeOf(Location location) {
     in_.at = start;
     type = check_.settle(unary())->type;
   }
-  if (!type->isPlainData()) fail(location, "'{}' has no size", nameOf(type));
+  if (!type->isPlainData()) fail(diag::InvalidType, location, "'{}' has no size", nameOf(type));
   return check_.literal(types_.scalar(Scalar::UInt), types_.layoutOf(type, BufferUse::SizeOf).size, location);
 }
 
-Expr* Parser::postfix(Expr* expr) {
+Expr* Parser::postfix() {
+  const Token& start = in_.peek();
+  Expr* expr = primary();
   for (;;) {
+    expr = startingAt(start, expr);
     const Token& token = in_.peek();
     if (in_.accept(".")) {
       expr = memberAccess(expr);
@@ -96,7 +112,7 @@ Expr* Parser::postfix(Expr* expr) {
       Exprs operands = arguments();
       operands.insert(operands.begin(), expr);
       expr = check_.callOperator("()", token.location, std::move(operands));
-      if (expr == nullptr) fail(token.location, "'{}' cannot be called", nameOf(type));
+      if (expr == nullptr) fail(diag::InvalidCall, token.location, "'{}' cannot be called", nameOf(type));
     } else {
       return expr;
     }
@@ -161,7 +177,7 @@ Expr* Parser::primary() {
 
 Expr* Parser::self(Location location) {
   if (context_.function == nullptr || context_.function->self == nullptr)
-    fail(location, "this needs an object, so it must be in a method that is not static");
+    fail(diag::InvalidCall, location, "this needs an object, so it must be in a method that is not static");
   return check_.variable(context_.function->self, location);
 }
 
@@ -171,7 +187,7 @@ Expr* Parser::decltypeMember() {
   const Type* type = declaredType();
   if (!in_.accept("::")) return check_.construct(type, arguments(), location);
   const Path name{in_.expectName("a member's name"), type->scope};
-  if (type->scope == nullptr) fail(location, "'{}' has no members", nameOf(type));
+  if (type->scope == nullptr) fail(diag::NoMember, location, "'{}' has no members", nameOf(type));
   Symbol* symbol = scopes_.find(name, &Symbol::isAnything);
   return symbol != nullptr && symbol->isValue() ? valueOf(*symbol, name.name) : namedCall(name, symbol);
 }
@@ -197,7 +213,7 @@ Expr* Parser::named() {
     return valueOf(*symbol, name.name);
   if (const Type* made = symbol != nullptr && symbol->isCallable() ? nullptr : namedType(name)) {
     if (in_.peek().kind == Token::Kind::Stray) in_.unexpected("a name");
-    if (!in_.peek().is("(")) fail(name.name.location, "'{}' is a type, not a value", nameOf(made));
+    if (!in_.peek().is("(")) fail(diag::NotAValue, name.name.location, "'{}' is a type, not a value", nameOf(made));
     return check_.construct(made, arguments(), name.name.location);
   }
   return namedCall(name, scopes_.find(name, &Symbol::isCallable));
@@ -206,18 +222,19 @@ Expr* Parser::named() {
 Expr* Parser::valueOf(const Symbol& symbol, const Token& name) {
   if (symbol.hides) {
     throw Failure{
+        diag::DialectConflict,
         name.location,
         fmt::format("'{}' is the loop's variable in FXC and HLSL 2018, but the outer one in HLSL 2021; choose with "
                     "-T cs_5_0, -HV 2018 or -HV 2021",
                     name.text()),
-        Failure::Kind::Error,
+        Failure::Reported::Always,
         {{symbol.variable->location, "the loop's variable"}, {symbol.hides, "the outer one"}}};
   }
   if (symbol.variable != nullptr) return check_.variable(symbol.variable, name.location);
   if (symbol.constant != nullptr) return check_.literal(symbol.constant->type, symbol.constant->bits, name.location);
   Expr* object = self(name.location);
   if (!derivesFrom(object->type, symbol.owner))
-    fail(name.location, "'{}' is a member of '{}'", name.text(), nameOf(symbol.owner));
+    fail(diag::InvalidCall, name.location, "'{}' is a member of '{}'", name.text(), nameOf(symbol.owner));
   return check_.field(object, symbol, name.location);
 }
 
@@ -231,7 +248,7 @@ Expr* Parser::namedCall(const Path& path, Symbol* symbol) {
   const bool intrinsic = callee.mayBeIntrinsic && symbol == nullptr && !findIntrinsics(path.name.text()).empty();
   if (!in_.peek().is("(")) {
     if (symbol == nullptr && !intrinsic) scopes_.undeclared(path, "undeclared name");
-    fail(path.name.location, "'{}' is a function, and needs its arguments", path.name.text());
+    fail(diag::NotAValue, path.name.location, "'{}' is a function, and needs its arguments", path.name.text());
   }
   const Token* open = in_.at;
   Exprs given = arguments();

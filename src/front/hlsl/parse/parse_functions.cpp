@@ -75,8 +75,9 @@ Variable* Parser::parameter() {
   const Token unnamed{.location = in_.peek().location, .name = names_.intern("")};
   const Token& name = in_.peek().isWord() ? in_.expectName("a parameter's name") : unnamed;
   const Type* type = dimensions(declared.type);
-  if (type->isVoid()) fail(name.location, "a parameter cannot be void");
-  if (declared.uniform && declared.out && !declared.in) fail(name.location, "an 'out' parameter cannot be 'uniform'");
+  if (type->isVoid()) fail(diag::InvalidDeclaration, name.location, "a parameter cannot be void");
+  if (declared.uniform && declared.out && !declared.in)
+    fail(diag::InvalidDeclaration, name.location, "an 'out' parameter cannot be 'uniform'");
   Variable& parameter =
       program_.variables.emplace_back(Variable{.name = name.name,
                                                .type = declared.uniform ? stored(type) : type,
@@ -130,7 +131,8 @@ void Parser::functionAttributes(Function& function, const Attributes& attributes
       const std::vector<uint32_t> sizes = attributeNumbers(attribute, 1, 3);
       for (uint32_t size : sizes) {
         if (size < 4 || size > 128 || !std::has_single_bit(size) || size < sizes[0]) {
-          fail(attribute.location, "a wave size must be a power of two from 4 to 128, with the least first");
+          fail(diag::InvalidAttribute, attribute.location,
+               "a wave size must be a power of two from 4 to 128, with the least first");
         }
       }
       function.waveSize = sizes.size() == 2 ? std::clamp(32U, sizes[0], sizes[1]) : sizes.back();
@@ -143,7 +145,8 @@ void Parser::functionAttributes(Function& function, const Attributes& attributes
 
 /// From after the name to past the body, which it leaves pending.
 Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
-  if (specifiers.isAuto) fail(name.name.location, "only a variable can be 'auto'; give the function's type");
+  if (specifiers.isAuto)
+    fail(diag::InvalidDeclaration, name.name.location, "only a variable can be 'auto'; give the function's type");
   const Excursion excursion = enter(name.qualifier != nullptr ? scopes_.memberScope(name.qualifier) : scopes_.current);
   Function& function =
       program_.functions.emplace_back(Function{.name = scopes_.current->prefix + std::string(name.name.text()),
@@ -166,7 +169,8 @@ Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
   if (function.parameters.size() > kMaxParameters)
     exceed(function.location, "a function has more than {} parameters", kMaxParameters);
   function.result = dimensions(function.result);
-  if (function.result->count == Type::kUnbounded) fail(function.location, "a returned array needs a size");
+  if (function.result->count == Type::kUnbounded)
+    fail(diag::InvalidDeclaration, function.location, "a returned array needs a size");
   function.isConst = in_.accept("const");
   suffixes_.readLoose();
   functionAttributes(function, specifiers.attributes);
@@ -175,10 +179,10 @@ Function* Parser::signature(const Specifiers& specifiers, const Path& name) {
   if (!in_.peek().is("{")) in_.unexpected("a function's body");
   for (const Variable* parameter : function.parameters) {
     if (incomplete_.contains(parameter->type))
-      fail(parameter->location, "'{}' is not yet defined", nameOf(parameter->type));
+      fail(diag::IncompleteType, parameter->location, "'{}' is not yet defined", nameOf(parameter->type));
   }
   if (incomplete_.contains(function.result))
-    fail(function.location, "'{}' is not yet defined", nameOf(function.result));
+    fail(diag::IncompleteType, function.location, "'{}' is not yet defined", nameOf(function.result));
   function.pending = in_.at;
   in_.skipBrackets();
   return &function;
@@ -201,9 +205,10 @@ Function* Parser::merge(Symbol& symbol, Function* function) {
   const bool redefined =
       function->pending != nullptr && ((known.pending != nullptr && !known.instantiated) || known.body != nullptr);
   if (redefined || !same(known.result, function->result)) {
-    throw Failure{function->location,
+    throw Failure{diag::Redefinition,
+                  function->location,
                   fmt::format("'{}' is already {}", known.name, redefined ? "defined" : "declared with another result"),
-                  Failure::Kind::Error,
+                  Failure::Reported::Always,
                   {{known.location, "it was declared here"}}};
   }
   if (function->pending == nullptr) {
@@ -235,7 +240,8 @@ void Parser::checkDefaults(const Function& function) const {
   const auto first = std::ranges::find_if(function.parameters, hasDefault);
   const auto gap = std::find_if_not(first, function.parameters.end(), hasDefault);
   if (gap != function.parameters.end() && !function.instantiated)
-    fail((*gap)->location, "'{}' needs a default, as it follows a parameter that has one", (*gap)->name->text);
+    fail(diag::InvalidDeclaration, (*gap)->location, "'{}' needs a default, as it follows a parameter that has one",
+         (*gap)->name->text);
 }
 
 void Parser::function(const Specifiers& specifiers) {
@@ -247,7 +253,8 @@ void Parser::function(const Specifiers& specifiers) {
          (home->prefix.empty() || home->record != nullptr || home->holdsParameters))
     home = home->parent;
   Function* declared = signature(specifiers, name);
-  if (isLocal && declared->pending != nullptr) fail(name.name.location, "a function cannot be defined inside another");
+  if (isLocal && declared->pending != nullptr)
+    fail(diag::InvalidDeclaration, name.name.location, "a function cannot be defined inside another");
   Symbol& symbol = home->symbols[specifiers.type == nullptr ? names_.intern(kConversionName) : name.name.name];
   Function* function = merge(symbol, declared);
   checkDefaults(*function);
@@ -280,11 +287,11 @@ void Parser::body(Function& function, Location use) {
     function.hasEffects = check_.effects != effects;
     if (!function.result->isVoid() && !diagnostics_.hasErrors() && canFinish(function.body)) {
       if (!allowsOpenEnd(options_.warnings)) function.openEnd = in_.previous().location;
-      diagnostics_.warning(in_.previous().location,
-                           fmt::format("'{}' can end without returning a value", function.name), "return-type");
+      diagnostics_.warning(diag::ReturnType, in_.previous().location,
+                           fmt::format("'{}' can end without returning a value", function.name));
     }
   } catch (const Failure& failure) {
-    if (failure.kind != Failure::Kind::Unsupported) failure.report(diagnostics_);
+    if (failure.reported != Failure::Reported::IfReached) failure.report(diagnostics_);
     function.unsupported = failure;
     function.body = newStmt(Stmt::Kind::Block, function.location);
   }

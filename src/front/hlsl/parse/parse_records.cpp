@@ -32,7 +32,7 @@ const Type* Parser::promisedRecord() {
   const Symbol* symbol = scopes_.find(name, &Symbol::isType);
   if (symbol == nullptr || name.qualifier == nullptr) scopes_.undeclared(name, "unknown struct");
   const auto promised = incomplete_.extract(symbol->type);
-  if (!promised) fail(name.name.location, "'{}' is already defined", name.name.text());
+  if (!promised) fail(diag::Redefinition, name.name.location, "'{}' is already defined", name.name.text());
   recordBody(*promised.mapped(), scopes_.memberScope(name.qualifier));
   return promised.mapped();
 }
@@ -53,7 +53,10 @@ const Type* Parser::record() {
       symbol.type = type = types_.newStruct(scopes_.current->prefix + std::string(name.text()));
       type->scope = scopes_.create(scopes_.current);
     }
-    if (in_.peek().is(";") || in_.peek().isWord()) return incomplete_[type] = type;
+    if (in_.peek().is(";") || in_.peek().isWord()) {
+      incomplete_[type] = type;
+      return type;
+    }
   } else {
     type = types_.newStruct("unnamed struct");
     type->isUnnamed = true;
@@ -68,13 +71,15 @@ void Parser::inherit(Type& type) {
     in_.accept("public");
     const Location location = in_.peek().location;
     const Type* base = this->type();
-    if (!base->isStruct() || !base->complete) fail(location, "'{}' is not a struct that can be a base", nameOf(base));
+    if (!base->isStruct() || !base->complete)
+      fail(diag::InvalidDeclaration, location, "'{}' is not a struct that can be a base", nameOf(base));
     for (const Type* known : base->interfaces) addNew(type.interfaces, known);
     if (base->isInterface) addNew(type.interfaces, base);
     // A class must not find the interface's methods in place of its base's.
     if (!base->isInterface || type.isInterface) type.scope->import(*base->scope, location);
     if (base->isInterface) continue;
-    if (type.base != nullptr && !base->fields.empty()) fail(location, "only the first base may have fields");
+    if (type.base != nullptr && !base->fields.empty())
+      fail(diag::InvalidDeclaration, location, "only the first base may have fields");
     if (type.base == nullptr) type.base = base;
     inheritedFields_ += base->fields.size();
     if (inheritedFields_ > kMaxMembersInAll) exceed(location, "structs inherit more than {} members", kMaxMembersInAll);
@@ -144,7 +149,8 @@ void Parser::field(Type& type, const Specifiers& specifiers) {
     symbol.owner = &type;
     symbol.field = type.fields.size() - 1;
     if (in_.peek().is("{")) effects_.skipStateBlock();
-    if (in_.peek().is("=")) fail(in_.peek().location, "a struct's member cannot have an initialiser");
+    if (in_.peek().is("="))
+      fail(diag::InvalidDeclaration, in_.peek().location, "a struct's member cannot have an initialiser");
   } while (in_.accept(","));
   in_.expect(";");
 }
@@ -153,13 +159,14 @@ void Parser::field(Type& type, const Specifiers& specifiers) {
 void Parser::bitField(Type& type, const Token* name, const Type* declared) {
   const Location location = in_.expect(":").location;
   if (!declared->isScalar() || isFloat(declared->scalar)) {
-    fail(location, "a bit-field must be an integer, a bool or an enum, not '{}'", nameOf(declared));
+    fail(diag::InvalidDeclaration, location, "a bit-field must be an integer, a bool or an enum, not '{}'",
+         nameOf(declared));
   }
   const int64_t width = check_.integerConstant(conditional(), "a bit-field's width");
   const Scalar stored = BitField{.type = declared}.stored();
   const uint32_t capacity = ir::bitWidth(irType(stored));
   if (width < (name != nullptr ? 1 : 0) || width > capacity)
-    fail(location, "'{}' cannot hold a bit-field of {} bits", nameOf(declared), width);
+    fail(diag::InvalidDeclaration, location, "'{}' cannot hold a bit-field of {} bits", nameOf(declared), width);
   const bool inherited = type.fields.size() == (type.base != nullptr ? type.base->fields.size() : 0);
   const BitField* last = inherited || type.fields.back().bits.empty() ? nullptr : &type.fields.back().bits.back();
   const bool sameSize = last != nullptr && irType(last->stored()) == irType(stored);
@@ -189,7 +196,8 @@ const Type* Parser::enumeration() {
   const Location location = in_.peek().location;
   const bool isTyped = in_.accept(":");
   const Type* underlying = isTyped ? type() : types_.scalar(Scalar::Int);
-  if (!underlying->isScalar() || isFloat(underlying->scalar)) fail(location, "an enum's type must be an integer");
+  if (!underlying->isScalar() || isFloat(underlying->scalar))
+    fail(diag::InvalidDeclaration, location, "an enum's type must be an integer");
   // One with a scope or a stated type may be declared before its enumerators are.
   const Type* type = name != nullptr ? scopes_.current->symbols[name->name].type : nullptr;
   if (type == nullptr || !type->isScalar() || type->scope == nullptr || !type->scope->symbols.empty()) {

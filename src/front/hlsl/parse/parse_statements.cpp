@@ -38,7 +38,8 @@ ir::Hint Parser::hintOf(const Attributes& attributes) {
   for (const Attribute& attribute : attributes) hint = std::max(hint, hintNamed(attribute.name));
   const auto has = [&](std::string_view name) { return std::ranges::count(attributes, name, &Attribute::name) != 0; };
   for (const auto& [one, other] : {std::pair{"branch", "flatten"}, {"loop", "unroll"}, {"fastopt", "unroll"}}) {
-    if (has(one) && has(other)) fail(attributes[0].location, "a statement cannot be both [{}] and [{}]", one, other);
+    if (has(one) && has(other))
+      fail(diag::InvalidAttribute, attributes[0].location, "a statement cannot be both [{}] and [{}]", one, other);
   }
   return hint;
 }
@@ -78,7 +79,8 @@ Stmt* Parser::statement() {
   if (in_.accept("return") || in_.accept("break") || in_.accept("continue") || in_.accept("discard"))
     return jump(first);
   if (first.is("case") || first.is("default"))
-    fail(first.location, "'{}' must be in a switch, and not inside an 'if' or a loop there", first.text());
+    fail(diag::InvalidStatement, first.location, "'{}' must be in a switch, and not inside an 'if' or a loop there",
+         first.text());
   return simpleStatement();
 }
 
@@ -281,12 +283,14 @@ void Parser::caseLabel(Stmt& choice, std::unordered_set<uint64_t>& seen) {
     choice.children.push_back(newStmt(Kind::Section, keyword.location));
   Stmt& section = *choice.children.back();
   if (keyword.is("default")) {
-    if (std::exchange(choice.isDefault, true)) fail(keyword.location, "the switch already has a default");
+    if (std::exchange(choice.isDefault, true))
+      fail(diag::InvalidStatement, keyword.location, "the switch already has a default");
     section.isDefault = true;
   } else {
     const int64_t value = check_.integerConstant(conditional(), "a case");
     section.labels.push_back(value & ir::allBits(irType(choice.expr->type->scalar)));
-    if (!seen.insert(section.labels.back()).second) fail(keyword.location, "the switch already has case {}", value);
+    if (!seen.insert(section.labels.back()).second)
+      fail(diag::InvalidStatement, keyword.location, "the switch already has case {}", value);
   }
   in_.expect(":");
 }
@@ -298,7 +302,8 @@ Stmt* Parser::jump(const Token& keyword) {
                                              : Kind::Discard;
   Stmt* stmt = newStmt(kind, keyword.location);
   if ((kind == Kind::Break && !context_.breakable) || (kind == Kind::Continue && context_.loop == nullptr)) {
-    fail(keyword.location, "'{}' is outside a loop{}", keyword.text(), kind == Kind::Break ? " or a switch" : "");
+    fail(diag::InvalidStatement, keyword.location, "'{}' is outside a loop{}", keyword.text(),
+         kind == Kind::Break ? " or a switch" : "");
   }
   if (kind == Kind::Continue) context_.loop->continued = true;
   if (kind == Kind::Return) {
@@ -307,10 +312,10 @@ Stmt* Parser::jump(const Token& keyword) {
     if (!in_.peek().is(";")) {
       stmt->expr = in_.peek().is("{") ? initialValue(function.result) : expression();
       if (function.result->isVoid() && !stmt->expr->type->isVoid())
-        fail(stmt->expr->location, "'{}' is void, and cannot return a value", function.name);
+        fail(diag::InvalidStatement, stmt->expr->span(), "'{}' is void, and cannot return a value", function.name);
       stmt->expr = check_.implicit(stmt->expr, function.result);
     } else if (!function.result->isVoid()) {
-      fail(keyword.location, "'{}' must return a '{}'", function.name, nameOf(function.result));
+      fail(diag::InvalidStatement, keyword.location, "'{}' must return a '{}'", function.name, nameOf(function.result));
     }
   }
   in_.expect(";");

@@ -40,13 +40,14 @@ std::vector<uint32_t> Parser::attributeNumbers(const Attribute& attribute, size_
     const Excursion excursion = visit(attribute.arguments, scopes_.current);
     for (Expr* argument : arguments()) {
       const int64_t value = check_.integerConstant(argument, fmt::format("an argument of {}", attribute.name));
-      if (value < 0 || value > UINT32_MAX) fail(argument->location, "{} cannot be {}", attribute.name, value);
+      if (value < 0 || value > UINT32_MAX)
+        fail(diag::InvalidAttribute, argument->span(), "{} cannot be {}", attribute.name, value);
       numbers.push_back(value);
     }
   }
   if (numbers.size() < least || numbers.size() > most) {
-    fail(attribute.location, "{} takes {} number{}, not {}", attribute.name, most, most == 1 ? "" : "s",
-         numbers.size());
+    fail(diag::InvalidAttribute, attribute.location, "{} takes {} number{}, not {}", attribute.name, most,
+         most == 1 ? "" : "s", numbers.size());
   }
   return numbers;
 }
@@ -102,13 +103,13 @@ const Type* Parser::qualified(const Type* type, const Specifiers& specifiers) {
   const Location location = in_.previous().location;
   const bool isOrdered = specifiers.order != MatrixOrder::Unstated;
   if (isOrdered && !inner.isMatrix() && !context_.inTemplate)
-    fail(location, "only a matrix can be row_major or column_major, not '{}'", nameOf(type));
+    fail(diag::InvalidType, location, "only a matrix can be row_major or column_major, not '{}'", nameOf(type));
   if (isOrdered && inner.order != MatrixOrder::Unstated && inner.order != specifiers.order) {
-    fail(location, "this type is already {}, from where its typedef stands",
+    fail(diag::InvalidType, location, "this type is already {}, from where its typedef stands",
          inner.order == MatrixOrder::RowMajor ? "row_major" : "column_major");
   }
   if (specifiers.normalized && inner.isNumeric() && !isFloat(inner.scalar) && !context_.inTemplate)
-    fail(location, "only floats can be unorm or snorm, not '{}'", nameOf(type));
+    fail(diag::InvalidType, location, "only floats can be unorm or snorm, not '{}'", nameOf(type));
   if (isOrdered) type = types_.ordered(type, specifiers.order);
   return specifiers.coherent ? types_.coherent(type) : type;
 }
@@ -132,7 +133,8 @@ Path Parser::path() {
       in_.at = afterName;
       return result;
     }
-    if (type != nullptr && type->scope == nullptr) fail(result.name.location, "'{}' has no members", nameOf(type));
+    if (type != nullptr && type->scope == nullptr)
+      fail(diag::NoMember, result.name.location, "'{}' has no members", nameOf(type));
     result.qualifier = type != nullptr ? type->scope : symbol->space;
   }
 }
@@ -151,7 +153,8 @@ Path Parser::templateName(const Template& generic) {
     if (symbol == nullptr) scopes_.undeclared(result, "unknown namespace or type");
     const Type* type = symbol->space == nullptr ? namedType(result) : nullptr;
     result.qualifier = type != nullptr ? type->scope : symbol->space;
-    if (result.qualifier == nullptr) fail(result.name.location, "'{}' has no members", result.name.text());
+    if (result.qualifier == nullptr)
+      fail(diag::NoMember, result.name.location, "'{}' has no members", result.name.text());
     in_.expect("::");
     in_.accept("template");
   }
@@ -170,7 +173,7 @@ const Type* Parser::namedType(const Path& path) {
   if (symbol->type != nullptr || symbol->typeTemplate == nullptr) return symbol->type;
   const std::vector<Template::Parameter>& parameters = symbol->typeTemplate->parameters;
   if (!parameters.empty() && parameters[0].fallback == nullptr)
-    fail(name.location, "template '{}' needs its arguments", name.text());
+    fail(diag::InvalidTemplate, name.location, "template '{}' needs its arguments", name.text());
   return instances_.instantiateType(*symbol->typeTemplate, {}, name.location);
 }
 
@@ -185,7 +188,7 @@ const Type* Parser::declaredType() {
   const size_t effects = check_.effects;
   const Exprs given = arguments();
   check_.effects = effects;
-  if (given.size() != 1) fail(keyword.location, "{} takes one expression", keyword.text());
+  if (given.size() != 1) fail(diag::InvalidType, keyword.location, "{} takes one expression", keyword.text());
   const Type* type = settledType(types_, *given[0]);
   while (type->scope != nullptr && in_.peek().is("::") &&
          type->scope->member(in_.peek(1).name, &Symbol::isType) != nullptr) {
@@ -211,7 +214,7 @@ const Type* Parser::tryBareType() {
   if (!isUnsigned && !isSigned) return type;
   if (type == nullptr) type = types_.scalar(Scalar::Int);
   if (!type->isNumeric() || isFloat(type->scalar))
-    fail(start->location, "'{}' cannot be {}", nameOf(type), start->text());
+    fail(diag::InvalidType, start->location, "'{}' cannot be {}", nameOf(type), start->text());
   return isSigned ? type : types_.shaped(type, unsignedOf(type->scalar));
 }
 
@@ -244,7 +247,8 @@ const Type* Parser::dimensions(const Type* element) {
   if (!in_.peek().is("]")) {
     const Excursion excursion = enter(scopes_.current);
     count = check_.integerConstant(assignment(), "an array's size");
-    if (count <= 0 || count >= Type::kUnbounded) fail(location, "an array cannot have {} elements", count);
+    if (count <= 0 || count >= Type::kUnbounded)
+      fail(diag::InvalidType, location, "an array cannot have {} elements", count);
   }
   in_.expect("]");
   return types_.array(dimensions(element), count, location);

@@ -56,8 +56,8 @@ void Parser::recovering(const std::function<void()>& parse) {
   try {
     parse();
   } catch (const Failure& failure) {
-    if (failure.kind == Failure::Kind::Unsupported && context_.function != nullptr) throw;
-    if (failure.kind != Failure::Kind::Consequence || !diagnostics_.hasErrors()) {
+    if (failure.reported == Failure::Reported::IfReached && context_.function != nullptr) throw;
+    if (failure.reported != Failure::Reported::IfFirst || !diagnostics_.hasErrors()) {
       failure.report(diagnostics_);
       if (context_.instantiatedAt) diagnostics_.note(context_.instantiatedAt, "in the template that is used here");
     }

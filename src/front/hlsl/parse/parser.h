@@ -182,7 +182,9 @@ class Parser {
   Expr* unary();
   Expr* tryCast();
   Expr* sizeOf(Location location);
-  Expr* postfix(Expr* expr);
+  Expr* postfix();
+  /// Records that the expression covers the tokens from `first` to the one last taken.
+  Expr* startingAt(const Token& first, Expr* expr) const;
   Expr* memberAccess(Expr* object);
   Expr* primary();
   Expr* decltypeMember();

@@ -41,7 +41,7 @@ Symbol& Scopes::declare(const Token& name, Scope::Filter clashes) {
   Symbol& symbol = current->symbols[name.name];
   if (symbol.leaked) symbol = {};
   if (!(symbol.*clashes)()) return symbol;
-  Failure failure{name.location, fmt::format("'{}' is already declared", name.text())};
+  Failure failure{diag::Redefinition, name.location, fmt::format("'{}' is already declared", name.text())};
   if (symbol.variable != nullptr) failure.notes.emplace_back(symbol.variable->location, "it was declared here");
   throw failure;
 }
@@ -79,22 +79,22 @@ void refuseOtherStages(const Path& path) {
   const Token& name = path.name;
   if (path.qualifier != nullptr || kOtherStages.find(fmt::format(" {} ", name.text())) == std::string_view::npos)
     return;
-  throw Failure{name.location, fmt::format("'{}' is not available in a compute shader", name.text()),
-                Failure::Kind::Unsupported};
+  throw Failure{diag::NotInCompute, name.location,
+                fmt::format("'{}' is not available in a compute shader", name.text()), Failure::Reported::IfReached};
 }
 
 void Scopes::undeclared(const Path& path, std::string_view what) const {
   const Token& name = path.name;
   refuseOtherStages(path);
-  if (name.name->doubtful) failUndeclared(name, what, {});
-  if (path.qualifier != nullptr) failUndeclared(name, what, path.qualifier->names(false));
+  if (name.name->doubtful) failUndeclared(diag::UndeclaredName, name, what, {});
+  if (path.qualifier != nullptr) failUndeclared(diag::UndeclaredName, name, what, path.qualifier->names(false));
   std::vector<std::string> known = current->names(true);
   for (std::string& intrinsic : intrinsicNames()) known.push_back(std::move(intrinsic));
   for (const ObjectInfo& object : allObjects()) known.emplace_back(object.name);
   for (const char* scalar : {"float", "int", "uint", "bool", "half", "double"}) {
     for (const char* shape : {"", "2", "3", "4", "3x3", "4x4"}) known.push_back(std::string(scalar) + shape);
   }
-  failUndeclared(name, what, known);
+  failUndeclared(diag::UndeclaredName, name, what, known);
 }
 
 }  // namespace wavelane::hlsl

@@ -13,7 +13,7 @@ using front::kRowBytes;
 
 uint32_t offsetOfRow(uint32_t row, const Token& word) {
   if (row >= kMaxConstantBufferBytes / kRowBytes)
-    fail(word.location, "'{}' is past the end of a constant buffer", word.text());
+    fail(diag::InvalidLayout, word.location, "'{}' is past the end of a constant buffer", word.text());
   return row * kRowBytes;
 }
 
@@ -47,7 +47,8 @@ Suffixes SuffixReader::read() {
 
 Suffixes SuffixReader::readLoose() {
   Suffixes result = read();
-  if (result.packOffset) fail(result.packOffset, "only a variable in a cbuffer or a tbuffer can have a packoffset");
+  if (result.packOffset)
+    fail(diag::InvalidLayout, result.packOffset, "only a variable in a cbuffer or a tbuffer can have a packoffset");
   return result;
 }
 
@@ -69,12 +70,14 @@ uint32_t SuffixReader::registerNumber(const Token& word) {
   if (program_.dialect.fxc && classOf(word) == 'c') digits = digits.substr(0, digits.find_first_not_of("0123456789"));
   const std::optional<uint32_t> number = digits.empty() ? 0 : parseAs<uint32_t>(digits);
   if (!number || std::string_view("bcistu").find(classOf(word)) == std::string_view::npos)
-    fail(word.location, "'{}' is not a register, such as t0 or space1", word.text());
+    fail(diag::InvalidRegister, word.location, "'{}' is not a register, such as t0 or space1", word.text());
   if (!in_.accept("[")) return *number;
   const int64_t offset = check_.integerConstant(parser_.assignment(), "a register's offset");
   in_.expect("]");
   if (!program_.dialect.isDxc()) return *number + offset;
-  if (offset != 0) diagnostics_.warning(word.location, "with DXC's rules, the offset after a register is ignored");
+  if (offset != 0)
+    diagnostics_.warning(diag::IgnoredRegisterOffset, word.location,
+                         "with DXC's rules, the offset after a register is ignored");
   return *number;
 }
 
@@ -86,7 +89,8 @@ void SuffixReader::registerClause(Placement& placement) {
     const Token& word = in_.expectName("a register");
     if (inLowerCase(word.text()).starts_with("space")) {
       const std::optional<uint32_t> space = parseAs<uint32_t>(word.text().substr(5));
-      if (!space) fail(word.location, "'{}' is not a register, such as t0 or space1", word.text());
+      if (!space)
+        fail(diag::InvalidRegister, word.location, "'{}' is not a register, such as t0 or space1", word.text());
       target.space = *space;
       continue;
     }
@@ -103,14 +107,15 @@ void SuffixReader::registerClause(Placement& placement) {
 void SuffixReader::packOffsetClause(Placement& placement) {
   in_.expect("(");
   const Token& word = in_.expectName("a register");
-  if (classOf(word) != 'c') fail(word.location, "packoffset takes a row such as c0, not '{}'", word.text());
+  if (classOf(word) != 'c')
+    fail(diag::InvalidLayout, word.location, "packoffset takes a row such as c0, not '{}'", word.text());
   placement.offset = offsetOfRow(registerNumber(word), word);
   if (in_.accept(".")) {
     const Token& component = in_.expectName("x, y, z or w");
     const size_t position = std::string_view("xyzwrgba").find(component.text()[0]);
     const bool isOne = component.text().find_first_not_of(component.text()[0]) == std::string_view::npos;
     if (position == std::string_view::npos || !isOne)
-      fail(component.location, "packoffset takes one component, not '{}'", component.text());
+      fail(diag::InvalidLayout, component.location, "packoffset takes one component, not '{}'", component.text());
     *placement.offset += position % 4 * 4;
   }
   in_.expect(")");

@@ -91,7 +91,7 @@ Format formatNamed(const std::string& name, Location location) {
     if (known.name == name) return known.format;
     names.emplace_back(known.name);
   }
-  fail(location, "there is no image format '{}'{}", name, suggestName(name, names));
+  fail(diag::InvalidAttribute, location, "there is no image format '{}'{}", name, suggestName(name, names));
 }
 
 Format imageFormat(const std::string& name, const Type* texel, Location location) {
@@ -100,7 +100,7 @@ Format imageFormat(const std::string& name, const Type* texel, Location location
   const bool holdsIntegers = name.ends_with('i');
   const bool isWide = name.starts_with("r64");
   if (name != "unknown" && (holdsIntegers == ir::isFloat(scalar) || isWide != (ir::bitWidth(scalar) == 64))) {
-    fail(location, "the format '{}' does not hold texels of type '{}'", name, nameOf(texel));
+    fail(diag::InvalidAttribute, location, "the format '{}' does not hold texels of type '{}'", name, nameOf(texel));
   }
   return format;
 }
@@ -129,18 +129,17 @@ Attributes VulkanAttributes::fittingOf(const Attributes& attributes, uint32_t su
     if (rule == nullptr) {
       std::vector<std::string> names;
       for (const Rule& known : kRules) names.emplace_back(known.name);
-      diagnostics_.warning(
-          attribute.location,
-          fmt::format("the unknown attribute '{}' has no effect{}", attribute.name, suggestName(attribute.name, names)),
-          "unknown-attributes");
+      diagnostics_.warning(diag::UnknownAttributes, attribute.location,
+                           fmt::format("the unknown attribute '{}' has no effect{}", attribute.name,
+                                       suggestName(attribute.name, names)));
     } else if ((rule->subjects & subjects) != 0) {
       fitting.push_back(attribute);
     } else if (options_.vulkan.dxcDefaults) {
-      diagnostics_.error(attribute.location, fmt::format("'{}' belongs on {}", rule->name, rule->belongsOn));
+      diagnostics_.error(diag::InvalidAttribute, attribute.location,
+                         fmt::format("'{}' belongs on {}", rule->name, rule->belongsOn));
     } else {
-      diagnostics_.warning(attribute.location,
-                           fmt::format("'{}' has no effect here; it belongs on {}", rule->name, rule->belongsOn),
-                           "ignored-attributes");
+      diagnostics_.warning(diag::IgnoredAttributes, attribute.location,
+                           fmt::format("'{}' has no effect here; it belongs on {}", rule->name, rule->belongsOn));
     }
   }
   return fitting;
@@ -151,7 +150,7 @@ std::string VulkanAttributes::attributeText(const Attribute& attribute) {
       parser_.visit(attribute.arguments != nullptr ? attribute.arguments : in_.at, scopes_.current);
   const Exprs given = attribute.arguments != nullptr ? parser_.arguments() : Exprs();
   if (given.size() != 1 || given[0]->kind != Expr::Kind::String)
-    fail(attribute.location, "{} takes one string", attribute.name);
+    fail(diag::InvalidAttribute, attribute.location, "{} takes one string", attribute.name);
   return unquote(given[0]->text->text);
 }
 
@@ -193,7 +192,7 @@ void VulkanAttributes::apply(const Attributes& attributes, Field& field) {
     field.vulkanOffset = parser_.attributeNumbers(attribute, 1, 1)[0];
     field.location = attribute.location;
     if (*field.vulkanOffset > kMaxVulkanOffset)
-      fail(attribute.location, "vk::offset cannot be more than {}", kMaxVulkanOffset);
+      fail(diag::InvalidAttribute, attribute.location, "vk::offset cannot be more than {}", kMaxVulkanOffset);
   }
 }
 
@@ -220,7 +219,7 @@ Token VulkanAttributes::builtinSemantic(const Attribute& attribute) {
 
 void VulkanAttributes::specialize(Variable& variable) {
   if (!variable.type->isScalar() || variable.initializer == nullptr) {
-    fail(variable.location, "a specialisation constant must be a scalar with a default value");
+    fail(diag::InvalidAttribute, variable.location, "a specialisation constant must be a scalar with a default value");
   }
   variable.isConst = true;
   for (std::string key : {std::to_string(*variable.constantId), std::string(variable.name->text)}) {

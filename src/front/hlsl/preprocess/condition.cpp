@@ -5,6 +5,7 @@
 #include "front/hlsl/bounds.h"
 #include "front/hlsl/preprocess/lexer.h"
 #include "front/hlsl/tree/arithmetic.h"
+#include "support/diagnostic_kinds.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -15,6 +16,7 @@ struct Integer {
 };
 
 struct Malformed {
+  DiagnosticKind kind;
   Location location;
   std::string message;
 };
@@ -31,8 +33,8 @@ class Condition {
   }
 
  private:
-  [[noreturn]] void fail(std::string message) const {
-    throw Malformed{next_ < tokens_.size() ? tokens_[next_].location : directive_, std::move(message)};
+  [[noreturn]] void fail(std::string message, DiagnosticKind kind = diag::InvalidDirective) const {
+    throw Malformed{kind, next_ < tokens_.size() ? tokens_[next_].location : directive_, std::move(message)};
   }
 
   bool accept(std::string_view text) {
@@ -65,7 +67,7 @@ class Condition {
       const bool decided = isLogical(op) && (left.bits != 0) == (op == Operator::Or);
       const Integer right = binary(info->precedence + 1, live && !decided);
       if (live && right.bits == 0 && (op == Operator::Divide || op == Operator::Remainder)) {
-        throw Malformed{location, "division by zero in the condition"};
+        throw Malformed{diag::DivisionByZero, location, "division by zero in the condition"};
       }
       const bool isUnsigned = left.isUnsigned || (right.isUnsigned && !isShift(op));
       left = isLogical(op)
@@ -78,7 +80,7 @@ class Condition {
 
   Integer unary(bool live) {
     const Depth depth(depth_);
-    if (depth_ > kMaxNesting) fail(fmt::format("the condition nests more than {} deep", kMaxNesting));
+    if (depth_ > kMaxNesting) fail(fmt::format("the condition nests more than {} deep", kMaxNesting), diag::Limit);
     if (accept("+")) return unary(live);
     if (accept("!")) return {unary(live).bits == 0};
     if (const bool negate = accept("-"); negate || accept("~")) {
@@ -122,7 +124,7 @@ bool evaluateCondition(Location directive, const Tokens& tokens, Diagnostics& di
   try {
     return Condition(directive, tokens).evaluate();
   } catch (const Malformed& malformed) {
-    diagnostics.error(malformed.location, malformed.message);
+    diagnostics.error(malformed.kind, malformed.location, malformed.message);
     return false;
   }
 }

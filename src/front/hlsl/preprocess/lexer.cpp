@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "front/hlsl/bounds.h"
+#include "support/diagnostic_kinds.h"
 #include "support/text.h"
 
 namespace wavelane::hlsl {
@@ -143,7 +144,8 @@ void Lexer::skipLineComment() {
 
 void Lexer::skipBlockComment() {
   const size_t close = std::string_view(at_, end_).find("*/", 2);
-  if (close == std::string_view::npos) diagnostics_->fatal(start_ + (at_ - begin_), "this comment is never closed");
+  if (close == std::string_view::npos)
+    diagnostics_->fatal(diag::InvalidToken, start_ + (at_ - begin_), "this comment is never closed");
   at_ += close + 2;
 }
 
@@ -244,7 +246,8 @@ Tokens Lexer::restOfLine() {
   for (skipSpace(); !startsLine_ && at_ != end_; skipSpace()) {
     tokens.push_back(next());
     if (tokens.size() > kMaxTokens)
-      diagnostics_->fatal(tokens[0].location, fmt::format("this line has more than {} tokens", kMaxTokens));
+      diagnostics_->fatal(diag::Limit, tokens[0].location,
+                          fmt::format("this line has more than {} tokens", kMaxTokens));
   }
   return tokens;
 }

@@ -7,6 +7,7 @@
 
 #include "front/hlsl/bounds.h"
 #include "front/hlsl/preprocess/lexer.h"
+#include "support/diagnostic_kinds.h"
 
 namespace wavelane::hlsl {
 namespace {
@@ -61,22 +62,25 @@ MacroExpander::MacroExpander(Pasting& pasting, SourceMap& sources, Names& names,
 
 void MacroExpander::define(Location directive, std::span<const Token> line, bool predefined) {
   if (line.empty() || !line.front().isWord()) {
-    return diagnostics_.error(line.empty() ? directive : line.front().location, "expected a macro's name");
+    return diagnostics_.error(diag::InvalidDirective, line.empty() ? directive : line.front().location,
+                              "expected a macro's name");
   }
   const Token name = line.front();
   line = line.subspan(1);
   Macro macro{.predefined = predefined, .location = name.location};
   if (!line.empty() && line.front().is("(") && !line.front().followsSpace && !readParameters(macro, line, names_)) {
-    return diagnostics_.error(name.location, fmt::format("the parameters of macro '{}' are malformed", name.text()));
+    return diagnostics_.error(diag::InvalidDirective, name.location,
+                              fmt::format("the parameters of macro '{}' are malformed", name.text()));
   }
   if (macro.parameters.size() > kMaxParameters) {
-    return diagnostics_.error(name.location, fmt::format("a macro has more than {} parameters", kMaxParameters));
+    return diagnostics_.error(diag::Limit, name.location,
+                              fmt::format("a macro has more than {} parameters", kMaxParameters));
   }
   macro.body.assign(line.begin(), line.end());
   const Macro* old = name.name->macro;
   if (old != nullptr && !old->predefined &&
       !std::ranges::equal(old->body, macro.body, {}, &Token::name, &Token::name)) {
-    diagnostics_.warning(name.location, fmt::format("macro '{}' is redefined", name.text()), "macro-redefined");
+    diagnostics_.warning(diag::MacroRedefined, name.location, fmt::format("macro '{}' is redefined", name.text()));
     diagnostics_.note(old->location, "it was defined here");
   }
   name.name->macro = &macros_.emplace_back(std::move(macro));
@@ -108,7 +112,7 @@ Tokens MacroExpander::expand(Tokens tokens) {
   if (tokens.empty()) return tokens;
   const Depth depth(depth_);
   if (depth_ > kMaxNesting) {
-    diagnostics_.fatal(tokens[0].location, fmt::format("macro calls nest more than {} deep", kMaxNesting));
+    diagnostics_.fatal(diag::Limit, tokens[0].location, fmt::format("macro calls nest more than {} deep", kMaxNesting));
   }
   contexts_.push_back({.tokens = std::move(tokens), .closed = true});
   Tokens expanded;
@@ -129,7 +133,7 @@ Token MacroExpander::testDefined(const Token& keyword) {
   const bool bracketed = name.is("(");
   if (bracketed) name = read();
   if (!name.isWord() || (bracketed && !read().is(")"))) {
-    diagnostics_.error(keyword.location, "'defined' takes one macro's name");
+    diagnostics_.error(diag::InvalidDirective, keyword.location, "'defined' takes one macro's name");
   }
   return {.kind = Token::Kind::Number,
           .location = keyword.location,
@@ -146,7 +150,7 @@ Token MacroExpander::made(Token::Kind kind, std::string text, Token like) {
 void MacroExpander::grow(size_t tokens, Location location) {
   produced_ += tokens;
   if (produced_ > kMaxMacroTokens) {
-    diagnostics_.fatal(location, fmt::format("macros expand to more than {} tokens", kMaxMacroTokens));
+    diagnostics_.fatal(diag::Limit, location, fmt::format("macros expand to more than {} tokens", kMaxMacroTokens));
   }
 }
 
@@ -184,7 +188,8 @@ bool MacroExpander::readArguments(Invocation& call) {
     const Token token = read();
     grow(1, call.name.location);
     if (token.isEnd()) {
-      diagnostics_.fatal(call.name.location, fmt::format("the call of macro '{}' lacks its ')'", call.name.text()));
+      diagnostics_.fatal(diag::MacroCall, call.name.location,
+                         fmt::format("the call of macro '{}' lacks its ')'", call.name.text()));
     }
     if (token.is("(")) ++open;
     if (token.is(")") && --open == 0) break;
@@ -198,8 +203,9 @@ bool MacroExpander::readArguments(Invocation& call) {
   if (call.macro.variadic && arguments.size() + 1 == wanted) arguments.emplace_back();
   call.expanded.resize(wanted);
   if (arguments.size() == wanted) return true;
-  diagnostics_.error(call.name.location, fmt::format("macro '{}' takes {} argument{}, not {}", call.name.text(), wanted,
-                                                     wanted == 1 ? "" : "s", arguments.size()));
+  diagnostics_.error(diag::MacroCall, call.name.location,
+                     fmt::format("macro '{}' takes {} argument{}, not {}", call.name.text(), wanted,
+                                 wanted == 1 ? "" : "s", arguments.size()));
   diagnostics_.note(call.macro.location, "it is defined here");
   return false;
 }

@@ -11,6 +11,7 @@
 #include "front/hlsl/preprocess/lexer.h"
 #include "front/hlsl/preprocess/macros.h"
 #include "front/hlsl/preprocess/unity.h"
+#include "support/diagnostic_kinds.h"
 #include "support/encoding.h"
 #include "support/refuse.h"
 #include "support/text.h"
@@ -34,7 +35,7 @@ class Preprocessor {
   void open(const SourceFile& file, std::string identity, bool predefined = false) {
     bytes_ += file.text.size();
     if (bytes_ > kMaxSourceBytes) {
-      diagnostics_.fatal(file.includedFrom ? file.includedFrom : file.start,
+      diagnostics_.fatal(diag::Limit, file.includedFrom ? file.includedFrom : file.start,
                          fmt::format("the source and its includes exceed {} MiB", kMaxSourceBytes >> 20));
     }
     files_.push_back({&file, Lexer(file.text, file.start, names_, diagnostics_), std::move(identity), predefined});
@@ -56,7 +57,7 @@ class Preprocessor {
       }
       tokens.push_back(token);
       if (tokens.size() > kMaxTokens) {
-        diagnostics_.fatal(token.location, fmt::format("the source has more than {} tokens", kMaxTokens));
+        diagnostics_.fatal(diag::Limit, token.location, fmt::format("the source has more than {} tokens", kMaxTokens));
       }
     } while (tokens.empty() || !tokens.back().isEnd());
     return tokens;
@@ -102,7 +103,8 @@ class Preprocessor {
 
   /// Whether that was the last file.
   bool close() {
-    if (!file().conditionals.empty()) diagnostics_.fatal(file().conditionals.back().location, "this has no #endif");
+    if (!file().conditionals.empty())
+      diagnostics_.fatal(diag::InvalidDirective, file().conditionals.back().location, "this has no #endif");
     if (files_.size() == 1) return true;
     if (file().guard != nullptr) guards_[file().identity] = file().guard;
     files_.pop_back();
@@ -136,9 +138,9 @@ class Preprocessor {
     } else if (name.is("pragma")) {
       pragma(line);
     } else if (name.is("error")) {
-      diagnostics_.error(name.location, "#error " + join(line));
+      diagnostics_.error(diag::ErrorDirective, name.location, "#error " + join(line));
     } else if (name.is("warning")) {
-      diagnostics_.warning(name.location, "#warning " + join(line), "#warnings");
+      diagnostics_.warning(diag::WarningDirective, name.location, "#warning " + join(line));
     } else if (name.is("line") || name.kind == Token::Kind::Number) {
       if (obeysLineDirectives_) renumber(name, line);
     } else {
@@ -147,7 +149,8 @@ class Preprocessor {
       const std::string hint = name.text() == "version"
                                    ? "; for GLSL, give the SPIR-V that 'glslangValidator -V' makes of it"
                                    : suggestName(name.text(), known);
-      diagnostics_.error(name.location, fmt::format("unknown directive '#{}'{}", name.text(), hint));
+      diagnostics_.error(diag::InvalidDirective, name.location,
+                         fmt::format("unknown directive '#{}'{}", name.text(), hint));
     }
   }
 
@@ -159,14 +162,16 @@ class Preprocessor {
     const auto next = parseAs<uint32_t>(words.empty() ? "" : words[0].text());
     const bool named = words.size() > 1;
     if (!next || (named && words[1].kind != Token::Kind::String)) {
-      return diagnostics_.error(directive.location, "#line needs a line's number, and perhaps a \"file\"");
+      return diagnostics_.error(diag::InvalidDirective, directive.location,
+                                "#line needs a line's number, and perhaps a \"file\"");
     }
     sources_.renumber(end, *next, named ? names_.keep(unquote(words[1].text())) : sources_.position(end).name);
   }
 
   bool namesMacro(const Token& name, const Tokens& line) {
     const bool named = !line.empty() && line[0].isWord();
-    if (!named) diagnostics_.error(name.location, fmt::format("#{} needs a macro's name", name.text()));
+    if (!named)
+      diagnostics_.error(diag::InvalidDirective, name.location, fmt::format("#{} needs a macro's name", name.text()));
     return named;
   }
 
@@ -192,11 +197,13 @@ class Preprocessor {
 
   void continueConditional(const Token& name, Tokens line) {
     std::vector<Conditional>& open = file().conditionals;
-    if (open.empty()) return diagnostics_.error(name.location, fmt::format("#{} without #if", name.text()));
+    if (open.empty())
+      return diagnostics_.error(diag::InvalidDirective, name.location, fmt::format("#{} without #if", name.text()));
     if (name.is("endif")) return open.pop_back();
     if (open.size() == 1) file().guard = nullptr;
     Conditional& conditional = open.back();
-    if (conditional.sawElse) diagnostics_.error(name.location, fmt::format("#{} after #else", name.text()));
+    if (conditional.sawElse)
+      diagnostics_.error(diag::InvalidDirective, name.location, fmt::format("#{} after #else", name.text()));
     conditional.sawElse = name.is("else");
     conditional.active = !conditional.taken && (conditional.sawElse || test(name, std::move(line)));
     conditional.taken |= conditional.active;
@@ -214,26 +221,31 @@ class Preprocessor {
     const std::optional<std::string_view> literal = file().lexer.headerName();
     Tokens line = file().lexer.restOfLine();
     const std::string header = literal ? std::string(*literal) : join(macros_.expand(std::move(line)));
+    const SourceFile& source = *file().source;
+    const Span span =
+        literal ? Span(location, location, source.start + (&literal->back() - source.text.data())) : location;
     if (header.size() < 3 || (header[0] != '"' && header[0] != '<')) {
-      diagnostics_.fatal(location, "#include needs a \"file\" or a <file>");
+      diagnostics_.fatal(diag::InvalidDirective, location, "#include needs a \"file\" or a <file>");
     }
     if (files_.size() > kMaxIncludeDepth) {
-      diagnostics_.fatal(location, fmt::format("includes nest more than {} deep", kMaxIncludeDepth));
+      diagnostics_.fatal(diag::Limit, location, fmt::format("includes nest more than {} deep", kMaxIncludeDepth));
     }
-    if (++includes_ > kMaxIncludes) diagnostics_.fatal(location, fmt::format("more than {} includes", kMaxIncludes));
+    if (++includes_ > kMaxIncludes)
+      diagnostics_.fatal(diag::Limit, location, fmt::format("more than {} includes", kMaxIncludes));
     std::optional<IncludedFile> found = find(header);
     if (!found) {
       if (const auto standIn = unityHeader(header.substr(1, header.size() - 2))) {
         return open(sources_.addFile("<Unity>", *standIn), {});
       }
       const char* remedy = header.find("Packages/") == 1 ? "--map-include PREFIX=FOLDER" : "-I FOLDER";
-      diagnostics_.fatal(location,
+      diagnostics_.fatal(diag::MissingInclude, span,
                          fmt::format("cannot find the include file {}; say where it is with {}", header, remedy));
     }
     const auto guard = guards_.find(found->identity);
     if (once_.contains(found->identity) || (guard != guards_.end() && guard->second->macro != nullptr)) return;
     std::optional<std::string> text = readInclude(found->path, 2 * kMaxSourceBytes + 4);
-    if (!text) diagnostics_.fatal(location, fmt::format("cannot read the include file '{}'", found->path));
+    if (!text)
+      diagnostics_.fatal(diag::MissingInclude, span, fmt::format("cannot read the include file '{}'", found->path));
     open(sources_.addFile(found->path, decodeText(std::move(*text)), location), std::move(found->identity));
   }
 
@@ -247,7 +259,7 @@ class Preprocessor {
       rowMajor_ = words[2].is("row_major");
       orderIsSet_ = true;
     } else {
-      diagnostics_.warning(line[0].location,
+      diagnostics_.warning(diag::IgnoredPragmas, line[0].location,
                            "this is ignored; expected pack_matrix(row_major) or pack_matrix(column_major)");
     }
   }
@@ -256,7 +268,7 @@ class Preprocessor {
     const bool opened = macros_.next().is("(");
     const Token text = macros_.next();
     if (!opened || text.kind != Token::Kind::String || !macros_.next().is(")")) {
-      return diagnostics_.error(keyword.location, "_Pragma takes one string");
+      return diagnostics_.error(diag::InvalidDirective, keyword.location, "_Pragma takes one string");
     }
     Tokens line = Lexer(names_.keep(unquote(text.text())), {}, names_, diagnostics_).rest();
     for (Token& token : line) token.location = text.location;

@@ -11,6 +11,7 @@
 #include "front/hlsl/bounds.h"
 #include "front/hlsl/preprocess/includes.h"
 #include "front/hlsl/preprocess/lexer.h"
+#include "support/diagnostic_kinds.h"
 #include "support/encoding.h"
 #include "support/text.h"
 
@@ -234,7 +235,8 @@ class PragmaReader {
   }
 
   void addKernel(const std::vector<std::string>& words, const Tokens& line) {
-    if (words.size() < 3) diagnostics_.fatal(line[1].location, "#pragma kernel needs a function's name");
+    if (words.size() < 3)
+      diagnostics_.fatal(diag::InvalidDirective, line[1].location, "#pragma kernel needs a function's name");
     const std::string& function = words[2];
     const size_t count = ++repeats_[function];
     UnityKernel kernel{.name = count == 1 ? function : fmt::format("{}#{}", function, count), .function = function};

@@ -40,21 +40,22 @@ Symbol Instances::bindOne(const Template::Parameter& parameter, TemplateArgument
   const Excursion excursion = parser_.visit(parameter.type, scope);
   const Type* declared = parser_.type();
   if (!declared->isScalar() || isFloat(declared->scalar))
-    fail(parameter.type->location, "a template's value must be an integer");
+    fail(diag::InvalidTemplate, parameter.type->location, "a template's value must be an integer");
   if (declared->scalar == Scalar::Bool) argument.value = *argument.value != 0 ? 1 : 0;
   return {.constant = check_.literal(declared, *argument.value, use)};
 }
 
 Scope* Instances::bind(const Template& generic, TemplateArguments& arguments, Location use) {
   if (arguments.size() > generic.parameters.size())
-    fail(use, "'{}' is given too many template arguments", generic.name.text());
+    fail(diag::InvalidTemplate, use, "'{}' is given too many template arguments", generic.name.text());
   Scope* scope = scopes_.create(generic.scope, generic.scope->prefix);
   scope->record = generic.scope->record;
   scope->holdsParameters = true;
   for (size_t i = 0; i < generic.parameters.size(); ++i) {
     const Template::Parameter& parameter = generic.parameters[i];
     if (i == arguments.size()) {
-      if (parameter.fallback == nullptr) fail(use, "'{}' is given too few template arguments", generic.name.text());
+      if (parameter.fallback == nullptr)
+        fail(diag::InvalidTemplate, use, "'{}' is given too few template arguments", generic.name.text());
       const Excursion excursion = parser_.visit(parameter.fallback, scope);
       arguments.push_back(parser_.templateArgument());
     }
@@ -64,7 +65,8 @@ Scope* Instances::bind(const Template& generic, TemplateArguments& arguments, Lo
     const bool isValue = parameter.type != nullptr;
     if (arguments[i].value.has_value() != isValue || (arguments[i].generic != nullptr) != parameter.isTemplate) {
       const char* wanted = parameter.isTemplate ? "template" : "type";
-      fail(use, "template argument {} of '{}' must be a {}", i + 1, generic.name.text(), isValue ? "value" : wanted);
+      fail(diag::InvalidTemplate, use, "template argument {} of '{}' must be a {}", i + 1, generic.name.text(),
+           isValue ? "value" : wanted);
     }
     const Symbol symbol = bindOne(parameter, arguments[i], scope, use);
     if (parameter.name != nullptr) scope->symbols[parameter.name] = symbol;
@@ -114,9 +116,10 @@ Instances::Choice Instances::chooseSpecialization(Choice primary, const Template
   for (const auto& [other, scope] : suitable) {
     if (other == best.generic || patterns_.covers(*other, *best.generic) || !isPlain(other) || !isPlain(best.generic))
       continue;
-    throw Failure{use,
+    throw Failure{diag::InvalidTemplate,
+                  use,
                   fmt::format("more than one specialisation suits '{}{}'", generic.name.text(), nameOf(arguments)),
-                  Failure::Kind::Error,
+                  Failure::Reported::Always,
                   {{best.generic->name.location, "this one does"}, {other->name.location, "and so does this"}}};
   }
   return best;

@@ -76,7 +76,7 @@ Template::Parameter Templates::templateParameter() {
   if (end != in_.at) parameter.fallback = end + 1;
   if (end - first > 1 && end[-1].isWord() && !end[-2].is("::")) parameter.name = end[-1].name;
   if (end - first > 1 && (end[-1].is("...") || end[-2].is("...")))
-    fail(first->location, "HLSL has no variadic templates");
+    fail(diag::Unsupported, first->location, "HLSL has no variadic templates");
   return parameter;
 }
 
@@ -121,7 +121,8 @@ void Templates::explicitInstantiation() {
   const Specifiers declared = parser_.specifiers();
   const Path name = parser_.functionName();
   if (scopes_.find(name, &Symbol::isAnything) == nullptr) scopes_.undeclared(name, "unknown template");
-  if (!declared.attributes.empty()) fail(name.name.location, "an explicit instantiation takes no attributes");
+  if (!declared.attributes.empty())
+    fail(diag::InvalidTemplate, name.name.location, "an explicit instantiation takes no attributes");
   in_.skipUntil(";");
   in_.take();
 }
@@ -225,7 +226,8 @@ void Templates::structTemplate(Template& generic) {
   Template* primary = home.symbols[generic.name.name].typeTemplate;
   if (generic.pattern != nullptr && primary == nullptr) scopes_.undeclared(name, "no template to specialise is named");
   if (generic.parameters.empty() && generic.pattern == nullptr)
-    fail(generic.name.location, "a specialisation of '{}' needs its template arguments", generic.name.text());
+    fail(diag::InvalidTemplate, generic.name.location, "a specialisation of '{}' needs its template arguments",
+         generic.name.text());
   if (isNested) {
     if (primary == nullptr) scopes_.undeclared(name, "unknown template");
     generic.kind = Template::Kind::Member;
@@ -260,8 +262,8 @@ void Templates::addSpecialization(Template& primary, Template& specialization) {
   Template*& known = primary.fullSpecializations[arguments];
   if (known != nullptr && known->defined && !specialization.defined) return;
   if (late || (known != nullptr && known->defined)) {
-    fail(specialization.name.location, "'{}{}' is already {}", primary.name.text(), nameOf(arguments),
-         known != nullptr ? "specialised" : "in use, so it cannot be specialised here");
+    fail(diag::Redefinition, specialization.name.location, "'{}{}' is already {}", primary.name.text(),
+         nameOf(arguments), known != nullptr ? "specialised" : "in use, so it cannot be specialised here");
   }
   known = &specialization;
 }
@@ -308,7 +310,8 @@ void Templates::functionTemplate(Template& generic, const Declarator& declared) 
   generic.pattern = declared.end;
   if (generic.parameters.empty()) return specializeFunction(generic);
   if (declared.arguments != nullptr)
-    fail(declared.name.location, "a function template cannot be partly specialised; overload it");
+    fail(diag::InvalidTemplate, declared.name.location,
+         "a function template cannot be partly specialised; overload it");
   Scope* qualifier = qualifierOf(declared);
   if (qualifier != nullptr) generic.scope = scopes_.memberScope(qualifier);
   Scope& home = qualifier != nullptr ? *qualifier : *scopes_.current;
@@ -375,12 +378,14 @@ void Templates::specializeFunction(const Template& specialization) {
     specializedMembers_.insert(parser_.merge(*symbol, function));
     return;
   }
-  if (best == nullptr) fail(name.name.location, "no template named '{}' matches this specialisation", name.name.text());
+  if (best == nullptr)
+    fail(diag::InvalidTemplate, name.name.location, "no template named '{}' matches this specialisation",
+         name.name.text());
   Function*& known = best->functions[arguments];
   if (known == nullptr) known = instances_.templateSignature(*best, arguments);
   if (known->body != nullptr) {
-    fail(name.name.location, "'{}{}' is already in use, so it cannot be specialised here", name.name.text(),
-         nameOf(arguments));
+    fail(diag::Redefinition, name.name.location, "'{}{}' is already in use, so it cannot be specialised here",
+         name.name.text(), nameOf(arguments));
   }
   fulfil(*known, *function);
   if (known->firstCall) instances_.define(*known, known->firstCall);

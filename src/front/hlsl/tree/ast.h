@@ -53,7 +53,9 @@ struct Expr {
   bool isTarget = false;         ///< It is assigned to, so that an Assign or an Update must give its target.
   bool mustFit = false;          ///< An Index whose subscript is a constant, which must be in range if it is reached.
   uint16_t depth = 0;
-  Location location;
+  Location location;  ///< Of the token that messages and findings point at, such as an operator.
+  Location first;     ///< Of its first and last tokens.
+  Location last;
   const Type* type = nullptr;
   std::vector<Expr*> operands;
   uint64_t bits = 0;
@@ -64,6 +66,8 @@ struct Expr {
     const Intrinsic* intrinsic;
     const Name* text;
   };
+
+  Span span() const { return {location, first, last}; }
 };
 
 using Exprs = std::vector<Expr*>;

@@ -23,12 +23,13 @@ bool endsBase(const Type* record, size_t fields) {
 /// Checks a `[[vk::offset]]` against the members before it. What follows one is checked too, as it may be put anywhere.
 void checkPlace(const DataType& record, const Member& member, const Field& field) {
   if (front::placeMember(member.offset, member.type, Packing::Structured) != member.offset) {
-    fail(field.location, "'{}' cannot be at offset {}, which is not a multiple of the size of its scalars", member.name,
-         member.offset);
+    fail(diag::InvalidLayout, field.location,
+         "'{}' cannot be at offset {}, which is not a multiple of the size of its scalars", member.name, member.offset);
   }
   for (const Member& other : record.members) {
     if (member.offset < other.offset + other.type.size && other.offset < member.offset + member.type.size) {
-      fail(field.location, "at offset {}, '{}' overlaps '{}'", member.offset, member.name, other.name);
+      fail(diag::InvalidLayout, field.location, "at offset {}, '{}' overlaps '{}'", member.offset, member.name,
+           other.name);
     }
   }
 }
@@ -64,7 +65,7 @@ DataType laidOut(const Type* type, Packing packing) {
     data.count = type->count;
     data.members.push_back({.type = laidOut(type->element, packing)});
     if (uint64_t{data.count} * data.members[0].type.size > kMaxLaidOutBytes)
-      fail({}, "'{}' takes more than {} bytes", nameOf(type), kMaxLaidOutBytes);
+      fail(diag::Limit, {}, "'{}' takes more than {} bytes", nameOf(type), kMaxLaidOutBytes);
   } else if (!type->isScalar()) {
     data.kind = type->isMatrix() ? DataType::Kind::Matrix : DataType::Kind::Vector;
     data.rowMajor = type->order == MatrixOrder::RowMajor;

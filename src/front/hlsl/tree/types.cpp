@@ -45,13 +45,13 @@ constexpr ScalarName kScalarNames[] = {
 
 void checkStorable(const Type* type, Location location) {
   if (type->isVoid() || type->kind == Kind::String || !type->complete) {
-    fail(location, "nothing can hold '{}', which is not a complete type", nameOf(type));
+    fail(diag::IncompleteType, location, "nothing can hold '{}', which is not a complete type", nameOf(type));
   }
-  if (type->nesting >= kMaxTypeNesting) fail(location, "types nest more than {} deep", kMaxTypeNesting);
+  if (type->nesting >= kMaxTypeNesting) fail(diag::Limit, location, "types nest more than {} deep", kMaxTypeNesting);
 }
 
 uint32_t checkedScalars(uint64_t scalars, Location location) {
-  if (scalars > kMaxTypeScalars) fail(location, "the type holds more than {} scalars", kMaxTypeScalars);
+  if (scalars > kMaxTypeScalars) fail(diag::Limit, location, "the type holds more than {} scalars", kMaxTypeScalars);
   return static_cast<uint32_t>(scalars);
 }
 
@@ -126,7 +126,8 @@ const Type* Types::intern(Type type) {
   const Type*& known = interned_[{key, type.element, type.object}];
   if (known != nullptr) return known;
   Type& made = types_.emplace_back(type);
-  known = made.canonical = &made;
+  made.canonical = &made;
+  known = &made;
   if (made.isNumeric()) made.extent = {type.rows * type.columns, 1, 0};
   type.order = MatrixOrder::Unstated;
   type.coherent = false;
@@ -137,12 +138,14 @@ const Type* Types::intern(Type type) {
 
 const Type* Types::scalar(Scalar scalar) {
   const Type*& known = vectors_[static_cast<size_t>(scalar) * 5];
-  return known != nullptr ? known : known = intern({.kind = Kind::Scalar, .scalar = scalar});
+  if (known == nullptr) known = intern({.kind = Kind::Scalar, .scalar = scalar});
+  return known;
 }
 
 const Type* Types::vector(Scalar scalar, uint32_t length) {
   const Type*& known = vectors_[static_cast<size_t>(scalar) * 5 + length];
-  return known != nullptr ? known : known = intern({.kind = Kind::Vector, .scalar = scalar, .columns = length});
+  if (known == nullptr) known = intern({.kind = Kind::Vector, .scalar = scalar, .columns = length});
+  return known;
 }
 
 const Type* Types::tuple(Scalar of, uint32_t length) { return length == 1 ? scalar(of) : vector(of, length); }
@@ -158,7 +161,8 @@ const Type* Types::shaped(const Type* shape, Scalar of) {
 
 const Type* Types::array(const Type* element, uint32_t count, Location location) {
   checkStorable(element, location);
-  if (element->count == Type::kUnbounded) fail(location, "only an array's first dimension may lack a size");
+  if (element->count == Type::kUnbounded)
+    fail(diag::InvalidType, location, "only an array's first dimension may lack a size");
   Extent extent = element->extent;
   const uint64_t length = count == Type::kUnbounded ? 0 : count;
   checkedScalars(length * std::max(extent.scalars, 1U), location);
@@ -214,9 +218,9 @@ Type* Types::newEnum(std::string name, Scalar underlying) {
 void Types::addField(Type& record, Field field, Location location) {
   const Type* type = field.type;
   checkStorable(type, location);
-  if (type->count == Type::kUnbounded) fail(location, "a member array needs a size");
+  if (type->count == Type::kUnbounded) fail(diag::InvalidType, location, "a member array needs a size");
   if (record.members + type->members > kMaxTypeMembers) {
-    fail(location, "the struct has more than {} members, counting those of its members", kMaxTypeMembers);
+    fail(diag::Limit, location, "the struct has more than {} members, counting those of its members", kMaxTypeMembers);
   }
   field.before = record.extent;
   if (!record.fields.empty())

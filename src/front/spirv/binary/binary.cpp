@@ -43,8 +43,12 @@ Binary::Binary(std::string fileName, std::string_view bytes) : file(std::move(fi
   indexFunctions(all);
 }
 
-void Binary::fail(Location location, const std::string& message) const {
-  throw CompileError({describe(*sources, Severity::Error, location, location ? message : file + ": " + message)});
+void Binary::fail(Location location, const std::string& message, DiagnosticKind kind) const {
+  // A module says only which line an instruction came from, so all of that is underlined.
+  const Position at = sources->position(location);
+  const size_t rest = at.column < at.lineText.size() ? at.lineText.size() - at.column : 0;
+  throw CompileError({describe(*sources, kind, Span(location, location, location + rest),
+                               location ? message : file + ": " + message)});
 }
 
 void Binary::readWords(std::string_view bytes) {

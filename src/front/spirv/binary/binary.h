@@ -9,6 +9,7 @@
 
 #include "front/spirv/binary/annotations.h"
 #include "front/spirv/binary/instruction.h"
+#include "support/diagnostic_kinds.h"
 
 namespace wavelane::spirv_reader {
 
@@ -40,9 +41,9 @@ class Binary {
   /// Throws CompileError.
   Binary(std::string fileName, std::string_view bytes);
 
-  [[noreturn]] void fail(Location location, const std::string& message) const;
+  [[noreturn]] void fail(Location location, const std::string& message, DiagnosticKind kind = diag::RefusedSpirv) const;
   [[noreturn]] void invalid(const std::string& why, Location location = {}) const {
-    fail(location, "invalid SPIR-V: " + why);
+    fail(location, "invalid SPIR-V: " + why, diag::InvalidSpirv);
   }
 
   std::string file;

@@ -15,7 +15,7 @@ std::string Context::nameOf(Id id) const {
 
 void Context::checkWork() const {
   constexpr uint64_t kMaxWork = 4'000'000;
-  if (work_ + kernel.instCount() > kMaxWork) fail(fmt::format("the kernel has more than {} operations", kMaxWork));
+  if (work_ + kernel.instCount() > kMaxWork) exceed(fmt::format("the kernel has more than {} operations", kMaxWork));
 }
 
 bool Context::isInWorkgroup(const front::Place& place) const {

@@ -25,7 +25,10 @@ class Context {
 
   // Each throws a CompileError at the instruction in hand.
   [[noreturn]] void fail(const std::string& message) const { binary.fail(b.location, message); }
-  [[noreturn]] void unsupported(const std::string& what) const { fail(what + " is not supported"); }
+  [[noreturn]] void unsupported(const std::string& what) const {
+    binary.fail(b.location, what + " is not supported", diag::Unsupported);
+  }
+  [[noreturn]] void exceed(const std::string& message) const { binary.fail(b.location, message, diag::Limit); }
   [[noreturn]] void invalid(const std::string& why) const { binary.invalid(why, b.location); }
   /// Refuses an id with a decoration that would otherwise be ignored, though it may change a result.
   void checkDecorations(Id id) const;
