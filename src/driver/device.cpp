@@ -43,8 +43,11 @@ VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,
 
 void DestroyDevice(VkDevice device, const VkAllocationCallbacks*) { delete Device::find(device); }
 
-void GetDeviceQueue(VkDevice device, uint32_t /*family*/, uint32_t index, VkQueue* queue) {
-  *queue = Device::from(device).queues.at(index)->handle();
+void GetDeviceQueue(VkDevice handle, uint32_t family, uint32_t index, VkQueue* queue) {
+  const Device& device = Device::from(handle);
+  const std::vector<VkQueueFamilyProperties> families = device.physical.families();
+  for (uint32_t earlier = 0; earlier < family; ++earlier) index += families.at(earlier).queueCount;
+  *queue = device.queues.at(index)->handle();
 }
 
 void GetDeviceQueue2(VkDevice device, const VkDeviceQueueInfo2* info, VkQueue* queue) {
@@ -75,7 +78,9 @@ Device::Device(const PhysicalDevice& owner, const VkDeviceCreateInfo& info)
       backend(openBackend(*this)),
       observer(makeInspector(*this)),
       signals(*observer) {
-  for (uint32_t index = 0; index < kQueueCount; ++index) queues.push_back(std::make_unique<Queue>(*this));
+  for (const VkQueueFamilyProperties& family : physical.families()) {
+    for (uint32_t index = 0; index < family.queueCount; ++index) queues.push_back(std::make_unique<Queue>(*this));
+  }
 }
 
 Device::~Device() {

@@ -121,7 +121,10 @@ void encodeRun(const Run& run, const Real* __restrict numbers, std::byte* __rest
     case Encoding::Unorm: return each([=](Real value) { return nearestCode(value, mask); });
     case Encoding::Snorm:
       return each([=](Real value) { return nearestCode(std::abs(value), mask >> 1) * (value < 0 ? -1 : 1); });
-    case Encoding::Srgb: return each([=](Real value) { return nearestCode(Real(texel::linearToSrgb(value)), mask); });
+    case Encoding::Srgb:
+      return each([encoder = &texel::SrgbEncoder::instance()](Real value) {
+        return encoder->codeOf(clamped<Real>(value, 0, 1));
+      });
     case Encoding::Float:
       if (bits == 32) return each([](Real value) { return std::bit_cast<uint32_t>(float(value)); });
       if (bits == 16) return each([](Real value) { return ir::halfTowardZero(float(value)); });

@@ -108,6 +108,20 @@ TEST(Texels, KeepTheirValuesThroughEncoding) {
   }
 }
 
+TEST(Texels, TakeTheNearestSrgbCode) {
+  for (int code = 0; code < 255; ++code) {
+    // By the curve of IEC 61966-2-1, just either side of the middle between two codes.
+    const auto lightAt = [&](double part) {
+      const double stored = (code + part) / 255;
+      return stored <= 0.04045 ? stored / 12.92 : std::pow((stored + 0.055) / 1.055, 2.4);
+    };
+    const std::array<double, 4> rgba = {lightAt(0.499), lightAt(0.501), lightAt(0), 0};
+    Bytes texel(4);
+    encodeTexels(R8G8B8A8_UNORM_SRGB, rgba, texel);
+    EXPECT_EQ(texel, bytesOf(code | (code + 1) << 8 | code << 16, 4)) << code;
+  }
+}
+
 TEST(Texels, RefuseTheWrongSize) {
   Rgba rgba;
   EXPECT_THROW(decodeTexels(R8G8_UNORM, Bytes(3), rgba), InputError);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <set>
 #include <string_view>
+#include <vector>
 
 #include "back/host.h"
 #include "driver/api/object.h"
@@ -28,6 +29,7 @@ struct PhysicalDevice : Handled<PhysicalDevice, VkPhysicalDevice> {
     return settings.device.waveSize != 0 ? settings.device.waveSize : host::kDefaultWaveSize;
   }
   VkPhysicalDeviceProperties properties() const;
+  std::vector<VkQueueFamilyProperties> families() const;
   /// The names of the features that an application asks for. Throws a Failure for one that is not offered.
   std::set<std::string_view> enabledFeatures(const VkDeviceCreateInfo& info) const;
 

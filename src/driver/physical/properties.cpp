@@ -197,23 +197,14 @@ void GetPhysicalDeviceProperties2(VkPhysicalDevice handle, VkPhysicalDevicePrope
     matrices->cooperativeMatrixSupportedStages = VK_SHADER_STAGE_COMPUTE_BIT;
 }
 
-std::array<VkQueueFamilyProperties, 1> familiesOf(VkPhysicalDevice device) {
-  VkQueueFlags flags = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT;
-  if (PhysicalDevice::from(device).settings.posesAsGpu) flags |= VK_QUEUE_GRAPHICS_BIT;
-  return {{{.queueFlags = flags,
-            .queueCount = kQueueCount,
-            .timestampValidBits = 64,
-            .minImageTransferGranularity = {1, 1, 1}}}};
-}
-
 void GetPhysicalDeviceQueueFamilyProperties(VkPhysicalDevice device, uint32_t* count, VkQueueFamilyProperties* out) {
-  enumerate(familiesOf(device), count, out);
+  enumerate(PhysicalDevice::from(device).families(), count, out);
 }
 
 void GetPhysicalDeviceQueueFamilyProperties2(VkPhysicalDevice device, uint32_t* count, VkQueueFamilyProperties2* out) {
-  enumerate(familiesOf(device), count, out, [](VkQueueFamilyProperties2& to, const VkQueueFamilyProperties& family) {
-    to.queueFamilyProperties = family;
-  });
+  enumerate(
+      PhysicalDevice::from(device).families(), count, out,
+      [](VkQueueFamilyProperties2& to, const VkQueueFamilyProperties& family) { to.queueFamilyProperties = family; });
 }
 
 void GetPhysicalDeviceMemoryProperties(VkPhysicalDevice, VkPhysicalDeviceMemoryProperties* properties) {
@@ -273,6 +264,20 @@ VkPhysicalDeviceProperties PhysicalDevice::properties() const {
   copyText(all.deviceName, settings.checks ? "Wavelane check" : "Wavelane cpu");
   setUuid(all.pipelineCacheUUID, "Wavelane " + versionText());
   return all;
+}
+
+std::vector<VkQueueFamilyProperties> PhysicalDevice::families() const {
+  const VkQueueFamilyProperties compute = {.queueFlags = VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT,
+                                           .queueCount = kQueueCount,
+                                           .timestampValidBits = 64,
+                                           .minImageTransferGranularity = {1, 1, 1}};
+  if (!settings.posesAsGpu) return {compute};
+  // Like a discrete GPU, it has more queues for compute alone. A library that can either draw or compute, such as
+  // libplacebo, then computes.
+  VkQueueFamilyProperties graphics = compute;
+  graphics.queueFlags |= VK_QUEUE_GRAPHICS_BIT;
+  graphics.queueCount = kQueueCount / 2;
+  return {graphics, compute};
 }
 
 EntryPoints propertyEntryPoints() {

@@ -80,6 +80,10 @@ Value* convertChannel(Translator& t, Value* value, ir::Type to, bool isSigned) {
 
 /// As the instruction's result, which may have fewer channels, and narrower ones.
 Values asResult(Translator& t, const Instruction& inst, Values channels) {
+  // A 64-bit texel has only red.
+  if (channels[0]->type == ir::Type::I64) {
+    for (const uint64_t missing : {0, 0, 1}) channels.push_back(t.b.constant(ir::Type::I64, missing));
+  }
   channels.resize(t.resultType(inst).scalars, t.b.constant(channels[0]->type, 0));
   return each([&](Value* channel) { return convertChannel(t, channel, t.resultScalar(inst), false); }, channels);
 }
@@ -195,7 +199,7 @@ Values sample(Translator& t, const Instruction& inst, Sampling how) {
     ir::Inst* made = t.resources.accessImage(op, image, {operands.begin() + kCoordinates, operands.end()},
                                              texelOf(t.resultScalar(inst)));
     if (how.gathers && !how.compares) made->set(ir::Immediate::Channel, t.objects.number(inst[2]) % 4);
-    t.kernel.entry.resources[made->sampler].comparison |= how.compares;
+    made->sampler = t.resources.samplerFor(made->sampler, how.compares);
     return made->results;
   };
   if (!extra.fourOffsets) return asResult(t, inst, at(extra.offset));

@@ -186,6 +186,19 @@ ir::Inst* Resources::accessImage(ir::Op op, const Object& image, Values operands
   return inst;
 }
 
+uint32_t Resources::samplerFor(uint32_t declared, bool compares) {
+  std::vector<ResourceInfo>& resources = c_.kernel.entry.resources;
+  const auto [entry, isNew] = samplers_.try_emplace({declared, compares}, declared);
+  if (isNew && samplers_.contains({declared, !compares})) {
+    ResourceInfo second = resources[declared];
+    second.name += compares ? "_comparing" : "_not_comparing";
+    entry->second = static_cast<uint32_t>(resources.size());
+    resources.push_back(std::move(second));
+  }
+  resources[entry->second].comparison = compares;
+  return entry->second;
+}
+
 void Resources::setSignedness(const Object& image, bool isSigned) {
   ResourceInfo& info = resourceOf(image.image);
   if (isFloat(ir::typeOf(info.element.scalar))) c_.invalid("SignExtend and ZeroExtend need an image of integers");

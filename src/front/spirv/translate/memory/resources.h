@@ -42,6 +42,10 @@ class Resources {
   /// Emits an operation on an image. Its indices, and the sampler's, go before `operands`.
   ir::Inst* accessImage(ir::Op op, const Object& image, Values operands, const std::vector<ir::Type>& results);
 
+  /// In the IR a sampler either compares or does not. A variable that is used in both ways, such as an array of all an
+  /// application's samplers, becomes two resources. This gives the one for a use.
+  uint32_t samplerFor(uint32_t declared, bool compares);
+
   /// Each buffer that has a counter, and the counter.
   std::vector<std::pair<uint32_t, uint32_t>> counters() const;
   /// The buffers that are declared so.
@@ -62,6 +66,7 @@ class Resources {
   std::set<uint32_t> readOnly_;
   std::set<uint32_t> storageImages_;
   std::map<uint32_t, bool> signedness_;
+  std::map<std::pair<uint32_t, bool>, uint32_t> samplers_;  ///< What samplerFor has given.
 };
 
 }  // namespace wavelane::spirv_reader
