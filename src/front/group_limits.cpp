@@ -37,7 +37,7 @@ uint64_t measure(const ir::Kernel& kernel, ir::Space space, uint64_t limit, Diag
 
 }  // namespace
 
-void checkGroupSize(const Size3& size, Location location, Diagnostics& diagnostics) {
+void checkGroupSize(const Size3& size, Location location, Diagnostics& diagnostics, ir::MemoryModel rules) {
   const auto refuse = [&](std::string_view why) {
     diagnostics.error(diag::GroupSize, location, fmt::format("a group of {}x{}x{} {}", size[0], size[1], size[2], why));
   };
@@ -45,7 +45,7 @@ void checkGroupSize(const Size3& size, Location location, Diagnostics& diagnosti
     refuse("has no threads");
   } else if (std::ranges::max(size) > kMaxThreads || uint64_t{size[0]} * size[1] * size[2] > kMaxThreads) {
     refuse(fmt::format("is past the limit of {} threads", kMaxThreads));
-  } else if (size[2] > kMaxDepth) {
+  } else if (rules == ir::MemoryModel::Direct3D && size[2] > kMaxDepth) {
     refuse(fmt::format("is past the limit of {} along z", kMaxDepth));
   }
 }

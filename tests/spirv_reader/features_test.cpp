@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "spirv_reader/module.h"
 
@@ -148,6 +149,16 @@ TEST(SpirvFeatures, ConvertsEveryByteExactlyInAnyRoundingMode) {
   module.declarations += "\n%byte = OpTypeInt 8 0\n%f16 = OpTypeFloat 16";
   module.decorations += "\nOpDecorate %real FPRoundingMode RTZ";
   expectWords(module, {255, 254, 253, 252, 251, 250, 249, 248});
+}
+
+TEST(SpirvFeatures, AWholeWaveMayLieAlongZ) {
+  Module module = perThread("", "%result = OpCopyObject %uint %thread");
+  module.groupSize = "1 1 128";
+  std::vector<uint32_t> lanes(128);
+  std::iota(lanes.begin(), lanes.end(), 0);
+  for (const char* device : {"cpu", "check"})
+    EXPECT_EQ(run(Device(device, {.waveSize = 128}), load(module.bytes()), std::vector<uint32_t>(128)), lanes)
+        << device;
 }
 
 TEST(SpirvFeatures, RequiresASubgroupSize) {

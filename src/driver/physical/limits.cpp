@@ -65,7 +65,7 @@ void setComputeLimits(VkPhysicalDeviceLimits& limits, const Settings& settings) 
   limits.maxComputeWorkGroupInvocations = 1024;
   limits.maxComputeWorkGroupSize[0] = 1024;
   limits.maxComputeWorkGroupSize[1] = 1024;
-  limits.maxComputeWorkGroupSize[2] = 64;
+  limits.maxComputeWorkGroupSize[2] = 1024;
   limits.timestampComputeAndGraphics = VK_TRUE;
   limits.timestampPeriod = 1;
   limits.discreteQueuePriorities = 2;

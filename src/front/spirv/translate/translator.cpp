@@ -66,7 +66,7 @@ void Translator::declareAll(const EntryPoint& entryPoint, uint32_t waveSize) {
 void Translator::build(const EntryPoint& entryPoint, uint32_t waveSize) {
   declareAll(entryPoint, waveSize);
   Diagnostics diagnostics(*binary.sources);
-  front::checkGroupSize(kernel.entry.groupSize, {}, diagnostics);
+  front::checkGroupSize(kernel.entry.groupSize, {}, diagnostics, kernel.memoryModel);
   diagnostics.throwIfErrors();
   if (binary.hasCooperativeMatrices) matrices.requireWholeWaves();
 
