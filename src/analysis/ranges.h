@@ -20,6 +20,8 @@ class Ranges {
  public:
   explicit Ranges(const ir::Kernel& kernel, RangeOptions options = {});
 
+  /// Where the value is defined.
+  Range of(const ir::Value* value) const;
   /// Of one of the first three operands, where the instruction stands.
   const Range& ofOperand(const ir::Inst& inst, size_t operand) const { return operands_[inst.id][operand]; }
   const Range& ofOperand(const ir::Inst& inst, ir::Role role) const {
@@ -36,7 +38,6 @@ class Ranges {
     bool mayRise = false;
   };
 
-  Range of(const ir::Value* value) const;
   Range compute(const ir::Inst& inst) const;
   bool surelyHolds(const ir::Value* condition) const;
   void visit(const ir::Region& region, Undo undo);

@@ -20,6 +20,7 @@ struct Options {
   bool indexBySelects = true;
   /// Not for a driver, which is what the bounds guard against.
   bool dropLoopBounds = false;
+  bool shareTripCounts = false;
 };
 
 /// Runs the passes below, except lowerMath. It may be called again after a lowering.
@@ -34,6 +35,8 @@ bool simplify(ir::Kernel& kernel);
 bool structureExits(ir::Kernel& kernel);
 /// Removes the tests of a count of turns that no loop lives to exhaust.
 bool dropLoopBounds(ir::Kernel& kernel);
+/// Where all threads go round a loop equally often from different starts, makes its test show that.
+bool shareTripCounts(ir::Kernel& kernel);
 /// Makes Constant variables of private arrays that hold only constants.
 bool findTables(ir::Kernel& kernel);
 /// Gives the accesses to very short arrays constant indices.

@@ -1,5 +1,6 @@
 #include "back/debug/debug_output.h"
 #include "ir/text.h"
+#include "passes/address_by_bytes.h"
 #include "passes/passes.h"
 #include "passes/run_pass.h"
 #include "process/isolation.h"
@@ -25,6 +26,7 @@ std::string list(const ir::Kernel& kernel, const Bindings* bindings, Listing lis
   RUN_PASS(
       texel::lowerTextures, copy,
       bindings != nullptr ? specializationOf(kernel.entry, *bindings) : texel::typicalSpecialization(kernel.entry));
+  RUN_PASS(passes::addressByBytes, copy, passes::findDividedAddresses(copy));
   RUN_PASS(debug::lowerDebugOutput, copy);
   return cpu::list(std::move(copy), cpuOptions(options), cpuListing(listing));
 }

@@ -420,6 +420,8 @@ class Generator {
         format("for (int {0} = int($t & 3u); {0} > -1; --{0}) {{", n),
         format("uint {0} = $t & 3u;\nwhile (true) {{\nif (++{0} > 4u) break;", n),
         format("for (uint {0} = $t & 31u; {0} < 28u + gSmall; {0} += 9u) {{", n),
+        format("for (uint {0} = $t & 7u; {0} < {1}u; {0} += 8u) {{", n, random_.pick({23, 24, 24, 25, 32})),
+        format("for (uint {0} = 0u; {0} + ($t & 3u) + 1u < {1}u; {0} += 5u) {{", n, random_.pick({14, 15, 16, 17})),
         format("uint {0} = 0u;\nwhile ({0}++ < 4u && $b) {{", n),
         format("uint {} = 0u;\ndo {{", n)};
     constexpr size_t kUniformForms = 5;

@@ -31,6 +31,7 @@ std::map<std::string, std::function<void(Kernel&)>> namedPasses() {
       {"simplify", passes::simplify},
       {"structureExits", passes::structureExits},
       {"dropLoopBounds", passes::dropLoopBounds},
+      {"shareTripCounts", passes::shareTripCounts},
       {"findTables", passes::findTables},
       {"indexBySelects", passes::indexBySelects},
       {"numberValues", passes::numberValues},
@@ -48,6 +49,7 @@ std::map<std::string, std::function<void(Kernel&)>> namedPasses() {
          cpu::widenHalves(kernel);
        }},
       {"interleaveComponents", [](Kernel& kernel) { cpu::interleaveComponents(kernel, layoutOf(kernel)); }},
+      {"placeSlotAccesses", cpu::placeSlotAccesses},
       {"passThreadIds", cpu::passThreadIds},
       {"splitStages", [](Kernel& kernel) { cpu::splitStages(kernel, layoutOf(kernel)); }},
       {"wrapOneWave", [](Kernel& kernel) { cpu::wrapOneWave(kernel, layoutOf(kernel)); }},

@@ -30,6 +30,7 @@ void optimize(ir::Kernel& kernel, const Options& options) {
   RUN_PASS(promoteVariables, kernel);
   cleanUp(kernel, options);
   if (options.dropLoopBounds && RUN_PASS(dropLoopBounds, kernel)) cleanUp(kernel, options);
+  if (options.shareTripCounts) RUN_PASS(shareTripCounts, kernel);
   for (int round = 0; round < kMaxUnrollRounds; ++round) {
     if (!RUN_PASS(unrollLoops, kernel, options)) break;
     cleanUp(kernel, options);

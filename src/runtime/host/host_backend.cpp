@@ -186,7 +186,8 @@ class HostLaunch : public Launch {
 
 class HostCode : public Code {
  public:
-  HostCode(HostBackend& backend, const ir::Kernel& kernel) : backend_(backend), kernel_(kernel) {}
+  HostCode(HostBackend& backend, const ir::Kernel& kernel)
+      : backend_(backend), kernel_(kernel), divided_(passes::findDividedAddresses(kernel)) {}
 
   void prepare() override {
     const auto hasFormat = [](const ResourceInfo& resource) {
@@ -199,10 +200,12 @@ class HostCode : public Code {
   std::unique_ptr<Launch> bind(const Bindings& bindings) override {
     Descriptors descriptors(kernel_.entry, bindings);
     Irregularities needed = {.partial = findPartialElements(kernel_, bindings)};
+    std::erase_if(needed.partial, [&](uint32_t resource) { return std::ranges::binary_search(divided_, resource); });
     if (kernel_.memoryModel != ir::MemoryModel::Direct3D)
       needed.overlapped = findOverlappedInputs(kernel_.entry, descriptors.bindings.data(), bindings);
     Specialized& executable = specialized(specializationOf(kernel_.entry, bindings), std::move(needed));
     for (const uint32_t resource : executable.allowed().partial) descriptors.countBytes(resource, bindings[resource]);
+    for (const uint32_t resource : divided_) descriptors.countBytes(resource, bindings[resource]);
     return std::make_unique<HostLaunch>(backend_, executable, kernel_.entry.name, std::move(descriptors));
   }
 
@@ -221,7 +224,7 @@ class HostCode : public Code {
     const auto compile = [this, specialization, needed] {
       ir::Kernel lowered = kernel_.clone();
       RUN_PASS(texel::lowerTextures, lowered, specialization);
-      RUN_PASS(passes::addressByBytes, lowered, needed.partial);
+      RUN_PASS(passes::addressByBytes, lowered, needed.with({.partial = divided_}).partial);
       for (const uint32_t input : needed.overlapped) lowered.entry.resources[input].writable = true;
       return backend_.compile(std::move(lowered));
     };
@@ -230,6 +233,7 @@ class HostCode : public Code {
 
   HostBackend& backend_;
   const ir::Kernel& kernel_;
+  const std::vector<uint32_t> divided_;  ///< The structured buffers that are quicker as raw ones.
   process::ForkSafeMutex mutex_;
   std::map<texel::Specialization, std::deque<Specialized>> executables_;
 };

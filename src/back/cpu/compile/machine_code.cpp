@@ -40,6 +40,8 @@ class Passes : public llvm::legacy::PassManager {
 
   void add(llvm::Pass* pass) override {
     std::unique_ptr<llvm::Pass> owned(pass);
+    // It would store a permutation's indices as bytes, and spend a vector unit on widening them at each use.
+    if (pass->getPassName() == "X86 Fixup Vector Constants") return;
     if (!huge_ || !stretchesLives(*pass)) PassManager::add(owned.release());
   }
 

@@ -28,27 +28,41 @@ Val byteAt(Lanes& l, Val integers, unsigned shift, bool isSigned) {
   return isSigned ? l.CreateAShr(top, above) : l.CreateLShr(top, above);
 }
 
-/// The instruction takes one operand as unsigned and the other as signed. To flip the top bit of a byte turns one into
-/// the other and moves it by 128, which a second product takes off again.
-Val dotByInstruction(Lanes& l, ir::Op op, Val a, Val b) {
-  const auto dot = [&](Val unsignedBytes, Val signedBytes) {
-    return l.CreateIntrinsic(dotUnsignedBySigned(l.width), {}, {l.splat(l.getInt32(0)), unsignedBytes, signedBytes});
+}  // namespace
+
+DotSum::DotSum(Lanes& l) : moved_(l.splat(l.getInt32(0))), excess_(moved_) {}
+
+// The instruction takes one operand as unsigned and the other as signed. To flip the top bit of a byte turns one into
+// the other and moves it by 128, which a second product takes off again.
+DotSum DotSum::add(Lanes& l, ir::Op op, Val a, Val b) const {
+  const auto addDot = [&](Val sum, Val unsignedBytes, Val signedBytes) {
+    return l.CreateIntrinsic(dotUnsignedBySigned(l.width), {}, {sum, unsignedBytes, signedBytes});
   };
   Val tops = l.splat(l.getInt32(0x80808080));
-  if (op == ir::Op::SUDot4) return dot(b, a);
-  if (op == ir::Op::SDot4) {
-    Val moved = dot(l.CreateXor(a, tops), b);
-    return l.CreateSub(moved, dot(tops, b));
+  DotSum sum = *this;
+  if (op == ir::Op::SUDot4) {
+    sum.moved_ = addDot(moved_, b, a);
+  } else if (op == ir::Op::SDot4) {
+    sum.moved_ = addDot(moved_, l.CreateXor(a, tops), b);
+    sum.excess_ = addDot(excess_, tops, b);
+  } else {
+    sum.moved_ = addDot(moved_, a, l.CreateXor(b, tops));
+    sum.excess_ = addDot(excess_, a, tops);
   }
-  Val moved = dot(a, l.CreateXor(b, tops));
-  return l.CreateSub(moved, dot(a, tops));
+  return sum;
 }
 
-}  // namespace
+DotSum DotSum::startingAt(Lanes& l, Val first) {
+  DotSum sum(l);
+  sum.moved_ = first;
+  return sum;
+}
+
+Val DotSum::total(Lanes& l) const { return llvm::isa<llvm::Constant>(excess_) ? moved_ : l.CreateSub(moved_, excess_); }
 
 Val dotOfBytes(Lanes& l, ir::Op op, Val a, Val b) {
   const bool isVector = a->getType()->isVectorTy();
-  if (isVector && l.target.byteDots) return dotByInstruction(l, op, a, b);
+  if (isVector && l.target.byteDots) return DotSum(l).add(l, op, a, b).total(l);
   // pmaddwd takes two bytes of each word at a time, once they are widened to 16 bits.
   const bool inPairs = isVector && l.target.x86;
   llvm::Type* factors = inPairs ? llvm::FixedVectorType::get(l.getInt16Ty(), 2 * l.width) : a->getType();

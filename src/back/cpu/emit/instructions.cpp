@@ -204,7 +204,37 @@ void Instructions::fence(const Inst& inst) {
   l_.CreateFence(isFull ? Order::SequentiallyConsistent : Order::AcquireRelease);
 }
 
+/// Emits an IAdd of a dot product that has no other use, and gives whether the instruction is one.
+bool Instructions::extendDotSum(const Inst& inst) {
+  const auto isDot = [&](const ir::Value* value) {
+    return form_.uniformity.varies(value) && isOneOf(value->def->op, {Op::SDot4, Op::UDot4, Op::SUDot4}) &&
+           module_.uses[value->id] == 1;
+  };
+  if (inst.op != Op::IAdd || !l_.target.byteDots || std::ranges::none_of(inst.operands, isDot)) return false;
+  const auto with = [&](const DotSum& sum, const ir::Value* product, unsigned i) {
+    const Operands factors = operandsOf(*product->def, i);
+    return sum.add(l_, product->def->op, l_.vectorOf(factors.terms[0]), l_.vectorOf(factors.terms[1]));
+  };
+  const ir::Value* product = isDot(inst.b()) ? inst.b() : inst.a();
+  const ir::Value* earlier = isDot(inst.b()) ? inst.a() : inst.b();
+  for (unsigned i = 0; i < partsOf(inst.result()); ++i) {
+    DotSum sum(l_);
+    if (const auto known = dotSums_.find(earlier); known != dotSums_.end()) {
+      sum = known->second[i];
+    } else if (isDot(earlier)) {
+      sum = with(sum, earlier, i);
+    } else {
+      sum = DotSum::startingAt(l_, l_.vectorOf(part((*this)[earlier], i)));
+    }
+    sum = with(sum, product, i);
+    dotSums_[inst.result()].push_back(sum);
+    module_.terms[inst.result()->id].push_back(l_.term(sum.total(l_)));
+  }
+  return true;
+}
+
 void Instructions::emit(const Inst& inst, const Vals& masks) {
+  if (extendDotSum(inst)) return;
   if (isArithmetic(inst.op)) {
     const Operation operation = {inst.op,
                                  inst.result()->type,

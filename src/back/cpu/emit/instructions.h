@@ -1,5 +1,6 @@
 #pragma once
 
+#include "back/cpu/emit/byte_products.h"
 #include "back/cpu/emit/kernel_module.h"
 #include "back/cpu/emit/memory/resources.h"
 
@@ -30,6 +31,7 @@ class Instructions {
   Route store(const ir::Inst& inst, const Vals& masks);
   llvm::SmallVector<Site, 4> sitesOf(const Bundle& bundle, unsigned part, Val mask);
   Route bundled(const Bundle& bundle, const Vals& masks);
+  bool extendDotSum(const ir::Inst& inst);
   Route atomic(const ir::Inst& inst, const Vals& masks);
 
   Lanes& l_;
@@ -38,6 +40,8 @@ class Instructions {
   const analysis::Ranges& ranges_;
   Variables variables_;
   Resources resources_;
+  /// For each register, of the values that are sums of dot products.
+  std::unordered_map<const ir::Value*, llvm::SmallVector<DotSum, 4>> dotSums_;
   /// The masks under which each Increment gave out consecutive numbers.
   std::unordered_map<const ir::Value*, Vals> counted_;
 };

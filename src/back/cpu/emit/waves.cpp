@@ -37,6 +37,20 @@ Val layOut(Lanes& l, const Terms& values) {
   return array;
 }
 
+/// `permute`, for scalars of any size.
+Val permuteAny(Lanes& l, const Vals& vectors, Val lanes) {
+  llvm::Type* type = vectors[0]->getType();
+  llvm::Type* bits = l.vectorType(l.getIntNTy(type->getScalarSizeInBits()));
+  Val result = nullptr;
+  for (uint64_t shift = 0; shift < type->getScalarSizeInBits(); shift += 32) {
+    Vals words;
+    for (Val vector : vectors)
+      words.push_back(l.CreateZExtOrTrunc(l.CreateLShr(l.CreateBitCast(vector, bits), shift), lanes->getType()));
+    result = l.either(result, l.CreateShl(l.CreateZExtOrTrunc(permute(l, words, lanes), bits), shift));
+  }
+  return l.CreateBitCast(result, type);
+}
+
 Terms readLanes(Lanes& l, const Terms& values, const Terms& sources) {
   if (values.size() == 1 && values[0].isUniform()) return values;
   llvm::Type* type = l.vectorOf(values[0])->getType();
@@ -47,6 +61,7 @@ Terms readLanes(Lanes& l, const Terms& values, const Terms& sources) {
     return l.CreateLoad(type->getScalarType(), l.CreateGEP(type->getScalarType(), array, lane));
   };
 
+  constexpr unsigned kMostPermutes = 8;
   Terms results;
   for (const Term& source : sources) {
     Val lanes = l.CreateAnd(l.valueOf(source), l.layout.lanes - 1);
@@ -57,10 +72,8 @@ Terms readLanes(Lanes& l, const Terms& values, const Terms& sources) {
     } else if (pattern) {
       for (int& lane : *pattern) lane += static_cast<int>(wrapped.offset);
       results.push_back(l.term(pick(l, vectors, *pattern)));
-    } else if (!wrapped.isUniform() && type->getScalarSizeInBits() == 32 && l.layout.lanes <= permuteSpan(l)) {
-      Vals words;
-      for (Val vector : vectors) words.push_back(l.CreateBitCast(vector, lanes->getType()));
-      results.push_back(l.term(l.CreateBitCast(permute(l, words, lanes), type)));
+    } else if (!wrapped.isUniform() && permuteSpan(l) != 0 && l.layout.lanes <= kMostPermutes * permuteSpan(l)) {
+      results.push_back(l.term(permuteAny(l, vectors, lanes)));
     } else {
       if (array == nullptr) array = layOut(l, values);
       results.push_back(

@@ -133,13 +133,19 @@ class Collector {
 };
 
 /// On its own, an access is quick where the lanes' elements follow one another, and a scalar is where they lie close.
-bool isWorthBundling(const Kernel& kernel, const Bundle& bundle, const Clusters& clusters, unsigned width) {
+bool isWorthBundling(const WaveForm& form, const Bundle& bundle) {
+  const Kernel& kernel = form.kernel;
+  const Clusters& clusters = bundle.clusters[0];
+  const unsigned width = form.layout.width;
   const Inst& first = *bundle.members[0].inst;
   const auto fillsItsStep = [&](const Bundle::Member& member) {
     const bool isField =
         scalarBytesOf(*member.inst) == 4 && clusters.hasStep(static_cast<int>(elementStride(kernel, first)));
     return isField || clusters.hasStep(bytesOf(*member.inst));
   };
+  const bool hasTwoAxes =
+      has(first.op, kResource) && form.uniformity.varies(first.element()) && form.uniformity.varies(first.offset());
+  if (hasTwoAxes) return clusters.count() <= width / 2 || bundle.members.size() > 1;
   if (std::ranges::all_of(bundle.members, fillsItsStep)) return false;
   if (bundle.members.size() > 1) return true;
   if (first.payload().size() > 1) return clusters.count() < width;
@@ -193,7 +199,7 @@ Bundles::Bundles(const WaveForm& form) : bundles_(Collector(form).bundles) {
     if (has(first.op, kResource) && inBuffers >= kMostInBuffers) continue;
     for (unsigned part = 0; part < layout.parts(); ++part)
       bundle.clusters.push_back(samples.clustersOf(first, part * layout.width, layout.width));
-    if (!isWorthBundling(form.kernel, bundle, bundle.clusters[0], layout.width)) continue;
+    if (!isWorthBundling(form, bundle)) continue;
     if (has(first.op, kResource)) inBuffers += layout.parts();
     for (const Bundle::Member& member : bundle.members) byMember_[member.inst] = &bundle;
   }

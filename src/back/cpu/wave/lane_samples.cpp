@@ -1,5 +1,8 @@
 #include "back/cpu/wave/lane_samples.h"
 
+#include <numeric>
+#include <utility>
+
 #include "back/cpu/wave/queries.h"
 #include "ir/fold.h"
 
@@ -71,20 +74,35 @@ bool LaneSamples::isSameInAllLanes(const Sample& sample) const {
   return true;
 }
 
+/// The value that is being computed depends on these.
+void LaneSamples::noteOrigins(const Sample& origins) {
+  if (openOrigins_.empty() || origins.empty()) return;
+  Sample& open = openOrigins_.back();
+  open.resize(lanes_);
+  for (size_t lane = 0; lane < lanes_; ++lane) open[lane] = mix(open[lane], origins[lane]);
+}
+
 const LaneSamples::Sample& LaneSamples::of(const Value* value) {
   const auto [entry, isNew] = samples_.try_emplace(value);
   Sample& sample = entry->second;
-  if (!isNew) return sample;
-  // This stands for the value wherever it depends on itself, or on too long a chain.
-  for (size_t i = 0; i < kRuns * lanes_; ++i) {
-    const size_t lane = uniformity_.varies(value) ? i : i / lanes_;
-    sample.push_back(value->isConstant() ? value->bits : mix(value->id, lane) & allBits(value->type));
+  if (isNew) {
+    // This stands for the value wherever it depends on itself, or on too long a chain.
+    for (size_t i = 0; i < kRuns * lanes_; ++i) {
+      const size_t lane = uniformity_.varies(value) ? i : i / lanes_;
+      sample.push_back(value->isConstant() ? value->bits : mix(value->id, lane) & allBits(value->type));
+    }
+    if (value->isConstant()) return sample;
+    openOrigins_.emplace_back();
+    Sample computed = openOrigins_.size() < kMaxDepth ? compute(value) : Sample{};
+    if (computed.empty()) {
+      noteOrigins(sample);
+    } else {
+      sample = std::move(computed);
+    }
+    origins_[value] = std::move(openOrigins_.back());
+    openOrigins_.pop_back();
   }
-  if (value->isConstant() || depth_ == kMaxDepth) return sample;
-  ++depth_;
-  Sample computed = compute(value);
-  --depth_;
-  if (!computed.empty()) sample = std::move(computed);
+  noteOrigins(origins_[value]);
   return sample;
 }
 
@@ -159,6 +177,7 @@ LaneSamples::Sample LaneSamples::makeUp(const Value* value) {
     }
   }
   const bool isSize = isSameInAllLanes(sample);
+  if (!isSize) noteOrigins(sample);
   for (size_t i = 0; i < sample.size(); ++i) {
     const uint64_t run = i / lanes_;
     const uint64_t hash = mix(sample[i], run);
@@ -169,8 +188,10 @@ LaneSamples::Sample LaneSamples::makeUp(const Value* value) {
 
 Clusters LaneSamples::clustersOf(const Inst& access, unsigned firstLane, unsigned width) {
   const uint32_t stride = elementStride(kernel_, access);
+  openOrigins_ = {Sample(lanes_)};
   const Sample& elements = of(access.element());
   const Sample* offsets = has(access.op, kResource) ? &of(access.offset()) : nullptr;
+  const Sample origins = std::exchange(openOrigins_, {}).front();
   const auto address = [&](size_t run, size_t lane) {
     const size_t i = run * lanes_ + firstLane + lane;
     return static_cast<uint32_t>(elements[i] * stride + (offsets != nullptr ? (*offsets)[i] : 0));
@@ -179,13 +200,20 @@ Clusters LaneSamples::clustersOf(const Inst& access, unsigned firstLane, unsigne
   for (size_t lane = 0; lane < width; ++lane) {
     for (size_t leader = 0; leader <= lane; ++leader) {
       const auto distance = static_cast<int32_t>(address(0, lane) - address(0, leader));
-      const bool isFixed = distance == static_cast<int32_t>(address(1, lane) - address(1, leader));
+      const bool isFixed = distance == static_cast<int32_t>(address(1, lane) - address(1, leader)) &&
+                           origins[firstLane + lane] == origins[firstLane + leader];
       const bool leads = leader == lane || clusters.leaders[leader] == static_cast<int>(leader);
       if (!leads || !isFixed || distance < -kMaxDistance || distance > kMaxDistance) continue;
       clusters.leaders.push_back(static_cast<int>(leader));
       clusters.distances.push_back(distance);
       break;
     }
+  }
+  // Clusters of unequal sizes come by chance, as from a hash of the thread's id.
+  const auto sizeOf = [&](int leader) { return std::ranges::count(clusters.leaders, leader); };
+  if (std::ranges::any_of(clusters.leaders, [&](int leader) { return sizeOf(leader) != sizeOf(0); })) {
+    std::iota(clusters.leaders.begin(), clusters.leaders.end(), 0);
+    std::ranges::fill(clusters.distances, 0);
   }
   return clusters;
 }

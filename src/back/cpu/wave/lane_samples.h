@@ -45,6 +45,7 @@ class LaneSamples {
   Sample computeArithmetic(const ir::Inst& inst);
   Sample computeParameter(const ir::Value* parameter);
   Sample makeUp(const ir::Value* value);
+  void noteOrigins(const Sample& origins);
   bool isSameInAllLanes(const Sample& sample) const;
 
   const ir::Kernel& kernel_;
@@ -54,7 +55,10 @@ class LaneSamples {
   std::unordered_map<const ir::Value*, const ir::Value*> sources_;
   std::unordered_map<uint32_t, const ir::Value*> firstStored_;
   std::unordered_map<const ir::Value*, Sample> samples_;
-  unsigned depth_ = 0;
+  /// For each lane, a digest of the data that a value depends on; empty for none. Lanes whose data differ are in
+  /// different clusters, though their samples may agree by chance.
+  std::unordered_map<const ir::Value*, Sample> origins_;
+  std::vector<Sample> openOrigins_;  ///< Of the values that are being computed, innermost last.
 };
 
 /// The bytes between the elements that an access to a variable or a plain buffer indexes.

@@ -10,6 +10,7 @@
 #include "back/cpu/wave/steps.h"
 #include "ir/builder.h"
 #include "ir/evaluate.h"
+#include "passes/passes.h"
 #include "passes/rewrite.h"
 
 namespace wavelane::cpu {
@@ -26,6 +27,14 @@ bool keepsBits(Op op) { return op == Op::Select || op == Op::Bitcast || op == Op
 Value* flushed(Builder& b, Value* value) {
   Value* sign = b(Op::And, b.convert(Op::Bitcast, Type::I32, value), b.u32(1U << 31));
   return b(Op::Select, b(Op::FLt, b(Op::FAbs, value), b.f32(FLT_MIN)), b.convert(Op::Bitcast, Type::F32, sign), value);
+}
+
+/// Among the threads of a group.
+Uniformity threadUniformity(const Kernel& kernel) {
+  return {kernel, [&](const Inst& inst) {
+            const bool varies = has(inst.op, kPerThread | kAtomic | kWave) || isIn(kernel, inst, Space::Private);
+            return varies ? Uniformity::Rule::Varying : Uniformity::Rule::Operands;
+          }};
 }
 
 /// Gives an instruction for the id that each new parameter stands for.
@@ -143,6 +152,19 @@ void splitOddGroups(Kernel& kernel) {
   });
 }
 
+void flattenSharedBranches(Kernel& kernel) {
+  if (!contains(*kernel.root, isGroupSync)) return;
+  const Uniformity uniformity = threadUniformity(kernel);
+  const auto varies = [&](const Inst& inst) { return uniformity.anyVaries(inst.operands); };
+  bool any = false;
+  ir::walk(kernel.body(), [&](Inst& inst) {
+    if (inst.op != Op::If || inst.results.empty() || inst.hint == Hint::Branch || contains(inst, varies)) return;
+    inst.hint = Hint::Flatten;
+    any = true;
+  });
+  if (any) passes::flattenBranches(kernel);
+}
+
 void splitCounters(Kernel& kernel) {
   std::vector<Inst*> loops;
   ir::walk(kernel.body(), [&](Inst& inst) {
@@ -150,10 +172,7 @@ void splitCounters(Kernel& kernel) {
       loops.push_back(&inst);
   });
   if (loops.empty()) return;
-  const Uniformity uniformity(kernel, [&](const Inst& inst) {
-    const bool varies = has(inst.op, kPerThread | kAtomic | kWave) || isIn(kernel, inst, Space::Private);
-    return varies ? Uniformity::Rule::Varying : Uniformity::Rule::Operands;
-  });
+  const Uniformity uniformity = threadUniformity(kernel);
   for (Inst* loop : loops) {
     Region& body = loop->regions[0];
     Inst& repeat = *body.back();

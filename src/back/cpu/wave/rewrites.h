@@ -19,6 +19,12 @@ void liftSurvivingArms(ir::Kernel& kernel);
 /// its dispatch id. The kernel must not wait.
 void splitOddGroups(ir::Kernel& kernel);
 
+/// In a kernel with barriers, turns the Ifs that only compute values which all threads share into Selects. Stages keep
+/// the results of any If for each thread, but compute such values once, and can then share the loops that they bound.
+///
+/// The arms have no effects, and no instruction can fault.
+void flattenSharedBranches(ir::Kernel& kernel);
+
 /// In a loop with a barrier, writes a counter as its start plus the distance that it has gone, where that is the same
 /// for all threads. The stages then recompute it from the thread ids, and see how it runs across the lanes.
 ///
@@ -32,6 +38,12 @@ void passThreadIds(ir::Kernel& kernel);
 ///
 /// Both sides are already computed, and the arm holds nothing but the Break, so each thread leaves as it did.
 bool splitMixedExits(ir::Kernel& kernel, const analysis::Uniformity& uniformity);
+
+/// A stage loads the values that it keeps in slots before a branch, and stores them after it. This moves each load down
+/// to its first use, and each store up into the arms, where one that would change nothing is dropped.
+///
+/// A slot is a thread's own, and no access passes another to the same slot.
+void placeSlotAccesses(ir::Kernel& kernel);
 
 /// Moves the loads that are the same in every step of a stage ahead of its loop, as far as registers last.
 ///

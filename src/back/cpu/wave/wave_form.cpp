@@ -25,7 +25,8 @@ using namespace ir;
 using analysis::Uniformity;
 
 // Making machine code takes most of the compile time, so loops unroll only where that buys speed.
-constexpr passes::Options kThreadOptions{.unrollBudget = 256, .eagerUnrollBudget = 1536, .dropLoopBounds = true};
+constexpr passes::Options kThreadOptions{
+    .unrollBudget = 256, .eagerUnrollBudget = 1536, .dropLoopBounds = true, .shareTripCounts = true};
 constexpr passes::Options kStepOptions{.unrollBudget = 48, .eagerUnrollBudget = 48, .indexBySelects = false};
 
 void fixWaveSize(Kernel& kernel, unsigned waveSize) {
@@ -89,6 +90,7 @@ void optimizeThreads(Kernel& kernel, unsigned waveSize) {
   if (RUN_PASS(lowerAddresses, kernel)) passes::optimize(kernel, kStepOptions);
   refuseHugeKernel(kernel, 1);
   RUN_PASS(widenHalves, kernel);
+  RUN_PASS(flattenSharedBranches, kernel);
   RUN_PASS(splitCounters, kernel);
   RUN_PASS(passes::lowerMath, kernel);
 }
@@ -106,6 +108,7 @@ WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, bool resumable
   passes::optimize(kernel, kStepOptions);
   RUN_PASS(liftSurvivingArms, kernel);
   const bool flushesInCode = kernel.floats.keepsF32Denormals() || RUN_PASS(flushDenormalsInCode, kernel);
+  if (staged) RUN_PASS(placeSlotAccesses, kernel);
   RUN_PASS(hoistArrayLoads, kernel, layout.registers / 2 / layout.parts());
   RUN_PASS(mergeFieldAccesses, kernel);
   RUN_PASS(interleaveComponents, kernel, layout);

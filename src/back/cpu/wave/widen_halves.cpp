@@ -14,6 +14,7 @@ bool isHalf(const Value* value) { return value->type == Type::F16; }
 
 /// Whether it is arithmetic on halves that may work on f32 instead.
 bool isRelaxed(const Inst& inst) {
+  if (isOneOf(inst.op, {Op::WaveRead, Op::WaveFirst})) return isHalf(inst.result());
   return isArithmetic(inst.op) && !inst.precise && inst.operandType() == Type::F16 && !has(inst.op, kConverts);
 }
 
@@ -51,7 +52,7 @@ class Widener {
       isWide_[i] = kernel_.variables[i].type() == Type::F16 && kernel_.variables[i].space != Space::Constant;
     ir::walk(kernel_.body(), [&](const Inst& inst) {
       if (inst.op == Op::Atomic) isWide_[inst.object] = false;
-      if (!has(inst.op, kWave) && inst.op != Op::Bitcast && inst.op != Op::BufferStore) return;
+      if (!isOneOf(inst.op, {Op::Bitcast, Op::BufferStore, Op::WaveMultiply})) return;
       for (const Value* operand : inst.operands) {
         if (isFrom(operand, Op::Load)) isWide_[operand->def->object] = false;
       }
@@ -139,7 +140,7 @@ class Widener {
 
 bool widenHalves(Kernel& kernel) {
   const auto computes = [](const Inst& inst) {
-    return isRelaxed(inst) || (inst.op == Op::FConvert && isHalf(inst.a()));
+    return (isRelaxed(inst) && isArithmetic(inst.op)) || (inst.op == Op::FConvert && isHalf(inst.a()));
   };
   const bool allowed = kernel.memoryModel != MemoryModel::Direct3D && (kernel.floats.preservesSpecialValues & 16) == 0;
   if (!allowed || !contains(*kernel.root, computes)) return false;

@@ -8,7 +8,7 @@ namespace wavelane::cpu {
 ///
 /// The processor computes only in f32, and converting around each operation costs several times the operation. Vulkan
 /// lets an expression be evaluated with fewer roundings unless it is precise. So a value is rounded only where its bits
-/// show: when it is stored in a resource, converted or cast, or meets a precise operation, a wave or a function.
+/// show: when it is stored in a resource, converted or cast, or meets a precise operation, a reduction or a function.
 bool widenHalves(ir::Kernel& kernel);
 
 }  // namespace wavelane::cpu

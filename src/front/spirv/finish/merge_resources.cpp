@@ -154,20 +154,17 @@ class Merger {
     return results;
   }
 
-  /// The element and the offset of the byte that is `distance` into an access through a view. Where one stride divides
-  /// the other, the scalars of a vector stay at constant distances, so that a back end can join them again.
+  /// The element and the offset of the byte that is `distance` into an access through a view. Where the view's elements
+  /// are several of the owner's, a vector's scalars stay at constant distances, so that a back end can join them again.
+  /// Elsewhere a back end may undo the division: see passes::findDividedAddresses.
   std::pair<Value*, Value*> addressInOwner(Builder& b, const Inst& inst, uint32_t distance) const {
     const uint32_t from = strides_[inst.object];
     const uint32_t to = strideOf(all_[owners_[inst.object]]);
-    const Expr element(b, inst.element());
-    if (from != 0 && to != 0 && inst.offset()->isConstant() && inst.offset()->bits + distance < from) {
+    const bool isWithinElement = inst.offset()->isConstant() && inst.offset()->bits + distance < from;
+    if (to != 0 && from % to == 0 && isWithinElement) {
       const auto offset = static_cast<uint32_t>(inst.offset()->bits + distance);
-      if (from % to == 0) {
-        const Expr first = element.apply(Op::UMin, (1U << 31) / from) * (from / to);
-        return {(first + offset / to).value(), b.u32(offset % to)};
-      }
-      if (to % from == 0)
-        return {(element / (to / from)).value(), (element.apply(Op::URem, to / from) * from + offset).value()};
+      const Expr first = Expr(b, inst.element()).apply(Op::UMin, (1U << 31) / from) * (from / to);
+      return {(first + offset / to).value(), b.u32(offset % to)};
     }
     const Expr byte = Expr(b, passes::byteOffsetOf(b, inst, from)) + distance;
     if (to == 0) return {b.u32(0), byte.value()};
