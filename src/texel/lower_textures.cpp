@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "ir/sampling.h"
@@ -20,6 +21,34 @@ using ir::Type;
 using ir::Values;
 
 constexpr size_t kMaxGrowth = 1 << 20;
+/// Up to this length, an array's states are constants of the code.
+constexpr uint32_t kLongestShortArray = 16;
+
+/// Leaves only the distinct states in `elements`, in order and without the default.
+template <class State>
+StateTable takeTable(std::vector<State>& elements) {
+  std::set<State> distinct(elements.begin(), elements.end());
+  distinct.erase(State{});
+  const std::vector<State> all = std::exchange(elements, {distinct.begin(), distinct.end()});
+  StateTable table;
+  table.reserve(all.size() + 1);
+  for (const State& state : all)
+    table.push_back(state == State{} ? 0 : std::ranges::upper_bound(elements, state) - elements.begin());
+  table.push_back(0);
+  return table;
+}
+
+/// Reads a StateTable from the resource that holds it.
+Expr loadState(uint32_t table, const Expr& index) {
+  ir::Builder& builder = index.builder();
+  const auto ask = [&](ir::Op op, Values operands) {
+    ir::Inst* inst = builder.emit(op, std::move(operands), {Type::I32});
+    inst->object = table;
+    return index.like(inst->result());
+  };
+  const Expr last = ask(BufferSize, {builder.u32(0)}) - 1;
+  return ask(BufferLoad, {builder.u32(0), index.apply(UMin, last).value(), builder.u32(0)});
+}
 
 /// The distinct views or samplers of an array, numbered from 1. State 0 is the default.
 struct States {
@@ -27,9 +56,11 @@ struct States {
   std::vector<uint64_t> table;   ///< Each element's state.
   bool allAlike = false;
   std::optional<uint32_t> variable;  ///< The table in the kernel.
+  std::optional<uint32_t> resource;  ///< Or the StateTable that a dispatch binds in its place.
 
   /// 0 past the array's end.
   Expr at(const Expr& index) {
+    if (resource) return loadState(*resource, index);
     const auto count = static_cast<uint32_t>(table.size());
     if (allAlike) return index.like(0).unless(index < count, table[0]);
     if (!variable) {
@@ -52,6 +83,7 @@ class Lowering {
       return (inst.op == TextureLoad || inst.op == TextureStore || has(inst.op, ir::kSampler)) &&
              !specialization_.at(inst.object).leftToHardware;
     };
+    declareTables();
     guardAtomics();
     passes::expandEach(kernel_, converts, [&](ir::Builder& builder, const ir::Inst& inst) {
       if (kernel_.instCount() > most)
@@ -62,6 +94,18 @@ class Lowering {
   }
 
  private:
+  void declareTables() {
+    std::vector<ResourceInfo>& resources = kernel_.entry.resources;
+    for (size_t index = 0; index < specialization_.size(); ++index) {
+      const BoundResource& bound = specialization_[index];
+      if (!bound.hasTable) continue;
+      States& states =
+          resources[index].kind == ResourceKind::Sampler ? statesOf(bound.samplers) : statesOf(bound.views);
+      states.resource = static_cast<uint32_t>(resources.size());
+      resources.push_back({.name = "$States of " + resources[index].name, .element = {.size = 4}, .used = true});
+    }
+  }
+
   /// An atomic takes each texel to be of its own size, so it could reach outside a view of smaller ones. In Vulkan an
   /// array may hold such views among those that it is used with. They become elements past the array's end.
   void guardAtomics() {
@@ -135,9 +179,10 @@ class Lowering {
   /// Past the array's end an element has the default state.
   template <class State, class Body>
   Values forEachState(ir::Builder& builder, ir::Value* index, const std::vector<State>& elements, const Body& body) {
-    if (index->isConstant()) return body(index->bits < elements.size() ? elements[index->bits] : State{});
-
     States& states = statesOf(elements);
+    if (index->isConstant() && !states.resource)
+      return body(index->bits < elements.size() ? elements[index->bits] : State{});
+
     const auto emit = [&](size_t state) { return body(state == 0 ? State{} : elements[states.examples[state - 1]]); };
     if (states.examples.empty()) return emit(0);
 
@@ -190,6 +235,18 @@ Specialization typicalSpecialization(const EntryPointInfo& entry) {
     }
   }
   return specialization;
+}
+
+std::vector<StateTable> takeTables(Specialization& specialization) {
+  std::vector<StateTable> tables;
+  for (size_t index = 0; index < specialization.size(); ++index) {
+    BoundResource& bound = specialization[index];
+    const bool isLong = std::max(bound.views.size(), bound.samplers.size()) > kLongestShortArray;
+    if (!isLong) continue;
+    bound.hasTable = true;
+    tables.push_back(bound.views.empty() ? takeTable(bound.samplers) : takeTable(bound.views));
+  }
+  return tables;
 }
 
 void lowerTextures(ir::Kernel& kernel, const Specialization& specialization) { Lowering(kernel, specialization).run(); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <cstdint>
 #include <vector>
 
 #include "ir/ir.h"
@@ -34,6 +35,7 @@ struct BoundResource {
   std::vector<BoundView> views;
   std::vector<Sampler> samplers;
   bool leftToHardware = false;  ///< Its instructions stay as they are.
+  bool hasTable = false;        ///< The entries are only the distinct ones. See `takeTables`.
 
   auto operator<=>(const BoundResource&) const = default;
 };
@@ -43,6 +45,14 @@ using Specialization = std::vector<BoundResource>;
 
 /// For listing a kernel's code before anything is bound: natural formats, one mip, and each sampler's default.
 Specialization typicalSpecialization(const EntryPointInfo& entry);
+
+/// For each element of an array, which of the distinct entries it has, counting from 1. It ends with a 0, which stands
+/// for an unbound view or the null sampler.
+using StateTable = std::vector<uint32_t>;
+
+/// Reduces each long array to its distinct entries, so that the same code serves while its elements come and go. For
+/// each table, in this order, `lowerTextures` adds a structured buffer to the kernel's resources.
+std::vector<StateTable> takeTables(Specialization& specialization);
 
 /// Replaces TextureLoad, TextureStore, Sample, SampleGrad and Gather with TexelLoad, TexelStore, TextureSize and
 /// arithmetic. Optimise afterwards: unused channels and repeated size queries are left to the passes.

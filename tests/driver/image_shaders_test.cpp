@@ -42,6 +42,28 @@ TEST_P(ImageShaders, ReadPackedFormatsInVulkansOrder) {
               areNear(std::vector<Rgba>(10, {1, 0, 0, 1})));
 }
 
+TEST_P(ImageShaders, ReadALongArrayWithGapsAndMixedFormats) {
+  const Image bytes = app.image({VK_FORMAT_R8_UNORM, {2, 1, 1}});
+  const Image floats = app.image({VK_FORMAT_R32_SFLOAT, {2, 1, 1}});
+  app.upload(bytes, {0, 102});
+  app.upload<float>(floats, {6, 8});
+  const VkSampler smooth = app.sampler({.magFilter = VK_FILTER_LINEAR});
+  Binding all = {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, std::vector<VkDescriptorImageInfo>(60)};
+  all.images[0] = {smooth, app.view(floats), kLayout};
+  all.images[10] = {app.sampler(), app.view(bytes), kLayout};
+  all.images[20] = {smooth, app.view(bytes), kLayout};
+  all.images[30] = {app.sampler(), app.view(floats), kLayout};
+  EXPECT_THAT(app.compute(R"(layout(local_size_x = 4) in;
+      layout(binding = 1) uniform sampler2D all[];
+      void main() {
+        const uint i = gl_LocalInvocationIndex;
+        results[0][i] = textureLod(all[nonuniformEXT(10 * i)], vec2(0.5), 0).r;
+        results[1][i] = texelFetch(all[30], ivec2(i % 2, 0), 0).r;
+      })",
+                          {all}, 2),
+              areNear({{7, 0.4F, 0.2F, 8}, {6, 8, 6, 8}}));
+}
+
 TEST_P(ImageShaders, SeeAViewsMipsLayersFormatAndSwizzle) {
   const Image image =
       app.image({VK_FORMAT_R32_UINT, {4, 2, 1}, VK_IMAGE_TYPE_2D, 3, 3, VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT});

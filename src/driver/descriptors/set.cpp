@@ -122,6 +122,7 @@ SetContents::SetContents(std::shared_ptr<const SetLayout> layout, uint32_t varyi
   for (const SetLayout::Binding& binding : layout_->bindings) {
     if (binding.countVaries) varyingCount_ = std::min(varyingCount, binding.count);
     const size_t end = size_t{binding.first} + countOf(binding);
+    written_.push_back(binding.immutableSamplers.empty() ? 0 : countOf(binding));
     if (binding.isInline()) {
       inlineBytes_.resize(end);
       continue;
@@ -141,6 +142,7 @@ void SetContents::write(const VkDescriptorUpdateTemplateEntry& entry, const void
       inlineBytes_[place] = start[index];
     } else {
       descriptors_[place] = describe(*to.binding, to.element, start + index * entry.stride);
+      noteWritten(to);
     }
   }
 }
@@ -164,7 +166,13 @@ void SetContents::copy(const VkCopyDescriptorSet& copy, const SetContents& sourc
     const Sampler own = descriptor.bound.sampler;
     descriptor = source.descriptors_.at(sourcePlace);
     if (!to.binding->immutableSamplers.empty()) descriptor.bound.sampler = own;
+    noteWritten(to);
   }
+}
+
+void SetContents::noteWritten(const Cursor& place) {
+  uint32_t& written = written_[place.binding - layout_->bindings.data()];
+  written = std::max(written, place.element + 1);
 }
 
 EntryPoints descriptorUpdateEntryPoints() {

@@ -19,8 +19,9 @@ class SetContents {
   uint32_t countOf(const SetLayout::Binding& binding) const {
     return binding.countVaries ? varyingCount_ : binding.count;
   }
+  /// Up to the last that has been written. Applications declare arrays far longer than they fill.
   std::span<const Descriptor> descriptors(const SetLayout::Binding& binding) const {
-    return std::span(descriptors_).subspan(binding.first, countOf(binding));
+    return std::span(descriptors_).subspan(binding.first, written_[&binding - layout_->bindings.data()]);
   }
   std::span<const std::byte> bytes(const SetLayout::Binding& inlineBlock) const {
     return std::span(inlineBytes_).subspan(inlineBlock.first, countOf(inlineBlock));
@@ -34,10 +35,13 @@ class SetContents {
  private:
   class Cursor;
 
+  void noteWritten(const Cursor& place);
+
   std::shared_ptr<const SetLayout> layout_;
   uint32_t varyingCount_;
   std::vector<Descriptor> descriptors_;
   std::vector<std::byte> inlineBytes_;
+  std::vector<uint32_t> written_;  ///< For each binding, the length of `descriptors`.
 };
 
 struct DescriptorSet : Handled<DescriptorSet, VkDescriptorSet> {

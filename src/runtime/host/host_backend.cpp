@@ -100,8 +100,9 @@ class Specialized {
 
 /// What the host's back ends read of a kernel's bindings.
 struct Descriptors {
-  Descriptors(const EntryPointInfo& entry, const Bindings& bound) : bindings(bound.size()) {
-    size_t count = 0;
+  Descriptors(const EntryPointInfo& entry, const Bindings& bound, std::vector<texel::StateTable> states)
+      : bindings(bound.size() + states.size()), tables(std::move(states)) {
+    size_t count = tables.size();
     for (const std::vector<Bound>& elements : bound) count += elements.size();
     views.reserve(count);
     for (size_t index = 0; index < bound.size(); ++index) {
@@ -116,6 +117,12 @@ struct Descriptors {
         }
       }
     }
+    for (size_t index = 0; index < tables.size(); ++index) {
+      texel::StateTable& table = tables[index];
+      views.push_back(
+          {.data = reinterpret_cast<std::byte*>(table.data()), .size = static_cast<uint32_t>(table.size())});
+      bindings[bound.size() + index] = {&views.back(), 1};
+    }
   }
 
   /// For a structured buffer that the code takes as raw.
@@ -128,6 +135,7 @@ struct Descriptors {
   std::vector<host::Binding> bindings;
   host::Binding* deviceMemory = nullptr;  ///< Among those, if the kernel uses addresses.
   std::vector<HostTexture*> derived;
+  std::vector<texel::StateTable> tables;  ///< The last of the bindings.
 };
 
 class HostLaunch : public Launch {
@@ -198,12 +206,13 @@ class HostCode : public Code {
   }
 
   std::unique_ptr<Launch> bind(const Bindings& bindings) override {
-    Descriptors descriptors(kernel_.entry, bindings);
+    texel::Specialization specialization = specializationOf(kernel_.entry, bindings);
+    Descriptors descriptors(kernel_.entry, bindings, texel::takeTables(specialization));
     Irregularities needed = {.partial = findPartialElements(kernel_, bindings)};
     std::erase_if(needed.partial, [&](uint32_t resource) { return std::ranges::binary_search(divided_, resource); });
     if (kernel_.memoryModel != ir::MemoryModel::Direct3D)
       needed.overlapped = findOverlappedInputs(kernel_.entry, descriptors.bindings.data(), bindings);
-    Specialized& executable = specialized(specializationOf(kernel_.entry, bindings), std::move(needed));
+    Specialized& executable = specialized(specialization, std::move(needed));
     for (const uint32_t resource : executable.allowed().partial) descriptors.countBytes(resource, bindings[resource]);
     for (const uint32_t resource : divided_) descriptors.countBytes(resource, bindings[resource]);
     return std::make_unique<HostLaunch>(backend_, executable, kernel_.entry.name, std::move(descriptors));
