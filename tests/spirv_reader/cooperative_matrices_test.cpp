@@ -371,6 +371,7 @@ TEST(CooperativeMatrices, RefuseWhatTheyCannotDo) {
   const auto declaring = [](const Matrix& m, uint32_t scope = 3) {
     Shader shader(32);
     shader.declare(m, scope);
+    shader.load(m);
     return shader;
   };
   expectRefusal(declaring({"C", "f16", 16, 16, 2}, 2), "whose scope is not the subgroup");
@@ -379,7 +380,6 @@ TEST(CooperativeMatrices, RefuseWhatTheyCannotDo) {
 
   const Matrix c{"C", "f16", 16, 16, 2};
   Shader shader = declaring(c);
-  shader.load(c);
   shader.module.code += raw(kMulAdd, "%TC %sum %mC %mC %mC");
   expectRefusal(shader, "do not suit OpCooperativeMatrixMulAddKHR");
 }

@@ -161,6 +161,26 @@ TEST(SpirvFeatures, AWholeWaveMayLieAlongZ) {
         << device;
 }
 
+TEST(SpirvFeatures, LeavesOtherStagesAlone) {
+  Module module{.capabilities = "OpCapability InputAttachment",
+                .debug = "OpExecutionMode %fragment OriginUpperLeft",
+                .declarations = R"(%Subpass = OpTypeImage %uint SubpassData 0 0 0 2 Unknown
+                  %SubpassPointer = OpTypePointer UniformConstant %Subpass
+                  %subpass = OpVariable %SubpassPointer UniformConstant
+                  %fragment = OpFunction %void None %Function
+                  %start = OpLabel
+                  %image = OpLoad %Subpass %subpass
+                  OpKill
+                  OpFunctionEnd)",
+                .code = "OpStore %first %1",
+                .decorations = "OpDecorate %subpass Binding 0\nOpDecorate %subpass InputAttachmentIndex 0",
+                .interface = "\nOpEntryPoint Fragment %fragment \"shade\""};
+  EXPECT_THAT(run(Device("cpu"), load(module.bytes()), {0}), testing::ElementsAre(1));
+  module.code += "\n%again = OpLoad %Subpass %subpass";
+  EXPECT_THAT([&] { load(module.bytes()); },
+              ThrowsMessage<CompileError>(HasSubstr("the decoration InputAttachmentIndex is not supported")));
+}
+
 TEST(SpirvFeatures, RequiresASubgroupSize) {
   const Module module = perThread("OpCapability SubgroupDispatch", "%result = OpLoad %uint %size",
                                   "OpExecutionMode %main SubgroupSize 8");

@@ -18,7 +18,6 @@ class SpirvModule : public front::Module {
  public:
   SpirvModule(std::string name, std::string_view bytes, const CompileOptions& options)
       : binary_(std::move(name), bytes), options_(options) {
-    if (binary_.entryPoints.empty()) binary_.fail({}, "the module has no compute shader");
     for (const EntryPoint& entryPoint : binary_.entryPoints) names_.push_back(entryPoint.name);
   }
 

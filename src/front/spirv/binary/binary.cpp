@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <unordered_set>
 
 #include "front/spirv/binary/grammar.h"
 #include "front/spirv/binary/lines.h"
@@ -38,6 +39,7 @@ Binary::Binary(std::string fileName, std::string_view bytes) : file(std::move(fi
   std::vector<Instruction> all = split();
   locate(all, *sources, file);
   dropNonSemantic(all);
+  dropOtherStages(all);
   validate(*this, std::span(words_).first(kHeaderWords), all);
   std::erase_if(all, [&](const Instruction& inst) { return takeHeading(inst) || annotations.add(inst); });
   indexFunctions(all);
@@ -97,6 +99,19 @@ void Binary::dropNonSemantic(std::vector<Instruction>& all) {
   });
 }
 
+/// Slang and naga put all the stages of a source in one module. Their functions and declarations stay, unused.
+void Binary::dropOtherStages(std::vector<Instruction>& all) const {
+  std::unordered_set<Id> compute;
+  for (const Instruction& inst : all) {
+    if (inst.op == spv::OpEntryPoint && inst[0] == spv::ExecutionModelGLCompute) compute.insert(inst[1]);
+  }
+  if (compute.empty()) fail({}, "the module has no compute shader");
+  std::erase_if(all, [&](const Instruction& inst) {
+    if (inst.op == spv::OpEntryPoint) return inst[0] != spv::ExecutionModelGLCompute;
+    return (inst.op == spv::OpExecutionMode || inst.op == spv::OpExecutionModeId) && !compute.contains(inst[0]);
+  });
+}
+
 /// Takes in an instruction, if it only describes the module.
 ///
 /// A capability or an extension is a permission, which changes nothing until it is used. So a module is refused for an
@@ -105,9 +120,7 @@ bool Binary::takeHeading(const Instruction& inst) {
   switch (inst.op) {
     case spv::OpExecutionMode:
     case spv::OpExecutionModeId: modes.push_back(inst); break;
-    case spv::OpEntryPoint:
-      if (inst[0] == spv::ExecutionModelGLCompute) entryPoints.push_back({inst.string(2), inst[1]});
-      break;
+    case spv::OpEntryPoint: entryPoints.push_back({inst.string(2), inst[1]}); break;
     case spv::OpMemoryModel:
       if (inst[0] != spv::AddressingModelLogical && inst[0] != spv::AddressingModelPhysicalStorageBuffer64)
         fail({}, "OpMemoryModel with physical addresses is not supported");

@@ -66,6 +66,7 @@ class Binary {
   void readWords(std::string_view bytes);
   std::vector<Instruction> split();
   void dropNonSemantic(std::vector<Instruction>& all);
+  void dropOtherStages(std::vector<Instruction>& all) const;
   bool takeHeading(const Instruction& inst);
   void indexFunctions(const std::vector<Instruction>& all);
 

@@ -8,6 +8,21 @@ void Context::checkDecorations(Id id) const {
   if (const std::optional<std::string> name = annotations.unsupported(id)) unsupported("the decoration " + *name);
 }
 
+void Context::declareOrPostpone(Id id, const std::function<void()>& declare) {
+  constexpr uint64_t kWorkOfAnError = 200;
+  try {
+    declare();
+  } catch (const CompileError& error) {
+    if (id == 0 || error.diagnostics().front().kindName != infoOf(diag::Unsupported).name) throw;
+    postponed_[id] = std::current_exception();
+    spend(kWorkOfAnError);
+  }
+}
+
+void Context::throwIfPostponed(Id id) const {
+  if (const auto found = postponed_.find(id); found != postponed_.end()) std::rethrow_exception(found->second);
+}
+
 std::string Context::nameOf(Id id) const {
   const std::string name = annotations.name(id);
   return name.empty() ? fmt::format("%{}", id) : name;

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <optional>
 #include <string>
+#include <unordered_map>
 
 #include "front/calls.h"
 #include "front/places.h"
@@ -32,6 +34,9 @@ class Context {
   [[noreturn]] void invalid(const std::string& why) const { binary.invalid(why, b.location); }
   /// Refuses an id with a decoration that would otherwise be ignored, though it may change a result.
   void checkDecorations(Id id) const;
+  /// Runs `declare`. If that meets something that is not supported, the error waits for a use of the id.
+  void declareOrPostpone(Id id, const std::function<void()>& declare);
+  void throwIfPostponed(Id id) const;
 
   /// Its OpName, or else its number.
   std::string nameOf(Id id) const;
@@ -58,6 +63,7 @@ class Context {
 
  private:
   uint64_t work_ = 0;
+  std::unordered_map<Id, std::exception_ptr> postponed_;
 };
 
 }  // namespace wavelane::spirv_reader

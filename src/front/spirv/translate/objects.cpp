@@ -35,6 +35,7 @@ void Objects::define(const Instruction& inst, Values scalars) {
 }
 
 const Object& Objects::operator[](Id id) {
+  c_.throwIfPostponed(id);
   if (const auto deferred = deferred_.extract(id)) deferred.mapped()();
   const auto found = objects_.find(id);
   if (found == objects_.end()) c_.fail(fmt::format("%{} has no value here", id));

@@ -57,7 +57,7 @@ void Translator::declareAll(const EntryPoint& entryPoint, uint32_t waveSize) {
   kernel.sources = binary.sources;
   kernel.memoryModel = binary.vulkanMemoryModel ? ir::MemoryModel::Vulkan : ir::MemoryModel::Glsl;
   applyEarlyModes(*this, entryPoint.function);
-  for (const Instruction& inst : binary.declarations) translate(inst);
+  for (const Instruction& inst : binary.declarations) declareOrPostpone(inst.result, [&] { translate(inst); });
   b.location = {};
   specializations.checkAllTaken();
   applyOtherModes(*this, entryPoint.function);

@@ -101,6 +101,7 @@ void Types::declare(const Instruction& inst, uint32_t arrayLength) {
 }
 
 const Type& Types::operator[](Id id) const {
+  c_.throwIfPostponed(id);
   const auto found = types_.find(id);
   if (found == types_.end()) c_.invalid(fmt::format("%{} is not a type", id));
   return found->second;
