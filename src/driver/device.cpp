@@ -83,9 +83,13 @@ Device::Device(const PhysicalDevice& owner, const VkDeviceCreateInfo& info)
   }
 }
 
-Device::~Device() {
-  backend->cancellation.request();
+void Device::lose() {
   signals.loseDevice();
+  backend->cancellation.request();
+}
+
+Device::~Device() {
+  lose();
   queues.clear();
 }
 

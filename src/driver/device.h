@@ -23,6 +23,9 @@ struct Device : Handled<Device, VkDevice> {
   /// Ends the work that is still under way.
   ~Device();
 
+  /// Stops every queue, for good.
+  void lose();
+
   /// Whether the application enabled the feature, or an extension that brings the command.
   bool hasFeature(std::string_view feature) const { return features.contains(feature); }
   bool hasCommand(std::string_view command) const { return commands.contains(command); }

@@ -8,6 +8,8 @@
 #include <filesystem>
 #include <fstream>
 
+#include "process/cgroups.h"
+
 namespace wavelane::process {
 namespace {
 
@@ -68,6 +70,19 @@ TEST_F(Quota, InVersion1BelongsToTheCpuController) {
   EXPECT_EQ(cores(), 6);
   writeVersion1("/sys/fs/cgroup/cpu,cpuacct/job", "350000");
   EXPECT_EQ(cores(), 4);
+}
+
+TEST_F(Quota, OfMemoryIsTheTightestInEitherVersion) {
+  write("/proc/self/cgroup", "4:memory:/job\n0::/pod/app\n");
+  write("/proc/self/mountinfo",
+        "30 22 0:26 / /unified rw - cgroup2 cgroup2 rw\n"
+        "31 22 0:27 / /memory rw - cgroup cgroup rw,memory\n");
+  write("/unified/pod/app/memory.max", "max\n");
+  EXPECT_EQ(memoryLimit(root_), std::nullopt);
+  write("/unified/pod/memory.max", "8589934592\n");
+  EXPECT_EQ(memoryLimit(root_), uint64_t{8} << 30);
+  write("/memory/job/memory.limit_in_bytes", "1048576\n");
+  EXPECT_EQ(memoryLimit(root_), 1 << 20);
 }
 
 TEST_F(Quota, IsNoneWithoutFilesThatMakeSense) {

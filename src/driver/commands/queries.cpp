@@ -106,7 +106,7 @@ void CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool, uint32_t 
   if (layout.has(VK_QUERY_RESULT_WAIT_BIT)) {
     buffer.record([=](Queue&) { signals->await([&] { return allAvailable(queries); }); });
   }
-  buffer.recordTransfer({kCommand, {}, {to}}, [=] { signals->read([&] { layout.write(queries, to.data()); }); });
+  buffer.recordTransfer({kCommand, {}, {to}}, [=] { signals->locked([&] { layout.write(queries, to.data()); }); });
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ struct PhysicalDevice : Handled<PhysicalDevice, VkPhysicalDevice> {
   const Offer offer;
 };
 
-/// The size of the heap, which is that of the machine's memory.
+/// The size of the heap, which is the machine's memory, or what a container allows of it.
 VkDeviceSize heapBytes();
 
 }  // namespace wavelane::driver

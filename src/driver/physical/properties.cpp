@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -10,6 +11,7 @@
 #include "driver/memory/memory.h"
 #include "driver/physical/limits.h"
 #include "driver/physical/physical_device.h"
+#include "process/cgroups.h"
 
 namespace wavelane::driver {
 namespace {
@@ -250,7 +252,8 @@ VkResult GetPhysicalDeviceToolProperties(VkPhysicalDevice, uint32_t* count, VkPh
 }  // namespace
 
 VkDeviceSize heapBytes() {
-  static const auto bytes = static_cast<VkDeviceSize>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  static const auto installed = static_cast<VkDeviceSize>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  static const VkDeviceSize bytes = std::min(installed, process::memoryLimit().value_or(installed));
   return bytes;
 }
 

@@ -16,7 +16,7 @@ VkResult CreateFence(VkDevice, const VkFenceCreateInfo* info, const VkAllocation
 }
 
 VkResult ResetFences(VkDevice device, uint32_t count, const VkFence* fences) {
-  Device::from(device).signals.read([&] {
+  Device::from(device).signals.locked([&] {
     for (const VkFence fence : std::span(fences, count)) Fence::from(fence).isSignalled = false;
   });
   return VK_SUCCESS;

@@ -68,7 +68,7 @@ VkResult QueueBindSparse(VkQueue, uint32_t, const VkBindSparseInfo*, VkFence) {
 }  // namespace
 
 VkResult Queue::submit(std::vector<Submission> submissions) {
-  if (device.signals.deviceIsLost()) return VK_ERROR_DEVICE_LOST;
+  if (device.signals.deviceIsLost()) return waitIdle();
   if (!thread_) thread_.emplace("wavelane queue", [this] { serve(); });
   device.signals.change([&] {
     for (Submission& submission : submissions) {
@@ -91,19 +91,20 @@ void Queue::serve() {
     next = &pending_.front();
     return std::ranges::all_of(next->waits, &SemaphoreUse::isReached);
   };
-  while (device.signals.await(findReady)) {
+  while (device.signals.startWork(findReady)) {
     try {
       run(*next);
     } catch (const std::exception&) {
       if (explainFailure() == VK_ERROR_OUT_OF_HOST_MEMORY) complain("a command ran out of memory");
-      device.signals.loseDevice();
+      device.lose();
     }
-    if (device.signals.deviceIsLost()) return;
-    device.signals.change([&] {
+    device.signals.locked([&] {
+      if (device.signals.deviceIsLost()) return;
       for (const SemaphoreUse& signal : next->signals) signal.semaphore->value = signal.value;
       if (next->fence != nullptr) next->fence->isSignalled = true;
       pending_.pop_front();
     });
+    device.signals.endWork();
   }
 }
 

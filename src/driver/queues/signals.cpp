@@ -22,6 +22,10 @@ VkResult Signals::waitAtMost(const Condition& condition, uint64_t nanoseconds) {
 VkResult Signals::wait(const Condition& condition, uint64_t nanoseconds) {
   const VkResult result = waitAtMost(condition, nanoseconds);
   if (result == VK_SUCCESS) observer_.hostSynchronised();
+  if (result == VK_ERROR_DEVICE_LOST) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return queuesAtWork_ == 0; });
+  }
   return result;
 }
 
@@ -34,6 +38,18 @@ VkResult Signals::poll(const Condition& condition) {
 }
 
 bool Signals::await(const Condition& condition) { return waitAtMost(condition, UINT64_MAX) == VK_SUCCESS; }
+
+bool Signals::startWork(const Condition& isReady) {
+  std::unique_lock lock(mutex_);
+  changed_.wait(lock, [&] { return lost_ || isReady(); });
+  if (lost_) return false;
+  ++queuesAtWork_;
+  return true;
+}
+
+void Signals::endWork() {
+  change([&] { --queuesAtWork_; });
+}
 
 void Signals::loseDevice() {
   change([&] { lost_ = true; });

@@ -20,16 +20,17 @@ class Signals {
 
   explicit Signals(Observer& observer) : observer_(observer) {}
 
-  template <class Reader>
-  void read(const Reader& reader) {
+  /// Reads the state, or makes a change that nobody waits for.
+  template <class Use>
+  void locked(const Use& use) {
     const std::lock_guard lock(mutex_);
-    reader();
+    use();
   }
 
   /// Makes a change, and wakes those that wait.
   template <class Change>
   void change(const Change& apply) {
-    read(apply);
+    locked(apply);
     changed_.notify_all();
   }
 
@@ -40,6 +41,11 @@ class Signals {
   /// For a queue. It gives false if the device is lost.
   bool await(const Condition& condition);
 
+  /// A queue runs each submission between these two. The first is await(), but counts the queue as at work.
+  bool startWork(const Condition& isReady);
+  void endWork();
+
+  /// The application learns of it once no queue is at work, since it may then destroy what the queues use.
   void loseDevice();
   bool deviceIsLost() const { return lost_; }
 
@@ -49,6 +55,7 @@ class Signals {
   Observer& observer_;
   std::mutex mutex_;
   std::condition_variable changed_;
+  unsigned queuesAtWork_ = 0;
   std::atomic<bool> lost_ = false;
 };
 
