@@ -273,7 +273,7 @@ TEST(CooperativeMatrices, WorkElementByElement) {
     Matrix c{"C", "f16", 8, 16, 2, {"f16", 1, true}};
     Matrix d{"D", "s32", 8, 16, 2};
     fill(c, random, -9, 9);
-    for (size_t i = 0; i < d.elements.size(); ++i) d.elements[i] = -2 * (c.elements[i] * c.elements[i] + 3) + 2;
+    for (size_t i = 0; i < d.elements.size(); ++i) d.elements[i] = 5 * (2 - 2 * (c.elements[i] * c.elements[i] + 3));
     Shader shader(waveSize);
     shader.declare(c);
     shader.declare(d);
@@ -300,10 +300,12 @@ TEST(CooperativeMatrices, WorkElementByElement) {
         OpBranch %head
         %end = OpLabel
         %changed = OpLoad %TC %second
-        %whole = OpConvertFToS %TD %changed)";
-    shader.store(d, "%whole");
+        %whole = OpConvertFToS %TD %changed
+        %fivefold = OpMatrixTimesScalar %TD %whole %five)";
+    shader.store(d, "%fivefold");
     // The raw words are an OpSpecConstantOp for the length.
     shader.module.declarations += R"(
+        %five = OpConstant %s32 5
         %two = OpConstant %f16 2  %three = OpConstant %f16 3  %threes = OpConstantComposite %TC %three
         %Pair = OpTypeArray %TC %n2  %ToPair = OpTypePointer Private %Pair  %pair = OpVariable %ToPair Private
         %ToMatrix = OpTypePointer Private %TC  %ToHalf = OpTypePointer Private %f16

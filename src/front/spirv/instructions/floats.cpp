@@ -31,6 +31,8 @@ Handlers::Expression unary(Value* (*function)(ir::Builder&, Value*)) {
 Value* add(Translator& t, Value* x, Value* y) { return t.floats.add(x, y); }
 Value* subtract(Translator& t, Value* x, Value* y) { return t.floats.subtract(x, y); }
 Value* multiply(Translator& t, Value* x, Value* y) { return t.floats.multiply(x, y); }
+/// A cooperative matrix may hold integers.
+Value* scale(Translator& t, Value* x, Value* y) { return isFloat(x->type) ? multiply(t, x, y) : t.b(Op::IMul, x, y); }
 Value* divide(Translator& t, Value* x, Value* y) { return t.b(Op::FDiv, x, y); }
 /// With the sign of x.
 Value* remainder(Translator& t, Value* x, Value* y) { return ir::math::fmod(t.b, x, y); }
@@ -124,8 +126,8 @@ void addFloatInstructions(Handlers& on) {
   on.arithmetic(spv::OpFNegate, unary(ir::math::negate));
   on.arithmetic(spv::OpFAdd, binary(add));
   on.arithmetic(spv::OpFSub, binary(subtract));
-  for (const spv::Op op : {spv::OpFMul, spv::OpVectorTimesScalar, spv::OpMatrixTimesScalar})
-    on.arithmetic(op, binary(multiply));
+  for (const spv::Op op : {spv::OpFMul, spv::OpVectorTimesScalar}) on.arithmetic(op, binary(multiply));
+  on.arithmetic(spv::OpMatrixTimesScalar, binary(scale));
   on.arithmetic(spv::OpFDiv, binary(divide));
   on.arithmetic(spv::OpFRem, binary(remainder));
   on.arithmetic(spv::OpFMod, binary(modulo));
