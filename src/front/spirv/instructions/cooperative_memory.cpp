@@ -122,13 +122,11 @@ class MatrixInMemory {
     const uint32_t perScalar = byteSize(scalars[0]->type) / byteSize(type_);
     const Expr inCell = (lane() & (perCell_ - 1)) + first % perCell_;
     if (perScalar <= 1) return chosen(bitcast(b_, scalars, type_), inCell);
-    const Expr word(b_, chosen(scalars, inCell >> std::countr_zero(perScalar)));
-    const ir::Type bits = ir::math::integerOf(word.type());
-    Value* shift = resize(b_, ((inCell & (perScalar - 1)) * bitWidth(type_)).value(), bits, false);
-    return (word.to(Op::Bitcast, bits) >> shift)
-        .to(Op::ITrunc, ir::math::integerOf(type_))
-        .to(Op::Bitcast, type_)
-        .value();
+    // As integers, since to choose among floats may change the bits of one that looks like a NaN.
+    const Values words = bitcast(b_, scalars, ir::math::integerOf(scalars[0]->type));
+    const Expr word(b_, chosen(words, inCell >> std::countr_zero(perScalar)));
+    Value* shift = resize(b_, ((inCell & (perScalar - 1)) * bitWidth(type_)).value(), word.type(), false);
+    return (word >> shift).to(Op::ITrunc, ir::math::integerOf(type_)).to(Op::Bitcast, type_).value();
   }
 
   Value* chosen(const Values& values, const Expr& index) const {
