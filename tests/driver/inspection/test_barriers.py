@@ -1,8 +1,33 @@
 """Which pairs of commands need a barrier, and which barriers serve, is from Vulkan's chapter on synchronisation."""
 
 from steps import (
-    ALL, ANY, BOTTOM, COMPUTE, COPY, COPY_READ, COPY_WRITE, COUNTS, IMAGE, INDIRECT, READ, STORAGE, TOP, TRANSFER,
-    UNIFORM, WRITE, InspectionTest, barrier, buffer, copy, dispatch, fill, filled, image, pipeline, submit, upload,
+    ALL,
+    ANY,
+    BOTTOM,
+    COMPUTE,
+    COPY,
+    COPY_READ,
+    COPY_WRITE,
+    COUNTS,
+    IMAGE,
+    INDIRECT,
+    READ,
+    STORAGE,
+    TOP,
+    TRANSFER,
+    UNIFORM,
+    WRITE,
+    InspectionTest,
+    barrier,
+    buffer,
+    copy,
+    dispatch,
+    fill,
+    filled,
+    image,
+    pipeline,
+    submit,
+    upload,
 )
 
 SETUP = filled("x", "y", "z") + pipeline("move", "b[q + i] = a[p + i] + 1;")

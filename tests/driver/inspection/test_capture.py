@@ -3,8 +3,21 @@
 import struct
 
 from steps import (
-    IMAGE, SAMPLED, STORAGE, UNIFORM, InspectionTest, barrier, buffer, dispatch, filled, image, pipeline, show, submit,
-    upload, write,
+    IMAGE,
+    SAMPLED,
+    STORAGE,
+    UNIFORM,
+    InspectionTest,
+    barrier,
+    buffer,
+    dispatch,
+    filled,
+    image,
+    pipeline,
+    show,
+    submit,
+    upload,
+    write,
 )
 
 OUT = "layout(binding = 1) buffer B { uint b[]; };"
@@ -59,7 +72,12 @@ class Capture(InspectionTest):
     def test_addresses_that_lead_to_addresses(self):
         declarations = "layout(buffer_reference) buffer R { uint v[]; }; layout(buffer_reference) buffer L { R r; };"
         declarations += "layout(push_constant) uniform P { L list; };" + OUT
-        steps = filled("x", "y") + buffer("list", 4) + write("list", ["x"]) + pipeline("k", "b[i] = list.r.v[i + 2];", declarations)
+        steps = (
+            filled("x", "y")
+            + buffer("list", 4)
+            + write("list", ["x"])
+            + pipeline("k", "b[i] = list.r.v[i + 2];", declarations)
+        )
         self.assertEqual(self.replays(steps + dispatch("k", "y", "y", push=["list"]))[:16], list(range(2, 18)))
 
     def test_the_first_dispatch_with_each_finding_has_its_inputs_from_before(self):

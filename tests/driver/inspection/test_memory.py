@@ -1,8 +1,22 @@
 """Bounds, overlapping bindings and memory that was never written, under Vulkan's rules."""
 
 from steps import (
-    IMAGE, SAMPLED, STORAGE, InspectionTest, barrier, buffer, copy, dispatch, fill, filled, image, pipeline, show,
-    submit, upload, write,
+    IMAGE,
+    SAMPLED,
+    STORAGE,
+    InspectionTest,
+    barrier,
+    buffer,
+    copy,
+    dispatch,
+    fill,
+    filled,
+    image,
+    pipeline,
+    show,
+    submit,
+    upload,
+    write,
 )
 
 ADD = pipeline("add", "b[i] = a[p + i] + 7;")
@@ -26,7 +40,9 @@ class Bounds(InspectionTest):
         steps = setup + LOAD + dispatch("load", "t", "y", push=[1])
         self.finds(steps, "out-of-bounds", "a value from outside 't'")
         self.passes(steps, robust=True)
-        guarded = pipeline("load", "vec4 v = imageLoad(t, ivec2(i + 1, 0)); if (i < 15) b[i] = uint(v.x);", TEXELS, (IMAGE, STORAGE))
+        guarded = pipeline(
+            "load", "vec4 v = imageLoad(t, ivec2(i + 1, 0)); if (i < 15) b[i] = uint(v.x);", TEXELS, (IMAGE, STORAGE)
+        )
         self.passes(setup + guarded + dispatch("load", "t", "y"))
 
     def test_a_write_outside_an_image_is_dropped_with_a_warning(self):
@@ -78,7 +94,7 @@ class Unwritten(InspectionTest):
         self.lacks(copied + dispatch("add", "z", "y", push=[16]), "never written")
 
     def test_a_copy_by_a_shader_is_a_warning(self):
-        self.lacks(pipeline("k", "b[i] = a[i];") + dispatch("k", "x", "y"), "a copy of", "warning")
+        self.lacks(pipeline("k", "b[i] = a[i];") + dispatch("k", "x", "y"), "writes to 'B[0]' a copy of", "warning")
 
     def test_a_word_that_only_equals_the_mark_is_data(self):
         self.passes(filled("x", "y") + write("x", [0x01530287], 5) + ADD + dispatch("add", "x", "y"))

@@ -29,7 +29,10 @@ class Results(InspectionTest):
     def test_an_unnamed_pipeline_has_the_same_name_on_each_run(self):
         names = [self.play(racing(labelled=False), status=1)["findings"][0]["pipeline"] for _ in range(2)]
         self.assertEqual(names[0], names[1])
-        other = self.play(racing(labelled=False, constant=1, declarations="layout(binding = 0) buffer A { uint a[9], b[]; };"), status=1)
+        other = self.play(
+            racing(labelled=False, constant=1, declarations="layout(binding = 0) buffer A { uint a[9], b[]; };"),
+            status=1,
+        )
         self.assertNotEqual(other["findings"][0]["pipeline"], names[0])
 
     def test_an_error_counts_however_the_program_ends(self):
@@ -85,5 +88,7 @@ class Results(InspectionTest):
     def test_the_checkers_options_reach_the_driver(self):
         self.play(CLEAN, "--device check --watch B[3]")
         self.assertRegex(self.stdout, r"thread \(3, 0, 0\).*B\[3\]")
-        endless = filled("x", "y") + pipeline("k", "for (uint n = 0; n < 999; ++n) b[i] += n;") + dispatch("k", "x", "y")
+        endless = (
+            filled("x", "y") + pipeline("k", "for (uint n = 0; n < 999; ++n) b[i] += n;") + dispatch("k", "x", "y")
+        )
         self.finds(endless, "hang", "100 steps", options="--device check --step-limit 100")

@@ -159,7 +159,8 @@ class Writer : Phrases {
   /// What a thread does with a value that must not be used.
   std::string describeUse(const Incident& incident) const {
     const std::string thread = who(incident.actor);
-    if (incident.problem == Problem::TaintedValue) return fmt::format("{} writes to '{}'", thread, element(incident));
+    if (incident.problem == Problem::TaintedValue || incident.problem == Problem::CopiedUnwritten)
+      return fmt::format("{} writes to '{}'", thread, element(incident));
     if (incident.problem == Problem::TaintedBranch) return thread + " branches on";
     return fmt::format("{} indexes '{}' with", thread, nameObject(kernel_, *incident.actor.site->inst));
   }
