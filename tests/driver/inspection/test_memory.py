@@ -51,6 +51,13 @@ class Bounds(InspectionTest):
         self.finds(steps, "out-of-bounds", "Vulkan drops the write", "warning")
         self.passes(steps, robust=True)
 
+    def test_a_division_by_zero_is_an_error_if_it_is_used(self):
+        for body in ("b[i] = 99 / a[i];", "if (i % constant < 3) b[i] = 1;"):
+            steps = filled("x", "y") + pipeline("k", body) + dispatch("k", "x", "y")
+            self.finds(steps, "uninitialized", "division by zero")
+        unused = pipeline("k", "uint v = 99 / a[i]; b[i] = i > 0 ? v : 0;")
+        self.passes(filled("x", "y") + unused + dispatch("k", "x", "y"))
+
     def test_bindings_may_overlap_but_not_race(self):
         self.passes(filled("x") + ADD + dispatch("add", "x", "x", groups=4) + submit() + show("x"))
         self.assertEqual(self.stdout.split(), [str(i + 7) for i in range(64)])

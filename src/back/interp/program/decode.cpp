@@ -438,6 +438,10 @@ class Decoder {
     if (inst.hint == ir::Hint::ReadIndex) site.origin = originFor({Cause::InnerIndex, &inst});
     if (inst.hint == ir::Hint::ReadIndex || inst.hint == ir::Hint::WriteIndex)
       emit({.run = indexCheckHandler(), .site = &site});
+    if (program_.check.vulkanRules && has(inst.op, ir::kDivides) && (!inst.b()->isConstant() || inst.b()->is(0))) {
+      site.origin = originFor({Cause::ZeroDivisor, &inst});
+      emit({.run = divisorCheckHandler(), .site = &site});
+    }
     if (program_.check.firstNan && !inst.results.empty() && isFloat(inst.result()->type) && !isPrivate(inst)) {
       Site& marked = program_.sites.emplace_back(site);
       marked.origin = originFor({Cause::Nan, &inst});

@@ -75,7 +75,7 @@ struct Step {
 
 /// Where values come from that must not be used.
 struct Origin {
-  enum class Cause : uint8_t { Unset, Outside, InnerIndex, InactiveLane, LanePastWave, Nan, Unwritten };
+  enum class Cause : uint8_t { Unset, Outside, InnerIndex, InactiveLane, LanePastWave, Nan, Unwritten, ZeroDivisor };
 
   Cause cause = Cause::Unset;
   const ir::Inst* inst = nullptr;  ///< Null for Unset.

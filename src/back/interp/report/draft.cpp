@@ -174,6 +174,7 @@ class Writer : Phrases {
       case Cause::InactiveLane: return inactiveLane(use, *origin.inst, index.value_or(0));
       case Cause::LanePastWave: return lanePastWave(use, *origin.inst, index);
       case Cause::Nan: return firstNan(use, *origin.inst, incident.actor.site->inst->location);
+      case Cause::ZeroDivisor: return zeroDivisor(use, *origin.inst);
       case Cause::Unwritten: return unwritten(use + " a value from", *origin.inst);
       default: return fromOutside(use, origin, index);
     }
@@ -216,6 +217,15 @@ class Writer : Phrases {
     return {FindingKind::MissingBarrier, Severity::Error,
             fmt::format("missing barrier: {}, which {}", action(incident), incident.hazard.earlier),
             incident.hazard.fix};
+  }
+
+  static Draft zeroDivisor(const std::string& use, const Inst& source) {
+    return {FindingKind::Uninitialized,
+            Severity::Error,
+            use + " a value from an integer division by zero, which Vulkan leaves undefined",
+            "check the divisor first",
+            source.location,
+            "the division is here"};
   }
 
   static Draft inactiveLane(const std::string& use, const Inst& source, int32_t lane) {

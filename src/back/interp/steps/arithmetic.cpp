@@ -138,6 +138,23 @@ const Step* checkIndex(Strand& strand, const Step* step) {
   return step + 1;
 }
 
+/// Follows an integer division, whose result Vulkan leaves undefined for a divisor of 0.
+const Step* checkDivisor(Strand& strand, const Step* step) {
+  const Site& site = *step->site;
+  const Slot divisor = site.operand(ir::Role::B);
+  const Register& low = strand[divisor.low];
+  uint32_t zeros = 0;
+  for (uint32_t first = strand.active.begin; first < strand.active.end; first += kChunk)
+    zeros |= ~lanesOtherThan(low.from(first), 0) & strand.active.chunk(first);
+  if (zeros == 0) return step + 1;
+  Register& result = strand[site.results[0].low];
+  for (uint32_t lane : strand.lanes()) {
+    if (strand.read(divisor, lane) == 0 && strand.taintOf(result, lane) == 0)
+      strand.setTaint(result, lane, site.origin);
+  }
+  return step + 1;
+}
+
 /// The functions of the C library, and division of 64 bits, work on one lane at a time, so they are spared the inactive
 /// ones. Doubles are too rare to be worth their code.
 constexpr bool vectorises(Op op, Type to, Type from) {
@@ -192,6 +209,8 @@ Handler arithmeticHandler(const ir::Inst& inst) {
 }
 
 Handler indexCheckHandler() { return vectorised<checkIndex>(); }
+
+Handler divisorCheckHandler() { return vectorised<checkDivisor>(); }
 
 const Step* markNans(Strand& strand, const Step* step) {
   const Site& site = *step->site;

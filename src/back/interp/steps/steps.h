@@ -38,6 +38,7 @@ Handler arithmeticHandler(const ir::Inst& inst);
 /// These follow an instruction's own step, and look at its result.
 const Step* markNans(Strand& strand, const Step* step);
 Handler indexCheckHandler();
+Handler divisorCheckHandler();
 
 // halves.cpp
 /// Null for arithmetic that it does not serve.
