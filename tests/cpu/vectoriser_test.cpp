@@ -124,6 +124,47 @@ TEST_P(Vectoriser, AHugeBlockIsCutWithoutChangingIt) {
   EXPECT_EQ(out.read<uint32_t>(), expected);
 }
 
+TEST_P(Vectoriser, AWideWaveTakesLongArithmeticInALoop) {
+  constexpr uint32_t kRounds = 1000;
+  std::string body = "uint x = In[id.x], y = WaveReadLaneAt(x, 5), first = x * x; bool odd = (first & 1) != 0;";
+  Words expected(128);
+  std::iota(expected.begin(), expected.end(), 100);
+  const Words input = expected;
+  for (uint32_t round = 0; round < kRounds; ++round) {
+    body += fmt::format("x += x >> 3 ^ (y + {});", round);
+    for (uint32_t& x : expected) x += x >> 3 ^ (input[5] + round);
+  }
+  for (size_t i = 0; i < expected.size(); ++i) expected[i] = i % 2 != 0 ? expected[i] : input[i] * input[i];
+  const Program program =
+      programOf("[WaveSize(128)]", "128, 1, 1", body + "[branch] if (odd) Out[id.x] = x; else Out[id.x] = first;");
+  const std::string code = program.list({}, Listing::Llvm, options_);
+  EXPECT_LT(std::ranges::count(code, '\n'), 16 * kRounds);
+  const Buffer out = bufferOf(Words(128));
+  Kernel(device_, program).bind("In", bufferOf(input)).bind("Out", out).dispatch({1, 1, 1});
+  EXPECT_EQ(out.read<uint32_t>(), expected);
+}
+
+TEST_P(Vectoriser, NestedBranchesKeepWhatTheirLanesDoNotSet) {
+  const std::string body = R"(
+    uint a = id.x * 100, b = 7;
+    [branch] if (id.x & 1) {
+      [branch] if (id.x & 2) { a += In[0]; b = In[1]; }
+      [branch] if (id.x & 4) { a += In[1]; }
+      [branch] if (id.x & 8) { b += In[0]; } else { a += 1; }
+    }
+    Out[id.x] = a * 1000 + b;)";
+  Words expected;
+  for (uint32_t x = 0; x < 64; ++x) {
+    const auto takes = [&](uint32_t bit) -> uint32_t { return x % 2 != 0 && (x & bit) != 0 ? 1 : 0; };
+    const uint32_t a = x * 100 + takes(2) * 10 + takes(4) * 20 + x % 2 - takes(8);
+    const uint32_t b = 7 + takes(2) * 13 + takes(8) * 10;
+    expected.push_back(a * 1000 + b);
+  }
+  const Buffer out = bufferOf(Words(64));
+  Kernel(device_, programOf("", "64, 1, 1", body)).bind("In", bufferOf({10, 20})).bind("Out", out).dispatch({1, 1, 1});
+  EXPECT_EQ(out.read<uint32_t>(), expected);
+}
+
 TEST_P(Vectoriser, ValuesOutliveThousandsOfBranches) {
   constexpr uint32_t kValues = 900;
   std::string body = "uint x = id.x, sum = 0;";

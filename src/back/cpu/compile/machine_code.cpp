@@ -18,6 +18,11 @@
 #include "support/room.h"
 #include "wavelane/error.h"
 
+namespace llvm {
+/// LLVM installs no header for its targets' passes.
+FunctionPass* createX86FixupVectorConstants();
+}  // namespace llvm
+
 namespace wavelane::cpu {
 namespace {
 
@@ -34,29 +39,39 @@ std::unique_ptr<llvm::TargetMachine> createMachine(const Target& target) {
                                       llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
 }
 
+/// The pass would store a permutation's indices as bytes, and spend a vector unit on widening them at each use.
+bool slowsVectorCode([[maybe_unused]] const llvm::Pass& pass) {
+#if defined(__x86_64__)
+  static const llvm::AnalysisID id = std::unique_ptr<llvm::Pass>(llvm::createX86FixupVectorConstants())->getPassID();
+  return pass.getPassID() == id;
+#else
+  return false;
+#endif
+}
+
 class Passes : public llvm::legacy::PassManager {
  public:
-  explicit Passes(bool huge) : huge_(huge) {}
+  explicit Passes(Bulk bulk) : bulk_(bulk) {}
 
   void add(llvm::Pass* pass) override {
     std::unique_ptr<llvm::Pass> owned(pass);
-    // It would store a permutation's indices as bytes, and spend a vector unit on widening them at each use.
-    if (pass->getPassName() == "X86 Fixup Vector Constants") return;
-    if (!huge_ || !stretchesLives(*pass)) PassManager::add(owned.release());
+    if (slowsVectorCode(*pass)) return;
+    if (bulk_ != Bulk::Ordinary) owned = forLargeKernel(std::move(owned));
+    if (owned != nullptr) PassManager::add(owned.release());
   }
 
  private:
-  bool huge_;
+  Bulk bulk_;
 };
 
 /// Turns stack slots into values. LLVM's own pass would visit the rest of the kernel for each.
-void promoteSlots(llvm::Function& kernel, bool huge) {
+void promoteSlots(llvm::Function& kernel, Bulk bulk) {
   std::vector<llvm::AllocaInst*> slots;
   for (llvm::Instruction& inst : kernel.getEntryBlock()) {
     auto* slot = llvm::dyn_cast<llvm::AllocaInst>(&inst);
     if (slot != nullptr && llvm::isAllocaPromotable(slot)) slots.push_back(slot);
   }
-  if (huge) keepShortLived(kernel, slots);
+  if (bulk == Bulk::Huge) keepShortLived(kernel, slots);
   for (llvm::AllocaInst* slot : slots) {
     llvm::SmallVector<llvm::Instruction*, 8> accesses;
     for (llvm::User* user : slot->users()) accesses.push_back(llvm::cast<llvm::Instruction>(user));
@@ -76,7 +91,7 @@ struct Compilation {
     module.setTargetTriple(machine->getTargetTriple().str());
     module.setDataLayout(machine->createDataLayout());
     report = emitKernel(module, name, form, target);
-    huge = std::ranges::any_of(report.functions, [](const llvm::Function* function) { return isHuge(*function); });
+    for (const llvm::Function* function : report.functions) bulk = std::max(bulk, bulkOf(*function));
     std::string problems;
     llvm::raw_string_ostream stream(problems);
     if (llvm::verifyModule(module, &stream)) internalError("the CPU's emitter made bad code: " + problems);
@@ -91,24 +106,25 @@ struct Compilation {
   // The emitter's output is finished vector code that only needs tidying.
   void tidy() {
     requireMemoryFor(module.getInstructionCount());
-    for (llvm::Function* function : report.functions) promoteSlots(*function, huge);
-    Passes passes(huge);
+    for (llvm::Function* function : report.functions) promoteSlots(*function, bulk);
+    Passes passes(bulk);
     passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
     passes.add(llvm::createEarlyCSEPass());
     passes.add(llvm::createCFGSimplificationPass());
     passes.add(llvm::createDeadCodeEliminationPass());
     passes.add(llvm::createLICMPass());
     passes.run(module);
-    if (!huge) return;
-    for (llvm::Function* function : report.functions)
-      report.code.scratchBytes = shortenLives(*function, report.code.scratchBytes);
+    for (llvm::Function* function : report.functions) {
+      if (bulk == Bulk::Large) cutLongBlocks(*function);
+      if (bulk == Bulk::Huge) report.code.scratchBytes = shortenLives(*function, report.code.scratchBytes);
+    }
   }
 
   std::string generate(llvm::CodeGenFileType type) {
     tidy();
     llvm::SmallVector<char, 0> bytes;
     llvm::raw_svector_ostream stream(bytes);
-    Passes passes(huge);
+    Passes passes(bulk);
     require(!machine->addPassesToEmitFile(passes, stream, nullptr, type), "LLVM cannot write object files");
     passes.run(module);
     return {bytes.begin(), bytes.end()};
@@ -119,7 +135,7 @@ struct Compilation {
   llvm::Module module{"kernel", context};
   std::string name;
   Report report;
-  bool huge;
+  Bulk bulk = Bulk::Ordinary;
 };
 
 }  // namespace

@@ -23,14 +23,10 @@ namespace {
 // Our LLVM is linked privately, so these reach no one else's. The first two keep large kernels near linear; the passes
 // that the others turn off gained nothing measurable on vector code.
 constexpr const char* kOptions[] = {
-    "wavelane",
-    "-grow-region-complexity-budget=200",
-    "-cgpp-huge-func=500",
-    "-disable-post-ra",
-    "-enable-shrink-wrap=false",
+    "wavelane",           "-grow-region-complexity-budget=200", "-cgpp-huge-func=500",
+    "-disable-post-ra",   "-enable-shrink-wrap=false",
 #if defined(__x86_64__)
-    "-x86-cmov-converter=false",
-    "-disable-x86-domain-reassignment",
+    "-x86-tile-ra=false", "-x86-cmov-converter=false",          "-disable-x86-domain-reassignment",
 #endif
 };
 

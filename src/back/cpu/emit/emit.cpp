@@ -7,6 +7,8 @@
 #include <llvm/IR/Module.h>
 
 #include "back/cpu/emit/instructions.h"
+#include "back/cpu/emit/presets.h"
+#include "back/cpu/emit/rolled_runs.h"
 #include "back/cpu/emit/suspensions.h"
 #include "back/cpu/wave/queries.h"
 
@@ -25,12 +27,6 @@ bool isWorthSkipping(const ir::Region& arm) {
          });
 }
 
-llvm::Type* registerType(Lanes& l, const WaveForm& form, const ir::Value* value) {
-  llvm::Type* scalar = l.scalarType(value->type);
-  if (!form.uniformity.varies(value)) return scalar;
-  return value->type == ir::Type::Bool ? l.maskType() : l.vectorType(scalar);
-}
-
 /// Emits one function.
 class ControlFlow {
  public:
@@ -39,8 +35,10 @@ class ControlFlow {
         module_(module),
         form_(module.form),
         uniformity_(form_.uniformity),
+        presets_(module.presets),
         l_(function, module.target, form_.layout),
         values_(l_, module),
+        runs_(l_, module, values_),
         suspensions_(l_, function),
         cancelled_(l_.newBlock("cancelled")) {}
 
@@ -89,7 +87,7 @@ class ControlFlow {
     return slots;
   }
 
-  Slots slotsFor(const ir::Value* value) { return newSlots(registerType(l_, form_, value), values_.partsOf(value)); }
+  Slots slotsFor(const ir::Value* value) { return newSlots(values_.registerType(value), values_.partsOf(value)); }
 
   /// The registers of each value, as vectors where its receiver varies.
   Vals registersOf(const ir::Values& values, const ir::Values& receivers) {
@@ -134,7 +132,7 @@ class ControlFlow {
     std::vector<llvm::Type*> results;
     const auto add = [&](std::vector<llvm::Type*>& types, const ir::Values& values) {
       for (const ir::Value* value : values)
-        types.insert(types.end(), values_.partsOf(value), registerType(l_, form_, value));
+        types.insert(types.end(), values_.partsOf(value), values_.registerType(value));
     };
     add(parameters, inst.parameters);
     add(results, inst.results);
@@ -169,7 +167,15 @@ class ControlFlow {
   }
 
   void emitRegion(const ir::Region& region) {
-    for (const Inst* inst : region) {
+    for (auto next = region.begin(); next != region.end();) {
+      if (module_.rollsRuns && isArithmetic((*next)->op)) {
+        const auto end = std::find_if(next, region.end(), [](const Inst* inst) { return !isArithmetic(inst->op); });
+        runs_.emit({next, end});
+        next = end;
+        continue;
+      }
+      const Inst* inst = *next;
+      ++next;
       if (inst->op == Op::Function) {
         emitDefinition(*inst);
       } else if (inst->op == Op::Call) {
@@ -198,7 +204,7 @@ class ControlFlow {
     for (const ir::Value* result : inst.results) construct.results.push_back(slotsFor(result));
     if (leaks) construct.arrived = newSlots(l_.maskType(), l_.layout.parts());
     if (diverges) {
-      for (const Slots& slots : construct.results) clear(slots);
+      if (!presets_.has(inst)) std::ranges::for_each(construct.results, [&](const Slots& slots) { clear(slots); });
       clear(construct.arrived);
       waiting_.push_back(construct.end);
     }
@@ -231,8 +237,9 @@ class ControlFlow {
       }
       return;
     }
-    for (size_t arm = 0; arm < 2; ++arm) {
-      if (arm == 0) waiting_.push_back(l_.newBlock());
+    const size_t firstArm = presets_.firstArmOf(inst);
+    for (const size_t arm : {firstArm, 1 - firstArm}) {
+      if (arm == firstArm) waiting_.push_back(l_.newBlock());
       for (unsigned i = 0; i < masks_.size(); ++i) {
         Val taken = l_.vectorOf(part(condition, i));
         masks_[i] = l_.both(entered[i], arm == 0 ? taken : l_.CreateNot(taken));
@@ -249,7 +256,7 @@ class ControlFlow {
         if (isWorthSkipping(inst.regions[arm])) skipIfIdle(waiting_.back());
         emitRegion(inst.regions[arm]);
       }
-      if (arm == 0) {
+      if (arm == firstArm) {
         l_.SetInsertPoint(waiting_.back());
         waiting_.pop_back();
       }
@@ -352,10 +359,11 @@ class ControlFlow {
     const bool diverges = uniformity_.diverges(inst.target);
     const bool othersMayBeThere = diverges && (std::exchange(target.reached, true) || loopDepth_ > target.loopDepth);
     for (size_t i = 0; i < inst.operands.size(); ++i) {
+      const bool blends = othersMayBeThere && !presets_.holdsPreset(inst, i);
       for (unsigned p = 0; p < target.results[i].size(); ++p) {
         llvm::AllocaInst* slot = target.results[i][p];
         Val value = asStored(part(values_[inst.operands[i]], p), slot);
-        l_.CreateStore(othersMayBeThere ? l_.blend(written[p], value, read(slot)) : value, slot);
+        l_.CreateStore(blends ? l_.blend(written[p], value, read(slot)) : value, slot);
       }
     }
     for (size_t p = 0; p < target.arrived.size(); ++p) {
@@ -368,8 +376,10 @@ class ControlFlow {
   KernelModule& module_;
   const WaveForm& form_;
   const analysis::Uniformity& uniformity_;
+  const Presets& presets_;
   Lanes l_;
   Instructions values_;
+  RolledRuns runs_;
   Suspensions suspensions_;
   Vals masks_;
   std::unordered_map<const Inst*, Construct> constructs_;

@@ -2,7 +2,6 @@
 
 #include <llvm/IR/Module.h>
 
-#include "back/cpu/emit/arithmetic.h"
 #include "back/cpu/emit/memory/atomics.h"
 #include "back/cpu/emit/memory/chunks.h"
 #include "back/cpu/emit/waves.h"
@@ -41,6 +40,20 @@ const Terms& Instructions::operator[](const ir::Value* value) {
   if (terms.empty() && value->isConstant()) terms = {l_.term(constantOf(l_, value->type, value->bits))};
   require(!terms.empty(), "a value is used before it is defined");
   return terms;
+}
+
+llvm::Type* Instructions::registerType(const ir::Value* value) const {
+  llvm::Type* scalar = l_.scalarType(value->type);
+  if (!form_.uniformity.varies(value)) return scalar;
+  return value->type == ir::Type::Bool ? l_.maskType() : l_.vectorType(scalar);
+}
+
+Operation Instructions::operationOf(const Inst& inst) const {
+  return {inst.op,
+          inst.result()->type,
+          inst.operandType(),
+          inst.precise,
+          {ranges_.ofOperand(inst, 0), ranges_.ofOperand(inst, 1)}};
 }
 
 Operands Instructions::operandsOf(const Inst& inst, unsigned index) {
@@ -236,11 +249,7 @@ bool Instructions::extendDotSum(const Inst& inst) {
 void Instructions::emit(const Inst& inst, const Vals& masks) {
   if (extendDotSum(inst)) return;
   if (isArithmetic(inst.op)) {
-    const Operation operation = {inst.op,
-                                 inst.result()->type,
-                                 inst.operandType(),
-                                 inst.precise,
-                                 {ranges_.ofOperand(inst, 0), ranges_.ofOperand(inst, 1)}};
+    const Operation operation = operationOf(inst);
     for (unsigned i = 0; i < partsOf(inst.result()); ++i)
       module_.terms[inst.result()->id].push_back(emitArithmetic(l_, operation, operandsOf(inst, i).terms));
     return;

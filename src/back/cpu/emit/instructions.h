@@ -1,5 +1,6 @@
 #pragma once
 
+#include "back/cpu/emit/arithmetic.h"
 #include "back/cpu/emit/byte_products.h"
 #include "back/cpu/emit/kernel_module.h"
 #include "back/cpu/emit/memory/resources.h"
@@ -18,6 +19,8 @@ class Instructions {
   void define(const ir::Value* value, Terms terms) { module_.terms[value->id] = std::move(terms); }
   /// How many Terms stand for the value.
   unsigned partsOf(const ir::Value* value) const { return form_.uniformity.varies(value) ? l_.layout.parts() : 1; }
+  llvm::Type* registerType(const ir::Value* value) const;
+  Operation operationOf(const ir::Inst& arithmetic) const;
 
  private:
   Operands operandsOf(const ir::Inst& inst, unsigned part);

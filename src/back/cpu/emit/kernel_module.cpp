@@ -25,6 +25,16 @@ bool hasManyAccesses(const WaveForm& form, const Bundles& bundles) {
   return accesses > kMostInlineAccesses;
 }
 
+/// Code of this size no longer fits the processor's cache of decoded instructions, so a loop costs it little.
+bool hasMuchRepeatedArithmetic(const WaveForm& form) {
+  constexpr size_t kMostUnrolled = 8000;
+  size_t instructions = 0;
+  ir::walk(form.kernel.body(), [&](const ir::Inst& inst) {
+    if (isArithmetic(inst.op) && form.uniformity.varies(inst.result())) instructions += form.layout.parts();
+  });
+  return form.layout.parts() > 1 && instructions > kMostUnrolled;
+}
+
 Report startReport(const WaveForm& form) {
   static_assert(sizeof(WaveState) <= host::kCacheLine);
   return {.code = {.scratchBytes = form.resumable ? host::kCacheLine : 0, .flushesDenormals = !form.flushesInCode}};
@@ -38,13 +48,15 @@ KernelModule::KernelModule(llvm::Module& module, const WaveForm& form, const Tar
       target(target),
       report(startReport(form)),
       ranges(laneRanges(form.kernel, form.uniformity, form.layout)),
+      presets(form),
       uses(countUses(form.kernel)),
       terms(form.kernel.valueCount()),
       zeros(addZeros(module)),
       placements(placeVariables(module, form.kernel, form.layout, report.code)),
       bundles(form),
       subroutines(zeros),
-      callsSubroutines(hasManyAccesses(form, bundles)) {}
+      callsSubroutines(hasManyAccesses(form, bundles)),
+      rollsRuns(hasMuchRepeatedArithmetic(form)) {}
 
 llvm::Function& KernelModule::addFunction(const std::string& name, llvm::Type* result,
                                           llvm::ArrayRef<llvm::Type*> moreParameters) {

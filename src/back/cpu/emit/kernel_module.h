@@ -5,6 +5,7 @@
 
 #include "back/cpu/emit/emit.h"
 #include "back/cpu/emit/memory/variables.h"
+#include "back/cpu/emit/presets.h"
 #include "back/cpu/emit/subroutines.h"
 #include "back/cpu/wave/bundles.h"
 
@@ -23,6 +24,7 @@ struct KernelModule {
   Report report;
 
   const analysis::Ranges ranges;
+  const Presets presets;
   const std::vector<uint32_t> uses;  ///< By value id, as are the terms.
   std::vector<Terms> terms;
   /// Stands in for an unbound descriptor, and for an element that is out of range.
@@ -31,6 +33,7 @@ struct KernelModule {
   const Bundles bundles;
   Subroutines subroutines;
   const bool callsSubroutines;
+  const bool rollsRuns;  ///< See RolledRuns.
   std::unordered_map<const ir::Inst*, llvm::Function*> functions;
 };
 

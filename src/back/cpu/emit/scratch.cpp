@@ -31,7 +31,7 @@ size_t Scratch::reserve(llvm::Type* type) {
 }
 
 llvm::Value* Scratch::at(llvm::IRBuilder<>& b, size_t offset) const {
-  return b.CreateConstGEP1_64(b.getInt8Ty(), kernel_.getArg(kScratchArgument), offset);
+  return b.CreateConstInBoundsGEP1_64(b.getInt8Ty(), kernel_.getArg(kScratchArgument), offset);
 }
 
 void Scratch::move(llvm::AllocaInst& slot) {

@@ -3,6 +3,17 @@
 #include <llvm/IR/Module.h>
 
 namespace wavelane::cpu {
+namespace {
+
+constexpr unsigned kWordsInPiece = 8;
+
+/// Whether it takes many members of scattered elements. Pieces of such loads can share a function, whatever the whole.
+bool isWideGather(Lanes& l, const Site& site) {
+  const Axis& members = site.axes.back();
+  return site.count > kWordsInPiece && members.inBytes && members.limit == nullptr && !l.patternOf(site.axes[0].index);
+}
+
+}  // namespace
 
 struct Subroutines::Access {
   Site site;
@@ -25,7 +36,15 @@ struct Subroutines::Access {
 };
 
 Route Subroutines::load(Lanes& l, const Site& site, Val mask, Vals& results) {
-  return call(l, {site, mask, {}}, results);
+  if (!isWideGather(l, site)) return call(l, {site, mask, {}}, results);
+  Route worst = Route::Scalar;
+  for (unsigned first = 0; first < site.count; first += kWordsInPiece) {
+    Site piece = site;
+    piece.count = std::min(kWordsInPiece, site.count - first);
+    piece.axes.back().index.offset += first * site.bytes;
+    worst = std::max(worst, call(l, {piece, mask, {}}, results));
+  }
+  return worst;
 }
 
 Route Subroutines::store(Lanes& l, const Site& site, Val mask, llvm::ArrayRef<Term> values) {

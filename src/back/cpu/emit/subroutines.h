@@ -8,6 +8,7 @@ namespace wavelane::cpu {
 
 /// Loads and stores as calls. A varying access is a hundred instructions in several blocks, and the time to allocate
 /// registers grows faster than their number; in a kernel with many, those of one shape share a function.
+/// The IR's functions cannot do this, since an access's shape is known only as it is emitted.
 class Subroutines {
  public:
   explicit Subroutines(Val zeros) : zeros_(zeros) {}
