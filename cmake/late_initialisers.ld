@@ -3,16 +3,16 @@
    src/front/glsl/glsl.cpp runs those of glslang, and of the optimiser that it links. */
 SECTIONS {
   .late_initialisers : {
-    HIDDEN(wavelaneLlvmInitialisers = .);
+    PROVIDE_HIDDEN(wavelaneLlvmInitialisers = .);
     KEEP(*libLLVM*.a:*(EXCLUDE_FILE(*libLLVMSupport.a:* *libLLVMTargetParser.a:* *libLLVMObject.a:*
                                     *libLLVMRuntimeDyld.a:* *libLLVMOrc*.a:*) .init_array))
-    HIDDEN(wavelaneLlvmInitialisersEnd = .);
+    PROVIDE_HIDDEN(wavelaneLlvmInitialisersEnd = .);
 
-    HIDDEN(wavelaneGlslangInitialisers = .);
+    PROVIDE_HIDDEN(wavelaneGlslangInitialisers = .);
     KEEP(*libMachineIndependent.a:*(.init_array))
     KEEP(*libglslang.a:*(.init_array))
     KEEP(*libSPIRV.a:*(.init_array))
     KEEP(*libSPIRV-Tools-opt.a:*(.init_array))
-    HIDDEN(wavelaneGlslangInitialisersEnd = .);
+    PROVIDE_HIDDEN(wavelaneGlslangInitialisersEnd = .);
   }
 } INSERT AFTER .init_array;
