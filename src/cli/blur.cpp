@@ -14,7 +14,7 @@
 #include "cli/output.h"
 #include "cli/session.h"
 #include "io/image.h"
-#include "job/place.h"
+#include "job/job_location.h"
 #include "process/cores.h"
 #include "resolver/textures.h"
 #include "wavelane/texels.h"
@@ -113,8 +113,8 @@ class Batch {
       const Texture target(device_, resolver::shapeOf(image, image.mips));
       const bool weighsByAlpha = image.fileChannels % 2 == 0 && image.alpha == io::Alpha::Straight;
       Blur& blur = weighsByAlpha ? alphaBlur_ : opaqueBlur_;
-      job::Place().blame([&] { blur.run(Texture::wrap(device_, resolver::shapeOf(image, 1), image.mip(0)), target); },
-                         path);
+      job::JobLocation().blame(
+          [&] { blur.run(Texture::wrap(device_, resolver::shapeOf(image, 1), image.mip(0)), target); }, path);
       if (image.mips > 1) target.generateMips();
       result = resolver::download(target, std::move(result));
     }

@@ -51,7 +51,11 @@ class Comparer {
       const size_t end = std::min(start + kWindow, others.size());
       size_t at = start;
       while (at < end && (taken[at] || !matches(row, others[at]))) ++at;
-      at < end ? void(taken[at] = true) : unmatched.push_back(row);
+      if (at < end) {
+        taken[at] = true;
+      } else {
+        unmatched.push_back(row);
+      }
     }
     result_.differing = unmatched.size();
     for (size_t at = 0; at < others.size() && result_.earliest.size() < kShown; ++at) {

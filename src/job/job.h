@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "job/place.h"
+#include "job/job_location.h"
 #include "resolver/request.h"
 #include "wavelane/wavelane.h"
 
@@ -19,7 +19,7 @@ namespace wavelane::job {
 using ResourceId = size_t;
 
 struct Shader {
-  Place place;
+  JobLocation place;
   std::string path;
   std::optional<std::string> source;  ///< In place of the file's contents.
   CompileOptions options;
@@ -28,14 +28,14 @@ struct Shader {
 /// That of a buffer, plus some bytes.
 struct Address {
   ResourceId resource = 0;
-  Place place;
+  JobLocation place;
   int64_t offset = 0;
   size_t at = 0;  ///< Where it goes: a byte of a buffer, or a position among a setting's values.
 };
 
 struct ResourceSpec : resolver::Request {
   std::string name;
-  Place place;
+  JobLocation place;
   std::optional<ResourceId> model;  ///< What it is a view of, or else is like.
   std::optional<double> window;     ///< In `wavelane view`, the fraction of the window's size that replaces `size`.
   std::vector<Address> addresses;   ///< Written over its first contents.
@@ -43,7 +43,7 @@ struct ResourceSpec : resolver::Request {
 
 struct Setting {
   std::string name;
-  Place place;
+  JobLocation place;
   std::vector<Number> values;
   std::vector<Address> addresses;  ///< Each replaces one of the values.
 };
@@ -51,12 +51,12 @@ struct Setting {
 struct Dispatch {
   struct Binding {
     std::string variable;
-    Place place;
+    JobLocation place;
     std::vector<ResourceId> resources;  ///< Consecutive elements, where the variable is an array.
   };
   struct Counter {
     std::string name;
-    Place place;
+    JobLocation place;
     std::optional<ResourceId> resource;  ///< Nothing where the name must be a variable's.
     uint32_t value = 0;
   };
@@ -117,19 +117,19 @@ struct Repeat {
 };
 
 struct Step {
-  Place place;
+  JobLocation place;
   std::variant<Dispatch, Copy, CopyCounter, Clear, GenerateMips, Swap, Repeat> action;
 };
 
 struct Save {
   ResourceId resource;
-  Place place;
+  JobLocation place;
   std::string path;
 };
 
 struct Expectation {
   ResourceId resource;
-  Place place;
+  JobLocation place;
   resolver::Source source;
   std::optional<double> tolerance;
   uint32_t ulp = 0;

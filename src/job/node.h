@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "job/place.h"
+#include "job/job_location.h"
 #include "wavelane/data.h"
 
 namespace wavelane::job {
@@ -44,11 +44,11 @@ struct Node {
   const Node& need(std::string_view name) const;
 
   Kind kind = Kind::Null;
-  Place place;
+  JobLocation place;
   std::string text;
   std::vector<Node> children;
   std::string key;
-  Place keyPlace;
+  JobLocation keyPlace;
   bool isQuoted = false;
 };
 

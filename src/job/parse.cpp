@@ -74,7 +74,7 @@ void addValues(const Node& node, const FindResource& find, Setting& setting) {
 }
 
 /// A map sets a struct's members by name, and a list of maps those of an array's elements.
-void addSettings(const Node& node, const std::string& name, const Place& place, const FindResource& find,
+void addSettings(const Node& node, const std::string& name, const JobLocation& place, const FindResource& find,
                  std::vector<Setting>& settings) {
   if (node.kind == Node::Kind::Map) {
     for (const Node& member : node.children)
@@ -180,7 +180,7 @@ class Parser {
     if (ids_.emplace(name, ids_.size()).second) job_.resources.push_back({{}, name});
   }
 
-  ResourceId id(const std::string& name, const Place& place) const {
+  ResourceId id(const std::string& name, const JobLocation& place) const {
     if (const auto found = ids_.find(name); found != ids_.end()) return found->second;
     return place.blame([&] { return job_.resourceNamed(name); });
   }

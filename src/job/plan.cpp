@@ -135,7 +135,7 @@ void Plan::resolve(const std::vector<Step>& steps) {
   }
 }
 
-void Plan::resolve(const Dispatch& dispatch, const Place& place) {
+void Plan::resolve(const Dispatch& dispatch, const JobLocation& place) {
   std::vector<Pass>& passes = passes_.emplace_back();
   place.blame([&] {
     for (std::string& name : programs_[dispatch.shader].passes(dispatch.name)) {

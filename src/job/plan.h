@@ -57,7 +57,7 @@ class Plan {
 
  private:
   void resolve(const std::vector<Step>& steps);
-  void resolve(const Dispatch& dispatch, const Place& place);
+  void resolve(const Dispatch& dispatch, const JobLocation& place);
   const std::vector<Link>& linksByName(const EntryPointInfo& entry);
   Pass link(const Dispatch& dispatch, std::string name);
   Counter counter(const Dispatch::Counter& counter, const std::vector<Pass>& passes) const;

@@ -18,7 +18,7 @@ namespace {
 constexpr size_t kMaxDepth = 64;
 constexpr size_t kMaxBytes = size_t{256} << 20;
 
-[[noreturn]] void refuseSize(const Place& place) {
+[[noreturn]] void refuseSize(const JobLocation& place) {
   place.fail("the job is past the limit of {} MiB in memory; move its data to a file", kMaxBytes >> 20);
 }
 
@@ -54,7 +54,7 @@ class TreeBuilder : public YAML::EventHandler {
  public:
   TreeBuilder(const SourceMap& sources, const SourceFile& file) : sources_(sources), file_(file) {}
 
-  Place placeOf(const YAML::Mark& mark) const {
+  JobLocation placeOf(const YAML::Mark& mark) const {
     const size_t line = std::min<size_t>(std::max(mark.line, 0), file_.lineStarts.size() - 1);
     return {&sources_,
             file_.start + std::min<size_t>(file_.lineStarts[line] + std::max(mark.column, 0), file_.text.size())};
@@ -100,7 +100,7 @@ class TreeBuilder : public YAML::EventHandler {
     std::vector<Node> merged;  ///< What `<<` brings, for the keys that the map lacks.
   };
 
-  void account(Extent extent, const Place& place) {
+  void account(Extent extent, const JobLocation& place) {
     bytes_ += extent.bytes;
     if (bytes_ > kMaxBytes) refuseSize(place);
     if (open_.size() + extent.depth > kMaxDepth) place.fail("the nesting is past the limit of {}", kMaxDepth);
@@ -159,7 +159,7 @@ class TreeBuilder : public YAML::EventHandler {
 };
 
 /// YAML's own messages do not name this cause.
-bool isIndentedWithTabs(const Place& place) {
+bool isIndentedWithTabs(const JobLocation& place) {
   const std::string_view line = place.sources->position(place.location).lineText;
   return line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos;
 }
@@ -193,7 +193,7 @@ Node parseYaml(SourceMap& sources, std::string name, std::string_view text) {
       if (documents == kMaxDepth) refuse("{} is not valid YAML", file.name);
     }
   } catch (const YAML::Exception& error) {
-    const Place place = builder.placeOf(error.mark);
+    const JobLocation place = builder.placeOf(error.mark);
     place.fail("this is not valid YAML: {}{}", error.msg,
                isIndentedWithTabs(place) ? "; YAML is indented with spaces, not tabs" : "");
   }

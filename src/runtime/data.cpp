@@ -68,6 +68,25 @@ void addNames(const DataType& type, const std::string& name, std::vector<std::st
   }
 }
 
+std::string_view hlslNameOf(ResourceKind kind) {
+  switch (kind) {
+    case ResourceKind::ConstantBuffer: return "cbuffer";
+    case ResourceKind::StructuredBuffer: return "StructuredBuffer";
+    case ResourceKind::RawBuffer: return "ByteAddressBuffer";
+    case ResourceKind::TypedBuffer: return "Buffer";
+    case ResourceKind::Texture1D: return "Texture1D";
+    case ResourceKind::Texture1DArray: return "Texture1DArray";
+    case ResourceKind::Texture2D: return "Texture2D";
+    case ResourceKind::Texture2DArray: return "Texture2DArray";
+    case ResourceKind::Texture3D: return "Texture3D";
+    case ResourceKind::TextureCube: return "TextureCube";
+    case ResourceKind::TextureCubeArray: return "TextureCubeArray";
+    case ResourceKind::Sampler: return "SamplerState";
+    case ResourceKind::DeviceMemory: return "DeviceMemory";
+  }
+  return {};
+}
+
 }  // namespace
 
 std::optional<Number> Number::parse(std::string_view text) {
@@ -149,16 +168,11 @@ std::string nameOf(const DataType& type) {
 }
 
 std::string typeNameOf(const ResourceInfo& resource) {
-  constexpr std::string_view kNames[] = {"cbuffer",   "StructuredBuffer", "ByteAddressBuffer", "Buffer",
-                                         "Texture1D", "Texture1DArray",   "Texture2D",         "Texture2DArray",
-                                         "Texture3D", "TextureCube",      "TextureCubeArray",  "SamplerState"};
-  if (resource.kind == ResourceKind::DeviceMemory) return resource.writable ? "RWDeviceMemory" : "DeviceMemory";
   if (resource.comparison) return "SamplerComparisonState";
   if (resource.textureBuffer) return "tbuffer";
-  const std::string name =
-      fmt::format("{}{}", resource.writable ? "RW" : "", kNames[static_cast<size_t>(resource.kind)]);
+  const std::string name = fmt::format("{}{}", resource.writable ? "RW" : "", hlslNameOf(resource.kind));
   const bool typed = resource.kind != ResourceKind::ConstantBuffer && resource.kind != ResourceKind::RawBuffer &&
-                     resource.kind != ResourceKind::Sampler;
+                     resource.kind != ResourceKind::Sampler && resource.kind != ResourceKind::DeviceMemory;
   return typed ? fmt::format("{}<{}>", name, nameOf(resource.element)) : name;
 }
 

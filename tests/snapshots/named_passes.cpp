@@ -9,6 +9,7 @@
 #include "back/spirv/lower/lowering.h"
 #include "passes/inline_calls.h"
 #include "passes/passes.h"
+#include "passes/predicate_accesses.h"
 
 namespace wavelane::snapshots {
 namespace {
@@ -38,6 +39,8 @@ std::map<std::string, std::function<void(Kernel&)>> namedPasses() {
       {"removeDeadCode", passes::removeDeadCode},
       {"hoistInvariants", passes::hoistInvariants},
       {"flattenBranches", [](Kernel& kernel) { passes::flattenBranches(kernel); }},
+      {"predicateAccesses", passes::predicateAccesses},
+      {"lowerMath", passes::lowerMath},
       {"unrollLoops", [](Kernel& kernel) { passes::unrollLoops(kernel); }},
 
       {"liftSurvivingArms", cpu::liftSurvivingArms},
@@ -68,6 +71,8 @@ std::map<std::string, std::function<void(Kernel&)>> namedPasses() {
       {"lowerAtomics", [](ir::Kernel& kernel) { spirv::lowerAtomics(kernel, {}); }},
       {"guardAccesses",
        [](Kernel& kernel) { spirv::guardAccesses(kernel, {}, std::vector<Format>(kernel.entry.resources.size())); }},
+      {"hideOperands", spirv::hideOperands},
+      {"convertStores", [](Kernel& kernel) { spirv::convertStores(kernel, {Format::R8G8B8A8_UINT}); }},
       {"widenIntegers", spirv::widenIntegers},
       {"lowerArithmetic", [](Kernel& kernel) { spirv::lowerArithmetic(kernel, {}); }},
   };

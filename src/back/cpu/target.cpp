@@ -9,19 +9,10 @@
 
 #include "wavelane/error.h"
 
-#if defined(__x86_64__)
-#include <xmmintrin.h>
-#endif
-
 namespace wavelane::cpu {
 namespace {
 
 #if defined(__x86_64__)
-
-constexpr unsigned long kDefaultFloatControl = 0x1F80;
-constexpr unsigned long kFlushDenormals = 0x8040;
-unsigned long floatControl() { return _mm_getcsr(); }
-void setFloatControl(unsigned long bits) { _mm_setcsr(static_cast<unsigned>(bits)); }
 
 Target detect(unsigned bits) {
   static const llvm::StringMap<bool> host = llvm::sys::getHostCPUFeatures();
@@ -60,15 +51,6 @@ Target detect(unsigned bits) {
 
 #elif defined(__aarch64__)
 
-constexpr unsigned long kDefaultFloatControl = 0;
-constexpr unsigned long kFlushDenormals = 1UL << 24;
-unsigned long floatControl() {
-  unsigned long bits = 0;
-  asm volatile("mrs %0, fpcr" : "=r"(bits));
-  return bits;
-}
-void setFloatControl(unsigned long bits) { asm volatile("msr fpcr, %0" : : "r"(bits)); }
-
 Target detect(unsigned /*bits*/) {
   return {.processor = llvm::sys::getHostCPUName().str(),
           .features = "+neon",
@@ -93,11 +75,5 @@ const Target& hostTarget(unsigned vectorBits) {
     default: throw InputError(fmt::format("vectors have 128, 256 or 512 bits, not {}", vectorBits));
   }
 }
-
-FloatMode::FloatMode(bool flushDenormals) : saved_(floatControl()) {
-  setFloatControl(kDefaultFloatControl | (flushDenormals ? kFlushDenormals : 0));
-}
-
-FloatMode::~FloatMode() { setFloatControl(saved_); }
 
 }  // namespace wavelane::cpu

@@ -23,16 +23,4 @@ struct Target {
 /// The host, held to vectors of `vectorBits` unless that is 0.
 const Target& hostTarget(unsigned vectorBits);
 
-/// While it lives, this thread's float arithmetic rounds to nearest, traps nothing, and flushes denormals or not.
-class FloatMode {
- public:
-  explicit FloatMode(bool flushDenormals);
-  ~FloatMode();
-  FloatMode(const FloatMode&) = delete;
-  FloatMode& operator=(const FloatMode&) = delete;
-
- private:
-  unsigned long saved_;
-};
-
 }  // namespace wavelane::cpu

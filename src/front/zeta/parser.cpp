@@ -487,7 +487,10 @@ class Parser {
     return with(std::move(node), !accept("else") ? Expr{} : sees("if") ? branch() : block());
   }
 
-  Text label() { return token().kind == Token::Kind::Label ? tokens_[at_++].text : Text(); }
+  Text label() {
+    if (token().kind != Token::Kind::Label) return {};
+    return tokens_[at_++].text;
+  }
 
   Expr loop() {
     const Text named = label();

@@ -1,3 +1,6 @@
+// Each rule looks at one instruction and at those that made its operands. What it makes goes through the rules again.
+// Integers wrap, so their identities always hold; one that needs a bound takes it from analysis/range.h. A float rule
+// keeps every bit, denormals and the sign of zero included, except as `reciprocal` says.
 #include "passes/optimizer/algebra.h"
 
 #include <algorithm>

@@ -70,8 +70,9 @@ class Simplifier {
     if (variable.space != Space::Constant || !load.element()->isConstant()) return false;
     size_t index = load.element()->bits * variable.components + load.component();
     for (const Value* result : load.results) {
-      const uint64_t bits = index < variable.contents.size() ? variable.contents[index++] : 0;
+      const uint64_t bits = index < variable.contents.size() ? variable.contents[index] : 0;
       substitution_.set(result, kernel_.constant(result->type, bits));
+      ++index;
     }
     return true;
   }

@@ -1,5 +1,8 @@
 // Unrolls loops completely. It finds a loop's length by running what is constant in it until an exit is certain, so
 // the counter may take any course. The copies go into a Block, which `simplify` then folds.
+//
+// Each copy keeps all the exits of the body, so only the last must be right: there the simulation has seen an arm that
+// always leaves.
 #include <optional>
 
 #include "ir/evaluate.h"
@@ -40,17 +43,23 @@ class Simulation {
     const Region& body = loop_.regions[0];
     Course course;
     if (body.back()->op != Op::Continue) return std::nullopt;
-    for (pass(loop_.operands, loop_.parameters);; pass(body.back()->operands, loop_.parameters), ++course.trips) {
+    assign(loop_.parameters, loop_.operands);
+    for (;; ++course.trips) {
       bool decided = false;
       for (course.exit = 0; course.exit < body.size(); ++course.exit) {
         const Inst& inst = *body[course.exit];
         const Region* arm = takenArm(inst);
-        course.size += arm != nullptr ? enter(inst, *arm) : fold(inst) ? 0 : shapes_[inst.id].size;
+        if (arm != nullptr) {
+          course.size += enter(inst, *arm);
+        } else if (!fold(inst)) {
+          course.size += shapes_[inst.id].size;
+        }
         if (course.size > budget) return std::nullopt;
         if (arm != nullptr && alwaysLeaves(inst, *arm)) return course;
         decided |= arm != nullptr;
       }
       if (!decided || course.trips * (shapes_[loop_.id].size + 1) > budget * kSlack) return std::nullopt;
+      assign(loop_.parameters, body.back()->operands);
     }
   }
 
@@ -63,7 +72,7 @@ class Simulation {
     return found != known_.end() ? found->second : std::nullopt;
   }
 
-  void pass(const Values& from, const Values& to) {
+  void assign(const Values& to, const Values& from) {
     std::vector<Known> passed;
     for (const Value* value : from) passed.push_back(known(value));
     for (size_t i = 0; i < to.size(); ++i) known_[to[i]] = passed[i];
@@ -77,7 +86,7 @@ class Simulation {
   /// Returns the arm's size.
   uint64_t enter(const Inst& branch, const Region& arm) {
     for (const Value* result : branch.results) known_.erase(result);
-    if (breaks(arm.front(), branch)) pass(arm.front()->operands, branch.results);
+    if (breaks(arm.front(), branch)) assign(branch.results, arm.front()->operands);
     uint64_t size = 0;
     for (const Inst* inst : arm) size += shapes_[inst->id].size;
     return size;
@@ -89,6 +98,7 @@ class Simulation {
     return !fallsThrough;
   }
 
+  /// Whether its result is known, so that no copy of it will be left.
   bool fold(const Inst& inst) {
     for (const Value* result : inst.results) known_.erase(result);
     if (!isArithmetic(inst.op)) return false;
@@ -98,7 +108,10 @@ class Simulation {
     for (size_t i = 0; i < inst.operands.size(); ++i) {
       const Known operand = known(inst.operands[i]);
       const bool decisive = (inst.op == Op::And && operand == 0) || (inst.op == Op::Or && operand == allBits(type));
-      if (decisive) return (known_[inst.result()] = operand).has_value();
+      if (decisive) {
+        known_[inst.result()] = operand;
+        return true;
+      }
       complete &= operand.has_value();
       bits[i] = operand.value_or(0);
     }
@@ -149,13 +162,19 @@ class Unroller {
     std::vector<std::optional<Loops>> indexedBy(kernel_.variables.size(), Loops{});
     walk(kernel_.body(), [&](const Inst& inst) {
       for (size_t i = 0; inst.op == Op::Loop && i < inst.parameters.size(); ++i) {
-        if (auto loops = sources({&inst.operands[i], 1})) (counted[inst.parameters[i]] = *loops).push_back(&inst);
+        std::optional<Loops> loops = sources({&inst.operands[i], 1});
+        if (!loops) continue;
+        loops->push_back(&inst);
+        counted[inst.parameters[i]] = std::move(*loops);
       }
       if (isArithmetic(inst.op)) {
         if (auto loops = sources(inst.operands)) counted[inst.result()] = *loops;
       } else if ((inst.op == Op::Load || inst.op == Op::Store) && indexedBy[inst.object]) {
-        const auto loops = sources({inst.operands.data(), 1});
-        if (!loops || kernel_.variables[inst.object].space != Space::Private) return indexedBy[inst.object].reset();
+        const auto loops = sources(inst.address());
+        if (!loops || kernel_.variables[inst.object].space != Space::Private) {
+          indexedBy[inst.object].reset();
+          return;
+        }
         indexedBy[inst.object]->insert(indexedBy[inst.object]->end(), loops->begin(), loops->end());
       }
     });

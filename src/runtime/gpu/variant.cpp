@@ -61,9 +61,10 @@ bool hasOffsetsFor(const Context& context, const ir::Inst& inst) {
   });
 }
 
-class Judge {
+/// Says whether the texture units give the right results for a use, or the shader must do the work in code.
+class TextureSupport {
  public:
-  Judge(const Context& context, const EntryPointInfo& entry, const runtime::Bindings& bindings)
+  TextureSupport(const Context& context, const EntryPointInfo& entry, const runtime::Bindings& bindings)
       : context_(context), entry_(entry), bindings_(bindings) {}
 
   bool hardwareServes(const ResourceInfo& resource, const TextureUse& use, const Bound& bound) const {
@@ -190,7 +191,7 @@ std::vector<TextureUse> textureUsesOf(const Context& context, const ir::Kernel& 
 
 Variant variantOf(const Context& context, const EntryPointInfo& entry, const std::vector<TextureUse>& uses,
                   const runtime::Bindings& bindings) {
-  const Judge judge(context, entry, bindings);
+  const TextureSupport support(context, entry, bindings);
   const texel::Specialization all = runtime::specializationOf(entry, bindings);
   Variant variant{texel::Specialization(all.size()), spirv::Views(all.size())};
   for (size_t index = 0; index < all.size(); ++index) {
@@ -207,7 +208,7 @@ Variant variantOf(const Context& context, const EntryPointInfo& entry, const std
       continue;
     }
     const bool inHardware = std::ranges::all_of(bindings[index], [&](const Bound& bound) {
-      return !isBound(bound) || judge.hardwareServes(resource, uses[index], bound);
+      return !isBound(bound) || support.hardwareServes(resource, uses[index], bound);
     });
     for (const Bound& bound : bindings[index])
       variant.views[index].push_back(viewOf(context, resource, bound, inHardware));

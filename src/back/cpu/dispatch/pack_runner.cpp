@@ -4,7 +4,7 @@
 #include <mutex>
 #include <utility>
 
-#include "back/cpu/target.h"
+#include "back/cpu/dispatch/float_mode.h"
 
 namespace wavelane::cpu {
 namespace {

@@ -19,7 +19,7 @@
 #include <span>
 #include <utility>
 
-#include "back/cpu/target.h"
+#include "back/cpu/dispatch/float_mode.h"
 
 namespace wavelane::cpu {
 namespace {

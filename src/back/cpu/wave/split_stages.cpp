@@ -1,3 +1,5 @@
+// Carries out the plan of stages.h, which also says why it is safe. Each stage becomes a loop over steps, and a value
+// that outlives its stage is computed again or kept in a slot.
 #include "back/cpu/wave/split_stages.h"
 
 #include <fmt/core.h>

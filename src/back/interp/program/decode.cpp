@@ -410,9 +410,9 @@ class Decoder {
     locator.results = located_;
     emit({.run = locateAddresses, .site = &locator});
     const RegisterId zero = constant(0);
-    site.operands[0] = {located_[0].low, zero};
-    site.operands[1] = {zero, zero};
-    site.operands[2] = {located_[1].low, zero};
+    site.operands[positionOf(site.inst->op, ir::Role::ArrayIndex)] = {located_[0].low, zero};
+    site.operands[positionOf(site.inst->op, ir::Role::Element)] = {zero, zero};
+    site.operands[positionOf(site.inst->op, ir::Role::Offset)] = {located_[1].low, zero};
     site.locator = &locator;
   }
 

@@ -26,10 +26,10 @@ class Locator {
 
   /// The lane stands for `threads` threads.
   Found locate(uint32_t lane, uint32_t threads) const {
-    const uint32_t added = strand_[site_.operands[2].low][lane];
+    const uint32_t added = strand_[site_.operand(ir::Role::Offset).low][lane];
     // An index has left its own array, which has a finding of its own.
     if (added >= ir::kPastAnyBuffer) return {kNoWindow, 0};
-    const uint64_t address = strand_.read(site_.operands[1], lane) + added;
+    const uint64_t address = strand_.read(site_.operand(ir::Role::Element), lane) + added;
     const uint32_t window = host::windowOf(address);
     const auto offset = static_cast<uint32_t>(address - host::startOfWindow(address));
     if (startsAt(window, address - offset) && offset + site_.bytes <= windows_.descriptors[window].size &&
@@ -66,13 +66,14 @@ class Locator {
 
 const Step* locateAddresses(Strand& strand, const Step* step) {
   const Site& site = *step->site;
-  const Slot address = site.operands[1];
+  const Slot address = site.operand(ir::Role::Element);
   strand.useAddress(site, site.addressOperands);
   const Locator locator(strand, site);
   Register& windows = strand[site.results[0].low];
   Register& offsets = strand[site.results[1].low];
   const uint32_t first = strand.active.first();
-  if (strand[address.low].uniform() && strand[address.high].uniform() && strand[site.operands[2].low].uniform()) {
+  if (strand[address.low].uniform() && strand[address.high].uniform() &&
+      strand[site.operand(ir::Role::Offset).low].uniform()) {
     const Locator::Found found = locator.locate(first, strand.active.count);
     windows.fill(found.window);
     offsets.fill(found.offset);

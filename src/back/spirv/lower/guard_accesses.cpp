@@ -1,3 +1,7 @@
+// Gives accesses that are out of range the IR's meaning, which Vulkan leaves undefined: a load gives zero, and a store
+// does nothing. Each goes under an If that tests its indices. The test is left out where the ranges prove it, or where
+// the driver's robust access gives the same result; the index is then clamped so that the address cannot wrap into
+// range.
 #include <algorithm>
 
 #include "analysis/ranges.h"

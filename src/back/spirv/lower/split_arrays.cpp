@@ -1,3 +1,5 @@
+// A SPIR-V array of resources has one declaration, but the elements that are bound to it may need several. This gives
+// each group of elements that can share one a resource of its own, and makes an access choose among them by its index.
 #include <algorithm>
 #include <utility>
 

@@ -107,7 +107,10 @@ class Lookup {
   bool compares() const { return c_.type(1)->isObject(kComparison); }
 
   /// The next argument, if there is one.
-  Value* take() { return given(c_, next_) ? c_[next_++][0] : nullptr; }
+  Value* take() {
+    if (!given(c_, next_)) return nullptr;
+    return c_[next_++][0];
+  }
 
   void take(size_t operand) {
     if (given(c_, next_)) std::ranges::copy(c_[next_++], &operands_[operand]);

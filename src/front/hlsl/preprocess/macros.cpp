@@ -159,7 +159,8 @@ bool MacroExpander::enter(Token& name) {
   Macro& macro = *name.name->macro;
   if (macro.kind > Macro::Kind::Function) {
     const Position at = sources_.position(name.location);
-    const uint32_t number = macro.kind == Macro::Kind::Counter ? counter_++ : at.line;
+    const uint32_t number = macro.kind == Macro::Kind::Counter ? counter_ : at.line;
+    if (macro.kind == Macro::Kind::Counter) ++counter_;
     name = macro.kind == Macro::Kind::File ? made(Token::Kind::String, quote(at.name), name)
                                            : made(Token::Kind::Number, std::to_string(number), name);
     return false;

@@ -1,3 +1,6 @@
+// SPIR-V may declare one buffer several times with different types, and a counter as a buffer of its own. The IR has
+// one resource for each. An access through another view is rewritten by its byte address, so it reaches the same
+// memory.
 #include <algorithm>
 #include <map>
 #include <numeric>

@@ -1,3 +1,9 @@
+// One register's load, by the best route that its address allows: scalars, whole vectors that are then shuffled, the
+// same behind a test at run time, or lane by lane.
+//
+// A load never needs its mask for safety, since idle lanes may read whatever is in range. A route of whole vectors runs
+// only where all that it reads is in range, and otherwise falls back on one that checks each lane. What is out of range
+// gives zero.
 #include "back/cpu/emit/memory/shuffles.h"
 #include "back/cpu/emit/memory/site.h"
 
@@ -6,7 +12,6 @@ namespace {
 
 using Odds = Lanes::Odds;
 
-// A load never needs its mask for safety: idle lanes may read whatever is in range.
 class Load {
  public:
   Load(Lanes& lanes, const Site& site, Val mask, Val zeros)

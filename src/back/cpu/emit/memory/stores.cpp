@@ -1,3 +1,9 @@
+// One register's store, by the best route that its address allows: scalars, whole vectors, the same behind a test at
+// run time, or lane by lane.
+//
+// Whole vectors need lanes that write different places. They leave alone the bytes of idle lanes, of lanes that are out
+// of range, and between the lanes, as another core may be writing those. Only memory that is `owned` may be read,
+// blended and written back.
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include "back/cpu/emit/memory/shuffles.h"
@@ -76,7 +82,13 @@ class Store {
   bool hasMaskedStore() const { return l_.target.maskRegisters || (l_.target.gather && site_.bytes >= 4); }
 
   void choose(Val condition, Odds odds, llvm::function_ref<void()> whenTrue, llvm::function_ref<void()> whenFalse) {
-    l_.choose(condition, odds, [&] { return whenTrue(), Vals{}; }, [&] { return whenFalse(), Vals{}; });
+    const auto withoutResults = [](llvm::function_ref<void()> body) {
+      return [body] {
+        body();
+        return Vals();
+      };
+    };
+    l_.choose(condition, odds, withoutResults(whenTrue), withoutResults(whenFalse));
   }
 
   /// Calls `body` for the ranges of scalars that are in or out of range together.

@@ -11,7 +11,7 @@
 namespace wavelane::job {
 
 /// Where in a job file something was said. A job that comes from the command line has no places.
-struct Place {
+struct JobLocation {
   const SourceMap* sources = nullptr;
   Location location;
 
