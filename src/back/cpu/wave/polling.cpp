@@ -155,6 +155,15 @@ bool hasPollingLoop(const Kernel& kernel) {
   return contains(*kernel.root, [&](const Inst& inst) { return watchedBy(kernel, inst).anything(); });
 }
 
+bool pollsThroughFunction(const Kernel& kernel) {
+  const auto polls = [&](const Inst& inst) { return watchedBy(kernel, inst).anything(); };
+  const auto isCall = [](const Inst& inst) { return inst.op == Op::Call; };
+  return contains(*kernel.root, [&](const Inst& inst) {
+    if (inst.op == Op::Function) return contains(inst, polls);
+    return inst.op == Op::Loop && contains(inst, isCall) && polls(inst);
+  });
+}
+
 bool mayStayInFunction(const Kernel& kernel, const std::vector<uint32_t>& uses, const Inst& inst) {
   if (inst.op == Op::Barrier) return false;
   if (has(inst.op, kAtomic)) return isCounting(inst) || uses[inst.result()->id] == 0;

@@ -15,6 +15,9 @@ namespace wavelane::cpu {
 
 bool hasPollingLoop(const ir::Kernel& kernel);
 
+/// Whether a polling loop stands in a function, or calls one. addPolls needs all of such a loop inlined.
+bool pollsThroughFunction(const ir::Kernel& kernel);
+
 /// A function that stays one cannot suspend, and a loop that calls it cannot see what it reads. So it must hold no
 /// barrier, and no read that is meant to see other threads' writes.
 bool mayStayInFunction(const ir::Kernel& kernel, const std::vector<uint32_t>& uses, const ir::Inst& inst);

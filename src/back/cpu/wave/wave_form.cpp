@@ -82,7 +82,7 @@ void optimizeThreads(Kernel& kernel, unsigned waveSize) {
   refuseHugeKernel(kernel, 2);
   RUN_PASS(fixWaveSize, kernel, waveSize);
   passes::optimize(kernel, kThreadOptions);
-  if (!kernel.functions().empty() && hasPollingLoop(kernel)) {
+  if (!kernel.functions().empty() && pollsThroughFunction(kernel)) {
     RUN_PASS(passes::inlineCalls, kernel);
     refuseHugeKernel(kernel, 2);
     passes::optimize(kernel, kThreadOptions);
