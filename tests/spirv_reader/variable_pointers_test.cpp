@@ -129,6 +129,13 @@ TEST(VariablePointers, StepAndCompareUntilTheEnd) {
               {144, 133, 112, 81, 10, 20, 30, 40});
 }
 
+TEST(VariablePointers, ADifferenceNeedsOnlyTheStrideOfItsArray) {
+  Module module = withPointers("\n%steps = OpPtrDiff %uint %first %mine\nOpStore %mine %steps\nOpStore %theirs %id");
+  const std::string_view stride = "OpDecorate %Pointer ArrayStride 4";
+  module.decorations.erase(module.decorations.find(stride), stride.size());
+  expectWords(module, {0, -1U, -2U, -3U, 0, 1, 2, 3});
+}
+
 TEST(VariablePointers, PassThroughFunctionsAndVariables) {
   const std::string choose = R"(
     %Choice = OpTypeFunction %Pointer %bool %Pointer %Pointer

@@ -26,7 +26,7 @@ std::vector<std::pair<uint64_t, Id>> casesOf(const Instruction& inst, bool wide)
 }
 
 void passAllButPlace(front::Arguments& arguments, Object& object) {
-  arguments.describe(object.type, object.pointerType, object.next, object.structured, object.isVolatile,
+  arguments.describe(object.type, object.pointerType, object.parent, object.next, object.structured, object.isVolatile,
                      object.scalars.size(), object.place.type != nullptr, object.origin);
   for (Value*& scalar : object.scalars) arguments.pass(scalar);
   for (Object::Handle* handle : {&object.image, &object.sampler}) {

@@ -36,6 +36,7 @@ struct Object {
   Handle sampler;
   Origin origin = 0;
   const Type* pointerType = nullptr;  ///< Of a pointer that is not a variable.
+  const Type* parent = nullptr;       ///< What the last index of its access chain picked from.
 
   bool isData() const { return place.type == nullptr && image.slot == nullptr && sampler.slot == nullptr; }
 };

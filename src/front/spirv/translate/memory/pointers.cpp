@@ -16,6 +16,7 @@ Object Pointers::step(Object pointer, Value* index) {
   const auto member = static_cast<uint32_t>(isMember ? index->bits : 0);
   pointer.origin = origins_.after({Origins::Step::Kind::Part, pointer.origin, member});
   if (isMember) noteConstantsUsed(pointer, index);
+  pointer.parent = pointer.type;
   pointer.type = &pointer.type->part(index->bits);
   switch (std::exchange(pointer.next, Next::Part)) {
     case Next::Resource:
@@ -33,10 +34,13 @@ Object Pointers::step(Object pointer, Value* index) {
   return pointer;
 }
 
-/// 0 where the pointer's type gives none.
+/// That of the pointer's type, or else of the array that it points into, or else 0.
 uint32_t Pointers::strideOf(const Object& pointer) const {
-  if (pointer.pointerType == nullptr) return 0;
-  return c_.annotations.find(pointer.pointerType->id, spv::DecorationArrayStride).value_or(0);
+  for (const Type* type : {pointer.pointerType, pointer.parent}) {
+    if (type == nullptr) continue;
+    if (const auto stride = c_.annotations.find(type->id, spv::DecorationArrayStride)) return *stride;
+  }
+  return 0;
 }
 
 /// 0 unless the place is in a structured buffer.
