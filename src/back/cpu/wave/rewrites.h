@@ -45,6 +45,12 @@ bool splitMixedExits(ir::Kernel& kernel, const analysis::Uniformity& uniformity)
 /// A slot is a thread's own, and no access passes another to the same slot.
 void placeSlotAccesses(ir::Kernel& kernel);
 
+/// Makes scalar code of a long arm that only one lane takes, as under `if (thread == 0)`: each varying value that it
+/// uses is first taken out of that lane.
+///
+/// An arm runs only if some lane takes it, so the first active lane is the one.
+bool scalariseLoneLanes(ir::Kernel& kernel, const analysis::Uniformity& uniformity);
+
 /// Moves the loads that are the same in every step of a stage ahead of its loop, as far as registers last.
 ///
 /// The stage has no barrier or call, and does not write the variable. Only this worker runs the group, so nothing else

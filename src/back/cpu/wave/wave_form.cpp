@@ -113,6 +113,7 @@ WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, bool resumable
   RUN_PASS(mergeFieldAccesses, kernel);
   RUN_PASS(interleaveComponents, kernel, layout);
   Uniformity uniformity = laneUniformity(kernel, layout);
+  if (RUN_PASS(scalariseLoneLanes, kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
   if (RUN_PASS(splitMixedExits, kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
   RUN_PASS(mergeTexelPairs, kernel, laneRanges(kernel, uniformity, layout));
   while (RUN_PASS(serialiseDescriptorChoices, kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
