@@ -73,7 +73,7 @@ Values reflect(Builder& b, const Values& ray, const Values& normal) {
   return difference(b, ray, scale(b, normal, add(b, along, along)));
 }
 
-Values refract(Builder& b, const Values& ray, const Values& normal, Value* ratio) {
+Values refract(Builder& b, const Values& ray, const Values& normal, Value* ratio, bool keepsNan) {
   Value* zero = b.real(ratio->type, 0);
   Value* one = b.real(ratio->type, 1);
   Value* cosine = dot(b, ray, normal);
@@ -81,7 +81,7 @@ Values refract(Builder& b, const Values& ray, const Values& normal, Value* ratio
   Value* k = subtract(b, one, multiply(b, multiply(b, ratio, ratio), sineSquared));
   const Values bend = scale(b, normal, mad(b, ratio, cosine, b(Op::Sqrt, k)));
   const Values bent = difference(b, scale(b, ray, ratio), bend);
-  Value* passes = b(Op::FLe, zero, k);
+  Value* passes = keepsNan ? b(Op::Not, b(Op::FLt, k, zero)) : b(Op::FLe, zero, k);
   return componentwise(bent.size(), [&](size_t i) { return b(Op::Select, passes, bent[i], zero); });
 }
 

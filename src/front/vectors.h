@@ -25,7 +25,9 @@ ir::Value* distance(ir::Builder& b, const ir::Values& x, const ir::Values& y);
 ir::Values normalize(ir::Builder& b, const ir::Values& x);
 ir::Values faceForward(ir::Builder& b, const ir::Values& normal, const ir::Values& ray, const ir::Values& reference);
 ir::Values reflect(ir::Builder& b, const ir::Values& ray, const ir::Values& normal);
-ir::Values refract(ir::Builder& b, const ir::Values& ray, const ir::Values& normal, ir::Value* ratio);
+/// HLSL takes a NaN for total reflection, which gives zeros. GLSL `keepsNan`.
+ir::Values refract(ir::Builder& b, const ir::Values& ray, const ir::Values& normal, ir::Value* ratio,
+                   bool keepsNan = false);
 
 // Matrices, row by row. One that is kept column by column is its own transpose here.
 /// `left` has `inner` columns, and `right` as many rows.

@@ -284,6 +284,24 @@ TEST(SpirvFloats, LdexpAndFrexpAreExactEverywhere) {
   }
 }
 
+TEST(SpirvFloats, MinusZeroIsTheLesserUnlessTheFlagsIgnoreSigns) {
+  for (const Width w : {kHalf, kSingle, kDouble}) {
+    const std::vector<Pair> zeros = {{0, 0}, {0, w.sign()}, {w.sign(), 0}, {w.sign(), w.sign()}};
+    const auto extreme = [&](const char* name) {
+      return Operation{"", fmt::format("%result = OpExtInst %f{} %glsl {} %x %y", w.bits, name), w, w,
+                       "OpDecorate %result FPFastMathMode NotNaN"};
+    };
+    expectEverywhere(extreme("FMin"), [&](uint64_t x, uint64_t y) { return x != 0 || y != 0 ? w.sign() : 0; }, zeros);
+    expectEverywhere(extreme("NMax"), [&](uint64_t x, uint64_t y) { return x != 0 && y != 0 ? w.sign() : 0; }, zeros);
+  }
+}
+
+TEST(SpirvFloats, RefractKeepsNan) {
+  constexpr uint64_t kNan = 0x7fc00000;
+  expectEverywhere({"", "%result = OpExtInst %f32 %glsl Refract %x %y %oneF32", kSingle, kSingle},
+                   [](uint64_t, uint64_t) { return kNan; }, {{kNan, 0x3f800000}});
+}
+
 TEST(SpirvFloats, WritesTheControlsBack) {
   const std::string modes = mode("DenormPreserve", kSingle) + mode("DenormFlushToZero", kDouble) +
                             mode("RoundingModeRTE", kHalf) + mode("SignedZeroInfNanPreserve", kDouble);

@@ -96,6 +96,9 @@ Value* mix(Builder& b, Value* x, Value* y, Value* a) {
   return (Expr(b, y) * a + first).value();
 }
 
+Value* minimum(Translator& t, Arguments x) { return t.floats.extreme(Op::FMin, x[0], x[1]); }
+Value* maximum(Translator& t, Arguments x) { return t.floats.extreme(Op::FMax, x[0], x[1]); }
+Value* clamp(Translator& t, Arguments x) { return t.floats.extreme(Op::FMin, maximum(t, x), x[2]); }
 Value* fma(Translator& t, Arguments x) { return t.floats.multiplyAdd(x[0], x[1], x[2]); }
 Value* ldexp(Translator& t, Arguments x) { return float_bits::ldexp(t.b, x[0], x[1], t.floats.rounding(x[0]->type)); }
 
@@ -131,18 +134,18 @@ constexpr Elementwise kElementwise[] = {{GLSLstd450Round, direct<Op::Round>},
                                         {GLSLstd450Log2, one<math::log2>},
                                         {GLSLstd450Sqrt, direct<Op::Sqrt>},
                                         {GLSLstd450InverseSqrt, one<front::vectors::inverseSqrt>},
-                                        {GLSLstd450FMin, direct<Op::FMin>},
+                                        {GLSLstd450FMin, minimum},
                                         {GLSLstd450UMin, direct<Op::UMin>},
                                         {GLSLstd450SMin, direct<Op::SMin>},
-                                        {GLSLstd450NMin, direct<Op::FMin>},
-                                        {GLSLstd450FMax, direct<Op::FMax>},
+                                        {GLSLstd450NMin, minimum},
+                                        {GLSLstd450FMax, maximum},
                                         {GLSLstd450UMax, direct<Op::UMax>},
                                         {GLSLstd450SMax, direct<Op::SMax>},
-                                        {GLSLstd450NMax, direct<Op::FMax>},
-                                        {GLSLstd450FClamp, three<math::clamp, true>},
+                                        {GLSLstd450NMax, maximum},
+                                        {GLSLstd450FClamp, clamp},
                                         {GLSLstd450UClamp, three<math::clamp, false>},
                                         {GLSLstd450SClamp, three<math::clamp, true>},
-                                        {GLSLstd450NClamp, three<math::clamp, true>},
+                                        {GLSLstd450NClamp, clamp},
                                         {GLSLstd450FMix, three<mix>},
                                         {GLSLstd450Step, two<math::step>},
                                         {GLSLstd450SmoothStep, three<math::smoothstep>},
@@ -273,7 +276,7 @@ Values extendedInstruction(Translator& t, const Instruction& inst) {
     case GLSLstd450Reflect: return vectors::reflect(b, argument(0), argument(1));
     case GLSLstd450Refract:
       return vectors::refract(b, argument(0), argument(1),
-                              b.convert(Op::FConvert, t.resultScalar(call), argument(2)[0]));
+                              b.convert(Op::FConvert, t.resultScalar(call), argument(2)[0]), /*keepsNan=*/true);
     case GLSLstd450PackHalf2x16: return packHalves(t, argument(0));
     case GLSLstd450UnpackHalf2x16: return unpackHalves(t, argument(0)[0]);
     case GLSLstd450PackDouble2x32:

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "front/spirv/binary/grammar.h"
+#include "ir/expr.h"
+#include "ir/math.h"
 #include "passes/emulate_denormals.h"
 
 namespace wavelane::spirv_reader {
@@ -54,6 +56,7 @@ void Floats::setFastMath(const Type& type, uint32_t flags) {
 }
 
 void Floats::begin(const Instruction& inst) {
+  ordersZeros_ = false;
   c_.b.precise =
       c_.options.strictFloats || !mayContract_ || c_.annotations.has(inst.result, spv::DecorationNoContraction);
   std::optional<uint32_t> flags = c_.annotations.find(inst.result, spv::DecorationFPFastMathMode);
@@ -63,6 +66,7 @@ void Floats::begin(const Instruction& inst) {
   // Once any type has a default, the others allow nothing.
   if (!flags) flags = fastMath_.contains(type) ? fastMath_.at(type) : 0;
   c_.b.precise |= !allows(*flags, kMayRewrite);
+  ordersZeros_ = !allows(*flags, spv::FPFastMathModeNSZMask);
   if (!allows(*flags, kMayAssume)) c_.kernel.floats.preservesSpecialValues |= bitWidth(type);
 }
 
@@ -95,6 +99,16 @@ Value* Floats::multiply(Value* x, Value* y) {
 
 Value* Floats::multiplyAdd(Value* x, Value* y, Value* z) {
   return rounding(x->type) == Rounding::TowardZero ? add(multiply(x, y), z) : c_.b(Op::Fma, x, y, z);
+}
+
+Value* Floats::extreme(Op op, Value* x, Value* y) {
+  const ir::Expr result(c_.b, c_.b(op, x, y));
+  if (!ordersZeros_) return result.value();
+  // Equal numbers differ at most in the sign of a zero.
+  const auto bitsOf = [&](Value* value) { return ir::Expr(c_.b, value).to(Op::Bitcast, ir::math::integerOf(x->type)); };
+  const ir::Expr left = bitsOf(x);
+  const ir::Expr merged = left.apply(op == Op::FMin ? Op::Or : Op::And, bitsOf(y)).to(Op::Bitcast, x->type);
+  return result.unless(ir::Expr(c_.b, x).equals(y), merged).value();
 }
 
 }  // namespace wavelane::spirv_reader

@@ -47,6 +47,8 @@ class Floats {
   Value* multiply(Value* x, Value* y);
   /// x * y + z, which may be rounded twice.
   Value* multiplyAdd(Value* x, Value* y, Value* z);
+  /// FMin or FMax. Where fast-math flags care for the sign of a zero, -0 is less than +0.
+  Value* extreme(ir::Op op, Value* x, Value* y);
 
  private:
   Context& c_;
@@ -54,6 +56,7 @@ class Floats {
   uint32_t roundsTowardZero_ = 0;  ///< A sum of widths, as in ir::FloatControls.
   std::map<ir::Type, uint32_t> fastMath_;
   bool mayContract_ = true;
+  bool ordersZeros_ = false;  ///< In the instruction at hand.
 };
 
 }  // namespace wavelane::spirv_reader
