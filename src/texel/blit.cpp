@@ -190,6 +190,12 @@ bool liesBetweenTexels(const std::vector<Taps>& axis) {
   return std::ranges::any_of(axis, [](const Taps& taps) { return taps.second != taps.first; });
 }
 
+/// Texels convert fastest with red first, and the order makes no difference between two surfaces that share it.
+Surface withRedFirst(Surface surface) {
+  if (surface.format == Format::B8G8R8A8_UNORM) surface.format = Format::R8G8B8A8_UNORM;
+  return surface;
+}
+
 }  // namespace
 
 Surface Blit::source() const {
@@ -209,7 +215,10 @@ void Blit::run() const {
     texels = Surface::tight(format.decoded, texels.size, decoded.data());
     decompress(source(), texels);
   }
-  if (std::ranges::any_of(plan, liesBetweenTexels)) {
+  const bool filters = std::ranges::any_of(plan, liesBetweenTexels);
+  if (filters && texels.format == to.format) {
+    filterRows(withRedFirst(texels), plan, withRedFirst(to));
+  } else if (filters) {
     filterRows(texels, plan, to);
   } else if (formatInfo(from.format).integer()) {
     pickRows<double>(texels, plan, to);

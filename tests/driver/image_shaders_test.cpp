@@ -148,6 +148,34 @@ TEST_P(ImageShaders, SampleAsTheSamplerSays) {
               areNear({{25, 80, 40.5F, 1}, {20, 80, 40, 80}, {32.5F, 55, 100, 550}}));
 }
 
+TEST_P(ImageShaders, SeeABorderInTheChannelsOfTheirFormat) {
+  const auto bordered = [&](VkFormat format, VkBorderColor colour, const VkClearColorValue& value) {
+    const VkSamplerCustomBorderColorCreateInfoEXT custom{VK_STRUCTURE_TYPE_SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT,
+                                                         nullptr, value, format};
+    return sampled(app.view(app.image({format})), app.sampler({.pNext = &custom,
+                                                               .addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER,
+                                                               .borderColor = colour}));
+  };
+  const std::vector bindings = {
+      bordered(VK_FORMAT_R16G16_SFLOAT, VK_BORDER_COLOR_FLOAT_CUSTOM_EXT, {.float32 = {-2, 0.5F, 7, 8}}),
+      bordered(VK_FORMAT_R8G8B8A8_SINT, VK_BORDER_COLOR_INT_CUSTOM_EXT, {.int32 = {-3, 4, 5, 6}}),
+      bordered(VK_FORMAT_R32_UINT, VK_BORDER_COLOR_INT_CUSTOM_EXT, {.uint32 = {UINT32_MAX}}),
+      bordered(VK_FORMAT_B4G4R4A4_UNORM_PACK16, VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK, {})};
+  EXPECT_THAT(app.compute(R"(layout(binding = 1) uniform sampler2D halves;
+      layout(binding = 2) uniform isampler2D bytes;
+      layout(binding = 3) uniform usampler2D words;
+      layout(binding = 4) uniform sampler2D nibbles;
+      void main() {
+        const vec2 outside = vec2(2, 0.5);
+        results[0] = textureLod(halves, outside, 0);
+        results[1] = textureLod(bytes, outside, 0);
+        results[2] = textureLod(words, outside, 0) & 0xFF;
+        results[3] = textureLod(nibbles, outside, 0);
+      })",
+                          bindings, 4),
+              areNear({{-2, 0.5F, 0, 1}, {-3, 4, 5, 6}, {255, 0, 0, 1}, {0, 0, 0, 1}}));
+}
+
 TEST_P(ImageShaders, CompareDepthsAndSampleWithOneArrayOfSamplers) {
   constexpr VkImageAspectFlags kDepth = VK_IMAGE_ASPECT_DEPTH_BIT;
   const Image depths = app.image({.format = VK_FORMAT_D16_UNORM, .extent = {2, 1, 1}, .aspects = kDepth});

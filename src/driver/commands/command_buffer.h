@@ -22,7 +22,7 @@ class CommandBuffer : public Handled<CommandBuffer, VkCommandBuffer> {
 
   /// For a command that touches no memory of the device's, or takes the device's `execution` itself.
   void record(Command command) { commands_.push_back(std::move(command)); }
-  /// `run` touches only the bytes that `transfer` lists.
+  /// The barriers of the bytes that `transfer` lists are checked, as those of the transfer stage.
   void recordTransfer(Transfer transfer, std::function<void()> run);
   /// With the present `state`.
   void recordDispatch(const Grid& grid);

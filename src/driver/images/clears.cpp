@@ -6,6 +6,7 @@
 
 #include "driver/api/entry_points.h"
 #include "driver/commands/command_buffer.h"
+#include "driver/images/image.h"
 #include "wavelane/texels.h"
 
 namespace wavelane::driver {
@@ -30,8 +31,11 @@ void recordClears(VkCommandBuffer commands, const char* command, const Image& im
   for (const VkImageSubresourceRange& part : parts) {
     const Interval mips = image.mipsOf(part);
     for (const VkImageAspectFlagBits aspect : image.aspectsIn(part.aspectMask)) {
-      for (uint32_t mip = mips.first; mip < mips.first + mips.count; ++mip)
-        recordClear(commands, command, image.region(aspect, mip, part.baseArrayLayer, part.layerCount), aspect, value);
+      for (uint32_t mip = mips.first; mip < mips.first + mips.count; ++mip) {
+        const Region region = image.region(aspect, mip, part.baseArrayLayer, part.layerCount);
+        CommandBuffer::from(commands).recordTransfer({command, {}, region.ranges()},
+                                                     clearOf(region.surface, aspect, value));
+      }
     }
   }
 }
@@ -49,13 +53,11 @@ void CmdClearDepthStencilImage(VkCommandBuffer commands, VkImage image, VkImageL
 
 }  // namespace
 
-void recordClear(VkCommandBuffer commands, const char* command, const Region& region, VkImageAspectFlagBits aspect,
-                 const VkClearValue& value) {
-  const FormatInfo& format = formatInfo(region.surface.format);
+std::function<void()> clearOf(const texel::Surface& texels, VkImageAspectFlagBits aspect, const VkClearValue& value) {
+  const FormatInfo& format = formatInfo(texels.format);
   std::vector<std::byte> bits(format.bytes);
   encodeTexels(format.format, numbersOf(value, aspect, format.encoding), bits);
-  CommandBuffer::from(commands).recordTransfer({command, {}, region.ranges()},
-                                               [texels = region.surface, bits] { texel::fill(texels, bits); });
+  return [texels, bits] { texel::fill(texels, bits); };
 }
 
 EntryPoints clearEntryPoints() { return {ENTRY_POINT(CmdClearColorImage), ENTRY_POINT(CmdClearDepthStencilImage)}; }

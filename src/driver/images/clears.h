@@ -1,11 +1,14 @@
 #pragma once
 
-#include "driver/images/image.h"
+#include <vulkan/vulkan_core.h>
+
+#include <functional>
+
+#include "texel/surface.h"
 
 namespace wavelane::driver {
 
-/// `aspect` says which member of `value` counts.
-void recordClear(VkCommandBuffer commands, const char* command, const Region& region, VkImageAspectFlagBits aspect,
-                 const VkClearValue& value);
+/// What fills the texels when it is called. `aspect` says which member of `value` counts.
+std::function<void()> clearOf(const texel::Surface& texels, VkImageAspectFlagBits aspect, const VkClearValue& value);
 
 }  // namespace wavelane::driver

@@ -7,6 +7,7 @@
 
 #include "driver/api/arguments.h"
 #include "driver/api/entry_points.h"
+#include "driver/commands/command_buffer.h"
 #include "driver/images/clears.h"
 #include "driver/images/views.h"
 #include "support/refuse.h"
@@ -27,7 +28,8 @@ void clearAttachment(VkCommandBuffer commands, const char* command, const ImageV
   const auto clearLayers = [&](int32_t first, uint32_t count) {
     const Region box =
         view.attachment(aspect).part({origin.x, origin.y, first}, {extent.width, extent.height, count}, command);
-    recordClear(commands, command, box, aspect, value);
+    // It lists no bytes, since barriers are checked only for the stages of compute and transfer.
+    CommandBuffer::from(commands).recordTransfer({command}, clearOf(box.surface, aspect, value));
   };
   if (area.viewMask == 0) clearLayers(0, area.layers);
   for (uint32_t rest = area.viewMask; rest != 0; rest &= rest - 1) clearLayers(std::countr_zero(rest), 1);

@@ -132,6 +132,7 @@ constexpr Extension kExtensions[] = {
     {"VK_NV_shader_subgroup_partitioned", 1, "shaderSubgroupPartitioned"},
 
     // Others
+    {"VK_EXT_custom_border_color", 12, "customBorderColors"},
     {"VK_EXT_image_2d_view_of_3d", 1, "image2DViewOf3D sampler2DViewOf3D"},
     {"VK_EXT_memory_budget"},
     {"VK_EXT_shader_image_atomic_int64", 1, "shaderImageInt64Atomics"},

@@ -189,6 +189,10 @@ void GetPhysicalDeviceProperties2(VkPhysicalDevice handle, VkPhysicalDevicePrope
           chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PUSH_DESCRIPTOR_PROPERTIES_KHR)) {
     push->maxPushDescriptors = 64;
   }
+  if (auto* borders = findInChain<VkPhysicalDeviceCustomBorderColorPropertiesEXT>(
+          chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_PROPERTIES_EXT)) {
+    borders->maxCustomBorderColorSamplers = properties->properties.limits.maxSamplerAllocationCount;
+  }
   if (auto* robustness = findInChain<VkPhysicalDeviceRobustness2PropertiesEXT>(
           chain, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_PROPERTIES_EXT)) {
     robustness->robustStorageBufferAccessSizeAlignment = 1;
