@@ -1,10 +1,12 @@
-// Addressing and copying values of any type, in variables or in buffers. A value in flight is a flat list of its
-// scalars, with a matrix row by row.
+// Addressing and copying values of any type, in variables or in buffers, for all three front ends. A value in flight is
+// a flat list of its scalars, with a matrix row by row.
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "front/inner_indices.h"
 #include "ir/builder.h"
@@ -15,6 +17,16 @@ namespace wavelane::front {
 /// A part of a buffer, or of a run of IR variables: one for each member that is not an array or a struct.
 struct Place {
   enum class Part : uint8_t { Whole, Row, Component };
+  /// What becomes of an index that is past its own array, matrix or vector. The access is within the buffer or the
+  /// variable in any case.
+  enum class Overrun : uint8_t {
+    Guarded,      ///< A component, or anything in a buffer, reads 0 and is not written. The checker reports it.
+    Unguarded,    ///< It may reach a neighbour, as in Direct3D. The checker reports it.
+    ArraysRunOn,  ///< The same, but an array may run on to the buffer's end, as in Direct3D's constant buffers.
+  };
+
+  /// For `object`, where the resource is known only later. See Places::takePendingAccesses.
+  static constexpr uint32_t kPendingResource = UINT32_MAX;
 
   const DataType* type = nullptr;
   Part part = Part::Whole;       ///< Of a matrix or a vector.
@@ -25,6 +37,13 @@ struct Place {
   InnerIndices inner;
   ir::Value* inRange = nullptr;  ///< In a buffer: each index so far is within its own array. Null before the first.
   bool endsBuffer = false;       ///< No member of the buffer lies after it.
+  Overrun overrun = Overrun::Guarded;
+  /// If not empty, it is a vector of these scalars of the vector, the row or the matrix, counted along the rows.
+  std::vector<uint8_t> swizzle;
+
+  /// For passing it to a function: all that is not a value, and then the values, null ones too.
+  void describe(Arguments& arguments) const;
+  void forEachValue(const std::function<void(ir::Value*&)>& visit);
 
   bool inBuffer() const { return slot != nullptr; }
   bool inDeviceMemory() const { return inBuffer() && element->type == ir::Type::I64; }
@@ -51,7 +70,11 @@ class Places {
  public:
   explicit Places(ir::Builder& builder) : b_(builder) {}
 
+  /// Adds variables, and declares them if they are private.
   Place allocate(const std::string& name, const DataType& type, ir::Space space);
+  Place addVariables(const std::string& name, const DataType& type, ir::Space space);
+  /// Marks the contents of whole variables as undefined.
+  void declare(const Place& variable);
   /// A constant. `bits` holds each scalar.
   Place table(const std::string& name, const DataType& type, std::span<const uint64_t> bits);
   /// The threads of a group share the work of giving its memory first contents. A barrier must follow.
@@ -67,9 +90,14 @@ class Places {
   /// The address of element `index` of an array that has no bounds. The index is a signed integer of any width.
   ir::Value* advance(ir::Value* address, ir::Value* index, uint32_t stride);
 
-  Place member(const Place& base, uint32_t index);
-  /// Of an array, a matrix or a vector. In a buffer, an index out of range gives a place that is out of range too.
+  /// A caller that knows how many variables the earlier members take can save counting them.
+  Place member(const Place& base, uint32_t index, std::optional<uint32_t> variablesBefore = {});
+  /// Of an array, a matrix or a vector.
   Place element(const Place& base, ir::Value* index);
+  /// Of a scalar, a vector or a matrix: these of its scalars, counted along the rows.
+  Place swizzle(Place base, std::span<const uint8_t> picks);
+  /// A row of a matrix of this size, which is all of a matrix or a swizzle of its top left corner.
+  Place rowOfCorner(Place corner, ir::Value* index, uint32_t rows, uint32_t columns);
 
   ir::Values load(const Place& place);
   void store(const Place& place, std::span<ir::Value* const> values);
@@ -77,29 +105,49 @@ class Places {
   void copy(const Place& to, const Place& from);
   /// Copies `from` to every element of an array, in a loop.
   void fill(const Place& array, const Place& from);
+  /// A loop of `end` turns.
+  void countTo(uint32_t end, const std::function<void(ir::Value* index)>& body);
   ir::Value* atomic(const Place& place, const AtomicKind& kind, const ir::Values& operands);
   /// What BufferSize gives.
   ir::Value* bufferSize(const Place& place);
+  /// The accesses to pending resources since the last call. The caller must give each its resource.
+  std::vector<ir::Inst*> takePendingAccesses();
   bool isIn(const Place& place, ir::Space space) const {
     return !place.inBuffer() && b_.kernel().variables[place.object].space == space;
   }
 
  private:
-  void addVariables(ir::Variable prototype, const DataType& type);
-  void fillShared(uint32_t variable, const std::function<ir::Values(ir::Value* element)>& valueOf);
+  // places.cpp
+  void addVariablesLike(ir::Variable prototype, const DataType& type);
   std::vector<Place> members(const Place& base);
-  template <class Visitor>
-  void forVectors(const Place& place, Visitor&& visit);
-  template <class Body>
-  void countTo(uint32_t end, Body&& body);
+  Place scalarAt(const Place& base, ir::Value* row, ir::Value* column);
+  Place elementOfSwizzle(Place base, ir::Value* index);
   void stepInBuffer(Place& place, const Place& base, ir::Value* index, uint32_t count);
-  ir::Value* forComponent(const Place& place, const std::function<ir::Value*(uint32_t)>& access);
-  ir::Values loadVector(const Place& place, uint32_t count);
-  void storeVector(const Place& place, ir::Values values);
-  ir::Inst* access(ir::Op op, const Place& place, const ir::Values& operands, const std::vector<ir::Type>& results);
+  void guard(Place& place, ir::Value* index, uint32_t count);
+
+  // accesses.cpp
+  void fillShared(uint32_t variable, const std::function<ir::Values(ir::Value* element)>& valueOf);
+  template <class Visitor>
+  void forEachLeaf(const Place& place, Visitor&& visit);
+  ir::Values loadLeaf(const Place& place);
+  void storeLeaf(const Place& place, std::span<ir::Value* const> values);
+  ir::Value* forChosenComponent(const Place& place, const std::function<ir::Value*(uint32_t)>& access);
+  ir::Value* loadChosenComponent(const Place& place);
+  void storeChosenComponent(const Place& place, ir::Value* value);
+  ir::Values loadRun(const Place& place, uint32_t position, uint32_t count);
+  void storeRun(const Place& place, uint32_t position, ir::Values values);
+  ir::Value* elementAt(const Place& place, uint32_t position);
+  ir::Inst* accessBuffer(ir::Op op, const Place& place, uint32_t position, const ir::Values& data,
+                         const std::vector<ir::Type>& results);
 
   ir::Builder& b_;
+  std::vector<ir::Inst*> pending_;
 };
+
+/// value * factor + term, without the steps that would change nothing.
+ir::Value* scaled(ir::Builder& b, ir::Value* value, uint32_t factor, ir::Value* term);
+/// The alternative of that number. Past the last it is `otherwise`, or without that the first.
+ir::Value* choose(ir::Builder& b, ir::Value* index, const ir::Values& alternatives, ir::Value* otherwise = nullptr);
 
 /// The type of each scalar.
 std::vector<ir::Type> flatten(const DataType& type);

@@ -18,10 +18,8 @@ bool holds(const Place& place, uint32_t variable) {
 }
 
 void passPlace(Arguments& arguments, Place& place) {
-  arguments.describe(place.type, place.part, place.object, place.endsBuffer, place.inner.size());
-  place.inner.describe(arguments);
-  place.inner.forEachIndex([&](Value*& index) { arguments.passOrFix(index); });
-  for (Value** value : {&place.slot, &place.element, &place.offset, &place.inRange}) arguments.passOrFix(*value);
+  place.describe(arguments);
+  place.forEachValue([&](Value*& value) { arguments.passOrFix(value); });
 }
 
 }  // namespace

@@ -36,7 +36,7 @@ struct Argument {
   const Type* type = nullptr;
   /// An `out` argument that is left empty is a status, and says that all was mapped.
   Values values;
-  Place place;  ///< For `&`.
+  Operand target;  ///< Of an atomic, or of an `out` argument.
   std::string text;
 };
 
@@ -77,7 +77,7 @@ std::span<const Intrinsic> resourceMethods();
 
 /// The difference across a quad, along axis 0 or 1.
 Value* derivative(Call& call, Value* value, unsigned axis, bool fine);
-/// An atomic on `place`, whose operands start at argument 1, or 2 for a method.
-Values lowerAtomic(Call& call, const Place& place, ir::Combine combine);
+/// An atomic on `target`, whose operands start at argument 1, or 2 for a method.
+Values lowerAtomic(Call& call, const Operand& target, ir::Combine combine);
 
 }  // namespace wavelane::hlsl

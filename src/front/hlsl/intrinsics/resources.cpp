@@ -19,7 +19,7 @@ Handle handleOf(Call& c) { return Handle(c[0]); }
 bool given(Call& c, size_t index) { return index < c.size() && !c[index].empty(); }
 
 Value* query(Call& c, Op op) { return c.memory.emit(op, handleOf(c), {}, {ir::Type::I32})->result(); }
-Place record(Call& c, Value* index) { return c.memory.bufferElement(c.type(0), handleOf(c), index); }
+Operand record(Call& c, Value* index) { return c.memory.bufferElement(c.type(0), handleOf(c), index); }
 
 Values append(Call& c) {
   c.memory.store(record(c, query(c, Op::Increment)), c[1]);
@@ -88,9 +88,9 @@ Values samplePosition(Call& c) {
   Value* entry = c.b(Op::IAdd, count, c[1][0]);
   entry = c.b(Op::Select, known, entry, c.b.u32(0));
   return componentwise(2, [&](size_t axis) {
-    return c.memory.choose(entry, componentwise(std::size(kPatterns), [&](size_t i) {
-                             return c.b.f32(static_cast<float>(kPatterns[i][axis]) / 16);
-                           }));
+    return front::choose(c.b, entry, componentwise(std::size(kPatterns), [&](size_t i) {
+                           return c.b.f32(static_cast<float>(kPatterns[i][axis]) / 16);
+                         }));
   });
 }
 

@@ -40,7 +40,7 @@ Values flaggedBarrier(Call& c) {
 
 template <Combine combine>
 Values atomic(Call& c) {
-  return lowerAtomic(c, c.arguments[0].place, combine);
+  return lowerAtomic(c, c.arguments[0].target, combine);
 }
 
 Values ballot(Builder& b, Value* condition) {
@@ -301,17 +301,17 @@ Value* derivative(Call& c, Value* value, unsigned axis, bool fine) {
   return front::derivative(c.b, value, axis, fine);
 }
 
-Values lowerAtomic(Call& c, const Place& place, Combine combine) {
+Values lowerAtomic(Call& c, const Operand& target, Combine combine) {
   size_t next = c.intrinsic.objects != 0 ? 2 : 1;
   const Scalar scalar = c.scalar(next);
   Values operands = c[next++];
   if (combine == Combine::CompareExchange) operands.insert(operands.begin(), c[next++][0]);
   // A buffer's bits have no type, and every device can exchange integers.
   const ir::Type type = irType(scalar);
-  if (place.kind == Place::Kind::Buffer && isFloat(scalar)) {
+  if (target.kind == Operand::Kind::Buffer && isFloat(scalar)) {
     for (Value*& operand : operands) operand = c.b.convert(Op::Bitcast, ir::Type::I32, operand);
   }
-  Value* old = c.memory.atomic(place, front::combineFor(combine, storageOf(scalar)), operands);
+  Value* old = c.memory.atomic(target, front::combineFor(combine, storageOf(scalar)), operands);
   if (next < c.size()) c[next] = {c.b.convert(Op::Bitcast, type, old)};
   return {};
 }

@@ -5,37 +5,39 @@
 namespace wavelane::hlsl {
 namespace {
 
-/// All of the place that is not a value.
-void describe(front::Arguments& arguments, const Place& place) {
-  arguments.describe(place.kind, place.type, place.values.size(), place.readOnly, place.precise, place.scalar,
-                     place.inner.size(), place.first, place.rows, place.fixedOffset, place.inConstants, place.layout,
-                     place.texel, place.picks.size(), place.bits, place.instance != nullptr);
-  place.inner.describe(arguments);
-  for (const uint32_t pick : place.picks) arguments.describe(pick);
-  if (place.instance != nullptr) describe(arguments, *place.instance);
+/// All of the operand that is not a value.
+void describe(front::Arguments& arguments, const Operand& operand) {
+  const auto& [memberOffset, isFixed, firstObject, objectIndex] = operand.uniform;
+  arguments.describe(operand.kind, operand.type, operand.values.size(), operand.readOnly, operand.precise,
+                     operand.scalar, operand.bits, operand.instance != nullptr);
+  operand.place.describe(arguments);
+  arguments.describe(memberOffset, isFixed, firstObject, operand.texel.element, operand.texel.channels.size());
+  for (const uint32_t channel : operand.texel.channels) arguments.describe(channel);
+  if (operand.instance != nullptr) describe(arguments, *operand.instance);
 }
 
 }  // namespace
 
-void forEachValue(Place& place, const std::function<void(Value*&)>& visit) {
-  for (Value*& value : place.values) visit(value);
-  place.inner.forEachIndex(visit);
-  for (Value** value : {&place.element, &place.chosenRow, &place.resource.number, &place.resource.index, &place.offset,
-                        &place.objectIndex, &place.chosenPick}) {
-    visit(*value);
-  }
-  if (place.instance == nullptr) return;
-  const auto instance = std::make_shared<Place>(*place.instance);
-  place.instance = instance;
+void forEachValue(Operand& operand, const std::function<void(Value*&)>& visit) {
+  for (Value*& value : operand.values) visit(value);
+  operand.place.forEachValue(visit);
+  visit(operand.resource.number);
+  // A buffer's place has the index already.
+  if (operand.kind == Operand::Kind::Texel) visit(operand.resource.index);
+  visit(operand.uniform.objectIndex);
+  visit(operand.texel.chosen);
+  if (operand.instance == nullptr) return;
+  const auto instance = std::make_shared<Operand>(*operand.instance);
+  operand.instance = instance;
   forEachValue(*instance, visit);
 }
 
 // The constants of an address, and the numbers of resources, decide what the shader is found to use.
-void passPlace(front::Arguments& arguments, Place& place, bool returnsResources) {
-  describe(arguments, place);
+void passOperand(front::Arguments& arguments, Operand& operand, bool returnsResources) {
+  describe(arguments, operand);
   const bool isPlainData =
-      place.kind == Place::Kind::Scalars && place.type->extent.objects == 0 && place.instance == nullptr;
-  forEachValue(place, [&](Value*& value) {
+      operand.kind == Operand::Kind::Scalars && operand.type->extent.objects == 0 && operand.instance == nullptr;
+  forEachValue(operand, [&](Value*& value) {
     if (isPlainData) return arguments.pass(value);
     // A parameter is taken to be any resource that any call passes. One caller's must not seem to reach another.
     if (returnsResources) return arguments.passAlone(value);

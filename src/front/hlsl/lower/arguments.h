@@ -7,10 +7,10 @@
 
 namespace wavelane::hlsl {
 
-/// Visits every value of a place, null ones too. The place gets its own copy of what an interface stands for.
-void forEachValue(Place& place, const std::function<void(Value*&)>& visit);
+/// Visits every value of an operand, null ones too. The operand gets its own copy of what an interface stands for.
+void forEachValue(Operand& operand, const std::function<void(Value*&)>& visit);
 
-/// Adds the place to the arguments of a call, which may give resources back as its result or through a parameter.
-void passPlace(front::Arguments& arguments, Place& place, bool returnsResources);
+/// Adds the operand to the arguments of a call, which may give resources back as its result or through a parameter.
+void passOperand(front::Arguments& arguments, Operand& operand, bool returnsResources);
 
 }  // namespace wavelane::hlsl

@@ -128,10 +128,10 @@ void Bindings::addSpecializationConstants(EntryPointInfo& entry, bool unspeciali
   }
 }
 
-Place Bindings::openConstant(const Variable& variable, ir::Builder& b) const {
+Operand Bindings::openConstant(const Variable& variable, ir::Builder& b) const {
   ir::Inst* constant = b.emit(ir::Op::SpecConstant, {}, {irType(variable.type->scalar)});
   constant->set(ir::Immediate::ConstantIndex, openConstants_.at(&variable));
-  return Place::of(variable.type, constant->results);
+  return Operand::of(variable.type, constant->results);
 }
 
 const DataType& Bindings::layoutOf(const Type* type, BufferUse use, Location location) {
@@ -261,16 +261,14 @@ void Bindings::addObjects(const Variable& variable, const Type* type, const std:
   if (placement.vulkanBinding) *placement.vulkanBinding += std::max(resource.arraySize, 1U);
 }
 
-Place Bindings::placeOf(const Variable& uniform, Memory& memory, ir::Builder& b) const {
+Operand Bindings::operandOf(const Variable& uniform, Memory& memory, ir::Builder& b) const {
   if (uniform.buffer != nullptr && !uniform.buffer->placement.unsupported.empty())
     throw unsupportedAttribute(uniform.buffer->placement.unsupported, uniform.buffer->location);
   const Binding& binding = bindings_.at(&uniform);
-  Place place = memory.inBuffer(uniform.type, {b.u32(binding.buffer), b.u32(0)}, b.u32(0), b.u32(0), binding.layout,
-                                binding.offset);
+  Operand operand = memory.uniform(uniform.type, {b.u32(binding.buffer), b.u32(0)}, binding.layout, binding.offset);
   if (uniform.type->innermost().isObject(kBindable) || !uniform.type->innermost().isObject())
-    place.first = binding.firstObject;
-  place.readOnly = place.inConstants = true;
-  return place;
+    operand.uniform.firstObject = binding.firstObject;
+  return operand;
 }
 
 uint32_t Bindings::heap(const Type* type) {

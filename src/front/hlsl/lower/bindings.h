@@ -16,10 +16,10 @@ class Bindings {
   Bindings(Program& program, const std::vector<Variable*>& parameters, Constants& constants, EntryPointInfo& entry,
            bool unspecialized);
 
-  Place placeOf(const Variable& uniform, Memory& memory, ir::Builder& b) const;
+  Operand operandOf(const Variable& uniform, Memory& memory, ir::Builder& b) const;
   /// Whether it is a specialisation constant whose value is not known yet.
   bool isLeftOpen(const Variable& variable) const { return openConstants_.contains(&variable); }
-  Place openConstant(const Variable& variable, ir::Builder& b) const;
+  Operand openConstant(const Variable& variable, ir::Builder& b) const;
   /// The number of the array that stands for a descriptor heap, seen as one type.
   uint32_t heap(const Type* type);
   /// Once it is known which resources are used: checks them, and gives registers to those without.

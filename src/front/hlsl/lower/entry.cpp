@@ -35,7 +35,7 @@ class Inputs {
   Inputs(Program& program, Lowerer& lowerer, bool tiled)
       : types_(program.types), lowerer_(lowerer), b_(lowerer.builder()), tiled_(tiled) {}
 
-  Place read(const Type* type, const Token& semantic, const Name& name, Location location) {
+  Operand read(const Type* type, const Token& semantic, const Name& name, Location location) {
     b_.location = location;
     if (type->isStruct()) {
       Values values;
@@ -43,7 +43,7 @@ class Inputs {
         const Values own = lowerer_.memory().load(read(field.type, field.semantic, *field.name, location));
         values.insert(values.end(), own.begin(), own.end());
       }
-      return Place::of(type, std::move(values));
+      return Operand::of(type, std::move(values));
     }
     if (semantic.name == nullptr)
       fail(diag::InvalidEntryPoint, location, "'{}' needs a semantic, such as SV_DispatchThreadID", name.text);
@@ -52,7 +52,7 @@ class Inputs {
       fail(diag::InvalidEntryPoint, location, "{} does not fit type '{}'", semantic.text(), nameOf(type));
     }
     const Type* natural = types_.tuple(Scalar::UInt, values.size());
-    return lowerer_.convert(Place::of(natural, std::move(values)), type);
+    return lowerer_.convert(Operand::of(natural, std::move(values)), type);
   }
 
  private:
@@ -117,7 +117,7 @@ Location lowerInto(ir::Kernel& kernel, Program& program, const EntryPoint& entry
   lowerer.builder().precise = strict;
 
   Inputs inputs(program, lowerer, tiled);
-  std::vector<Place> arguments;
+  std::vector<Operand> arguments;
   size_t nextArgument = 0;
   for (const Variable* parameter : function.parameters) {
     if (parameter->out)
@@ -126,7 +126,7 @@ Location lowerInto(ir::Kernel& kernel, Program& program, const EntryPoint& entry
     arguments.push_back(!parameter->uniform
                             ? inputs.read(parameter->type, parameter->semantic, *parameter->name, parameter->location)
                         : entry.arguments ? lowerer.evaluate(*(*entry.arguments)[nextArgument++])
-                                          : bindings.placeOf(*parameter, lowerer.memory(), lowerer.builder()));
+                                          : bindings.operandOf(*parameter, lowerer.memory(), lowerer.builder()));
   }
   lowerer.builder().location = function.location;
   lowerer.lowerEntry(function, std::move(arguments));

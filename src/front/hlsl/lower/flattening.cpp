@@ -49,7 +49,7 @@ void Memory::assembleInto(const Type* type, std::span<const Elements::value_type
   for (const Field& field : type->fields) {
     if (field.bits.empty()) {
       assembleInto(field.type, rest, values, bitFields);
-      if (field.precise) markPrecise(Place::of(field.type, Values(values.end() - field.type->size(), values.end())));
+      if (field.precise) markPrecise(Operand::of(field.type, Values(values.end() - field.type->size(), values.end())));
       continue;
     }
     Value* word = b_.constant(irType(field.type->scalar), 0);
@@ -61,14 +61,14 @@ void Memory::assembleInto(const Type* type, std::span<const Elements::value_type
   }
 }
 
-void Memory::overwriteStart(const Place& to, const Place& from) {
+void Memory::overwriteStart(const Operand& to, const Operand& from) {
   Elements elements;
   flatten(from.type, load(from), elements, BitFields::Words);
   std::span<const Elements::value_type> rest(elements);
   storeElements(to, rest);
 }
 
-void Memory::storeElements(const Place& to, std::span<const Elements::value_type>& rest) {
+void Memory::storeElements(const Operand& to, std::span<const Elements::value_type>& rest) {
   const Type* type = to.type;
   if (rest.empty()) return;
   if (countElements(type) <= rest.size()) {

@@ -11,17 +11,19 @@
 namespace wavelane::hlsl {
 namespace {
 
-bool overlap(const Place& a, const Place& b) {
-  return a.kind == Place::Kind::Variable && b.kind == a.kind && a.first < b.first + b.type->extent.variables &&
-         b.first < a.first + a.type->extent.variables;
+bool overlap(const Operand& a, const Operand& b) {
+  return a.kind == Operand::Kind::Variable && b.kind == a.kind &&
+         a.firstVariable() < b.firstVariable() + b.type->extent.variables &&
+         b.firstVariable() < a.firstVariable() + a.type->extent.variables;
 }
 
 /// Whether it costs little to pass the contents of this private variable, in place of the variable. An array is not
 /// copied, as it is likely to be indexed in memory.
-bool isSmallVariable(const ir::Kernel& kernel, const Place& place) {
-  const Type* type = place.type;
-  if (place.kind != Place::Kind::Variable || type->hasArray || Memory::isLarge(type) || place.instance) return false;
-  return type->extent.variables != 0 && kernel.variables[place.first].space == ir::Space::Private;
+bool isSmallVariable(const ir::Kernel& kernel, const Operand& operand) {
+  const Type* type = operand.type;
+  if (operand.kind != Operand::Kind::Variable || type->hasArray || Memory::isLarge(type) || operand.instance)
+    return false;
+  return type->extent.variables != 0 && kernel.variables[operand.firstVariable()].space == ir::Space::Private;
 }
 
 /// Whether the call itself, or an operand from `first` on, could change a variable of the caller's.
@@ -54,12 +56,12 @@ const Function* findOverride(const Type* type, const Function& abstract) {
 
 }  // namespace
 
-void Lowerer::lowerEntry(const Function& function, std::vector<Place> arguments) {
+void Lowerer::lowerEntry(const Function& function, std::vector<Operand> arguments) {
   for (size_t i = 0; i < arguments.size(); ++i) {
-    places_[function.parameters[i]] = hold(*function.parameters[i], std::move(arguments[i]));
+    variables_[function.parameters[i]] = hold(*function.parameters[i], std::move(arguments[i]));
   }
   if (function.unsupported) throw *function.unsupported;
-  for (const Variable* variable : std::span(program_.statics).first(program_.orderedStatics)) placeOf(*variable);
+  for (const Variable* variable : std::span(program_.statics).first(program_.orderedStatics)) operandOf(*variable);
   active_.insert(&function);
   frame_ = {&function, kernel_.root};
   run(*function.body);
@@ -70,8 +72,8 @@ void Lowerer::lowerEntry(const Function& function, std::vector<Place> arguments)
 
 /// A function is lowered for each class that it is passed, so the object's class is known here, unless the running
 /// shader or its host chooses it.
-Place Lowerer::callThroughInterface(const Expr& expr) {
-  const std::shared_ptr<const Place> instance = evaluate(*expr.operands[0]).instance;
+Operand Lowerer::callThroughInterface(const Expr& expr) {
+  const std::shared_ptr<const Operand> instance = evaluate(*expr.operands[0]).instance;
   if (instance == nullptr) {
     fail(diag::Unsupported, expr.span(),
          "the class behind this interface is not known when the shader is compiled; pass an object as an argument, or "
@@ -80,12 +82,12 @@ Place Lowerer::callThroughInterface(const Expr& expr) {
   const Function* method = findOverride(instance->type, *expr.function);
   if (method == nullptr)
     fail(diag::NeverDefined, expr.span(), "'{}' does not implement '{}'", nameOf(instance->type), expr.function->name);
-  const Place object = convert(*instance, method->self->type);
+  const Operand object = convert(*instance, method->self->type);
   return call(expr, *method, &object);
 }
 
 /// What the callee gets: the argument's own place, or its value.
-Lowerer::Passed Lowerer::pass(const Expr& call, size_t position, const Variable& parameter, Place argument) {
+Lowerer::Passed Lowerer::pass(const Expr& call, size_t position, const Variable& parameter, Operand argument) {
   if (parameter.byReference && !same(argument.type, parameter.type)) {
     fail(diag::TypeMismatch, call.operands[position]->span(), "'{}' is passed by reference, so this must be a '{}'",
          parameter.name->text, nameOf(parameter.type));
@@ -95,9 +97,9 @@ Lowerer::Passed Lowerer::pass(const Expr& call, size_t position, const Variable&
   const bool refers = lent || parameter.out || (parameter.byReference && !(argument.readOnly && parameter.assigned));
   if (parameter.precise && parameter.byReference) argument.precise = true;
   if (refers) return {&parameter, Passed::Mode::Shared, argument, argument};
-  Place given = isSmallVariable(kernel_, argument)
-                    ? Place::of(argument.type, memory_.load(argument))
-                    : memory_.snapshot(std::move(argument), std::string(parameter.name->text));
+  Operand given = isSmallVariable(kernel_, argument)
+                      ? Operand::of(argument.type, memory_.load(argument))
+                      : memory_.snapshot(std::move(argument), std::string(parameter.name->text));
   return {&parameter, Passed::Mode::Value, given, given};
 }
 
@@ -107,12 +109,12 @@ Lowerer::Passed Lowerer::pass(const Expr& call, size_t position, const Variable&
 void Lowerer::chooseCopying(Passed& passed, const std::vector<Passed>& all) {
   if (passed.mode != Passed::Mode::Shared) return;
   const Variable& parameter = *passed.parameter;
-  const Place& target = passed.argument;
+  const Operand& target = passed.argument;
   const auto clashes = [&](const Passed& other) { return &other != &passed && overlap(other.argument, target); };
-  const bool fits = target.kind == Place::Kind::Variable && same(target.type, parameter.type) && !parameter.precise;
+  const bool fits = target.kind == Operand::Kind::Variable && same(target.type, parameter.type) && !parameter.precise;
   const bool isUnaliased = fits && isOwnVariable(target) && std::ranges::none_of(all, clashes);
   const bool isGroupArray =
-      fits && target.type->isArray() && kernel_.variables[target.first].space == ir::Space::GroupShared;
+      fits && target.type->isArray() && kernel_.variables[target.firstVariable()].space == ir::Space::GroupShared;
   const bool canShare = isGroupArray || (isUnaliased && (parameter.in || Memory::isLarge(target.type)));
   const bool mustCopy =
       parameter.out && !parameter.byReference && (parameter.assigned || !target.readOnly) && !canShare;
@@ -130,16 +132,16 @@ void Lowerer::chooseCopying(Passed& passed, const std::vector<Passed>& all) {
   }
   passed.mode = Passed::Mode::Copied;
   const bool isRead = parameter.in || parameter.byReference;
-  passed.given = Place::of(parameter.type, isRead ? memory_.load(convert(target, parameter.type)) : Values{});
+  passed.given = Operand::of(parameter.type, isRead ? memory_.load(convert(target, parameter.type)) : Values{});
 }
 
 /// In the callee.
-Place Lowerer::receive(const Passed& passed) {
+Operand Lowerer::receive(const Passed& passed) {
   const Variable& parameter = *passed.parameter;
   if (passed.mode == Passed::Mode::Shared) return passed.given;
   const bool isOnlyRead = !parameter.assigned && !passed.writesBack && !passed.given.values.empty();
   if (passed.mode == Passed::Mode::Value || isOnlyRead) return hold(parameter, passed.given);
-  Place own = allocate(parameter);
+  Operand own = allocate(parameter);
   if (passed.given.values.empty()) {
     memory_.declare(own);
   } else {
@@ -149,23 +151,23 @@ Place Lowerer::receive(const Passed& passed) {
 }
 
 /// Gives the result, and adds the last values of the copied parameters to `outputs`.
-Place Lowerer::lowerCallee(const Function& function, const std::vector<Passed>& arguments, Values& outputs) {
+Operand Lowerer::lowerCallee(const Function& function, const std::vector<Passed>& arguments, Values& outputs) {
   const Depth depth(depth_);
-  for (const Passed& passed : arguments) places_[passed.parameter] = receive(passed);
+  for (const Passed& passed : arguments) variables_[passed.parameter] = receive(passed);
   Frame outer = std::exchange(frame_, {&function});
-  Place result = runBody(function);
+  Operand result = runBody(function);
   frame_ = std::move(outer);
-  if (isSmallVariable(kernel_, result)) result = Place::of(result.type, memory_.load(result));
+  if (isSmallVariable(kernel_, result)) result = Operand::of(result.type, memory_.load(result));
   if (function.precise) memory_.markPrecise(result);
   for (const Passed& passed : arguments) {
     if (passed.mode != Passed::Mode::Copied || !passed.writesBack) continue;
-    const Values last = memory_.load(places_[passed.parameter]);
+    const Values last = memory_.load(variables_[passed.parameter]);
     outputs.insert(outputs.end(), last.begin(), last.end());
   }
   return result;
 }
 
-Place Lowerer::call(const Expr& expr, const Function& function, const Place* object) {
+Operand Lowerer::call(const Expr& expr, const Function& function, const Operand* object) {
   if (function.unsupported) throw *function.unsupported;
   if (function.body == nullptr)
     fail(diag::NeverDefined, expr.span(), "'{}' is declared, but never defined", function.name);
@@ -178,7 +180,7 @@ Place Lowerer::call(const Expr& expr, const Function& function, const Place* obj
   WriteBacks pending;
   for (size_t i = 0; i < parameters.size(); ++i) {
     const Variable& parameter = *parameters[i];
-    Place argument = i == 0 && object != nullptr ? *object : destination(*expr.operands[i], parameter.in, pending);
+    Operand argument = i == 0 && object != nullptr ? *object : destination(*expr.operands[i], parameter.in, pending);
     arguments.push_back(pass(expr, i, parameter, std::move(argument)));
   }
   b_.location = expr.location;
@@ -191,12 +193,12 @@ Place Lowerer::call(const Expr& expr, const Function& function, const Place* obj
   }
   for (Passed& passed : arguments) {
     shape.describe(passed.mode, passed.writesBack);
-    passPlace(shape, passed.given, returnsResources);
+    passOperand(shape, passed.given, returnsResources);
   }
 
   if (!active_.insert(&function).second)
     fail(diag::Recursion, expr.span(), "'{}' calls itself, and HLSL has no recursion", function.name);
-  std::optional<Place> lowered;
+  std::optional<Operand> lowered;
   const auto [callee, returned] = calls_.call(&function, function.name, shape, [&](const ir::Inst&) {
     Values outputs;
     lowered = lowerCallee(function, arguments, outputs);
@@ -211,7 +213,7 @@ Place Lowerer::call(const Expr& expr, const Function& function, const Place* obj
   auto next = returned.begin();
   for (const Passed& passed : arguments) {
     if (!passed.writesBack) continue;
-    Place last = passed.given;
+    Operand last = passed.given;
     if (passed.mode == Passed::Mode::Copied) {
       last.values.assign(next, next + last.type->size());
       next += last.type->size();
@@ -219,14 +221,14 @@ Place Lowerer::call(const Expr& expr, const Function& function, const Place* obj
     memory_.copy(passed.argument, convert(last, passed.argument.type));
   }
   writeBack(pending);
-  Place result = results_.at(callee);
+  Operand result = results_.at(callee);
   forEachValue(result, [&](Value*& value) {
     if (value != nullptr) value = *next++;
   });
-  for (const Place* part = &result; part != nullptr; part = part->instance.get()) {
-    const bool isCalleesLocal = part->kind == Place::Kind::Variable && part->type->extent.variables != 0 &&
-                                kernel_.variables[part->first].localTo == callee->object;
-    if (isCalleesLocal) calls_.takeResult(callee, part->first, part->type->extent.variables);
+  for (const Operand* part = &result; part != nullptr; part = part->instance.get()) {
+    const bool isCalleesLocal = part->kind == Operand::Kind::Variable && part->type->extent.variables != 0 &&
+                                kernel_.variables[part->firstVariable()].localTo == callee->object;
+    if (isCalleesLocal) calls_.takeResult(callee, part->firstVariable(), part->type->extent.variables);
   }
   // A result that is one of the arguments comes from no call.
   if (function.precise) memory_.markPrecise(result);
@@ -234,22 +236,22 @@ Place Lowerer::call(const Expr& expr, const Function& function, const Place* obj
 }
 
 /// A body that returns only at its end needs no construct to leave.
-Place Lowerer::runBody(const Function& function) {
+Operand Lowerer::runBody(const Function& function) {
   const std::span<Stmt* const> body = function.body->children;
   const Type* type = function.result;
   if (function.returns == 1 && body.back()->kind == Stmt::Kind::Return) {
     run(body.first(body.size() - 1));
-    return body.back()->expr != nullptr ? memory_.snapshot(evaluate(*body.back()->expr)) : Place::of(type, {});
+    return body.back()->expr != nullptr ? memory_.snapshot(evaluate(*body.back()->expr)) : Operand::of(type, {});
   }
   if (function.returns == 0 && type->isVoid()) {
     run(body);
-    return Place::of(type, {});
+    return Operand::of(type, {});
   }
   const auto undefinedResult = [&] {
     b_.location = function.location;
-    Place place = memory_.allocate(type, function.name + "()", ir::Space::Private);
-    memory_.declare(place);
-    return place;
+    Operand operand = memory_.allocate(type, function.name + "()", ir::Space::Private);
+    memory_.declare(operand);
+    return operand;
   };
   if (Memory::isLarge(type)) frame_.result = undefinedResult();
   const ir::Inst* block = b_.block([&](ir::Inst* exit) {
@@ -258,12 +260,12 @@ Place Lowerer::runBody(const Function& function) {
     if (frame_.result || type->isVoid() || b_.terminated()) return Values{};
     return memory_.load(undefinedResult());
   });
-  if (!frame_.result) return Place::of(type, block->results);
+  if (!frame_.result) return Operand::of(type, block->results);
   frame_.result->readOnly = true;
   return *frame_.result;
 }
 
-Place Lowerer::intrinsic(const Expr& expr) {
+Operand Lowerer::intrinsic(const Expr& expr) {
   const Intrinsic& intrinsic = *expr.intrinsic;
   if (intrinsic.lower == nullptr)
     fail(diag::NotInCompute, expr.span(), "'{}' is not available in a compute shader", intrinsic.name);
@@ -274,9 +276,9 @@ Place Lowerer::intrinsic(const Expr& expr) {
     if (operand->kind == Expr::Kind::String) {
       argument.text = unquote(operand->text->text);
     } else if (operand->kind == Expr::Kind::Output) {
-      argument.place = destination(*operand->operands[0], false, pending);
+      argument.target = destination(*operand->operands[0], false, pending);
     } else if (call.size() == 0 && intrinsic.signature.find('&') != std::string_view::npos) {
-      argument.place = evaluate(*operand);
+      argument.target = evaluate(*operand);
     } else {
       argument.values = value(*operand);
     }
@@ -288,11 +290,11 @@ Place Lowerer::intrinsic(const Expr& expr) {
   for (size_t i = 0; i < expr.operands.size(); ++i) {
     if (expr.operands[i]->kind != Expr::Kind::Output) continue;
     const Argument& output = call.arguments[i];
-    const Place made = Place::of(output.type, output.values.empty() ? Values{b_.u32(1)} : output.values);
-    memory_.copy(output.place, convert(made, output.place.type));
+    const Operand made = Operand::of(output.type, output.values.empty() ? Values{b_.u32(1)} : output.values);
+    memory_.copy(output.target, convert(made, output.target.type));
   }
   writeBack(pending);
-  return Place::of(expr.type, std::move(results));
+  return Operand::of(expr.type, std::move(results));
 }
 
 }  // namespace wavelane::hlsl

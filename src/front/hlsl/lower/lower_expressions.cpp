@@ -45,30 +45,30 @@ void Lowerer::within(ir::Region& region, const std::function<void()>& body) {
   b_ = outer;
 }
 
-Place Lowerer::evaluate(const Expr& expr) {
+Operand Lowerer::evaluate(const Expr& expr) {
   const Depth depth(depth_);
   const Location outer = b_.location;
   step(expr.location);
-  Place place = dispatch(expr);
+  Operand operand = dispatch(expr);
   b_.location = outer;
-  return place;
+  return operand;
 }
 
 Values Lowerer::value(const Expr& expr) {
-  Place place = evaluate(expr);
-  if (place.kind == Place::Kind::Scalars && place.bits == nullptr) return std::move(place.values);
+  Operand operand = evaluate(expr);
+  if (operand.kind == Operand::Kind::Scalars && operand.bits == nullptr) return std::move(operand.values);
   const Location outer = std::exchange(b_.location, expr.location);
-  Values values = memory_.load(place);
+  Values values = memory_.load(operand);
   b_.location = outer;
   return values;
 }
 
-Place Lowerer::dispatch(const Expr& expr) {
+Operand Lowerer::dispatch(const Expr& expr) {
   switch (expr.kind) {
     case Kind::Literal:
-      return Place::of(expr.type, Values(expr.type->size(), b_.constant(irType(expr.type->scalar), expr.bits)));
-    case Kind::String: return Place::of(expr.type, {});
-    case Kind::Variable: return placeOf(*expr.variable);
+      return Operand::of(expr.type, Values(expr.type->size(), b_.constant(irType(expr.type->scalar), expr.bits)));
+    case Kind::String: return Operand::of(expr.type, {});
+    case Kind::Variable: return operandOf(*expr.variable);
     case Kind::Field:
     case Kind::BitField:
     case Kind::Swizzle:
@@ -93,12 +93,12 @@ Place Lowerer::dispatch(const Expr& expr) {
   }
 }
 
-Place Lowerer::part(const Expr& expr) {
-  Place base = evaluate(*expr.operands[0]);
+Operand Lowerer::part(const Expr& expr) {
+  Operand base = evaluate(*expr.operands[0]);
   switch (expr.kind) {
     case Kind::Field: return memory_.field(std::move(base), expr.bits);
     case Kind::Swizzle:
-      return Memory::swizzle(std::move(base), expr.type, std::span(expr.picks).first(expr.type->size()));
+      return memory_.swizzle(std::move(base), expr.type, std::span(expr.picks).first(expr.type->size()));
     case Kind::Index: return indexed(expr, std::move(base));
     default: {
       const Expr& word = *expr.operands[0];
@@ -109,7 +109,7 @@ Place Lowerer::part(const Expr& expr) {
   }
 }
 
-Place Lowerer::indexed(const Expr& expr, Place base) {
+Operand Lowerer::indexed(const Expr& expr, Operand base) {
   const Expr& subscript = *expr.operands[1];
   Value* index = value(subscript)[0];
   const Type* type = expr.operands[0]->type;
@@ -118,12 +118,12 @@ Place Lowerer::indexed(const Expr& expr, Place base) {
   if (expr.mustFit && !skipping_ && index->isConstant() && index->bits >= count)
     fail(diag::IndexOutOfRange, subscript.span(), "index {} is outside '{}'", static_cast<int32_t>(index->bits),
          nameOf(type));
-  const bool spills = base.kind == Place::Kind::Scalars && base.type->isArray();
+  const bool spills = base.kind == Operand::Kind::Scalars && base.type->isArray();
   return memory_.index(std::move(base), index, spills ? rootName(&expr) : "temporary");
 }
 
-Place Lowerer::element(const Expr& expr) {
-  if (expr.kind == Kind::HeapEntry) return Place::of(expr.type, {b_.u32(0), value(*expr.operands[1])[0]});
+Operand Lowerer::element(const Expr& expr) {
+  if (expr.kind == Kind::HeapEntry) return Operand::of(expr.type, {b_.u32(0), value(*expr.operands[1])[0]});
   const Type* type = expr.operands[0]->type;
   const Handle resource(value(*expr.operands[0]));
   if (expr.kind == Kind::Contents) return memory_.bufferElement(type, resource, b_.u32(0));
@@ -133,22 +133,22 @@ Place Lowerer::element(const Expr& expr) {
                                  : memory_.bufferElement(type, resource, coordinates[0]);
 }
 
-Place Lowerer::convert(Place from, const Type* to) {
+Operand Lowerer::convert(Operand from, const Type* to) {
   const Type* type = from.type;
   if (same(type, to) || to->count == Type::kUnbounded) return from;
-  if (to->isVoid()) return Place::of(to, {});
+  if (to->isVoid()) return Operand::of(to, {});
   if (type->isObject(kConstants))
     return convert(memory_.bufferElement(type, Handle(memory_.load(from)), b_.u32(0)), to);
   if (type->isObject(kHeapEntry)) {
-    return Place::of(to, {b_.u32(bindings_ != nullptr ? bindings_->heap(to) : 0), memory_.load(from)[1]});
+    return Operand::of(to, {b_.u32(bindings_ != nullptr ? bindings_->heap(to) : 0), memory_.load(from)[1]});
   }
   if (to->isInterface) {
-    Place place = Place::of(to, {});
-    if (derivesFrom(type, to)) place.instance = type->isInterface ? from.instance : std::make_shared<Place>(from);
-    return place;
+    Operand operand = Operand::of(to, {});
+    if (derivesFrom(type, to)) operand.instance = type->isInterface ? from.instance : std::make_shared<Operand>(from);
+    return operand;
   }
   if (derivesFrom(type, to)) {
-    if (from.kind == Place::Kind::Scalars) from.values.resize(to->size());
+    if (from.kind == Operand::Kind::Scalars) from.values.resize(to->size());
     from.type = to;
     return from;
   }
@@ -158,48 +158,51 @@ Place Lowerer::convert(Place from, const Type* to) {
   }
   if (type->isNumeric() && to->isNumeric()) return convertNumeric(std::move(from), to);
   if (type->isNumeric() && type->size() == 1) {
-    return {
-        .kind = Place::Kind::Splat, .type = to, .values = memory_.load(from), .readOnly = true, .scalar = type->scalar};
+    return {.kind = Operand::Kind::Splat,
+            .type = to,
+            .values = memory_.load(from),
+            .readOnly = true,
+            .scalar = type->scalar};
   }
   // A parameter without a size has that of its argument.
   if (countElements(type) < countElements(to))
     fail(diag::TypeMismatch, b_.location, "'{}' is too short for '{}'", nameOf(type), nameOf(to));
   Memory::Elements elements;
   memory_.flatten(type, memory_.load(from), elements, Memory::BitFields::Words);
-  return Place::of(to, memory_.assemble(to, elements, Memory::BitFields::Words));
+  return Operand::of(to, memory_.assemble(to, elements, Memory::BitFields::Words));
 }
 
 /// What a truncation drops is not read.
-Place Lowerer::convertNumeric(Place from, const Type* to) {
+Operand Lowerer::convertNumeric(Operand from, const Type* to) {
   const Type* type = from.type;
   if (to->size() < type->size()) {
     std::vector<uint8_t> kept(to->size());
     for (size_t i = 0; i < kept.size(); ++i) {
       kept[i] = type->isMatrix() && to->isMatrix() ? i / to->columns * type->columns + i % to->columns : i;
     }
-    from = Memory::swizzle(std::move(from), program_.types.shaped(to, type->scalar), kept);
+    from = memory_.swizzle(std::move(from), program_.types.shaped(to, type->scalar), kept);
     if (type->scalar == to->scalar && (type->isMatrix() || !to->isMatrix())) return from;
   }
   Values values = memory_.load(from);
   for (Value*& value : values) value = hlsl::convert(b_, value, type->scalar, to->scalar);
   values.resize(to->size(), values[0]);
-  return Place::of(to, std::move(values));
+  return Operand::of(to, std::move(values));
 }
 
-Place Lowerer::construct(const Expr& expr) {
+Operand Lowerer::construct(const Expr& expr) {
   Memory::Elements elements;
   for (const Expr* operand : expr.operands)
     memory_.flatten(operand->type, value(*operand), elements, Memory::BitFields::Values);
-  return Place::of(expr.type, memory_.assemble(expr.type, elements, Memory::BitFields::Values));
+  return Operand::of(expr.type, memory_.assemble(expr.type, elements, Memory::BitFields::Values));
 }
 
-Place Lowerer::unary(const Expr& expr) {
+Operand Lowerer::unary(const Expr& expr) {
   Values values = value(*expr.operands[0]);
   for (Value*& value : values) value = expr.kind == Kind::Not ? b_(Op::Not, value) : ir::math::negate(b_, value);
-  return Place::of(expr.type, std::move(values));
+  return Operand::of(expr.type, std::move(values));
 }
 
-Place Lowerer::binary(const Expr& expr) {
+Operand Lowerer::binary(const Expr& expr) {
   Values left = value(*expr.operands[0]);
   const Values right = value(*expr.operands[1]);
   const bool divides = (expr.op == Operator::Divide || expr.op == Operator::Remainder) && !isFloat(expr.type->scalar);
@@ -207,7 +210,7 @@ Place Lowerer::binary(const Expr& expr) {
     fail(diag::DivisionByZero, expr.span(), "this divides a constant by zero, which FXC refuses");
   for (size_t i = 0; i < left.size(); ++i)
     left[i] = apply(b_, expr.op, storageOf(expr.operands[0]->type->scalar), left[i], right[i]);
-  return Place::of(expr.type, std::move(left));
+  return Operand::of(expr.type, std::move(left));
 }
 
 Lowerer::Deferred Lowerer::defer(const Expr& expr, bool skipped) {
@@ -242,7 +245,7 @@ Lowerer::Deferred Lowerer::defer(const Expr& expr, bool skipped) {
   return deferred;
 }
 
-Values Lowerer::place(const Deferred& deferred) {
+Values Lowerer::append(const Deferred& deferred) {
   for (ir::Inst* inst : deferred.region) b_.append(inst);
   return deferred.values;
 }
@@ -269,25 +272,25 @@ bool Lowerer::mayRunBoth(const Expr& expr, std::initializer_list<const Deferred*
   return cheap || (rule == Dialect::Rule::Old && observable);
 }
 
-Place Lowerer::logical(const Expr& expr) {
+Operand Lowerer::logical(const Expr& expr) {
   Value* left = decide(*expr.operands[0])[0];
   const bool decisive = expr.op == Operator::Or;
-  if (left->is(!decisive)) return Place::of(expr.type, value(*expr.operands[1]));
-  if (left->isConstant() && program_.dialect.rule == Dialect::Rule::New) return Place::of(expr.type, {left});
+  if (left->is(!decisive)) return Operand::of(expr.type, value(*expr.operands[1]));
+  if (left->isConstant() && program_.dialect.rule == Dialect::Rule::New) return Operand::of(expr.type, {left});
   const Deferred right = defer(*expr.operands[1], left->isConstant());
   if (mayRunBoth(expr, {&right})) {
-    Value* other = place(right)[0];
+    Value* other = append(right)[0];
     // A Select, unlike And and Or, shows that an undefined operand goes unused.
     Value* known = b_.boolean(decisive);
-    return Place::of(expr.type, {b_(Op::Select, left, decisive ? known : other, decisive ? other : known)});
+    return Operand::of(expr.type, {b_(Op::Select, left, decisive ? known : other, decisive ? other : known)});
   }
-  if (left->isConstant()) return Place::of(expr.type, {left});
-  const ir::Builder::Body rest = [&](ir::Inst*) { return place(right); };
+  if (left->isConstant()) return Operand::of(expr.type, {left});
+  const ir::Builder::Body rest = [&](ir::Inst*) { return append(right); };
   const ir::Builder::Body decided = [&](ir::Inst*) { return Values{b_.boolean(decisive)}; };
-  return Place::of(expr.type, b_.branch(left, decisive ? decided : rest, decisive ? rest : decided)->results);
+  return Operand::of(expr.type, b_.branch(left, decisive ? decided : rest, decisive ? rest : decided)->results);
 }
 
-Place Lowerer::conditional(const Expr& expr) {
+Operand Lowerer::conditional(const Expr& expr) {
   const Values condition = decide(*expr.operands[0]);
   const bool known = condition.size() == 1 && condition[0]->isConstant();
   if (known && program_.dialect.rule == Dialect::Rule::New)
@@ -296,27 +299,28 @@ Place Lowerer::conditional(const Expr& expr) {
   const Deferred second = defer(*expr.operands[2], known && !condition[0]->is(0));
   const Deferred& skipped = condition[0]->is(0) ? first : second;
   if (known && !(mayRunBoth(expr, {&skipped}) && !skipped.cheap)) {
-    return Place::of(expr.type, place(condition[0]->is(0) ? second : first));
+    return Operand::of(expr.type, append(condition[0]->is(0) ? second : first));
   }
   if (condition.size() == 1 && !mayRunBoth(expr, {&first, &second})) {
-    const auto arm = [&](const Deferred& chosen) { return [&](ir::Inst*) { return place(chosen); }; };
-    return Place::of(expr.type, b_.branch(condition[0], arm(first), arm(second))->results);
+    const auto arm = [&](const Deferred& chosen) { return [&](ir::Inst*) { return append(chosen); }; };
+    return Operand::of(expr.type, b_.branch(condition[0], arm(first), arm(second))->results);
   }
-  place(first);
-  place(second);
-  return Place::of(expr.type, componentwise(first.values.size(), [&](size_t i) {
-                     if (first.values[i] == second.values[i]) return first.values[i];
-                     return b_(Op::Select, condition[condition.size() == 1 ? 0 : i], first.values[i], second.values[i]);
-                   }));
+  append(first);
+  append(second);
+  return Operand::of(expr.type, componentwise(first.values.size(), [&](size_t i) {
+                       if (first.values[i] == second.values[i]) return first.values[i];
+                       return b_(Op::Select, condition[condition.size() == 1 ? 0 : i], first.values[i],
+                                 second.values[i]);
+                     }));
 }
 
-/// The place to assign to. With `isRead`, it also has its present value.
-Place Lowerer::destination(const Expr& expr, bool isRead, WriteBacks& pending) {
+/// What to assign to. With `isRead`, it also has its present value.
+Operand Lowerer::destination(const Expr& expr, bool isRead, WriteBacks& pending) {
   if (expr.kind != Kind::Convert || !expr.isTarget) return evaluate(expr);
   const Expr& operand = *expr.operands[0];
-  Place whole = destination(operand, true, pending);
+  Operand whole = destination(operand, true, pending);
   if (selectsPart(operand.type, expr.type)) return convert(std::move(whole), expr.type);
-  Place temporary = memory_.allocate(expr.type, "temporary", ir::Space::Private);
+  Operand temporary = memory_.allocate(expr.type, "temporary", ir::Space::Private);
   if (isRead) memory_.copy(temporary, convert(whole, expr.type));
   pending.push_back({temporary, std::move(whole)});
   return temporary;
@@ -333,21 +337,21 @@ void Lowerer::writeBack(const WriteBacks& pending) {
   }
 }
 
-Place Lowerer::assign(const Expr& expr) {
+Operand Lowerer::assign(const Expr& expr) {
   const Expr& source = *expr.operands[1];
-  const Place from = Memory::isLarge(expr.type) ? evaluate(source) : Place::of(expr.type, value(source));
+  const Operand from = Memory::isLarge(expr.type) ? evaluate(source) : Operand::of(expr.type, value(source));
   WriteBacks pending;
-  const Place target = destination(*expr.operands[0], false, pending);
+  const Operand target = destination(*expr.operands[0], false, pending);
   memory_.copy(target, from);
   writeBack(pending);
   return target.bits != nullptr || expr.isTarget ? target : from;
 }
 
-Place Lowerer::update(const Expr& expr) {
+Operand Lowerer::update(const Expr& expr) {
   const Type* working = expr.operands[1]->type;
   const Values operand = value(*expr.operands[1]);
   WriteBacks pending;
-  const Place target = destination(*expr.operands[0], true, pending);
+  const Operand target = destination(*expr.operands[0], true, pending);
   const Values old = memory_.load(target);
   const Scalar stored = expr.type->scalar;
   const Values changed = componentwise(old.size(), [&](size_t i) {
@@ -357,8 +361,8 @@ Place Lowerer::update(const Expr& expr) {
   });
   memory_.store(target, changed);
   writeBack(pending);
-  if (expr.kind == Kind::PostUpdate) return Place::of(expr.type, old);
-  return target.bits != nullptr || expr.isTarget ? target : Place::of(expr.type, changed);
+  if (expr.kind == Kind::PostUpdate) return Operand::of(expr.type, old);
+  return target.bits != nullptr || expr.isTarget ? target : Operand::of(expr.type, changed);
 }
 
 }  // namespace wavelane::hlsl

@@ -140,7 +140,7 @@ void Lowerer::select(const Stmt& stmt) {
 void Lowerer::leave(const Stmt& stmt) {
   Values results;
   if (frame_.result) {
-    const Place from = evaluate(*stmt.expr);
+    const Operand from = evaluate(*stmt.expr);
     memory_.copy(*frame_.result, from);
   } else if (stmt.expr != nullptr) {
     results = value(*stmt.expr);

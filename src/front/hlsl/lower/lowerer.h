@@ -25,11 +25,11 @@ class Lowerer {
   /// Where a quad operation or a derivative was first needed, if one was.
   Location quadUse() const { return quadUse_; }
 
-  Place evaluate(const Expr& expr);
+  Operand evaluate(const Expr& expr);
   Values value(const Expr& expr);
-  Place convert(Place from, const Type* to);
+  Operand convert(Operand from, const Type* to);
   /// Completes the kernel. There is an argument for each parameter.
-  void lowerEntry(const Function& function, std::vector<Place> arguments);
+  void lowerEntry(const Function& function, std::vector<Operand> arguments);
 
  private:
   /// An operand that has been lowered, but not yet put anywhere.
@@ -42,8 +42,8 @@ class Lowerer {
   };
   /// A cast that is assigned to is a temporary, which is then copied to what was cast.
   struct WriteBack {
-    Place from;
-    Place to;
+    Operand from;
+    Operand to;
   };
   using WriteBacks = std::vector<WriteBack>;
   /// How one argument reaches its parameter.
@@ -56,14 +56,14 @@ class Lowerer {
 
     const Variable* parameter;
     Mode mode;
-    Place argument;
-    Place given;
+    Operand argument;
+    Operand given;
     bool writesBack = false;
   };
   struct Frame {
     const Function* function = nullptr;
     ir::Inst* exit = nullptr;
-    std::optional<Place> result;  ///< For a value too large to be the construct's results.
+    std::optional<Operand> result;  ///< For a value too large to be the construct's results.
     ir::Inst* breakTarget = nullptr;
     ir::Inst* continueTarget = nullptr;
   };
@@ -72,47 +72,47 @@ class Lowerer {
   void within(ir::Region& region, const std::function<void()>& body);
 
   // lower_expressions.cpp
-  Place dispatch(const Expr& expr);
-  Place part(const Expr& expr);
-  Place indexed(const Expr& expr, Place base);
-  Place element(const Expr& expr);
-  Place convertNumeric(Place from, const Type* to);
-  Place construct(const Expr& expr);
-  Place unary(const Expr& expr);
-  Place binary(const Expr& expr);
-  Place logical(const Expr& expr);
-  Place conditional(const Expr& expr);
-  Place destination(const Expr& expr, bool isRead, WriteBacks& pending);
+  Operand dispatch(const Expr& expr);
+  Operand part(const Expr& expr);
+  Operand indexed(const Expr& expr, Operand base);
+  Operand element(const Expr& expr);
+  Operand convertNumeric(Operand from, const Type* to);
+  Operand construct(const Expr& expr);
+  Operand unary(const Expr& expr);
+  Operand binary(const Expr& expr);
+  Operand logical(const Expr& expr);
+  Operand conditional(const Expr& expr);
+  Operand destination(const Expr& expr, bool isRead, WriteBacks& pending);
   void writeBack(const WriteBacks& pending);
-  Place assign(const Expr& expr);
-  Place update(const Expr& expr);
+  Operand assign(const Expr& expr);
+  Operand update(const Expr& expr);
   /// `skipped` says that a constant condition passes it over.
   Deferred defer(const Expr& expr, bool skipped);
-  Values place(const Deferred& deferred);
+  Values append(const Deferred& deferred);
   bool mayRunBoth(const Expr& expr, std::initializer_list<const Deferred*> operands) const;
 
   // lower_calls.cpp
-  Place callThroughInterface(const Expr& expr);
+  Operand callThroughInterface(const Expr& expr);
   /// `object` stands for the first operand.
-  Place call(const Expr& expr, const Function& function, const Place* object = nullptr);
-  Passed pass(const Expr& call, size_t position, const Variable& parameter, Place argument);
+  Operand call(const Expr& expr, const Function& function, const Operand* object = nullptr);
+  Passed pass(const Expr& call, size_t position, const Variable& parameter, Operand argument);
   void chooseCopying(Passed& passed, const std::vector<Passed>& all);
-  Place receive(const Passed& passed);
-  Place lowerCallee(const Function& function, const std::vector<Passed>& arguments, Values& outputs);
-  Place intrinsic(const Expr& expr);
-  Place runBody(const Function& function);
+  Operand receive(const Passed& passed);
+  Operand lowerCallee(const Function& function, const std::vector<Passed>& arguments, Values& outputs);
+  Operand intrinsic(const Expr& expr);
+  Operand runBody(const Function& function);
 
   // lower_variables.cpp
-  const Place& placeOf(const Variable& variable);
-  Place allocate(const Variable& variable, ir::Space space = ir::Space::Private);
-  Place hold(const Variable& variable, Place initial);
+  const Operand& operandOf(const Variable& variable);
+  Operand allocate(const Variable& variable, ir::Space space = ir::Space::Private);
+  Operand hold(const Variable& variable, Operand initial);
   void inPrologue(const std::function<void()>& body);
-  Place visibleEverywhere(const Variable& variable, Place place);
-  Place startStatic(const Variable& variable);
+  Operand visibleEverywhere(const Variable& variable, Operand operand);
+  Operand startStatic(const Variable& variable);
   void declare(const Variable& variable);
   void declareStaticLocal(const Variable& variable);
-  void markStatic(const Place& place);
-  bool isOwnVariable(const Place& place) const;
+  void markStatic(const Operand& operand);
+  bool isOwnVariable(const Operand& operand) const;
 
   // lower_statements.cpp
   void run(const Stmt& stmt);
@@ -131,10 +131,10 @@ class Lowerer {
   Memory memory_;
   front::Calls calls_;
   /// What each IR function returns, with the values that it has inside.
-  std::unordered_map<const ir::Inst*, Place> results_;
+  std::unordered_map<const ir::Inst*, Operand> results_;
   ir::Region prologue_;  ///< Initialises the statics that turn out to be used.
-  std::unordered_map<const Variable*, Place> places_;
-  std::unordered_map<const Variable*, Place> guards_;
+  std::unordered_map<const Variable*, Operand> variables_;
+  std::unordered_map<const Variable*, Operand> guards_;
   std::unordered_set<uint32_t> statics_;
   std::unordered_set<const void*> active_;  ///< Functions being lowered, and statics being initialised.
   Frame frame_;

@@ -74,6 +74,17 @@ DataType laidOut(const Type* type, Packing packing) {
   return data;
 }
 
+DataType shapeOf(const Type* type) {
+  if (type->extent.variables == 0) return {.kind = DataType::Kind::Struct};
+  if (type->isObject()) return {.kind = DataType::Kind::Vector, .scalar = ScalarType::UInt32, .columns = type->size()};
+  if (type->isNumeric()) return laidOut(type, Packing::Structured);
+  DataType shape{.kind = type->isArray() ? DataType::Kind::Array : DataType::Kind::Struct, .count = type->count};
+  if (type->isArray()) shape.members.push_back({.type = shapeOf(type->element)});
+  for (const Field& field : type->fields)
+    shape.members.push_back({.name = std::string(field.name->text), .type = shapeOf(field.type)});
+  return shape;
+}
+
 /// In a raw buffer DXC places a struct's members by the layout in force, but never pads inside a matrix or an array.
 void closeGaps(DataType& type) {
   for (Member& member : type.members) closeGaps(member.type);
@@ -92,6 +103,12 @@ Packing Types::packingOf(BufferUse use) const {
     case BufferLayout::Direct3D: break;
   }
   return uniform || use == BufferUse::TextureBuffer ? Packing::ConstantBuffer : Packing::Structured;
+}
+
+const DataType& Types::shapeInVariables(const Type* type) {
+  const auto [known, added] = shapes_.try_emplace(type->canonical);
+  if (added) known->second = shapeOf(type->canonical);
+  return known->second;
 }
 
 const DataType& Types::layoutOf(const Type* type, BufferUse use) {

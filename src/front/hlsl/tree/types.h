@@ -152,6 +152,8 @@ class Types {
 
   /// With its offsets, and without the objects in it.
   const DataType& layoutOf(const Type* type, BufferUse use);
+  /// As IR variables hold it, with an object as its two numbers. What needs no variable is an empty struct.
+  const DataType& shapeInVariables(const Type* type);
   front::Packing packingOf(BufferUse use) const;
   BufferLayout bufferLayout = BufferLayout::Direct3D;
 
@@ -165,6 +167,7 @@ class Types {
   std::array<const Type*, (static_cast<size_t>(Scalar::Double) + 1) * 5> vectors_{};
   std::map<std::tuple<uint64_t, const Type*, const ObjectInfo*>, const Type*> interned_;
   std::map<std::pair<const Type*, BufferUse>, DataType> layouts_;
+  std::map<const Type*, DataType> shapes_;
 };
 
 }  // namespace wavelane::hlsl
