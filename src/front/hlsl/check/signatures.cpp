@@ -1,4 +1,4 @@
-// Reads the signatures of intrinsics.h.
+// Matches a call's arguments against an intrinsic's prototype.
 #include "front/hlsl/check/signatures.h"
 
 #include <algorithm>
@@ -9,7 +9,9 @@
 namespace wavelane::hlsl {
 namespace {
 
+using Base = TypeRule::Base;
 using Mode = Signature::Parameter::Mode;
+using Shape = TypeRule::Shape;
 
 template <class Visit>
 void forEachIntrinsic(const Type* object, Visit visit) {
@@ -40,6 +42,11 @@ std::optional<Scalar> within(Domain domain, Scalar scalar) {
   return std::nullopt;
 }
 
+Mode modeOf(Prototype::Passing passing) {
+  if (passing == Prototype::Passing::In) return Mode::In;
+  return passing == Prototype::Passing::Out ? Mode::Out : Mode::Atomic;
+}
+
 class Matcher {
  public:
   Matcher(const Intrinsic& intrinsic, Program& program, const Type* object, const Type* explicitType,
@@ -52,19 +59,20 @@ class Matcher {
         arguments_(arguments) {}
 
   std::optional<Signature> match() {
-    if (chosen_ != nullptr && intrinsic_.signature.find('X') == std::string_view::npos) return std::nullopt;
-    if (intrinsic_.signature == kProductSignature) return product();
-    if (!readParameters() || !unify()) return std::nullopt;
-    Signature signature{typeOf({intrinsic_.signature[0], intrinsic_.signature[1]})};
-    for (const Code& code : codes_) signature.parameters.push_back({typeOf(code), code.mode});
+    const Prototype& prototype = intrinsic_.prototype;
+    if (chosen_ != nullptr && !prototype.isTemplate()) return std::nullopt;
+    if (prototype.isProduct()) return product();
+    if (!pairArguments() || !unify()) return std::nullopt;
+    Signature signature{typeOf({prototype.result()})};
+    for (const Pairing& pairing : pairings_) signature.parameters.push_back({typeOf(pairing), pairing.mode});
     const bool known = std::ranges::all_of(signature.parameters, [](const auto& p) { return p.type != nullptr; });
     return known && signature.result != nullptr ? std::optional(std::move(signature)) : std::nullopt;
   }
 
  private:
-  struct Code {
-    char scalar;
-    char shape;
+  /// A parameter, and the argument that it takes.
+  struct Pairing {
+    TypeRule rule;
     Mode mode = Mode::In;
     const Expr* argument = nullptr;
   };
@@ -74,34 +82,27 @@ class Matcher {
     return object.coordinates() + (object.is(kMultisample) ? 1 : 0) - (object.is(kCube) ? 1 : 0);
   }
 
-  bool readParameters() {
+  bool pairArguments() {
     size_t used = 0;
-    bool optional = false;
-    for (std::string_view rest = intrinsic_.signature.substr(3); !rest.empty();) {
-      rest.remove_prefix(1);
-      const std::string_view word = rest.substr(0, rest.find(' '));
-      rest.remove_prefix(word.size());
-      optional |= word == "|";
-      if (word == "|") continue;
-      Code code{word[word.size() - 2], word.back(),
-                word[0] == '>'   ? Mode::Out
-                : word[0] == '&' ? Mode::Atomic
-                                 : Mode::In};
-      if (code.shape == 'o' && object_->isObject(kCube)) {
-        codes_.push_back({'i', '1', Mode::Omitted});
+    for (const auto& [rule, passing, optional] : intrinsic_.prototype.parameters()) {
+      if (rule.shape == Shape::Offset && object_->isObject(kCube)) {
+        pairings_.push_back({{Base::Fixed, Scalar::Int}, Mode::Omitted});
         continue;
       }
-      if ((code.shape == 'S' || code.shape == 'C') && object_->isObject(kCombined)) {
-        codes_.push_back({code.scalar, code.shape, Mode::Omitted});
+      if ((rule.base == Base::Sampler || rule.base == Base::ComparisonSampler) && object_->isObject(kCombined)) {
+        pairings_.push_back({rule, Mode::Omitted});
         continue;
       }
-      const size_t count = code.shape == 'z' ? countSizes() : code.shape == '.' ? arguments_.size() - used : 1;
+      TypeRule each = rule;
+      size_t count = rule.base == Base::Rest ? arguments_.size() - used : 1;
+      if (rule.shape == Shape::Sizes) {
+        each.shape = Shape::Fixed;
+        count = countSizes();
+      }
       if (used + count > arguments_.size()) return optional;
-      if (code.shape == 'z') code.shape = '1';
-      for (size_t i = 0; i < count; ++i) {
-        code.argument = arguments_[used++];
-        codes_.push_back(code);
-      }
+      for (const Expr* argument : std::span(arguments_).subspan(used, count))
+        pairings_.push_back({each, modeOf(passing), argument});
+      used += count;
     }
     return used == arguments_.size();
   }
@@ -115,41 +116,41 @@ class Matcher {
     return object_ != nullptr && !program_.dialect.fxc && !negative ? unsignedOf(usual) : usual;
   }
 
-  /// Finds what T, X and the free shape stand for.
+  /// Finds what T, Data, NonNumeric and the free shape stand for.
   bool unify() {
     std::optional<Scalar> scalar;
     Scalar settled = Scalar::Bool;
     const bool isMethod = object_ != nullptr;
-    for (const Code& code : codes_) {
-      if (code.argument == nullptr) continue;
-      const Type* type = code.argument->type;
-      if (code.scalar == 'X' && chosen_ == nullptr && !program_.dialect.fxc)
-        chosen_ = settledType(types_, *code.argument);
-      if (code.scalar == 'A' && chosen_ == nullptr && (type->isAggregate() || type->isObject())) chosen_ = type;
-      const bool free = code.shape == '*' || code.shape == 'v' || code.shape == 'm';
-      if ((free || code.scalar == 'T') && !type->isNumeric()) return false;
-      if (free && code.mode == Mode::In && !unifyShape(type, code.shape)) return false;
+    for (const auto& [rule, mode, argument] : pairings_) {
+      if (argument == nullptr) continue;
+      const Type* type = argument->type;
+      if (rule.base == Base::Data && chosen_ == nullptr && !program_.dialect.fxc)
+        chosen_ = settledType(types_, *argument);
+      if (rule.base == Base::NonNumeric && chosen_ == nullptr && (type->isAggregate() || type->isObject()))
+        chosen_ = type;
+      if ((rule.isFree() || rule.base == Base::Common) && !type->isNumeric()) return false;
+      if (rule.isFree() && mode == Mode::In && !unifyShape(type, rule.shape)) return false;
       // With FXC, an atomic method's result decides its signedness where the operand is a literal.
-      if (code.scalar == 'T' && (code.mode == Mode::In || (isMethod && program_.dialect.fxc && isLiteral(*scalar)))) {
+      if (rule.base == Base::Common && (mode == Mode::In || (isMethod && program_.dialect.fxc && isLiteral(*scalar)))) {
         scalar = scalar ? commonScalar(*scalar, type->scalar) : type->scalar;
-        settled = std::max(settled, settledScalar(*code.argument));
+        settled = std::max(settled, settledScalar(*argument));
       }
     }
     if (!scalar) return true;
-    const bool atomic = codes_[0].mode == Mode::Atomic;
-    const Scalar wanted = atomic ? codes_[0].argument->type->scalar : isLiteral(*scalar) ? settled : *scalar;
+    const bool atomic = intrinsic_.prototype.isAtomic();
+    const Scalar wanted = atomic ? pairings_[0].argument->type->scalar : isLiteral(*scalar) ? settled : *scalar;
     scalar_ = within(intrinsic_.domain, wanted);
     const unsigned bits = ir::bitWidth(irType(wanted));
     return scalar_ && (!atomic || (*scalar_ == wanted && (bits == 32 || (bits == 64 && !isFloat(wanted)))));
   }
 
-  bool unifyShape(const Type* type, char letter) {
-    if (letter == 'm' && type->kind == Type::Kind::Vector) return false;
+  bool unifyShape(const Type* type, Shape shape) {
+    if (shape == Shape::Matrix && type->kind == Type::Kind::Vector) return false;
     // A determinant is that of the leading square.
     const uint32_t order = std::min(type->rows, type->columns);
-    if (letter == 'm' && type->isMatrix() && intrinsic_.signature[1] == '1')
+    if (shape == Shape::Matrix && type->isMatrix() && intrinsic_.prototype.result().shape == Shape::Fixed)
       type = types_.matrix(type->scalar, order, order);
-    if (letter == 'v' && type->isMatrix()) {
+    if (shape == Shape::Vector && type->isMatrix()) {
       if (type->size() != 1) return false;
       type = types_.vector(type->scalar, 1);
     }
@@ -161,40 +162,40 @@ class Matcher {
     return shape_ != nullptr;
   }
 
-  const Type* typeOf(const Code& code) {
-    switch (code.scalar) {
-      case '-': return types_.voidType();
-      case '$': return code.argument->kind == Expr::Kind::String ? types_.string() : nullptr;
-      case 'E': return object_->element;
-      case 'X': return chosen_ != nullptr && chosen_->isPlainData() ? chosen_ : nullptr;
-      case 'S': return types_.object(*findObject("SamplerState"));
-      case 'C': return types_.object(*findObject("SamplerComparisonState"));
-      case 'A': return chosen_;
-      case '.': return code.argument->type->isNumeric() ? settledType(types_, *code.argument) : nullptr;
-      case 'T': return shaped(*scalar_, code.shape);
-      case 'G': return shaped(object_->element->scalar, code.shape);
-      default: {
-        using enum Scalar;
-        constexpr std::array kScalars = {Bool, Int, UInt, Float, Double, Float16, Int16, UInt16, UInt64};
-        return shaped(kScalars[std::string_view("biufdhswq").find(code.scalar)], code.shape);
-      }
+  /// Null if the argument does not suit.
+  const Type* typeOf(const Pairing& pairing) {
+    const auto& [rule, mode, argument] = pairing;
+    switch (rule.base) {
+      case Base::Fixed: return shaped(rule.scalar, rule);
+      case Base::Common: return shaped(*scalar_, rule);
+      case Base::Channel: return shaped(object_->element->scalar, rule);
+      case Base::Void: return types_.voidType();
+      case Base::Element: return object_->element;
+      case Base::Data: return chosen_ != nullptr && chosen_->isPlainData() ? chosen_ : nullptr;
+      case Base::Sampler: return types_.object(*findObject("SamplerState"));
+      case Base::ComparisonSampler: return types_.object(*findObject("SamplerComparisonState"));
+      case Base::NonNumeric: return chosen_;
+      case Base::String: return argument->kind == Expr::Kind::String ? types_.string() : nullptr;
+      case Base::Rest: return argument->type->isNumeric() ? settledType(types_, *argument) : nullptr;
     }
+    return nullptr;
   }
 
-  const Type* shaped(Scalar scalar, char shape) {
-    switch (shape) {
-      case '*':
-      case 'v':
-      case 'm': return types_.shaped(shape_, scalar);
-      case 't':
+  const Type* shaped(Scalar scalar, const TypeRule& rule) {
+    switch (rule.shape) {
+      case Shape::Fixed: return types_.tuple(scalar, rule.length);
+      case Shape::Any:
+      case Shape::Vector:
+      case Shape::Matrix: return types_.shaped(shape_, scalar);
+      case Shape::Transposed:
         return shape_->isScalar() ? types_.scalar(scalar) : types_.matrix(scalar, shape_->columns, shape_->rows);
-      case 'c': return types_.tuple(scalar, object_->object->coordinates());
-      case 'p': return types_.tuple(scalar, object_->object->coordinates() + 1);
-      case 'g':
-      case 'o': return types_.tuple(scalar, object_->object->dimensions());
-      case 'z': return types_.tuple(scalar, countSizes());
-      default: return types_.tuple(scalar, shape - '0');
+      case Shape::Coords: return types_.tuple(scalar, object_->object->coordinates());
+      case Shape::CoordsAndMip: return types_.tuple(scalar, object_->object->coordinates() + 1);
+      case Shape::Axes:
+      case Shape::Offset: return types_.tuple(scalar, object_->object->dimensions());
+      case Shape::Sizes: return types_.tuple(scalar, countSizes());
     }
+    return nullptr;
   }
 
   /// A vector is a row on the left and a column on the right. The longer inner dimension is cut.
@@ -226,7 +227,7 @@ class Matcher {
   const Type* object_;
   const Type* chosen_;
   const Exprs& arguments_;
-  std::vector<Code> codes_;
+  std::vector<Pairing> pairings_;
   std::optional<Scalar> scalar_;
   const Type* shape_ = nullptr;
 };

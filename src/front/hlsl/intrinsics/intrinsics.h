@@ -1,24 +1,11 @@
-// The built-in functions and methods. One row of a table gives an overload's signature and its meaning.
-//
-// A signature is the result, a colon, and the parameters, of which those after `|` are optional. Each is two letters.
-//
-//   The scalar   T  the one that suits all such arguments, within the row's domain
-//                b  bool     i  int       u  uint       f  float      d  double
-//                h  float16_t    s  int16_t    w  uint16_t    q  uint64_t    G  that of the resource's element
-//   The shape    *  the one that suits all such arguments     v  the same, but no matrix     m  a matrix or a scalar
-//                t  that matrix transposed     1 to 4  so many
-//                c  the resource's coordinates     p  those and a mip     g  a gradient     o  an offset, if it has one
-//                z  each of its sizes: a vector as a result, and otherwise a parameter for each
-//   Whole types  -- void    EE the resource's element    XX the template's argument    SS, CC a sampler, a comparison
-//                sampler    AA any type but a number    $$ a string    .. any more arguments
-//
-// `>` marks an `out` parameter, and `&` the memory that an atomic acts on.
+// The built-in functions and methods. One row of a table gives an overload's prototype and its meaning.
 #pragma once
 
 #include <span>
 #include <string_view>
 
 #include "front/hlsl/dialect.h"
+#include "front/hlsl/intrinsics/prototype.h"
 #include "front/hlsl/lower/memory.h"
 #include "front/vectors.h"
 
@@ -60,16 +47,13 @@ enum class Access : uint8_t { Any, ReadOnly, Writable };
 
 struct Intrinsic {
   std::string_view name;
-  std::string_view signature;
+  Prototype prototype;
   /// Null for one that only the other stages may call.
   Values (*lower)(Call&) = nullptr;
   Domain domain = Domain::Any;
   uint32_t objects = 0;  ///< For a method, the traits of which its object has one.
   Access access = Access::Any;
 };
-
-/// The signature of `mul`, whose shapes follow rules of their own.
-inline constexpr std::string_view kProductSignature = "product";
 
 std::span<const Intrinsic> mathIntrinsics();
 std::span<const Intrinsic> threadIntrinsics();

@@ -221,40 +221,52 @@ Values gatherRaw(Call& c) {
 
 constexpr uint32_t kFlat = k1D | k2D | k3D;
 constexpr uint32_t kGatherable = k2D | kCube;
-constexpr std::string_view kAtomic = "--: u1 T1 | >T1";
-constexpr std::string_view kAtomic64 = "--: u1 q1 | >q1";
-constexpr std::string_view kGather = "G4: SS fc | io >u1";
-constexpr std::string_view kGatherFour = "G4: SS fc i2 i2 i2 i2 | >u1";
-constexpr std::string_view kGatherCompare = "f4: CC fc f1 | io >u1";
-constexpr std::string_view kGatherCompareFour = "f4: CC fc f1 i2 i2 i2 i2 | >u1";
+constexpr Prototype kAtomic = "void (uint address, T value [, out T old])";
+constexpr Prototype kAtomic64 = "void (uint address, uint64_t value [, out uint64_t old])";
+constexpr Prototype kGather =
+    "Channel4 (SamplerState s, float<coords> location [, int<offset> offset, out uint status])";
+constexpr Prototype kGatherFour =
+    "Channel4 (SamplerState s, float<coords> location, int2 offset1, int2 offset2, int2 offset3, int2 offset4 "
+    "[, out uint status])";
+constexpr Prototype kGatherCompare =
+    "float4 (SamplerComparisonState s, float<coords> location, float reference "
+    "[, int<offset> offset, out uint status])";
+constexpr Prototype kGatherCompareFour =
+    "float4 (SamplerComparisonState s, float<coords> location, float reference, "
+    "int2 offset1, int2 offset2, int2 offset3, int2 offset4 [, out uint status])";
 
-constexpr Intrinsic method(std::string_view name, uint32_t objects, Access access, std::string_view signature,
+constexpr Intrinsic method(std::string_view name, uint32_t objects, Access access, Prototype prototype,
                            Values (*lower)(Call&) = nullptr, Domain domain = Domain::Word) {
-  return {name, signature, lower, domain, objects, access};
+  return {name, prototype, lower, domain, objects, access};
 }
 
 constexpr Intrinsic kMethods[] = {
-    method("GetDimensions", kRecords, Any, "--: >u1 >u1", getDimensions),
-    method("GetDimensions", kRaw | kTexels, Any, "--: >uz", getDimensions),
-    method("GetDimensions", kMipmapped, ReadOnly, "--: u1 >uz >u1", getDimensions),
-    method("Length", kRecords | kRaw | kTexels, Any, "uz:", length),
+    method("GetDimensions", kRecords, Any, "void (out uint count, out uint stride)", getDimensions),
+    method("GetDimensions", kRaw | kTexels, Any, "void (out uint<sizes> size)", getDimensions),
+    method("GetDimensions", kMipmapped, ReadOnly, "void (uint mip, out uint<sizes> size, out uint mipCount)",
+           getDimensions),
+    method("Length", kRecords | kRaw | kTexels, Any, "uint<sizes> ()", length),
 
-    method("Load", kStructured, Any, "EE: u1 | >u1", [](Call& c) { return c.memory.load(record(c, c[1][0])); }),
-    method("Append", kAppend, Any, "--: EE", append),
-    method("Consume", kConsume, Any, "EE:", [](Call& c) { return c.memory.load(record(c, query(c, Op::Decrement))); }),
-    method("IncrementCounter", kStructured, Writable, "u1:", [](Call& c) { return Values{query(c, Op::Increment)}; }),
-    method("DecrementCounter", kStructured, Writable, "u1:", [](Call& c) { return Values{query(c, Op::Decrement)}; }),
+    method("Load", kStructured, Any, "Element (uint index [, out uint status])",
+           [](Call& c) { return c.memory.load(record(c, c[1][0])); }),
+    method("Append", kAppend, Any, "void (Element value)", append),
+    method("Consume", kConsume, Any, "Element ()",
+           [](Call& c) { return c.memory.load(record(c, query(c, Op::Decrement))); }),
+    method("IncrementCounter", kStructured, Writable, "uint ()",
+           [](Call& c) { return Values{query(c, Op::Increment)}; }),
+    method("DecrementCounter", kStructured, Writable, "uint ()",
+           [](Call& c) { return Values{query(c, Op::Decrement)}; }),
 
-    method("Load", kRaw, Any, "u1: u1 | >u1", loadRaw),
-    method("Load", kRaw, Any, "XX: u1 | >u1", loadRaw),
-    method("Load2", kRaw, Any, "u2: u1 | >u1", loadRaw),
-    method("Load3", kRaw, Any, "u3: u1 | >u1", loadRaw),
-    method("Load4", kRaw, Any, "u4: u1 | >u1", loadRaw),
-    method("Store", kRaw, Writable, "--: u1 u1", storeRaw),
-    method("Store", kRaw, Writable, "--: u1 XX", storeRaw),
-    method("Store2", kRaw, Writable, "--: u1 u2", storeRaw),
-    method("Store3", kRaw, Writable, "--: u1 u3", storeRaw),
-    method("Store4", kRaw, Writable, "--: u1 u4", storeRaw),
+    method("Load", kRaw, Any, "uint (uint address [, out uint status])", loadRaw),
+    method("Load", kRaw, Any, "Data (uint address [, out uint status])", loadRaw),
+    method("Load2", kRaw, Any, "uint2 (uint address [, out uint status])", loadRaw),
+    method("Load3", kRaw, Any, "uint3 (uint address [, out uint status])", loadRaw),
+    method("Load4", kRaw, Any, "uint4 (uint address [, out uint status])", loadRaw),
+    method("Store", kRaw, Writable, "void (uint address, uint value)", storeRaw),
+    method("Store", kRaw, Writable, "void (uint address, Data value)", storeRaw),
+    method("Store2", kRaw, Writable, "void (uint address, uint2 value)", storeRaw),
+    method("Store3", kRaw, Writable, "void (uint address, uint3 value)", storeRaw),
+    method("Store4", kRaw, Writable, "void (uint address, uint4 value)", storeRaw),
     method("InterlockedAdd", kRaw, Writable, kAtomic, atomic<Combine::Add>),
     method("InterlockedAnd", kRaw, Writable, kAtomic, atomic<Combine::And>),
     method("InterlockedOr", kRaw, Writable, kAtomic, atomic<Combine::Or>),
@@ -262,8 +274,10 @@ constexpr Intrinsic kMethods[] = {
     method("InterlockedMin", kRaw, Writable, kAtomic, atomic<Combine::Min>),
     method("InterlockedMax", kRaw, Writable, kAtomic, atomic<Combine::Max>),
     method("InterlockedExchange", kRaw, Writable, kAtomic, atomic<Combine::Exchange>),
-    method("InterlockedCompareExchange", kRaw, Writable, "--: u1 T1 T1 >T1", atomic<Combine::CompareExchange>),
-    method("InterlockedCompareStore", kRaw, Writable, "--: u1 T1 T1", atomic<Combine::CompareExchange>),
+    method("InterlockedCompareExchange", kRaw, Writable, "void (uint address, T compare, T value, out T old)",
+           atomic<Combine::CompareExchange>),
+    method("InterlockedCompareStore", kRaw, Writable, "void (uint address, T compare, T value)",
+           atomic<Combine::CompareExchange>),
     method("InterlockedAdd64", kRaw, Writable, kAtomic64, atomic<Combine::Add>),
     method("InterlockedAnd64", kRaw, Writable, kAtomic64, atomic<Combine::And>),
     method("InterlockedOr64", kRaw, Writable, kAtomic64, atomic<Combine::Or>),
@@ -271,27 +285,59 @@ constexpr Intrinsic kMethods[] = {
     method("InterlockedMin64", kRaw, Writable, kAtomic, atomic<Combine::Min>, Domain::Long),
     method("InterlockedMax64", kRaw, Writable, kAtomic, atomic<Combine::Max>, Domain::Long),
     method("InterlockedExchange64", kRaw, Writable, kAtomic64, atomic<Combine::Exchange>),
-    method("InterlockedCompareExchange64", kRaw, Writable, "--: u1 q1 q1 >q1", atomic<Combine::CompareExchange>),
-    method("InterlockedCompareStore64", kRaw, Writable, "--: u1 q1 q1", atomic<Combine::CompareExchange>),
-    method("InterlockedExchangeFloat", kRaw, Writable, "--: u1 f1 >f1", atomic<Combine::Exchange>),
-    method("InterlockedCompareExchangeFloatBitwise", kRaw, Writable, "--: u1 f1 f1 >f1",
+    method("InterlockedCompareExchange64", kRaw, Writable,
+           "void (uint address, uint64_t compare, uint64_t value, out uint64_t old)", atomic<Combine::CompareExchange>),
+    method("InterlockedCompareStore64", kRaw, Writable, "void (uint address, uint64_t compare, uint64_t value)",
            atomic<Combine::CompareExchange>),
-    method("InterlockedCompareStoreFloatBitwise", kRaw, Writable, "--: u1 f1 f1", atomic<Combine::CompareExchange>),
+    method("InterlockedExchangeFloat", kRaw, Writable, "void (uint address, float value, out float old)",
+           atomic<Combine::Exchange>),
+    method("InterlockedCompareExchangeFloatBitwise", kRaw, Writable,
+           "void (uint address, float compare, float value, out float old)", atomic<Combine::CompareExchange>),
+    method("InterlockedCompareStoreFloatBitwise", kRaw, Writable, "void (uint address, float compare, float value)",
+           atomic<Combine::CompareExchange>),
 
-    method("Load", kTyped, Any, "EE: ic | >u1", loadTexel),
-    method("Load", kFlat, Writable, "EE: ic | >u1", loadTexel),
-    method("Load", kFlat, ReadOnly, "EE: ip | io >u1", loadTexel),
-    method("Load", kMultisample, Any, "EE: ic i1 | io >u1", loadTexel),
+    method("Load", kTyped, Any, "Element (int<coords> location [, out uint status])", loadTexel),
+    method("Load", kFlat, Writable, "Element (int<coords> location [, out uint status])", loadTexel),
+    method("Load", kFlat, ReadOnly, "Element (int<coords+mip> location [, int<offset> offset, out uint status])",
+           loadTexel),
+    method("Load", kMultisample, Any,
+           "Element (int<coords> location, int sample [, int<offset> offset, out uint status])", loadTexel),
 
-    method("Sample", kMipmapped, ReadOnly, "EE: SS fc | io f1 >u1", sample<Level::Derivatives>),
-    method("SampleBias", kMipmapped, ReadOnly, "EE: SS fc f1 | io f1 >u1", sample<Level::Biased>),
-    method("SampleGrad", kMipmapped, ReadOnly, "EE: SS fc fg fg | io f1 >u1", sample<Level::Gradients>),
-    method("SampleLevel", kMipmapped, ReadOnly, "EE: SS fc f1 | io >u1", sample<Level::Given>),
-    method("SampleCmp", kMipmapped, ReadOnly, "f1: CC fc f1 | io f1 >u1", sample<Level::Derivatives>),
-    method("SampleCmpBias", kMipmapped, ReadOnly, "f1: CC fc f1 f1 | io f1 >u1", sample<Level::Biased>),
-    method("SampleCmpGrad", kMipmapped, ReadOnly, "f1: CC fc f1 fg fg | io f1 >u1", sample<Level::Gradients>),
-    method("SampleCmpLevel", kMipmapped, ReadOnly, "f1: CC fc f1 f1 | io >u1", sample<Level::Given>),
-    method("SampleCmpLevelZero", kMipmapped, ReadOnly, "f1: CC fc f1 | io >u1", sample<Level::Zero>),
+    method("Sample", kMipmapped, ReadOnly,
+           "Element (SamplerState s, float<coords> location "
+           "[, int<offset> offset, float clamp, out uint status])",
+           sample<Level::Derivatives>),
+    method("SampleBias", kMipmapped, ReadOnly,
+           "Element (SamplerState s, float<coords> location, float bias "
+           "[, int<offset> offset, float clamp, out uint status])",
+           sample<Level::Biased>),
+    method("SampleGrad", kMipmapped, ReadOnly,
+           "Element (SamplerState s, float<coords> location, float<axes> ddx, float<axes> ddy "
+           "[, int<offset> offset, float clamp, out uint status])",
+           sample<Level::Gradients>),
+    method("SampleLevel", kMipmapped, ReadOnly,
+           "Element (SamplerState s, float<coords> location, float lod [, int<offset> offset, out uint status])",
+           sample<Level::Given>),
+    method("SampleCmp", kMipmapped, ReadOnly,
+           "float (SamplerComparisonState s, float<coords> location, float reference "
+           "[, int<offset> offset, float clamp, out uint status])",
+           sample<Level::Derivatives>),
+    method("SampleCmpBias", kMipmapped, ReadOnly,
+           "float (SamplerComparisonState s, float<coords> location, float reference, float bias "
+           "[, int<offset> offset, float clamp, out uint status])",
+           sample<Level::Biased>),
+    method("SampleCmpGrad", kMipmapped, ReadOnly,
+           "float (SamplerComparisonState s, float<coords> location, float reference, float<axes> ddx, float<axes> ddy "
+           "[, int<offset> offset, float clamp, out uint status])",
+           sample<Level::Gradients>),
+    method("SampleCmpLevel", kMipmapped, ReadOnly,
+           "float (SamplerComparisonState s, float<coords> location, float reference, float lod "
+           "[, int<offset> offset, out uint status])",
+           sample<Level::Given>),
+    method("SampleCmpLevelZero", kMipmapped, ReadOnly,
+           "float (SamplerComparisonState s, float<coords> location, float reference "
+           "[, int<offset> offset, out uint status])",
+           sample<Level::Zero>),
 
     method("Gather", kGatherable, ReadOnly, kGather, gather<0>),
     method("GatherRed", kGatherable, ReadOnly, kGather, gather<0>),
@@ -312,13 +358,17 @@ constexpr Intrinsic kMethods[] = {
     method("GatherCmpGreen", k2D, ReadOnly, kGatherCompareFour, gather<1>),
     method("GatherCmpBlue", k2D, ReadOnly, kGatherCompareFour, gather<2>),
     method("GatherCmpAlpha", k2D, ReadOnly, kGatherCompareFour, gather<3>),
-    method("CalculateLevelOfDetail", kMipmapped, ReadOnly, "f1: SS fg", levelOfDetail<true>),
-    method("CalculateLevelOfDetail", kMipmapped, ReadOnly, "f1: CC fg", levelOfDetail<true>),
-    method("CalculateLevelOfDetailUnclamped", kMipmapped, ReadOnly, "f1: SS fg", levelOfDetail<false>),
-    method("CalculateLevelOfDetailUnclamped", kMipmapped, ReadOnly, "f1: CC fg", levelOfDetail<false>),
-    method("GetSamplePosition", kMultisample, Any, "f2: i1", samplePosition),
-    method("Append", kStream, Any, "--: EE"),
-    method("RestartStrip", kStream, Any, "--:"),
+    method("CalculateLevelOfDetail", kMipmapped, ReadOnly, "float (SamplerState s, float<axes> location)",
+           levelOfDetail<true>),
+    method("CalculateLevelOfDetail", kMipmapped, ReadOnly, "float (SamplerComparisonState s, float<axes> location)",
+           levelOfDetail<true>),
+    method("CalculateLevelOfDetailUnclamped", kMipmapped, ReadOnly, "float (SamplerState s, float<axes> location)",
+           levelOfDetail<false>),
+    method("CalculateLevelOfDetailUnclamped", kMipmapped, ReadOnly,
+           "float (SamplerComparisonState s, float<axes> location)", levelOfDetail<false>),
+    method("GetSamplePosition", kMultisample, Any, "float2 (int sample)", samplePosition),
+    method("Append", kStream, Any, "void (Element value)"),
+    method("RestartStrip", kStream, Any, "void ()"),
 };
 
 }  // namespace

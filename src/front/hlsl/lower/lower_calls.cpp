@@ -277,7 +277,7 @@ Operand Lowerer::intrinsic(const Expr& expr) {
       argument.text = unquote(operand->text->text);
     } else if (operand->kind == Expr::Kind::Output) {
       argument.target = destination(*operand->operands[0], false, pending);
-    } else if (call.size() == 0 && intrinsic.signature.find('&') != std::string_view::npos) {
+    } else if (call.size() == 0 && intrinsic.prototype.isAtomic()) {
       argument.target = evaluate(*operand);
     } else {
       argument.values = value(*operand);
