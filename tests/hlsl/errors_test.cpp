@@ -158,6 +158,25 @@ TEST(Errors, RefuseWhatHidesAMistake) {
   for (const Case& each : onlyFxc) EXPECT_EQ(errorsOf(shader(each.globals, each.body), {.profile = "cs_6_0"}), "");
 }
 
+TEST(Errors, OfBufferPointers) {
+  const std::string types = "struct A { int a; }; struct B : A {}; vk::BufferPointer<A, 8> p;";
+  expectErrors({
+      {types, "p.a;", "has no member 'a'"},
+      {types, "p + 1;", "cannot be applied"},
+      {types, "vk::BufferPointer<B, 8> q = p;", "without a cast"},
+      {types, "vk::static_pointer_cast<B>(p);", "'B' is not a base of 'A'"},
+      {types, "vk::reinterpret_pointer_cast<B, 16>(p);", "cannot raise a pointer's alignment"},
+      {types, "vk::reinterpret_pointer_cast<B>(1);", "takes one vk::BufferPointer"},
+      {"struct S;", "vk::BufferPointer<S>(0).Get();", "'S' is not yet defined"},
+      {"", "vk::BufferPointer<Texture2D>(0).Get();", "a buffer cannot hold"},
+      {"", "vk::BufferPointer<int, 12>(0).Get();", "power of two, not 12"},
+      {"", "vk::RawBufferLoad(0, -16);", "power of two, not -16"},
+      {"", "vk::RawBufferStore(0, 1, id);", "the alignment must be a constant"},
+      {"", "vk::RawBufferLoad<int>(0) = 1;", "cannot assign"},
+      {"", "int a[vk::RawBufferLoad(0)];", "must be a constant"},
+  });
+}
+
 TEST(Errors, SpareCodeThatCannotRun) {
   const std::string source = shader("static const int N = 2; static int a[N]; void unused() { a[N] = 1; }",
                                     "if (N > 2) Out[0] = a[2]; Out[1] = N > 2 ? a[2] : 0; Out[2] = N > 2 && a[2];");

@@ -73,6 +73,8 @@ std::string Dialect::predefinedMacros() const {
     define("__spirv__", 1);
     define("__SPIRV_MAJOR_VERSION__", 1);
     define("__SPIRV_MINOR_VERSION__", *spirvMinorVersion);
+    text += "#define __has_feature(name) __WAVELANE_FEATURE_##name\n";
+    define("__WAVELANE_FEATURE_hlsl_vk_buffer_pointer", 1);
   }
   if (fxc) return text;
   const std::array stages = {"PIXEL", "VERTEX", "GEOMETRY", "HULL", "DOMAIN", "COMPUTE", "LIBRARY"};

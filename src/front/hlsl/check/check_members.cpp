@@ -83,6 +83,12 @@ Expr* Checker::member(Expr* object, const Token& name) {
   return symbol->variable != nullptr ? variable(symbol->variable, name.location) : symbol->constant;
 }
 
+Expr* Checker::pointee(Expr* pointer, const Type* type) {
+  if (!type->complete) fail(diag::IncompleteType, pointer->span(), "'{}' is not yet defined", nameOf(type));
+  if (!type->isPlainData()) fail(diag::InvalidType, pointer->span(), "a buffer cannot hold '{}'", nameOf(type));
+  return make(Kind::Pointee, type, pointer->location, {pointer});
+}
+
 Expr* Checker::element(Expr* resource, Expr* subscript, Expr* level, Location location) {
   const Type* type = resource->type;
   Exprs operands = {resource, implicit(subscript, types_.tuple(Scalar::UInt, type->object->coordinates()))};

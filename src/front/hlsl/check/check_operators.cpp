@@ -57,6 +57,7 @@ const char* Checker::whyFixed(const Expr& target) const {
     case Kind::BitField:
     case Kind::Index: return whyFixed(*base);
     case Kind::Element: return base->type->isObject(kWritable) ? nullptr : "the resource is read-only; use its RW form";
+    case Kind::Pointee: return nullptr;
     case Kind::Contents: return "a constant buffer is read-only";
     case Kind::Assign:
     case Kind::Update: return program_.dialect.fxc ? "it is a value, not a variable" : whyFixed(*base);

@@ -83,6 +83,7 @@ class Checker {
   // check_members.cpp
   Expr* member(Expr* object, const Token& name);
   Expr* field(Expr* object, const Symbol& symbol, Location location);
+  Expr* pointee(Expr* pointer, const Type* type);
   Expr* index(Expr* base, Expr* subscript, Location location);
 
   // check_calls.cpp

@@ -189,6 +189,7 @@ bool keepsScalars(const Type* from, const Type* to) {
 
 bool convertsFlat(const Type* from, const Type* to, const Dialect& dialect) {
   if (!from->isAggregate() || !to->isAggregate() || to->isInterface) return false;
+  if (from->pointee != nullptr || to->pointee != nullptr) return false;
   const bool isAllowed = dialect.rule != Dialect::Rule::New || (from->isArray() && to->isArray()) || to->isUnnamed;
   return isAllowed && countElements(from) == countElements(to) && canCast(from, to) && keepsScalars(from, to);
 }

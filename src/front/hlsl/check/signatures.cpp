@@ -18,6 +18,7 @@ void forEachIntrinsic(const Type* object, Visit visit) {
   if (object == nullptr) {
     std::ranges::for_each(mathIntrinsics(), visit);
     std::ranges::for_each(threadIntrinsics(), visit);
+    std::ranges::for_each(addressIntrinsics(), visit);
     return;
   }
   const Access access = object->isObject(kWritable) ? Access::Writable : Access::ReadOnly;

@@ -57,6 +57,7 @@ struct Intrinsic {
 
 std::span<const Intrinsic> mathIntrinsics();
 std::span<const Intrinsic> threadIntrinsics();
+std::span<const Intrinsic> addressIntrinsics();
 std::span<const Intrinsic> resourceMethods();
 
 /// The difference across a quad, along axis 0 or 1.

@@ -171,6 +171,8 @@ uint32_t Bindings::add(ResourceInfo resource, const Placement& placement, Locati
   resource.pushConstant = placement.pushConstant;
   resource.combined |= placement.combined;
   resource.declarationOrder = order_;
+  // Device memory may have joined the resources, and is declared nowhere.
+  locations_.resize(resources_.size());
   resources_.push_back(std::move(resource));
   locations_.push_back(location);
   return resources_.size();
@@ -286,8 +288,8 @@ uint32_t Bindings::heap(const Type* type) {
 void Bindings::finish() {
   for (size_t i = 0; i < resources_.size(); ++i) {
     const ResourceInfo& resource = resources_[i];
-    const Location location = locations_[i];
     if (!resource.used) continue;
+    const Location location = locations_[i];
     if (resource.kind == ResourceKind::ConstantBuffer && resource.element.size > kMaxConstantBufferBytes) {
       failTooLarge(resource.name, resource.element.size, location);
     }
@@ -318,6 +320,7 @@ void Bindings::assignRegisters() {
       end = std::max(end, uint64_t{resource.slot} + length(resource));
     }
     for (ResourceInfo& resource : resources_) {
+      if (resource.kind == ResourceKind::DeviceMemory) continue;
       if (resource.hasRegister || resource.used != used || (resource.arraySize != ResourceInfo::kUnbounded) != bounded)
         continue;
       resource.slot =

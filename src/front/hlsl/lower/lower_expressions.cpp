@@ -76,6 +76,7 @@ Operand Lowerer::dispatch(const Expr& expr) {
     case Kind::Element:
     case Kind::Contents:
     case Kind::HeapEntry: return element(expr);
+    case Kind::Pointee: return memory_.atAddress(expr.type, value(*expr.operands[0])[0]);
     case Kind::Convert: return convert(evaluate(*expr.operands[0]), expr.type);
     case Kind::Construct: return construct(expr);
     case Kind::Negate:

@@ -28,6 +28,8 @@ class Memory {
   Operand uniform(const Type* type, Handle buffer, const DataType* layout, uint32_t offset);
   Operand bufferElement(const Type* buffer, Handle resource, Value* element);
   Operand rawElement(const Type* type, Handle resource, Value* address);
+  /// In device memory, laid out as a structured buffer's element is.
+  Operand atAddress(const Type* type, Value* address);
 
   Operand field(Operand base, uint32_t number);
   Operand index(Operand base, Value* index, const std::string& name = "temporary");

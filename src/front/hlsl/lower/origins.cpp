@@ -209,7 +209,8 @@ void resolveResources(ir::Kernel& kernel, const Origins& origins) {
   Resolver resolver(kernel);
   std::vector<Inst*> users;
   ir::walk(kernel.body(), [&](Inst& inst) {
-    if (!has(inst.op, ir::kResource)) return;
+    // An access to device memory has its resource already.
+    if (!has(inst.op, ir::kResource) || !origins.uses.contains(&inst)) return;
     users.push_back(&inst);
     resolver.candidates(origins.uses.at(&inst).resource);
     resolver.candidates(origins.uses.at(&inst).sampler);

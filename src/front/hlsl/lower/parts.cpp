@@ -1,5 +1,6 @@
 // Memory: making operands, and choosing their parts.
 #include <algorithm>
+#include <utility>
 
 #include "front/hlsl/bounds.h"
 #include "front/hlsl/failure.h"
@@ -112,11 +113,20 @@ Operand Memory::rawElement(const Type* type, Handle resource, Value* address) {
   return operand;
 }
 
+Operand Memory::atAddress(const Type* type, Value* address) {
+  Operand operand{.kind = Kind::Buffer,
+                  .type = type,
+                  .place = places_.atAddress(address, types_.layoutOf(type, BufferUse::Storage))};
+  operand.place.overrun = Overrun::Unguarded;
+  return operand;
+}
+
 Operand Memory::field(Operand base, uint32_t number) {
   const Field& field = base.type->fields[number];
-  const bool hadVariables = base.type->extent.variables != 0;
-  base.type = field.type;
+  const Type* record = std::exchange(base.type, field.type);
   base.precise |= field.precise;
+  // In memory, a pointer is its address.
+  if (record->pointee != nullptr && isInMemory(base)) return base;
   switch (base.kind) {
     case Kind::Scalars:
     case Kind::Texel: keepScalars(base, field.before.scalars, field.type->size()); break;
@@ -124,13 +134,16 @@ Operand Memory::field(Operand base, uint32_t number) {
       if (field.precise) markPrecise(base);
       break;
     case Kind::Variable:
-      if (hadVariables) base.place = places_.member(base.place, number, field.before.variables);
+      if (record->extent.variables != 0) base.place = places_.member(base.place, number, field.before.variables);
       break;
     case Kind::Buffer:
       if (base.uniform.firstObject != 0) base.uniform.firstObject += field.before.objects;
       if (!field.type->hasData()) break;
       base.uniform.memberOffset += base.place.type->members[field.member].offset;
+      // HLSL has no member array without a size, so a pointee's last member stands for one, whatever padding follows.
+      const bool endsBuffer = base.place.endsBuffer && number + 1 == record->fields.size();
       base.place = places_.member(base.place, field.member);
+      base.place.endsBuffer = endsBuffer;
   }
   return base;
 }

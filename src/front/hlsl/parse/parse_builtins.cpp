@@ -87,6 +87,8 @@ void Parser::provideBuiltin(const Token& name) {
     scopes_.builtins()->symbols[name.name].constant = check_.literal(types_.scalar(Scalar::Bool), 0, name.location);
   } else if (text == "hlsl" || text == "vk") {
     scopes_.builtins()->symbols[name.name].space = scopes_.builtins();
+  } else if (text == "BufferPointer") {
+    declareBufferPointer(name);
   } else if (text == "std") {
     const Excursion excursion = visit(in_.tokensOf(std::string(kStandardLibrary), name.location), scopes_.builtins());
     declaration();

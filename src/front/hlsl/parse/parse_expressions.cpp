@@ -120,6 +120,7 @@ Expr* Parser::postfix() {
 }
 
 Expr* Parser::memberAccess(Expr* object) {
+  if (object->type->pointee != nullptr) return pointee(object);
   in_.accept("template");
   Path name{in_.peek(1).is("::")        ? path()
             : in_.peek().is("operator") ? functionName()
@@ -239,6 +240,7 @@ Expr* Parser::valueOf(const Symbol& symbol, const Token& name) {
 }
 
 Expr* Parser::namedCall(const Path& path, Symbol* symbol) {
+  if (Expr* builtIn = symbol == nullptr ? addressFunction(path) : nullptr) return builtIn;
   Callee callee{.name = path.name,
                 .mayBeIntrinsic = path.qualifier == nullptr || path.qualifier == scopes_.globals() ||
                                   path.qualifier == scopes_.builtins()};

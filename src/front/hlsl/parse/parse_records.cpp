@@ -50,7 +50,8 @@ const Type* Parser::record() {
       type = promised.mapped();
     } else {
       Symbol& symbol = scopes_.declare(name, &Symbol::isScope);
-      symbol.type = type = types_.newStruct(scopes_.current->prefix + std::string(name.text()));
+      type = types_.newStruct(scopes_.current->prefix + std::string(name.text()));
+      symbol.type = type;
       type->scope = scopes_.create(scopes_.current);
     }
     if (in_.peek().is(";") || in_.peek().isWord()) {

@@ -107,6 +107,12 @@ class Parser {
   const Type* builtinTemplate(const Token& name);
   const Type* objectType(const ObjectInfo& object, const TemplateArguments& arguments, const Token& name);
 
+  // parse_pointers.cpp
+  void declareBufferPointer(const Token& name);
+  Expr* pointee(Expr* pointer);
+  Expr* pointerCast(const Token& name);
+  Expr* addressFunction(const Path& path);
+
   // parse_types.cpp
   const Type* qualified(const Type* type, const Specifiers& specifiers);
   const Type* stored(const Type* type);

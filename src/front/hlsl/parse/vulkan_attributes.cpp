@@ -47,6 +47,8 @@ constexpr Rule kRules[] = {
     {"vk::push_constant", kBlock, "a global struct or a constant buffer"},
     {"vk::constant_id", kGlobal, "a global constant"},
     {"vk::offset", kField, "a struct's member"},
+    // Any two pointers may alias, so this changes nothing.
+    {"vk::aliased_pointer", kVariable | kField | kParameter, "a variable, a member or a parameter"},
     {"vk::builtin", kStageValue, "an input or an output"},
     {"vk::location", kStageValue, "an input or an output"},
     {"vk::index", kStageValue, "an output"},
@@ -62,7 +64,6 @@ constexpr Rule kRules[] = {
     ofOtherStage("vk::stencil_ref_less_equal_back"),
     unsupported("vk::shader_record_nv"),
     unsupported("vk::shader_record_ext"),
-    unsupported("vk::aliased_pointer"),
     unsupported("vk::spvexecutionmode"),
     unsupported("vk::ext_builtin_input"),
     unsupported("vk::ext_builtin_output"),
@@ -111,7 +112,7 @@ uint32_t subjectsOf(const Variable& variable) {
   const Type& type = variable.type->innermost();
   uint32_t subjects = kVariable | kGlobal;
   if (type.extent.objects != 0) subjects |= kResource;
-  if (variable.type->isStruct() || variable.type->isObject(kConstants)) subjects |= kBlock;
+  if ((variable.type->isStruct() && type.pointee == nullptr) || variable.type->isObject(kConstants)) subjects |= kBlock;
   if (type.isObject(kRecords) && type.isObject(kWritable)) subjects |= kCountedBuffer;
   if (type.isObject(kTyped) || (type.isObject(kTexels) && type.isObject(kWritable))) subjects |= kFormatted;
   if (type.isObject(kSampler | kMipmapped | kMultisample) && !type.isObject(kWritable)) subjects |= kTextureOrSampler;

@@ -151,15 +151,20 @@ const Type* Instances::instantiateType(Template& generic, TemplateArguments argu
   countInstance(use);
   const TemplateArguments given = arguments;
   Scope* primaryScope = bind(generic, arguments, use);
-  if (arguments != given) return generic.types[given] = instantiateType(generic, arguments, use);
+  if (arguments != given) {
+    generic.types[given] = instantiateType(generic, arguments, use);
+    return generic.types[given];
+  }
   if (generic.kind == Template::Kind::Alias) {
     const Excursion excursion = parser_.visit(generic.declaration, primaryScope);
-    return generic.types[arguments] = parser_.type();
+    generic.types[arguments] = parser_.type();
+    return generic.types[arguments];
   }
   Type* instance = types_.newStruct(generic.scope->prefix + std::string(generic.name.text()) + nameOf(arguments));
   instance->origin = &generic;
   instance->arguments = arguments;
   instance->scope = primaryScope;
+  if (generic.isBufferPointer) instance->pointee = arguments[0].type;
   generic.types[arguments] = instance;
   defineInstance(*instance, use);
   return instance;

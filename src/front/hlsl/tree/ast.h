@@ -30,6 +30,7 @@ struct Expr {
     Index,        ///< Of an array, matrix or vector: base, index
     Element,      ///< Of a buffer or texture: resource, coordinates, and perhaps the mip or sample
     Contents,     ///< Of a ConstantBuffer
+    Pointee,      ///< What a vk::BufferPointer points to
     Level,        ///< `t.mips` and `t.mips[m]`, or the same with `sample`: on the way to an Element
     HeapEntry,    ///< heap, index; until it is converted, its type is not yet a resource's
     Convert,      ///< To `type`

@@ -58,6 +58,7 @@ DataType laidOutStruct(const Type* type, Packing packing) {
 }
 
 DataType laidOut(const Type* type, Packing packing) {
+  if (type->pointee != nullptr) return laidOut(type->fields[0].type, packing);
   if (type->isStruct()) return laidOutStruct(type, packing);
   DataType data{.scalar = storageOf(type->scalar), .rows = type->rows, .columns = type->columns};
   if (type->isArray()) {
@@ -77,7 +78,7 @@ DataType laidOut(const Type* type, Packing packing) {
 DataType shapeOf(const Type* type) {
   if (type->extent.variables == 0) return {.kind = DataType::Kind::Struct};
   if (type->isObject()) return {.kind = DataType::Kind::Vector, .scalar = ScalarType::UInt32, .columns = type->size()};
-  if (type->isNumeric()) return laidOut(type, Packing::Structured);
+  if (type->isNumeric() || type->pointee != nullptr) return laidOut(type, Packing::Structured);
   DataType shape{.kind = type->isArray() ? DataType::Kind::Array : DataType::Kind::Struct, .count = type->count};
   if (type->isArray()) shape.members.push_back({.type = shapeOf(type->element)});
   for (const Field& field : type->fields)

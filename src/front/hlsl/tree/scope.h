@@ -31,6 +31,7 @@ struct Template {
   const Token* afterName = nullptr;   ///< Of a variable.
   const Template* promise = nullptr;  ///< An earlier declaration of a function.
   bool defined = false;
+  bool isBufferPointer = false;
   std::optional<Failure> rejection;        ///< Why its signature last failed to parse.
   std::vector<Template*> specializations;  ///< The partial ones.
   std::map<TemplateArguments, Template*> fullSpecializations;

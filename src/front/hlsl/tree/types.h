@@ -95,6 +95,7 @@ struct Type {
   std::vector<Field> fields;            ///< The base's come first.
   Template* origin = nullptr;
   TemplateArguments arguments;
+  const Type* pointee = nullptr;  ///< Of a `vk::BufferPointer`, whose one field is the address.
 
   bool isVoid() const { return kind == Kind::Void; }
   bool isScalar() const { return kind == Kind::Scalar; }
