@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
-#include <numeric>
 #include <utility>
 
 #include "support/diagnostic_kinds.h"
+#include "support/edit_distance.h"
 #include "support/severity.h"
 
 namespace wavelane {
@@ -47,21 +46,6 @@ std::string joinTexts(const std::vector<Diagnostic>& diagnostics) {
   for (const Diagnostic& diagnostic : diagnostics) text += diagnostic.text;
   if (text.ends_with('\n')) text.pop_back();
   return text;
-}
-
-size_t editDistance(std::string_view a, std::string_view b) {
-  std::vector<size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (unsigned char letter : a) {
-    size_t diagonal = row[0]++;
-    for (size_t j = 1; j <= b.size(); ++j) {
-      const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(b[j - 1]));
-      const size_t above = row[j];
-      row[j] = std::min({above + 1, row[j - 1] + 1, diagonal + (same ? 0 : 1)});
-      diagonal = above;
-    }
-  }
-  return row.back();
 }
 
 }  // namespace

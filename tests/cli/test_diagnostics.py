@@ -72,7 +72,7 @@ CASES = {
     "not-constant": [hlsl("int a[«i + 1»];")],
     "number-out-of-range": [zeta("let a: u32 = «5000000000»;")],
     "index-out-of-range": [hlsl("int a[2]; a[«1 + 1»] = 0;"), zeta("let a = [1u32, 2]; a[«2»];")],
-    "division-by-zero": [hlsl("o[0] = «1 / 0»;", flags="-T cs_5_0")],
+    "zero-divisor": [hlsl("o[0] = «1 / 0»;", flags="-T cs_5_0")],
     "invalid-statement": [hlsl("«break»;"), zeta("«continue»;")],
     "recursion": [hlsl("f();", "void f() { «f()»; }"), zeta("f();", "fn f() { «f»(); }")],
     "format-string": [hlsl('«printf»("%d");')],
@@ -85,7 +85,7 @@ CASES = {
     "resource-use": [hlsl("«t».GatherRaw(s, 0);", "Texture2D<float> t; SamplerState s;")],
     "invalid-effect": [hlsl(before="technique11 T { pass P { SetComputeShader(«1»); } }")],
     "not-in-compute": [hlsl("«discard»;")],
-    "invalid-glsl": [glsl("int a = «nowhere»;")],
+    "invalid-glsl": [glsl("void f() { «nowhere»; }")],
     "invalid-spirv": [spirv(module(memory_model=()))],
     "refused-spirv": [spirv(module()[:-1])],
     "not-in-spirv": [hlsl("o[0] = «WaveActiveSum»(i);", flags="-spirv -fspv-target-env=vulkan1.0 -Fo a.spv")],
@@ -95,7 +95,7 @@ CASES = {
     "conversion": [hlsl("o[0] = «int2(1, 2) + o[1]»;"), hlsl("o[0] = «1 + M»;", "#define M int2(1, 2)")],
     "divergent-barrier": [hlsl("if (i == 0) «GroupMemoryBarrierWithGroupSync»();")],
     "effects-syntax": [hlsl(before="SamplerState s { AddressU = «Warp»; };")],
-    "glsl": [glsl("«#»extension GL_none : enable")],
+    "glslang": [glsl("«#»extension GL_none : enable")],
     "ignored-attributes": [hlsl(before="[[«vk::binding»(1)]] float x;")],
     "ignored-initializer": [hlsl(before="groupshared int «a» = 1;")],
     "ignored-pragmas": [hlsl(before="#pragma «pack_matrix»(rows)")],
@@ -176,7 +176,7 @@ class Diagnostics(CommandTest):
         self.assertEqual(error["kind"], "array-bounds")
 
     def test_names_that_are_not_ours(self):
-        self.assertEqual(self.messages(hlsl(), "-WX -Wall -Wno-for-redefinition -Wsign-conversion -Werror=syntax"), [])
+        self.assertEqual(self.messages(hlsl(), "-WX -Wall -Wno-for-redefinition -Wint-conversion -Werror=syntax"), [])
         for flag, complaint in [
             ("-Wno-retrun-type", "did you mean 'return-type'?"),
             ("-Werror=unused-variable", "Wavelane has no such warning"),

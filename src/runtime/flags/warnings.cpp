@@ -5,14 +5,13 @@
 #include <algorithm>
 
 #include "support/diagnostic_kinds.h"
+#include "support/edit_distance.h"
 
 namespace wavelane::runtime {
 namespace {
 
-/// Names in DXC's and Clang's -W flags that look like slips for ours, and are not.
-constexpr std::string_view kSimilarNames[] = {
-    "bool-conversion", "enum-conversion",    "int-conversion",  "null-conversion",    "sign-conversion",
-    "unknown-pragmas", "ignored-qualifiers", "return-std-move", "missing-attributes", "vk-emulated-features"};
+/// DXC has many names that are only a little further from ours, such as `int-conversion`.
+constexpr size_t kMostEditsInSlip = 2;
 
 bool settingFor(const Diagnostic& warning, const std::map<std::string, bool>& byKind, bool otherwise) {
   const auto found = byKind.find(warning.kindName);
@@ -31,13 +30,13 @@ void promote(Diagnostic& warning) {
 /// Scripts for DXC turn many warnings on and off that we never give, and that does no harm. So an unknown name is worth
 /// a word only if it is close to one of ours, or if the user counts on it to fail a build.
 std::string complaintAbout(const std::string& name, bool makesError) {
-  std::vector<std::string> warnings;
+  std::string hint;
   for (const DiagnosticKindInfo& kind : kDiagnosticKinds) {
     const bool isWarning = kind.severity == Severity::Warning;
     if (kind.name == name) return isWarning || makesError ? "" : "that kind is always an error";
-    if (isWarning) warnings.emplace_back(kind.name);
+    if (isWarning && editDistance(name, kind.name) <= kMostEditsInSlip)
+      hint = fmt::format("; did you mean '{}'?", kind.name);
   }
-  const std::string hint = std::ranges::count(kSimilarNames, name) == 0 ? suggestName(name, warnings) : "";
   return hint.empty() && !makesError ? "" : "Wavelane has no such warning" + hint;
 }
 
