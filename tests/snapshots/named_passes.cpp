@@ -1,6 +1,7 @@
 #include "snapshots/named_passes.h"
 
 #include "back/cpu/wave/bundles.h"
+#include "back/cpu/wave/lower_addresses.h"
 #include "back/cpu/wave/polling.h"
 #include "back/cpu/wave/rewrites.h"
 #include "back/cpu/wave/split_stages.h"
@@ -43,6 +44,7 @@ std::map<std::string, std::function<void(Kernel&)>> namedPasses() {
       {"lowerMath", passes::lowerMath},
       {"unrollLoops", [](Kernel& kernel) { passes::unrollLoops(kernel); }},
 
+      {"lowerAddresses", cpu::lowerAddresses},
       {"liftSurvivingArms", cpu::liftSurvivingArms},
       {"splitOddGroups", cpu::splitOddGroups},
       {"splitCounters", cpu::splitCounters},
