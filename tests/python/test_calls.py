@@ -56,6 +56,11 @@ def floats(*shape):
     return np.arange(np.prod(shape), dtype=np.float32).reshape(shape)
 
 
+def test_a_view_has_the_address_of_its_first_element():
+    buffer = wl.Buffer(floats(8), device="cpu")
+    assert buffer[2:].address == buffer.address + 8
+
+
 def test_outputs_are_written_in_place_and_no_further(everywhere):
     whole = np.full(7, -1, np.float32)
     everywhere.add(pairs=floats(5, 2), sums=whole[1:6], scale=2)
