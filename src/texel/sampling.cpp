@@ -141,7 +141,11 @@ class SampleEmitter {
   Texel measure() const {
     const Expr unclamped = biased(level());
     const Expr zero = unclamped.like(0);
-    return {available(unclamped), unclamped, zero, zero};
+    const Expr used = available(unclamped);
+    // Vulkan names the mip that is read, where Direct3D leaves the fraction.
+    const bool rounds =
+        sampler_.mipFilter == Filter::Point && builder_.kernel().memoryModel != ir::MemoryModel::Direct3D;
+    return {rounds ? (used + 0.5).apply(Floor) : used, unclamped, zero, zero};
   }
 
   // ---- Filters, from the outermost in
