@@ -77,8 +77,9 @@ ChildEnding runChild(std::vector<std::string> command, double timeout) {
     siginfo_t info{};
     const int signal = sigwaitinfo(&awaited, &info);
     if (signal < 0 || signal == SIGCHLD) continue;
-    // What comes from the kernel is our timer, or else the terminal, whose signals reach the child by themselves.
-    if (info.si_code != SI_KERNEL) {
+    // What comes from the kernel is our timer, or else the terminal, whose signals reach the child by themselves. But
+    // a hang-up goes only to the leader of its session.
+    if (info.si_code != SI_KERNEL || (signal == SIGHUP && getsid(0) == getpid())) {
       kill(child, signal);
     } else if (signal == SIGALRM) {
       ending.timedOut = true;

@@ -35,6 +35,17 @@ class Results(InspectionTest):
         )
         self.assertNotEqual(other["findings"][0]["pipeline"], names[0])
 
+    def test_a_module_with_no_lines_names_the_instruction(self):
+        self.write(
+            "k.hlsl",
+            "RWStructuredBuffer<uint> v; [numthreads(2, 1, 1)] void main(uint i : SV_GroupIndex) { v[0] = i; }",
+        )
+        self.wavelane("compile k.hlsl -o k.spv")
+        [found] = self.json("check k.spv --count v=2 --groups 1", status=1)["findings"]
+        instruction = self.call("spirv-dis", "--no-header", "--raw-id", "k.spv").splitlines()[found["line"] - 1].split()
+        self.assertEqual(instruction[0], "OpStore")
+        self.assertIn(f"OpStore {instruction[1]} ...", found["text"])
+
     def test_an_error_counts_however_the_program_ends(self):
         for ending in ({"do": "kill"}, {"do": "_exit"}, {"do": "exit", "status": 0}, {"do": "exit", "status": 9}):
             with self.subTest(ending):

@@ -35,7 +35,8 @@ constexpr Vocabulary kGlsl{.groupSharedBarrier = "barrier()",
                            .coherent = "coherent",
                            .atomicFunction = "an atomic function",
                            .waveSize = "gl_SubgroupSize",
-                           .nonUniform = "nonuniformEXT"};
+                           .nonUniform = "nonuniformEXT",
+                           .threadIndex = "gl_LocalInvocationIndex"};
 constexpr Vocabulary kZeta{
     .groupSharedBarrier = "barrier()", .bufferBarrier = "barrier()", .atomicFunction = "an atomic function"};
 
@@ -286,8 +287,9 @@ class Writer : Phrases {
     const auto [x, y, z] = host::groupAt(dispatch, incident.actor.group);
     return {
         FindingKind::DivergentBarrier, Severity::Error,
-        fmt::format("only {} of the {} threads of group ({}, {}, {}) reach this barrier; missing, by SV_GroupIndex: {}",
-                    incident.arrived.count, program.threads, x, y, z, listMissing(incident.arrived, program.threads)),
+        fmt::format("only {} of the {} threads of group ({}, {}, {}) reach this barrier; missing, by {}: {}",
+                    incident.arrived.count, program.threads, x, y, z, words.threadIndex,
+                    listMissing(incident.arrived, program.threads)),
         "let every thread reach the barrier: put the work under the condition, and return only after the last barrier"};
   }
 

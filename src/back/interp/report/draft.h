@@ -31,6 +31,7 @@ struct Vocabulary {
   std::string_view atomicFunction;
   std::string_view waveSize;
   std::string_view nonUniform;
+  std::string_view threadIndex = "SV_GroupIndex";
 };
 
 /// For SPIR-V it is that of GLSL.
