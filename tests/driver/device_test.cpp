@@ -1,3 +1,5 @@
+#include <array>
+
 #include "driver/application.h"
 
 namespace wavelane::driver_test {
@@ -126,6 +128,27 @@ TEST(Device, PrivateDataBelongsToOneSlotAndOneObject) {
   EXPECT_EQ(get(marked, used), 77);
   EXPECT_EQ(get(marked, slot()), 0);
   EXPECT_EQ(get(buffer(), used), 0);
+}
+
+TEST(Device, CooperativeMatricesHaveNoMoreRowsThanASubgroupOfEightHasLanes) {
+  /// VkCooperativeMatrixPropertiesKHR, which Debian 12's headers lack.
+  struct Properties {
+    uint32_t type = 1000506001;
+    void* next = nullptr;
+    std::array<uint32_t, 9> members{};
+  };
+  for (const auto& [waveSize, rows] : {std::pair{"8", 8U}, {"32", 16U}}) {
+    const Application app({.environment = {{"WAVELANE_WAVE_SIZE", waveSize}}, .validates = false});
+    const auto query = reinterpret_cast<VkResult (*)(VkPhysicalDevice, uint32_t*, Properties*)>(
+        vkGetInstanceProcAddr(app.instance, "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR"));
+    ASSERT_NE(query, nullptr);
+    uint32_t count = 1;
+    Properties first;
+    EXPECT_EQ(query(app.physical, &count, &first), VK_INCOMPLETE);
+    // The sizes, four times FLOAT16, no saturation, and the scope of a subgroup.
+    EXPECT_THAT(first.members, testing::ElementsAre(rows, 16, 16, 0, 0, 0, 0, VK_FALSE, 3));
+    EXPECT_EQ(first.type, 1000506001);
+  }
 }
 
 }  // namespace
