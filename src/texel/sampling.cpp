@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <optional>
+#include <span>
 
 #include "ir/sampling.h"
 #include "texel/level_of_detail.h"
@@ -47,6 +49,31 @@ Expr fold(const Neighbourhood& around, size_t channel, Combine combine) {
     }
   }
   return taps[0];
+}
+
+Combine combineOf(FilterReduction reduction) {
+  if (reduction == FilterReduction::Minimum) return pick<FMin>;
+  return reduction == FilterReduction::Maximum ? pick<FMax> : blend;
+}
+
+/// Blends again those of the `means` that came out as NaN, behind one branch. They are the channels from `first` on.
+void repairNonFinite(const Neighbourhood& around, size_t first, std::span<Expr> means) {
+  std::vector<size_t> read;
+  for (size_t i = 0; i < means.size(); ++i) {
+    if (!means[i].value()->isConstant()) read.push_back(i);
+  }
+  if (read.empty()) return;
+  Texel plain;
+  for (const size_t i : read) plain.push_back(means[i]);
+  const Expr sum = std::accumulate(plain.begin() + 1, plain.end(), plain.front());
+  const auto repaired = [&] {
+    Texel texel;
+    for (const size_t i : read)
+      texel.push_back(means[i].unless(means[i].differs(means[i]), fold(around, first + i, blendNonFinite)));
+    return texel;
+  };
+  const Texel chosen = choose(sum.differs(sum), repaired, [&] { return plain; }, ir::Hint::Branch);
+  for (size_t i = 0; i < read.size(); ++i) means[read[i]] = chosen[i];
 }
 
 /// Coordinates in texels take one probe, and integers cannot be blended.
@@ -218,18 +245,16 @@ class SampleEmitter {
 
   Texel reduce(const Neighbourhood& around) const {
     if (around.texels.size() == 1) return around.texels[0];
+    const Combine combine = combineOf(sampler_.reduction);
     Texel result;
-    for (size_t channel = 0; channel < around.texels[0].size(); ++channel) result.push_back(reduce(around, channel));
+    for (size_t channel = 0; channel < around.texels[0].size(); ++channel)
+      result.push_back(fold(around, channel, combine));
+    if (combine != blend || view_.format().encoding != Encoding::Float || reader_.compares()) return result;
+    // A shared test keeps all its channels alive, and shaders often leave alpha unused.
+    const size_t colours = std::min<size_t>(result.size(), 3);
+    repairNonFinite(around, 0, std::span(result).first(colours));
+    repairNonFinite(around, colours, std::span(result).subspan(colours));
     return result;
-  }
-
-  Expr reduce(const Neighbourhood& around, size_t channel) const {
-    if (sampler_.reduction == FilterReduction::Minimum) return fold(around, channel, pick<FMin>);
-    if (sampler_.reduction == FilterReduction::Maximum) return fold(around, channel, pick<FMax>);
-    const Expr mean = fold(around, channel, blend);
-    if (view_.format().encoding != Encoding::Float || reader_.compares()) return mean;
-    const auto again = [&] { return Texel{fold(around, channel, blendNonFinite)}; };
-    return choose(mean.differs(mean), again, [&] { return Texel{mean}; }, ir::Hint::Branch)[0];
   }
 
   ir::Builder& builder_;

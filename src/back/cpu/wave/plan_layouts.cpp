@@ -32,7 +32,7 @@ uint64_t stepAlongX(const Value* index, unsigned depth = 8) {
 unsigned chooseParts(const Kernel& kernel, const Target& target) {
   constexpr size_t kMaxKernelSize = 1600;
   constexpr size_t kMaxLoopSize = 400;
-  constexpr size_t kMaxDoubledSize = 160;
+  constexpr size_t kMaxDoubledSize = 240;
   size_t carried = 0;
   size_t loopSize = 0;
   ir::walk(kernel.body(), [&](Inst& inst) {
