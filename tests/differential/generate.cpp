@@ -383,6 +383,8 @@ class Generator {
     const bool shared = random_.chance(context.uniform && hasBarriers_ ? 40 : 20);
     context.uniform &= shared;
     if (random_.chance(18)) return choice(context, shared);
+    if (!shared && scope().inMain && random_.chance(15))
+      return nested(line(random_.pick({"if (tid == $k) {", "if (id.x == $U && $b) {"})), context);
     Node node =
         nested(line(format("{}if (${}) {{", random_.pick({"", "", "", "[branch] ", "[flatten] "}), shared ? 'B' : 'b')),
                context);

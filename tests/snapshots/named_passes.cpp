@@ -1,7 +1,8 @@
 #include "snapshots/named_passes.h"
 
-#include "back/cpu/wave/bundles.h"
+#include "back/cpu/wave/clusters/arrange_components.h"
 #include "back/cpu/wave/lower_addresses.h"
+#include "back/cpu/wave/narrow_waves.h"
 #include "back/cpu/wave/polling.h"
 #include "back/cpu/wave/rewrites.h"
 #include "back/cpu/wave/split_stages.h"
@@ -53,8 +54,9 @@ std::map<std::string, std::function<void(Kernel&)>> namedPasses() {
          kernel.memoryModel = ir::MemoryModel::Glsl;
          cpu::widenHalves(kernel);
        }},
-      {"interleaveComponents", [](Kernel& kernel) { cpu::interleaveComponents(kernel, layoutOf(kernel)); }},
+      {"arrangeComponents", [](Kernel& kernel) { cpu::arrangeComponents(kernel, layoutOf(kernel)); }},
       {"placeSlotAccesses", cpu::placeSlotAccesses},
+      {"packNarrowWaves", [](Kernel& kernel) { cpu::packNarrowWaves(kernel, 4, 16); }},
       {"passThreadIds", cpu::passThreadIds},
       {"splitStages", [](Kernel& kernel) { cpu::splitStages(kernel, layoutOf(kernel)); }},
       {"wrapOneWave", [](Kernel& kernel) { cpu::wrapOneWave(kernel, layoutOf(kernel)); }},

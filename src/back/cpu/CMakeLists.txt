@@ -2,7 +2,7 @@ add_subdirectory(dispatch)
 
 wavelane_component(cpu wl_dispatch wl_passes wl_cache)
 wavelane_use_llvm(wl_cpu orcjit scalaropts nativecodegen)
-file(GLOB sources CONFIGURE_DEPENDS wave/*.cpp emit/*.cpp emit/memory/*.cpp compile/*.cpp jit/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS wave/*.cpp wave/clusters/*.cpp emit/*.cpp emit/memory/*.cpp compile/*.cpp jit/*.cpp)
 
 # The code cache's key holds a digest of every source that can change the machine code for a kernel's IR.
 set(patterns src/ir/* src/analysis/* src/passes/* src/texel/* src/support/* src/back/cpu/* src/back/host.h

@@ -4,6 +4,7 @@
 
 #include "back/cpu/compile/machine_code.h"
 #include "back/cpu/wave/batching.h"
+#include "back/cpu/wave/narrow_waves.h"
 #include "back/cpu/wave/plan_layouts.h"
 #include "back/cpu/wave/polling.h"
 #include "back/cpu/wave/queries.h"
@@ -41,6 +42,7 @@ Compiler::Compiler(ir::Kernel kernel, const Target& target, unsigned waveSize)
   optimizeThreads(kernel_, waveSize);
   const bool waits = hasPollingLoop(kernel_);
   if (!waits) RUN_PASS(splitOddGroups, kernel_);
+  if (!waits) waveSize = RUN_PASS(packNarrowWaves, kernel_, waveSize, target.width);
   RUN_PASS(liftSurvivingArms, kernel_);
   // Stages would need a copy of a function's variables for each step, which is what a resumable wave has.
   const bool resumable = waits || (!kernel_.functions().empty() && contains(*kernel_.root, ir::isGroupSync));

@@ -70,9 +70,19 @@ class Arithmetic {
     if (!a->getType()->isVectorTy() || o_.result == Type::I64 || llvm::isa<llvm::Constant>(divisor))
       return l_.CreateUDiv(a, divisor);
     llvm::Type* wide = Lanes::like(a, bitWidth(o_.result) <= 16 ? l_.getFloatTy() : l_.getDoubleTy());
-    if (natural(0) && natural(1))
-      return l_.CreateFPToSI(l_.CreateFDiv(l_.CreateSIToFP(a, wide), l_.CreateSIToFP(divisor, wide)), a->getType());
-    return l_.CreateFPToUI(l_.CreateFDiv(l_.CreateUIToFP(a, wide), l_.CreateUIToFP(divisor, wide)), a->getType());
+    const bool naturals = natural(0) && natural(1);
+    const auto toReal = [&](Val value) {
+      return naturals ? l_.CreateSIToFP(value, wide) : l_.CreateUIToFP(value, wide);
+    };
+    Val exact = nullptr;
+    if (o_.hasUniformDivisor) {
+      // The reciprocal can leave the loops. Half a unit more keeps the product clear of the whole numbers.
+      Val reciprocal = l_.CreateFDiv(llvm::ConstantFP::get(wide, 1), toReal(divisor));
+      exact = l_.CreateFMul(l_.CreateFAdd(toReal(a), llvm::ConstantFP::get(wide, 0.5)), reciprocal);
+    } else {
+      exact = l_.CreateFDiv(toReal(a), toReal(divisor));
+    }
+    return naturals ? l_.CreateFPToSI(exact, a->getType()) : l_.CreateFPToUI(exact, a->getType());
   }
 
   Val divideUnsigned(Val a, Val b, bool remainder) {
@@ -265,6 +275,7 @@ Term emitArithmetic(Lanes& l, Operation operation, llvm::ArrayRef<Term> operands
       operation.op = unsignedTwin(operation.op);
     if (const auto shaped = keepShape(l, operation.op, operands[0], operands[1])) return *shaped;
   }
+  operation.hasUniformDivisor = has(operation.op, ir::kDivides) && operands[1].isUniform();
   const bool uniform = std::ranges::all_of(operands, &Term::isUniform);
   Vals values;
   for (const Term& operand : operands) {

@@ -11,6 +11,7 @@ struct Operation {
   ir::Type operand;  ///< The last one's.
   bool precise = true;
   std::array<analysis::Range, 2> ranges{};
+  bool hasUniformDivisor = false;
 };
 
 /// One of the operations for which ir::isArithmetic holds, on scalars or on one register.

@@ -7,7 +7,7 @@
 #include "back/cpu/emit/memory/variables.h"
 #include "back/cpu/emit/presets.h"
 #include "back/cpu/emit/subroutines.h"
-#include "back/cpu/wave/bundles.h"
+#include "back/cpu/wave/clusters/bundles.h"
 
 namespace wavelane::cpu {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "back/cpu/wave/bundles.h"
+#include "back/cpu/wave/clusters/arrange_components.h"
 #include "back/cpu/wave/lower_addresses.h"
 #include "back/cpu/wave/polling.h"
 #include "back/cpu/wave/queries.h"
@@ -111,7 +111,7 @@ WaveForm toWaveForm(const Kernel& prepared, const Layout& layout, bool resumable
   if (staged) RUN_PASS(placeSlotAccesses, kernel);
   RUN_PASS(hoistArrayLoads, kernel, layout.registers / 2 / layout.parts());
   RUN_PASS(mergeFieldAccesses, kernel);
-  RUN_PASS(interleaveComponents, kernel, layout);
+  RUN_PASS(arrangeComponents, kernel, layout);
   Uniformity uniformity = laneUniformity(kernel, layout);
   if (RUN_PASS(scalariseLoneLanes, kernel, uniformity)) uniformity = laneUniformity(kernel, layout);
   if (RUN_PASS(splitMixedExits, kernel, uniformity)) uniformity = laneUniformity(kernel, layout);

@@ -1,4 +1,5 @@
-// Loads and stores whose lanes lie in clusters (see wave/lane_samples.h), as a few plain accesses and shuffles.
+// Loads and stores whose lanes lie in clusters (see wave/clusters/lane_samples.h), as a few plain accesses and
+// shuffles.
 //
 // A load covers what each cluster needs with chunks of one size, packs the chunks into registers, and picks each scalar
 // from those. A store lays its scalars out as memory has them, and writes each unbroken run. Whole vectors, broadcasts
@@ -10,7 +11,7 @@
 #pragma once
 
 #include "back/cpu/emit/memory/site.h"
-#include "back/cpu/wave/lane_samples.h"
+#include "back/cpu/wave/clusters/lane_samples.h"
 
 namespace wavelane::cpu {
 

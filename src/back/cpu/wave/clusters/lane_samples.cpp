@@ -1,4 +1,4 @@
-#include "back/cpu/wave/lane_samples.h"
+#include "back/cpu/wave/clusters/lane_samples.h"
 
 #include <numeric>
 #include <utility>

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "back/cpu/wave/lane_samples.h"
+#include "back/cpu/wave/clusters/lane_samples.h"
 #include "back/cpu/wave/wave_form.h"
 
 namespace wavelane::cpu {
@@ -43,10 +43,5 @@ class Bundles {
   std::deque<Bundle> bundles_;
   std::unordered_map<const ir::Inst*, const Bundle*> byMember_;
 };
-
-/// Each component of a groupshared array is an array of its own, which suits neighbouring lanes that use neighbouring
-/// elements. Where they mostly do not, as in the tiles of a matrix product, this makes one array of all the scalars.
-/// An element then comes in one chunk.
-bool interleaveComponents(ir::Kernel& kernel, const Layout& layout);
 
 }  // namespace wavelane::cpu

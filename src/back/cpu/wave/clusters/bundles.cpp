@@ -1,11 +1,9 @@
-#include "back/cpu/wave/bundles.h"
+#include "back/cpu/wave/clusters/bundles.h"
 
 #include <tuple>
 #include <utility>
 
 #include "back/cpu/wave/queries.h"
-#include "ir/expr.h"
-#include "passes/rewrite.h"
 
 namespace wavelane::cpu {
 namespace {
@@ -153,39 +151,6 @@ bool isWorthBundling(const WaveForm& form, const Bundle& bundle) {
   return !isClose && clusters.count() <= width / 2;
 }
 
-/// Calls `visit` with each access to a variable, and roughly how often it runs.
-template <class Visitor>
-void forEachWeighted(const Region& region, double weight, const Visitor& visit) {
-  constexpr double kTypicalTurns = 8;
-  for (const Inst* inst : region) {
-    if (has(inst->op, kVariable) && inst->op != Op::Declare) visit(*inst, weight);
-    for (const Region& nested : inst->regions)
-      forEachWeighted(nested, inst->op == Op::Loop ? weight * kTypicalTurns : weight, visit);
-  }
-}
-
-std::vector<bool> chooseInterleaved(const Kernel& kernel, const Layout& layout,
-                                    const analysis::Uniformity& uniformity) {
-  // Lanes that are far apart lose about this many times what close ones would if the components were interleaved.
-  constexpr double kLossWhenApart = 3;
-  LaneSamples samples(kernel, uniformity, layout.lanes);
-  std::vector<double> gains(kernel.variables.size());
-  forEachWeighted(kernel.body(), 1, [&](const Inst& inst, double weight) {
-    const Variable& variable = kernel.variables[inst.object];
-    if (variable.space != Space::GroupShared || variable.components == 1 || variable.type() == Type::Bool) return;
-    if (byteSize(variable.type()) > 4 || !uniformity.varies(inst.element())) return;
-    const Clusters clusters = samples.clustersOf(inst, 0, layout.width);
-    if (clusters.hasStep(0)) return;
-    const bool isClose =
-        clusters.count() == 1 && clusters.span() < static_cast<int>(2 * layout.width * elementStride(kernel, inst));
-    const auto components = static_cast<double>(inst.op == Op::Atomic ? 1 : inst.payload().size());
-    gains[inst.object] += isClose ? -weight * variable.components : weight * components * kLossWhenApart;
-  });
-  std::vector<bool> chosen;
-  for (const double gain : gains) chosen.push_back(gain > 0);
-  return chosen;
-}
-
 }  // namespace
 
 Bundles::Bundles(const WaveForm& form) : bundles_(Collector(form).bundles) {
@@ -208,50 +173,6 @@ Bundles::Bundles(const WaveForm& form) : bundles_(Collector(form).bundles) {
 const Bundle* Bundles::of(const Inst& access) const {
   const auto found = byMember_.find(&access);
   return found != byMember_.end() ? found->second : nullptr;
-}
-
-bool interleaveComponents(Kernel& kernel, const Layout& layout) {
-  const auto hasComponents = [](const Variable& variable) {
-    return variable.space == Space::GroupShared && variable.components > 1;
-  };
-  if (layout.groups > 1 || std::ranges::none_of(kernel.variables, hasComponents)) return false;
-  const analysis::Uniformity uniformity = laneUniformity(kernel, layout);
-  const std::vector<bool> chosen = chooseInterleaved(kernel, layout, uniformity);
-  if (std::ranges::count(chosen, true) == 0) return false;
-
-  const analysis::Ranges ranges = laneRanges(kernel, uniformity, layout);
-  const auto applies = [&](const Inst& inst) { return has(inst.op, kVariable) && chosen[inst.object]; };
-  passes::expandEach(kernel, applies, [&](Builder& b, const Inst& inst) {
-    const Variable& variable = kernel.variables[inst.object];
-    Expr element(b, inst.element());
-    const analysis::Range& range = ranges.ofOperand(inst, Role::Element);
-    // The product must not wrap around into the array.
-    if (!range.within(0, INT32_MAX / variable.components)) element = element.apply(Op::UMin, variable.count());
-    const Expr first = element * variable.components + inst.component();
-    if (inst.op == Op::Atomic) {
-      Inst* atomic = Cloner(kernel).clone(inst);
-      atomic->setOperand(Role::Element, first.value());
-      atomic->set(Immediate::Component, 0);
-      b.append(atomic);
-      return atomic->results;
-    }
-    Values results;
-    for (size_t i = 0; i < inst.payload().size(); ++i) {
-      if (inst.op == Op::Store) {
-        b.store(inst.object, (first + i).value(), {inst.data()[i]});
-      } else {
-        results.push_back(b.load(inst.object, (first + i).value())[0]);
-      }
-    }
-    return results;
-  });
-  for (size_t i = 0; i < chosen.size(); ++i) {
-    if (!chosen[i]) continue;
-    Variable& variable = kernel.variables[i];
-    variable.name += "[]";
-    variable.dimensions.push_back(std::exchange(variable.components, 1));
-  }
-  return true;
 }
 
 }  // namespace wavelane::cpu
