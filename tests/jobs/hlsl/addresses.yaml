@@ -45,6 +45,9 @@ source: |
     EQUAL(Links[0].Get().Get().value, 20);
     EXPECT((bool)head && !(bool)NodePointer(0));
     EQUAL(sizeof(head), 8);
+    const NodePointer last = after(after(head));
+    EQUAL((bool)after(last) ? after(last).Get().value : last.Get().value, 300);
+    EXPECT(!((bool)after(last) && after(last).Get().value != 0));
     NodePointer both[2] = {head, after(head)};
     EQUAL(both[LIVE(1)].Get().value, 20);
 

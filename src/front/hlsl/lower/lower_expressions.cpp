@@ -237,7 +237,8 @@ Lowerer::Deferred Lowerer::defer(const Expr& expr, bool skipped) {
     if (temporary && (inst.op == Op::Declare || inst.element()->isConstant())) return;
     if (isPrivate && inst.op == Op::Load && inst.element()->isConstant()) return;
     // A constant's address is always in range.
-    const bool readsConstant = inst.op == Op::BufferLoad && memory_.origins.uses[&inst].isConstant;
+    const auto use = memory_.origins.uses.find(&inst);
+    const bool readsConstant = use != memory_.origins.uses.end() && use->second.isConstant;
     ++cost;
     deferred.cheap &= (has(inst.op, ir::kPure) || readsConstant) && cost <= budget;
     deferred.convergent |= has(inst.op, ir::kConvergent);
