@@ -272,6 +272,25 @@ TEST_P(ImageShaders, ConvertYcbcr) {
               areNear({{0, 0, 0, 1}, {0.125F, 0, 0, 1}, {0.375F, 0, 0, 1}, {0.5F, 0, 0, 1}}));
 }
 
+TEST_P(ImageShaders, ReadWideTexelsAndNullImages) {
+  const Image wide = app.image({.format = VK_FORMAT_R64_UINT, .usage = kBothUses});
+  app.upload<uint64_t>(wide, {uint64_t{7} << 32});
+  const VkSampler sampler = app.sampler();
+  EXPECT_THAT(
+      app.compute(
+          R"(layout(binding = 1, r64ui) uniform u64image2D wide;
+      layout(binding = 2, r64ui) uniform u64image2D absentWide;
+      layout(binding = 3) uniform sampler2D absent;
+      void main() {
+        results[0] = vec4(imageLoad(wide, ivec2(0)) >> u64vec4(32, 0, 0, 0));
+        results[1] = vec4(imageLoad(absentWide, ivec2(0)));
+        results[2] = textureLod(absent, vec2(0.5), 0);
+      })",
+          {stored(app.view(wide)), {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, {{sampler}}}, sampled(VK_NULL_HANDLE, sampler)},
+          3),
+      areNear({{7, 0, 0, 1}, {0, 0, 0, 0}, {0, 0, 0, 0}}));
+}
+
 TEST_P(ImageShaders, UseTexelBuffers) {
   const Buffer bytes =
       app.bufferOf<uint8_t>({1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24});

@@ -94,6 +94,8 @@ std::vector<float> ImageApplication::compute(const std::string& glsl, const std:
   const Pipeline shader = pipeline(
       "#extension GL_EXT_nonuniform_qualifier : enable\n"
       "#extension GL_EXT_shader_image_load_formatted : enable\n"
+      "#extension GL_EXT_shader_image_int64 : enable\n"
+      "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : enable\n"
       "layout(binding = 0) buffer Results { vec4 results[]; };\n" +
           glsl,
       layout);

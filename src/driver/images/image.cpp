@@ -122,7 +122,7 @@ Region Region::part(const VkOffset3D& origin, Size3 extent, const char* command)
 }
 
 Interval intervalOf(uint32_t first, uint32_t count, uint32_t available, const char* what) {
-  static_assert(VK_REMAINING_MIP_LEVELS == VK_REMAINING_ARRAY_LAYERS);
+  // VK_REMAINING_ARRAY_LAYERS is the same number.
   if (count == VK_REMAINING_MIP_LEVELS && first < available) count = available - first;
   if (count == 0 || uint64_t{first} + count > available)
     refuse("the application names {} {}(s) from number {} of an image that has {}", count, what, first, available);

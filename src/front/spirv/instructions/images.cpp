@@ -80,9 +80,12 @@ Value* convertChannel(Translator& t, Value* value, ir::Type to, bool isSigned) {
 
 /// As the instruction's result, which may have fewer channels, and narrower ones.
 Values asResult(Translator& t, const Instruction& inst, Values channels) {
-  // A 64-bit texel has only red.
-  if (channels[0]->type == ir::Type::I64) {
-    for (const uint64_t missing : {0, 0, 1}) channels.push_back(t.b.constant(ir::Type::I64, missing));
+  // A 64-bit texel has only red. Its alpha is 1, unless the descriptor is null and so has no width.
+  if (channels[0]->type == ir::Type::I64 && t.resultType(inst).scalars == 4) {
+    const ir::Inst* size =
+        t.resources.accessImage(Op::TextureSize, t.objects[inst[0]], {t.b.u32(0)}, texelOf(ir::Type::I32));
+    channels.resize(3, t.b.constant(ir::Type::I64, 0));
+    channels.push_back(resize(t.b, t.b(Op::UMin, size->results[0], t.b.u32(1)), ir::Type::I64, false));
   }
   channels.resize(t.resultType(inst).scalars, t.b.constant(channels[0]->type, 0));
   return each([&](Value* channel) { return convertChannel(t, channel, t.resultScalar(inst), false); }, channels);
