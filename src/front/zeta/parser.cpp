@@ -230,8 +230,12 @@ class Parser {
   void genericParameters(std::vector<Declarator>& generics) {
     if (!accept("<")) return;
     list(">", [&] {
-      generics.push_back(accept("const") ? declarator() : Declarator{token().text, token().location});
-      if (!generics.back().type) name();
+      if (accept("const")) {
+        generics.push_back(declarator());
+      } else {
+        generics.push_back({token().text, token().location});
+        name();
+      }
     });
   }
 
@@ -265,8 +269,11 @@ class Parser {
     accept("mut");
     Expr result = start(keyword == "let" ? Kind::Let : keyword == "const" ? Kind::Const : Kind::Static);
     result.text = name();
-    add(result, accept(":") ? type() : Expr{});
-    add(result, accept("=") ? expression() : Expr{});
+    Expr declared;
+    if (accept(":")) declared = type();
+    Expr value;
+    if (accept("=")) value = expression();
+    result = with(std::move(result), std::move(declared), std::move(value));
     expect(";");
     return result;
   }
@@ -419,9 +426,11 @@ class Parser {
 
   Expr fieldValue() {
     Expr field = start(Kind::Field, token().text);
-    Expr shorthand = start(Kind::Name, token().text);
+    // A name alone is also the value.
+    Expr value = start(Kind::Name, token().text);
     name();
-    return with(std::move(field), accept(":") ? expression() : std::move(shorthand));
+    if (accept(":")) value = expression();
+    return with(std::move(field), std::move(value));
   }
 
   Expr array() {
@@ -484,7 +493,9 @@ class Parser {
     ++at_;
     add(node, condition());
     add(node, block());
-    return with(std::move(node), !accept("else") ? Expr{} : sees("if") ? branch() : block());
+    Expr otherwise;
+    if (accept("else")) otherwise = sees("if") ? branch() : block();
+    return with(std::move(node), std::move(otherwise));
   }
 
   Text label() {

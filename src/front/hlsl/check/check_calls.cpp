@@ -333,7 +333,8 @@ Expr* Checker::callIntrinsic(const Candidate& chosen, const Callee& callee, cons
     ++effects;
   size_t next = 0;
   for (const auto& [type, mode] : chosen.signature.parameters) {
-    Expr* argument = mode == Mode::Omitted ? literal(type, 0, location) : arguments[next++];
+    Expr* argument = mode == Mode::Omitted ? literal(type, 0, location) : arguments[next];
+    if (mode != Mode::Omitted) ++next;
     if (mode == Mode::Out || mode == Mode::Atomic)
       noteAssignment(*argument, mode == Mode::Out && !program_.dialect.isDxc());
     const bool isAtomic = chosen.signature.parameters[0].mode == Mode::Atomic;

@@ -123,10 +123,14 @@ Location lowerInto(ir::Kernel& kernel, Program& program, const EntryPoint& entry
     if (parameter->out)
       fail(diag::InvalidEntryPoint, parameter->location, "a compute shader has no outputs, so '{}' cannot be one",
            parameter->name->text);
-    arguments.push_back(!parameter->uniform
-                            ? inputs.read(parameter->type, parameter->semantic, *parameter->name, parameter->location)
-                        : entry.arguments ? lowerer.evaluate(*(*entry.arguments)[nextArgument++])
-                                          : bindings.operandOf(*parameter, lowerer.memory(), lowerer.builder()));
+    if (!parameter->uniform) {
+      arguments.push_back(inputs.read(parameter->type, parameter->semantic, *parameter->name, parameter->location));
+    } else if (entry.arguments) {
+      arguments.push_back(lowerer.evaluate(*entry.arguments->at(nextArgument)));
+      ++nextArgument;
+    } else {
+      arguments.push_back(bindings.operandOf(*parameter, lowerer.memory(), lowerer.builder()));
+    }
   }
   lowerer.builder().location = function.location;
   lowerer.lowerEntry(function, std::move(arguments));

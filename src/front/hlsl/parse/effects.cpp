@@ -46,6 +46,12 @@ bool readFilter(const Token& word, Sampler& sampler) {
   return has("anisotropic");
 }
 
+/// Takes a name, if one is next.
+std::string nameOr(Cursor& in, std::string fallback) {
+  if (!in.peek().isWord()) return fallback;
+  return std::string(in.take().text());
+}
+
 }  // namespace
 
 void EffectsReader::annotations() {
@@ -78,8 +84,7 @@ bool EffectsReader::declaration(const std::string& group) {
 
 /// One without a compute pass is of no use here, and is left out.
 void EffectsReader::technique(const std::string& group) {
-  TechniqueInfo technique{group + (in_.peek().isWord() ? std::string(in_.take().text())
-                                                       : fmt::format("Technique{}", program_.techniques.size()))};
+  TechniqueInfo technique{group + nameOr(in_, fmt::format("Technique{}", program_.techniques.size()))};
   annotations();
   in_.expect("{");
   for (size_t number = 0; !in_.accept("}"); ++number) {
@@ -92,7 +97,7 @@ void EffectsReader::technique(const std::string& group) {
 void EffectsReader::pass(TechniqueInfo& technique, size_t number) {
   if (!equalIgnoringCase(in_.peek().text(), "pass")) in_.unexpected("'pass'");
   in_.take();
-  const std::string name = in_.peek().isWord() ? std::string(in_.take().text()) : fmt::format("P{}", number);
+  const std::string name = nameOr(in_, fmt::format("P{}", number));
   annotations();
   in_.expect("{");
   std::optional<EntryPoint> shader;

@@ -84,7 +84,8 @@ Expr* Parser::tryCast() {
 
 Expr* Parser::sizeOf(Location location) {
   const Token* start = in_.at;
-  const Type* type = in_.accept("(") ? tryType() : nullptr;
+  const Type* type = nullptr;
+  if (in_.accept("(")) type = tryType();
   if (type == nullptr || !in_.accept(")")) {
     in_.at = start;
     type = check_.settle(unary())->type;
@@ -122,9 +123,14 @@ Expr* Parser::postfix() {
 Expr* Parser::memberAccess(Expr* object) {
   if (object->type->pointee != nullptr) return pointee(object);
   in_.accept("template");
-  Path name{in_.peek(1).is("::")        ? path()
-            : in_.peek().is("operator") ? functionName()
-                                        : Path{in_.expectName("a member's name")}};
+  Path name;
+  if (in_.peek(1).is("::")) {
+    name = path();
+  } else if (in_.peek().is("operator")) {
+    name = functionName();
+  } else {
+    name.name = in_.expectName("a member's name");
+  }
   if (name.qualifier != nullptr && name.qualifier->record != nullptr)
     object = check_.implicit(object, name.qualifier->record);
   const Type* type = object->type->isObject(kConstants) ? object->type->element : object->type;

@@ -86,12 +86,18 @@ Specifiers Parser::specifiers() {
   } while (qualifier(result));
   const bool amongMembers = scopes_.current->record != nullptr && !result.isTypedef;
   if (amongMembers && in_.peek().is("operator") && in_.peek(1).isWord()) return result;
-  result.isAuto =
-      in_.peek(1).isWord() && scopes_.current->find(in_.peek().name, &Symbol::isType) == nullptr && in_.accept("auto");
-  result.type = result.isAuto           ? types_.voidType()
-                : startsRecord()        ? record()
-                : in_.peek().is("enum") ? enumeration()
-                                        : tryBareType();
+  result.isAuto = in_.peek().is("auto") && in_.peek(1).isWord() &&
+                  scopes_.current->find(in_.peek().name, &Symbol::isType) == nullptr;
+  if (result.isAuto) {
+    in_.take();
+    result.type = types_.voidType();
+  } else if (startsRecord()) {
+    result.type = record();
+  } else if (in_.peek().is("enum")) {
+    result.type = enumeration();
+  } else {
+    result.type = tryBareType();
+  }
   if (result.type == nullptr) type();
   while (qualifier(result)) continue;
   result.type = qualified(result.type, result);
@@ -120,7 +126,8 @@ const Type* Parser::stored(const Type* type) {
 }
 
 Path Parser::path() {
-  Path result{.qualifier = in_.accept("::") ? scopes_.globals() : nullptr};
+  Path result;
+  if (in_.accept("::")) result.qualifier = scopes_.globals();
   for (;;) {
     if (result.qualifier != nullptr) in_.accept("template");
     result.name = in_.expectName("a name");
@@ -141,7 +148,8 @@ Path Parser::path() {
 
 /// `a::B<int>::Name`, up to the first template arguments that depend on `generic`, or that end the name.
 Path Parser::templateName(const Template& generic) {
-  Path result{.qualifier = in_.accept("::") ? scopes_.globals() : nullptr};
+  Path result;
+  if (in_.accept("::")) result.qualifier = scopes_.globals();
   for (;;) {
     result.name = in_.expectName("a name");
     const Token* afterName = in_.at;
@@ -206,7 +214,8 @@ const Type* Parser::tryBareType() {
   const Token* start = in_.at;
   if (in_.peek().is("struct") || in_.peek().is("class") || in_.peek().is("enum")) in_.take();
   const bool isUnsigned = in_.accept("unsigned");
-  const bool isSigned = !isUnsigned && in_.peek().is("signed") && in_.peek(1).isWord() && in_.accept("signed");
+  const bool isSigned = !isUnsigned && in_.peek().is("signed") && in_.peek(1).isWord();
+  if (isSigned) in_.take();
   const Token* afterSign = in_.at;
   const bool named = in_.peek().is("::") || (in_.peek().isWord() && !isReserved(in_.peek()));
   const Type* type = named ? namedType(path()) : nullptr;

@@ -236,8 +236,8 @@ Token Lexer::next() {
               .startsLine = std::exchange(startsLine_, false),
               .followsSpace = std::exchange(followsSpace_, false),
               .location = start_ + (start - begin_)};
-  token.name = std::exchange(spliced_, false) ? names_->intern(names_->keep(withoutSplices(start, at_)))
-                                              : names_->intern({start, at_});
+  token.name = spliced_ ? names_->intern(names_->keep(withoutSplices(start, at_))) : names_->intern({start, at_});
+  spliced_ = false;
   return token;
 }
 
