@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "back/cpu/target.h"
 #include "wavelane/wavelane.h"
 
 namespace wavelane {
@@ -100,6 +101,24 @@ TEST_P(Vectoriser, WrongGuessesAboutLanesCostOnlyTime) {
     kernel.bind("In", bufferOf(in)).bind("Out", out).set("width", width).set("start", start).dispatch({1, 1, 1});
     EXPECT_EQ(out.read<uint32_t>(), expected) << width << " " << start;
   }
+}
+
+TEST_P(Vectoriser, AdviceNamesWhatGoesLaneByLane) {
+  const auto adviceOn = [&](const std::string& value) {
+    return advice(programOf("", "64, 1, 1", "uint x = In[id.x]; Out[id.x] = uint(" + value + ");"));
+  };
+  EXPECT_THAT(adviceOn("(uint64_t(x) << 20) / (x + 1)"), HasSubstr("one lane at a time"));
+  EXPECT_THAT(adviceOn("x / (x + 1)"), Not(HasSubstr("one lane at a time")));
+  const std::string fused = adviceOn("fma(double(x), double(x), double(id.x))");
+  EXPECT_EQ(fused.find("calls a function for each lane") != std::string::npos, !cpu::hostTarget(GetParam()).fma);
+}
+
+TEST_P(Vectoriser, ThreadsThatGoRoundEquallyOftenShareTheirLoop) {
+  const auto loopTo = [&](const std::string& end) {
+    return advice(programOf("", "64, 1, 1", "[loop] for (uint i = index; i < " + end + "; i += 64) Out[i] = In[i];"));
+  };
+  EXPECT_THAT(loopTo("4096"), Not(HasSubstr("diverges")));
+  EXPECT_THAT(loopTo("4097"), HasSubstr("this loop diverges"));
 }
 
 TEST_P(Vectoriser, UniformControlFlowIsNotMasked) {
@@ -236,7 +255,8 @@ TEST_P(Vectoriser, UnwrittenMemoryAndIdleLanesShowNothingOfTheHost) {
 TEST_P(Vectoriser, ManyAccessesShareSubroutines) {
   const Program program = programOf("RWStructuredBuffer<uint3> Triples;", "32, 1, 1", R"(
       uint sum = 0;
-      [unroll] for (uint i = 0; i < 30; ++i) sum += In[id.x + i] + 3 * In[id.x * i] + 5 * In[In[id.x] + i];
+      [unroll] for (uint i = 0; i < 30; ++i)
+        sum += In[id.x + i] + 3 * In[id.x * i] + 5 * In[In[id.x] + 9 * i] + In[id.x + i + 30];
       Out[id.x] = sum;
       if (sum & 1) Triples[id.x] = uint3(sum, id.x, 7);)");
   ASSERT_THAT(program.list({}, Listing::Llvm, options_), HasSubstr("wavelane.main.load"));
@@ -248,7 +268,7 @@ TEST_P(Vectoriser, ManyAccessesShareSubroutines) {
   const Buffer out = bufferOf(sums);
   const Buffer outTriples = bufferOf(triples);
   for (uint32_t x = 0; x < sums.size(); ++x) {
-    for (uint32_t i = 0; i < 30; ++i) sums[x] += at(x + i) + 3 * at(x * i) + 5 * at(at(x) + i);
+    for (uint32_t i = 0; i < 30; ++i) sums[x] += at(x + i) + 3 * at(x * i) + 5 * at(at(x) + 9 * i) + at(x + i + 30);
     if (sums[x] % 2 == 1) std::ranges::copy(Words{sums[x], x, 7}, &triples[size_t{3} * x]);
   }
   Kernel(device_, program).bind("In", bufferOf(in)).bind("Out", out).bind("Triples", outTriples).dispatch({3, 1, 1});
