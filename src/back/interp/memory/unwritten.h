@@ -23,7 +23,9 @@ constexpr uint32_t markAt(uint32_t address) {
 /// Whether a value may have been loaded from such memory, anywhere.
 template <class Unit>
 constexpr bool isMark(uint32_t value) {
-  return value == markAt<Unit>(0) || value == markAt<Unit>(1) || value == markAt<Unit>(2) || value == markAt<Unit>(3);
+  bool matches = false;
+  for (uint32_t address = 0; address < 4; address += sizeof(Unit)) matches |= value == markAt<Unit>(address);
+  return matches;
 }
 
 /// The memory is whole cache lines.
