@@ -160,9 +160,10 @@ class Store {
     return std::ranges::all_of(site_.axes, [](const Axis& axis) { return axis.limit == nullptr; });
   }
 
+  /// `holds` says whether the lanes lie as `run` has them.
   void dense(const Address::Run& run, Val holds, llvm::function_ref<void()> otherwise) {
-    if (site_.owned && isPadded()) return storeVectors(run, mask_);
     const Odds odds = Lanes::isAllOn(holds) ? Odds::Likely : Odds::Even;
+    if (site_.owned && isPadded()) return choose(holds, odds, [&] { storeVectors(run, mask_); }, otherwise);
     const bool single = run.span(site_.count) <= l_.width && site_.count == 1;
     const auto atEdge = [&] {
       // Even with no lane on, a masked store is very slow on memory that is not mapped.
