@@ -1,3 +1,4 @@
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
@@ -18,9 +19,30 @@ bool accessesSlot(const Kernel& kernel, const Inst& inst, Op op) {
 
 bool isBranchOrBlock(const Inst& inst) { return inst.op == Op::If || inst.op == Op::Block; }
 
+/// The values that are, on some path through the branches that give them, what a load took from a slot.
+class LoadedValues {
+ public:
+  explicit LoadedValues(const Kernel& kernel) : slots_(kernel.valueCount()) {
+    walk(kernel.body(), [&](const Inst& inst) {
+      if (accessesSlot(kernel, inst, Op::Load)) slots_[inst.result()->id].insert(inst.object);
+      if (inst.op != Op::Break || !isBranchOrBlock(*inst.target)) return;
+      for (size_t i = 0; i < inst.operands.size(); ++i) {
+        if (inst.operands[i]->isConstant()) continue;
+        const std::set<uint32_t>& yielded = slots_[inst.operands[i]->id];
+        slots_[inst.target->results[i]->id].insert(yielded.begin(), yielded.end());
+      }
+    });
+  }
+
+  bool mayBeFrom(const Value* value, uint32_t slot) const { return slots_[value->id].contains(slot); }
+
+ private:
+  std::vector<std::set<uint32_t>> slots_;
+};
+
 class StoreRaiser {
  public:
-  explicit StoreRaiser(Kernel& kernel) : kernel_(kernel), uses_(countUses(kernel)) {}
+  explicit StoreRaiser(Kernel& kernel) : kernel_(kernel), uses_(countUses(kernel)), loaded_(kernel) {}
 
   /// By slot: the load that gave what it still holds.
   using Held = std::unordered_map<uint32_t, const Inst*>;
@@ -58,7 +80,7 @@ class StoreRaiser {
   }
 
   /// Takes the stores of a construct's results that follow it with nothing in their way, and puts them before its
-  /// Breaks.
+  /// Breaks. That pays only if some arm leaves the slot as it is: if not, one store would become several masked ones.
   void raiseInto(Inst& construct, Region& region, size_t next) {
     Region raised;
     Region passed;
@@ -67,8 +89,8 @@ class StoreRaiser {
     auto end = first;
     for (; !has((*end)->op, kConstruct | kTerminator); ++end) {
       const Inst& inst = **end;
-      const bool rises =
-          accessesSlot(kernel_, inst, Op::Store) && isOnlyStored(inst, construct) && !touched.contains(inst.object);
+      const bool rises = accessesSlot(kernel_, inst, Op::Store) && isOnlyStored(inst, construct) &&
+                         !touched.contains(inst.object) && loaded_.mayBeFrom(inst.data()[0], inst.object);
       if (has(inst.op, kVariable)) touched.insert(inst.object);
       (rises ? raised : passed).push_back(*end);
     }
@@ -91,6 +113,7 @@ class StoreRaiser {
   Kernel& kernel_;
   /// A raised store takes the place of a Break's operand, which is then dead, so these stay right.
   const std::vector<uint32_t> uses_;
+  const LoadedValues loaded_;
 };
 
 /// `pending` holds the loads that have been moved into this region.

@@ -40,7 +40,7 @@ void passThreadIds(ir::Kernel& kernel);
 bool splitMixedExits(ir::Kernel& kernel, const analysis::Uniformity& uniformity);
 
 /// A stage loads the values that it keeps in slots before a branch, and stores them after it. This moves each load down
-/// to its first use, and each store up into the arms, where one that would change nothing is dropped.
+/// to its first use. If some arm keeps a slot's value, its store moves up into the other arms.
 ///
 /// A slot is a thread's own, and no access passes another to the same slot.
 void placeSlotAccesses(ir::Kernel& kernel);
