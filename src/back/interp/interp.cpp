@@ -2,7 +2,9 @@
 //
 // It may take up to three runs. The first is parallel. If its groups race, what it saw depends on timing, so its writes
 // are undone and it is repeated on one thread. If any cell of memory is then suspected of a race, a last run judges
-// them: see races/detector.h.
+// them: see races/detector.h. Each worker has its own histories of the suspects, so that run is parallel only if no two
+// groups share a suspect. That is so if the first run saw no conflict between groups, and they have no atomics or
+// hand-offs by which to share a written cell without one.
 #include "back/interp/interp.h"
 
 #include <mutex>
@@ -44,11 +46,11 @@ Log runUntilJudged(const Program& program, const host::Dispatch& dispatch, Shado
   const auto hostDeadline = std::chrono::steady_clock::now() + kPatienceWithHost;
   std::optional<Suspects> suspects(std::in_place);
   const bool captures = surroundings != nullptr && surroundings->keepInputs;
-  const auto runAgain = [&](bool judging) {
+  const auto runAgain = [&](bool judging, unsigned threads) {
     shadow.undo();
     if (judging && captures) surroundings->keepInputs();
     Run run{program, dispatch, shadow, *suspects, judging, hostDeadline, surroundings};
-    return runGroups(run, workers, 1);
+    return runGroups(run, workers, threads);
   };
 
   // These show what atomics find, even where the shader does not look.
@@ -61,11 +63,12 @@ Log runUntilJudged(const Program& program, const host::Dispatch& dispatch, Shado
   const bool aliased = first.parallel && mayCommunicate && shadow.anyOverlap() && !shadow.touchedOverlaps().empty();
   if ((first.spoiled || aliased) && !*dispatch.cancel) {
     suspects.emplace();
-    log = runAgain(false);
+    log = runAgain(false, 1);
   }
   const bool wanted = captures && surroundings->wantsInputs(writeReport(program, dispatch, shadow, log));
-  if ((!suspects->empty() || wanted) && !*dispatch.cancel) {
-    log = runAgain(true);
+  if ((suspects->count() != 0 || wanted) && !*dispatch.cancel) {
+    const bool groupsAreApart = first.parallel && !first.spoiled && !mayCommunicate;
+    log = runAgain(true, groupsAreApart ? workers.count() : 1);
     countLeftOut(*suspects, log);
   }
   return log;

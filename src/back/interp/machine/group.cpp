@@ -42,6 +42,7 @@ Group::Group(Run& owner)
     : run(owner),
       program(owner.program),
       order(program, run.handOffs),
+      histories(run.judging ? run.suspects.count() : 0),
       variables(program.variables.size()),
       everyone(Mask::where(program.threads, [](uint32_t) { return true; })) {
   for (uint32_t i = 0; i < variables.size(); ++i) {

@@ -75,6 +75,22 @@ struct Mask {
   }
   uint32_t first() const { return next(begin); }
 
+  /// The members whose bits `choose` gives. It takes the first lane of each chunk.
+  template <class Chooser>
+  [[gnu::always_inline]] Mask select(Chooser choose) const {
+    Mask chosen;
+    for (uint32_t first = begin; first < end; first += kChunk)
+      chosen.words[first / 64] |= uint64_t{choose(first) & chunk(first)} << first % 64;
+    chosen.recount(begin, end);
+    return chosen;
+  }
+
+  /// Removes some of the members.
+  void remove(const Mask& members) {
+    for (uint32_t word = members.begin / 64; word * 64 < members.end; ++word) words[word] ^= members.words[word];
+    recount(begin, end);
+  }
+
   void add(const Mask& disjoint) {
     if (count == 0) {
       *this = disjoint;

@@ -84,6 +84,19 @@ struct Strand {
     listed = 0;
   }
 
+  /// Calls `body` with only some of the active lanes, for a step that takes them in parts.
+  template <class Body>
+  [[gnu::always_inline]] void withOnly(const Mask& part, Body body) {
+    const Mask all = active;
+    setAside += all.count - part.count;
+    activate(part);
+    body();
+    setAside -= all.count - active.count;
+    activate(all);
+  }
+  /// Whether the whole group runs this step together.
+  bool isWholeGroup() const;
+
   uint64_t read(Slot slot, uint32_t lane) { return (*this)[slot.low][lane] | uint64_t{(*this)[slot.high][lane]} << 32; }
   /// For a result that `overwrite` has prepared.
   void write(Slot slot, uint32_t lane, uint64_t value) {
@@ -132,7 +145,8 @@ struct Strand {
   Mask active;
   Group& group;
   const uint32_t width;
-  uint32_t listed = 0;  ///< How many lanes lanes() has listed, or 0 once the active set has changed.
+  uint32_t listed = 0;    ///< How many lanes lanes() has listed, or 0 once the active set has changed.
+  uint32_t setAside = 0;  ///< How many lanes withOnly has taken out of the active set.
   std::vector<Mask> masks;
   std::vector<uint32_t> turns;  ///< Of the loop that each mask belongs to.
   const Step* next = nullptr;
@@ -183,7 +197,7 @@ struct GroupVariable {
 struct RecentPage {
   uintptr_t number = UINTPTR_MAX;
   uint64_t* words = nullptr;
-  bool partlyForbidden = false;
+  const uint64_t* forbidden = nullptr;  ///< Null if none of its bytes is.
 };
 
 struct Group {
@@ -208,6 +222,7 @@ struct Group {
   std::chrono::steady_clock::duration waited{};
   HappensBefore order;
   OwnReads ownReads;
+  std::vector<History> histories;  ///< Of each suspect, in a run that judges.
   std::vector<GroupVariable> variables;
   std::vector<uint32_t> groupShared;  ///< Which of them.
   Mask everyone;
@@ -215,6 +230,8 @@ struct Group {
   const char* tracedLine = nullptr;
   Log log;
   ByTouch<std::array<RecentPage, 32>> recentPages;
+  /// All that the Surroundings forbid, in the pages that this worker has touched.
+  ByTouch<ByteSet> forbidden;
 
  private:
   void reset();
@@ -224,6 +241,8 @@ struct Group {
   void joinStrands();
   bool releaseBarrier();
 };
+
+inline bool Strand::isWholeGroup() const { return active.count + setAside == group.program.threads; }
 
 template <class Visitor>
 void Strand::forEachWave(Visitor visit) {

@@ -79,12 +79,16 @@ void ByteSet::add(Bytes bytes) {
 }
 
 void ByteSet::add(const ByteSet& other) {
-  for (const auto& [page, others] : other.pages_) {
-    const auto [entry, added] = pages_.try_emplace(page, others);
-    if (added) continue;
-    Words& words = entry->second;
-    for (size_t word = 0; word < words.size(); ++word) words[word] |= wordAt(others, word);
-  }
+  for (const auto& [page, words] : other.pages_) addPage(other, page);
+}
+
+void ByteSet::addPage(const ByteSet& other, uintptr_t page) {
+  const auto others = other.pages_.find(page);
+  if (others == other.pages_.end()) return;
+  const auto [entry, added] = pages_.try_emplace(page, others->second);
+  if (added) return;
+  Words& words = entry->second;
+  for (size_t word = 0; word < words.size(); ++word) words[word] |= wordAt(others->second, word);
 }
 
 ByteSet ByteSet::extract(Bytes bytes) {

@@ -38,6 +38,8 @@ class ByteSet {
 
   void add(Bytes bytes);
   void add(const ByteSet& other);
+  /// Adds the other's bytes in one page.
+  void addPage(const ByteSet& other, uintptr_t page);
   /// Removes those of the bytes that are in the set, and returns them.
   ByteSet extract(Bytes bytes);
   /// Frees the bits of pages that have filled up.

@@ -17,12 +17,14 @@ class FootprintRecorder {
   void add(uint32_t lane, uint32_t offset, uint32_t bytes, uint32_t threads = 1);
 
  private:
-  /// Returns whether any of the bytes may be forbidden.
+  // These three return whether any of the bytes is forbidden.
   bool addBytes(Bytes bytes);
+  bool addChunk(const uint32_t* offsets);
+  static bool addChunks(FootprintRecorder& recorder, const uint32_t* offsets);
+
   const RecentPage& pageOf(uintptr_t byte);
   void lookUp(RecentPage& recent, uintptr_t page);
-  /// Returns whether it reported one.
-  bool reportForbidden(uint32_t lane, Bytes bytes, uint32_t threads) const;
+  void reportForbidden(uint32_t lane, Bytes bytes, uint32_t threads) const;
 
   Strand& strand_;
   const Site& site_;

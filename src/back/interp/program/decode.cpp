@@ -76,6 +76,10 @@ class Decoder {
   }
 
   bool opensVariable(const Inst& inst) const { return isPrivate(inst) && lifetimes_.opening(inst.object) == &inst; }
+  bool isBeforeOpening(const Inst& declare) const {
+    const Inst* opening = lifetimes_.opening(declare.object);
+    return opening != nullptr && lifetimes_.position(declare) < lifetimes_.position(*opening);
+  }
   bool isPrivate(const Inst& inst) const {
     return has(inst.op, ir::kVariable) && kernel_.variables[inst.object].space == ir::Space::Private;
   }
@@ -336,9 +340,10 @@ class Decoder {
       slots_[inst.result()->id].low = *preset;
       return;
     }
-    if (opensVariable(inst)) {
+    if (inst.op == Op::Declare && isBeforeOpening(inst)) return;
+    if (inst.op == Op::Declare && opensVariable(inst)) {
       emit({.run = openHandler(), .in = {inst.object}});
-      if (inst.op == Op::Declare) return;
+      return;
     }
     const bool direct = isPrivate(inst) && (inst.op == Op::Load || inst.op == Op::Store) &&
                         inst.element()->isConstant() && inst.element()->bits < program_.variables[inst.object].count;
@@ -388,7 +393,7 @@ class Decoder {
       const Slot component{next, next + 1};
       next += layout.planesPerComponent;
       if (inst.op == Op::Store) {
-        move(Move::Assign, component, value, inst);
+        move(opensVariable(inst) ? Move::Open : Move::Assign, component, value, inst);
         continue;
       }
       if (lifetimes_.isStable(inst, *value)) {
@@ -408,7 +413,7 @@ class Decoder {
     }
     Site& locator = program_.sites.emplace_back(site);
     locator.results = located_;
-    emit({.run = locateAddresses, .site = &locator});
+    emit({.run = locatorHandler(), .site = &locator});
     const RegisterId zero = constant(0);
     site.operands[positionOf(site.inst->op, ir::Role::ArrayIndex)] = {located_[0].low, zero};
     site.operands[positionOf(site.inst->op, ir::Role::Element)] = {zero, zero};

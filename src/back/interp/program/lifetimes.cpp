@@ -21,7 +21,9 @@ void Lifetimes::number(const Inst& inst, const Inst* regionEnd, uint32_t& next) 
   if (inst.op == Op::Break) ++spans_[inst.target->id].breaks;
   if (has(inst.op, ir::kVariable)) {
     Accesses& accesses = variables_[inst.object];
-    if (accesses.first == nullptr) accesses = {&inst, regionEnd};
+    if (accesses.first.inst == nullptr) accesses.first = {&inst, regionEnd};
+    if (accesses.firstPastDeclare.inst == nullptr && inst.op != Op::Declare)
+      accesses.firstPastDeclare = {&inst, regionEnd};
     accesses.last = span.first;
     if (has(inst.op, ir::kWrites)) accesses.writes.push_back(span.first);
   }
@@ -61,12 +63,17 @@ void Lifetimes::findUses(const Inst& inst, std::vector<const Inst*>& loops) {
 
 const Inst* Lifetimes::opening(uint32_t variable) const {
   const Accesses& accesses = variables_[variable];
-  if (accesses.first == nullptr || accesses.last > position(*accesses.firstRegionEnd)) return nullptr;
-  const Inst& first = *accesses.first;
-  const ir::Variable& declared = kernel_.variables[variable];
-  const bool storesAll = first.op == Op::Store && declared.count() == 1 && first.element()->is(0) &&
-                         first.operands.size() == declared.components + 1;
-  return first.op == Op::Declare || storesAll ? &first : nullptr;
+  const auto precedesTheRest = [&](Placed access) {
+    return access.inst != nullptr && accesses.last <= position(*access.regionEnd);
+  };
+  if (precedesTheRest(accesses.firstPastDeclare)) {
+    const Inst& first = *accesses.firstPastDeclare.inst;
+    const ir::Variable& declared = kernel_.variables[variable];
+    const bool storesAll = first.op == Op::Store && declared.count() == 1 && first.element()->is(0) &&
+                           first.operands.size() == declared.components + 1;
+    if (storesAll) return &first;
+  }
+  return precedesTheRest(accesses.first) && accesses.first.inst->op == Op::Declare ? accesses.first.inst : nullptr;
 }
 
 bool Lifetimes::isStable(const Inst& load, const ir::Value& result) const {

@@ -19,9 +19,9 @@ class Lifetimes {
   /// Whether the loop reads memory that another thread may write.
   bool mayWait(const ir::Inst& loop) const { return spans_[loop.id].readsShared; }
 
-  bool isAccessed(uint32_t variable) const { return variables_[variable].first != nullptr; }
-  /// The Declare or whole Store before which the variable holds nothing, and after whose region it is not used.
-  /// Null for a variable that lasts as long as its thread.
+  bool isAccessed(uint32_t variable) const { return variables_[variable].first.inst != nullptr; }
+  /// The whole Store, or else the Declare, before which the variable holds nothing, and after whose region it is not
+  /// used. Null for a variable that lasts as long as its thread.
   const ir::Inst* opening(uint32_t variable) const;
   /// Whether a Load's variable keeps its contents for as long as the result is used.
   bool isStable(const ir::Inst& load, const ir::Value& result) const;
@@ -33,9 +33,13 @@ class Lifetimes {
     uint32_t breaks = 0;
     bool readsShared = false;
   };
+  struct Placed {
+    const ir::Inst* inst = nullptr;
+    const ir::Inst* regionEnd = nullptr;
+  };
   struct Accesses {
-    const ir::Inst* first = nullptr;
-    const ir::Inst* firstRegionEnd = nullptr;
+    Placed first;
+    Placed firstPastDeclare;
     uint32_t last = 0;
     std::vector<uint32_t> writes;
   };

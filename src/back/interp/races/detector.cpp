@@ -145,8 +145,7 @@ bool hasReadSource(const Group& group, const Site& store, Cell cell, uint32_t th
 
 bool isStoredByEveryThread(Strand& strand, const Site& site) {
   const auto isUniform = [&](Slot operand) { return strand[operand.low].uniform() && strand[operand.high].uniform(); };
-  return site.access.isPlainWrite() && strand.active.count == strand.group.program.threads &&
-         std::ranges::all_of(site.operands, isUniform);
+  return site.access.isPlainWrite() && strand.isWholeGroup() && std::ranges::all_of(site.operands, isUniform);
 }
 
 void reportRace(Strand& strand, const Site& site, uint32_t lane, const Race& race, uint32_t threads) {
@@ -186,8 +185,8 @@ void judge(Strand& strand, const Site& site, uint32_t lane, const Cells& cells, 
   std::optional<Race> worst;
   for (uint32_t i = 0; i < cells.count; ++i) {
     const ByteMask used = cells.partOf(access.usedBytes, i);
-    History* history = group.run.suspects.historyOf(cells[i]);
-    if (history == nullptr || used == 0) continue;
+    const std::optional<size_t> suspect = group.run.suspects.numberOf(cells[i]);
+    if (!suspect || used == 0) continue;
     if (access.mayBeWrittenBack) group.ownReads.emplace(cells[i].bits, site.inst->id, threads > 1 ? kMaxThreads : lane);
     ByteMask putBack = cells.partOf(access.copiedBytes & ~changed, i);
     if (putBack != 0 && !hasReadSource(group, site, cells[i], lane)) putBack = 0;
@@ -198,9 +197,9 @@ void judge(Strand& strand, const Site& site, uint32_t lane, const Cells& cells, 
                       .bytes = used & ~putBack,
                       .thread = static_cast<uint16_t>(lane),
                       .changesMemory = cells.partOf(changed, i) != 0,
-                      .diverged = strand.active.count != group.program.threads,
+                      .diverged = !strand.isWholeGroup(),
                       .byEveryThread = isStoredByEveryThread(strand, site)};
-    const CellCheck check(group, memoryOf(site), *history, event);
+    const CellCheck check(group, memoryOf(site), group.histories[*suspect], event);
     check.findRaces(worst);
     check.record(used);
   }

@@ -108,6 +108,7 @@ class GranuleMarker {
     for (uint32_t lane : lanes) {
       __builtin_prefetch(words_ + (offsets[lane] >> shift), 1);
       __builtin_prefetch(data_ + offsets[lane], 1);
+      if (marker_.access.writes) __builtin_prefetch(saved_ + offsets[lane], 1);
     }
     for (size_t done = 0; done < lanes.size(); ++done) {
       const uint32_t lane = lanes[done];

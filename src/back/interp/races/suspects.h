@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 #include <tuple>
@@ -79,20 +80,23 @@ class Suspects {
   bool addGranule(Cell cell, const Site& site, bool changesMemory);
   void countLeftOut(const Site& site);
 
-  bool empty() const { return histories_.empty(); }
+  size_t count() const { return numbers_.size(); }
   bool anyInResources() const { return !granules_.empty(); }
-  /// Whether each cell of a variable is suspect, up to the last that is. Quicker to ask than historyOf.
+  /// Whether each cell of a variable is suspect, up to the last that is. Quicker to ask than numberOf.
   std::span<const uint8_t> flagsOf(uint32_t variable) const {
     return variable < variables_.size() ? variables_[variable] : std::span<const uint8_t>();
   }
-  /// Null for a cell that is not suspect.
-  History* historyOf(Cell cell);
+  /// Below `count`. Nothing for a cell that is not suspect.
+  std::optional<size_t> numberOf(Cell cell) const {
+    const auto found = numbers_.find(cell.bits);
+    return found != numbers_.end() ? std::optional(found->second) : std::nullopt;
+  }
   /// How many conflicts each instruction had on the granules that were left out.
   const std::map<const Site*, uint64_t>& leftOut() const { return leftOut_; }
 
  private:
   SpinLock lock_;
-  std::unordered_map<uint64_t, History> histories_;
+  std::unordered_map<uint64_t, size_t> numbers_;
   std::vector<std::vector<uint8_t>> variables_;
   std::map<std::pair<const Site*, bool>, uint32_t> granules_;
   std::map<const Site*, uint64_t> leftOut_;

@@ -26,21 +26,53 @@ class Locator {
 
   /// The lane stands for `threads` threads.
   Found locate(uint32_t lane, uint32_t threads) const {
-    const uint32_t added = strand_[site_.operand(ir::Role::Offset).low][lane];
-    // An index has left its own array, which has a finding of its own.
-    if (added >= ir::kPastAnyBuffer) return {kNoWindow, 0};
-    const uint64_t address = strand_.read(site_.operand(ir::Role::Element), lane) + added;
-    const uint32_t window = host::windowOf(address);
-    const auto offset = static_cast<uint32_t>(address - host::startOfWindow(address));
-    if (startsAt(window, address - offset) && offset + site_.bytes <= windows_.descriptors[window].size &&
-        (offset & misaligned_) == 0) [[likely]] {
-      return {window, offset};
-    }
-    report(lane, threads, address);
+    if (const std::optional<Found> found = find(lane)) return *found;
+    if (!isPastOwnArray(lane)) report(lane, threads, addressOf(lane));
     return {kNoWindow, 0};
   }
 
+  /// Gives every active lane its offset in a window that `find` gave. Returns whether all are good addresses in it.
+  [[gnu::always_inline]] bool locateNear(uint32_t window, uint32_t* offsets) const {
+    const host::Descriptor& descriptor = windows_.descriptors[window];
+    const uint64_t start = descriptor.address;
+    const uint32_t starts = std::min(descriptor.size - site_.bytes + 1, 1U << host::kWindowShift);
+    const uint32_t misaligned = misaligned_;
+    const Slot address = site_.operand(ir::Role::Element);
+    const auto badLanes = [&](uint32_t first) {
+      const uint32_t* lows = strand_[address.low].from(first);
+      const uint32_t* highs = strand_[address.high].from(first);
+      const uint32_t* added = strand_[site_.operand(ir::Role::Offset).low].from(first);
+      uint32_t* chunk = offsets + first;
+      std::array<uint32_t, kChunk> bad;
+      FOR_CHUNK (i) {
+        const uint64_t offset = (lows[i] | uint64_t{highs[i]} << 32) + added[i] - start;
+        chunk[i] = static_cast<uint32_t>(offset);
+        bad[i] = offset >= starts || added[i] >= ir::kPastAnyBuffer ? 1 : chunk[i] & misaligned;
+      }
+      return lanesOtherThan(bad.data(), 0);
+    };
+    return strand_.active.select(badLanes).count == 0;
+  }
+
+  /// Nothing if the address is bad.
+  std::optional<Found> find(uint32_t lane) const {
+    if (isPastOwnArray(lane)) return std::nullopt;
+    const uint64_t address = addressOf(lane);
+    const uint32_t window = host::windowOf(address);
+    const auto offset = static_cast<uint32_t>(address - host::startOfWindow(address));
+    const bool isGood = startsAt(window, address - offset) &&
+                        offset + site_.bytes <= windows_.descriptors[window].size && (offset & misaligned_) == 0;
+    return isGood ? std::optional(Found{window, offset}) : std::nullopt;
+  }
+
  private:
+  uint32_t addedOffset(uint32_t lane) const { return strand_[site_.operand(ir::Role::Offset).low][lane]; }
+  /// An index has left its own array, which has a finding of its own.
+  bool isPastOwnArray(uint32_t lane) const { return addedOffset(lane) >= ir::kPastAnyBuffer; }
+  uint64_t addressOf(uint32_t lane) const {
+    return strand_.read(site_.operand(ir::Role::Element), lane) + addedOffset(lane);
+  }
+
   bool startsAt(uint32_t window, uint64_t address) const {
     return window < windows_.count && windows_.descriptors[window].address == address;
   }
@@ -62,8 +94,6 @@ class Locator {
   const uint32_t misaligned_;
 };
 
-}  // namespace
-
 const Step* locateAddresses(Strand& strand, const Step* step) {
   const Site& site = *step->site;
   const Slot address = site.operand(ir::Role::Element);
@@ -79,8 +109,12 @@ const Step* locateAddresses(Strand& strand, const Step* step) {
     offsets.fill(found.offset);
     return step + 1;
   }
-  uint32_t* window = windows.overwrite();
   uint32_t* offset = offsets.overwrite();
+  if (const auto found = locator.find(first); found && locator.locateNear(found->window, offset)) {
+    windows.fill(found->window);
+    return step + 1;
+  }
+  uint32_t* window = windows.overwrite();
   bool shareWindow = true;
   for (const uint32_t lane : strand.lanes()) {
     const Locator::Found found = locator.locate(lane, 1);
@@ -91,5 +125,9 @@ const Step* locateAddresses(Strand& strand, const Step* step) {
   if (shareWindow) windows.fill(window[first]);
   return step + 1;
 }
+
+}  // namespace
+
+Handler locatorHandler() { return vectorised<locateAddresses>(); }
 
 }  // namespace wavelane::interp

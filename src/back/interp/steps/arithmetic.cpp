@@ -19,6 +19,9 @@ bool isFromTap(const Strand& strand, Taint taint) {
   return origin != nullptr && origin->hint == ir::Hint::Tap;
 }
 
+/// Whether an operand's value can make another's matter no more.
+bool mayIgnoreOperand(Op op) { return isOneOf(op, {Op::Select, Op::And, Op::Or, Op::IMul, Op::FMul, Op::Fma}); }
+
 /// The result's taint in one lane. An operand that cannot change the result does not count.
 Taint taintOfResult(Strand& strand, const Site& site, uint32_t lane) {
   const Op op = site.inst->op;
@@ -43,6 +46,25 @@ bool clearsField(const ir::Inst& inst) {
   if (inst.op != Op::And || !isInteger(inst.result()->type) || !inst.b()->isConstant()) return false;
   const uint64_t field = ~inst.b()->bits & allBits(inst.result()->type);
   return field != 0 && std::has_single_bit((field >> std::countr_zero(field)) + 1);
+}
+
+/// Gives each lane of the result the taint of its first operand that has one. Returns those lanes.
+Mask passFirstTaints(Strand& strand, const Site& site) {
+  Taint* results = strand[site.results[0].low].lanes + strand.width;
+  return strand.active.select([&](uint32_t first) {
+    std::array<Taint, kChunk> taints{};
+    for (const Slot slot : site.operands) {
+      const Register operand = strand[slot.low];
+      if (operand.taint == kMixedTaint) {
+        const Taint* own = operand.lanes + strand.width + first;
+        FOR_CHUNK (i) taints[i] = taints[i] != 0 ? taints[i] : own[i];
+      } else {
+        FOR_CHUNK (i) taints[i] = taints[i] != 0 ? taints[i] : operand.taint;
+      }
+    }
+    std::ranges::copy(taints, results + first);
+    return lanesOtherThan(taints.data(), 0);
+  });
 }
 
 /// Like byChunks, where an operand or the result has 64 bits, and so two registers.
@@ -165,15 +187,20 @@ constexpr bool vectorises(Op op, Type to, Type from) {
 }  // namespace
 
 [[gnu::noinline]] void passTaints(Strand& strand, const Site& site) {
-  if (std::ranges::none_of(site.operands, [&](Slot operand) { return strand.isTainted(strand[operand.low]); })) return;
+  if (std::ranges::all_of(site.operands, [&](Slot operand) { return strand[operand.low].taint == 0; })) return;
+  const Mask tainted = vectorised<passFirstTaints>()(strand, site);
+  if (tainted.count == 0) return;
   Register& out = strand[site.results[0].low];
+  out.taint = kMixedTaint;
+  if (!mayIgnoreOperand(site.inst->op)) return;
   const ir::Inst* cleared = site.inst->op == Op::Or ? site.inst->a()->def : nullptr;
   const bool setsField = cleared != nullptr && clearsField(*cleared);
-  for (uint32_t lane : strand.lanes()) {
+  for (uint32_t lane = tainted.first(); lane < kMaxThreads; lane = tainted.next(lane + 1)) {
     strand.setTaint(
         out, lane,
         setsField ? strand.taintOf(strand[site.operand(ir::Role::B).low], lane) : taintOfResult(strand, site, lane));
   }
+  if (!strand.isTainted(out)) out.taint = 0;
 }
 
 ScalarMeaning scalarMeaning(Op op, Type to, Type from) {

@@ -21,20 +21,12 @@ const Step* split(Strand& strand, const Step* step) {
   const Register& condition = strand[step->in[0]];
   Mask& active = strand.active;
   if (condition.uniform()) return (condition[0] != 0) == keep ? step + 1 : leave(strand, step);
-  Mask leaving;
-  uint64_t any = 0;
-  for (uint32_t first = active.begin; first < active.end; first += kChunk) {
-    const uint32_t bits = lanesOtherThan(condition.lanes + first, keep ? 1 : 0);
-    const uint64_t word = uint64_t{bits} << first % 64 & active.words[first / 64];
-    leaving.words[first / 64] |= word;
-    any |= word;
-  }
-  if (any == 0) return step + 1;
-  leaving.recount(active.begin, active.end);
+  const Mask leaving =
+      active.select([&](uint32_t first) { return lanesOtherThan(condition.lanes + first, keep ? 1 : 0); });
+  if (leaving.count == 0) return step + 1;
   if (leaving.count == active.count) return leave(strand, step);
   strand.masks[step->mask].add(leaving);
-  for (uint32_t word = leaving.begin / 64; word * 64 < leaving.end; ++word) active.words[word] ^= leaving.words[word];
-  active.recount(active.begin, active.end);
+  active.remove(leaving);
   strand.listed = 0;
   return step + 1;
 }

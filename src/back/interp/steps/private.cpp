@@ -51,6 +51,7 @@ template <Move kind, bool consumes>
 const Step* move(Strand& strand, const Step* step) {
   Register& to = strand[step->out];
   Register& from = strand[step->in[0]];
+  if (kind == Move::Open) to.owners = strand.active.count;
   const bool othersOwnIt = kind == Move::Assign && to.owners != strand.active.count;
   const bool othersHaveSetIt = kind == Move::Merge && strand.masks[step->mask].count != 0;
   if (othersOwnIt || othersHaveSetIt) {
@@ -168,8 +169,12 @@ const Step* openVariable(Strand& strand, const Step* step) {
 }  // namespace
 
 Handler moveHandler(Move move, bool consumes) {
-  if (move == Move::Replace) return handlerOf<Move::Replace>(consumes);
-  return move == Move::Assign ? handlerOf<Move::Assign>(consumes) : handlerOf<Move::Merge>(consumes);
+  switch (move) {
+    case Move::Replace: return handlerOf<Move::Replace>(consumes);
+    case Move::Open: return handlerOf<Move::Open>(consumes);
+    case Move::Assign: return handlerOf<Move::Assign>(consumes);
+    default: return handlerOf<Move::Merge>(consumes);
+  }
 }
 
 Handler openHandler() { return vectorised<openVariable>(); }

@@ -1,300 +1,19 @@
 // Loads, stores and atomics on buffers and textures, and their counters and sizes.
 //
-// Each access has a fast path, for when all the active lanes use one view and are aligned and in range. The general
-// path takes one lane at a time, and reports those that *stray*: they are out of range or misaligned.
+// Lanes that chose different views, or that stray, would put a whole access on its general path. So a step makes one
+// part of its lanes active at a time, and most of them still take the fast path.
 #include <cstring>
-#include <mutex>
 
 #include "back/interp/machine/machine.h"
-#include "back/interp/memory/footprint_recorder.h"
-#include "back/interp/memory/unwritten.h"
-#include "back/interp/races/relaxed.h"
-#include "back/interp/races/view_checker.h"
 #include "back/interp/steps/steps.h"
+#include "back/interp/steps/view_access.h"
 #include "back/interp/steps/views.h"
 #include "support/check.h"
-#include "wavelane/data.h"
 
 namespace wavelane::interp {
 namespace {
 
 using ir::Op;
-
-constexpr host::Descriptor kUnbound{};
-/// Of four 64-bit scalars.
-constexpr size_t kMaxWords = 8;
-
-const host::Descriptor& descriptorOf(const Strand& strand, const Site& site, uint32_t view) {
-  const host::Binding& binding = strand.group.run.dispatch.bindings[site.inst->object];
-  return view < binding.count ? binding.descriptors[view] : kUnbound;
-}
-
-/// From memory that no thread writes.
-template <class Unit>
-[[gnu::always_inline]] inline void gather(uint32_t* out, const std::byte* data, const uint32_t* offsets) {
-  const auto read = [&](size_t offset) {
-    Unit unit;
-    std::memcpy(&unit, data + offset, sizeof(Unit));
-    return unit;
-  };
-  const uint32_t start = offsets[0];
-  if (lanesOtherThan(offsets, start, sizeof(Unit)) == 0) {
-    FOR_CHUNK (i) out[i] = read(start + size_t{i} * sizeof(Unit));
-  } else {
-    for (uint32_t i = 0; i < kChunk; ++i) out[i] = read(offsets[i]);
-  }
-}
-
-/// One instruction's access to one view. A register's word takes one `Unit` of memory.
-template <class Addressing, class Unit>
-class ViewAccess {
- public:
-  ViewAccess(Strand& strand, const Site& site, uint32_t view)
-      : strand_(strand),
-        group_(strand.group),
-        site_(site),
-        descriptor_(descriptorOf(strand, site, view)),
-        addressing_(strand, site, descriptor_),
-        words_(static_cast<uint32_t>(site.words.size())),
-        bytes_(words_ * sizeof(Unit)),
-        checker_(strand, site, view),
-        recorder_(strand, site, descriptor_.data) {}
-
-  /// For all the active lanes. Returns false, with nothing done, if any of them strays.
-  [[gnu::always_inline]] bool loadAll() {
-    std::array<uint32_t, kMaxThreads> offsets;
-    if (!locateAll(addressing_, strand_.active, offsets.data())) return false;
-    std::array<uint32_t*, kMaxWords> out;
-    for (uint32_t word = 0; word < words_; ++word) out[word] = strand_[site_.words[word]].lanes;
-    if (!checker_.isIdle()) {
-      for (uint32_t word = 0; word < words_; ++word) {
-        std::byte* data = wordAt(0, word);
-        for (uint32_t lane : strand_.lanes()) out[word][lane] = loadRelaxed<Unit>(data + offsets[lane]);
-      }
-      check(checker_.checkMost(strand_.lanes(), offsets.data()));
-    } else {
-      for (uint32_t first = strand_.active.begin, end = strand_.active.end; first < end; first += kChunk) {
-        for (uint32_t word = 0; word < words_; ++word)
-          gather<Unit>(out[word] + first, wordAt(0, word), &offsets[first]);
-      }
-    }
-    recorder_.addAll(offsets.data());
-    if (site_.unwritten != 0 && loadedAnyMark(offsets.data())) [[unlikely]] {
-      for (uint32_t lane : strand_.lanes()) taintUnwritten(lane, {offsets[lane], bytes_});
-    }
-    return true;
-  }
-
-  /// Each lane stands for `weight` threads.
-  void load(Lanes lanes, uint32_t weight) {
-    for (uint32_t lane : lanes) {
-      const ByteRange range = addressing_.rangeOf(lane);
-      for (uint32_t word = 0; word < words_; ++word) {
-        strand_[site_.words[word]].lanes[lane] =
-            word * sizeof(Unit) < range.bytes ? loadRelaxed<Unit>(wordAt(range.offset, word)) : 0;
-      }
-      if (range.bytes != bytes_ || range.undefined) [[unlikely]]
-        stray(lane, range, weight);
-      recorder_.add(lane, range.offset, range.bytes, weight);
-      if (site_.unwritten != 0) taintUnwritten(lane, range);
-    }
-    reportOutside();
-  }
-
-  /// Stores the first of the active lanes, as far as none strays or conflicts. Returns the rest.
-  [[gnu::always_inline]] Lanes storeMost() {
-    const Lanes lanes = strand_.lanes();
-    std::array<uint32_t, kMaxThreads> offsets;
-    if (!locateAll(addressing_, strand_.active, offsets.data())) return lanes;
-    const Lanes rest = checker_.checkMost(lanes, offsets.data());
-    for (uint32_t word = 0; word < words_; ++word) {
-      const Register value = strand_[site_.words[word]];
-      std::byte* data = wordAt(0, word);
-      for (uint32_t lane : lanes.first(lanes.size() - rest.size()))
-        storeRelaxed(data + offsets[lane], static_cast<Unit>(value[lane]));
-    }
-    if (rest.empty()) {
-      recorder_.addAll(offsets.data());
-    } else {
-      for (uint32_t lane : lanes.first(lanes.size() - rest.size())) recorder_.add(lane, offsets[lane], bytes_);
-    }
-    return rest;
-  }
-
-  [[gnu::noinline]] void store(Lanes lanes) {
-    for (uint32_t lane : lanes) {
-      const ByteRange range = addressing_.rangeOf(lane);
-      if (range.bytes != bytes_ || range.undefined) [[unlikely]]
-        stray(lane, range, 1);
-      if (range.bytes == 0) continue;
-      recorder_.add(lane, range.offset, range.bytes);
-      checker_.check(lane, range.offset, range.bytes, changedBytes(lane, range));
-      for (uint32_t word = 0; word < range.bytes / sizeof(Unit); ++word)
-        storeRelaxed(wordAt(range.offset, word), static_cast<Unit>(strand_[site_.words[word]][lane]));
-      checker_.release(lane, range.offset);
-    }
-    reportOutside();
-  }
-
-  /// A value whose write is dropped reaches nothing.
-  void useValues(Lanes lanes) {
-    for (const Slot operand : std::span(site_.operands).subspan(site_.addressOperands)) {
-      const Register& value = strand_[operand.low];
-      if (!strand_.isTainted(value)) continue;
-      for (uint32_t lane : lanes) {
-        const Taint taint = strand_.taintOf(value, lane);
-        if (taint == 0 || addressing_.rangeOf(lane).bytes == 0) continue;
-        const bool copies = site_.access.isPlainWrite() && isMark<Unit>(value[lane]) &&
-                            group_.program.originOf(taint).cause == Origin::Cause::Unwritten;
-        strand_.report(copies ? Problem::CopiedUnwritten : Problem::TaintedValue, site_, lane, 1, taint);
-      }
-    }
-  }
-
-  void atomic(Lanes lanes) {
-    useValues(lanes);
-    // A lane that reads a flag must see what the lanes before it released.
-    const bool isFlag = checker_.isFlag();
-    if (!isFlag) {
-      std::array<uint32_t, kMaxThreads> offsets;
-      const bool located = locateAll(addressing_, strand_.active, offsets.data());
-      check(located ? checker_.checkMost(lanes, offsets.data()) : lanes);
-    }
-    const std::lock_guard lock(group_.run.atomics);
-    for (uint32_t lane : lanes) {
-      const ByteRange range = addressing_.rangeOf(lane);
-      if (range.bytes != bytes_ || range.undefined) [[unlikely]]
-        stray(lane, range, 1);
-      strand_.write(site_.results[0], lane, 0);
-      if (range.bytes != bytes_) continue;
-      recorder_.add(lane, range.offset, range.bytes);
-      if (site_.unwritten != 0 && isUnwritten(wordAt(range.offset, 0))) [[unlikely]]
-        updateUnwritten(lane);
-      if (isFlag) checker_.check(lane, range.offset, range.bytes);
-      const bool changed = update(lane, range.offset);
-      if (isFlag && site_.access.releasesIf(changed)) checker_.release(lane, range.offset);
-    }
-    reportOutside();
-  }
-
-  /// For a load or an atomic.
-  [[gnu::noinline]] void check(Lanes lanes) {
-    if (checker_.isIdle()) return;
-    for (uint32_t lane : lanes) {
-      const ByteRange range = addressing_.rangeOf(lane);
-      checker_.check(lane, range.offset, range.bytes);
-    }
-  }
-
-  /// For active lanes that all read one address.
-  void checkReaders() {
-    if (checker_.isIdle()) return;
-    const ByteRange range = addressing_.rangeOf(strand_.active.first());
-    strand_.checkReaders(
-        [&](uint32_t lane, uint32_t threads) { checker_.check(lane, range.offset, range.bytes, kEveryByte, threads); });
-  }
-
- private:
-  std::byte* wordAt(uint32_t offset, uint32_t word) const { return descriptor_.data + offset + word * sizeof(Unit); }
-
-  /// Whether an active lane has loaded what memory holds that was never written.
-  [[gnu::always_inline]] bool loadedAnyMark(const uint32_t* offsets) const {
-    uint32_t marked = 0;
-    for (uint32_t word = 0; word < words_; ++word) {
-      const auto start = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(wordAt(0, word)));
-      const uint32_t* values = strand_[site_.words[word]].lanes;
-      for (uint32_t first = strand_.active.begin, end = strand_.active.end; first < end; first += kChunk) {
-        std::array<uint32_t, kChunk> differences;
-        FOR_CHUNK (i) differences[i] = values[size_t{first} + i] ^ markAt<Unit>(start + offsets[size_t{first} + i]);
-        marked |= ~lanesOtherThan(differences.data(), 0) & strand_.active.chunk(first);
-      }
-    }
-    return marked != 0;
-  }
-
-  void taintUnwritten(uint32_t lane, ByteRange range) {
-    for (uint32_t word = 0; word < range.bytes / sizeof(Unit); ++word) {
-      Register& value = strand_[site_.words[word]];
-      if (isMark<Unit>(value[lane]) && isUnwritten(wordAt(range.offset, word)))
-        strand_.setTaint(value, lane, site_.unwritten);
-    }
-  }
-
-  /// An exchange sets the word, and an `and` starts to set a part of it. Any other atomic builds on what was there.
-  [[gnu::noinline]] void updateUnwritten(uint32_t lane) {
-    const ir::Combine combine = site_.inst->combine;
-    if (site_.access.writes && combine != ir::Combine::Exchange && combine != ir::Combine::And) {
-      strand_.report(Problem::UpdatedUnwritten, site_, lane);
-    } else {
-      strand_.setTaint(strand_[site_.results[0].low], lane, site_.unwritten);
-    }
-  }
-
-  /// One lane's atomic. Returns whether it changed the value.
-  bool update(uint32_t lane, uint32_t offset) const {
-    const bool wide = words_ == 2;
-    const uint64_t old =
-        loadRelaxed<Unit>(wordAt(offset, 0)) | (wide ? uint64_t{loadRelaxed<Unit>(wordAt(offset, 1))} << 32 : 0);
-    const uint64_t value = site_.meaning(old, strand_.read(site_.operand(ir::Role::Data), lane),
-                                         strand_.read(site_.operands.back(), lane));
-    strand_.write(site_.results[0], lane, old);
-    // Storing it again could undo a write by the host, which a shader may be polling for.
-    if (value == old) return false;
-    storeRelaxed(wordAt(offset, 0), static_cast<Unit>(value));
-    if (wide) storeRelaxed(wordAt(offset, 1), static_cast<Unit>(value >> 32));
-    return true;
-  }
-
-  /// What a store is about to change.
-  ByteMask changedBytes(uint32_t lane, ByteRange range) const {
-    ByteMask changed = 0;
-    for (uint32_t word = 0; word < range.bytes / sizeof(Unit); ++word) {
-      if (loadRelaxed<Unit>(wordAt(range.offset, word)) != static_cast<Unit>(strand_[site_.words[word]][lane]))
-        changed |= byteMask(word * sizeof(Unit), sizeof(Unit));
-    }
-    return changed;
-  }
-
-  [[gnu::noinline]] void stray(uint32_t lane, ByteRange range, uint32_t weight) {
-    if (site_.inst->hint == ir::Hint::Tap) return;
-    if (!range.undefined) {
-      if (outside_ == 0) firstOutside_ = lane;
-      outside_ += weight;
-      if (!givesUndefinedOutside()) return;
-      for (const Slot result : site_.results) strand_.setTaint(strand_[result.low], lane, site_.origin);
-    } else if (has(site_.inst->op, ir::kWrites)) {
-      strand_.report(Problem::WildWrite, site_, lane);
-    } else {
-      for (RegisterId word : site_.words)
-        strand_.setTaint(strand_[word], lane,
-                         taintAt(site_.origin, strand_[site_.operand(ir::Role::Offset).low][lane]));
-    }
-  }
-
-  bool givesUndefinedOutside() const {
-    const std::optional<VulkanRules>& rules = group_.program.check.vulkanRules;
-    const bool isImage = isTexture(site_.resource->kind) && descriptor_.data != nullptr;
-    return has(site_.inst->op, ir::kAtomic) || (rules && isImage && !rules->robustImages);
-  }
-
-  void reportOutside() {
-    if (outside_ == 0) return;
-    if (Incident* incident = strand_.report(Problem::Outside, site_, firstOutside_, outside_))
-      incident->size = addressing_.size(firstOutside_);
-  }
-
-  Strand& strand_;
-  Group& group_;
-  const Site& site_;
-  const host::Descriptor& descriptor_;
-  const Addressing addressing_;
-  const uint32_t words_;
-  const uint32_t bytes_;
-  const ViewChecker checker_;
-  FootprintRecorder recorder_;
-  uint32_t outside_ = 0;
-  uint32_t firstOutside_ = 0;
-};
 
 /// Calls `visit(view, lanes)` for each run of active lanes that chose the same view.
 template <class Visitor>
@@ -318,45 +37,103 @@ bool beginAccess(Strand& strand, const Site& site) {
                      [&](Slot slot) { return strand[slot.low].uniform(); });
 }
 
+/// Calls `visit(view)` for each run of chunks that chose the same view, with only those lanes active. Returns false,
+/// with nothing done, if the lanes of some chunk disagree.
+template <class Visitor>
+[[gnu::always_inline]] inline bool forEachViewOfChunks(Strand& strand, const Register& index, Visitor visit) {
+  Mask rest = strand.active;
+  const auto others = [&](uint32_t first) {
+    return rest.chunk(first) != 0 ? lanesOtherThan(index.lanes + first, index[rest.next(first)]) : 0;
+  };
+  if (rest.select(others).count != 0) return false;
+  while (rest.count != 0) {
+    const uint32_t view = index[rest.first()];
+    uint32_t end = rest.begin;
+    while (end < rest.end && rest.chunk(end) != 0 && index[rest.next(end)] == view) end += kChunk;
+    const Mask run = rest.select([&](uint32_t first) { return first < end ? ~0U : 0; });
+    strand.withOnly(run, [&] { visit(view); });
+    rest.remove(run);
+  }
+  return true;
+}
+
+/// The general path.
+template <class Addressing, class Unit>
+[[gnu::noinline]] void loadByLanes(Strand& strand, const Site& site) {
+  forEachView(strand, site, [&](uint32_t view, Lanes lanes) {
+    ViewAccess<Addressing, Unit> access(strand, site, view);
+    access.load(lanes, 1);
+    access.check(lanes);
+  });
+}
+
+/// For active lanes that all have one address.
+template <class Addressing, class Unit>
+[[gnu::always_inline]] inline void loadOnce(Strand& strand, const Site& site, uint32_t view) {
+  const Lanes first = strand.lanes().first(1);
+  ViewAccess<Addressing, Unit> access(strand, site, view);
+  access.load(first, strand.active.count);
+  access.checkReaders();
+  for (RegisterId word : site.words) {
+    const Taint taint = strand.taintOf(strand[word], first[0]);
+    strand[word].fill(strand[word][first[0]]);
+    strand[word].taint = taint;
+  }
+}
+
+/// For active lanes that all chose one view. The fast path fills whole chunks, so the strays come after it.
+template <class Addressing, class Unit>
+void loadFromView(Strand& strand, const Site& site, uint32_t view) {
+  Offsets offsets;
+  if (ViewAccess<Addressing, Unit>(strand, site, view).loadAll(offsets)) return;
+  const Mask strays = strand.active.select([&](uint32_t first) { return ~lanesOtherThan(&offsets[first], kStray); });
+  Mask others = strand.active;
+  others.remove(strays);
+  if (others.count != 0)
+    strand.withOnly(others, [&] { vectorised<loadFromView<Addressing, Unit>>()(strand, site, view); });
+  strand.withOnly(strays, [&] { loadByLanes<Addressing, Unit>(strand, site); });
+}
+
 template <class Addressing, class Unit>
 const Step* load(Strand& strand, const Step* step) {
   const Site& site = *step->site;
   const bool uniform = beginAccess(strand, site);
   for (RegisterId word : site.words) strand[word].overwrite();
   const Register& index = strand[step->in[0]];
-  if (!uniform && index.uniform() && ViewAccess<Addressing, Unit>(strand, site, index[0]).loadAll()) return step + 1;
-  forEachView(strand, site, [&](uint32_t view, Lanes lanes) {
-    ViewAccess<Addressing, Unit> access(strand, site, view);
-    if (!uniform) {
-      access.load(lanes, 1);
-      return access.check(lanes);
-    }
-    access.load(lanes.first(1), strand.active.count);
-    access.checkReaders();
-    for (RegisterId word : site.words) {
-      const Taint taint = strand.taintOf(strand[word], lanes[0]);
-      strand[word].fill(strand[word][lanes[0]]);
-      strand[word].taint = taint;
-    }
-  });
+  const auto loadFrom = [&](uint32_t view) { vectorised<loadFromView<Addressing, Unit>>()(strand, site, view); };
+  if (uniform) {
+    loadOnce<Addressing, Unit>(strand, site, index[0]);
+  } else if (index.uniform()) {
+    loadFrom(index[0]);
+  } else if (!forEachViewOfChunks(strand, index, loadFrom)) {
+    loadByLanes<Addressing, Unit>(strand, site);
+  }
   return step + 1;
+}
+
+/// For active lanes that all chose one view.
+template <class Addressing, class Unit>
+void storeToView(Strand& strand, const Site& site, uint32_t view) {
+  ViewAccess<Addressing, Unit> access(strand, site, view);
+  access.useValues(strand.lanes());
+  access.store(access.storeMost());
 }
 
 template <class Addressing, class Unit>
 const Step* store(Strand& strand, const Step* step) {
   const Site& site = *step->site;
   beginAccess(strand, site);
-  if (const Register& index = strand[step->in[0]]; index.uniform()) {
-    ViewAccess<Addressing, Unit> access(strand, site, index[0]);
-    access.useValues(strand.lanes());
-    access.store(access.storeMost());
-    return step + 1;
+  const Register& index = strand[step->in[0]];
+  const auto storeTo = [&](uint32_t view) { vectorised<storeToView<Addressing, Unit>>()(strand, site, view); };
+  if (index.uniform()) {
+    storeTo(index[0]);
+  } else if (!forEachViewOfChunks(strand, index, storeTo)) {
+    forEachView(strand, site, [&](uint32_t view, Lanes lanes) {
+      ViewAccess<Addressing, Unit> access(strand, site, view);
+      access.useValues(lanes);
+      access.store(lanes);
+    });
   }
-  forEachView(strand, site, [&](uint32_t view, Lanes lanes) {
-    ViewAccess<Addressing, Unit> access(strand, site, view);
-    access.useValues(lanes);
-    access.store(lanes);
-  });
   return step + 1;
 }
 
@@ -427,15 +204,23 @@ const Step* size(Strand& strand, const Step* step) {
     const host::Mip& mip = descriptor.mips[std::min(level[lane], host::kMaxMips)];
     return {mip.width, mip.height, mip.depth, descriptor.mipCount};
   };
-  for (size_t i = 0; i < site.results.size(); ++i) {
-    Register& out = strand[site.results[i].low];
-    if (view.uniform() && level.uniform()) {
-      out.fill(sizesAt(0)[i]);
-      continue;
-    }
-    uint32_t* lanes = out.overwrite();
-    for (uint32_t lane : strand.lanes()) lanes[lane] = sizesAt(lane)[i];
+  if (view.uniform() && level.uniform()) {
+    const std::array<uint32_t, 4> sizes = sizesAt(0);
+    for (size_t i = 0; i < site.results.size(); ++i) strand[site.results[i].low].fill(sizes[i]);
+    return step + 1;
   }
+  for (const Slot result : site.results) strand[result.low].overwrite();
+  const auto give = [&](Lanes alike) {
+    const std::array<uint32_t, 4> sizes = sizesAt(alike[0]);
+    for (size_t i = 0; i < site.results.size(); ++i) {
+      uint32_t* out = strand[site.results[i].low].lanes;
+      for (uint32_t lane : alike) out[lane] = sizes[i];
+    }
+  };
+  forEachView(strand, site, [&](uint32_t /*view*/, Lanes lanes) {
+    if (level.uniform() || site.inst->op == Op::BufferSize) return give(lanes);
+    for (size_t i = 0; i < lanes.size(); ++i) give(lanes.subspan(i, 1));
+  });
   return step + 1;
 }
 

@@ -1,34 +1,10 @@
 // The handlers that the decoder chooses from, by subject.
 #pragma once
 
+#include "back/interp/machine/vectorised.h"
 #include "back/interp/program/program.h"
 
 namespace wavelane::interp {
-
-#if defined(__x86_64__)
-template <Handler body>
-[[gnu::flatten, gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512cd,fma,f16c,bmi,bmi2,popcnt")]] const Step*
-withAvx512(Strand& strand, const Step* step) {
-  return body(strand, step);
-}
-
-template <Handler body>
-[[gnu::flatten, gnu::target("avx2,fma,f16c,bmi,bmi2,popcnt")]] const Step* withAvx2(Strand& strand, const Step* step) {
-  return body(strand, step);
-}
-#endif
-
-/// The handler, compiled for the widest vectors of this processor. Clang flattens only its direct calls, so deeper
-/// loops are marked always_inline.
-template <Handler body>
-Handler vectorised() {
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512bw")) return withAvx512<body>;
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma"))
-    return withAvx2<body>;
-#endif
-  return body;
-}
 
 // arithmetic.cpp
 ScalarMeaning scalarMeaning(ir::Op op, ir::Type to, ir::Type from);
@@ -57,6 +33,7 @@ const Step* finish(Strand& strand, const Step* step);
 // private.cpp
 enum class Move : uint8_t {
   Replace,  ///< No other lane needs the target.
+  Open,     ///< To a variable that held nothing. The active lanes become its only owners.
   Assign,   ///< To a variable.
   Merge,    ///< To a construct's result, which the lanes in the step's mask have set.
 };
@@ -74,7 +51,7 @@ Handler resourceHandler(const Site& site);
 
 // addresses.cpp
 /// The site's two results are the window and the offset of an access to device memory.
-const Step* locateAddresses(Strand& strand, const Step* step);
+Handler locatorHandler();
 
 // resource_arrays.cpp
 /// For a Hint::ResourceIndex.

@@ -95,14 +95,18 @@ class TexelAddressing {
   uint32_t bytes_;
 };
 
-/// Gives each lane in the active chunks an offset, or returns false if an active lane strays. An inactive lane gets
-/// that of an active one, so it is safe to read.
+/// Gives each lane in the active chunks an offset, which is kStray if it strays. Returns whether none does. An inactive
+/// lane gets the offset of an active one, so it is then safe to read.
 template <class Addressing>
 [[gnu::always_inline]] inline bool locateAll(const Addressing addressing, const Mask& active, uint32_t* offsets) {
-  if (!addressing.hasOneLayout()) return false;
+  if (!addressing.hasOneLayout()) {
+    std::fill(offsets + active.begin, offsets + active.end, kStray);
+    return false;
+  }
   const auto& [xs, ys, zs] = addressing.coordinates;
   const uint32_t lane = active.first();
   const uint32_t filler = addressing.offsetOf(xs[lane], ys[lane], zs[lane]);
+  uint32_t located = 0xFFFF;
   for (uint32_t first = active.begin, end = active.end; first < end; first += kChunk) {
     const uint32_t bits = active.chunk(first);
     const uint32_t *x = xs.from(first), *y = ys.from(first), *z = zs.from(first);
@@ -111,9 +115,9 @@ template <class Addressing>
       const uint32_t offset = addressing.offsetOf(x[i], y[i], z[i]);
       chunk[i] = (bits & kLaneBits[i]) != 0 ? offset : filler;
     }
-    if (lanesOtherThan(chunk, kStray) != 0xFFFF) return false;
+    located &= lanesOtherThan(chunk, kStray);
   }
-  return true;
+  return located == 0xFFFF;
 }
 
 }  // namespace wavelane::interp

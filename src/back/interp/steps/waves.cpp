@@ -26,7 +26,15 @@ struct Wave {
     strand.setTaint(strand[site.results[result].low], lane, why);
   }
   void giveAll(uint64_t bits, Taint why, size_t result = 0) const {
-    for (uint32_t lane : lanes) give(lane, bits, why, result);
+    Register& out = strand[site.results[result].low];
+    uint32_t* low = out.lanes;
+    uint32_t* high = strand[site.results[result].high].lanes;
+    for (uint32_t lane : lanes) {
+      low[lane] = static_cast<uint32_t>(bits);
+      high[lane] = static_cast<uint32_t>(bits >> 32);
+    }
+    if (why == out.taint) return;
+    for (uint32_t lane : lanes) strand.setTaint(out, lane, why);
   }
 
   void ballot(uint32_t size) const {
@@ -36,7 +44,24 @@ struct Wave {
     for (size_t i = 0; i < words.size(); ++i) giveAll(words[i], i * 32 < size ? anyTaint() : 0, i);
   }
 
+  /// The usual read: in a full wave, of 32 bits or fewer, and with nothing undefined. Returns whether it was one.
+  bool readPlainly(uint32_t size) const {
+    const Register index = strand[site.operand(ir::Role::Lane).low];
+    const Register source = strand[site.operands.front().low];
+    if (lanes.size() != size || (index.taint | source.taint) != 0 || site.results[0].high != Program::kDiscard)
+      return false;
+    const uint32_t first = lanes[0];
+    uint32_t* out = strand[site.results[0].low].lanes;
+    uint32_t allIndices = 0;
+    for (uint32_t lane = first; lane < first + size; ++lane) {
+      allIndices |= index[lane];
+      out[lane] = source[first + (index[lane] & (size - 1))];
+    }
+    return allIndices < size;
+  }
+
   void read(uint32_t size) const {
+    if (readPlainly(size)) return;
     const Register& index = strand[site.operand(ir::Role::Lane).low];
     for (uint32_t lane : lanes) {
       const uint32_t source = (lane & -size) | (index[lane] & (size - 1));
@@ -50,8 +75,10 @@ struct Wave {
   }
 
   void reduce() const {
+    const Register low = strand[site.operands.front().low];
+    const Register high = strand[site.operands.front().high];
     uint64_t total = value(lanes[0]);
-    for (uint32_t lane : lanes.subspan(1)) total = site.meaning(total, value(lane), 0);
+    for (uint32_t lane : lanes.subspan(1)) total = site.meaning(total, low[lane] | uint64_t{high[lane]} << 32, 0);
     giveAll(total, anyTaint());
   }
 
