@@ -258,6 +258,22 @@ TEST(SpirvFloats, ConvertsInEachDirection) {
                    [](uint64_t x, uint64_t) { return kSingle.round(Real(x), FE_TOWARDZERO); });
 }
 
+TEST(SpirvFloats, RoundsDoublesToWholeNumbers) {
+  constexpr std::pair<const char*, Real (*)(Real)> kRoundings[] = {
+      {"RoundEven", std::nearbyint}, {"Floor", std::floor}, {"Ceil", std::ceil}, {"Trunc", std::trunc}};
+  std::vector<Pair> pairs = pairsOf(kDouble);
+  for (const double whole : {0.0, 1.0, 2.0, 0x1p23 - 1, 1e9, 1e12 + 1, 0x1p51, 0x1p52 - 1, 0x1p52 + 1}) {
+    for (const double fraction : {0.0, 0.25, 0.5, 0.75}) {
+      for (const double sign : {1, -1}) pairs.emplace_back(kDouble.round(sign * (whole + fraction), FE_TONEAREST), 0);
+    }
+  }
+  for (const auto& [name, round] : kRoundings) {
+    expectEverywhere(
+        {"", fmt::format("%result = OpExtInst %f64 %glsl {} %x", name), kDouble, kDouble},
+        [&](uint64_t x, uint64_t) { return kDouble.round(round(kDouble.value(x)), FE_TONEAREST); }, pairs);
+  }
+}
+
 TEST(SpirvFloats, LdexpAndFrexpAreExactEverywhere) {
   for (const Width w : {kHalf, kSingle, kDouble}) {
     const auto exponentOf = [](uint64_t y) { return static_cast<int16_t>(y); };

@@ -20,6 +20,7 @@ struct Target {
   bool dotProducts = false;         ///< shaderIntegerDotProduct
   bool addsFloats = false;          ///< Atomic sums of f32, in buffers and in groupshared memory.
   bool clusters = true;             ///< Clustered reductions of a wave.
+  bool roundsDoubles = true;        ///< To whole numbers, rightly.
   bool hasNvidiaFaults = false;     ///< See hideOperands and widenIntegers.
   bool resourcesMayAlias = false;   ///< They are declared Aliased. Call allowAliases before optimising.
   uint32_t mostStorageBuffers = 0;  ///< Large tables take one, if the kernel leaves one free.

@@ -155,6 +155,7 @@ spirv::Target targetOf(const Features& features, const Properties& properties) {
   const VkPhysicalDeviceVulkan12Features& has = features.of12;
   const VkPhysicalDeviceVulkan12Properties& floats = properties.of12;
   const bool isNvidia = floats.driverID == VK_DRIVER_ID_NVIDIA_PROPRIETARY;
+  const bool isLavapipe = floats.driverID == VK_DRIVER_ID_MESA_LLVMPIPE;
   // Only conversions to half need it. Asked for 32 bits, NVIDIA's driver makes arithmetic slower.
   const uint32_t mayRoundToEven = widths(floats.shaderRoundingModeRTEFloat16, floats.shaderRoundingModeRTEFloat32,
                                          floats.shaderRoundingModeRTEFloat64) &
@@ -173,10 +174,12 @@ spirv::Target targetOf(const Features& features, const Properties& properties) {
       .addsFloats =
           features.floatAtomics.shaderBufferFloat32AtomicAdd && features.floatAtomics.shaderSharedFloat32AtomicAdd,
       .clusters = (properties.of11.subgroupSupportedOperations & VK_SUBGROUP_FEATURE_CLUSTERED_BIT) != 0,
+      // Where its doubles fill two registers, it rounds ties wrongly, and leaves those above 2^24 as they are.
+      .roundsDoubles = !isLavapipe,
       .hasNvidiaFaults = isNvidia,
       .mostStorageBuffers = properties.core.limits.maxPerStageDescriptorStorageBuffers,
       // Lavapipe has room for 80 masks, and runs what is nested deeper in every thread.
-      .mostNesting = floats.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? 79 : spirv::Target{}.mostNesting,
+      .mostNesting = isLavapipe ? 79 : spirv::Target{}.mostNesting,
       .floats = {.preservesSpecialValues =
                      widths(floats.shaderSignedZeroInfNanPreserveFloat16, floats.shaderSignedZeroInfNanPreserveFloat32,
                             floats.shaderSignedZeroInfNanPreserveFloat64),

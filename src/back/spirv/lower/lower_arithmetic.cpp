@@ -87,6 +87,19 @@ Expr packTowardZero(const Expr& x) {
   return exact.unless((bits & 0x7fffffff) >= 0x7f800000, bits).to(Op::Bitcast, Type::F32).apply(Op::PackHalf);
 }
 
+/// A double from 2^52 up has no fraction, so adding that much rounds a smaller one to the nearest whole number.
+Expr roundDouble(Op op, const Expr& x) {
+  constexpr double kFirstWithoutFraction = 0x1p52;
+  const Expr magnitude = x.apply(Op::FAbs);
+  const Expr nearest = magnitude + kFirstWithoutFraction - kFirstWithoutFraction;
+  const Expr down = nearest.unless(nearest > magnitude, nearest - 1);
+  const Expr up = nearest.unless(nearest < magnitude, nearest + 1);
+  const Expr ofPositive = op == Op::Round ? nearest : op == Op::Ceil ? up : down;
+  const Expr ofNegative = op == Op::Round ? nearest : op == Op::Floor ? up : down;
+  const Expr rounded = x.unless(x > 0, ofPositive).unless(x < 0, -ofNegative);
+  return x.unless(magnitude < kFirstWithoutFraction, rounded);
+}
+
 Expr reduceAngle(const Expr& x) {
   constexpr double kTurn = 2 * std::numbers::pi;
   constexpr double kCoarseTurn = 6.28125;  // Its multiples are exact.
@@ -115,6 +128,8 @@ bool needsLowering(const ir::Inst& inst, const Target& target) {
     return isFloat(inst.result()->type) && (inst.combine == ir::Combine::Min || inst.combine == ir::Combine::Max);
   }
   if (isOneOf(inst.op, {Op::SDot4, Op::UDot4, Op::SUDot4})) return !target.dotProducts;
+  if (isOneOf(inst.op, {Op::Round, Op::Floor, Op::Ceil, Op::Trunc}))
+    return inst.operandType() == Type::F64 && !target.roundsDoubles;
   if (inst.op == Op::Sin || inst.op == Op::Cos) return !target.wideAngles;
   return has(inst.op, ir::kDivides | ir::kShifts) || inst.op == Op::SExt || inst.op == Op::FToS ||
          inst.op == Op::FToU || inst.op == Op::PackHalf || inst.op == Op::WaveRead;
@@ -135,6 +150,10 @@ Expr lower(ir::Builder& b, const ir::Inst& inst) {
     case Op::FToU: return toInteger(inst.op, x, inst.result()->type);
     case Op::SExt: return extendSign(x, inst.result()->type);
     case Op::PackHalf: return packTowardZero(x);
+    case Op::Round:
+    case Op::Floor:
+    case Op::Ceil:
+    case Op::Trunc: return precisely(b, [&] { return roundDouble(inst.op, x); });
     case Op::Sin:
     case Op::Cos: return precisely(b, [&] { return reduceAngle(x); }).apply(inst.op);
     case Op::SDot4:
