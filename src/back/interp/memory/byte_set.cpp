@@ -79,16 +79,19 @@ void ByteSet::add(Bytes bytes) {
 }
 
 void ByteSet::add(const ByteSet& other) {
-  for (const auto& [page, words] : other.pages_) addPage(other, page);
+  for (const auto& [page, words] : other.pages_) addWords(page, words);
 }
 
 void ByteSet::addPage(const ByteSet& other, uintptr_t page) {
   const auto others = other.pages_.find(page);
-  if (others == other.pages_.end()) return;
-  const auto [entry, added] = pages_.try_emplace(page, others->second);
+  if (others != other.pages_.end()) addWords(page, others->second);
+}
+
+void ByteSet::addWords(uintptr_t page, const Words& others) {
+  const auto [entry, added] = pages_.try_emplace(page, others);
   if (added) return;
   Words& words = entry->second;
-  for (size_t word = 0; word < words.size(); ++word) words[word] |= wordAt(others->second, word);
+  for (size_t word = 0; word < words.size(); ++word) words[word] |= wordAt(others, word);
 }
 
 ByteSet ByteSet::extract(Bytes bytes) {

@@ -53,6 +53,8 @@ class ByteSet {
   /// Empty for a page that is wholly in the set.
   using Words = std::vector<uint64_t>;
 
+  void addWords(uintptr_t page, const Words& others);
+
   std::unordered_map<uintptr_t, Words> pages_;
 };
 
